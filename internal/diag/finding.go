@@ -1,0 +1,67 @@
+// Package diag holds what every check reports: rules, findings, and what could not be judged.
+package diag
+
+import "fmt"
+
+// Span is a half-open range of bytes in some text.
+type Span struct{ Start, End int }
+
+// Location is a place in a file on disk. Lines, columns and cells count from 1; 0 means none.
+type Location struct {
+	Path     string `json:"path"` // absolute until a report is printed
+	Line     int    `json:"line"`
+	Column   int    `json:"column"` // in characters
+	Cell     int    `json:"cell,omitempty"`
+	CellLine int    `json:"cell_line,omitempty"`
+
+	// Excerpt is the line as its author sees it, which in a notebook is not the JSON on disk.
+	Excerpt string `json:"-"`
+	Caret   Span   `json:"-"` // within Excerpt
+}
+
+// FileStart is the location of a finding about a whole file.
+func FileStart(path string) Location { return Location{Path: path, Line: 1, Column: 1} }
+
+// Note is a second place that explains a finding.
+type Note struct {
+	Location
+	Message string `json:"message"`
+}
+
+// Finding is one fault in the user's content.
+type Finding struct {
+	Rule     Rule     `json:"rule"`
+	Severity Severity `json:"severity"` // set by the driver, never by a check
+	Location
+	Subject string `json:"subject,omitempty"` // the name, the link as written, or the locale
+	Message string `json:"message"`
+	Detail  string `json:"detail,omitempty"` // a traceback or a diff, printed as it is
+	Notes   []Note `json:"notes,omitempty"`
+}
+
+// Findingf makes a finding with a formatted message.
+func Findingf(rule Rule, at Location, subject, format string, args ...any) Finding {
+	return Finding{Rule: rule, Location: at, Subject: subject, Message: fmt.Sprintf(format, args...)}
+}
+
+// Unchecked counts things that a check could not judge. The summary adds up those that share
+// What and Reason, so a Reason names a kind of cause, not one place.
+type Unchecked struct {
+	What   string `json:"what"`   // a singular noun: "name", "link", "block"
+	Reason string `json:"reason"` // "after exec()", "external URLs are not fetched"
+	Count  int    `json:"count"`
+	Path   string `json:"path,omitempty"`
+	Strict bool   `json:"strict,omitempty"` // fails the command under --strict
+}
+
+// Verdict is everything that a check has to say.
+type Verdict struct {
+	Findings  []Finding
+	Unchecked []Unchecked
+}
+
+// Merge appends another verdict to v.
+func (v *Verdict) Merge(other Verdict) {
+	v.Findings = append(v.Findings, other.Findings...)
+	v.Unchecked = append(v.Unchecked, other.Unchecked...)
+}

@@ -1,0 +1,105 @@
+// Package notebook reads every format into one Document of Blocks.
+package notebook
+
+import (
+	"time"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/source"
+)
+
+// Format is how a document is stored.
+type Format string
+
+// The formats.
+const (
+	Jupyter        Format = "jupyter"
+	Percent        Format = "percent"
+	Marimo         Format = "marimo"
+	MarimoMarkdown Format = "marimo-markdown"
+	Markdown       Format = "markdown"
+	HTML           Format = "html"
+	PlainText      Format = "text" // read only for links into the published site
+)
+
+// Language is what a block is written in. Another kernel's cells carry that kernel's language.
+type Language string
+
+// The languages that nbcheck knows.
+const (
+	Python  Language = "python"
+	PyCon   Language = "pycon"
+	Go      Language = "go"
+	Shell   Language = "shell"
+	Console Language = "console"
+	SQL     Language = "sql"
+)
+
+// Document is one file.
+type Document struct {
+	Path     string // absolute
+	Format   Format
+	File     *source.Text
+	Settings config.Document // from config, then from front matter or notebook metadata
+
+	Blocks []*Block       // the code, in the file's order; an empty cell is no block
+	Page   *markdown.Page // of a Markdown file
+	Prose  []*source.Text // a notebook's Markdown cells, unparsed
+
+	Kernel string // the kernelspec that a notebook names
+
+	// Problems holds what reading found. An unreadable document has no blocks.
+	Problems diag.Verdict
+}
+
+// Block is one cell or fence of code.
+type Block struct {
+	Code     *source.Text // with "\n" line ends
+	Start    *source.Text // begins where the block does on disk: at its fence, decorator or first line
+	Language Language
+	Cell     int    // among all of a notebook's cells, from 1; 0 for a fence
+	ID       string // the notebook's own cell id, or a marimo cell's name
+	IPython  bool   // magics are allowed and a kernel runs it: notebook cells, MyST and Quarto cells
+	Markers  Markers
+	Expected *Expected
+}
+
+// Location is where the block starts.
+func (b *Block) Location() diag.Location {
+	at := b.Start.Locate(0, 0)
+	at.Cell, at.CellLine = b.Cell, 0
+	return at
+}
+
+// Expected is the output that a page shows for a block, under an `output` marker.
+type Expected struct {
+	Text   *source.Text // a fence's content, or a table as written
+	Prefix string       // what must start each new line of Text on disk
+	Rows   [][]string   // if it is a table
+}
+
+// Markers is what an author asked for one block, in any tool's spelling.
+type Markers struct {
+	Skip       bool
+	SkipReason string
+	Raises     bool
+	RaisesType string
+	MayRaise   bool // an error is tolerated but not expected, as under nbmake's allow_errors
+	NoRun      bool // checked, not executed
+	Fragment   bool // parsed only
+	Run        bool // a shell block opts in
+	Hidden     bool // set-up code in a comment
+	Fresh      bool // starts a new namespace
+	Template   bool // holds template syntax, so it can be neither checked nor run
+
+	Ignore   []diag.Rule
+	Requires []string
+	Labels   []string // declared markers, such as network or slow
+	Timeout  time.Duration
+
+	IgnoreOutput bool
+	CheckOutput  bool // compared even in lax mode
+	Rtol, Atol   *float64
+}

@@ -1,0 +1,75 @@
+// Package outcome holds what every engine returns.
+package outcome
+
+import (
+	"encoding/json"
+	"time"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+)
+
+// Status is how a block ended.
+type Status string
+
+// Every block ends in exactly one of these.
+const (
+	Passed     Status = "passed"
+	Failed     Status = "failed"
+	Skipped    Status = "skipped"    // its author asked for that, or its marker was not selected
+	Blocked    Status = "blocked"    // an earlier block failed or ended the program
+	Unverified Status = "unverified" // it could not be judged here
+)
+
+// Run is what came of one document.
+type Run struct {
+	Document *notebook.Document
+	Results  []*Result // one a block, in the document's order
+	Duration time.Duration
+	Notes    []string          // for the user: which interpreter ran it, a replaced kernel
+	Widgets  json.RawMessage   // final widget state by model id, as in a notebook's metadata
+	Files    map[string][]byte // the declared outputs that it wrote, by path from the project's root
+	Findings []diag.Finding    // about no single block
+}
+
+// Result is what came of one block.
+type Result struct {
+	Block    *notebook.Block
+	Status   Status
+	Reason   string // for every status but Passed
+	Missing  string // the requirement that an unverified block lacks: "python", "go", "postgres"
+	Outputs  []Output
+	Error    *Error // what it raised, even where that was expected
+	Duration time.Duration
+
+	Ended       bool // the program is gone: an exit, a crash or a time-out
+	Interpreted bool // run by yaegi, not compiled
+	Compared    bool // its output was held against what the page shows
+
+	Mismatches []Mismatch
+	Findings   []diag.Finding
+}
+
+// Error is an exception, a compile error, a crash or a time-out.
+type Error struct {
+	Type   string   // "ZeroDivisionError"; empty where the language has none
+	Bases  []string // the type's ancestors, for `raises`
+	Text   string
+	At     diag.Location // the innermost frame in the document, if known
+	Detail string        // the traceback, with frames at their real lines
+	Fatal  bool          // a time-out, a crash or a limit, which `raises` never excuses
+}
+
+// Mismatch is output that differs from what the page shows.
+type Mismatch struct {
+	At        diag.Location
+	Want, Got string
+	Fix       *Edit // makes the page show Got
+}
+
+// Edit replaces bytes of a file on disk.
+type Edit struct {
+	Path string
+	Span diag.Span
+	Text string
+}

@@ -1,0 +1,110 @@
+// Package source holds text together with a map back to the bytes on disk that it came from.
+// JSON escapes, indented fences, includes and CRLF all shift offsets, so every reader derives its
+// texts here, and a line and column are computed only for what is reported.
+package source
+
+import (
+	"sort"
+	"strings"
+	"sync"
+)
+
+// Text is a file's content, or text derived from other Texts. It is safe for concurrent use.
+type Text struct {
+	Value string
+	Cell  int // which of a notebook's cells this text is, from 1; else 0
+
+	path   string // only a file has one
+	pieces []piece
+	derive func(*Builder)
+
+	deriveOnce, linesOnce sync.Once
+	lineStarts            []int
+}
+
+// piece says that the text from at, up to the next piece, stands at offset in from.
+type piece struct {
+	at, offset int
+	from       *Text
+	replaced   bool // all of it stands for that one offset
+}
+
+// File returns the text of the file at the absolute path.
+func File(path, content string) *Text { return &Text{Value: content, path: path} }
+
+// Deferred returns a text whose map is built by derive only if it is ever asked for.
+// derive must build the same value.
+func Deferred(value string, derive func(*Builder)) *Text {
+	return &Text{Value: value, derive: derive}
+}
+
+// Slice returns part of t.
+func (t *Text) Slice(start, end int) *Text {
+	return &Text{Value: t.Value[start:end], pieces: []piece{{offset: start, from: t}}}
+}
+
+// Origin returns the file in which the byte at offset stands, and where.
+func (t *Text) Origin(offset int) (file *Text, fileOffset int) {
+	for parent, at := t.parent(offset); parent != nil; parent, at = t.parent(offset) {
+		t, offset = parent, at
+	}
+	return t, offset
+}
+
+// Path is the absolute path of a file's text, and empty for a derived one.
+func (t *Text) Path() string { return t.path }
+
+// parent maps offset one step towards the disk.
+func (t *Text) parent(offset int) (*Text, int) {
+	t.deriveOnce.Do(func() {
+		if t.derive != nil {
+			var b Builder
+			t.derive(&b)
+			t.pieces = b.pieces
+		}
+	})
+	if len(t.pieces) == 0 {
+		return nil, 0
+	}
+	next := sort.Search(len(t.pieces), func(i int) bool { return t.pieces[i].at > offset })
+	p := t.pieces[max(next-1, 0)]
+	if p.replaced {
+		return p.from, p.offset
+	}
+	return p.from, min(p.offset+offset-p.at, len(p.from.Value))
+}
+
+// Builder joins parts of other texts into a new one. Give it at least one part, even an empty
+// one, so that the result has a place on disk.
+type Builder struct {
+	value  strings.Builder
+	pieces []piece
+}
+
+// Copy appends from.Value[start:end].
+func (b *Builder) Copy(from *Text, start, end int) {
+	if !b.continues(from, start) {
+		b.pieces = append(b.pieces, piece{at: b.Len(), offset: start, from: from})
+	}
+	b.value.WriteString(from.Value[start:end])
+}
+
+// Replace appends value, which stands for whatever is at offset in from.
+func (b *Builder) Replace(from *Text, offset int, value string) {
+	b.pieces = append(b.pieces, piece{at: b.Len(), offset: offset, from: from, replaced: true})
+	b.value.WriteString(value)
+}
+
+// Len is the number of bytes built so far.
+func (b *Builder) Len() int { return b.value.Len() }
+
+// Text returns what was built.
+func (b *Builder) Text() *Text { return &Text{Value: b.value.String(), pieces: b.pieces} }
+
+func (b *Builder) continues(from *Text, start int) bool {
+	if len(b.pieces) == 0 {
+		return false
+	}
+	last := b.pieces[len(b.pieces)-1]
+	return last.from == from && !last.replaced && last.offset+b.Len()-last.at == start
+}
