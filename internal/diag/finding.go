@@ -4,7 +4,10 @@ package diag
 import "fmt"
 
 // Span is a half-open range of bytes in some text.
-type Span struct{ Start, End int }
+type Span struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
 
 // Location is a place in a file on disk. Lines, columns and cells count from 1; 0 means none.
 type Location struct {
@@ -15,8 +18,8 @@ type Location struct {
 	CellLine int    `json:"cell_line,omitempty"`
 
 	// Excerpt is the line as its author sees it, which in a notebook is not the JSON on disk.
-	Excerpt string `json:"-"`
-	Caret   Span   `json:"-"` // within Excerpt
+	Excerpt string `json:"excerpt,omitempty"`
+	Caret   Span   `json:"caret,omitzero"` // within Excerpt
 }
 
 // FileStart is the location of a finding about a whole file.

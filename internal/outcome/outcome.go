@@ -42,6 +42,7 @@ type Result struct {
 	Error    *Error // what it raised, even where that was expected
 	Duration time.Duration
 
+	Deselected  bool // skipped by this command's flags, not by its author
 	Ended       bool // the program is gone: an exit, a crash or a time-out
 	Interpreted bool // run by yaegi, not compiled
 	Compared    bool // its output was held against what the page shows

@@ -26,12 +26,30 @@ func (t *Text) Locate(start, end int) diag.Location {
 			break
 		}
 	}
-	excerpt, _, _ := strings.Cut(shown.Value[lineStart:], "\n")
-	// A copy, so that a finding does not keep a whole file in memory.
-	at.Excerpt = strings.Clone(strings.TrimSuffix(excerpt, "\r"))
-	at.Caret.Start = min(shownOffset-lineStart, len(at.Excerpt))
-	at.Caret.End = min(at.Caret.Start+max(end-start, 0), len(at.Excerpt))
+	at.Excerpt, at.Caret = excerpt(shown.Value[lineStart:], shownOffset-lineStart, max(end-start, 0))
 	return at
+}
+
+// excerptReach is how many bytes of a long line are shown on each side of a caret's start.
+const excerptReach = 120
+
+// excerpt copies the part of text's first line around a caret, so that a finding does not keep a
+// whole file in memory.
+func excerpt(text string, caret, length int) (string, diag.Span) {
+	from, to := max(caret-excerptReach, 0), min(caret+excerptReach, len(text))
+	if from == 0 && caret >= len(byteOrderMark) && strings.HasPrefix(text, byteOrderMark) {
+		from = len(byteOrderMark)
+	}
+	for from < caret && !utf8.RuneStart(text[from]) {
+		from++
+	}
+	for to > caret && to < len(text) && !utf8.RuneStart(text[to]) {
+		to--
+	}
+	line, _, _ := strings.Cut(text[from:to], "\n")
+	line = strings.TrimSuffix(line, "\r")
+	start := min(caret-from, len(line))
+	return strings.Clone(line), diag.Span{Start: start, End: min(start+length, len(line))}
 }
 
 // LocateLine returns where the code on a line of t stands. Lines count from 1.
