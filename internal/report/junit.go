@@ -1,0 +1,139 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/outcome"
+)
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suites []*junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Cases []*junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr,omitempty"`
+	Line    int           `xml:"line,attr,omitempty"`
+	Seconds string        `xml:"time,attr,omitempty"`
+	Failure *junitMessage `xml:"failure"`
+	Skipped *junitMessage `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr,omitempty"`
+	Text    string `xml:",chardata"`
+}
+
+// writeJUnit gives each file a suite, and each block a case. A finding that no failed block
+// accounts for is a case of its own.
+func (r *Report) writeJUnit(w io.Writer) error {
+	cases := map[string][]*junitCase{}
+	for _, block := range r.Blocks {
+		cases[block.Path] = append(cases[block.Path], blockCase(block))
+	}
+	for _, finding := range r.annotations() {
+		text := position(finding.Location) + ": " + described(finding)
+		if owner := failedBlockAt(cases[finding.Path], finding); owner != nil {
+			owner.Failure.Text += text + "\n"
+		} else if finding.Rule != unverifiedRule {
+			cases[finding.Path] = append(cases[finding.Path], findingCase(finding, text))
+		}
+	}
+	if len(cases) == 0 {
+		// CI systems take a file with no cases for a broken run.
+		cases["nbcheck"] = []*junitCase{{Name: r.headline(), Class: "nbcheck"}}
+	}
+
+	all := junitSuites{junitCounts: junitCounts{Name: "nbcheck"}}
+	for _, path := range slices.Sorted(maps.Keys(cases)) {
+		suite := &junitSuite{junitCounts{Name: InertLine(path)}, cases[path]}
+		for _, c := range suite.Cases {
+			suite.add(c)
+			all.add(c)
+		}
+		all.Suites = append(all.Suites, suite)
+	}
+	text, err := xml.MarshalIndent(all, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	return err
+}
+
+func (counts *junitCounts) add(c *junitCase) {
+	counts.Tests++
+	if c.Failure != nil {
+		counts.Failures++
+	}
+	if c.Skipped != nil {
+		counts.Skipped++
+	}
+}
+
+func newCase(path string, line int, name string) *junitCase {
+	return &junitCase{Name: name, Class: InertLine(path), File: InertLine(path), Line: line}
+}
+
+func blockCase(block Block) *junitCase {
+	c := newCase(block.Path, block.Line, fmt.Sprintf("line %d", block.Line))
+	if block.Cell > 0 {
+		c.Name = fmt.Sprintf("cell %d", block.Cell)
+	}
+	c.Seconds = fmt.Sprintf("%.3f", block.Duration.Seconds())
+	switch {
+	case block.Status == outcome.Failed || block.Required:
+		c.Failure = &junitMessage{Message: Inert(block.Reason), Type: string(block.Status)}
+	case block.Status != outcome.Passed:
+		c.Skipped = &junitMessage{Message: Inert(string(block.Status) + ": " + block.Reason)}
+	}
+	return c
+}
+
+func findingCase(finding diag.Finding, text string) *junitCase {
+	c := newCase(finding.Path, finding.Line, fmt.Sprintf("%s at %d:%d", finding.Rule, finding.Line, finding.Column))
+	if finding.Severity == diag.Error {
+		c.Failure = &junitMessage{Message: Inert(finding.Message), Type: string(finding.Rule), Text: text}
+	} else {
+		c.Output = text
+	}
+	return c
+}
+
+// failedBlockAt returns the case of the failed block that a finding explains: the first at or after
+// the one that holds it, since a traceback can end in a function that an earlier block defined.
+func failedBlockAt(cases []*junitCase, finding diag.Finding) *junitCase {
+	if finding.Rule != diag.ExecutionFailed && finding.Rule != diag.OutputMismatch {
+		return nil
+	}
+	for i, c := range cases {
+		endsBefore := i+1 < len(cases) && cases[i+1].Seconds != "" && cases[i+1].Line <= finding.Line
+		if !endsBefore && c.Failure != nil && c.Failure.Type == string(outcome.Failed) {
+			return c
+		}
+	}
+	return nil
+}

@@ -1,0 +1,238 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/outcome"
+)
+
+// Summary is a report's totals.
+type Summary struct {
+	Files     int                    `json:"files"`
+	Errors    int                    `json:"errors"`
+	Warnings  int                    `json:"warnings"`
+	Accepted  int                    `json:"accepted,omitempty"`
+	Unchecked int                    `json:"unchecked"`
+	Blocks    map[outcome.Status]int `json:"blocks,omitempty"`
+
+	Strict      bool `json:"strict"`
+	Interrupted bool `json:"interrupted,omitempty"`
+	OK          bool `json:"ok"`
+}
+
+var statuses = []outcome.Status{outcome.Passed, outcome.Failed, outcome.Blocked, outcome.Skipped, outcome.Unverified}
+
+func (r *Report) count() {
+	s := &r.Summary
+	s.Errors, s.Warnings, s.Unchecked = 0, 0, 0
+	for _, finding := range r.Findings {
+		if finding.Severity == diag.Error {
+			s.Errors++
+		} else {
+			s.Warnings++
+		}
+	}
+	for _, unchecked := range r.Unchecked {
+		s.Unchecked += unchecked.Count
+	}
+	if r.Blocks != nil {
+		s.Blocks = map[outcome.Status]int{}
+		for _, status := range statuses {
+			s.Blocks[status] = 0
+		}
+		for _, block := range r.Blocks {
+			s.Blocks[block.Status]++
+		}
+	}
+	s.OK = s.Errors == 0 && !s.Interrupted && len(r.strictFailures()) == 0 &&
+		!slices.ContainsFunc(r.Blocks, func(block Block) bool { return block.Required })
+}
+
+// strictFailures lists what was left unchecked and fails the command for it.
+func (r *Report) strictFailures() []diag.Unchecked {
+	var failures []diag.Unchecked
+	for _, unchecked := range r.Unchecked {
+		if unchecked.Strict && r.Summary.Strict {
+			failures = append(failures, unchecked)
+		}
+	}
+	return failures
+}
+
+// tally is one line of the summary: how many things share a reason, and where.
+type tally struct {
+	what, reason string
+	count        int
+	places       []string
+	fails        bool
+}
+
+func (t tally) String() string {
+	line := Count(t.count, t.what) + ": " + t.reason
+	switch len(t.places) {
+	case 0:
+	case 1, 2:
+		line += " (" + strings.Join(t.places, ", ") + ")"
+	default:
+		line += fmt.Sprintf(" (%s and %d more)", t.places[0], len(t.places)-1)
+	}
+	if t.fails {
+		line += "; this fails under --strict"
+	}
+	return line
+}
+
+type tallies map[[2]string]*tally
+
+func (ts tallies) add(what, reason, place string, count int) *tally {
+	t := ts[[2]string{what, reason}]
+	if t == nil {
+		t = &tally{what: what, reason: reason}
+		ts[[2]string{what, reason}] = t
+	}
+	t.count += count
+	if place != "" && (len(t.places) == 0 || t.places[len(t.places)-1] != place) {
+		t.places = append(t.places, place)
+	}
+	return t
+}
+
+func (ts tallies) lines() []string {
+	var lines []string
+	for _, t := range slices.SortedFunc(maps.Values(ts), func(a, b *tally) int {
+		return cmp.Or(b.count-a.count, cmp.Compare(a.what, b.what), cmp.Compare(a.reason, b.reason))
+	}) {
+		lines = append(lines, t.String())
+	}
+	return lines
+}
+
+// list is a titled part of the summary.
+type list struct {
+	title string
+	lines []string
+}
+
+// unjudged lists, by reason, all that neither passed nor failed.
+func (r *Report) unjudged() []list {
+	unchecked := tallies{}
+	for _, u := range r.Unchecked {
+		t := unchecked.add(u.What, u.Reason, u.Path, u.Count)
+		t.fails = t.fails || u.Strict && r.Summary.Strict
+	}
+	byStatus := map[outcome.Status]tallies{outcome.Skipped: {}, outcome.Blocked: {}}
+	for _, block := range r.Blocks {
+		if reasons, listed := byStatus[block.Status]; listed {
+			reasons.add("block", block.Reason, block.Path, 1)
+		}
+	}
+	return slices.DeleteFunc([]list{
+		{"Not checked", unchecked.lines()},
+		{"Skipped", byStatus[outcome.Skipped].lines()},
+		{"Blocked", byStatus[outcome.Blocked].lines()},
+		{"Notes", r.Notes},
+	}, func(l list) bool { return len(l.lines) == 0 })
+}
+
+// headline is the last line of a report.
+func (r *Report) headline() string {
+	s := r.Summary
+	line := fmt.Sprintf("%s: %s, %s", Count(s.Files, "file"), Count(s.Errors, "error"), Count(s.Warnings, "warning"))
+	if s.Accepted > 0 {
+		line += fmt.Sprintf(", %d accepted", s.Accepted)
+	}
+	if r.Blocks != nil {
+		line += fmt.Sprintf("; %s%s", Count(len(r.Blocks), "block"), statusCounts(s.Blocks))
+	}
+	switch {
+	case s.Interrupted:
+		line += "; interrupted"
+	case !s.OK && s.Errors == 0:
+		line += "; failed, as what could not be judged is required"
+	}
+	return line
+}
+
+func statusCounts(counts map[outcome.Status]int) string {
+	var parts []string
+	for _, status := range statuses {
+		if counts[status] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return ": " + strings.Join(parts, ", ")
+}
+
+// Count writes a number with its noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// unverifiedRule stands for a rule's name where an unverified block is shown as a finding.
+const unverifiedRule diag.Rule = "unverified"
+
+// entries returns the findings and, in their shape, the unverified blocks, which are always shown.
+// Those of one file that share a reason are one entry.
+func (r *Report) entries() []diag.Finding {
+	entries := slices.Clone(r.Findings)
+	type cause struct{ path, reason string }
+	first, count := map[cause]int{}, map[cause]int{}
+	for _, block := range r.Blocks {
+		if block.Status != outcome.Unverified {
+			continue
+		}
+		key := cause{block.Path, block.Reason}
+		if count[key]++; count[key] > 1 {
+			entries[first[key]].Message = fmt.Sprintf("%s (%d blocks)", block.Reason, count[key])
+			continue
+		}
+		first[key] = len(entries)
+		at := diag.Location{Path: block.Path, Line: block.Line, Column: 1, Cell: block.Cell}
+		entries = append(entries, diag.Finding{Rule: unverifiedRule, Severity: diag.Warning, Location: at, Message: block.Reason})
+		if block.Required {
+			entries[first[key]].Severity = diag.Error
+		}
+	}
+	return entries
+}
+
+// uncheckedRule stands for a rule's name where something unchecked fails a strict command.
+const uncheckedRule diag.Rule = "unchecked"
+
+// annotations is entries for CI systems, which show no summary: all that fails the command is in it.
+func (r *Report) annotations() []diag.Finding {
+	entries := r.entries()
+	for _, u := range r.strictFailures() {
+		entries = append(entries, diag.Finding{
+			Rule: uncheckedRule, Severity: diag.Error, Location: diag.FileStart(cmp.Or(u.Path, ".")),
+			Message: Count(u.Count, u.What) + ": " + u.Reason,
+		})
+	}
+	return entries
+}
+
+// described is a finding's message with its cell, notes and detail, for formats with one text field.
+func described(finding diag.Finding) string {
+	text := finding.Message
+	if finding.Cell > 0 {
+		text = fmt.Sprintf("cell %d: %s", finding.Cell, text)
+	}
+	for _, note := range finding.Notes {
+		text += fmt.Sprintf("\n%s: %s", position(note.Location), note.Message)
+	}
+	if finding.Detail != "" {
+		text += "\n" + finding.Detail
+	}
+	return Inert(text)
+}

@@ -1,0 +1,139 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"nbcheck/internal/diag"
+)
+
+func (r *Report) writeText(w io.Writer, colours palette) {
+	for _, entry := range r.entries() {
+		writeFinding(w, colours, entry)
+	}
+	r.writeSummary(w, colours)
+}
+
+func (r *Report) writeSummary(w io.Writer, colours palette) {
+	for _, table := range r.Tables {
+		table.write(w, colours)
+	}
+	for _, list := range r.unjudged() {
+		fmt.Fprintln(w, colours.paint(bold, list.title))
+		for _, line := range list.lines {
+			fmt.Fprintf(w, "  %s\n", InertLine(line))
+		}
+		fmt.Fprintln(w)
+	}
+	colour := red
+	if r.Summary.OK {
+		colour = green
+	}
+	fmt.Fprintln(w, colours.paint(colour, r.headline()))
+}
+
+// writeFinding puts a bar before every line of the user's text, so that none of it starts a line.
+func writeFinding(w io.Writer, colours palette, finding diag.Finding) {
+	colour := yellow
+	if finding.Severity == diag.Error {
+		colour = red
+	}
+	message, more, _ := strings.Cut(Inert(finding.Message), "\n")
+	label := colours.paint(colour, string(finding.Severity)+"["+string(finding.Rule)+"]")
+	fmt.Fprintf(w, "%s: %s: %s\n", colours.paint(bold, position(finding.Location)), label, message)
+
+	number := strconv.Itoa(finding.Line)
+	if finding.CellLine > 0 {
+		number = strconv.Itoa(finding.CellLine)
+	}
+	margin := strings.Repeat(" ", len(number)+2)
+	bar := colours.paint(faint, margin+"|")
+	writeBarred := func(text string) {
+		for line := range strings.Lines(text) {
+			fmt.Fprintln(w, strings.TrimRight(bar+" "+line, " \n"))
+		}
+	}
+	writeBarred(more)
+	if excerpt, caret := finding.Excerpt, finding.Caret; strings.TrimSpace(excerpt) != "" {
+		fmt.Fprintf(w, "%s %s\n", colours.paint(faint, " "+number+" |"), shown(excerpt))
+		start := min(max(caret.Start, 0), len(excerpt))
+		end := min(max(caret.End, start), len(excerpt))
+		carets := strings.Repeat("^", max(displayWidth(shown(excerpt[start:end])), 1))
+		fmt.Fprintf(w, "%s %*s%s\n", bar, displayWidth(shown(excerpt[:start])), "", colours.paint(colour, carets))
+	}
+	writeBarred(Inert(finding.Detail))
+	for _, note := range finding.Notes {
+		fmt.Fprintf(w, "%s= %s: %s\n", margin, position(note.Location), InertLine(note.Message))
+	}
+	fmt.Fprintln(w)
+}
+
+// position writes a location as editors read it, followed by its cell.
+func position(at diag.Location) string {
+	place := InertLine(at.Path) + ":" + strconv.Itoa(at.Line) + ":" + strconv.Itoa(at.Column)
+	if at.Cell > 0 {
+		place += ": cell " + strconv.Itoa(at.Cell)
+	}
+	return place
+}
+
+func shown(code string) string { return strings.ReplaceAll(Inert(code), "\t", "    ") }
+
+// displayWidth counts the columns that text takes in a terminal.
+func displayWidth(text string) int {
+	columns := 0
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			columns += 2
+		case r <= unicode.MaxASCII || !unicode.In(r, unicode.Mn, unicode.Cf):
+			columns++
+		}
+	}
+	return columns
+}
+
+func (t Table) write(w io.Writer, colours palette) {
+	rows := append([][]string{t.Header}, t.Rows...)
+	widths := make([]int, len(t.Header))
+	isFigure := make([]bool, len(t.Header))
+	for column := range widths {
+		isFigure[column] = t.isFigure(column)
+		for _, row := range rows {
+			widths[column] = max(widths[column], displayWidth(InertLine(row[column])))
+		}
+	}
+	fmt.Fprintln(w, colours.paint(bold, InertLine(t.Title)))
+	for i, row := range rows {
+		line := ""
+		for column, cell := range row {
+			cell = InertLine(cell)
+			padding := strings.Repeat(" ", widths[column]-displayWidth(cell))
+			if isFigure[column] {
+				line += "  " + padding + cell
+			} else {
+				line += "  " + cell + padding
+			}
+		}
+		if line = strings.TrimRight(line, " "); i == 0 {
+			line = colours.paint(faint, line)
+		}
+		fmt.Fprintln(w, line)
+	}
+	fmt.Fprintln(w)
+}
+
+// isFigure reports whether a column holds only numbers, which line up on the right.
+func (t Table) isFigure(column int) bool {
+	for _, row := range t.Rows {
+		if _, err := strconv.ParseFloat(strings.TrimRight(row[column], "%s"), 64); err != nil && row[column] != "" {
+			return false
+		}
+	}
+	return true
+}
