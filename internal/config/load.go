@@ -11,41 +11,15 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// Find returns the settings of the project that holds the folder: that of the nearest
-// nbcheck.yaml upward, else the git root, else the folder itself.
-func Find(folder string) (*Config, error) {
-	if root, ok := upward(folder, FileName); ok {
-		return Load(filepath.Join(root, FileName), root)
+// Find returns the settings of the project at root, which need not have a config file.
+func Find(root string) (*Config, error) {
+	if path := filepath.Join(root, FileName); exists(path) {
+		return Load(path, root)
 	}
-	root := Root(folder)
-	if _, err := os.Stat(filepath.Join(root, "nbcheck.yml")); err == nil {
-		return nil, fmt.Errorf("%s is not read: rename it to %s", filepath.Join(root, "nbcheck.yml"), FileName)
+	if path := filepath.Join(root, "nbcheck.yml"); exists(path) {
+		return nil, fmt.Errorf("%s is not read: rename it to %s", path, FileName)
 	}
 	return &Config{Root: root}, nil
-}
-
-// Root returns the root of the project that holds the folder.
-func Root(folder string) string {
-	for _, sign := range []string{FileName, ".git"} {
-		if root, ok := upward(folder, sign); ok {
-			return root
-		}
-	}
-	return folder
-}
-
-// upward finds the nearest folder, from this one up, that has an entry of the given name.
-func upward(folder, name string) (string, bool) {
-	for {
-		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
-			return folder, true
-		}
-		parent := filepath.Dir(folder)
-		if parent == folder {
-			return "", false
-		}
-		folder = parent
-	}
 }
 
 // Load reads the config file at path, for the project at root.

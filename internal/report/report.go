@@ -94,9 +94,7 @@ func (r *Report) Complete(workingFolder string) {
 		r.Unchecked[i].Path = Relative(workingFolder, r.Unchecked[i].Path)
 	}
 
-	slices.SortFunc(r.Findings, compareFindings)
-	// A file that two pages include is reported once.
-	r.Findings = slices.CompactFunc(r.Findings, func(a, b diag.Finding) bool { return compareFindings(a, b) == 0 })
+	r.SortFindings()
 	slices.SortStableFunc(r.Blocks, func(a, b Block) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Cell-b.Cell) })
 	r.Unchecked = addUp(r.Unchecked)
 	slices.Sort(r.Notes)
@@ -111,6 +109,13 @@ func (r *Report) Complete(workingFolder string) {
 		}
 	}
 	r.count()
+}
+
+// SortFindings puts the findings in order of place, and drops repeats.
+func (r *Report) SortFindings() {
+	slices.SortFunc(r.Findings, compareFindings)
+	// A file that two pages include is reported once.
+	r.Findings = slices.CompactFunc(r.Findings, func(a, b diag.Finding) bool { return compareFindings(a, b) == 0 })
 }
 
 // Relative returns an absolute path as it is printed: from the folder, with forward slashes.
