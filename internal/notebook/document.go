@@ -48,10 +48,16 @@ type Document struct {
 	Page   *markdown.Page // of a Markdown file
 	Prose  []*source.Text // a notebook's Markdown cells, unparsed
 
-	Kernel string // the kernelspec that a notebook names
+	Kernel   string   // the kernelspec that a notebook names
+	Language Language // of that kernel
+
+	// ModuleCode holds a marimo file's statements outside its cells, which bind nothing for them.
+	ModuleCode *source.Text
 
 	// Problems holds what reading found. An unreadable document has no blocks.
 	Problems diag.Verdict
+
+	metadata string // of an .ipynb file, as JSON
 }
 
 // Block is one cell or fence of code.
@@ -62,8 +68,20 @@ type Block struct {
 	Cell     int    // among all of a notebook's cells, from 1; 0 for a fence
 	ID       string // the notebook's own cell id, or a marimo cell's name
 	IPython  bool   // magics are allowed and a kernel runs it: notebook cells, MyST and Quarto cells
+	Written  string // a fence's language as its author spelt it, in lower case
 	Markers  Markers
 	Expected *Expected
+
+	// Epilogue is Python that runs unseen after the cell: nbmake's mock and post_cell_execute.
+	Epilogue *source.Text
+
+	// Of a marimo cell. Its Code is what marimo compiles: dedented, without the final return.
+	Params   []string // which bind nothing
+	Setup    bool     // `with app.setup`
+	TopLevel bool     // @app.function or @app.class_definition
+	Disabled bool     // marimo runs neither it nor its dependants
+
+	stored storedRun
 }
 
 // Location is where the block starts.
@@ -83,7 +101,7 @@ type Expected struct {
 // Markers is what an author asked for one block, in any tool's spelling.
 type Markers struct {
 	Skip       bool
-	SkipReason string
+	SkipReason string // also says why a block is NoRun, where that is known
 	Raises     bool
 	RaisesType string
 	MayRaise   bool // an error is tolerated but not expected, as under nbmake's allow_errors
@@ -102,4 +120,6 @@ type Markers struct {
 	IgnoreOutput bool
 	CheckOutput  bool // compared even in lax mode
 	Rtol, Atol   *float64
+	DiffIgnore   []string    // pytest-notebook's paths, the notebook's and then the cell's
+	DiffReplace  [][3]string // likewise: path, regular expression, replacement
 }

@@ -1,0 +1,121 @@
+package notebook
+
+import (
+	"slices"
+	"strings"
+)
+
+// info is a fence's info string, in any renderer's spelling.
+type info struct {
+	language   string // in lower case
+	directive  string // MyST's, such as code-cell
+	executable bool   // a MyST or Quarto cell
+	classes    []string
+	words      []string
+	attributes map[string]string
+}
+
+// defaultLanguages says which fence languages are code, unless config gives another list.
+var defaultLanguages = []struct {
+	language Language
+	names    []string
+}{
+	{Python, []string{"python", "python3", "py", "py3", "ipython", "ipython3"}},
+	{PyCon, []string{"pycon", "pycon3", "python-console", "python-repl", "doctest"}},
+	{Go, []string{"go", "golang"}},
+	{Shell, []string{"sh", "bash", "shell"}},
+	{Console, []string{"console", "shell-session", "sh-session", "shellsession"}},
+}
+
+// FenceLanguages lists the languages whose fence names config can set.
+func FenceLanguages() []string {
+	var names []string
+	for _, entry := range defaultLanguages {
+		names = append(names, string(entry.language))
+	}
+	return names
+}
+
+// languageNamed returns the language that a fence's name stands for, or "" if it is not code.
+func (r *reader) languageNamed(name string) Language {
+	byDefault := Language("")
+	for _, entry := range defaultLanguages {
+		names, configured := r.options.Languages[string(entry.language)]
+		if slices.ContainsFunc(names, func(listed string) bool { return strings.EqualFold(listed, name) }) {
+			return entry.language
+		}
+		if !configured && slices.Contains(entry.names, name) {
+			byDefault = entry.language
+		}
+	}
+	return byDefault
+}
+
+func (r *reader) parseInfo(text string) info {
+	var in info
+	if strings.HasPrefix(text, "{{") { // Quarto shows such a cell without running it
+		return in
+	}
+	for i, token := range infoTokens(text) {
+		key, value, isAttribute := strings.Cut(token, "=")
+		switch {
+		case token[0] == '.':
+			in.classes = append(in.classes, strings.Split(strings.ToLower(token[1:]), ".")...)
+		case token[0] == '#':
+		case i == 0 && text[0] == '{' && !isAttribute:
+			in.readDirective(strings.ToLower(token))
+		case i == 0 && text[0] != '{', i == 1 && in.directive != "" && !isAttribute:
+			// VitePress, Qiita, HackMD and Nuxt put options right after the language.
+			in.language = strings.ToLower(token[:strings.IndexAny(token+":", ":=![")])
+		case isAttribute:
+			if in.attributes == nil {
+				in.attributes = map[string]string{}
+			}
+			in.attributes[key] = strings.Trim(value, `"'`)
+		default:
+			in.words = append(in.words, token)
+		}
+	}
+	if in.language == "" && in.directive == "" {
+		if i := slices.IndexFunc(in.classes, func(class string) bool { return class == "sql" || r.languageNamed(class) != "" }); i >= 0 {
+			in.language = in.classes[i]
+		}
+	}
+	return in
+}
+
+// readDirective reads the first word within braces: a MyST directive, or a Quarto cell's language.
+func (in *info) readDirective(name string) {
+	switch name {
+	case "code-cell":
+		in.directive, in.executable = name, true
+	case "code-block", "code", "sourcecode", "marimo":
+		in.directive = name
+	case "doctest":
+		in.directive, in.language = name, name
+	default:
+		language, classes, _ := strings.Cut(name, ".")
+		in.language, in.executable, in.classes = language, true, strings.Split(classes, ".")
+	}
+}
+
+func (in *info) isMarimo() bool {
+	return in.directive == "marimo" || slices.Contains(in.classes, "marimo")
+}
+
+// infoTokens splits an info string at spaces, commas and braces that are outside quotes and brackets.
+func infoTokens(text string) []string {
+	var tokens []string
+	start := 0
+	for at := 0; at <= len(text); at++ {
+		if at == len(text) || strings.IndexByte(" \t,{}", text[at]) >= 0 {
+			if at > start {
+				tokens = append(tokens, text[start:at])
+			}
+			start = at + 1
+		} else if i := strings.IndexByte(`"'[`, text[at]); i >= 0 {
+			at += 1 + strings.IndexByte(text[at+1:], `"']`[i])
+		}
+	}
+	return tokens
+}

@@ -1,0 +1,232 @@
+package notebook
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/source"
+)
+
+// jsonNotebook is the outline of an .ipynb file of version 3 or 4.
+type jsonNotebook struct {
+	version  string
+	metadata diag.Span
+	cells    []jsonCell
+	hasCells bool
+}
+
+// jsonCell is the outline of one cell.
+type jsonCell struct {
+	start            int
+	kind, id         string
+	source, metadata diag.Span
+	isText           bool // its source is a string or a list of strings
+	stored           storedRun
+}
+
+func (r *reader) readJupyter() {
+	if !r.isText() {
+		return
+	}
+	content := r.File.Value
+	s := jsonScanner{text: content, at: len(content) - len(strings.TrimPrefix(content, byteOrderMark))}
+	if s.peek() == 0 {
+		r.refuse(diag.FileStart(r.Path), "the file is empty, and a notebook is JSON; restore it or delete it")
+		return
+	}
+	var outline jsonNotebook
+	outline.scan(&s)
+	if s.peek(); s.at < len(content) {
+		s.fail("the end of the file")
+	}
+	switch version := outline.version; {
+	case s.expected != "":
+		r.refuseJSON(&s)
+	case version != "" && version != "3" && version != "4":
+		r.refuse(diag.FileStart(r.Path), "the notebook has nbformat %.20s, and nbcheck reads 3 and 4; save it again with Jupyter", version)
+	case !outline.hasCells:
+		r.refuse(diag.FileStart(r.Path), "the file is JSON but no notebook, as it has no `cells` list; restore it or rename it")
+	default:
+		r.readCells(&outline)
+	}
+}
+
+func (r *reader) refuseJSON(s *jsonScanner) {
+	switch at := r.place(min(s.faultAt, len(strings.TrimRight(s.text, "\r\n")))); {
+	case s.tooDeep:
+		r.refuse(at, "the JSON is nested more than %d levels deep, which is nbcheck's limit; clear the notebook's outputs", maxJSONDepth)
+	case r.refusedConflict():
+	case isBlank(s.text[s.faultAt:]):
+		r.refuse(at, "the file is truncated: its JSON ends where %s should follow; restore it from version control", s.expected)
+	default:
+		r.refuse(at, "the file is not valid JSON: expected %s; repair it or restore it from version control", s.expected)
+	}
+}
+
+func (n *jsonNotebook) scan(s *jsonScanner) {
+	if s.peek() != '{' {
+		s.skip()
+		return
+	}
+	for key := range s.members() {
+		switch isList := s.peek() == '['; {
+		case key == "cells" && isList:
+			n.cells = nil // the last of a repeated key counts, as in Python
+			n.scanCells(s)
+		case key == "worksheets" && isList:
+			n.scanWorksheets(s)
+		case key == "metadata":
+			n.metadata = s.span()
+		case key == "nbformat":
+			n.version = s.raw()
+		default:
+			s.skip()
+		}
+	}
+}
+
+// scanWorksheets reads the level that version 3 has above its cells.
+func (n *jsonNotebook) scanWorksheets(s *jsonScanner) {
+	n.hasCells = true
+	for range s.items() {
+		if s.peek() != '{' {
+			s.skip()
+			continue
+		}
+		for key := range s.members() {
+			if key == "cells" && s.peek() == '[' {
+				n.scanCells(s)
+			} else {
+				s.skip()
+			}
+		}
+	}
+}
+
+func (n *jsonNotebook) scanCells(s *jsonScanner) {
+	n.hasCells = true
+	for range s.items() {
+		isObject := s.peek() == '{'
+		cell := jsonCell{start: s.at}
+		if isObject {
+			cell.scan(s)
+		} else {
+			s.skip()
+		}
+		n.cells = append(n.cells, cell)
+	}
+}
+
+func (c *jsonCell) scan(s *jsonScanner) {
+	for key := range s.members() {
+		switch key {
+		case "cell_type":
+			c.kind = strings.Trim(s.raw(), `"`)
+		case "id":
+			c.id = strings.Trim(s.raw(), `"`)
+		case "source", "input":
+			c.scanSource(s)
+		case "metadata":
+			c.metadata = s.span()
+		case "outputs":
+			c.stored.outputs = s.raw()
+		case "execution_count", "prompt_number":
+			c.stored.count = s.raw()
+		default:
+			s.skip()
+		}
+	}
+}
+
+func (c *jsonCell) scanSource(s *jsonScanner) {
+	first := s.peek()
+	c.source.Start, c.isText = s.at, first == '"' || first == '['
+	if first == '[' {
+		for range s.items() {
+			c.isText = c.isText && s.peek() == '"'
+			s.skip()
+		}
+	} else {
+		s.skip()
+	}
+	c.source.End = s.at
+}
+
+func (r *reader) readCells(outline *jsonNotebook) {
+	metadata := r.File.Slice(outline.metadata.Start, outline.metadata.End)
+	r.metadata = metadata.Value
+	shared := r.readNotebookMetadata(metadata.Value, metadata)
+	if len(outline.cells) == 0 {
+		r.countUnchecked("notebook", "it has no cells")
+	}
+	for i, cell := range outline.cells {
+		isProse := cell.kind == "markdown" || cell.kind == "heading"
+		switch {
+		case cell.kind == "":
+			r.refuse(r.place(cell.start), "cell %d has no `cell_type`; repair the notebook or restore it", i+1)
+			return
+		case cell.kind != "code" && !isProse:
+			continue // raw, or a type that a later minor version may add
+		case !cell.isText:
+			r.refuse(r.place(cell.start), "cell %d has no `source` that is a string or a list of strings; repair the notebook or restore it", i+1)
+			return
+		}
+		cell.stored.version3 = outline.version == "3"
+		text := r.cellText(&cell)
+		text.Cell = i + 1
+		if isProse {
+			r.Prose = append(r.Prose, text)
+			continue
+		}
+		block := &Block{Code: text, Start: text, Language: r.Language, Cell: i + 1, ID: cell.id, IPython: true, Markers: shared, stored: cell.stored}
+		if cell.metadata.End-cell.metadata.Start > len("{}") {
+			where := r.File.Slice(cell.metadata.Start, cell.metadata.End)
+			r.readCellMetadata(block, where.Value, where)
+		}
+		r.add(block)
+	}
+}
+
+func (r *reader) cellText(cell *jsonCell) *source.Text {
+	separator := ""
+	if cell.stored.version3 {
+		separator = version3Separator(stringsOf(gjson.Parse(r.File.Value[cell.source.Start:cell.source.End])))
+	}
+	text := withUnixLines(jsonText(r.File, cell.source, separator))
+	if cell.kind != "heading" {
+		return text
+	}
+	var heading source.Builder
+	heading.Replace(text, 0, "# ")
+	heading.Copy(text, 0, len(text.Value))
+	return heading.Text()
+}
+
+// kernelLanguage tells a notebook's language from what its metadata says, best witness first.
+func kernelLanguage(kernel string, stated ...string) Language {
+	name := strings.ToLower(cmp.Or(stated...))
+	if name == "" {
+		name = languageOfKernel(strings.ToLower(kernel))
+	}
+	if strings.HasPrefix(strings.TrimPrefix(name, "i"), "python") {
+		return Python
+	}
+	return Language(name)
+}
+
+// languageOfKernel knows the common kernels' names. Any other is taken for a Python environment's.
+func languageOfKernel(kernel string) string {
+	family, _, _ := strings.Cut(kernel, "-")
+	switch family {
+	case "ir", "xr":
+		return "r"
+	case "gophernotes", "gonb":
+		return "go"
+	case "julia", "bash", "rust", "scala", "java", "javascript", "deno", "octave", "matlab", "ruby", "sagemath":
+		return family
+	}
+	return string(Python)
+}

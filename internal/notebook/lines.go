@@ -1,0 +1,123 @@
+package notebook
+
+import (
+	"iter"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/source"
+)
+
+// findLine returns the offset of the first line at or after from that starts with prefix, or
+// len(text) if there is none.
+func findLine(text string, from int, prefix string) int {
+	for from < len(text) {
+		next := strings.Index(text[from:], prefix)
+		if next < 0 {
+			break
+		}
+		from += next
+		if from == 0 || text[from-1] == '\n' || text[:from] == byteOrderMark {
+			return from
+		}
+		from = nextLine(text, from)
+	}
+	return len(text)
+}
+
+// nextLine returns where the line after the one that holds offset starts, or len(text).
+func nextLine(text string, offset int) int {
+	if end := strings.IndexByte(text[offset:], '\n'); end >= 0 {
+		return offset + end + 1
+	}
+	return len(text)
+}
+
+// lines yields each line of a span of text, with its line end, and the offset at which it starts.
+func lines(text string, span diag.Span) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		text := text[:span.End]
+		for start := span.Start; start < len(text); {
+			end := nextLine(text, start)
+			if !yield(start, text[start:end]) {
+				return
+			}
+			start = end
+		}
+	}
+}
+
+func whole(text string) diag.Span { return diag.Span{End: len(text)} }
+
+// indentOf counts the spaces and tabs that start a line.
+func indentOf(line string) int {
+	n := 0
+	for n < len(line) && (line[n] == ' ' || line[n] == '\t') {
+		n++
+	}
+	return n
+}
+
+// withUnixLines returns text without a byte order mark, and with "\n" for "\r\n" and "\r".
+func withUnixLines(text *source.Text) *source.Text {
+	value := text.Value
+	start := len(value) - len(strings.TrimPrefix(value, byteOrderMark))
+	if start == 0 && strings.IndexByte(value, '\r') < 0 {
+		return text
+	}
+	var b source.Builder
+	for {
+		next := strings.IndexByte(value[start:], '\r')
+		if next < 0 {
+			b.Copy(text, start, len(value))
+			return b.Text()
+		}
+		b.Copy(text, start, start+next)
+		start += next + 1
+		if !strings.HasPrefix(value[start:], "\n") {
+			b.Replace(text, start-1, "\n")
+		}
+	}
+}
+
+// dedent returns a span of text with up to width spaces or tabs taken off the start of each line.
+// Most code has no finding, so the map back to text is built only if one asks for it.
+func dedent(text *source.Text, span diag.Span, width int) *source.Text {
+	if width == 0 {
+		return text.Slice(span.Start, span.End)
+	}
+	var value strings.Builder
+	value.Grow(span.End - span.Start)
+	for _, line := range lines(text.Value, span) {
+		value.WriteString(line[min(indentOf(line), width):])
+	}
+	return source.Deferred(value.String(), func(b *source.Builder) {
+		b.Copy(text, span.Start, span.Start)
+		for at, line := range lines(text.Value, span) {
+			b.Copy(text, at+min(indentOf(line), width), at+len(line))
+		}
+	})
+}
+
+// dedentAll removes the indentation that the lines of a span share, as textwrap.dedent does.
+func dedentAll(text *source.Text, span diag.Span) *source.Text {
+	width := span.End - span.Start
+	for _, line := range lines(text.Value, span) {
+		if !isBlank(line) {
+			width = min(width, indentOf(line))
+		}
+	}
+	return dedent(text, span, width)
+}
+
+// trimmed narrows a span of text to leave out blank lines at its start and white space at its end.
+func trimmed(text string, span diag.Span) diag.Span {
+	span.End = span.Start + len(strings.TrimRight(text[span.Start:span.End], " \t\n"))
+	for at, line := range lines(text, span) {
+		if !isBlank(line) {
+			span.Start = at
+			break
+		}
+	}
+	return span
+}

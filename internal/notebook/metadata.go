@@ -1,0 +1,194 @@
+package notebook
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/source"
+)
+
+// This file reads the metadata of documents and cells. It comes as JSON, whatever it was on disk,
+// with the text where it stands there, to locate findings.
+
+// readNotebookMetadata notes a notebook's kernel and settings, and returns the markers that all
+// its cells start with.
+func (r *reader) readNotebookMetadata(data string, where *source.Text) Markers {
+	var shared Markers
+	var stated [3]string
+	for key, value := range gjson.Parse(data).ForEach {
+		switch key.Str {
+		case "kernelspec":
+			r.Kernel, stated[0] = value.Get("name").Str, value.Get("language").Str
+		case "language_info":
+			stated[1] = value.Get("name").Str
+		case "language": // version 3
+			stated[2] = value.Str
+		case "execution":
+			shared.MayRaise = value.Get("allow_errors").Bool()
+			if seconds := value.Get("timeout").Float(); seconds > 0 {
+				r.Settings.Timeout = time.Duration(min(seconds, 1e9) * float64(time.Second))
+			}
+		case "execute": // Quarto
+			readQuartoOption(&shared, "eval", value.Get("eval").String())
+			readQuartoOption(&shared, "error", value.Get("error").String())
+		case "nbreg":
+			readRegression(&shared, value)
+		case "nbcheck":
+			defer r.readSettings(value, where) // last, so that they win
+		}
+	}
+	r.Language = kernelLanguage(r.Kernel, stated[:]...)
+	return shared
+}
+
+// readFrontMatter is readNotebookMetadata for YAML that has been decoded.
+func (r *reader) readFrontMatter(matter map[string]any, where *source.Text) Markers {
+	wanted := map[string]any{}
+	for _, key := range []string{"kernelspec", "language_info", "execution", "execute", "nbreg", "nbcheck"} {
+		if value, found := matter[key]; found {
+			wanted[key] = value
+		}
+	}
+	data, err := json.Marshal(wanted)
+	if _, found := wanted["nbcheck"]; err != nil && found {
+		r.badMarker(where, "nbcheck", "the `nbcheck` settings cannot be read: keys must be strings, and numbers finite")
+	}
+	return r.readNotebookMetadata(string(data), where)
+}
+
+func (r *reader) readSettings(value gjson.Result, where *source.Text) {
+	if reason, found := strings.CutPrefix(value.Str+" ", "skip "); found {
+		r.skipFile(strings.TrimSpace(reason))
+		return
+	}
+	if !value.IsObject() {
+		r.badMarker(where, "nbcheck", "`nbcheck` must hold settings by name, as in `nbcheck: {skip: REASON}`")
+		return
+	}
+	own, err := config.DecodeDocument([]byte(value.Raw))
+	if err != nil {
+		r.badMarker(where, "nbcheck", "the `nbcheck` settings cannot be read: %v", err)
+		return
+	}
+	switch value.Get("skip").Type {
+	case gjson.False:
+		own.Skip = ""
+	case gjson.True:
+		own.Skip = fileSkipped
+	}
+	own.Markers = slices.DeleteFunc(own.Markers, func(name string) bool {
+		return !r.isDeclared(name) && !r.unknownMarker(where, name)
+	})
+	r.Settings = r.Settings.With(own)
+}
+
+const fileSkipped = "the document is marked skip"
+
+func (r *reader) skipFile(reason string) { r.Settings.Skip = cmp.Or(reason, fileSkipped) }
+
+// applySettings marks every block of a skipped document, so that checks need look in one place.
+func (r *reader) applySettings() {
+	for _, block := range r.Blocks {
+		if r.Settings.Skip != "" && !block.Markers.Skip {
+			block.Markers.Skip, block.Markers.SkipReason = true, r.Settings.Skip
+		}
+	}
+}
+
+func (r *reader) readCellMetadata(block *Block, data string, where *source.Text) {
+	for key, value := range gjson.Parse(data).ForEach {
+		switch key.Str {
+		case "tags":
+			for _, tag := range stringsOf(value) {
+				r.readTag(&block.Markers, tag, where)
+			}
+		case "nbcheck":
+			for _, marker := range stringsOf(value) {
+				r.readBlockMarkers(&block.Markers, marker, where)
+			}
+		case "nbreg":
+			readRegression(&block.Markers, value)
+		case "nbmake":
+			block.Epilogue = nbmakeEpilogue(value, where)
+		}
+	}
+}
+
+// readRegression reads pytest-notebook's metadata.
+func readRegression(m *Markers, nbreg gjson.Result) {
+	if nbreg.Get("skip").Bool() {
+		m.Skip, m.SkipReason = true, cmp.Or(nbreg.Get("skip_reason").Str, "marked nbreg.skip")
+	}
+	m.DiffIgnore = append(slices.Clip(m.DiffIgnore), stringsOf(nbreg.Get("diff_ignore"))...)
+	for _, rule := range nbreg.Get("diff_replace").Array() {
+		if parts := stringsOf(rule); len(parts) == 3 {
+			m.DiffReplace = append(slices.Clip(m.DiffReplace), [3]string(parts))
+		}
+	}
+}
+
+// readQuartoOption reads an option of a Quarto cell or document. A cell's overrides the document's.
+func readQuartoOption(m *Markers, name, value string) {
+	on := strings.EqualFold(value, "true")
+	if !on && !strings.EqualFold(value, "false") {
+		return
+	}
+	switch {
+	case name == "error":
+		m.MayRaise = on
+	case name == "eval" && on:
+		m.NoRun = false
+	case name == "eval":
+		m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, "eval: false")
+	}
+}
+
+// nbmakeEpilogue returns the code that nbmake runs after a cell, or nil.
+func nbmakeEpilogue(nbmake gjson.Result, where *source.Text) *source.Text {
+	var code strings.Builder
+	if mock := nbmake.Get("mock"); mock.IsObject() {
+		for name, value := range mock.ForEach {
+			code.WriteString(name.Str + " = " + pythonLiteral(value) + "\n")
+		}
+	}
+	for _, line := range stringsOf(nbmake.Get("post_cell_execute")) {
+		code.WriteString(line + "\n")
+	}
+	if code.Len() == 0 {
+		return nil
+	}
+	var b source.Builder
+	b.Replace(where, max(strings.Index(where.Value, "nbmake"), 0), code.String())
+	return b.Text()
+}
+
+func pythonLiteral(value gjson.Result) string {
+	switch value.Type {
+	case gjson.Null:
+		return "None"
+	case gjson.True:
+		return "True"
+	case gjson.False:
+		return "False"
+	case gjson.String:
+		return strconv.Quote(value.Str)
+	case gjson.Number:
+		return value.Raw
+	}
+	var items []string
+	for key, item := range value.ForEach {
+		if value.IsObject() {
+			items = append(items, pythonLiteral(key)+": "+pythonLiteral(item))
+		} else {
+			items = append(items, pythonLiteral(item))
+		}
+	}
+	return value.Raw[:1] + strings.Join(items, ", ") + value.Raw[len(value.Raw)-1:]
+}

@@ -1,0 +1,209 @@
+package notebook
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/source"
+)
+
+// pageReader goes through a page's fences, comments and tables in order.
+type pageReader struct {
+	*reader
+	shared Markers // from the front matter
+
+	// What comments have asked of the blocks below them.
+	next     Markers
+	waiting  *source.Text // the nbcheck comment that needs a fence below it
+	output   *source.Text // the comment that makes the next fence or table an expected output
+	skipping string       // the reason, between sybil's `skip: start` and `skip: end`
+	fresh    bool         // the next block starts a namespace
+	clears   bool         // the one after it does
+
+	last     *Block // the block that an expected output would belong to
+	cell     int    // the number of the last marimo cell
+	proseEnd int    // where that cell ended
+}
+
+// pagePart is one thing on a page, and how to read it.
+type pagePart struct {
+	start int
+	read  func()
+}
+
+func (r *reader) readPage() {
+	if !r.isText() {
+		return
+	}
+	r.Page = markdown.Parse(r.File, r.dialect())
+	r.Problems.Merge(r.Page.Problems)
+	page := r.Page
+	p := &pageReader{reader: r, proseEnd: page.Body}
+	infos := make([]info, len(page.Fences))
+	for i, fence := range page.Fences {
+		infos[i] = r.parseInfo(fence.Info)
+	}
+	if r.refusedPageConflict(infos) {
+		return
+	}
+	p.shared = r.readFrontMatter(page.FrontMatter, page.Text.Slice(0, page.Body))
+	p.next = p.shared
+	if r.options.ProseOnly {
+		return
+	}
+	if _, found := page.FrontMatter["marimo-version"]; found || slices.ContainsFunc(infos, func(in info) bool { return in.isMarimo() }) {
+		r.Format = MarimoMarkdown
+	}
+	for _, part := range p.parts(infos) {
+		part.read()
+	}
+	p.reportStranded()
+	if r.Format == MarimoMarkdown && p.cell == 0 && isBlank(page.Text.Value[page.Body:]) {
+		r.reportNoCells()
+	}
+}
+
+// dialect returns the site's dialect, adjusted by what the file's extension says.
+func (r *reader) dialect() *markdown.Dialect {
+	var dialect markdown.Dialect
+	if r.options.Dialect != nil {
+		dialect = *r.options.Dialect
+	}
+	switch extension := strings.ToLower(filepath.Ext(r.Path)); {
+	case extension == ".mdx" && !dialect.MDX:
+		dialect.MDX = true
+	case extension == ".qmd" && dialect.Flavor == markdown.GitHub:
+		dialect.Flavor = markdown.Quarto
+	case dialect.Flavor == markdown.GitHub && (extension == ".myst" || isMyST(r.File.Value)):
+		dialect.Flavor = markdown.MyST
+	default:
+		return r.options.Dialect
+	}
+	return &dialect
+}
+
+func isMyST(content string) bool {
+	return findLine(content, 0, "```{code-cell}") < len(content) || findLine(content, 0, ":::{code-cell}") < len(content)
+}
+
+// refusedPageConflict refuses a page with a merge conflict, unless that is an example in a fence.
+func (r *reader) refusedPageConflict(infos []info) bool {
+	text, fences := r.Page.Text, r.Page.Fences
+	for region, found := findConflict(text.Value, 0); found; region, found = findConflict(text.Value, region.End) {
+		i, _ := slices.BinarySearchFunc(fences, region.Start, func(f markdown.Fence, at int) int { return cmp.Compare(f.Span.End, at) })
+		inFence := i < len(fences) && fences[i].Span.Start < region.Start && region.End < fences[i].Span.End
+		// In a fence of code it is a syntax error, which a marker can excuse.
+		if !inFence || infos[i].isMarimo() {
+			r.refuseConflict(text.Locate(region.Start, region.Start+len("<<<<<<<")))
+			return true
+		}
+	}
+	return false
+}
+
+func (p *pageReader) parts(infos []info) []pagePart {
+	var parts []pagePart
+	for i := range p.Page.Fences {
+		parts = append(parts, pagePart{p.Page.Fences[i].Span.Start, func() { p.readFence(&p.Page.Fences[i], infos[i]) }})
+	}
+	if len(p.Page.Comments) == 0 {
+		return parts
+	}
+	for _, comment := range p.Page.Comments {
+		parts = append(parts, pagePart{comment.Span.Start, func() { p.readComment(comment) }})
+	}
+	for _, table := range p.Page.Tables {
+		parts = append(parts, pagePart{table.Span.Start, func() { p.readTable(table) }})
+	}
+	for _, heading := range p.Page.Headings {
+		parts = append(parts, pagePart{heading.Span.Start, p.reportStranded})
+	}
+	slices.SortStableFunc(parts, func(a, b pagePart) int { return cmp.Compare(a.start, b.start) })
+	return parts
+}
+
+func (p *pageReader) readFence(fence *markdown.Fence, in info) {
+	if p.output != nil {
+		p.expect(&Expected{Text: fence.Code, Prefix: fence.Prefix})
+		return
+	}
+	block := p.fenceBlock(fence, in, p.next)
+	if block == nil {
+		if p.next.Run && p.waiting != nil {
+			p.badMarker(p.waiting, "run", "`run` stands above a fence whose language nbcheck does not run; name it sh, bash or console")
+		}
+		if p.waiting != nil {
+			p.next, p.waiting = p.shared, nil
+		}
+		return
+	}
+	if p.Format == MarimoMarkdown {
+		p.numberMarimoCell(block, fence.Span)
+		if in.language == string(SQL) && !isBlank(block.Code.Value) {
+			block.Code = sqlCell(block.Code, in.attributes)
+		}
+		p.readMarkdownCalls(block.Code)
+	}
+	p.addBlock(block)
+}
+
+func (p *pageReader) addBlock(block *Block) {
+	p.next, p.waiting = p.shared, nil
+	if p.skipping != "" {
+		block.Markers.Skip, block.Markers.SkipReason = true, p.skipping
+	}
+	block.Markers.Fresh = block.Markers.Fresh || p.fresh
+	if p.add(block) {
+		p.fresh, p.clears = p.clears, false
+		if !block.Markers.Hidden || p.last == nil || p.last.Expected != nil {
+			p.last = block
+		}
+	}
+}
+
+func (p *pageReader) readTable(table markdown.Table) {
+	if p.output == nil {
+		return
+	}
+	text := p.Page.Text
+	before := text.Value[strings.LastIndexByte(text.Value[:table.Span.Start], '\n')+1 : table.Span.Start]
+	prefix := strings.Map(func(c rune) rune {
+		if c == '>' || c == '\t' {
+			return c
+		}
+		return ' ' // a list's bullet
+	}, before)
+	p.expect(&Expected{Text: text.Slice(table.Span.Start, table.Span.End), Prefix: prefix, Rows: table.Rows})
+}
+
+func (p *pageReader) expect(expected *Expected) {
+	switch {
+	case p.last == nil:
+		p.badMarker(p.output, "output", "`output` has no code block above it; put it between a block and what that prints")
+	case p.last.Expected != nil:
+		p.badMarker(p.output, "output", "the code block above already has an expected output; join the two, or remove this marker")
+	default:
+		p.last.Expected = expected
+		m := &p.last.Markers
+		m.Rtol, m.Atol = cmp.Or(p.next.Rtol, m.Rtol), cmp.Or(p.next.Atol, m.Atol)
+	}
+	p.next, p.waiting, p.output = p.shared, nil, nil
+}
+
+// reportStranded reports a marker that reached the end of its section without meeting a fence.
+func (p *pageReader) reportStranded() {
+	where := cmp.Or(p.output, p.waiting)
+	if where == nil {
+		return
+	}
+	advice := "move it above one"
+	if p.next.Skip {
+		advice += ", or use `skip-file` for the whole page"
+	}
+	p.report(diag.UnknownMarker, where.Locate(0, len(where.Value)), strings.Clone(where.Value), "this marker has no fence below it in its section; %s", advice)
+	p.next, p.waiting, p.output = p.shared, nil, nil
+}

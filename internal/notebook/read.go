@@ -1,0 +1,111 @@
+package notebook
+
+import (
+	"path/filepath"
+	"strings"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/source"
+)
+
+// Options is what a project says about one file. The zero value reads it with the defaults.
+type Options struct {
+	Settings       config.Document          // the document's own settings add to these
+	Markers        map[string]config.Marker // the declared ones
+	Languages      map[string][]string      // as in config.Reading
+	Dialect        *markdown.Dialect
+	MustBeNotebook bool // an ordinary .py file is a finding
+	ProseOnly      bool // a page's fences are not code, as in a changelog
+}
+
+// Kind is what a file's name says that it holds.
+type Kind int
+
+// The kinds. A Script is a notebook only if its content says so.
+const (
+	Other Kind = iota
+	Notebook
+	Script
+	Page
+	WebPage
+)
+
+// KindOf tells a file's kind by its extension, in any case.
+func KindOf(path string) Kind {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".ipynb":
+		return Notebook
+	case ".py":
+		return Script
+	case ".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdx", ".qmd", ".myst":
+		return Page
+	case ".html", ".htm":
+		return WebPage
+	}
+	return Other
+}
+
+// reader builds one Document.
+type reader struct {
+	*Document
+	options Options
+}
+
+// Read reads the content of the file at the absolute path. It never fails: what is wrong with the
+// file is in the document's Problems.
+func Read(path, content string, options Options) *Document {
+	r := newReader(path, content, options)
+	switch KindOf(path) {
+	case Notebook:
+		r.readJupyter()
+	case Script:
+		r.readScript()
+	case Page:
+		r.readPage()
+	case WebPage:
+		r.isText()
+	}
+	r.applySettings()
+	return r.Document
+}
+
+// Unreadable returns the document for a file whose content could not be had, and why.
+func Unreadable(path, cause string, options Options) *Document {
+	r := newReader(path, "", options)
+	r.refuse(diag.FileStart(path), "%s", cause)
+	return r.Document
+}
+
+func newReader(path, content string, options Options) *reader {
+	formats := [...]Format{Other: PlainText, Notebook: Jupyter, Script: PlainText, Page: Markdown, WebPage: HTML}
+	doc := &Document{Path: path, Format: formats[KindOf(path)], File: source.File(path, content), Settings: options.Settings}
+	return &reader{doc, options}
+}
+
+func (r *reader) report(rule diag.Rule, at diag.Location, subject, format string, args ...any) {
+	r.Problems.Findings = append(r.Problems.Findings, diag.Findingf(rule, at, subject, format, args...))
+}
+
+// refuse reports the file as unreadable, and forgets what was read of it.
+func (r *reader) refuse(at diag.Location, format string, args ...any) {
+	r.Blocks, r.Prose, r.Page, r.ModuleCode, r.Problems = nil, nil, nil, nil, diag.Verdict{}
+	r.report(diag.Unreadable, at, "", format, args...)
+}
+
+func (r *reader) countUnchecked(what, reason string) {
+	r.Problems.Unchecked = append(r.Problems.Unchecked, diag.Unchecked{What: what, Reason: reason, Count: 1, Path: r.Path})
+}
+
+// add appends a block, unless it is empty, with the markers in its comments.
+func (r *reader) add(block *Block) bool {
+	if isBlank(block.Code.Value) {
+		return false
+	}
+	r.readCodeComments(block)
+	r.Blocks = append(r.Blocks, block)
+	return true
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
