@@ -1,0 +1,176 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/notebook"
+)
+
+// File is a file to read.
+type File struct {
+	Path     string   // absolute
+	Explicit bool     // it was named itself, not found in a folder
+	Aliases  []string // its other paths, through symbolic links; it is read once, at Path
+
+	real   string // Path with every link resolved
+	linked bool   // it was reached through a link
+	err    error  // why it, or the folder at Path, cannot be read
+}
+
+// FindOptions says which files to list beyond notebooks, pages and .py files.
+type FindOptions struct {
+	ForceExclude bool // `exclude` and the folders that walks pass over hold for named paths too
+	Text         bool // source and config files, which may link into the published site
+	HTML         bool
+}
+
+var errNotRegular = errors.New("it is a pipe, a socket or a device, not a regular file")
+
+// Find lists the files at and below the paths, sorted, each once. With no paths it lists the
+// whole project. A path that does not exist is an error.
+func (p *Project) Find(paths []string, options FindOptions) ([]File, error) {
+	if len(paths) == 0 {
+		paths = []string{p.Root}
+	}
+	w := newWalker(p, options)
+	for _, given := range paths {
+		path, err := filepath.Abs(given)
+		if err != nil {
+			return nil, err
+		}
+		info, err := os.Lstat(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s does not exist", given)
+		} else if err != nil {
+			return nil, err
+		}
+		w.addNamed(path, info.Mode().Type())
+	}
+	w.finish()
+	return distinct(w.files), nil
+}
+
+// addNamed adds a path that the user gave.
+func (w *walker) addNamed(path string, mode fs.FileMode) {
+	folder := w.realFolder(filepath.Dir(path))
+	file := File{Path: path, Explicit: true, real: filepath.Join(folder, filepath.Base(path))}
+	if _, inside := within(w.Root, path); !inside {
+		// The same folder may have two names, as /tmp has on macOS.
+		if rest, inside := within(w.realFolder(w.Root), file.real); inside {
+			file.Path = filepath.Join(w.Root, rest)
+		}
+	}
+	if mode&fs.ModeSymlink != 0 {
+		mode = file.resolve()
+	}
+	switch {
+	case w.options.ForceExclude && w.isShutOut(file.Path, mode.IsDir()):
+	case mode.IsDir():
+		w.start(file.Path, file.real)
+	case w.wants(file.Path):
+		if !mode.IsRegular() {
+			file.err = errNotRegular
+		}
+		w.collect([]File{file}, nil)
+	}
+}
+
+// resolve follows a symbolic link, and returns the type of what it leads to.
+func (f *File) resolve() fs.FileMode {
+	f.linked = true
+	info, err := os.Stat(f.Path)
+	if f.err = err; err != nil {
+		return 0
+	}
+	f.real, f.err = filepath.EvalSymlinks(f.Path)
+	return info.Mode().Type()
+}
+
+// realFolder resolves a folder's links, once for all the files that a hook names in it.
+func (w *walker) realFolder(folder string) string {
+	if _, known := w.realFolders[folder]; !known {
+		resolved, _ := filepath.EvalSymlinks(folder) // on a fault, reading the file will name it
+		w.realFolders[folder] = cmp.Or(resolved, folder)
+	}
+	return w.realFolders[folder]
+}
+
+// isShutOut reports whether `exclude` covers a path, or it lies in a folder that walks pass over.
+func (w *walker) isShutOut(path string, isFolder bool) bool {
+	if path != w.Root && config.Matches(w.Config.Exclude, w.Rel(path)) {
+		return true
+	}
+	if !isFolder {
+		path = filepath.Dir(path)
+	}
+	for ; path != w.Root; path = filepath.Dir(path) {
+		if _, inside := within(w.Root, path); !inside {
+			break
+		}
+		if w.isGenerated(path) {
+			return true
+		}
+	}
+	return false
+}
+
+var textExtensions = []string{
+	".c", ".cc", ".cfg", ".cff", ".cpp", ".go", ".h", ".ini", ".java", ".jl", ".js", ".jsx", ".pyi", ".r",
+	".rb", ".rs", ".rst", ".sh", ".toml", ".ts", ".tsx", ".txt", ".yaml", ".yml",
+}
+
+func (w *walker) wants(name string) bool {
+	switch notebook.KindOf(name) {
+	case notebook.WebPage:
+		return w.options.HTML
+	case notebook.Other:
+		return w.options.Text && slices.Contains(textExtensions, strings.ToLower(filepath.Ext(name)))
+	}
+	return true
+}
+
+// distinct sorts files by path, and keeps one name for each: a named one, else the real one.
+func distinct(files []File) []File {
+	byPath := func(a, b File) int { return strings.Compare(a.Path, b.Path) }
+	slices.SortFunc(files, byPath)
+	kept, byReal, moved := files[:0], make(map[string]int, len(files)), false
+	for _, file := range files {
+		i, seen := byReal[file.real]
+		if !seen {
+			byReal[file.real] = len(kept)
+			kept = append(kept, file)
+			continue
+		}
+		first := &kept[i]
+		if file.rank() > first.rank() {
+			file.Aliases, moved = first.Aliases, true
+			*first, file = file, *first
+		}
+		if file.Path != first.Path && !slices.Contains(first.Aliases, file.Path) {
+			first.Aliases = append(first.Aliases, file.Path)
+		}
+	}
+	if moved {
+		slices.SortFunc(kept, byPath)
+	}
+	return kept
+}
+
+func (f *File) rank() int {
+	rank := 0
+	if f.Explicit {
+		rank += 2
+	}
+	if !f.linked {
+		rank++
+	}
+	return rank
+}

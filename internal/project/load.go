@@ -1,0 +1,118 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+)
+
+// The largest files that are read. A notebook's bulk is outputs, which cost one pass and no copy.
+const (
+	maxNotebookSize = 512 << 20
+	maxTextSize     = 32 << 20
+)
+
+var errTooLarge = errors.New("too large")
+
+// Load reads a file. What keeps it from being read is a finding in the document's Problems.
+func (p *Project) Load(file File) *notebook.Document {
+	relative, kind := p.Rel(file.Path), notebook.KindOf(file.Path)
+	options := notebook.Options{
+		Settings:       p.Config.For(relative),
+		Markers:        p.Config.Markers,
+		Languages:      p.Config.Reading.Languages,
+		MustBeNotebook: kind == notebook.Script && config.Matches(p.Config.Reading.Notebooks, relative),
+		ProseOnly:      kind == notebook.Page && !p.Config.Reading.Changelogs && isChangelog(relative),
+	}
+	limit := int64(maxTextSize)
+	if kind == notebook.Notebook {
+		limit = maxNotebookSize
+	}
+	content, err := "", file.err
+	if err == nil {
+		content, err = readFile(file.Path, limit)
+	}
+	switch {
+	case err == nil:
+		return notebook.Read(file.Path, content, options)
+	case errors.Is(err, errTooLarge) && kind == notebook.Other:
+		doc := notebook.Read(file.Path, "", options)
+		doc.Problems.Unchecked = []diag.Unchecked{{What: "file", Reason: "too large to search for links", Count: 1, Path: file.Path}}
+		return doc
+	case errors.Is(err, errTooLarge):
+		return notebook.Unreadable(file.Path, fmt.Sprintf("the file is larger than %d MiB, which is nbcheck's limit for its kind; make it smaller or exclude it", limit>>20), options)
+	}
+	return notebook.Unreadable(file.Path, explain(file.Path, err), options)
+}
+
+func readFile(name string, limit int64) (string, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	if info.Size() > limit {
+		return "", errTooLarge
+	}
+	content := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, content); err != nil {
+		return "", err
+	}
+	// Nothing else holds these bytes, and a copy would double the memory that a notebook takes.
+	return unsafe.String(unsafe.SliceData(content), len(content)), nil
+}
+
+func explain(name string, err error) string {
+	if target, linkErr := os.Readlink(name); linkErr == nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, errNotRegular) {
+		return fmt.Sprintf("this is a broken symbolic link to %s; repair it or delete it", target)
+	}
+	if pathErr, found := errors.AsType[*fs.PathError](err); found {
+		err = pathErr.Err
+	}
+	return fmt.Sprintf("this cannot be read: %v; repair that or exclude it", err)
+}
+
+var changelogNames = []string{"changelog", "changelogs", "changes", "history", "news", "releasenotes", "releases", "whatsnew"}
+
+// isChangelog knows a changelog by its name, in any locale, or by its folder's. Lessons are called
+// history.md and news.md too, so such names count only in capitals or at the root.
+func isChangelog(relative string) bool {
+	folder, name := path.Split(relative)
+	name, _, _ = strings.Cut(name, ".")
+	folded := foldName(name)
+	if strings.HasPrefix(folded, "changelog") && strings.Trim(folded[len("changelog"):], "v0123456789") == "" || folded == "releasenotes" {
+		return true
+	}
+	if slices.Contains(changelogNames, folded) && (folder == "" || name == strings.ToUpper(name) || folded == "whatsnew") {
+		return true
+	}
+	for part := range strings.SplitSeq(folder, "/") {
+		if folded := foldName(strings.TrimSuffix(part, ".d")); folded == "changelog" || folded == "changelogs" || folded == "releasenotes" || folded == "whatsnew" || part == ".changeset" {
+			return true
+		}
+	}
+	return false
+}
+
+func foldName(name string) string {
+	return strings.Map(func(c rune) rune {
+		if c == '-' || c == '_' || c == ' ' {
+			return -1
+		}
+		return c
+	}, strings.ToLower(name))
+}

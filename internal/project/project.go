@@ -1,0 +1,52 @@
+// Package project finds a project's files and reads each with the settings that apply to it.
+package project
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/notebook"
+)
+
+// Project is a folder of documents with its settings. It is safe for concurrent use.
+type Project struct {
+	Root   string // absolute
+	Config *config.Config
+}
+
+// Open prepares the project that a config belongs to. It walks nothing.
+func Open(cfg *config.Config) (*Project, error) {
+	known := notebook.FenceLanguages()
+	for _, language := range slices.Sorted(maps.Keys(cfg.Reading.Languages)) {
+		if !slices.Contains(known, language) {
+			return nil, fmt.Errorf("%s: `languages` has the key `%s`; its keys are %s", config.FileName, language, strings.Join(known, ", "))
+		}
+	}
+	return &Project{Root: cfg.Root, Config: cfg}, nil
+}
+
+// Rel returns the way from the root to an absolute path, with forward slashes.
+func (p *Project) Rel(path string) string {
+	if rest, inside := within(p.Root, path); inside {
+		return filepath.ToSlash(rest)
+	}
+	if relative, err := filepath.Rel(p.Root, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// within returns the way from a folder to a path, if that is the folder or lies below it.
+func within(folder, path string) (rest string, inside bool) {
+	if path == folder {
+		return ".", true
+	}
+	rest, inside = strings.CutPrefix(path, strings.TrimSuffix(folder, separator))
+	return strings.TrimPrefix(rest, separator), inside && strings.HasPrefix(rest, separator)
+}
+
+const separator = string(filepath.Separator)
