@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/config"
 	"nbcheck/internal/notebook"
 )
 
@@ -105,7 +104,7 @@ func (w *walker) realFolder(folder string) string {
 
 // isShutOut reports whether `exclude` covers a path, or it lies in a folder that walks pass over.
 func (w *walker) isShutOut(path string, isFolder bool) bool {
-	if path != w.Root && config.Matches(w.Config.Exclude, w.Rel(path)) {
+	if w.Excluded(path) {
 		return true
 	}
 	if !isFolder {

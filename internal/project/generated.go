@@ -25,7 +25,7 @@ func (p *Project) isGenerated(folder string) bool {
 	case "vendor":
 		return hasSibling(folder, "go.mod")
 	default:
-		return strings.HasSuffix(name, ".egg-info") || p.isStore(folder)
+		return strings.HasSuffix(name, ".egg-info") || p.isStore(folder) || p.Sites.IsOutput(folder)
 	}
 }
 

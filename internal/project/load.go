@@ -34,6 +34,9 @@ func (p *Project) Load(file File) *notebook.Document {
 		MustBeNotebook: kind == notebook.Script && config.Matches(p.Config.Reading.Notebooks, relative),
 		ProseOnly:      kind == notebook.Page && !p.Config.Reading.Changelogs && isChangelog(relative),
 	}
+	if kind == notebook.Page {
+		options.Dialect = p.Sites.Dialect(file.Path)
+	}
 	limit := int64(maxTextSize)
 	if kind == notebook.Notebook {
 		limit = maxNotebookSize

@@ -10,12 +10,14 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/site"
 )
 
 // Project is a folder of documents with its settings. It is safe for concurrent use.
 type Project struct {
 	Root   string // absolute
 	Config *config.Config
+	Sites  *site.Sites
 }
 
 // Open prepares the project that a config belongs to. It walks nothing.
@@ -26,7 +28,16 @@ func Open(cfg *config.Config) (*Project, error) {
 			return nil, fmt.Errorf("%s: `languages` has the key `%s`; its keys are %s", config.FileName, language, strings.Join(known, ", "))
 		}
 	}
-	return &Project{Root: cfg.Root, Config: cfg}, nil
+	sites, err := site.Discover(cfg)
+	if err != nil {
+		return nil, err
+	}
+	return &Project{Root: cfg.Root, Config: cfg, Sites: sites}, nil
+}
+
+// Excluded reports whether the config's `exclude` covers an absolute path.
+func (p *Project) Excluded(path string) bool {
+	return len(p.Config.Exclude) > 0 && path != p.Root && config.Matches(p.Config.Exclude, p.Rel(path))
 }
 
 // Rel returns the way from the root to an absolute path, with forward slashes.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"nbcheck/internal/config"
 )
 
 // walker lists folders in parallel. Links to folders wait until the rest is done, so that a file
@@ -30,7 +28,7 @@ type walker struct {
 type folder struct {
 	path, real string
 	ignore     *ignoreFile
-	exclude    []string
+	excludes   bool     // the config's `exclude` holds here
 	through    []string // the real paths of the folders whose links led here
 }
 
@@ -40,10 +38,7 @@ func newWalker(p *Project, options FindOptions) *walker {
 
 // start walks a folder that the user named. Rules that would shut out all of it do not hold there.
 func (w *walker) start(path, real string) {
-	top := folder{path: path, real: real, ignore: inheritedIgnores(w.Root, path), exclude: w.Config.Exclude}
-	if path != w.Root && config.Matches(top.exclude, w.Rel(path)) {
-		top.exclude = nil
-	}
+	top := folder{path: path, real: real, ignore: inheritedIgnores(w.Root, path), excludes: !w.Excluded(path)}
 	w.list(top, true)
 }
 
@@ -107,13 +102,13 @@ func (w *walker) list(f folder, named bool) {
 		if file.real = file.Path; f.real != f.path {
 			file.real = join(f.real, name)
 		}
-		if f.ignore.ignores(file.Path, mode.IsDir()) || len(f.exclude) > 0 && config.Matches(f.exclude, w.Rel(file.Path)) {
+		if f.ignore.ignores(file.Path, mode.IsDir()) || f.excludes && w.Excluded(file.Path) {
 			continue
 		}
 		if mode&fs.ModeSymlink != 0 {
 			mode = file.resolve()
 		}
-		switch below := (folder{file.Path, file.real, f.ignore, f.exclude, f.through}); {
+		switch below := (folder{file.Path, file.real, f.ignore, f.excludes, f.through}); {
 		case mode.IsRegular() && w.wants(name):
 			files = append(files, file)
 		case !mode.IsDir() || w.isGenerated(file.Path):
