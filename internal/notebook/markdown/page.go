@@ -1,41 +1,15 @@
 // Package markdown reads a page as its renderer would, and lists what checks need from it.
+//
+// A page is read in two steps. A block reader (goldmark for the CommonMark family, our own for
+// Python-Markdown, whose block rules differ throughout) finds fences, definitions and runs of
+// prose. Then one scanner takes links, comments and ids from the prose, without building a tree.
+// What a step has dealt with is masked in a copy of the same length, so offsets never shift.
 package markdown
 
 import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/source"
 )
-
-// Flavor is a family of Markdown renderers.
-type Flavor int
-
-// The flavors. GitHub's is for every file outside a site.
-const (
-	GitHub Flavor = iota
-	MkDocs
-	Hugo
-	Docusaurus
-	Jupyter
-	MyST
-	Quarto
-)
-
-// Dialect is one site's Markdown. It is shared by the site's pages, and read only.
-type Dialect struct {
-	Flavor Flavor
-	MDX    bool
-	// Root is the folder against which includes resolve: that of the site's config.
-	Root string
-	// Extensions holds MkDocs' markdown_extensions by name, without "markdown.extensions.", with
-	// their options. A YAML tag such as !!python/name:a.b is a PythonObject.
-	Extensions map[string]map[string]any
-}
-
-// PythonObject is a value that mkdocs.yml gives with a !!python tag.
-type PythonObject struct {
-	Name     string
-	Keywords map[string]any
-}
 
 // Page is what one Markdown text holds, each list in reading order. Spans are in Text.
 type Page struct {
@@ -50,6 +24,12 @@ type Page struct {
 	Headings []Heading
 	Links    []Link
 
+	Anchors   []Anchor
+	Footnotes []Footnote
+	TabSets   []TabSet
+	// Generated says why the built page may have ids that its source does not show.
+	Generated string
+
 	Problems diag.Verdict // bad front matter, a missing include, a limit that was passed
 }
 
@@ -60,6 +40,8 @@ type Fence struct {
 	Code *source.Text // without its container's indentation or quote marks
 	// Prefix is what must start a new line of Code on disk: indentation and quote marks.
 	Prefix string
+	// Garbled marks a fence that its author meant, but that MkDocs shows as plain text.
+	Garbled bool
 }
 
 // Comment is an HTML or MDX comment outside code.
@@ -80,13 +62,39 @@ type Heading struct {
 	Level int
 	Text  string // as the slug rule sees it
 	ID    string // if the author gave one
+	HTML  bool   // written as a tag, to which only some generators give an id
 }
 
-// Link is a link or an image.
+// Link is a link or an image. A definition is listed once, and only if it is used.
 type Link struct {
 	Span    diag.Span // of the target; for a reference link, in its definition
 	Written string    // the target as its author wrote it
 	Target  string    // with escapes and entities resolved
 	HTML    bool      // from raw HTML, which generators do not rewrite
 	Image   bool
+}
+
+// Anchor is an id that the author gave to something other than a Markdown heading.
+type Anchor struct {
+	ID  string
+	Raw bool // in HTML that the renderer copies unread, so a heading may be given the same id
+}
+
+// Footnote is a footnote that the page defines.
+type Footnote struct {
+	Label  string
+	Uses   int
+	Number int // by first use, from 1; 0 if it has none
+}
+
+// TabSet is a row of MkDocs content tabs.
+type TabSet struct {
+	Extension string // the one that draws it
+	Tabs      []Tab
+}
+
+// Tab is one content tab.
+type Tab struct {
+	Start int
+	Title string
 }

@@ -1,0 +1,45 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/diag"
+)
+
+// callout is the first line of an admonition (!!!), a details block (???) or a tab (===).
+type callout struct {
+	extension string
+	title     diag.Span // within the line
+	newSet    bool      // a tab that does not join the tabs before it
+}
+
+var calloutLine = sync.OnceValue(func() *regexp.Regexp {
+	const words = `[\pL\pN_-]+(?: +[\pL\pN_-]+)*`
+	return regexp.MustCompile(`^(?:!!! ?` + words + `(?: +"(.*)")?` +
+		`|\?\?\?\+? ?(?:(?:` + words + `)? +"(.*)"|` + words + `)` +
+		`|===(?:\+|\+!|!\+|!)? +"(.*)") *$`)
+})
+
+func parseCallout(line string) (callout, bool) {
+	var c callout
+	switch line[:min(len(line), 3)] {
+	case "!!!":
+		c.extension = "admonition"
+	case "???":
+		c.extension = "pymdownx.details"
+	case "===":
+		c.extension = "pymdownx.tabbed"
+		c.newSet = strings.Contains(line[:min(len(line), len("===+!"))], "!")
+	default:
+		return c, false
+	}
+	match := calloutLine().FindStringSubmatchIndex(line)
+	for i := 2; i < len(match); i += 2 {
+		if match[i] >= 0 {
+			c.title = diag.Span{Start: match[i], End: match[i+1]}
+		}
+	}
+	return c, match != nil
+}

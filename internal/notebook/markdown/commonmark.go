@@ -1,0 +1,124 @@
+package markdown
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"nbcheck/internal/diag"
+)
+
+var (
+	commonMarkBlocks = sync.OnceValue(func() parser.Parser {
+		return blockParser(parser.NewCodeBlockParser(), parser.NewHTMLBlockParser())
+	})
+	// MDX has no indented code, and what stands between its tags is Markdown.
+	mdxBlocks = sync.OnceValue(func() parser.Parser {
+		return blockParser(shallow{indentParser{}}, commentParser{})
+	})
+	readerKey = sync.OnceValue(parser.NewContextKey)
+)
+
+// blockParser leaves out goldmark's inline parsers and link definitions, which keep no position
+// for a link's target.
+func blockParser(indented, markup parser.BlockParser) parser.Parser {
+	var parsers []util.PrioritizedValue
+	for priority, p := range []parser.BlockParser{
+		parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(),
+		shallow{parser.NewListParser()}, parser.NewListItemParser(), indented,
+		parser.NewATXHeadingParser(), shallow{directiveParser{}}, fenceParser{}, shallow{calloutParser{}},
+		shallow{parser.NewBlockquoteParser()}, markup, parser.NewParagraphParser(),
+	} {
+		parsers = append(parsers, util.Prioritized(p, priority))
+	}
+	return parser.NewParser(parser.WithBlockParsers(parsers...))
+}
+
+// shallow stops a container from opening past the nesting limit.
+type shallow struct{ parser.BlockParser }
+
+func (s shallow) Open(parent ast.Node, lines text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	// A list is two of goldmark's blocks.
+	if len(pc.OpenedBlocks()) >= 2*MaxNesting {
+		_, segment := lines.PeekLine()
+		readerOf(pc).refuseNesting(segment.Start)
+		return nil, parser.NoChildren
+	}
+	return s.BlockParser.Open(parent, lines, pc)
+}
+
+func readerOf(pc parser.Context) *reader { return pc.Get(readerKey()).(*reader) }
+
+func (r *reader) readCommonMark() {
+	blocks := commonMarkBlocks
+	if r.syntax.mdx {
+		blocks = mdxBlocks
+	}
+	pc := parser.NewContext()
+	pc.Set(readerKey(), r)
+	lines := text.NewReader(util.StringToReadOnlyBytes(r.src))
+	lines.Advance(r.Body)
+	r.collect(blocks().Parse(lines, parser.WithContext(pc)))
+}
+
+func (r *reader) collect(parent ast.Node) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch node := node.(type) {
+		case *ast.Paragraph, *ast.TextBlock:
+			r.readParagraph(r.linesOf(node))
+		case *ast.Heading:
+			p := prose{start: node.Pos(), kind: heading, level: node.Level}
+			if lines := r.readDefinitions(r.linesOf(node)); len(lines) > 0 {
+				p.text, p.start = r.join(lines), lines[0].Start
+			}
+			r.prose = append(r.prose, p)
+		case *ast.HTMLBlock:
+			if node.HasClosure() {
+				node.Lines().Append(node.ClosureLine)
+			}
+			lines := r.linesOf(node)
+			r.readHTML(r.join(lines), lines[0].Start)
+		case *fenceNode:
+			r.Fences = append(r.Fences, r.newFence(node.span, node.code))
+		default:
+			r.collect(node)
+		}
+	}
+}
+
+func (r *reader) linesOf(node ast.Node) []diag.Span {
+	segments := node.Lines()
+	lines := make([]diag.Span, segments.Len())
+	for i := range lines {
+		lines[i] = trimSpan(r.src, segments.At(i).Start, segments.At(i).Stop)
+	}
+	return lines
+}
+
+// readParagraph splits goldmark's paragraph into definitions, prose and a table.
+func (r *reader) readParagraph(lines []diag.Span) {
+	lines = r.readDefinitions(lines)
+	if len(lines) == 0 {
+		return
+	}
+	if first := r.src[lines[0].Start:lines[0].End]; r.syntax.mdx && isModuleCode(first) {
+		return
+	}
+	for i := 1; i < len(lines); i++ {
+		if r.startsTable(lines[i-1], lines[i]) {
+			r.readTable(lines[i-1:])
+			lines = lines[:i-1]
+		}
+	}
+	if len(lines) > 0 {
+		r.prose = append(r.prose, prose{text: r.join(lines), start: lines[0].Start})
+	}
+}
+
+func isModuleCode(line string) bool {
+	return strings.HasPrefix(line, "import ") || strings.HasPrefix(line, "export ")
+}

@@ -1,0 +1,47 @@
+package markdown
+
+// Flavor is a family of Markdown renderers.
+type Flavor int
+
+// The flavors. GitHub's is for every file outside a site.
+const (
+	GitHub Flavor = iota
+	MkDocs
+	Hugo
+	Docusaurus
+	Jupyter
+	MyST
+	Quarto
+)
+
+// Dialect is one site's Markdown. It is shared by the site's pages, and read only.
+type Dialect struct {
+	Flavor Flavor
+	MDX    bool
+	// Root is the folder against which includes resolve: that of the site's config.
+	Root string
+	// Extensions holds MkDocs' markdown_extensions by name, without "markdown.extensions.", with
+	// their options. A YAML tag such as !!python/name:a.b is a PythonObject.
+	Extensions map[string]map[string]any
+	// Plugins holds MkDocs' plugins in the same way.
+	Plugins map[string]map[string]any
+	// Project is the folder that no include may leave. Empty means Root.
+	Project string
+	// HeadingIDs is Hugo's autoHeadingIDType: github (or empty), github-ascii or blackfriday.
+	HeadingIDs string
+}
+
+// PythonObject is a value that mkdocs.yml gives with a !!python tag.
+type PythonObject struct {
+	Name     string
+	Keywords map[string]any
+}
+
+// Has reports whether a Python-Markdown extension is on, by itself or through a bundle.
+func (d *Dialect) Has(extension string) bool {
+	_, on := d.Extensions[extension]
+	return on
+}
+
+// UnknownExtensions lists the site's Markdown extensions whose effect on a page is not known.
+func UnknownExtensions(d *Dialect) []string { return nil }

@@ -1,0 +1,69 @@
+package markdown
+
+import (
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/source"
+)
+
+// codeLine is a line of a fence, without its line end.
+type codeLine struct {
+	diag.Span
+	padding int // the columns left of a tab that the container's indentation took part of
+}
+
+// newFence makes the fence whose marks start a span. Its opening line must hold the info string.
+func (r *reader) newFence(span diag.Span, lines []codeLine) Fence {
+	text := r.Text.Value
+	openerEnd := lineEnd(text, span.Start)
+	fence := Fence{
+		Span:   span,
+		Info:   strings.TrimSpace(text[span.Start+runLength(text, span.Start) : openerEnd]),
+		Prefix: strings.Map(blankListMarker, text[lineStart(text, span.Start):span.Start]),
+	}
+	start := min(openerEnd+1, len(text))
+	end, whole := start, true
+	for _, line := range lines {
+		whole = whole && line.Start == end && line.padding == 0 && line.End < len(text)
+		end = line.End + 1
+	}
+	if whole {
+		fence.Code = r.Text.Slice(start, end)
+		return fence
+	}
+	var code source.Builder
+	for _, line := range lines {
+		if line.padding > 0 {
+			code.Replace(r.Text, line.Start-1, strings.Repeat(" ", line.padding))
+		}
+		code.Copy(r.Text, line.Start, min(line.End+1, len(text)))
+		if line.End == len(text) {
+			code.Replace(r.Text, line.End, "\n")
+		}
+	}
+	fence.Code = code.Text()
+	return fence
+}
+
+func blankListMarker(c rune) rune {
+	if c == '>' || c == '\t' {
+		return c
+	}
+	return ' '
+}
+
+// fenceMarks returns the run of three or more backticks, tildes or colons that starts a line.
+func fenceMarks(line string) string {
+	if c := byteAt(line, 0); c == '`' || c == '~' || c == ':' {
+		if length := runLength(line, 0); length >= 3 {
+			return line[:length]
+		}
+	}
+	return ""
+}
+
+// closes reports whether a line, less its indentation, ends a CommonMark fence.
+func closes(line, marks string) bool {
+	return strings.HasPrefix(line, marks) && isBlank(line[runLength(line, 0):])
+}

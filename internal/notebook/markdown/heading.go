@@ -1,0 +1,114 @@
+package markdown
+
+import (
+	"html"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// rewrite lists the edits that turn a heading's source into the text that is shown.
+type rewrite struct{ edits []edit }
+
+type edit struct {
+	start, end int
+	with       string
+}
+
+func (s *scanner) replace(start, end int, with string) {
+	if s.kind == heading {
+		s.edits = append(s.edits, edit{start, end, with})
+	}
+}
+
+// eachPiece calls source for what no edit covers, and edited for each edit that is inside no other.
+func (s *scanner) eachPiece(source func(start, end int), edited func(string)) {
+	slices.SortStableFunc(s.edits, func(a, b edit) int { return a.start - b.start })
+	at := 0
+	for _, e := range s.edits {
+		if e.start >= at {
+			source(at, e.start)
+			edited(e.with)
+		}
+		at = max(at, e.end)
+	}
+	source(at, len(s.text))
+}
+
+func (s *scanner) plainText() string {
+	s.dropEmphasis()
+	var b strings.Builder
+	s.eachPiece(
+		func(start, end int) { b.WriteString(s.typeset(s.text[start:end])) },
+		func(with string) { b.WriteString(with) })
+	if s.syntax.python {
+		return strings.Join(strings.FieldsFunc(b.String(), func(c rune) bool { return c < utf8.RuneSelf && isSpace(byte(c)) }), " ")
+	}
+	return b.String()
+}
+
+// typeset applies what a renderer does to ordinary text.
+func (s *scanner) typeset(text string) string {
+	if !strings.Contains(text, ";") {
+		return text
+	}
+	return html.UnescapeString(text)
+}
+
+// delimiter is what is left of a run of emphasis marks.
+type delimiter struct {
+	start, end    int
+	opens, closes bool
+}
+
+// dropEmphasis removes the marks that pair up, by CommonMark's flanking rules.
+func (s *scanner) dropEmphasis() {
+	if !strings.ContainsAny(s.text, "*_~") {
+		return
+	}
+	var runs []delimiter
+	s.eachPiece(func(start, end int) {
+		for i := start; i < end; i++ {
+			if c := s.text[i]; c == '*' || c == '_' || c == '~' {
+				length := runLength(s.text[:end], i)
+				runs = append(runs, flanking(s.text, i, i+length))
+				i += length - 1
+			}
+		}
+	}, func(string) {})
+
+	open := map[byte][]delimiter{}
+	for _, run := range runs {
+		mark := s.text[run.start]
+		stack := open[mark]
+		for run.closes && run.start < run.end && len(stack) > 0 {
+			top := &stack[len(stack)-1]
+			count := min(top.end-top.start, run.end-run.start)
+			s.replace(top.end-count, top.end, "")
+			s.replace(run.start, run.start+count, "")
+			top.end, run.start = top.end-count, run.start+count
+			if top.start == top.end {
+				stack = stack[:len(stack)-1]
+			}
+		}
+		if run.opens && run.start < run.end {
+			stack = append(stack, run)
+		}
+		open[mark] = stack
+	}
+}
+
+func flanking(text string, start, end int) delimiter {
+	before, _ := utf8.DecodeLastRuneInString(text[:start])
+	after, _ := utf8.DecodeRuneInString(text[end:])
+	spaceBefore, spaceAfter := start == 0 || unicode.IsSpace(before), end == len(text) || unicode.IsSpace(after)
+	markBefore := start > 0 && (unicode.IsPunct(before) || unicode.IsSymbol(before))
+	markAfter := end < len(text) && (unicode.IsPunct(after) || unicode.IsSymbol(after))
+	left := !spaceAfter && (!markAfter || spaceBefore || markBefore)
+	right := !spaceBefore && (!markBefore || spaceAfter || markAfter)
+	if text[start] == '_' {
+		return delimiter{start, end, left && (!right || markBefore), right && (!left || markAfter)}
+	}
+	return delimiter{start, end, left, right}
+}

@@ -1,0 +1,281 @@
+package markdown
+
+import (
+	"html"
+	"strings"
+
+	"nbcheck/internal/diag"
+)
+
+const (
+	maxLabel       = 999 // CommonMark's own limit
+	maxParentheses = 32  // in a target; cmark's limit, which keeps "[a](" repeated linear
+)
+
+// definition is the target of reference links.
+type definition struct {
+	target diag.Span
+	used   bool
+}
+
+// closeBracket makes a link of the brackets that end at i, if a target or a known label follows.
+func (s *scanner) closeBracket(i int) int {
+	if len(s.openers) == 0 {
+		return i + 1
+	}
+	open := s.openers[len(s.openers)-1]
+	s.openers = s.openers[:len(s.openers)-1]
+	if !open.image && open.at < s.linkStart && !s.syntax.python {
+		return i + 1
+	}
+	target, end := s.inlineTarget(i + 1)
+	if end > 0 {
+		s.addLink(s.span(target.Start, target.End), open.image)
+	} else if end = s.reference(open, i); end < 0 {
+		return i + 1
+	}
+	if !open.image {
+		s.linkStart = open.at
+		s.replace(open.at, open.at+1, "")
+		s.replace(i, end, "")
+	} else if s.syntax.altInSlug {
+		s.replace(open.at-1, open.at+1, "")
+		s.replace(i, end, "")
+	} else {
+		s.replace(open.at-1, end, "")
+	}
+	s.elementEnd = end
+	return end
+}
+
+// inlineTarget reads (target "title") at i. It returns the target and the end, or -1.
+func (s *scanner) inlineTarget(i int) (diag.Span, int) {
+	if byteAt(s.text, i) != '(' {
+		return diag.Span{}, -1
+	}
+	if s.syntax.python {
+		return pythonTarget(s.text, skipSpace(s.text, i+1))
+	}
+	target, end := destination(s.text, skipSpace(s.text, i+1))
+	if end < 0 {
+		return target, -1
+	}
+	if next := skipSpace(s.text, end); next > end {
+		end = skipSpace(s.text, max(next, titleEnd(s.text, next)))
+	}
+	if byteAt(s.text, end) != ')' {
+		return target, -1
+	}
+	return target, end + 1
+}
+
+// destination reads a CommonMark link destination at i. It returns the target and the end, or -1.
+func destination(text string, i int) (diag.Span, int) {
+	angled := byteAt(text, i) == '<'
+	depth, end := 0, i
+	for ; end < len(text); end++ {
+		switch c := text[end]; {
+		case c == '\\' && isPunctuation(byteAt(text, end+1)):
+			end++
+		case angled && c == '>':
+			return diag.Span{Start: i + 1, End: end}, end + 1
+		case angled && (c == '\n' || c == '<' && end > i), depth > maxParentheses:
+			return diag.Span{}, -1
+		case angled:
+		case c == '(':
+			depth++
+		case c == ')' && depth > 0:
+			depth--
+		case depth == 0 && (c == ')' || isSpace(c)):
+			return diag.Span{Start: i, End: end}, end
+		case isSpace(c):
+			return diag.Span{}, -1
+		}
+	}
+	if angled || depth > 0 {
+		return diag.Span{}, -1
+	}
+	return diag.Span{Start: i, End: end}, end
+}
+
+// titleEnd returns the end of the title at i, or -1.
+func titleEnd(text string, i int) int {
+	opener := byteAt(text, i)
+	closer := opener
+	if opener == '(' {
+		closer = ')'
+	} else if opener != '"' && opener != '\'' {
+		return -1
+	}
+	for i++; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case closer:
+			return i + 1
+		case opener:
+			return -1
+		}
+	}
+	return -1
+}
+
+// pythonTarget reads up to the parenthesis that ends a link. Python-Markdown allows spaces in a
+// target, and takes the first quote mark for the start of a title if its like ends the link.
+func pythonTarget(text string, i int) (diag.Span, int) {
+	if byteAt(text, i) == '<' {
+		if target, end := destination(text, i); end > 0 {
+			end = skipSpace(text, end)
+			if end = skipSpace(text, max(end, titleEnd(text, end))); byteAt(text, end) == ')' {
+				return trimSpan(text, target.Start, target.End), end + 1
+			}
+		}
+	}
+	depth, quote := 0, -1
+	for end := i; end < len(text) && depth <= maxParentheses; end++ {
+		switch text[end] {
+		case '\\':
+			end++
+		case '"', '\'':
+			if quote < 0 {
+				quote = end
+			} else if next := skipSpace(text, end+1); byteAt(text, next) == ')' {
+				return trimSpan(text, i, i+strings.IndexByte(text[i:], text[end])), next + 1
+			}
+		case '(':
+			depth++
+		case ')':
+			if depth == 0 {
+				return trimSpan(text, i, end), end + 1
+			}
+			depth--
+		}
+	}
+	return diag.Span{}, -1
+}
+
+// reference resolves [text][label], [label][] or [label], whose first "]" is at i. It returns the end, or -1.
+func (s *scanner) reference(open opener, i int) int {
+	if len(s.definitions) == 0 {
+		return -1
+	}
+	label, end := s.text[open.at+1:i], i+1
+	next := end
+	if s.syntax.python && isSpace(byteAt(s.text, next)) {
+		next++
+	}
+	if second := labelEnd(s.text, next); second > 0 {
+		named := s.text[next+1 : second-1]
+		if named == "" {
+			end = second
+		} else if !s.syntax.python || s.definitions[labelKey(named)] != nil {
+			label, end = named, second
+		}
+	}
+	if len(label) > maxLabel {
+		return -1
+	}
+	found := s.definitions[labelKey(label)]
+	if found == nil {
+		return -1
+	}
+	if !found.used {
+		found.used = true
+		s.addLink(found.target, open.image)
+	}
+	return end
+}
+
+// labelEnd returns the end of the [label] at i, or -1.
+func labelEnd(text string, i int) int {
+	if byteAt(text, i) != '[' {
+		return -1
+	}
+	for end := i + 1; end < len(text) && end-i <= maxLabel && text[end] != '['; end++ {
+		if text[end] == ']' {
+			return end + 1
+		}
+		if text[end] == '\\' {
+			end++
+		}
+	}
+	return -1
+}
+
+func labelKey(label string) string {
+	return strings.ToLower(strings.Join(strings.Fields(label), " "))
+}
+
+// define records a definition. Of two with one label, CommonMark takes the first and Python-Markdown the last.
+func (r *reader) define(label string, target diag.Span) {
+	if r.definitions == nil {
+		r.definitions = map[string]*definition{}
+	}
+	if key := labelKey(label); r.syntax.python || r.definitions[key] == nil {
+		r.definitions[key] = &definition{target: target}
+	}
+}
+
+// readDefinitions takes the CommonMark definitions that start a paragraph, and returns its other lines.
+func (r *reader) readDefinitions(lines []diag.Span) []diag.Span {
+	if len(lines) == 0 || byteAt(r.src, lines[0].Start) != '[' {
+		return lines
+	}
+	text, start := r.join(lines), lines[0].Start
+	for len(lines) > 0 {
+		i := lines[0].Start - start
+		colon := labelEnd(text, i)
+		if colon < 0 || byteAt(text, colon) != ':' || isBlank(text[i+1:colon-1]) {
+			break
+		}
+		target, end := destination(text, skipSpace(text, colon+1))
+		if end < 0 || end == target.Start {
+			break
+		}
+		endsLine := func(at int) bool { return at >= 0 && isBlank(text[at:lineEnd(text, at)]) }
+		if next := skipSpace(text, end); next > end && endsLine(titleEnd(text, next)) {
+			end = titleEnd(text, next)
+		} else if !endsLine(end) {
+			break
+		}
+		r.define(text[i+1:colon-1], diag.Span{Start: start + target.Start, End: start + target.End})
+		for len(lines) > 0 && lines[0].Start < start+end {
+			lines = lines[1:]
+		}
+	}
+	return lines
+}
+
+func (r *reader) addLink(target diag.Span, image bool) {
+	written := r.Text.Value[target.Start:target.End]
+	r.Links = append(r.Links, Link{Span: target, Written: written, Target: r.syntax.unescape(written), Image: image})
+}
+
+// unescape resolves backslashes and entities. Unlike a browser's text, "&copy=1" is no entity.
+func (s syntax) unescape(text string) string {
+	if !strings.ContainsAny(text, `\&`) {
+		return text
+	}
+	var b strings.Builder
+	for i := 0; i < len(text); i++ {
+		if end := entityEnd(text, i); end > 0 {
+			b.WriteString(html.UnescapeString(text[i:end]))
+			i = end - 1
+			continue
+		}
+		if text[i] == '\\' && s.escapes(byteAt(text, i+1)) {
+			i++
+		}
+		b.WriteByte(text[i])
+	}
+	return b.String()
+}
+
+func entityEnd(text string, i int) int {
+	if text[i] == '&' {
+		if end := nameEnd(text, i+1, "#"); byteAt(text, end) == ';' {
+			return end + 1
+		}
+	}
+	return -1
+}

@@ -1,0 +1,172 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/source"
+)
+
+// The limits past which a page is refused.
+const (
+	MaxSize    = 32 << 20 // bytes, with includes expanded
+	MaxNesting = 64       // lists, quotes and other containers, one inside another
+)
+
+// masked stands in the working copy for each byte of something that was already dealt with.
+const masked = '\x02'
+
+// reader holds the state of one page's reading.
+type reader struct {
+	*Page
+	src     string // Text.Value, masked in places
+	syntax  syntax
+	closers finder // searches Text.Value
+
+	prose       []prose
+	definitions map[string]*definition
+	footnotes   map[string]int // index in Footnotes, by label
+	usedNotes   int
+	tooDeep     bool
+}
+
+// prose is a run of inline content. It is scanned once every definition is known.
+type prose struct {
+	text  string
+	start int
+	kind  proseKind
+	level int    // of a heading
+	id    string // of a heading, if its container gives one
+}
+
+type proseKind int
+
+const (
+	paragraph proseKind = iota
+	heading
+	cell // a table's cell or a definition's term: like a heading, it may end in attributes
+)
+
+// Parse reads a page. A nil dialect is GitHub's.
+func Parse(text *source.Text, d *Dialect) *Page {
+	if d == nil {
+		d = &Dialect{}
+	}
+	page := &Page{Text: text, Dialect: d}
+	if len(text.Value) > MaxSize {
+		page.report(diag.Unreadable, 0, "the page is over the limit of %d MB; split it, or exclude it", MaxSize>>20)
+		return page
+	}
+	page.Text = normalise(text)
+	page.readFrontMatter()
+	r := newReader(page)
+	r.readCommonMark()
+	r.finish()
+	return page
+}
+
+// MayLink is a cheap test of whether a text can hold a link. A notebook needs none of its
+// Markdown cells parsed for links unless one passes it.
+func MayLink(text string) bool {
+	return strings.Contains(text, "](") || strings.Contains(text, "]:") || strings.Contains(text, "<")
+}
+
+func newReader(page *Page) *reader {
+	return &reader{Page: page, src: page.Text.Value, syntax: syntaxOf(page.Dialect), closers: finder{text: page.Text.Value}}
+}
+
+// finish scans the prose and puts every list in reading order.
+func (r *reader) finish() {
+	for _, p := range r.prose {
+		r.scan(p)
+	}
+	slices.SortStableFunc(r.Links, func(a, b Link) int { return a.Span.Start - b.Span.Start })
+	slices.SortFunc(r.Comments, func(a, b Comment) int { return a.Span.Start - b.Span.Start })
+	slices.SortFunc(r.Headings, func(a, b Heading) int { return a.Span.Start - b.Span.Start })
+}
+
+// normalise drops a byte order mark and turns every line end into "\n".
+func normalise(text *source.Text) *source.Text {
+	value := text.Value
+	start := len(value) - len(strings.TrimPrefix(value, "\uFEFF"))
+	if !strings.Contains(value, "\r") {
+		if start == 0 {
+			return text
+		}
+		return text.Slice(start, len(value))
+	}
+	var b source.Builder
+	for {
+		length := strings.IndexByte(value[start:], '\r')
+		if length < 0 {
+			b.Copy(text, start, len(value))
+			return b.Text()
+		}
+		b.Copy(text, start, start+length)
+		start += length + 1
+		if !strings.HasPrefix(value[start:], "\n") {
+			b.Replace(text, start-1, "\n")
+		}
+	}
+}
+
+func (p *Page) report(rule diag.Rule, at int, format string, args ...any) {
+	p.Problems.Findings = append(p.Problems.Findings, diag.Findingf(rule, p.Text.Locate(at, at), "", format, args...))
+}
+
+func (p *Page) unchecked(what, reason string) {
+	file, _ := p.Text.Origin(0)
+	p.Problems.Unchecked = append(p.Problems.Unchecked, diag.Unchecked{What: what, Reason: reason, Count: 1, Path: file.Path()})
+}
+
+// generated notes the first reason why the built page may have more ids.
+func (p *Page) generated(reason string) {
+	if p.Generated == "" {
+		p.Generated = reason
+	}
+}
+
+// refuseNesting reports, once, that the container at an offset is past the limit.
+func (r *reader) refuseNesting(at int) {
+	if !r.tooDeep {
+		r.tooDeep = true
+		r.generated("the page is nested too deeply to read")
+		r.report(diag.Unreadable, at, "blocks are nested more than %d deep; flatten them, or exclude the page", MaxNesting)
+	}
+}
+
+// join returns the text from the first line to the last, with the quote marks between them blanked.
+func (r *reader) join(lines []diag.Span) string {
+	start := lines[0].Start
+	text := r.src[start:lines[len(lines)-1].End]
+	var blanked []byte
+	for i := 1; i < len(lines); i++ {
+		for at := lines[i-1].End; at < lines[i].Start; at++ {
+			if !isSpace(r.src[at]) {
+				if blanked == nil {
+					blanked = []byte(text)
+				}
+				blanked[at-start] = ' '
+			}
+		}
+	}
+	if blanked != nil {
+		return string(blanked)
+	}
+	return text
+}
+
+func (r *reader) addProse(kind proseKind, span diag.Span) {
+	r.prose = append(r.prose, prose{text: r.src[span.Start:span.End], start: span.Start, kind: kind})
+}
+
+func (r *reader) addComment(span diag.Span, opener, closer int) {
+	r.Comments = append(r.Comments, Comment{Span: span, Text: r.Text.Slice(span.Start+opener, span.End-closer)})
+}
+
+func (r *reader) addAnchor(id string, raw bool) {
+	if id != "" {
+		r.Anchors = append(r.Anchors, Anchor{ID: id, Raw: raw})
+	}
+}

@@ -1,0 +1,34 @@
+package markdown
+
+// syntax is what a dialect switches on in prose. It is worked out once a page.
+type syntax struct {
+	python      bool // Python-Markdown's rules, not CommonMark's
+	mdx         bool
+	footnotes   bool
+	maths       bool // $...$ hides what it holds
+	attributes  bool // {#id} after an inline element or under a block
+	headingIDs  bool // {#id} ends a heading
+	altInSlug   bool // an image's description is part of a heading's text
+	htmlHeading bool // <h2> is given an id like any heading
+}
+
+func syntaxOf(d *Dialect) syntax {
+	s := syntax{mdx: d.MDX, footnotes: true, headingIDs: d.MDX}
+	switch d.Flavor {
+	case GitHub:
+		s.maths, s.htmlHeading = true, true
+	case MkDocs:
+		s.python = true
+		s.footnotes = d.Has("footnotes")
+		s.maths = d.Has("pymdownx.arithmatex")
+		s.attributes = d.Has("attr_list")
+		s.headingIDs = s.attributes
+	case Hugo, Docusaurus:
+		s.headingIDs, s.altInSlug = true, true
+	case Jupyter:
+		s.maths, s.htmlHeading, s.footnotes = true, true, false
+	case MyST, Quarto:
+		s.maths, s.attributes, s.headingIDs = true, true, true
+	}
+	return s
+}
