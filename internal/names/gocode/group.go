@@ -1,0 +1,118 @@
+package gocode
+
+import (
+	"go/token"
+	"maps"
+	"slices"
+)
+
+// group is blocks that run in one program.
+type group struct {
+	views []*view // in the page's order
+	items map[*item]bool
+	types map[string]*shape
+}
+
+// shape is the version of a named type that a group holds.
+type shape struct {
+	symbol  *symbol
+	methods map[*item]bool
+	seen    bool // code runs with it, and would notice another method
+}
+
+// groupByState puts blocks that share variables into one group.
+func groupByState(views []*view) []*group {
+	var groups []*group
+	for _, component := range connected(views) {
+		g := &group{items: map[*item]bool{}, types: map[string]*shape{}}
+		for _, v := range component {
+			g.merge(groupOf(v))
+		}
+		groups = append(groups, g)
+	}
+	return groups
+}
+
+// connected splits views into those that are linked by variables, keeping their order.
+func connected(views []*view) [][]*view {
+	parent := map[*snippet]*snippet{}
+	root := func(s *snippet) *snippet {
+		for parent[s] != s {
+			parent[s], s = parent[parent[s]], parent[s]
+		}
+		return s
+	}
+	for _, v := range views {
+		parent[v.snippet] = v.snippet
+	}
+	for _, v := range views {
+		for _, from := range v.state {
+			if parent[from] != nil {
+				parent[root(from)] = root(v.snippet)
+			}
+		}
+	}
+	var components [][]*view
+	index := map[*snippet]int{}
+	for _, v := range views {
+		i, known := index[root(v.snippet)]
+		if !known {
+			i, components = len(components), append(components, nil)
+			index[root(v.snippet)] = i
+		}
+		components[i] = append(components[i], v)
+	}
+	return components
+}
+
+func groupOf(v *view) *group {
+	g := &group{views: []*view{v}, items: v.items, types: map[string]*shape{}}
+	for _, it := range slices.SortedFunc(maps.Keys(v.items), compareItems) {
+		if it.kind != token.TYPE {
+			continue
+		}
+		for _, sym := range it.binds {
+			t := &shape{symbol: sym, methods: map[*item]bool{}, seen: v.snippet.executes()}
+			for _, method := range sym.methods {
+				if v.items[method.item] {
+					t.methods[method.item] = true
+				}
+			}
+			g.types[sym.name] = t
+		}
+	}
+	return g
+}
+
+// agreesWith reports whether two groups can share a program without either noticing.
+func (g *group) agreesWith(other *group) bool {
+	for name, a := range g.types {
+		if b := other.types[name]; b != nil && (a.symbol != b.symbol || a.notices(b) || b.notices(a)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *shape) notices(other *shape) bool {
+	for method := range other.methods {
+		if t.seen && !t.methods[method] {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *group) merge(other *group) {
+	g.views = append(g.views, other.views...)
+	slices.SortFunc(g.views, func(a, b *view) int { return a.snippet.order - b.snippet.order })
+	maps.Copy(g.items, other.items)
+	for name, t := range other.types {
+		if known := g.types[name]; known != nil && known.symbol == t.symbol {
+			maps.Copy(known.methods, t.methods)
+			known.seen = known.seen || t.seen
+		} else {
+			g.types[name] = t
+		}
+	}
+}

@@ -1,0 +1,247 @@
+package gocode
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/names/gocode/stdlib"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/source"
+)
+
+// maxDepth is far above what people write, and far below what makes go/types slow.
+const maxDepth = 500
+
+// parse reads one block, apart from its page.
+func parse(block *notebook.Block) *snippet {
+	s := &snippet{block: block}
+	code := block.Code.Value
+	tokens := scan(code, 0)
+	if deep := slices.IndexFunc(tokens, func(t lexeme) bool { return t.depth > maxDepth }); deep >= 0 {
+		s.syntax = &syntaxError{tokens[deep].at, fmt.Sprintf("brackets are nested more than %d deep", maxDepth)}
+		return s
+	}
+	if tokens.isModFile() {
+		s.excerpt = "it is part of a go.mod file"
+		return s
+	}
+	f := arrange(code, tokens.segments(len(code)))
+	if s.syntax = f.parse(); s.syntax == nil {
+		s.readItems(f)
+		f.findRefs()
+		return s
+	}
+	if s.excerpt = quotation(code, tokens); s.excerpt != "" {
+		s.syntax = nil
+	}
+	s.guessItems(tokens)
+	return s
+}
+
+// quotation says why code that is neither declarations nor statements is no mistake, if it is none.
+func quotation(code string, tokens lexemes) string {
+	if tokens.elides() {
+		return "it leaves code out with `...`"
+	}
+	clauses := 0
+	for _, t := range tokens {
+		if t.tok == token.PACKAGE && t.depth == 0 {
+			clauses++
+		}
+	}
+	if clauses > 1 {
+		return "it shows several files"
+	}
+	for _, around := range []string{"type _ struct {\n%s\n}", "type _ interface {\n%s\n}", "func _() { switch {\n%s\n}}", "var _ = T{\n%s\n}", "var _ = T{\n%s}", "type _ %s"} {
+		if _, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+fmt.Sprintf(around, strings.TrimSpace(code)), parser.SkipObjectResolution); err == nil {
+			return "it is part of a type, a switch or a literal"
+		}
+	}
+	return ""
+}
+
+// file is a block arranged as a Go file: its imports, its declarations, and last one function
+// that holds its statements.
+type file struct {
+	text       *source.Text
+	fset       *token.FileSet
+	tree       *ast.File
+	statements bool
+	nodes      map[*item]ast.Node
+}
+
+func arrange(code string, segments []segment) *file {
+	f := &file{fset: token.NewFileSet(), nodes: map[*item]ast.Node{}}
+	origin := source.File("", code)
+	var b source.Builder
+	add := func(kinds ...token.Token) {
+		for _, seg := range segments {
+			if slices.Contains(kinds, seg.kind) {
+				b.Copy(origin, seg.Start, seg.End)
+				b.Replace(origin, seg.Start+len(strings.TrimRight(code[seg.Start:seg.End], " \t\n")), "\n")
+			}
+		}
+	}
+	if len(segments) > 0 && segments[0].kind == token.PACKAGE {
+		// A file is held to Go's order, so a misplaced import is an error.
+		add(token.PACKAGE, token.IMPORT, token.CONST, token.TYPE, token.VAR, token.FUNC)
+	} else {
+		b.Replace(origin, 0, "package _\n")
+		add(token.IMPORT)
+		add(token.PACKAGE, token.CONST, token.TYPE, token.VAR, token.FUNC)
+	}
+	if first := slices.IndexFunc(segments, func(seg segment) bool { return seg.kind == statement }); first >= 0 {
+		f.statements = true
+		b.Replace(origin, segments[first].Start, "func _() {\n")
+		add(statement)
+		b.Replace(origin, len(strings.TrimRight(code, " \t\n")), "}")
+	}
+	f.text = b.Text()
+	return f
+}
+
+// parse returns the error that comes first in the block, if there is any.
+func (f *file) parse() (first *syntaxError) {
+	var err error
+	f.tree, err = parser.ParseFile(f.fset, "", f.text.Value, parser.SkipObjectResolution)
+	var list scanner.ErrorList
+	if !errors.As(err, &list) {
+		return nil
+	}
+	// The list is sorted by line, which a //line comment can change.
+	e := slices.MinFunc(list, func(a, b *scanner.Error) int { return a.Pos.Offset - b.Pos.Offset })
+	_, at := f.text.Origin(e.Pos.Offset)
+	if f.statements && e.Pos.Offset >= len(f.text.Value)-1 {
+		if strings.HasPrefix(e.Msg, "expected declaration") {
+			return &syntaxError{at, "a `}` closes nothing"}
+		}
+		return &syntaxError{at, "the block ends in the middle of a statement"}
+	}
+	return &syntaxError{at, e.Msg}
+}
+
+// offset returns where a position stands in the block.
+func (f *file) offset(pos token.Pos) int {
+	_, at := f.text.Origin(int(pos - f.tree.FileStart))
+	return at
+}
+
+func (s *snippet) readItems(f *file) {
+	if f.tree.Name.Name != "_" {
+		s.pkg = f.tree.Name.Name
+	}
+	add := func(kind token.Token, node ast.Node) *item {
+		it := &item{snippet: s, kind: kind, span: diag.Span{Start: f.offset(node.Pos()), End: f.offset(node.End()-1) + 1}}
+		s.items, f.nodes[it] = append(s.items, it), node
+		return it
+	}
+	for i, decl := range f.tree.Decls {
+		switch decl := decl.(type) {
+		case *ast.GenDecl:
+			if decl.Tok != token.IMPORT {
+				f.readDeclaration(add(decl.Tok, decl), decl)
+				continue
+			}
+			for _, spec := range decl.Specs {
+				f.readImport(add(token.IMPORT, spec), spec.(*ast.ImportSpec))
+			}
+		case *ast.FuncDecl:
+			if !f.statements || i < len(f.tree.Decls)-1 {
+				f.readFunc(add(token.FUNC, decl), decl)
+				continue
+			}
+			for _, stmt := range decl.Body.List {
+				if _, empty := stmt.(*ast.EmptyStmt); !empty {
+					f.readStatement(add(statement, stmt), stmt)
+				}
+			}
+		}
+	}
+	slices.SortFunc(s.items, func(a, b *item) int { return a.span.Start - b.span.Start })
+}
+
+func (f *file) readImport(it *item, spec *ast.ImportSpec) {
+	it.path, _ = strconv.Unquote(spec.Path.Value)
+	if it.guessed = spec.Name == nil; it.guessed {
+		it.bind(stdlib.Name(it.path), it.span.Start)
+	} else {
+		it.bind(spec.Name.Name, it.span.Start)
+	}
+}
+
+func (f *file) readDeclaration(it *item, decl *ast.GenDecl) {
+	for _, spec := range decl.Specs {
+		switch spec := spec.(type) {
+		case *ast.TypeSpec:
+			it.bind(spec.Name.Name, f.offset(spec.Name.Pos()))
+		case *ast.ValueSpec:
+			for _, name := range spec.Names {
+				it.bind(name.Name, f.offset(name.Pos()))
+			}
+		}
+	}
+}
+
+func (f *file) readFunc(it *item, decl *ast.FuncDecl) {
+	sym := it.bind(decl.Name.Name, f.offset(decl.Name.Pos()))
+	it.params, it.generic = f.offset(decl.Type.Params.Pos()), decl.Type.TypeParams != nil
+	if decl.Body == nil {
+		it.snippet.excerpt = "it shows a signature without its body"
+	} else {
+		it.body = f.offset(decl.Body.Pos())
+	}
+	if decl.Recv == nil {
+		if sym.name == "main" {
+			it.snippet.main = sym
+		}
+		return
+	}
+	it.receiver = &ref{}
+	for _, field := range decl.Recv.List {
+		for node := range ast.Preorder(field.Type) {
+			if name, ok := node.(*ast.Ident); ok {
+				it.receiver.at = f.offset(name.Pos()) // findRefs replaces it with the ref there
+				break
+			}
+		}
+	}
+}
+
+// releases matches the functions and methods that end a resource's life.
+var releases = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?i:close|stop|cancel|cleanup|remove|shutdown|rollback|release|disconnect|teardown)`)
+})
+
+func (f *file) readStatement(it *item, stmt ast.Stmt) {
+	switch stmt := stmt.(type) {
+	case *ast.AssignStmt:
+		for _, target := range stmt.Lhs {
+			if name, ok := target.(*ast.Ident); ok && stmt.Tok == token.DEFINE {
+				it.bind(name.Name, f.offset(name.Pos()))
+			}
+		}
+	case *ast.DeferStmt:
+		for node := range ast.Preorder(stmt.Call.Fun) {
+			if name, ok := node.(*ast.Ident); ok && releases().MatchString(name.Name) {
+				it.cleanup = true
+			}
+		}
+	}
+	ast.Inspect(stmt, func(node ast.Node) bool {
+		if ret, ok := node.(*ast.ReturnStmt); ok {
+			it.snippet.results = max(it.snippet.results, len(ret.Results))
+		}
+		_, nested := node.(*ast.FuncLit)
+		return !nested
+	})
+}

@@ -1,0 +1,112 @@
+package gocode
+
+import (
+	"go/scanner"
+	"go/token"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"nbcheck/internal/diag"
+)
+
+// Part is one call into a program. A block has one, and one more for each Example function that
+// shows its output.
+type Part struct {
+	Wants   []Want
+	example *symbol
+}
+
+// Want is an output comment.
+type Want struct {
+	Text      string
+	Unordered bool
+	// Partial is set for a comment in the midst of code, which shows only some of what is printed.
+	Partial bool
+	Span    diag.Span // in the block's code, from the first comment to the last
+	Heading string    // "Output:" as the page spells it
+}
+
+var outputHeading = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\s*((unordered )?output:)`)
+})
+
+// executes reports whether the block does more than declare.
+func (s *snippet) executes() bool {
+	return slices.ContainsFunc(s.items, func(it *item) bool {
+		return it.holdsState() || it.kind == token.FUNC && it.receiver == nil && (!it.binds[0].inScope() || isExample(it))
+	})
+}
+
+func isExample(it *item) bool {
+	if it.kind != token.FUNC || it.receiver != nil {
+		return false
+	}
+	rest, ok := strings.CutPrefix(it.binds[0].name, "Example")
+	bare := strings.TrimSpace(it.snippet.block.Code.Value[it.params:it.body]) == "()"
+	return ok && bare && (rest == "" || !unicode.IsLower([]rune(rest)[0]))
+}
+
+// partsOf gives each output comment to the code that it is about. One in a function that nbcheck
+// does not call is only a comment.
+func partsOf(s *snippet) []Part {
+	parts := []Part{{}}
+	for _, want := range wantsIn(s.block.Code.Value) {
+		inside := slices.IndexFunc(s.items, func(it *item) bool { return it.span.Start < want.Span.Start && want.Span.Start < it.span.End })
+		switch {
+		case inside >= 0 && isExample(s.items[inside]):
+			// As under `go test`, only the function's last comment counts.
+			if it := s.items[inside]; strings.TrimSpace(s.block.Code.Value[want.Span.End:it.span.End]) == "}" {
+				parts = append(parts, Part{Wants: []Want{want}, example: it.binds[0]})
+			}
+		case inside >= 0 && !s.items[inside].holdsState() && (s.main == nil || s.items[inside] != s.main.item):
+		case s.executes():
+			followed := slices.ContainsFunc(s.items, func(it *item) bool { return it.kind == statement && it.span.Start > want.Span.Start })
+			if inside >= 0 {
+				rest := s.block.Code.Value[want.Span.End:s.items[inside].span.End]
+				followed = followed || slices.ContainsFunc(scan(rest, 0), func(t lexeme) bool { return t.tok != token.SEMICOLON && t.tok != token.RBRACE })
+			}
+			// In the midst of code, only the exact spelling is not prose.
+			if want.Partial = want.Partial || followed; !followed || want.Heading[0] < 'a' && want.Text != "" {
+				parts[0].Wants = append(parts[0].Wants, want)
+			}
+		}
+	}
+	if wants := parts[0].Wants; len(wants) > 1 {
+		for i := range wants {
+			wants[i].Partial = true
+		}
+	}
+	return parts
+}
+
+// wantsIn finds the output comments in code.
+func wantsIn(code string) []Want {
+	var wants []Want
+	for _, t := range scan(code, scanner.ScanComments) {
+		if t.tok != token.COMMENT {
+			continue
+		}
+		text := strings.TrimPrefix(strings.TrimPrefix(t.text, "//"), " ")
+		if strings.HasPrefix(t.text, "/*") {
+			text = strings.TrimSuffix(t.text[len("/*"):], "*/")
+		}
+		end := t.at + len(t.text)
+		if heading := outputHeading().FindStringSubmatch(text); heading != nil {
+			afterCode := strings.TrimSpace(code[strings.LastIndexByte(code[:t.at], '\n')+1:t.at]) != ""
+			wants = append(wants, Want{
+				Text: text[len(heading[0]):], Heading: heading[1], Unordered: heading[2] != "", Partial: afterCode,
+				Span: diag.Span{Start: t.at, End: end},
+			})
+		} else if last := len(wants) - 1; last >= 0 && strings.Trim(code[wants[last].Span.End:t.at], " \t") == "\n" {
+			wants[last].Text += "\n" + text
+			wants[last].Span.End = end
+		}
+	}
+	for i := range wants {
+		wants[i].Text = strings.TrimSpace(wants[i].Text)
+	}
+	return wants
+}

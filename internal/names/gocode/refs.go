@@ -1,0 +1,77 @@
+package gocode
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// findRefs gives each item its refs. go/types settles which names are a function's own; the imports
+// are hidden from it, so that every other name is left for the page to resolve.
+func (f *file) findRefs() {
+	tree := *f.tree
+	tree.Imports = nil
+	tree.Decls = slices.DeleteFunc(slices.Clone(tree.Decls), func(decl ast.Decl) bool {
+		general, ok := decl.(*ast.GenDecl)
+		return ok && general.Tok == token.IMPORT
+	})
+	undefined := map[token.Pos]bool{}
+	config := types.Config{Error: func(err error) {
+		if e, ok := err.(types.Error); ok && strings.HasPrefix(e.Msg, "undefined") {
+			undefined[e.Pos] = true
+		}
+	}}
+	info := &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
+	_, _ = config.Check("main", f.fset, []*ast.File{&tree}, info) // its errors went to config.Error
+
+	top := map[int]bool{} // where the block's own top-level names are declared
+	for it := range f.nodes {
+		for _, sym := range it.binds {
+			top[sym.at] = it.receiver == nil && it.kind != token.IMPORT
+		}
+	}
+	for it, node := range f.nodes {
+		if it.kind == token.IMPORT {
+			continue
+		}
+		ast.PreorderStack(node, nil, func(node ast.Node, stack []ast.Node) bool {
+			name, ok := node.(*ast.Ident)
+			if !ok || name.Name == "_" {
+				return true
+			}
+			r := &ref{name: name.Name, at: f.offset(name.Pos()), certain: undefined[name.Pos()]}
+			switch parent := stack[len(stack)-1].(type) {
+			case *ast.SelectorExpr:
+				if parent.Sel == name {
+					it.members = append(it.members, name.Name)
+					return true
+				}
+				r.member, r.end = parent.Sel.Name, f.offset(parent.End()-1)+1
+			case *ast.Field:
+				if slices.Contains(parent.Names, name) {
+					it.members = append(it.members, name.Name)
+					return true
+				}
+			case *ast.KeyValueExpr:
+				r.key = parent.Key == name && !r.certain && info.Uses[name] == nil
+			case *ast.LabeledStmt, *ast.BranchStmt:
+				return true
+			}
+			used := info.Uses[name]
+			_, declares := info.Defs[name]
+			own := used != nil && used.Pkg() != nil && !top[f.offset(used.Pos())]
+			// An embedded field both declares a name and uses one.
+			if own || used == nil && !r.certain && (declares || top[r.at]) {
+				return true
+			}
+			r.certain = r.certain || used != nil && used.Pkg() != nil
+			if it.receiver != nil && it.receiver.at == r.at {
+				it.receiver = r
+			}
+			it.refs = append(it.refs, r)
+			return true
+		})
+	}
+}
