@@ -1,0 +1,194 @@
+package compare
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	contextLines = 2   // unchanged lines shown on each side of a change
+	lineWidth    = 160 // bytes of a long line that are shown, around its first change
+	leadIn       = 40  // of those, the bytes before the change
+)
+
+// Kind says which side of a difference a line is on.
+type Kind byte
+
+// The kinds of line, by the sign that a diff gives them.
+const (
+	Kept    Kind = ' '
+	Removed Kind = '-'
+	Added   Kind = '+'
+	Omitted Kind = '.' // stands for lines that are not shown
+)
+
+// Line is one line of a difference.
+type Line struct {
+	Kind   Kind
+	Pieces []Piece
+	Count  int // of an Omitted line: how many changed lines it stands for
+}
+
+// Piece is part of a line.
+type Piece struct {
+	Text    string
+	Changed bool // these words are not on the other side
+}
+
+// Lines returns the difference between two texts, with at most limit changed lines from each.
+// Lines that differ only by numbers within the tolerance count as unchanged.
+func Lines(want, got string, tolerance Tolerance, limit int) []Line {
+	before, after := splitLines(want), splitLines(got)
+	var lines []Line
+	shown, hidden := 0, 0 // lines of before that are dealt with; changed lines left out
+	keep := func(end int) {
+		for ; shown < end; shown++ {
+			lines = append(lines, Line{Kind: Kept, Pieces: []Piece{{Text: excerpt(before[shown], 0)}}})
+		}
+	}
+	gaps := tolerate(Align(before, after), before, after, tolerance)
+	for n, gap := range gaps {
+		removed, added := before[gap.OldStart:gap.OldEnd], after[gap.NewStart:gap.NewEnd]
+		hidden += len(removed) + len(added)
+		if limit <= 0 {
+			continue
+		}
+		if start := gap.OldStart - contextLines; start > shown {
+			lines, shown = append(lines, Line{Kind: Omitted}), start
+		}
+		keep(gap.OldStart)
+		removed, added = removed[:min(limit, len(removed))], added[:min(limit, len(added))]
+		lines = append(lines, replacement(removed, added)...)
+		hidden -= len(removed) + len(added)
+		limit -= max(len(removed), len(added))
+		shown = gap.OldEnd
+		next := len(before)
+		if n+1 < len(gaps) {
+			next = gaps[n+1].OldStart
+		}
+		if hidden == 0 {
+			keep(min(shown+contextLines, next))
+		}
+	}
+	if hidden > 0 {
+		lines = append(lines, Line{Kind: Omitted, Count: hidden})
+	}
+	return lines
+}
+
+func splitLines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
+
+// tolerate narrows gaps of equal height to the lines that differ beyond the tolerance.
+func tolerate(gaps []Gap, before, after []string, tolerance Tolerance) []Gap {
+	var narrowed []Gap
+	for _, gap := range gaps {
+		if tolerance == (Tolerance{}) || gap.OldEnd-gap.OldStart != gap.NewEnd-gap.NewStart {
+			narrowed = append(narrowed, gap)
+			continue
+		}
+		for i, j := gap.OldStart, gap.NewStart; i < gap.OldEnd; i, j = i+1, j+1 {
+			switch last := len(narrowed) - 1; {
+			case Text(before[i], after[j], tolerance):
+			case last >= 0 && narrowed[last].OldEnd == i && narrowed[last].NewEnd == j:
+				narrowed[last].OldEnd, narrowed[last].NewEnd = i+1, j+1
+			default:
+				narrowed = append(narrowed, Gap{i, i + 1, j, j + 1})
+			}
+		}
+	}
+	if narrowed == nil {
+		return gaps
+	}
+	return narrowed
+}
+
+// replacement pairs removed lines with added ones, and marks the words that differ in each pair.
+func replacement(removed, added []string) []Line {
+	lines := make([]Line, len(removed)+len(added))
+	minus, plus := lines[:len(removed)], lines[len(removed):]
+	for i := range max(len(removed), len(added)) {
+		switch {
+		case i >= len(added):
+			minus[i] = Line{Kind: Removed, Pieces: []Piece{{Text: excerpt(removed[i], 0)}}}
+		case i >= len(removed):
+			plus[i] = Line{Kind: Added, Pieces: []Piece{{Text: excerpt(added[i], 0)}}}
+		default:
+			minus[i].Kind, plus[i].Kind = Removed, Added
+			minus[i].Pieces, plus[i].Pieces = markWords(removed[i], added[i])
+		}
+	}
+	return lines
+}
+
+func markWords(removed, added string) (minus, plus []Piece) {
+	same := commonPrefix(removed, added)
+	before, after := words(excerpt(removed, same)), words(excerpt(added, same))
+	i, j := 0, 0
+	for _, gap := range Align(before, after) {
+		minus = appendPiece(appendPiece(minus, before[i:gap.OldStart], false), before[gap.OldStart:gap.OldEnd], true)
+		plus = appendPiece(appendPiece(plus, after[j:gap.NewStart], false), after[gap.NewStart:gap.NewEnd], true)
+		i, j = gap.OldEnd, gap.NewEnd
+	}
+	return appendPiece(minus, before[i:], false), appendPiece(plus, after[j:], false)
+}
+
+func appendPiece(pieces []Piece, words []string, changed bool) []Piece {
+	if len(words) == 0 {
+		return pieces
+	}
+	return append(pieces, Piece{strings.Join(words, ""), changed})
+}
+
+func commonPrefix(a, b string) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// excerpt shortens a long line to the part around an offset.
+func excerpt(line string, at int) string {
+	if at > lineWidth-leadIn {
+		line = "…" + line[runeStart(line, at-leadIn):]
+	}
+	if len(line) > lineWidth {
+		line = line[:runeStart(line, lineWidth)] + "…"
+	}
+	return line
+}
+
+func runeStart(text string, at int) int {
+	for at > 0 && !utf8.RuneStart(text[at]) {
+		at--
+	}
+	return at
+}
+
+// words splits a line into words and numbers, runs of spaces, and single other characters.
+func words(line string) []string {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
+	var out []string
+	start, previous := 0, rune(0)
+	for i, r := range line {
+		decimalPoint := r == '.' && unicode.IsDigit(previous) && i+1 < len(line) && isDigit(line[i+1])
+		if decimalPoint {
+			continue
+		}
+		joined := inWord(r) && inWord(previous) || r == ' ' && previous == ' '
+		if i > 0 && !joined {
+			out, start = append(out, line[start:i]), i
+		}
+		previous = r
+	}
+	if start < len(line) {
+		out = append(out, line[start:])
+	}
+	return out
+}
