@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/source"
 )
 
 const (
@@ -63,15 +64,15 @@ func findConflict(text string, from int) (region diag.Span, found bool) {
 	return diag.Span{Start: start, End: end}, end < len(text)
 }
 
-func (r *reader) refuseConflict(at diag.Location) {
-	r.refuse(at, "the file holds an unresolved merge conflict; resolve it and remove the conflict markers")
+func (r *reader) refuseConflict(text *source.Text, region diag.Span) {
+	r.refuse(text.Locate(region.Start, region.Start+len("<<<<<<<")), "the file holds an unresolved merge conflict; resolve it and remove the conflict markers")
 }
 
 // refusedConflict refuses a file that has a conflict region anywhere.
 func (r *reader) refusedConflict() bool {
 	region, found := findConflict(r.File.Value, 0)
 	if found {
-		r.refuseConflict(r.File.Locate(region.Start, region.Start+len("<<<<<<<")))
+		r.refuseConflict(r.File, region)
 	}
 	return found
 }

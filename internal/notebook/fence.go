@@ -190,7 +190,7 @@ func startsTranscript(code string) bool {
 var (
 	// Jinja, Liquid, Hugo, mdBook, markdown-include, FastAPI's includes and an unexpanded snippet.
 	templateTag = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\{%|\{\{[<%#-]|\{\{ +[\w.$][^{}\n]* \}\}|(?m:^\s*(\{!.*!\}|\{\*.*\*\}|-+8<-+.*)\s*$)`)
+		return regexp.MustCompile(`\{%|\{\{([<%]|- )|(^|[^\w\]}])\{\{ +[\w.$][^{}\n]* \}\}|(?m:^\s*(\{!.*!\}|\{\*.*\*\}|-+8<-+.*)\s*$)`)
 	})
 	// In Python, these braces would be a set of sets. In Go they are an ordinary literal.
 	tightTemplateTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[^!%\n]*\{\{ *[\w.][^{}\n]*\}\}`) })

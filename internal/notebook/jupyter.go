@@ -10,6 +10,8 @@ import (
 	"nbcheck/internal/source"
 )
 
+const maxCells = 200_000
+
 // jsonNotebook is the outline of an .ipynb file of version 3 or 4.
 type jsonNotebook struct {
 	version  string
@@ -47,6 +49,8 @@ func (r *reader) readJupyter() {
 		r.refuseJSON(&s)
 	case version != "" && version != "3" && version != "4":
 		r.refuse(diag.FileStart(r.Path), "the notebook has nbformat %.20s, and nbcheck reads 3 and 4; save it again with Jupyter", version)
+	case len(outline.cells) > maxCells:
+		r.refuse(diag.FileStart(r.Path), "the notebook has more than %d cells, which is nbcheck's limit; split it", maxCells)
 	case !outline.hasCells:
 		r.refuse(diag.FileStart(r.Path), "the file is JSON but no notebook, as it has no `cells` list; restore it or rename it")
 	default:
@@ -59,6 +63,8 @@ func (r *reader) refuseJSON(s *jsonScanner) {
 	case s.tooDeep:
 		r.refuse(at, "the JSON is nested more than %d levels deep, which is nbcheck's limit; clear the notebook's outputs", maxJSONDepth)
 	case r.refusedConflict():
+	case strings.HasPrefix(strings.TrimSpace(s.text), "<"):
+		r.refuse(at, "the file is HTML or XML, not JSON, as when a notebook's web page is saved in its place; download the raw file")
 	case isBlank(s.text[s.faultAt:]):
 		r.refuse(at, "the file is truncated: its JSON ends where %s should follow; restore it from version control", s.expected)
 	default:
@@ -109,6 +115,10 @@ func (n *jsonNotebook) scanWorksheets(s *jsonScanner) {
 func (n *jsonNotebook) scanCells(s *jsonScanner) {
 	n.hasCells = true
 	for range s.items() {
+		if len(n.cells) > maxCells {
+			s.skip()
+			continue
+		}
 		isObject := s.peek() == '{'
 		cell := jsonCell{start: s.at}
 		if isObject {

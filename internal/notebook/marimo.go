@@ -141,7 +141,7 @@ func (m *marimoReader) readDecorated(list []statement) int {
 		m.addCell(block, list[own], definition, m.cellBody(block, definition, named))
 	} else {
 		block.TopLevel = true
-		m.addCell(block, list[own], list[own], m.text.Slice(list[own+1].start, definition.end))
+		m.addCell(block, list[own], list[own], m.text.Slice(list[own].headEnd, definition.end))
 	}
 	return count + 1
 }

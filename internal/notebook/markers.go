@@ -43,9 +43,9 @@ func (r *reader) readMarkers(m *Markers, text string, where *source.Text) (outpu
 	if p.rest == "" {
 		r.badMarker(where, "nbcheck", "`nbcheck:` is followed by no marker; add one, such as `skip REASON`")
 	}
-	for takesReason := false; p.peek() != ""; {
+	for first, takesReason := true, false; p.peek() != ""; first = false {
 		word, listed := p.peek(), strings.ContainsAny(p.gap(), ",;")
-		if _, near := nearMiss(word, r.markerNames()); takesReason && !listed && !near && !r.isMarker(word) || startsRemark(word) {
+		if _, near := nearMiss(word, r.markerNames()); takesReason && !listed && !near && !r.isMarker(word) || !first && startsRemark(word) {
 			if m.NoRun {
 				m.SkipReason = p.reason()
 			}
@@ -255,7 +255,7 @@ func nearMiss(word string, markers []string) (string, bool) {
 		return markers[i], true
 	}
 	edits := min(len(word)/6, 2)
-	if marker, found := diag.NearestWithin(word, slices.Values(markers), max(edits, 1)); found && (edits > 0 || isAnagram(word, marker)) {
+	if marker, found := diag.NearestWithin(word, slices.Values(markers), max(edits, 1)); found && (edits > 0 && strings.EqualFold(marker[:1], word[:1]) || isAnagram(word, marker)) {
 		return marker, true
 	}
 	return "", false

@@ -103,6 +103,7 @@ func (r *reader) applySettings() {
 }
 
 func (r *reader) readCellMetadata(block *Block, data string, where *source.Text) {
+	earlier := len(r.Problems.Findings)
 	for key, value := range gjson.Parse(data).ForEach {
 		switch key.Str {
 		case "tags":
@@ -118,6 +119,9 @@ func (r *reader) readCellMetadata(block *Block, data string, where *source.Text)
 		case "nbmake":
 			block.Epilogue = nbmakeEpilogue(value, where)
 		}
+	}
+	for i := earlier; i < len(r.Problems.Findings); i++ {
+		r.Problems.Findings[i].Cell = block.Cell
 	}
 }
 
@@ -144,7 +148,7 @@ func readQuartoOption(m *Markers, name, value string) {
 	case name == "error":
 		m.MayRaise = on
 	case name == "eval" && on:
-		m.NoRun = false
+		m.NoRun, m.SkipReason = false, strings.TrimPrefix(m.SkipReason, "eval: false")
 	case name == "eval":
 		m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, "eval: false")
 	}

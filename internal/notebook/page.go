@@ -47,9 +47,7 @@ func (r *reader) readPage() {
 	for i, fence := range page.Fences {
 		infos[i] = r.parseInfo(fence.Info)
 	}
-	if r.refusedPageConflict(infos) {
-		return
-	}
+	defer r.refuseAnyConflict(page)
 	p.shared = r.readFrontMatter(page.FrontMatter, page.Text.Slice(0, page.Body))
 	p.next = p.shared
 	if r.options.ProseOnly {
@@ -90,19 +88,26 @@ func isMyST(content string) bool {
 	return findLine(content, 0, "```{code-cell}") < len(content) || findLine(content, 0, ":::{code-cell}") < len(content)
 }
 
-// refusedPageConflict refuses a page with a merge conflict, unless that is an example in a fence.
-func (r *reader) refusedPageConflict(infos []info) bool {
-	text, fences := r.Page.Text, r.Page.Fences
+// refuseAnyConflict refuses a page with a merge conflict. One within a fence may be an example,
+// so it counts only in Python or Go that is checked.
+func (r *reader) refuseAnyConflict(page *markdown.Page) {
+	text, fences := page.Text, page.Fences
 	for region, found := findConflict(text.Value, 0); found; region, found = findConflict(text.Value, region.End) {
 		i, _ := slices.BinarySearchFunc(fences, region.Start, func(f markdown.Fence, at int) int { return cmp.Compare(f.Span.End, at) })
-		inFence := i < len(fences) && fences[i].Span.Start < region.Start && region.End < fences[i].Span.End
-		// In a fence of code it is a syntax error, which a marker can excuse.
-		if !inFence || infos[i].isMarimo() {
-			r.refuseConflict(text.Locate(region.Start, region.Start+len("<<<<<<<")))
-			return true
+		if i == len(fences) || region.Start < fences[i].Span.Start || fences[i].Span.End < region.End {
+			r.refuseConflict(text, region)
+			return
 		}
 	}
-	return false
+	for _, block := range r.Blocks {
+		if m := block.Markers; m.Skip || m.Raises || r.Settings.Skip != "" || block.Language != Python && block.Language != Go {
+			continue
+		}
+		if region, found := findConflict(block.Code.Value, 0); found {
+			r.refuseConflict(block.Code, region)
+			return
+		}
+	}
 }
 
 func (p *pageReader) parts(infos []info) []pagePart {

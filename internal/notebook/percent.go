@@ -32,20 +32,9 @@ func (r *reader) readPercent(text *source.Text) bool {
 		return false
 	}
 	r.Format = Percent
-	var matter map[string]any
-	where := uncommented(text, header)
-	if err := yaml.Unmarshal([]byte(where.Value), &matter); err != nil && p.paired {
-		r.refuse(where.Locate(0, 0), "the script's header is not valid YAML (%v); repair it", err)
+	if !p.readHeader(uncommented(text, header)) {
 		return true
 	}
-	if jupyter, found := matter["jupyter"].(map[string]any); found {
-		if settings, found := matter["nbcheck"]; found {
-			jupyter["nbcheck"] = settings
-		}
-		matter = jupyter
-	}
-	p.shared = r.readFrontMatter(matter, where)
-
 	marks = append(marks, len(text.Value))
 	if first := trimmed(text.Value, diag.Span{Start: body, End: marks[0]}); first.Start < first.End {
 		p.readCell(text.Slice(first.Start, first.Start), first)
@@ -54,6 +43,26 @@ func (r *reader) readPercent(text *source.Text) bool {
 		span := trimmed(text.Value, diag.Span{Start: nextLine(text.Value, mark), End: marks[i+1]})
 		p.readCell(text.Slice(mark, endOfLine(text.Value, mark)), span)
 	}
+	return true
+}
+
+// readHeader reads the notebook's metadata, under `jupyter`. Any other key makes a raw first cell.
+func (p *percentReader) readHeader(header *source.Text) bool {
+	start := findLine(header.Value, 0, "jupyter:")
+	end := nextLine(header.Value, start)
+	for end < len(header.Value) && strings.IndexByte(" \t\n", header.Value[end]) >= 0 {
+		end = nextLine(header.Value, end)
+	}
+	if end-start < len(header.Value) {
+		p.cells++
+	}
+	where := header.Slice(start, end)
+	var decoded struct{ Jupyter map[string]any }
+	if err := yaml.Unmarshal([]byte(where.Value), &decoded); err != nil {
+		p.refuse(where.LocateLine(1), "the `jupyter` section of the script's header cannot be read (%v); repair it", err)
+		return false
+	}
+	p.shared = p.readFrontMatter(decoded.Jupyter, where)
 	return true
 }
 
@@ -105,7 +114,7 @@ func (p *percentReader) readCell(mark *source.Text, span diag.Span) {
 		prose := p.markdownCell(span)
 		prose.Cell = p.cells
 		p.Prose = append(p.Prose, prose)
-	case strings.Contains(title, "[raw]") || isInactive(metadata):
+	case strings.Contains(title, "[raw]") || !isActive(metadata, "ipynb"):
 	default:
 		code := p.codeCell(mark, span, metadata)
 		code.Cell = p.cells
@@ -151,94 +160,16 @@ func percentOptions(line string) (title, metadata string) {
 	return title, string(data)
 }
 
-// isInactive reports whether jupytext makes the cell a raw one in the notebook.
-func isInactive(metadata string) bool {
-	if active := gjson.Get(metadata, "active"); active.Exists() {
-		return !strings.Contains(active.Str, "ipynb")
+// isActive reports whether jupytext treats a cell as code in files with an extension.
+func isActive(metadata, extension string) bool {
+	if gjson.Get(metadata, "run_control.frozen").Bool() {
+		return false // Jupyter's extension of that name does not run it either
 	}
-	return slices.ContainsFunc(stringsOf(gjson.Get(metadata, "tags")), func(tag string) bool {
-		return strings.HasPrefix(tag, "active-") && !strings.Contains(tag, "ipynb")
-	})
-}
-
-// isCommentedOut reports whether jupytext runs the cell in the notebook only.
-func isCommentedOut(metadata string) bool {
-	return gjson.Get(metadata, "active").Str == "ipynb" || slices.Contains(stringsOf(gjson.Get(metadata, "tags")), "active-ipynb")
-}
-
-func (p *percentReader) markdownCell(span diag.Span) *source.Text {
-	code := p.text.Value[:span.End]
-	quote := len(code) - len(strings.TrimLeft(code[span.Start:], "rR"))
-	if strings.HasPrefix(code[quote:], `"""`) || strings.HasPrefix(code[quote:], "'''") {
-		return p.text.Slice(quote+3, quote+3+len(strings.TrimSuffix(code[quote+3:], code[quote:quote+3])))
-	}
-	return uncommented(p.text, span)
-}
-
-func (p *percentReader) codeCell(mark *source.Text, span diag.Span, metadata string) *source.Text {
-	var b source.Builder
-	b.Copy(p.text, span.Start, span.Start)
-	if language := gjson.Get(metadata, "language").Str; language != "" && !strings.EqualFold(language, string(p.Language)) {
-		b.Replace(mark, 0, strings.TrimSpace("%%"+language+" "+gjson.Get(metadata, "magic_args").Str)+"\n")
-		body := uncommented(p.text, span)
-		b.Copy(body, 0, len(body.Value))
-		return b.Text()
-	}
-	if isCommentedOut(metadata) {
-		return uncommented(p.text, span)
-	}
-	copied := span.Start
-	code := p.text.Value[:span.End]
-	for at := span.Start; at < len(code); {
-		start := at + indentOf(code[at:])
-		at, _ = logicalLine(code, start)
-		if !strings.HasPrefix(code[start:], "#") || !p.isCommentedMagic(code[start:at]) {
-			continue
-		}
-		for {
-			b.Copy(p.text, copied, start)
-			copied = start + commentSign(code[start:])
-			if !strings.HasSuffix(code[:at], "\\\n") || at == len(code) {
-				break
-			}
-			start, at = at+indentOf(code[at:]), nextLine(code, at)
+	for _, tag := range stringsOf(gjson.Get(metadata, "tags")) {
+		if strings.HasPrefix(tag, "active-") {
+			return slices.Contains(strings.Split(tag, "-"), extension)
 		}
 	}
-	b.Copy(p.text, copied, span.End)
-	return b.Text()
-}
-
-var (
-	commentedMagic = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^# ?(\w+\s*=\s*)?(%{1,2}[a-zA-Z]|![a-zA-Z.~$/{])`)
-	})
-	commentedCommand = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^# (! +[a-zA-Z.~$/{]|(cat|cd|cp|mv|rm|rmdir|mkdir|ls)(\s*$|\s[^=,]))`)
-	})
-)
-
-// isCommentedMagic reports whether a comment is a magic that jupytext commented out. Forms that
-// prose also takes count only where jupytext wrote the file, since it escapes such prose.
-func (p *percentReader) isCommentedMagic(comment string) bool {
-	if strings.Contains(comment, "noescape") {
-		return false
-	}
-	return strings.ContainsAny(comment, "%!") && commentedMagic().MatchString(comment) || p.paired && commentedCommand().MatchString(comment)
-}
-
-func commentSign(line string) int {
-	if strings.HasPrefix(line, "# ") {
-		return 2
-	}
-	return len(line) - len(strings.TrimPrefix(line, "#"))
-}
-
-// uncommented returns a span of text without the comment sign that starts each line.
-func uncommented(text *source.Text, span diag.Span) *source.Text {
-	var b source.Builder
-	b.Copy(text, span.Start, span.Start)
-	for at, line := range lines(text.Value, span) {
-		b.Copy(text, at+commentSign(line), at+len(line))
-	}
-	return b.Text()
+	active := gjson.Get(metadata, "active")
+	return !active.Exists() || slices.Contains(strings.Split(strings.ReplaceAll(active.Str, ".", ","), ","), extension)
 }
