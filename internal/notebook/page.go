@@ -39,7 +39,7 @@ func (r *reader) readPage() {
 	if !r.isText() {
 		return
 	}
-	r.Page = &markdown.Page{Text: r.File, Dialect: r.dialect()} // TODO markdown.Parse
+	r.Page = markdown.Parse(r.File, r.dialect())
 	r.Problems.Merge(r.Page.Problems)
 	page := r.Page
 	p := &pageReader{reader: r, proseEnd: page.Body}

@@ -61,14 +61,14 @@ func (p *Project) Find(paths []string, options FindOptions) ([]File, error) {
 func (w *walker) addNamed(path string, mode fs.FileMode) {
 	folder := w.realFolder(filepath.Dir(path))
 	file := File{Path: path, Explicit: true, real: filepath.Join(folder, filepath.Base(path))}
+	if mode&fs.ModeSymlink != 0 {
+		mode = file.resolve()
+	}
 	if _, inside := within(w.Root, path); !inside {
-		// The same folder may have two names, as /tmp has on macOS.
+		// The project's folder may have two names, as /tmp has on macOS.
 		if rest, inside := within(w.realFolder(w.Root), file.real); inside {
 			file.Path = filepath.Join(w.Root, rest)
 		}
-	}
-	if mode&fs.ModeSymlink != 0 {
-		mode = file.resolve()
 	}
 	switch {
 	case w.options.ForceExclude && w.isShutOut(file.Path, mode.IsDir()):
@@ -114,7 +114,7 @@ func (w *walker) isShutOut(path string, isFolder bool) bool {
 		if _, inside := within(w.Root, path); !inside {
 			break
 		}
-		if w.isGenerated(path) {
+		if w.isGenerated(path) || slices.ContainsFunc(generatedFolderMarks, func(mark string) bool { return exists(join(path, mark)) }) {
 			return true
 		}
 	}

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,11 +42,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// marksGeneratedFolder knows what a virtual environment, a conda environment and a cache hold.
-func marksGeneratedFolder(entry fs.DirEntry) bool {
-	name := entry.Name()
-	return name == "pyvenv.cfg" || name == "conda-meta" || name == "CACHEDIR.TAG"
-}
+// generatedFolderMarks are held by a virtual environment, a conda environment and a cache.
+var generatedFolderMarks = []string{"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
 
 // isEditorLitter knows Emacs's locks, Jupyter's half-saved copies and macOS's resource forks.
 func isEditorLitter(name string) bool {

@@ -85,12 +85,13 @@ func (w *walker) list(f folder, named bool) {
 		w.collect([]File{{Path: f.path, real: f.real, err: err}}, nil)
 		return
 	}
-	if !named && slices.ContainsFunc(entries, marksGeneratedFolder) {
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
+	}
+	if !named && slices.ContainsFunc(generatedFolderMarks, has) {
 		return
 	}
-	f.ignore = f.ignore.enter(f.path, func(name string) bool {
-		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
-	})
+	f.ignore = f.ignore.enter(f.path, has)
 	var files []File
 	var links []folder
 	for _, entry := range entries {
