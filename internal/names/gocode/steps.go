@@ -27,18 +27,26 @@ const spareCopies = 200
 func (e *emitter) writeSteps(views []*view) {
 	for _, component := range connected(views) {
 		first, rest := component[0], component[1:]
-		apart := slices.DeleteFunc(slices.Clone(rest), func(v *view) bool { return slices.Contains(v.state, first.snippet) })
 		if !slices.ContainsFunc(first.snippet.items, func(it *item) bool { return it.local }) {
 			e.writeStep(first, nil)
 			e.writeSteps(rest)
 			continue
 		}
-		if len(apart) <= e.spare {
+		if apart := independent(rest, first); len(apart) <= e.spare {
 			e.spare -= len(apart)
 			e.writeSteps(apart)
 		}
 		e.writeStep(first, rest)
 	}
+}
+
+// independent returns the blocks that can run even if one has failed.
+func independent(views []*view, failed *view) []*view {
+	lost := map[*snippet]bool{failed.snippet: true}
+	return slices.DeleteFunc(slices.Clone(views), func(v *view) bool {
+		lost[v.snippet] = slices.ContainsFunc(v.state, func(from *snippet) bool { return lost[from] })
+		return lost[v.snippet]
+	})
 }
 
 func (e *emitter) writeStep(v *view, inside []*view) {

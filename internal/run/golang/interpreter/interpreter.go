@@ -1,0 +1,124 @@
+// Package interpreter runs a Go program with yaegi, in a child of nbcheck's own binary. yaegi
+// cannot be stopped from outside, and the code that it runs has the whole process's powers.
+package interpreter
+
+//go:generate go run generate.go
+
+import (
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/traefik/yaegi/interp"
+
+	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/names/gocode/stdlib"
+	"nbcheck/internal/run/golang/driver"
+)
+
+// Role is the first argument of a child. The second is the file to run.
+const Role = "__yaegi"
+
+// RunChildIfAsked never returns in a child. Call it at the start of main, and of TestMain.
+func RunChildIfAsked() {
+	if len(os.Args) != 3 || os.Args[1] != Role {
+		return
+	}
+	path := os.Args[2]
+	os.Args = []string{"main"}
+	if err := run(path); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func run(path string) error {
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	file, err := parser.ParseFile(token.NewFileSet(), "", source, parser.ImportsOnly)
+	if err != nil {
+		return err
+	}
+	exports := interp.Exports{
+		".": {"MapTypes": reflect.ValueOf(sensitive())},
+		gocode.DriverPath + "/driver": {
+			"Open": reflect.ValueOf(driver.Open), "Add": reflect.ValueOf(driver.Add),
+			"Returned": reflect.ValueOf(driver.Returned), "Serve": reflect.ValueOf(driver.Serve),
+		},
+	}
+	// yaegi looks for an interface's wrapper in the package that declares it.
+	importer := stdlib.Importer{}
+	for _, path := range []string{"fmt", "encoding", "encoding/json"} {
+		export(exports, importer, path)
+	}
+	for _, spec := range file.Imports {
+		path, _ := strconv.Unquote(spec.Path.Value)
+		export(exports, importer, path)
+	}
+	for path := range importer {
+		export(exports, importer, path)
+	}
+
+	yaegi := interp.New(interp.Options{Unrestricted: true, Args: os.Args})
+	if err := yaegi.Use(exports); err != nil {
+		return err
+	}
+	// Use has put stand-ins for the streams and the logger in place, which a child does not need.
+	for _, path := range []string{"log/log", "os/os", "flag/flag"} {
+		if err := yaegi.Use(interp.Exports{path: exports[path]}); err != nil {
+			return err
+		}
+	}
+	_, err = yaegi.Eval(string(source))
+	return err
+}
+
+func export(exports interp.Exports, importer stdlib.Importer, path string) {
+	key := path + "/" + stdlib.Name(path)
+	names, values := symbols(path)
+	pkg, err := importer.Import(path)
+	if names == "" || err != nil || exports[key] != nil {
+		return
+	}
+	exports[key] = map[string]reflect.Value{}
+	for i, name := range strings.Fields(names) {
+		value := reflect.ValueOf(values[i])
+		switch object := pkg.Scope().Lookup(name).(type) {
+		case *types.Var:
+			value = value.Elem()
+		case *types.Const:
+			if values[i] == nil {
+				value = reflect.ValueOf(object.Val())
+			}
+		}
+		exports[key][name] = value
+	}
+}
+
+// sensitive lists the functions that take any value but look for certain methods on it.
+func sensitive() map[reflect.Value][]reflect.Type {
+	looksFor := map[reflect.Value][]reflect.Type{
+		reflect.ValueOf(json.Marshal):   {reflect.TypeFor[json.Marshaler](), reflect.TypeFor[encoding.TextMarshaler]()},
+		reflect.ValueOf(json.Unmarshal): {reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[encoding.TextUnmarshaler]()},
+	}
+	for _, function := range []any{fmt.Errorf, fmt.Fprint, fmt.Fprintf, fmt.Fprintln, fmt.Print, fmt.Printf, fmt.Println, fmt.Sprint, fmt.Sprintf, fmt.Sprintln} {
+		looksFor[reflect.ValueOf(function)] = []reflect.Type{reflect.TypeFor[fmt.Formatter](), reflect.TypeFor[fmt.Stringer]()}
+	}
+	return looksFor
+}
+
+// Offers reports whether yaegi can import a package.
+func Offers(importPath string) bool {
+	names, _ := symbols(importPath)
+	return names != ""
+}
