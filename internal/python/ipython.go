@@ -1,0 +1,100 @@
+package python
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// IPython rewrites its own syntax into Python before parsing. Here the lexer makes one token of
+// each such piece instead, in the places where IPython's input transformer looks for them.
+
+// leadingEscape reads a logical line that starts with an escape character.
+func (l *lexer) leadingEscape() {
+	switch l.peek(0) {
+	case '%':
+		// IPython wants a cell magic on the first line. Quarto and Colab allow comments above it.
+		if len(l.tokens) == 0 && l.peek(1) == '%' && !strings.HasPrefix(l.src[WordEnd(l.src, l.pos+2):], "?") {
+			l.emit(tCellMagic, len(l.src)-l.pos)
+			return
+		}
+		l.escape()
+	case '!', '?', ',', ';', '/':
+		l.escape()
+	}
+}
+
+// assignedEscape reads the rest of `x = %magic` or `x = !command`, after the line's first =.
+func (l *lexer) assignedEscape() {
+	if l.depth > 0 || l.assigned {
+		return
+	}
+	l.assigned = true
+	for l.peek(0) == ' ' || l.peek(0) == '\t' || l.peek(0) == '\\' && l.peek(1) == '\n' || l.peek(0) == '\n' && l.src[l.pos-1] == '\\' {
+		l.pos++
+	}
+	if next := l.peek(1); l.peek(0) == '!' && next != '=' || l.peek(0) == '%' && isWordByte(next) && !isDigit(next) {
+		l.escape()
+	}
+}
+
+// escape takes the rest of the line, and the lines that backslashes join to it.
+func (l *lexer) escape() {
+	end := lineEnd(l.src, l.pos)
+	for end < len(l.src) && l.src[end-1] == '\\' {
+		end = lineEnd(l.src, end+1)
+	}
+	l.emit(tEscape, end-l.pos)
+}
+
+// trailingHelp turns the whole logical line into an escape, if it ends here as `name?` or `name??`.
+func (l *lexer) trailingHelp() bool {
+	end := lineEnd(l.src, l.pos)
+	marks := strings.TrimRight(l.src[l.pos:end], " \t")
+	if l.depth > 0 || len(l.tokens) == l.lineFirst || marks != "?" && marks != "??" {
+		return false
+	}
+	if before := l.src[l.pos-1]; !isWordByte(before) && before != '*' && before != ']' {
+		return false
+	}
+	l.pos, l.tokens = int(l.tokens[l.lineFirst].start), l.tokens[:l.lineFirst]
+	l.emit(tEscape, end-l.pos)
+	return true
+}
+
+var (
+	classicPrompt = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \t]*(>>>|\.\.\.)[ \t]?`) })
+	ipythonPrompt = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^[ \t]*((\[nav\] |\[ins\] )?In \[\d+\]: |\.{3,}: ?)`)
+	})
+)
+
+// blankPrompts takes out the prompts of a session that was pasted into a cell.
+func blankPrompts(src string) string {
+	var prompt *regexp.Regexp
+	switch code := strings.TrimLeft(src, " \t\n\f"); {
+	case hasClassicPrompt(src):
+		prompt = classicPrompt()
+	case strings.HasPrefix(code, "In ["), strings.HasPrefix(code, "[nav] "), strings.HasPrefix(code, "[ins] "),
+		strings.HasPrefix(strings.TrimLeft(code[lineEnd(code, 0):], " \t\n"), "...:"):
+		prompt = ipythonPrompt()
+	default:
+		return src
+	}
+	return prompt.ReplaceAllStringFunc(src, func(found string) string { return strings.Repeat(blank, len(found)) })
+}
+
+// hasClassicPrompt reports whether a line starts with >>>, other than a docstring's examples.
+func hasClassicPrompt(src string) bool {
+	if !strings.Contains(src, ">>>") {
+		return false
+	}
+	quotes := 0
+	for line := range strings.Lines(src) {
+		if quotes%2 == 0 && strings.HasPrefix(strings.TrimLeft(line, " \t\f"), ">>>") {
+			return true
+		}
+		quotes += strings.Count(line, `"""`) + strings.Count(line, "'''")
+	}
+	return false
+}

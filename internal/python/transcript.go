@@ -1,0 +1,51 @@
+package python
+
+import "strings"
+
+// Example is one statement of an interactive session.
+type Example struct {
+	Offset int    // of its first prompt in the transcript
+	Code   string // as long as its lines in the transcript, with the prompts blanked
+	Output string // the lines up to the next example
+}
+
+// Examples splits a transcript at its >>> prompts, as doctest does.
+func Examples(transcript string) []Example {
+	var examples []Example
+	for pos := 0; pos < len(transcript); {
+		start := pos
+		var code strings.Builder
+		for prompt := ">>>"; pos < len(transcript); prompt = "..." {
+			line := lineAt(transcript, pos)
+			size := promptSize(line, prompt)
+			if size == 0 {
+				break
+			}
+			code.WriteString(strings.Repeat(blank, size))
+			code.WriteString(line[size:])
+			pos += len(line)
+		}
+		output := pos
+		for pos < len(transcript) && promptSize(lineAt(transcript, pos), ">>>") == 0 {
+			pos += len(lineAt(transcript, pos))
+		}
+		if code.Len() > 0 {
+			examples = append(examples, Example{Offset: start, Code: code.String(), Output: transcript[output:pos]})
+		}
+	}
+	return examples
+}
+
+func lineAt(text string, start int) string { return text[start:min(lineEnd(text, start)+1, len(text))] }
+
+// promptSize measures a line's indent, prompt and the space after it; it is 0 without that prompt.
+func promptSize(line, prompt string) int {
+	rest, found := strings.CutPrefix(strings.TrimLeft(line, " \t"), prompt)
+	switch {
+	case found && (rest == "" || rest == "\n"):
+		return len(line) - len(rest)
+	case found && (rest[0] == ' ' || rest[0] == '\t'):
+		return len(line) - len(rest) + 1
+	}
+	return 0
+}
