@@ -43,15 +43,15 @@ func (r *reader) readMarkers(m *Markers, text string, where *source.Text) (outpu
 	if p.rest == "" {
 		r.badMarker(where, "nbcheck", "`nbcheck:` is followed by no marker; add one, such as `skip REASON`")
 	}
-	for first, takesReason := true, false; p.peek() != ""; first = false {
-		word, listed := p.peek(), strings.ContainsAny(p.gap(), ",;")
-		if _, near := nearMiss(word, r.markerNames()); takesReason && !listed && !near && !r.isMarker(word) || !first && startsRemark(word) {
+	for previous := ""; p.peek() != ""; {
+		if p.atRemark(previous) {
 			if m.NoRun {
 				m.SkipReason = p.reason()
 			}
 			break
 		}
-		switch word = p.next(); strings.ToLower(word) {
+		word := p.next()
+		switch previous = strings.ToLower(word); previous {
 		case "output":
 			output = true
 		case "nbcheck": // a comment with a marker on each line
@@ -61,9 +61,24 @@ func (r *reader) readMarkers(m *Markers, text string, where *source.Text) (outpu
 			}
 		}
 		p.rest = strings.TrimPrefix(p.rest, ":")
-		takesReason = slices.Contains([]string{"no-run", "fragment", "raises", "ignore", "ignore-output"}, word)
 	}
 	return output
+}
+
+// atRemark reports whether what follows a marker is its author's explanation. After a marker that
+// people like to explain, any word that is not meant as a marker starts one.
+func (p *markerParser) atRemark(previous string) bool {
+	word := p.peek()
+	switch previous {
+	case "":
+		return false
+	case "no-run", "fragment", "raises", "ignore", "ignore-output":
+		_, near := nearMiss(word, p.markerNames())
+		if !near && !p.isMarker(word) && word != "nbcheck" && !strings.ContainsAny(p.gap(), ",;") {
+			return true
+		}
+	}
+	return startsRemark(word)
 }
 
 func startsRemark(word string) bool { return strings.ContainsAny(word, "(#–—") || word[0] == '-' }

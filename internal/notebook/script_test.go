@@ -56,7 +56,7 @@ app._unparsable_cell(
 		`cell 5, 31: python "class C: ..."`,
 		`cell 6, 34: python "w5 = (" SkipReason=disabled in marimo NoRun`,
 	}},
-	{"one line", marimo("@app.cell\ndef _(a): w1 = {1: ';'}; return w1,\n@app.cell\ndef _(): return\n"), []string{`cell 1, 5: python "w1 = {1: ';'}; "`}},
+	{"one line", marimo("@app.cell\ndef _(a): w1 = {1: ';'}; return w1,\n@app.cell\ndef _(): return\n"), []string{`cell 1, 5: python "w1 = {1: ';'};"`}},
 	{"a nested return stays", marimo("@app.cell\ndef _():\n    def f():\n        return 1\n"), []string{`cell 1, 5: python "def f():\n    return 1"`}},
 	{"a name that starts like return", marimo("@app.cell\ndef _():\n    returns = 1\n"), []string{`cell 1, 5: python "returns = 1"`}},
 	{"a comment at the margin", marimo("@app.cell\ndef _():\n    a\n# c\n    b\n    return\n"), []string{`cell 1, 5: python "a\n# c\nb"`}},
