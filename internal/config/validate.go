@@ -147,7 +147,7 @@ func (c *Config) validate() error {
 			return fmt.Errorf("`requires.%s` names nothing to look for: give module, program, env, file, probe or address", name)
 		}
 	}
-	return nil
+	return c.validateSite()
 }
 
 // MarkerNames lists the markers that documents may carry.
