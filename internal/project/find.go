@@ -114,7 +114,7 @@ func (w *walker) isShutOut(path string, isFolder bool) bool {
 		if _, inside := within(w.Root, path); !inside {
 			break
 		}
-		if w.isGenerated(path) || slices.ContainsFunc(generatedFolderMarks, func(mark string) bool { return exists(join(path, mark)) }) {
+		if w.isGenerated(path) || slices.ContainsFunc(generatedFolderMarks, holds(path)) {
 			return true
 		}
 	}

@@ -24,17 +24,12 @@ func (p *Project) isGenerated(folder string) bool {
 	case "vendor":
 		return hasSibling(folder, "go.mod")
 	default:
-		return strings.HasSuffix(name, ".egg-info") || p.isStore(folder) || p.Sites.IsOutput(folder)
+		return strings.HasSuffix(name, ".egg-info") || folder == p.store || p.Sites.IsOutput(folder)
 	}
 }
 
-func (p *Project) isStore(folder string) bool {
-	store := p.Config.Snapshot.Store
-	return store != "" && folder == filepath.Join(p.Root, store)
-}
-
 func hasSibling(path string, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return exists(filepath.Join(filepath.Dir(path), name)) })
+	return slices.ContainsFunc(names, holds(filepath.Dir(path)))
 }
 
 func exists(path string) bool {

@@ -6,21 +6,57 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"nbcheck/internal/config/gitignore"
 )
 
 // ignoreFile is the patterns of one .gitignore, with the files above it. Nil ignores nothing.
 // A user's global ignore file is not read, so that every machine checks the same files.
 type ignoreFile struct {
 	folder   string
-	patterns []ignorePattern
+	patterns gitignore.Patterns
 	parent   *ignoreFile
 }
 
-type ignorePattern struct {
-	glob                          string
-	prefix, suffix                string // what any match starts and ends with, for a quick refusal
-	negated, anchored, onlyFolder bool
+// Ignored reports whether git would ignore an absolute path, which need not exist, or a folder
+// between it and the project's root.
+func (p *Project) Ignored(path string) bool {
+	if _, inside := within(p.Root, path); !inside || path == p.Root {
+		return false
+	}
+	parent := p.ignoresIn(filepath.Dir(path))
+	if parent.ignored {
+		return true
+	}
+	info, err := os.Stat(path)
+	// What is missing may have been a file or a folder.
+	return parent.rules.ignores(path, err == nil && info.IsDir()) || err != nil && parent.rules.ignores(path, true)
+}
+
+// folderIgnores is what git makes of a folder: the rules within it, or that it is ignored whole.
+type folderIgnores struct {
+	rules   *ignoreFile
+	ignored bool
+}
+
+func (p *Project) ignoresIn(folder string) folderIgnores {
+	if known, found := p.ignores.Load(folder); found {
+		return known.(folderIgnores)
+	}
+	var state folderIgnores
+	if folder == p.Root {
+		state.rules = inheritedIgnores(p.Root, folder)
+	} else {
+		state = p.ignoresIn(filepath.Dir(folder))
+		state.ignored = state.ignored || state.rules.ignores(folder, true)
+	}
+	state.rules = state.rules.enter(folder, holds(folder))
+	p.ignores.Store(folder, state)
+	return state
+}
+
+// holds returns a test of which names a folder has, for one that has not been listed.
+func holds(folder string) func(name string) bool {
+	return func(name string) bool { return exists(join(folder, name)) }
 }
 
 // inheritedIgnores returns the rules that a folder gets from its parents, up to its repository's
@@ -40,7 +76,7 @@ func inheritedIgnores(root, folder string) *ignoreFile {
 	}
 	var rules *ignoreFile
 	for i, parent := range slices.Backward(parents) {
-		rules = rules.enter(parent, func(name string) bool { return exists(join(parent, name)) })
+		rules = rules.enter(parent, holds(parent))
 		below := folder
 		if i > 0 {
 			below = parents[i-1]
@@ -83,73 +119,18 @@ func commonGitFolder(checkout string) string {
 // with adds the patterns in a file. Like git, it takes one that it cannot read for empty.
 func (f *ignoreFile) with(folder, path string) *ignoreFile {
 	content, _ := readFile(path, maxTextSize)
-	added := &ignoreFile{folder: folder, parent: f}
-	for line := range strings.Lines(strings.TrimPrefix(content, "\uFEFF")) {
-		if pattern, found := parseIgnorePattern(strings.TrimRight(line, "\r\n")); found {
-			added.patterns = append(added.patterns, pattern)
-		}
+	if patterns := gitignore.Parse(content); len(patterns) > 0 {
+		return &ignoreFile{folder, patterns, f}
 	}
-	if len(added.patterns) == 0 {
-		return f
-	}
-	return added
-}
-
-func parseIgnorePattern(line string) (p ignorePattern, found bool) {
-	glob := strings.TrimRight(line, " ")
-	if glob == "" || glob[0] == '#' {
-		return p, false
-	}
-	if escapes := len(glob) - len(strings.TrimRight(glob, `\`)); escapes%2 == 1 && glob != line {
-		glob += " "
-	}
-	glob, p.negated = strings.CutPrefix(glob, "!")
-	glob, p.onlyFolder = strings.CutSuffix(glob, "/")
-	p.anchored = strings.Contains(glob, "/")
-	glob = strings.TrimPrefix(glob, "/")
-
-	const special = `*?[]\`
-	p.prefix, p.suffix = glob, glob
-	if first := strings.IndexAny(glob, special); first >= 0 {
-		p.prefix, p.suffix = glob[:first], strings.TrimPrefix(glob[strings.LastIndexAny(glob, special)+1:], "/")
-	}
-	p.glob = asDoublestar(glob)
-	return p, true
-}
-
-var characterClasses = [...][2]string{
-	{"[:alpha:]", "a-zA-Z"}, {"[:digit:]", "0-9"}, {"[:alnum:]", "a-zA-Z0-9"}, {"[:upper:]", "A-Z"},
-	{"[:lower:]", "a-z"}, {"[:xdigit:]", "0-9a-fA-F"}, {"[:space:]", " \t\r\n"}, {"[:blank:]", " \t"},
-}
-
-// asDoublestar spells one of git's globs for the library, where their rules differ.
-func asDoublestar(glob string) string {
-	if strings.HasSuffix(glob, "/**") { // everything inside, and not the folder itself
-		glob += "/*"
-	}
-	for _, class := range characterClasses {
-		glob = strings.ReplaceAll(glob, class[0], class[1])
-	}
-	for _, brace := range [...]string{"{", "}"} {
-		glob = strings.ReplaceAll(strings.ReplaceAll(glob, `\`+brace, brace), brace, `\`+brace)
-	}
-	return glob
+	return f
 }
 
 // ignores reports whether git would ignore a path whose folder it does not.
 func (f *ignoreFile) ignores(path string, isFolder bool) bool {
-	name := filepath.Base(path)
 	for ; f != nil; f = f.parent {
 		relative, _ := within(f.folder, path)
-		relative = filepath.ToSlash(relative)
-		for i := len(f.patterns) - 1; i >= 0; i-- {
-			p, subject := &f.patterns[i], name
-			if p.anchored {
-				subject = relative
-			}
-			if (isFolder || !p.onlyFolder) && strings.HasPrefix(subject, p.prefix) && strings.HasSuffix(subject, p.suffix) && doublestar.MatchUnvalidated(p.glob, subject) {
-				return !p.negated
-			}
+		if ignored, decided := f.patterns.Match(filepath.ToSlash(relative), isFolder); decided {
+			return ignored
 		}
 	}
 	return false

@@ -59,6 +59,12 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 		want := strings.FieldsFunc(git(t, p.Root, "ls-files", "-z", "--others", "--exclude-standard", "*.md", "*.py"), func(c rune) bool { return c == 0 })
 		slices.Sort(want)
 		expect(t, found(t, p, FindOptions{}), strings.Join(want, " "))
+		fresh := openAt(t, p.Root)
+		for _, name := range names {
+			if fresh.Ignored(filepath.Join(p.Root, name)) == slices.Contains(want, name) {
+				t.Errorf("Ignored differs from git on %s", name)
+			}
+		}
 		if below := slices.DeleteFunc(want, func(name string) bool { return !strings.HasPrefix(name, "a/b/") }); len(below) > 0 {
 			expect(t, found(t, p, FindOptions{}, "a/b"), strings.Join(below, " "))
 		}
@@ -75,6 +81,15 @@ func TestRulesComeFromAboveTheProject(t *testing.T) {
 	p := openAt(t, filepath.Join(root, "sub"))
 	expect(t, found(t, p, FindOptions{}), "a.md")
 	expect(t, found(t, p, FindOptions{}, "scratch", "b.tmp.md"), "b.tmp.md! scratch/c.md")
+}
+
+func TestAMissingPathCanBeIgnored(t *testing.T) {
+	p := open(t, map[string]string{".gitignore": "api/\n*.svg"})
+	for name, want := range map[string]bool{"api": true, "docs/api/a.md": true, "docs/a.svg": true, "docs/a.md": false, "../a.svg": false} {
+		if p.Ignored(filepath.Join(p.Root, name)) != want {
+			t.Errorf("Ignored(%s) is not %v", name, want)
+		}
+	}
 }
 
 func TestAWorktreeFollowsItsRepositorysExclude(t *testing.T) {

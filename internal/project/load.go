@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 	"unsafe"
 
 	"nbcheck/internal/config"
@@ -58,8 +59,13 @@ func (p *Project) Load(file File) *notebook.Document {
 	return notebook.Unreadable(file.Path, explain(file.Path, err), options)
 }
 
+// openFile is os.Open with a flag that saves four system calls, and keeps a named pipe from blocking.
+func openFile(name string) (*os.File, error) {
+	return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
 func readFile(name string, limit int64) (string, error) {
-	file, err := os.Open(name)
+	file, err := openFile(name)
 	if err != nil {
 		return "", err
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/notebook"
@@ -18,6 +19,9 @@ type Project struct {
 	Root   string // absolute
 	Config *config.Config
 	Sites  *site.Sites
+
+	store   string   // the snapshots' folder
+	ignores sync.Map // folderIgnores, by folder
 }
 
 // Open prepares the project that a config belongs to. It walks nothing.
@@ -32,7 +36,7 @@ func Open(cfg *config.Config) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Root: cfg.Root, Config: cfg, Sites: sites}, nil
+	return &Project{Root: cfg.Root, Config: cfg, Sites: sites, store: filepath.Join(cfg.Root, cfg.Snapshot.Folder())}, nil
 }
 
 // Excluded reports whether the config's `exclude` covers an absolute path.

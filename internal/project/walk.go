@@ -2,7 +2,6 @@ package project
 
 import (
 	"io/fs"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -135,7 +134,7 @@ func (f folder) loops() bool {
 
 // readFolder is os.ReadDir without the sorting.
 func readFolder(path string) ([]fs.DirEntry, error) {
-	file, err := os.Open(path)
+	file, err := openFile(path)
 	if err != nil {
 		return nil, err
 	}
