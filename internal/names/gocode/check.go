@@ -3,9 +3,9 @@ package gocode
 import (
 	"fmt"
 	"go/token"
-	"go/version"
 	"maps"
 	"slices"
+	"strings"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/names/gocode/stdlib"
@@ -14,6 +14,8 @@ import (
 
 // maxSuggestions bounds the search for near names, which is linear in the names of a page.
 const maxSuggestions = 100
+
+const foreign = "it may come from a Go package outside the standard library"
 
 // Check reports the syntax errors and the undefined names in a document's Go blocks.
 func Check(doc *notebook.Document) diag.Verdict {
@@ -62,19 +64,36 @@ func (c *checker) checkBlock(s *snippet) {
 func (c *checker) checkRef(s *snippet, r *ref) {
 	switch {
 	case r.doubtful:
-		c.unchecked("name", "it may come from a Go package outside the standard library")
+		c.unchecked("name", foreign)
 	case r.to == nil && r.certain && !slices.Contains(c.doc.Settings.Globals, r.name):
 		c.unbound(s, r)
-	case r.to != nil && r.to.item.kind == token.IMPORT && r.to.name != "." && r.member != "" && !hasMember(r.to.item.path, r.member):
-		if m := c.page.Module(); m != nil && version.Compare(version.Lang(m.goVersion), stdlib.Version()) > 0 {
-			c.unchecked("name", "its module is for a Go that is newer than nbcheck knows")
-			return
-		}
-		name, path := r.name+"."+r.member, r.to.item.path
-		if c.first(s, diag.UnboundName, name) {
-			c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.UnboundName, s.block.Code.Locate(r.at, r.end), name,
-				"package %s has no `%s` in %s%s", path, r.member, stdlib.Version(), diag.DidYouMean(r.member, slices.Values(stdlib.Members(path)))))
-		}
+	case r.to != nil && r.to.item.kind == token.IMPORT && r.to.name != "." && r.member != "" && !r.bare:
+		c.checkMember(s, r)
+	}
+}
+
+// checkMember looks for a name in a package of the standard library or of the page's module.
+func (c *checker) checkMember(s *snippet, r *ref) {
+	path := r.to.item.path
+	members, release := stdlib.Members(path), " in "+stdlib.Version()
+	standard := members != nil
+	if !standard {
+		members, release = c.page.Module().library(path).members, ""
+	}
+	if members == nil || slices.Contains(members, r.member) {
+		return
+	}
+	name, hint := r.name+"."+r.member, diag.DidYouMean(r.member, slices.Values(members))
+	// Many libraries have a package called errors, log, types or parser.
+	borrowed := strings.Contains(path, "/") || path == "errors" || path == "log" || path == "flag"
+	switch {
+	case standard && c.page.Module().IsNewer():
+		c.unchecked("name", "its module is for a Go that is newer than nbcheck knows")
+	case standard && r.to.item.snippet == nil && borrowed && hint == "":
+		c.unchecked("name", foreign)
+	case c.first(s, diag.UnboundName, name):
+		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.UnboundName, s.block.Code.Locate(r.at, r.end), name,
+			"package %s has no `%s`%s%s", path, r.member, release, hint))
 	}
 }
 

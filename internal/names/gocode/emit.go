@@ -177,9 +177,12 @@ func (e *emitter) writeCode(it *item, start, end int) {
 		edits = append(edits, edit{sym.at, sym.at + len(sym.name), e.names[sym]})
 	}
 	for _, r := range it.refs {
-		if r.qualified {
+		switch {
+		case r.qualified:
 			edits = append(edits, edit{r.at, r.end, e.names[r.to]})
-		} else if r.to != nil && r.to.name != "." {
+		case r.bare:
+			edits = append(edits, edit{r.at, r.at + len(r.name), e.names[r.to] + "." + r.name})
+		case r.to != nil && r.to.name != ".":
 			edits = append(edits, edit{r.at, r.at + len(r.name), e.names[r.to]})
 		}
 	}

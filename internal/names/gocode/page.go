@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"path/filepath"
@@ -39,6 +40,13 @@ func Read(doc *notebook.Document) *Page {
 		}
 		s := parse(block)
 		s.order = len(p.snippets)
+		for _, it := range s.items {
+			if it.guessed && !stdlib.Has(it.path) {
+				if name := p.Module().library(it.path).name; name != "" {
+					it.binds[0].name, it.guessed = name, false
+				}
+			}
+		}
 		p.snippets[block] = s
 		p.spaces[len(p.spaces)-1] = append(p.spaces[len(p.spaces)-1], s)
 	}
@@ -178,6 +186,9 @@ func (ns *namespace) resolveElsewhere(from *item, r *ref, selected []string) {
 			return
 		}
 		if path, ok := stdlib.Find(r.name, selected); ok {
+			if !hasMember(path, r.member) {
+				path = cmp.Or(ns.page.Module().packageNamed(r.name), path)
+			}
 			r.to = ns.page.supply(r.name, path)
 			return
 		}
@@ -195,6 +206,12 @@ func (ns *namespace) resolveElsewhere(from *item, r *ref, selected []string) {
 	if qualifies && !s.whole() {
 		if path := ns.page.Module().packageNamed(r.name); path != "" {
 			r.to = ns.page.supply(r.name, path)
+			return
+		}
+	}
+	if token.IsExported(r.name) && r.certain && !s.whole() {
+		if path := ns.page.Module().packageWith(r.name); path != "" {
+			r.to, r.bare = ns.page.supply(ns.page.Module().library(path).name, path), true
 			return
 		}
 	}

@@ -39,6 +39,9 @@ func parse(block *notebook.Block) *snippet {
 	if s.syntax = f.parse(); s.syntax == nil {
 		s.readItems(f)
 		f.findRefs()
+		if stray := slices.IndexFunc(s.items, func(it *item) bool { return it.kind == statement }); stray >= 0 && s.whole() {
+			s.syntax = &syntaxError{s.items[stray].span.Start, "a whole program has no statements outside its functions"}
+		}
 		return s
 	}
 	if s.excerpt = quotation(code, tokens); s.excerpt != "" {
@@ -149,7 +152,10 @@ func (s *snippet) readItems(f *file) {
 		switch decl := decl.(type) {
 		case *ast.GenDecl:
 			if decl.Tok != token.IMPORT {
-				f.readDeclaration(add(decl.Tok, decl), decl)
+				it := add(decl.Tok, decl)
+				for _, name := range declaredBy(decl) {
+					it.bind(name.Name, f.offset(name.Pos()))
+				}
 				continue
 			}
 			for _, spec := range decl.Specs {
@@ -176,19 +182,6 @@ func (f *file) readImport(it *item, spec *ast.ImportSpec) {
 		it.bind(stdlib.Name(it.path), it.span.Start)
 	} else {
 		it.bind(spec.Name.Name, it.span.Start)
-	}
-}
-
-func (f *file) readDeclaration(it *item, decl *ast.GenDecl) {
-	for _, spec := range decl.Specs {
-		switch spec := spec.(type) {
-		case *ast.TypeSpec:
-			it.bind(spec.Name.Name, f.offset(spec.Name.Pos()))
-		case *ast.ValueSpec:
-			for _, name := range spec.Names {
-				it.bind(name.Name, f.offset(name.Pos()))
-			}
-		}
 	}
 }
 

@@ -82,6 +82,7 @@ type ref struct {
 
 	to        *symbol
 	qualified bool // to is its member, in a package that the page itself shows
+	bare      bool // to is the import of the package that exports it
 	doubtful  bool // it may come from an import whose names are not known
 }
 
