@@ -105,12 +105,12 @@ func (r *reader) readBlockMarkers(m *Markers, text string, where *source.Text) {
 
 // readCodeComments applies the markers in a block's comments, which win over its tags.
 func (r *reader) readCodeComments(block *Block) {
-	if !mayHoldMarker(block.Code.Value) {
+	if !mayHoldMarker(block.Code.Value, block.Language) {
 		return
 	}
 	for span := range comments(block.Code.Value, block.Language) {
 		where := block.Code.Slice(span.Start, span.End)
-		text := strings.TrimSpace(strings.TrimLeft(where.Value, "#/-|"))
+		text := strings.TrimSpace(strings.TrimLeft(where.Value, "#/-"))
 		if _, rest, found := strings.Cut(text, "# nbcheck:"); found && !strings.HasPrefix(text, "nbcheck") && followsCode(block.Code.Value, span.Start) {
 			text = "nbcheck:" + rest // after another tool's comment, such as noqa
 		}
@@ -125,18 +125,20 @@ func (r *reader) readCodeComments(block *Block) {
 	}
 }
 
-// mayHoldMarker spares most blocks the search for comments.
-func mayHoldMarker(code string) bool {
-	for _, sign := range [...]string{"nb", "NB", "Nb", "PYTEST_"} {
-		for rest, found := code, true; found; {
-			var before string
-			before, rest, found = strings.Cut(rest, sign)
-			if before = strings.TrimRight(before, " \t"); found && before != "" && strings.IndexByte("#/-|", before[len(before)-1]) >= 0 {
-				return true
-			}
+// mayHoldMarker spares most blocks the search for comments, which has to read their strings.
+func mayHoldMarker(code string, language Language) bool {
+	sign := literalStarts(language)[0]
+	for {
+		at := strings.IndexByte(code, sign)
+		if at < 0 {
+			return false
+		}
+		code = code[at+1:]
+		code = code[indentOf(code):]
+		if len(code) > 1 && code[0]|0x20 == 'n' && code[1]|0x20 == 'b' || strings.HasPrefix(code, "PYTEST_") {
+			return true
 		}
 	}
-	return false
 }
 
 func followsCode(code string, offset int) bool {

@@ -88,8 +88,11 @@ func dedent(text *source.Text, span diag.Span, width int) *source.Text {
 	}
 	var value strings.Builder
 	value.Grow(span.End - span.Start)
-	for _, line := range lines(text.Value, span) {
-		value.WriteString(line[min(indentOf(line), width):])
+	for rest := text.Value[span.Start:span.End]; rest != ""; {
+		rest = rest[indentOf(rest[:min(width, len(rest))]):]
+		end := nextLine(rest, 0)
+		value.WriteString(rest[:end])
+		rest = rest[end:]
 	}
 	return source.Deferred(value.String(), func(b *source.Builder) {
 		b.Copy(text, span.Start, span.Start)
@@ -106,18 +109,31 @@ func dedentAll(text *source.Text, span diag.Span) *source.Text {
 		if !isBlank(line) {
 			width = min(width, indentOf(line))
 		}
+		if width == 0 {
+			break
+		}
 	}
 	return dedent(text, span, width)
 }
 
 // trimmed narrows a span of text to leave out blank lines at its start and white space at its end.
 func trimmed(text string, span diag.Span) diag.Span {
-	span.End = span.Start + len(strings.TrimRight(text[span.Start:span.End], " \t\n"))
-	for at, line := range lines(text, span) {
-		if !isBlank(line) {
-			span.Start = at
-			break
+	for span.End > span.Start && isSpace(text[span.End-1]) {
+		span.End--
+	}
+	for at := span.Start; at < span.End && isSpace(text[at]); at++ {
+		if text[at] == '\n' {
+			span.Start = at + 1
 		}
 	}
 	return span
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' }
+
+func skipSpace(text string) string {
+	for text != "" && isSpace(text[0]) {
+		text = text[1:]
+	}
+	return text
 }

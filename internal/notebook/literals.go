@@ -19,19 +19,24 @@ type literal struct {
 	comment bool
 }
 
-// literals yields the strings and the line comments of code, in order.
-func literals(code string, language Language) iter.Seq[literal] {
-	starts := `#"'`
+// literalStarts returns the byte that starts a language's comments, and then its quotes.
+func literalStarts(language Language) string {
 	switch language {
 	case Go:
-		starts = "/\"'`"
-	case SQL:
-		starts = `-"'`
+		return "/\"'`"
 	case "c", "c++", "java", "javascript", "typescript", "rust", "scala", "kotlin", "c#":
-		starts = `/"`
+		return `/"`
+	case SQL:
+		return `-"'`
 	case Console, PyCon:
-		starts = "#" // a quote in a transcript's output opens nothing
+		return "#" // a quote in a transcript's output opens nothing
 	}
+	return `#"'`
+}
+
+// literals yields the strings and the line comments of code, in order.
+func literals(code string, language Language) iter.Seq[literal] {
+	starts := literalStarts(language)
 	return func(yield func(literal) bool) {
 		for at := 0; ; {
 			next := strings.IndexAny(code[at:], starts)
@@ -83,13 +88,12 @@ func comments(code string, language Language) iter.Seq[diag.Span] {
 // stringPrefix returns the letters, such as rf, of the Python string whose quote is at an offset.
 func stringPrefix(code string, quote int) string {
 	start := quote
-	for start > 0 && quote-start <= 2 && isNameByte(code[start-1]) {
-		start--
+	for ; start > 0 && isNameByte(code[start-1]); start-- {
+		if c := code[start-1] | 0x20; quote-start == 2 || c != 'r' && c != 'f' && c != 'b' && c != 't' && c != 'u' {
+			return "" // a keyword, as in `if"a"in b`
+		}
 	}
-	if prefix := code[start:quote]; len(prefix) <= 2 && strings.Trim(prefix, "rRbBfFtTuU") == "" {
-		return prefix
-	}
-	return "" // a keyword, as in `if"a"in b`
+	return code[start:quote]
 }
 
 func isNameByte(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '_' || c >= 0x80 }
@@ -105,7 +109,24 @@ func openingQuote(code string, at int) string {
 func skipPythonString(code string, at, depth int) (end int, closed bool) {
 	quote := openingQuote(code, at)
 	formatted := depth < maxFieldDepth && strings.ContainsAny(stringPrefix(code, at), "fFtT")
+	if len(quote) == 3 && !formatted {
+		return skipLongString(code, at+len(quote), quote)
+	}
 	return skipQuoted(code, at+len(quote), quote, formatted, depth)
+}
+
+// skipLongString is the fast way through prose, which is most of a marimo notebook.
+func skipLongString(code string, at int, quote string) (end int, closed bool) {
+	for {
+		next := strings.Index(code[at:], quote)
+		if next < 0 {
+			return len(code), false
+		}
+		if escapes := next - len(strings.TrimRight(code[at:at+next], `\`)); escapes%2 == 0 {
+			return at + next + len(quote), true
+		}
+		at += next + 1
+	}
 }
 
 // endsPlainText marks the bytes that can matter within a string.
@@ -117,7 +138,7 @@ func skipQuoted(code string, at int, quote string, formatted bool, depth int) (e
 			continue
 		}
 		switch rest := code[at:]; {
-		case strings.HasPrefix(rest, quote):
+		case rest[0] == quote[0] && (len(quote) == 1 || strings.HasPrefix(rest, quote)):
 			return at + len(quote), true
 		case rest[0] == '\n' && len(quote) == 1:
 			return at, false

@@ -80,7 +80,7 @@ func (m *marimoReader) head(s statement) string { return m.text.Value[s.start:s.
 
 // markersIn adds the markers in the comments of a span that is outside any cell's code.
 func (m *marimoReader) markersIn(start, end int, markers Markers) Markers {
-	if !mayHoldMarker(m.text.Value[start:end]) {
+	if !mayHoldMarker(m.text.Value[start:end], Python) {
 		return markers
 	}
 	outside := Block{Code: m.text.Slice(start, end), Language: Python, Markers: markers}
@@ -195,39 +195,35 @@ func (m *marimoReader) body(s statement, end int) *source.Text {
 
 // parameterNames reads `(a, b):`, and reports whether it is as plain as that.
 func parameterNames(signature string) (names []string, plain bool) {
-	list := strings.TrimPrefix(strings.TrimSpace(signature), "(")
-	end := findOutside(list, ')')
-	if end < 0 {
-		return nil, false
-	}
-	plain = list[end:] == "):" && isNameList(list[:end])
-	for list = list[:end]; list != ""; {
-		next := findOutside(list, ',')
-		if name, _ := cutName(strings.TrimLeft(list, " \t\n*")); name != "" {
+	names = make([]string, 0, strings.Count(signature, ",")+1)
+	list, opened := strings.CutPrefix(skipSpace(signature), "(")
+	for plain = opened; ; {
+		name, rest := cutName(skipSpace(list))
+		if name != "" {
 			names = append(names, name)
 		}
-		if next < 0 {
-			break
+		if rest = skipSpace(rest); strings.HasPrefix(rest, ")") {
+			return names, plain && rest == "):\n"
 		}
-		list = list[next+1:]
+		comma := findOutside(rest, ',')
+		if comma < 0 {
+			return names, false
+		}
+		list, plain = rest[comma+1:], plain && name != "" && comma == 0
 	}
-	return names, plain
 }
 
 // isNameList reports whether text is names between commas, perhaps in one pair of parentheses.
 func isNameList(text string) bool {
-	if text = strings.TrimSpace(text); strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")") {
-		text = text[1 : len(text)-1]
-	}
-	for text = strings.TrimSpace(text); text != ""; {
-		name, rest := cutName(text)
-		rest, comma := strings.CutPrefix(rest, ",")
-		if name == "" || !comma && rest != "" {
-			return false
+	text, opened := strings.CutPrefix(text, "(")
+	for {
+		name, rest := cutName(skipSpace(text))
+		if rest = skipSpace(rest); name == "" || !strings.HasPrefix(rest, ",") {
+			rest, closed := strings.CutPrefix(rest, ")")
+			return opened == closed && skipSpace(rest) == ""
 		}
-		text = strings.TrimSpace(rest)
+		text = rest[1:]
 	}
-	return true
 }
 
 // readUnparsable reads the call in which marimo keeps a cell that it could not parse.

@@ -13,8 +13,9 @@ func (r *reader) readMarkdownCalls(code *source.Text) {
 		return
 	}
 	for found := range literals(code.Value, Python) {
-		before := strings.TrimRight(code.Value[:found.Start-len(stringPrefix(code.Value, found.Start))], " \t\n")
-		after := strings.TrimLeft(code.Value[found.End:], " \t\n,")
+		before := code.Value[:found.Start-len(stringPrefix(code.Value, found.Start))]
+		before = before[:trimmed(before, whole(before)).End]
+		after := skipSpace(strings.TrimPrefix(code.Value[found.End:], ","))
 		// A string that is joined to others or formatted is not what the reader sees.
 		if !found.comment && (strings.HasSuffix(before, "mo.md(") || strings.HasSuffix(before, "marimo.md(")) && strings.HasPrefix(after, ")") {
 			r.Prose = append(r.Prose, cleanDoc(stringContent(code, found.Span)))

@@ -70,7 +70,7 @@ type statement struct {
 // statements splits Python into top-level statements. If that leaves a string or a bracket open, it
 // starts again and cuts at every line that begins with boundary, so that a fault stays in its cell.
 func statements(code, boundary string) []statement {
-	list, sound := appendStatements(nil, code, 0)
+	list, sound := appendStatements(make([]statement, 0, 32), code, 0)
 	if sound {
 		return list
 	}
