@@ -1,0 +1,123 @@
+// Package confine is the sandbox's mechanism: it starts processes inside a View, and ends them.
+// What belongs in a view is package sandbox's decision.
+package confine
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Backend is a way to confine processes.
+type Backend string
+
+// The backends. None only keeps track of processes.
+const (
+	None       Backend = "none"
+	Namespaces Backend = "namespaces"
+	Landlock   Backend = "landlock"
+	Seatbelt   Backend = "sandbox-exec"
+)
+
+// ErrNoFork says that a process cannot be forked from a warm one here.
+var ErrNoFork = errors.New("warm processes cannot be forked here")
+
+// Setup is what holds for all of a driver's cells.
+type Setup struct {
+	Backend Backend
+	Scratch string // holds every view's Dir, and is removed even if nbcheck is killed
+	Limits  Limits
+}
+
+// Limits bound the processes of one cell.
+type Limits struct {
+	Memory, FileSize uint64 // in bytes
+	Processes        int
+}
+
+// View is all that the processes of one cell can reach. Paths are absolute.
+type View struct {
+	Dir      string   // the cell's own folder, which holds its Parts
+	Project  string   // has no symbolic link in it
+	Copy     string   // the project's writable stand-in, where no overlay can be mounted
+	Hidden   []string // files and folders that cannot be read, though what holds them can
+	Read     []string
+	Write    []string
+	Network  bool
+	Services []Service
+	Warm     bool // its process forks into other cells
+}
+
+// Service is a TCP server that a cell may connect to.
+type Service struct {
+	Host      string
+	Addresses []string // ip:port
+}
+
+// Part is a folder of a cell's own.
+type Part string
+
+// The parts of a cell. Their names are short because a socket's path has room for 104 bytes.
+const (
+	Home     Part = "home"
+	Temp     Part = "tmp"
+	Exchange Part = "x"
+	Shared   Part = "shm"
+	Written  Part = "upper" // what was written through the overlay
+)
+
+// Outside is where nbcheck finds a part.
+func (v *View) Outside(part Part) string { return filepath.Join(v.Dir, string(part)) }
+
+// Inside is where confined code finds a part. With namespaces that is the same place in every
+// cell, so a path that a warm process has remembered is right in its forks.
+func (v *View) Inside(backend Backend, part Part) string {
+	switch {
+	case backend != Namespaces:
+		return v.Outside(part)
+	case part == Temp:
+		return "/tmp"
+	case part == Shared:
+		return "/dev/shm"
+	}
+	return "/nbcheck/" + string(part)
+}
+
+// Program is what to start in a cell.
+type Program struct {
+	Path  string
+	Args  []string // with the program's name
+	Dir   string
+	Env   []string
+	Files []*os.File `json:"-"` // descriptors 0, 1, 2 and so on
+
+	Serves  bool   // it will call the fork server's serve()
+	From    int    // the task to fork it from; 0 to execute Path
+	Request []byte // what serve() returns in the fork
+}
+
+// Limit names one of the Limits, as the config does.
+type Limit string
+
+// The limits that end a process.
+const (
+	Memory    Limit = "memory"
+	Processes Limit = "processes"
+	FileSize  Limit = "file-size"
+)
+
+// Exit is how a process ended. The zero value is success.
+type Exit struct {
+	Code   int            // -1 if a signal ended it
+	Signal syscall.Signal // 0 if it exited by itself
+	Limit  Limit          // the limit that it was ended for, if any
+	Cause  string         // a sentence about that limit, which names its setting
+}
+
+func exitOf(status syscall.WaitStatus) Exit {
+	if status.Signaled() {
+		return Exit{Code: -1, Signal: status.Signal()}
+	}
+	return Exit{Code: status.ExitStatus()}
+}

@@ -1,0 +1,87 @@
+package sandbox
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"nbcheck/internal/sandbox/confine"
+)
+
+// Command is a program to start in a room.
+type Command struct {
+	Path string   // a real path, one in the room's Exchange as seen from inside, or a name on nbcheck's PATH
+	Args []string // without the program's name
+	Dir  string   // a real path in the project, or one in Exchange as seen from inside; default: the root
+	Env  []string // NAME=value, over the room's environment
+
+	// An *os.File is handed over as it is, and stays the caller's to close. Nil is the null device.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	ExtraFiles     []*os.File // descriptors 3, 4 and so on
+}
+
+// Exit is how a process ended. The zero value is success.
+type Exit = confine.Exit
+
+// The limits that an Exit can name.
+const (
+	MemoryLimit   = confine.Memory
+	ProcessLimit  = confine.Processes
+	FileSizeLimit = confine.FileSize
+)
+
+// Process is a started command, with all that it starts.
+type Process struct {
+	task    *confine.Task
+	streams *streams
+}
+
+// Start starts a command. Many may share a room.
+func (r *Room) Start(command Command) (*Process, error) { return r.start(command, confine.Program{}) }
+
+func (r *Room) start(command Command, program confine.Program) (*Process, error) {
+	if program.From == 0 {
+		path := command.Path
+		if filepath.Base(path) == path {
+			var err error
+			if path, err = exec.LookPath(path); err != nil {
+				return nil, err
+			}
+		}
+		program.Path = r.Inside(path)
+		program.Args = append([]string{program.Path}, command.Args...)
+	}
+	program.Dir = r.Inside(cmp.Or(command.Dir, r.view.Project))
+	program.Env = (&exec.Cmd{Env: r.environment(command.Env)}).Environ() // keeps the last of each name
+
+	streams, err := connect(command)
+	defer streams.handedOver()
+	if err != nil {
+		return nil, err
+	}
+	program.Files = append(streams.files, command.ExtraFiles...)
+	task, err := r.cell.Start(program)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start %s: %w", cmp.Or(command.Path, "a fork"), err)
+	}
+	return &Process{task, streams}, nil
+}
+
+// Wait waits for the command to end and for its output to be copied. What it has started lives on
+// until Kill or the room's Close. Wait may be called many times.
+func (p *Process) Wait() Exit {
+	exit := p.task.Wait()
+	p.streams.drain()
+	return exit
+}
+
+// Signal signals the command's own process, if that is still running.
+func (p *Process) Signal(signal syscall.Signal) { p.task.Signal(signal) }
+
+// Kill ends the command and all that it has started.
+func (p *Process) Kill() { p.task.Kill() }

@@ -1,0 +1,73 @@
+package sandbox
+
+import (
+	_ "embed"
+
+	"nbcheck/internal/sandbox/confine"
+)
+
+// ForkServerSource is a Python module. A warm script imports what it likes and then calls the
+// module's serve(), which returns only in a fork.
+//
+//go:embed nbcheck_forkserver.py
+var ForkServerSource string
+
+// ErrNoFork tells a caller to start its process cold: either this system cannot fork, or the room
+// has a network or services, which a warm process lacks and so cannot pass on.
+var ErrNoFork = confine.ErrNoFork
+
+// Warm is a Python process that waits to be forked. It has no network and no secrets, and cannot
+// write the project. Its methods are safe for concurrent use.
+type Warm struct {
+	*Process
+	room  *Room
+	first bool // the room is its own, and not that of the process which it branched from
+}
+
+// StartWarm starts a script that will call serve().
+func (s *Sandbox) StartWarm(command Command) (*Warm, error) {
+	if !confine.Forks {
+		return nil, ErrNoFork
+	}
+	room, err := s.Room(RoomOptions{})
+	if err != nil {
+		return nil, err
+	}
+	process, err := room.start(command, confine.Program{Serves: true})
+	if err != nil {
+		room.Close()
+		return nil, err
+	}
+	return &Warm{process, room, true}, nil
+}
+
+// Forkable reports whether Fork can start a process in the room.
+func (r *Room) Forkable() bool {
+	return confine.Forks && (r.box.policy.Disabled || !r.options.Network && len(r.options.Services) == 0)
+}
+
+// Fork starts a copy of the warm process, as confined to the room as a cold one. There, serve()
+// returns request. The command's Path and Args are not used.
+func (w *Warm) Fork(room *Room, command Command, request []byte) (*Process, error) {
+	if !room.Forkable() {
+		return nil, ErrNoFork
+	}
+	return room.start(command, confine.Program{From: w.task.ID, Request: request})
+}
+
+// Branch starts a copy that stays warm: it imports more, and then calls serve() again.
+func (w *Warm) Branch(command Command, request []byte) (*Warm, error) {
+	process, err := w.room.start(command, confine.Program{From: w.task.ID, Request: request, Serves: true})
+	if err != nil {
+		return nil, err
+	}
+	return &Warm{Process: process, room: w.room}, nil
+}
+
+// Close ends the warm process and its forks. Closing the first one ends its branches too.
+func (w *Warm) Close() {
+	w.Kill()
+	if w.first {
+		w.room.Close()
+	}
+}
