@@ -15,7 +15,7 @@ type callout struct {
 	newSet    bool      // a tab that does not join the tabs before it
 }
 
-var calloutLine = sync.OnceValue(func() *regexp.Regexp {
+var calloutPattern = sync.OnceValue(func() *regexp.Regexp {
 	const words = `[\pL\pN_-]+(?: +[\pL\pN_-]+)*`
 	return regexp.MustCompile(`^(?:!!! ?` + words + `(?: +"(.*)")?` +
 		`|\?\?\?\+? ?(?:(?:` + words + `)? +"(.*)"|` + words + `)` +
@@ -35,7 +35,7 @@ func parseCallout(line string) (callout, bool) {
 	default:
 		return c, false
 	}
-	match := calloutLine().FindStringSubmatchIndex(line)
+	match := calloutPattern().FindStringSubmatchIndex(line)
 	for i := 2; i < len(match); i += 2 {
 		if match[i] >= 0 {
 			c.title = diag.Span{Start: match[i], End: match[i+1]}

@@ -58,11 +58,15 @@ func (r *reader) readCommonMark() {
 	if r.syntax.mdx {
 		blocks = mdxBlocks
 	}
+	if r.Dialect.Flavor == Hugo || r.Dialect.Flavor == Quarto {
+		r.takeShortcodes()
+	}
 	pc := parser.NewContext()
 	pc.Set(readerKey(), r)
 	lines := text.NewReader(util.StringToReadOnlyBytes(r.src))
 	lines.Advance(r.Body)
 	r.collect(blocks().Parse(lines, parser.WithContext(pc)))
+	r.finish()
 }
 
 func (r *reader) collect(parent ast.Node) {

@@ -37,11 +37,5 @@ type PythonObject struct {
 	Keywords map[string]any
 }
 
-// Has reports whether a Python-Markdown extension is on, by itself or through a bundle.
-func (d *Dialect) Has(extension string) bool {
-	_, on := d.Extensions[extension]
-	return on
-}
-
-// UnknownExtensions lists the site's Markdown extensions whose effect on a page is not known.
-func UnknownExtensions(d *Dialect) []string { return nil }
+// PageFolder stands in an option for MkDocs' bare !relative tag: the folder of the page being read.
+const PageFolder = "!relative"

@@ -20,7 +20,7 @@ func (r *reader) newFence(span diag.Span, lines []codeLine) Fence {
 	fence := Fence{
 		Span:   span,
 		Info:   strings.TrimSpace(text[span.Start+runLength(text, span.Start) : openerEnd]),
-		Prefix: strings.Map(blankListMarker, text[lineStart(text, span.Start):span.Start]),
+		Prefix: r.prefixAt(span.Start),
 	}
 	start := min(openerEnd+1, len(text))
 	end, whole := start, true
@@ -44,6 +44,15 @@ func (r *reader) newFence(span diag.Span, lines []codeLine) Fence {
 	}
 	fence.Code = code.Text()
 	return fence
+}
+
+// prefixAt returns what stands before an offset on its line, in the file that holds it.
+func (r *reader) prefixAt(at int) string {
+	text := r.Text
+	if r.expanded {
+		text, at = text.Origin(at)
+	}
+	return strings.Map(blankListMarker, strings.TrimPrefix(text.Value[lineStart(text.Value, at):at], byteOrderMark))
 }
 
 func blankListMarker(c rune) rune {

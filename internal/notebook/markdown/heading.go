@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"html"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,8 +15,10 @@ type edit struct {
 	with       string
 }
 
+func (p prose) keepsText() bool { return p.kind == heading || p.kind == tabTitle }
+
 func (s *scanner) replace(start, end int, with string) {
-	if s.kind == heading {
+	if s.keepsText() {
 		s.edits = append(s.edits, edit{start, end, with})
 	}
 }
@@ -46,14 +47,6 @@ func (s *scanner) plainText() string {
 		return strings.Join(strings.FieldsFunc(b.String(), func(c rune) bool { return c < utf8.RuneSelf && isSpace(byte(c)) }), " ")
 	}
 	return b.String()
-}
-
-// typeset applies what a renderer does to ordinary text.
-func (s *scanner) typeset(text string) string {
-	if !strings.Contains(text, ";") {
-		return text
-	}
-	return html.UnescapeString(text)
 }
 
 // delimiter is what is left of a run of emphasis marks.

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -106,8 +107,11 @@ func (r *reader) readHTML(text string, start int) {
 		case html.StartTagToken, html.SelfClosingTagToken:
 			tag := tokens.Token()
 			r.readAttributes(tag, raw, span.Start)
-			if level := headingLevel(tag.Data); level > 0 && r.syntax.htmlHeading {
+			if level := headingLevel(tag.Data); level > 0 && (r.syntax.htmlHeading || r.inTree) {
 				open = &Heading{Span: span, Level: level, HTML: true}
+				if r.inTree {
+					open.ID, _ = attributeOf(tag, "id")
+				}
 				title.Reset()
 			}
 		case html.EndTagToken:
@@ -128,27 +132,34 @@ func headingLevel(tag string) int {
 }
 
 func (r *reader) readAttributes(tag html.Token, raw string, start int) {
+	var linked []string // A browser takes the first of two attributes with one name.
 	for _, attribute := range tag.Attr {
 		key := attribute.Key
 		image := key == "src" && tag.Data == "img" || key == "poster" && tag.Data == "video"
 		switch {
 		case r.syntax.mdx && strings.HasPrefix(attribute.Val, "{"): // An expression.
 		case key == "id", key == "name" && tag.Data == "a":
-			r.addAnchor(attribute.Val, true)
+			r.addAnchor(attribute.Val, !r.inTree || key == "name")
+		case slices.Contains(linked, key):
 		case image, key == "href" && tag.Data == "a", key == "src" && embeds(tag.Data):
+			linked = append(linked, key)
 			if value, ok := valueSpan(raw, key); ok {
 				span := diag.Span{Start: start + value.Start, End: start + value.End}
 				link := Link{Span: span, Written: r.Text.Value[span.Start:span.End], HTML: true, Image: image}
 				link.Target = strings.TrimSpace(attribute.Val)
-				if strings.IndexByte(link.Target, masked) >= 0 {
-					link.Target = link.Written
-				}
-				r.Links = append(r.Links, link)
+				r.keepLink(link)
 			}
-			// A browser takes the first of two attributes with one name.
-			raw = ""
 		}
 	}
+}
+
+func attributeOf(tag html.Token, key string) (string, bool) {
+	for _, attribute := range tag.Attr {
+		if attribute.Key == key {
+			return attribute.Val, true
+		}
+	}
+	return "", false
 }
 
 func embeds(tag string) bool {

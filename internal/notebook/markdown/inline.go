@@ -32,7 +32,7 @@ func mayHoldMarkup(text string) bool {
 var startsInline = [256]bool{'\\': true, '`': true, '<': true, '[': true, ']': true, '!': true, '$': true, '{': true}
 
 func (r *reader) scan(p prose) {
-	if p.kind != heading && !mayHoldMarkup(p.text) {
+	if !p.keepsText() && !mayHoldMarkup(p.text) {
 		return
 	}
 	s := scanner{reader: r, prose: p, finder: finder{text: p.text}, code: codeSpans{text: p.text}, elementEnd: -1}
@@ -43,7 +43,13 @@ func (r *reader) scan(p prose) {
 			i++
 		}
 	}
-	if p.kind == heading {
+	switch p.kind {
+	case tabTitle:
+		p.tab.Title = s.plainText()
+	case heading:
+		if s.id == "" && (strings.IndexByte(p.text, masked) >= 0 || s.syntax.templates && strings.Contains(p.text, "{{")) {
+			r.generated(templateReason)
+		}
 		r.Headings = append(r.Headings, Heading{Span: s.span(0, len(p.text)), Level: p.level, Text: s.plainText(), ID: s.id})
 	}
 }
@@ -115,11 +121,18 @@ func (s syntax) escapes(c byte) bool {
 func (s *scanner) codeSpan(i int) int {
 	length := runLength(s.text, i)
 	closer := s.code.closer(i+length, length)
+	if closer < 0 && s.syntax.python {
+		// Python-Markdown settles for the longest run that follows.
+		from := i + length
+		if longest := s.code.longest(from); longest > 0 {
+			closer, length = s.code.closer(from, longest), longest
+		}
+	}
 	if closer < 0 {
 		return i + length
 	}
-	if s.kind == heading {
-		code := s.text[i+length : closer]
+	if s.keepsText() {
+		code := s.text[min(i+length, closer):closer]
 		if s.syntax.python {
 			code = strings.TrimSpace(code)
 		} else if !isBlank(code) && isSpace(code[0]) && isSpace(code[len(code)-1]) {
@@ -152,6 +165,17 @@ func (c *codeSpans) closer(from, length int) int {
 		c.last[runLength(c.text, i)] = i
 	}
 	return -1
+}
+
+// longest returns the length of the longest run from an offset on. A search must have failed.
+func (c *codeSpans) longest(from int) int {
+	longest := 0
+	for length, at := range c.last {
+		if at >= from {
+			longest = max(longest, length)
+		}
+	}
+	return longest
 }
 
 // maths passes over TeX, in which f[x](y) is no link. Outside Jupyter, white space inside a

@@ -75,6 +75,8 @@ func destination(text string, i int) (diag.Span, int) {
 	depth, end := 0, i
 	for ; end < len(text); end++ {
 		switch c := text[end]; {
+		case c == '{' && templateEnd(text, end) > 0:
+			end = templateEnd(text, end) - 1
 		case c == '\\' && isPunctuation(byteAt(text, end+1)):
 			end++
 		case angled && c == '>':
@@ -96,6 +98,22 @@ func destination(text string, i int) (diag.Span, int) {
 		return diag.Span{}, -1
 	}
 	return diag.Span{Start: i, End: end}, end
+}
+
+// templateEnd returns the end of the {{ value }} or {% tag %} at i, or -1. It may hold spaces, as
+// it is filled in before the Markdown is read.
+func templateEnd(text string, i int) int {
+	const maxTemplate = 300
+	closer := "}}"
+	if byteAt(text, i+1) == '%' {
+		closer = "%}"
+	} else if byteAt(text, i+1) != '{' {
+		return -1
+	}
+	if end := indexFrom(text[:min(len(text), i+maxTemplate)], i+2, closer); end > 0 {
+		return end + len(closer)
+	}
+	return -1
 }
 
 // titleEnd returns the end of the title at i, or -1.
@@ -248,7 +266,18 @@ func (r *reader) readDefinitions(lines []diag.Span) []diag.Span {
 
 func (r *reader) addLink(target diag.Span, image bool) {
 	written := r.Text.Value[target.Start:target.End]
-	r.Links = append(r.Links, Link{Span: target, Written: written, Target: r.syntax.unescape(written), Image: image})
+	r.keepLink(Link{Span: target, Written: written, Target: r.syntax.unescape(written), Image: image})
+}
+
+// keepLink leaves a target that holds a shortcode as it was written. Hugo's ref is listed already.
+func (r *reader) keepLink(link Link) {
+	if strings.IndexByte(r.src[link.Span.Start:link.Span.End], masked) >= 0 {
+		if name := shortcodeName(link.Written); name == "ref" || name == "relref" {
+			return
+		}
+		link.Target = link.Written
+	}
+	r.Links = append(r.Links, link)
 }
 
 // unescape resolves backslashes and entities. Unlike a browser's text, "&copy=1" is no entity.

@@ -26,11 +26,14 @@ type Page struct {
 
 	Anchors   []Anchor
 	Footnotes []Footnote
+	Listings  []Listing
 	TabSets   []TabSet
 	// Generated says why the built page may have ids that its source does not show.
 	Generated string
 
 	Problems diag.Verdict // bad front matter, a missing include, a limit that was passed
+
+	expanded bool // Text holds included files
 }
 
 // Fence is a fenced code block that the reader is shown.
@@ -90,11 +93,18 @@ type Footnote struct {
 // TabSet is a row of MkDocs content tabs.
 type TabSet struct {
 	Extension string // the one that draws it
-	Tabs      []Tab
+	Tabs      []*Tab
+	// Heading is where the nearest heading above starts, in this container or one around it; else -1.
+	Heading int
 }
 
 // Tab is one content tab.
 type Tab struct {
-	Start int
-	Title string
+	Title string // as the slug rule sees it
+}
+
+// Listing is a block of code that MkDocs highlights, and to whose lines it may give ids.
+type Listing struct {
+	ID               string // if the author gave one
+	FirstLine, Lines int
 }

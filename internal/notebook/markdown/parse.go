@@ -28,6 +28,7 @@ type reader struct {
 	definitions map[string]*definition
 	footnotes   map[string]int // index in Footnotes, by label
 	usedNotes   int
+	inTree      bool // the HTML being read is part of Python-Markdown's tree, under a markdown attribute
 	tooDeep     bool
 }
 
@@ -36,8 +37,9 @@ type prose struct {
 	text  string
 	start int
 	kind  proseKind
+	tab   *Tab   // whose title this is
 	level int    // of a heading
-	id    string // of a heading, if its container gives one
+	id    string // of a heading
 }
 
 type proseKind int
@@ -45,6 +47,7 @@ type proseKind int
 const (
 	paragraph proseKind = iota
 	heading
+	tabTitle
 	cell // a table's cell or a definition's term: like a heading, it may end in attributes
 )
 
@@ -60,9 +63,12 @@ func Parse(text *source.Text, d *Dialect) *Page {
 	}
 	page.Text = normalise(text)
 	page.readFrontMatter()
-	r := newReader(page)
-	r.readCommonMark()
-	r.finish()
+	if d.Flavor == MkDocs {
+		page.expandSnippets()
+		newReader(page).readMkDocs()
+	} else {
+		newReader(page).readCommonMark()
+	}
 	return page
 }
 
@@ -81,6 +87,11 @@ func (r *reader) finish() {
 	for _, p := range r.prose {
 		r.scan(p)
 	}
+	r.sort()
+}
+
+func (r *reader) sort() {
+	slices.SortFunc(r.Tables, func(a, b Table) int { return a.Span.Start - b.Span.Start })
 	slices.SortStableFunc(r.Links, func(a, b Link) int { return a.Span.Start - b.Span.Start })
 	slices.SortFunc(r.Comments, func(a, b Comment) int { return a.Span.Start - b.Span.Start })
 	slices.SortFunc(r.Headings, func(a, b Heading) int { return a.Span.Start - b.Span.Start })
@@ -89,7 +100,7 @@ func (r *reader) finish() {
 // normalise drops a byte order mark and turns every line end into "\n".
 func normalise(text *source.Text) *source.Text {
 	value := text.Value
-	start := len(value) - len(strings.TrimPrefix(value, "\uFEFF"))
+	start := len(value) - len(strings.TrimPrefix(value, byteOrderMark))
 	if !strings.Contains(value, "\r") {
 		if start == 0 {
 			return text

@@ -3,6 +3,7 @@ package markdown
 // syntax is what a dialect switches on in prose. It is worked out once a page.
 type syntax struct {
 	python      bool // Python-Markdown's rules, not CommonMark's
+	templates   bool // a plugin fills in {{ }}
 	mdx         bool
 	footnotes   bool
 	maths       bool // $...$ hides what it holds
@@ -18,7 +19,7 @@ func syntaxOf(d *Dialect) syntax {
 	case GitHub:
 		s.maths, s.htmlHeading = true, true
 	case MkDocs:
-		s.python = true
+		s.python, s.templates = true, d.hasTemplates()
 		s.footnotes = d.Has("footnotes")
 		s.maths = d.Has("pymdownx.arithmatex")
 		s.attributes = d.Has("attr_list")

@@ -6,7 +6,10 @@ import (
 	"nbcheck/internal/diag"
 )
 
-const tabWidth = 4
+const (
+	tabWidth      = 4
+	byteOrderMark = "\uFEFF"
+)
 
 func isSpace(c byte) bool  { return c == ' ' || c == '\t' || c == '\n' }
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
@@ -106,4 +109,15 @@ func (f *finder) find(from int, part string) int {
 		f.next[part] = diag.Span{Start: from, End: at}
 	}
 	return at
+}
+
+// place orders a span against an offset, for a binary search: 0 means that it holds the offset.
+func place(span diag.Span, at int) int {
+	switch {
+	case span.End <= at:
+		return -1
+	case span.Start > at:
+		return 1
+	}
+	return 0
 }

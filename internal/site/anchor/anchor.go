@@ -4,8 +4,8 @@ package anchor
 import (
 	"iter"
 	"maps"
+	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"nbcheck/internal/notebook/markdown"
@@ -16,8 +16,9 @@ type Set struct {
 	// Incomplete says why the page may have more ids than these. It is empty if it has no others.
 	Incomplete string
 
-	ids    map[string]bool
-	flavor markdown.Flavor
+	ids       map[string]bool
+	codeLines codeLines
+	flavor    markdown.Flavor
 }
 
 // Of returns the ids of a page. Several pages are the cells of one notebook.
@@ -42,12 +43,16 @@ func Of(pages ...*markdown.Page) Set {
 // Has reports whether a link's fragment, without "#" and percent-decoded, leads somewhere.
 func (s Set) Has(fragment string) bool {
 	// A browser goes to the top of the page for these two.
-	if s.ids[fragment] || fragment == "" || strings.EqualFold(fragment, "top") {
+	if fragment == "" || strings.EqualFold(fragment, "top") {
 		return true
 	}
-	// GitHub prefixes every id, and its script looks a fragment up again in lower case.
+	// Some slug rules percent-encode the id itself.
+	if s.ids[fragment] || s.ids[url.PathEscape(fragment)] || s.codeLines.has(fragment) {
+		return true
+	}
+	// GitHub prefixes every id, and follows a link with the prefix or without.
 	bare := strings.TrimPrefix(fragment, "user-content-")
-	return s.flavor == markdown.GitHub && (s.ids[bare] || s.ids[strings.ToLower(bare)])
+	return s.flavor == markdown.GitHub && (s.ids[bare] || s.ids["user-content-"+bare])
 }
 
 // All yields the ids in sorted order.
@@ -62,20 +67,5 @@ func (s *Set) add(id string) {
 func (s *Set) doubt(reason string) {
 	if s.Incomplete == "" {
 		s.Incomplete = reason
-	}
-}
-
-// counter makes slugs unique as GitHub, Hugo and pandoc do: a, a-1, a-2.
-type counter map[string]int
-
-func (c counter) unique(slug string) string {
-	id := slug
-	for {
-		if _, taken := c[id]; !taken {
-			c[id] = 0
-			return id
-		}
-		c[slug]++
-		id = slug + "-" + strconv.Itoa(c[slug])
 	}
 }

@@ -1,33 +1,84 @@
 package anchor
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
-	"unicode"
 
 	"nbcheck/internal/notebook/markdown"
 )
 
+// addCommonMark adds the ids of a page of any generator but MkDocs.
 func (s *Set) addCommonMark(page *markdown.Page, taken counter) {
+	switch s.flavor {
+	case markdown.MyST:
+		s.doubt("a MyST link may name a target on any page")
+	case markdown.Quarto:
+		s.doubt("Quarto makes ids as it runs cells, and resolves them across pages")
+	}
 	for _, heading := range page.Headings {
-		switch {
-		case heading.ID != "":
+		if heading.ID != "" {
 			s.add(heading.ID)
-		case s.flavor == markdown.Jupyter:
-			s.add(strings.ReplaceAll(heading.Text, " ", "-"))
+			if s.flavor == markdown.Hugo {
+				taken.unique(heading.ID)
+			}
+			continue
+		}
+		switch text := heading.Text; s.flavor {
+		case markdown.Jupyter:
+			s.add(jupyterSlug(text))
+			// The same notebook is also read on GitHub and in VS Code, and built by other generators.
+			s.add(taken.unique(githubSlug(text)))
+		case markdown.Hugo:
+			s.add(taken.unique(cmp.Or(hugoSlug(text, page.Dialect.HeadingIDs), "heading")))
+		case markdown.Quarto:
+			s.add(taken.unique(cmp.Or(pandocSlug(text), "section")))
 		default:
-			s.add(taken.unique(githubSlug(heading.Text)))
+			s.add(taken.unique(githubSlug(text)))
+		}
+	}
+	for _, note := range page.Footnotes {
+		if note.Uses > 0 {
+			s.addFootnote(note)
 		}
 	}
 }
 
-func githubSlug(text string) string {
-	return strings.Map(func(c rune) rune {
-		switch {
-		case c == ' ':
-			return '-'
-		case c == '-' || unicode.In(c, unicode.L, unicode.M, unicode.Nd, unicode.Nl, unicode.Pc):
-			return c
+func (s *Set) addFootnote(note markdown.Footnote) {
+	switch number := strconv.Itoa(note.Number); s.flavor {
+	case markdown.Hugo:
+		s.add("fn:" + number)
+		s.add("fnref:" + number)
+		for repeat := 1; repeat < note.Uses; repeat++ {
+			s.add("fnref" + strconv.Itoa(repeat) + ":" + number)
 		}
-		return -1
-	}, strings.ToLower(text))
+	case markdown.Quarto:
+		s.add("fn" + number)
+		s.add("fnref" + number)
+	case markdown.GitHub, markdown.Docusaurus:
+		s.add("footnote-label")
+		s.add("user-content-fn-" + note.Label)
+		s.add("user-content-fnref-" + note.Label)
+		for use := 2; use <= note.Uses; use++ {
+			s.add("user-content-fnref-" + note.Label + "-" + strconv.Itoa(use))
+		}
+	}
 }
+
+// counter makes slugs unique as GitHub, Hugo and pandoc do: a, a-1, a-2.
+type counter map[string]int
+
+func (c counter) unique(slug string) string {
+	id := slug
+	for {
+		if _, taken := c[id]; !taken {
+			c[id] = 0
+			return id
+		}
+		c[slug]++
+		id = slug + "-" + strconv.Itoa(c[slug])
+	}
+}
+
+// jupyterSlug keeps case and punctuation, and does not number repeats.
+func jupyterSlug(text string) string { return strings.ReplaceAll(text, " ", "-") }

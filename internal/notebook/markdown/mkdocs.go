@@ -1,0 +1,58 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+)
+
+// mkdocsReader reads blocks as Python-Markdown does. That takes fences out first, then raw HTML,
+// then cuts what is left at blank lines and offers each piece to its block rules in a fixed order.
+// Nesting is by four columns, whatever the width of a list's marker.
+type mkdocsReader struct {
+	*reader
+	on extensions
+
+	unshown    map[int]bool // by offset: fences that turned out to be part of indented code
+	strayMarks bool         // some line starts like a fence and is in none
+	depth      int
+	slashes    []slashBlock // the open "///" blocks
+	captions   map[string]int
+}
+
+func (r *reader) readMkDocs() {
+	m := &mkdocsReader{reader: r, on: extensionsOf(r.Dialect), unshown: map[int]bool{}, captions: map[string]int{}}
+	m.takeFences()
+	m.findTemplates()
+	m.parse(&element{}, m.takeHTML(), inDocument)
+	r.finish()
+
+	r.Fences = slices.DeleteFunc(r.Fences, func(fence Fence) bool {
+		_, commented := slices.BinarySearchFunc(r.Comments, fence.Span.Start, func(c Comment, at int) int { return place(c.Span, at) })
+		return commented || m.unshown[fence.Span.Start]
+	})
+	if m.strayMarks || len(m.unshown) > 0 {
+		r.recoverFences()
+	}
+}
+
+// findTemplates looks outside fences for what a plugin replaces with text of its own.
+func (m *mkdocsReader) findTemplates() {
+	body := m.src[m.Body:]
+	if m.on.includes && (hasLineStarting(body, "{!") || strings.Contains(body, ".md!}")) {
+		m.generated("the page includes text with {! !}")
+	}
+	if m.syntax.templates && (strings.Contains(body, "{%") || hasLineStarting(body, "{{")) {
+		m.generated(templateReason)
+	}
+}
+
+const templateReason = "a template may add to the page"
+
+func hasLineStarting(text, prefix string) bool {
+	for at := strings.Index(text, prefix); at >= 0; at = indexFrom(text, lineEnd(text, at), prefix) {
+		if isBlank(text[lineStart(text, at):at]) {
+			return true
+		}
+	}
+	return false
+}

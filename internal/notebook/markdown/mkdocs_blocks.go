@@ -1,0 +1,225 @@
+package markdown
+
+import (
+	"strings"
+
+	"nbcheck/internal/diag"
+)
+
+// element is a node of Python-Markdown's tree. Its rules look only at last children, so no others are kept.
+type element struct {
+	tag          tag
+	parent, last *element
+	previous     *element // of a paragraph, which a definition list may take for its terms
+	index        int      // of a paragraph in prose, or of a tab set in TabSets
+	heading      int      // where its last heading starts, plus 1
+}
+
+type tag int
+
+const (
+	otherTag tag = iota
+	paragraphTag
+	codeTag
+	quoteTag
+	bulletListTag
+	orderedListTag
+	definitionListTag
+	itemTag
+	admonitionTag
+	detailsTag
+	tabSetTag
+)
+
+func (e *element) add(tag tag) *element {
+	e.last = &element{tag: tag, parent: e}
+	return e.last
+}
+
+func (e *element) is(tag tag) bool { return e != nil && e.tag == tag }
+
+func (e *element) isList() bool {
+	return e.is(bulletListTag) || e.is(orderedListTag) || e.is(definitionListTag)
+}
+
+// state is the rule that last handed lines on, which some rules ask about.
+type state int
+
+const (
+	inDocument state = iota
+	inTightList
+	inLooseList
+	inDetabbed
+)
+
+// parse reads lines into a parent.
+func (m *mkdocsReader) parse(parent *element, lines []line, in state) {
+	// An item's lines pass through here twice.
+	if m.depth >= 2*MaxNesting && len(lines) > 0 {
+		m.refuseNesting(lines[0].Start)
+		return
+	}
+	m.depth++
+	for len(lines) > 0 {
+		length := blockLength(lines)
+		b := newBlock(lines[:length])
+		lines = lines[min(length+1, len(lines)):]
+		for b.at < length {
+			m.step(parent, &b, &lines, in)
+		}
+	}
+	m.depth--
+}
+
+// step offers a block to each rule, in Python-Markdown's order. The first that fits takes some lines.
+func (m *mkdocsReader) step(parent *element, b *block, following *[]line, in state) {
+	first := b.lines[b.at]
+	// before reads the lines above the first of a kind, if the block has one.
+	before := func(kind lineKind) bool {
+		at := b.find(kind)
+		if at > b.at {
+			m.parse(parent, b.take(at), in)
+		}
+		return at >= 0
+	}
+	switch {
+	case m.skipLiteral(b):
+	case first.kind == htmlLine:
+		parent.add(otherTag)
+		b.at++
+	case before(calloutLine):
+		m.callout(parent, b, in)
+	case first.indented() && m.continueCallout(parent, b, in):
+	case first.indented() && in != inDetabbed && (parent.is(itemTag) || parent.last.isList()):
+		m.continueList(parent, b.take(len(b.lines)), in)
+	case m.findSlashes(b) && before(slashLine):
+		m.slashBlock(parent, b)
+	case first.indented() && m.on.indentedCode:
+		m.indentedCode(parent, b)
+	case m.syntax.maths && m.isEquation(b.rest()), m.table(b.rest()):
+		parent.add(otherTag)
+		b.at = len(b.lines)
+	case before(hashLine):
+		m.hashHeading(parent, b, in)
+	case len(b.rest()) > 1 && m.underlines(b.rest()[1]) > 0:
+		m.heading(parent, trimSpan(m.src, first.Start, first.End), m.underlines(b.rest()[1]))
+		b.at += 2
+	case before(ruleLine):
+		parent.add(otherTag)
+		b.at++
+	case m.list(parent, b):
+	case m.definitionList(parent, b):
+	case before(quoteLine):
+		m.quote(parent, b.take(len(b.lines)))
+	case before(footnoteLine):
+		m.footnote(b, following)
+	case before(abbreviationLine):
+		b.at++
+	case m.findDefinition(b) && before(definitionLine):
+		label, target, length := m.parseDefinition(b.rest())
+		m.define(label, target)
+		b.at += length
+	default:
+		m.paragraph(parent, b.take(len(b.lines)), in)
+	}
+}
+
+func (m *mkdocsReader) paragraph(parent *element, lines []line, in state) {
+	if in != inTightList {
+		previous := parent.last
+		if previous != nil {
+			previous.previous = nil
+		}
+		p := parent.add(paragraphTag)
+		p.previous, p.index = previous, len(m.prose)
+	}
+	for _, l := range lines {
+		if text := m.text(l); strings.HasPrefix(text, ":::") && !isBlank(strings.TrimLeft(text, ":")) {
+			m.generated(apiReason)
+		}
+	}
+	m.prose = append(m.prose, prose{text: m.join(m.spans(lines)), start: lines[0].Start})
+}
+
+const apiReason = "mkdocstrings or a like plugin generates part of the page"
+
+func (m *mkdocsReader) indentedCode(parent *element, b *block) {
+	if !parent.last.is(codeTag) {
+		parent.add(codeTag)
+		m.Listings = append(m.Listings, Listing{FirstLine: 1})
+	}
+	lines := b.take(b.at + detab(b.rest(), 1))
+	m.Listings[len(m.Listings)-1].Lines += len(lines) + 1
+	for _, l := range lines {
+		// A fence in indented code is put back as text, marks and all.
+		if text := strings.TrimLeft(m.text(l), "> \t"); byteAt(text, 0) == masked {
+			m.unshown[l.End-len(text)] = true
+		}
+	}
+}
+
+func (m *mkdocsReader) isEquation(lines []line) bool {
+	first, last := m.text(lines[0]), m.text(lines[len(lines)-1])
+	for _, marks := range [...][2]string{{"$$", "$$"}, {`\[`, `\]`}, {`\begin{`, "}"}} {
+		if strings.HasPrefix(first, marks[0]) && strings.HasSuffix(strings.TrimRight(last, " "), marks[1]) {
+			return len(lines) > 1 && !strings.Contains(first[len(marks[0]):], "$$")
+		}
+	}
+	return false
+}
+
+// table reads a block as a table if it starts as one. Every other line of the block is a row.
+func (m *mkdocsReader) table(lines []line) bool {
+	if len(lines) < 2 || !strings.Contains(m.text(lines[0]), "|") {
+		return false
+	}
+	if top := m.spans(lines[:2]); !m.startsTable(top[0], top[1]) {
+		return false
+	}
+	m.readTable(m.spans(lines))
+	return true
+}
+
+func (m *mkdocsReader) hashHeading(parent *element, b *block, in state) {
+	l := b.take(b.at + 1)[0]
+	level := min(runLength(m.text(l), 0), 6)
+	end := l.End
+	for end > l.Start+level && m.src[end-1] == '#' && m.src[end-2] != '\\' {
+		end--
+	}
+	m.heading(parent, trimSpan(m.src, l.Start+level, end), level)
+	if in == inLooseList && b.detabs < MaxNesting {
+		looseDetab(b.rest(), 1)
+		b.next, b.detabs = [lineKinds]int{}, b.detabs+1
+	}
+}
+
+// underlines returns the level of the heading that a line underlines, or 0.
+func (m *mkdocsReader) underlines(l line) int {
+	text := m.text(l)
+	if level := strings.IndexByte("=-", text[0]) + 1; level > 0 && l.indent == 0 && isBlank(text[runLength(text, 0):]) {
+		return level
+	}
+	return 0
+}
+
+func (m *mkdocsReader) heading(parent *element, span diag.Span, level int) {
+	parent.add(otherTag)
+	parent.heading = span.Start + 1
+	if strings.HasPrefix(m.src[span.Start:span.End], "::: ") {
+		m.generated(apiReason)
+	}
+	m.prose = append(m.prose, prose{text: m.src[span.Start:span.End], start: span.Start, kind: heading, level: level})
+}
+
+func (m *mkdocsReader) quote(parent *element, lines []line) {
+	for i, l := range lines {
+		if l.is(quoteLine) {
+			lines[i] = m.after(l, 1, 1)
+		}
+	}
+	if !parent.last.is(quoteTag) {
+		parent.add(quoteTag)
+	}
+	m.parse(parent.last, lines, inDocument)
+}

@@ -1,0 +1,171 @@
+package markdown
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/util"
+
+	"nbcheck/internal/diag"
+)
+
+// takeFences lists the fences, and masks each as one line. A fence counts only once it is closed,
+// by exactly the marks that opened it.
+func (m *mkdocsReader) takeFences() {
+	text := m.src
+	var work []byte
+	unclosed := map[string]bool{}
+	for at := m.Body; at < len(text); at = lineEnd(text, at) + 1 {
+		start := at
+		for start < len(text) && (text[start] == ' ' || text[start] == '\t' || text[start] == '>') {
+			start++
+		}
+		opener := text[start:lineEnd(text, start)]
+		marks := fenceMarks(opener)
+		if marks == "" || marks[0] == ':' {
+			_, item := listMarker(opener, false)
+			m.strayMarks = m.strayMarks || item > 0 && fenceMarks(opener[skipBlanks(opener, item):]) != ""
+			continue
+		}
+		header, valid := m.parseHeader(strings.TrimSpace(opener[len(marks):]))
+		var code []codeLine
+		closer := diag.Span{Start: -1, End: at}
+		switch {
+		case !valid:
+		case m.on.superfences:
+			code, closer = superfence(text, at, start, marks)
+		case start == at && !unclosed[marks]:
+			code, closer = plainFence(text, start, marks)
+			unclosed[marks] = closer.Start < 0
+		}
+		if at = closer.End; closer.Start < 0 {
+			m.strayMarks = true
+			continue
+		}
+
+		m.Fences = append(m.Fences, m.newFence(trimSpan(text, start, closer.End), code))
+		m.addAnchor(header.id, true)
+		if !header.custom {
+			m.Listings = append(m.Listings, Listing{ID: header.id, FirstLine: header.firstLine, Lines: len(code)})
+		}
+		if work == nil {
+			work = []byte(text)
+		}
+		for i := range work[start:closer.End] {
+			work[start+i] = masked
+		}
+	}
+	if work != nil {
+		m.src = util.BytesToReadOnlyString(work)
+	}
+}
+
+// plainFence reads a fence of fenced_code, which stands at the margin. If nothing closes it, the
+// closer starts at -1, and ends in the last line that need not be read again.
+func plainFence(text string, start int, marks string) (code []codeLine, closer diag.Span) {
+	for at := lineEnd(text, start) + 1; at < len(text); {
+		line := diag.Span{Start: at, End: lineEnd(text, at)}
+		if strings.TrimRight(text[at:line.End], " \t") == marks {
+			return code, line
+		}
+		code, at = append(code, codeLine{Span: line}), line.End+1
+	}
+	return nil, diag.Span{Start: -1, End: start}
+}
+
+// superfence reads a fence of pymdownx.superfences, whose lines all share the opener's indentation
+// and quote marks. It gives up at a line that does not, and never goes back.
+func superfence(text string, lineStart, start int, marks string) (code []codeLine, closer diag.Span) {
+	width, quotes := 0, strings.Count(text[lineStart:start], ">")
+	for _, c := range []byte(text[lineStart:start]) {
+		width = advance(width, c)
+	}
+	afterBlank := false
+	for at := lineEnd(text, start) + 1; at < len(text); {
+		end, content, column := lineEnd(text, at), at, 0
+		for ; column < width && content < end && strings.IndexByte("> \t", text[content]) >= 0; content++ {
+			column = advance(column, text[content])
+		}
+		depth, blank := strings.Count(text[at:content], ">"), isBlank(text[content:end])
+		switch {
+		case depth > quotes, !blank && (column < width || afterBlank && depth < quotes):
+			return nil, diag.Span{Start: -1, End: end}
+		case column == width && strings.TrimRight(text[content:end], " \t") == marks:
+			return code, diag.Span{Start: content, End: end}
+		}
+		code = append(code, codeLine{diag.Span{Start: content, End: end}, max(column-width, 0)})
+		at, afterBlank = end+1, blank
+	}
+	return nil, diag.Span{Start: -1, End: len(text)}
+}
+
+// fenceHeader is what an info string says about a fence's ids.
+type fenceHeader struct {
+	id        string
+	firstLine int
+	custom    bool // drawn by a formatter of the site's, not highlighted
+}
+
+var (
+	plainOptions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^hl_lines=(?:".*"|'.*')$`) })
+	// Outside braces, superfences takes these three options and no other.
+	highlightOptions = sync.OnceValue(func() *regexp.Regexp {
+		const lines = `\d+(?:-\d+)?(?:[ \t]+\d+(?:-\d+)?)*`
+		return regexp.MustCompile(`^(?:(?:title(?:="[^"]*"|='[^']*')?|linenums=(?:"\d[^"]*"|'\d[^']*')` +
+			`|hl_lines=(?:"` + lines + `"|'` + lines + `'))(?:[ \t]+|$))+$`)
+	})
+	anyOptions = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:[a-zA-Z]\w*(?:="[^"]*"|='[^']*')?(?:[ \t]+|$))+$`)
+	})
+)
+
+// parseHeader reports whether an info string lets its line open a fence.
+func (m *mkdocsReader) parseHeader(info string) (header fenceHeader, valid bool) {
+	end := 0
+	for end < len(info) && (info[end] >= 0x80 || nameEnd(info[:end+1], end, "_#.+-") > end) {
+		end++
+	}
+	if end < len(info) && !isSpace(info[end]) {
+		end = 0
+	}
+	language, rest := strings.TrimPrefix(info[:end], "."), info[skipSpace(info, end):]
+	braced := strings.HasPrefix(rest, "{") && strings.HasSuffix(rest, "}")
+	list := rest
+	if braced {
+		list = rest[1 : len(rest)-1]
+	}
+	header.firstLine = 1
+	for _, item := range parseAttributes(list) {
+		switch {
+		case item.key == "id" && braced:
+			header.id = item.value
+		case item.key == "." && braced && language == "" && m.on.superfences:
+			language = item.value
+		case item.key == "linenums":
+			first, _, _ := strings.Cut(item.value, " ")
+			header.firstLine, _ = strconv.Atoi(first)
+		}
+	}
+	if !m.on.superfences {
+		return header, rest == "" || braced && language == "" || plainOptions().MatchString(rest)
+	}
+	custom := m.Dialect.names("pymdownx.superfences", "custom_fences")
+	header.custom = slices.Contains(custom, language)
+	return header, rest == "" || braced || highlightOptions().MatchString(rest) ||
+		Option(m.Dialect, "pymdownx.superfences", "relaxed_headers", false) ||
+		m.mayTakeOptions(language) && anyOptions().MatchString(rest)
+}
+
+// mayTakeOptions reports whether code that is not ours to read judges a language's options.
+func (m *mkdocsReader) mayTakeOptions(language string) bool {
+	for _, fence := range Option[[]any](m.Dialect, "pymdownx.superfences", "custom_fences", nil) {
+		if fence, ok := fence.(map[string]any); ok && fence["validator"] != nil && (fence["name"] == language || fence["name"] == "*") {
+			return true
+		}
+	}
+	_, executed := m.Dialect.Plugins["markdown-exec"]
+	return executed
+}

@@ -1,0 +1,123 @@
+package markdown
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+var (
+	sectionMarker = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(;*)-+8<-+[ \t]+\[[ \t]*(start|end)[ \t]*:[ \t]*([a-z][-_0-9a-z]*)[ \t]*\]`)
+	})
+	requestSelector = sync.OnceValue(func() *regexp.Regexp {
+		const lines = `-?\d*(?::-?\d*)?`
+		return regexp.MustCompile(`(?i):(` + lines + `(?:,` + lines + `)*|[a-z][-_0-9a-z]*)$`)
+	})
+)
+
+// parseInclude reads `--8<-- "name"`, or the bare marker that starts and ends a list of names.
+func parseInclude(text string) (name string, ok bool) {
+	rest, ok := strings.CutPrefix(strings.TrimLeft(text, "-"), "8<-")
+	if !ok || text[0] != '-' {
+		return "", false
+	}
+	rest = strings.TrimLeft(rest, "-")
+	quoted := strings.TrimLeft(rest, " \t")
+	if quote := byteAt(quoted, 0); len(quoted) > 2 && quoted != rest && (quote == '"' || quote == '\'') && quoted[len(quoted)-1] == quote {
+		name = strings.TrimSpace(quoted[1 : len(quoted)-1])
+		return name, name != ""
+	}
+	return "", rest == ""
+}
+
+// parseSection reads `--8<-- [start:name]` anywhere in a line. semicolon is where it is escaped, or -1.
+func parseSection(text string) (name string, starts bool, semicolon int, ok bool) {
+	if !strings.Contains(text, "-8<-") {
+		return "", false, -1, false
+	}
+	match := sectionMarker().FindStringSubmatchIndex(text)
+	if match == nil {
+		return "", false, -1, false
+	}
+	semicolon = -1
+	if match[3] > match[2] {
+		semicolon = match[2]
+	}
+	return text[match[6]:match[7]], text[match[4]:match[5]] == "start", semicolon, true
+}
+
+// splitRequest separates a file's name from the section or the line ranges that follow it.
+func splitRequest(request string) (name, selector string) {
+	if match := requestSelector().FindStringSubmatchIndex(request); match != nil {
+		return strings.TrimSpace(request[:match[0]]), request[match[2]:]
+	}
+	return request, ""
+}
+
+// selectLines returns a section or ranges of lines, and whether there is such a section.
+func selectLines(lines []sourceLine, selector string) ([]sourceLine, bool) {
+	if selector == "" {
+		return lines, true
+	}
+	if isLetter(selector[0]) {
+		return section(lines, selector)
+	}
+	var selected []sourceLine
+	for i, lineRange := range strings.Split(selector, ",") {
+		if i == MaxNesting { // Each range may repeat the whole file.
+			break
+		}
+		first, last, _ := strings.Cut(lineRange, ":")
+		start, end := lineNumber(first, 1, len(lines))-1, lineNumber(last, len(lines), len(lines))
+		selected = append(selected, lines[min(max(start, 0), end):end]...)
+	}
+	return selected, true
+}
+
+// lineNumber reads a number that counts from 1, or back from -1 for the last line.
+func lineNumber(text string, fallback, total int) int {
+	number, err := strconv.Atoi(text)
+	if err != nil {
+		return fallback
+	}
+	if number < 0 {
+		number += total + 1
+	}
+	return min(max(number, 0), total)
+}
+
+func section(lines []sourceLine, wanted string) (selected []sourceLine, found bool) {
+	for _, l := range lines {
+		name, starts, semicolon, _ := parseSection(l.text())
+		switch {
+		case name == wanted && (semicolon < 0 || !found):
+			if !starts {
+				return selected, found
+			}
+			found = true
+		case found:
+			selected = append(selected, l)
+		}
+	}
+	return selected, found
+}
+
+// dedent drops the indentation that all lines with text share.
+func dedent(lines []sourceLine) {
+	shared, first := "", true
+	for _, l := range lines {
+		if text := l.text(); !isBlank(text) {
+			if first {
+				shared, first = text[:skipBlanks(text, 0)], false
+			}
+			for !strings.HasPrefix(text, shared) {
+				shared = shared[:len(shared)-1]
+			}
+		}
+	}
+	for i := range lines {
+		lines[i].Start = min(lines[i].Start+len(shared), lines[i].End)
+	}
+}

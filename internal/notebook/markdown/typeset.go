@@ -1,0 +1,64 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+var (
+	smartDashes = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("---", "—", "--", "–", "...", "…") })
+	// Which names are emoji depends on the site's icon sets, so any that stands apart is taken for one.
+	emoji = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(^|[^\w:])(?::(?:[\w+-]*[a-z][\w+-]*|[+-]1|100|1234):)+\B`)
+	})
+	symbol = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\((?:tm|c|r)\)|\+/-|=/=|\bc/o\b|<?--+>?|\d+/\d+`)
+	})
+)
+
+// smartSymbols lists what pymdownx.smartsymbols replaces, by the option that turns it off.
+var smartSymbols = [...]struct{ option, from, to string }{
+	{"trademark", "(tm)", "™"}, {"copyright", "(c)", "©"}, {"registered", "(r)", "®"}, {"plusminus", "+/-", "±"},
+	{"notequal", "=/=", "≠"}, {"care_of", "c/o", "℅"},
+	{"arrows", "<-->", "↔"}, {"arrows", "-->", "→"}, {"arrows", "<--", "←"},
+	{"fractions", "1/4", "¼"}, {"fractions", "1/2", "½"}, {"fractions", "3/4", "¾"}, {"fractions", "1/3", "⅓"},
+	{"fractions", "2/3", "⅔"}, {"fractions", "1/5", "⅕"}, {"fractions", "2/5", "⅖"}, {"fractions", "3/5", "⅗"},
+	{"fractions", "4/5", "⅘"}, {"fractions", "1/6", "⅙"}, {"fractions", "5/6", "⅚"}, {"fractions", "1/8", "⅛"},
+	{"fractions", "3/8", "⅜"}, {"fractions", "5/8", "⅝"}, {"fractions", "7/8", "⅞"},
+}
+
+// typeset does to the ordinary text of a heading what the renderer does before it makes a slug.
+func (s *scanner) typeset(text string) string {
+	d := s.Dialect
+	if d.Flavor == MkDocs {
+		text = strings.Map(plainSpace, text)
+		if strings.Count(text, ":") > 1 && d.Has("pymdownx.emoji") {
+			text = emoji().ReplaceAllString(text, "$1")
+		}
+		if strings.ContainsAny(text, "(/<>") && d.Has("pymdownx.smartsymbols") {
+			text = symbol().ReplaceAllStringFunc(text, d.smartSymbol)
+		}
+	}
+	if d.Flavor == Quarto || d.Flavor == Hugo || d.Has("smarty") && Option(d, "smarty", "smart_dashes", true) {
+		text = smartDashes().Replace(text)
+	}
+	return s.syntax.unescape(text)
+}
+
+func plainSpace(c rune) rune {
+	if unicode.IsSpace(c) {
+		return ' '
+	}
+	return c
+}
+
+func (d *Dialect) smartSymbol(text string) string {
+	for _, s := range smartSymbols {
+		if s.from == text && Option(d, "pymdownx.smartsymbols", s.option, true) {
+			return s.to
+		}
+	}
+	return text
+}

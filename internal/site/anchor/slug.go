@@ -1,0 +1,56 @@
+package anchor
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+	"golang.org/x/text/unicode/norm"
+)
+
+// lower follows Unicode's full mapping, as Python, Ruby and JavaScript do. Go's differs in two letters.
+func lower(text string) string {
+	if strings.ContainsAny(text, "İΣ") {
+		return cases.Lower(language.Und).String(text)
+	}
+	return strings.ToLower(text)
+}
+
+// keep drops the characters that fail a test.
+func keep(text string, wanted func(rune) bool) string {
+	return strings.Map(func(c rune) rune {
+		if wanted(c) {
+			return c
+		}
+		return -1
+	}, text)
+}
+
+func isASCII(c rune) bool { return c <= unicode.MaxASCII }
+
+func githubSlug(text string) string {
+	return strings.ReplaceAll(keep(lower(text), func(c rune) bool {
+		return c == ' ' || c == '-' || unicode.IsLetter(c) || unicode.In(c, unicode.Nd, unicode.Pc, unicode.M, unicode.Nl, unicode.Other_Alphabetic)
+	}), " ", "-")
+}
+
+func isAlphanumeric(c rune) bool { return unicode.IsLetter(c) || unicode.IsNumber(c) }
+
+func hugoSlug(text, rule string) string {
+	text = strings.ToLower(strings.TrimSpace(text))
+	switch rule {
+	case "blackfriday":
+		return strings.Join(strings.FieldsFunc(text, func(c rune) bool { return !isAlphanumeric(c) }), "-")
+	case "github-ascii":
+		text = keep(norm.NFD.String(text), isASCII)
+	}
+	return strings.ReplaceAll(keep(text, func(c rune) bool {
+		return c == ' ' || c == '-' || c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c)
+	}), " ", "-")
+}
+
+func pandocSlug(text string) string {
+	text = keep(lower(text), func(c rune) bool { return isAlphanumeric(c) || unicode.IsSpace(c) || strings.ContainsRune("_-.", c) })
+	return strings.TrimLeftFunc(strings.Join(strings.Fields(text), "-"), func(c rune) bool { return !unicode.IsLetter(c) })
+}
