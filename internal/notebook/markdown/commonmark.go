@@ -20,7 +20,7 @@ var (
 	mdxBlocks = sync.OnceValue(func() parser.Parser {
 		return blockParser(shallow{indentParser{}}, commentParser{})
 	})
-	readerKey = sync.OnceValue(parser.NewContextKey)
+	readerKey = parser.NewContextKey()
 )
 
 // blockParser leaves out goldmark's inline parsers and link definitions, which keep no position
@@ -51,7 +51,7 @@ func (s shallow) Open(parent ast.Node, lines text.Reader, pc parser.Context) (as
 	return s.BlockParser.Open(parent, lines, pc)
 }
 
-func readerOf(pc parser.Context) *reader { return pc.Get(readerKey()).(*reader) }
+func readerOf(pc parser.Context) *reader { return pc.Get(readerKey).(*reader) }
 
 func (r *reader) readCommonMark() {
 	blocks := commonMarkBlocks
@@ -62,7 +62,7 @@ func (r *reader) readCommonMark() {
 		r.takeShortcodes()
 	}
 	pc := parser.NewContext()
-	pc.Set(readerKey(), r)
+	pc.Set(readerKey, r)
 	lines := text.NewReader(util.StringToReadOnlyBytes(r.src))
 	lines.Advance(r.Body)
 	r.collect(blocks().Parse(lines, parser.WithContext(pc)))
