@@ -106,14 +106,14 @@ func (in *info) isMarimo() bool {
 // infoTokens splits an info string at spaces, commas and braces that are outside quotes and brackets.
 func infoTokens(text string) []string {
 	var tokens []string
-	start := 0
+	start, lastCloser := 0, [...]int{strings.LastIndexByte(text, '"'), strings.LastIndexByte(text, '\''), strings.LastIndexByte(text, ']')}
 	for at := 0; at <= len(text); at++ {
 		if at == len(text) || strings.IndexByte(" \t,{}", text[at]) >= 0 {
 			if at > start {
 				tokens = append(tokens, text[start:at])
 			}
 			start = at + 1
-		} else if i := strings.IndexByte(`"'[`, text[at]); i >= 0 {
+		} else if i := strings.IndexByte(`"'[`, text[at]); i >= 0 && at < lastCloser[i] {
 			at += 1 + strings.IndexByte(text[at+1:], `"']`[i])
 		}
 	}

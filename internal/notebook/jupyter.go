@@ -10,8 +10,6 @@ import (
 	"nbcheck/internal/source"
 )
 
-const maxCells = 200_000
-
 // jsonNotebook is the outline of an .ipynb file of version 3 or 4.
 type jsonNotebook struct {
 	version  string
@@ -50,7 +48,7 @@ func (r *reader) readJupyter() {
 	case version != "" && version != "3" && version != "4":
 		r.refuse(diag.FileStart(r.Path), "the notebook has nbformat %.20s, and nbcheck reads 3 and 4; save it again with Jupyter", version)
 	case len(outline.cells) > maxCells:
-		r.refuse(diag.FileStart(r.Path), "the notebook has more than %d cells, which is nbcheck's limit; split it", maxCells)
+		r.refuseCellCount()
 	case !outline.hasCells:
 		r.refuse(diag.FileStart(r.Path), "the file is JSON but no notebook, as it has no `cells` list; restore it or rename it")
 	default:

@@ -52,7 +52,7 @@ func TestJupyterLimits(t *testing.T) {
 	runCases(t, "a.ipynb", []readCase{
 		{"deep", nested(maxJSONDepth - 2), []string{`cell 1, 2: python "1"`}},
 		{"too deep", nested(1 << 20), []string{"3:1020 unreadable: the JSON is nested more than 1000 levels deep…"}},
-		{"too many cells", ipynb("{}", strings.Repeat("{},", maxCells)+"{}"), []string{"1:1 unreadable: the notebook has more than 200000 cells…"}},
+		{"too many cells", ipynb("{}", strings.Repeat("{},", maxCells)+"{}"), []string{"1:1 unreadable: the file has more than 200000 cells…"}},
 	})
 }
 

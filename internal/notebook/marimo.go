@@ -44,13 +44,15 @@ func (r *reader) readMarimo(text *source.Text) bool {
 	m := marimoReader{reader: r, text: text, above: list[app].end}
 	m.module.Copy(text, 0, list[app].end)
 	m.shared = m.markersIn(0, list[app].start, Markers{})
-	for rest := list[app+1:]; len(rest) > 0; {
+	for rest := list[app+1:]; len(rest) > 0 && m.cells <= maxCells; {
 		used := m.readStatement(rest)
 		m.above, rest = rest[used-1].end, rest[used:]
 	}
 	r.ModuleCode = m.module.Text()
 	if m.cells == 0 {
 		r.reportNoCells()
+	} else if m.cells > maxCells {
+		r.refuseCellCount()
 	}
 	return true
 }

@@ -42,6 +42,10 @@ func (r *reader) readPage() {
 	r.Page = markdown.Parse(r.File, r.dialect())
 	r.Problems.Merge(r.Page.Problems)
 	page := r.Page
+	if len(page.Fences) > maxCells {
+		r.refuseCellCount()
+		return
+	}
 	p := &pageReader{reader: r, proseEnd: page.Body}
 	infos := make([]info, len(page.Fences))
 	for i, fence := range page.Fences {

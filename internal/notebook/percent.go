@@ -32,6 +32,10 @@ func (r *reader) readPercent(text *source.Text) bool {
 		return false
 	}
 	r.Format = Percent
+	if len(marks) > maxCells {
+		r.refuseCellCount()
+		return true
+	}
 	if !p.readHeader(uncommented(text, header)) {
 		return true
 	}

@@ -47,6 +47,9 @@ func KindOf(path string) Kind {
 	return Other
 }
 
+// maxCells bounds memory, since a tiny cell takes far more of it than of its file.
+const maxCells = 200_000
+
 // reader builds one Document.
 type reader struct {
 	*Document
@@ -92,6 +95,10 @@ func (r *reader) report(rule diag.Rule, at diag.Location, subject, format string
 func (r *reader) refuse(at diag.Location, format string, args ...any) {
 	r.Blocks, r.Prose, r.Page, r.ModuleCode, r.Problems = nil, nil, nil, nil, diag.Verdict{}
 	r.report(diag.Unreadable, at, "", format, args...)
+}
+
+func (r *reader) refuseCellCount() {
+	r.refuse(diag.FileStart(r.Path), "the file has more than %d cells or fences, which is nbcheck's limit; split it", maxCells)
 }
 
 func (r *reader) countUnchecked(what, reason string) {

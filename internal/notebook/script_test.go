@@ -125,6 +125,15 @@ var percentCases = []readCase{
 
 func TestPercent(t *testing.T) { runCases(t, "a.py", percentCases) }
 
+func TestTooManyCells(t *testing.T) {
+	for name, content := range map[string]string{
+		"percent.py": strings.Repeat("# %%\n", maxCells+1),
+		"marimo.py":  marimo(strings.Repeat("@app.cell\ndef _(): return\n", maxCells+1)),
+	} {
+		expectLines(t, describe(read(name, content)), "1:1 unreadable: the file has more than 200000 cells…")
+	}
+}
+
 func TestOrdinaryScriptsArePassedOver(t *testing.T) {
 	for _, content := range []string{
 		"",
