@@ -32,10 +32,13 @@ func (r *reader) readMarimo(text *source.Text) bool {
 		return false
 	}
 	r.Format, r.Language = Marimo, Python
-	guarded := slices.ContainsFunc(list, starts("if", "__name__"))
-	if last := list[len(list)-1]; generated && !guarded && (last.unclosed || !strings.HasSuffix(code, "\n")) && last.end == len(code) && isCutShort(code, last) {
-		r.refuse(text.Locate(len(code)-1, len(code)), "the file is truncated: it ends in the middle of a statement, without marimo's closing `app.run()`; restore it from version control")
-		return true
+	// marimo ends each file that it writes with a guard, but opens one without.
+	if generated && !slices.ContainsFunc(list, starts("if", "__name__")) {
+		if isCutShort(code, list) {
+			r.refuse(text.Locate(len(code)-1, len(code)), "the file is truncated: it ends in the middle of a cell, without marimo's closing `app.run()`; restore it from version control")
+			return true
+		}
+		r.countUnchecked("notebook", "it may be truncated, as marimo's closing `app.run()` is missing")
 	}
 	if app < 0 || !slices.ContainsFunc(list[:app], starts("import", "marimo")) {
 		r.report(diag.NotANotebook, diag.FileStart(r.Path), "", "marimo cannot open this file, as it lacks `import marimo` followed by `app = marimo.App()`; restore those lines")
@@ -57,9 +60,16 @@ func (r *reader) readMarimo(text *source.Text) bool {
 	return true
 }
 
-// isCutShort tells a truncated file from one written by hand without a last line end.
-func isCutShort(code string, last statement) bool {
-	return last.unclosed || last.last == 0 || !startsWith(code[last.last+last.indent:], "return")
+// isCutShort reports whether a file ends before its last statement or cell does.
+func isCutShort(code string, list []statement) bool {
+	last := list[len(list)-1]
+	if last.unclosed || code[last.start] == '@' {
+		return true
+	}
+	if len(list) > 1 && cellKind(code[list[len(list)-2].start:]) == "cell" {
+		return !startsWith(code[last.last+last.indent:], "return") && !strings.Contains(code[last.start:last.headEnd], "return")
+	}
+	return !strings.HasSuffix(code, "\n")
 }
 
 func (r *reader) reportNoCells() {

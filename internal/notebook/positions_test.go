@@ -111,26 +111,40 @@ func TestEveryFormatLocatesItsText(t *testing.T) {
 	}
 }
 
-// FuzzRead holds that no content makes a reader panic, or gives a text without a place on disk.
-func FuzzRead(f *testing.F) {
-	for _, cases := range [][]readCase{jupyterCases, marimoCases, percentCases, fenceCases, pageMarkerCases, marimoPageCases} {
-		for _, c := range cases {
-			f.Add(c.content)
+// staysSound holds that content gives no panic, and no text without a place on disk.
+func staysSound(t *testing.T, content string) {
+	for _, name := range []string{"a.ipynb", "a.py", "a.md"} {
+		doc := read(name, content)
+		texts := slices.Clone(doc.Prose)
+		for _, block := range doc.Blocks {
+			texts = append(texts, block.Code, block.Start)
+			if !json.Valid(block.StoredOutputs()) {
+				t.Errorf("%q: stored outputs are not JSON: %s", content, block.StoredOutputs())
+			}
+		}
+		if slices.ContainsFunc(texts, func(text *source.Text) bool { return text.Locate(len(text.Value)/2, len(text.Value)).Path == "" }) {
+			t.Errorf("%q as %s: a text has no place on disk", content, name)
 		}
 	}
-	f.Fuzz(func(t *testing.T, content string) {
-		for _, name := range []string{"a.ipynb", "a.py", "a.md"} {
-			doc := read(name, content)
-			texts := slices.Clone(doc.Prose)
-			for _, block := range doc.Blocks {
-				texts = append(texts, block.Code, block.Start)
-				if !json.Valid(block.StoredOutputs()) {
-					t.Errorf("stored outputs are not JSON: %s", block.StoredOutputs())
-				}
-			}
-			if slices.ContainsFunc(texts, func(text *source.Text) bool { return text.Locate(len(text.Value)/2, len(text.Value)).Path == "" }) {
-				t.Errorf("%s: a text has no place on disk", name)
-			}
-		}
-	})
+}
+
+func allCases() []readCase {
+	return slices.Concat(jupyterCases, marimoCases, percentCases, fenceCases, pageMarkerCases, marimoPageCases)
+}
+
+func TestSplicedFilesAreSurvived(t *testing.T) {
+	random, cases := rand.New(rand.NewPCG(7, 8)), allCases()
+	for range 30000 {
+		content, other := cases[random.IntN(len(cases))].content, cases[random.IntN(len(cases))].content
+		at, from := random.IntN(len(content)+1), random.IntN(len(other)+1)
+		inserted := other[from:min(from+random.IntN(8), len(other))]
+		staysSound(t, content[:at]+inserted+content[min(at+random.IntN(2+random.IntN(80)), len(content)):])
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, c := range allCases() {
+		f.Add(c.content)
+	}
+	f.Fuzz(staysSound)
 }

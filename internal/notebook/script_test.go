@@ -83,13 +83,22 @@ def _(mo):
 	{"no cells", marimo(""), []string{"1:1 not-a-notebook: this marimo notebook has no cells…"}},
 	{"no app", "import marimo\n@app.cell\ndef _():\n    1\n", []string{"1:1 not-a-notebook: marimo cannot open this file…"}},
 	{"truncated", marimoHead + "@app.cell\ndef _():\n    total = 1", []string{"7:13 unreadable: the file is truncated…"}},
-	{"no guard and no last line end", marimoHead + "@app.cell\ndef _():\n    1\n    return", []string{`cell 1, 5: python "1"`}},
+	{"no guard", marimoHead + "@app.cell\ndef _():\n    1\n    return", []string{`cell 1, 5: python "1"`, "unchecked notebook: it may be truncated…"}},
 	{"conflict", marimo("@app.cell\ndef _():\n<<<<<<< HEAD\n    1\n=======\n    2\n>>>>>>> b\n"), []string{"7:1 unreadable: the file holds an unresolved merge conflict…"}},
 	{"Latin-1", marimo("@app.cell\ndef _():\n    'caf\xe9'\n"), []string{"7:9 unreadable: byte 0xE9…"}},
 	{"UTF-16", "\xff\xfe" + strings.Join(strings.Split(marimo(""), ""), "\x00") + "\x00", []string{"1:1 unreadable: the file is encoded as UTF-16…"}},
 }
 
 func TestMarimo(t *testing.T) { runCases(t, "a.py", marimoCases) }
+
+func TestNoTruncationOfAMarimoFilePassesInSilence(t *testing.T) {
+	content := marimoCases[0].content
+	for end := len(marimoHead); end < len(content)-len(marimoTail); end++ {
+		if problems := read("a.py", content[:end]).Problems; problems.Findings == nil && problems.Unchecked == nil {
+			t.Errorf("%q passes", content[:end])
+		}
+	}
+}
 
 func TestMarimoCellFacts(t *testing.T) {
 	var got []string
