@@ -30,8 +30,12 @@ func (p *pageReader) readMarimoFence(block *Block, in info) bool {
 
 // numberMarimoCell counts cells as marimo does: the prose between two fences is cells too.
 func (p *pageReader) numberMarimoCell(block *Block, fence diag.Span) {
-	for prose := range strings.SplitSeq(p.Page.Text.Value[min(p.proseEnd, fence.Start):fence.Start], "<!---->") {
-		if !isBlank(prose) {
+	inProse := false
+	for line := range strings.Lines(p.Page.Text.Value[min(p.proseEnd, fence.Start):fence.Start]) {
+		if line = strings.TrimSpace(line); line == "<!---->" {
+			inProse = false
+		} else if line != "" && !inProse {
+			inProse = true
 			p.cell++
 		}
 	}

@@ -107,7 +107,7 @@ marimo-version: 0.24.0
 ---
 # Title
 <!---->
-More
+More, on <!----> and cells
 
 '''python {.marimo disabled="true"}
 w1
