@@ -1,0 +1,156 @@
+// Package bilingual pairs pages across locales, and reports what is missing, orphaned or adrift.
+// It never guesses a language from text: it checks only what exists and what is equal.
+package bilingual
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/project"
+	"nbcheck/internal/site"
+)
+
+// Completeness says how much of the docs one locale has.
+type Completeness struct {
+	Locale     string `json:"locale"`
+	Pages      int    `json:"pages"` // that need a translation
+	Translated int    `json:"translated"`
+}
+
+// Checker collects documents, and judges the pairs that they belong to.
+type Checker struct {
+	project *project.Project
+	drift   bool
+
+	mutex     sync.Mutex
+	given     []version
+	summaries map[string]*summary // by path from the root
+
+	keyed        map[*site.Layout]map[keyedPage]string
+	untranslated map[version]untranslated // by layout and locale
+	history      history
+	verdict      diag.Verdict
+	completeness map[string]Completeness
+}
+
+// version is one locale's file of a page.
+type version struct {
+	layout             *site.Layout
+	file, page, locale string
+}
+
+// New returns a checker for a project's documents. With drift, it also compares each pair.
+func New(p *project.Project, drift bool) *Checker {
+	return &Checker{
+		project: p, drift: drift, summaries: map[string]*summary{}, history: history{root: p.Root},
+		keyed: map[*site.Layout]map[keyedPage]string{}, untranslated: map[version]untranslated{}, completeness: map[string]Completeness{},
+	}
+}
+
+// Add notes a document, if it is a page with locales. Aliases are its other paths, through
+// symbolic links. It is safe for concurrent use, and keeps none of the document.
+func (c *Checker) Add(doc *notebook.Document, aliases ...string) {
+	if doc.Format == notebook.PlainText || doc.Format == notebook.HTML {
+		return
+	}
+	for _, path := range append([]string{doc.Path}, aliases...) {
+		v := version{file: c.project.Rel(path)}
+		if v.layout, v.page, v.locale = c.project.Sites.TranslationsOf(v.file); v.layout == nil {
+			continue
+		}
+		var summarised *summary
+		if !v.layout.Inferred {
+			summarised = summarise(doc, c.drift)
+		}
+		c.mutex.Lock()
+		c.given, c.summaries[v.file] = append(c.given, v), summarised
+		c.mutex.Unlock()
+	}
+}
+
+// Finish judges every pair that an added document belongs to. With whole, those are all of the
+// project's documents, and each locale's completeness is known.
+func (c *Checker) Finish(whole bool) (diag.Verdict, []Completeness) {
+	slices.SortFunc(c.given, func(a, b version) int { return strings.Compare(a.file, b.file) })
+	judged := map[version]bool{}
+	judge := func(source version, locale string) {
+		if pair := (version{source.layout, source.file, source.page, locale}); !judged[pair] {
+			judged[pair] = true
+			c.judgePair(source, locale)
+		}
+	}
+	for _, v := range c.given {
+		switch {
+		case v.layout.Inferred:
+			if v.locale != v.layout.Source {
+				c.doubt("translation", "no config names its locale; set `translations` in "+config.FileName)
+			}
+		case v.locale == v.layout.Source:
+			if c.needsTranslations(v) {
+				for _, locale := range v.layout.Locales {
+					judge(v, locale)
+				}
+			}
+		case slices.Contains(v.layout.Locales, v.locale):
+			if source, found := c.counterpart(v, v.layout.Source); !found {
+				c.judgeOrphan(v)
+			} else if c.needsTranslations(source) {
+				judge(source, v.locale)
+			}
+		}
+	}
+	if !whole {
+		return c.verdict, nil
+	}
+	c.judgeConfig()
+	return c.verdict, slices.SortedFunc(maps.Values(c.completeness), func(a, b Completeness) int { return strings.Compare(a.Locale, b.Locale) })
+}
+
+// judgeConfig reports settings that check nothing, since a wrong pattern would otherwise pass.
+func (c *Checker) judgeConfig() {
+	settings := c.project.Config.Translations
+	at := diag.FileStart(cmp.Or(c.project.Config.Path, c.abs(config.FileName)))
+	layouts := slices.DeleteFunc(slices.Clone(c.project.Sites.Translations()), func(l *site.Layout) bool { return l.Inferred })
+	if len(layouts) == 0 && (settings.Source != "" || settings.Layout != "" || settings.Dir != "") {
+		c.report(diag.Findingf(diag.NothingChecked, at, "", "`translations` names no locale to translate into, and no site's config does; set `translations.locales`"))
+	}
+	for _, layout := range layouts {
+		hasPage := slices.ContainsFunc(c.given, func(v version) bool { return v.layout == layout && v.locale == layout.Source })
+		if layout.Site == nil && !hasPage {
+			c.report(diag.Findingf(diag.NothingChecked, at, layout.Source, "no page is found in the source locale, at `%s`; correct `translations`", layout.Path(config.PagePlaceholder, layout.Source)))
+		}
+	}
+}
+
+// summaryOf returns what is known of a file, reading it if it was not among the documents.
+func (c *Checker) summaryOf(file string) *summary {
+	if c.summaries[file] == nil {
+		c.summaries[file] = summarise(c.project.Load(project.File{Path: c.abs(file)}), c.drift)
+	}
+	return c.summaries[file]
+}
+
+func (c *Checker) report(finding diag.Finding) {
+	c.verdict.Findings = append(c.verdict.Findings, finding)
+}
+
+func (c *Checker) doubt(what, reason string) {
+	for i, known := range c.verdict.Unchecked {
+		if known.What == what && known.Reason == reason {
+			c.verdict.Unchecked[i].Count++
+			return
+		}
+	}
+	c.verdict.Unchecked = append(c.verdict.Unchecked, diag.Unchecked{What: what, Reason: reason, Count: 1})
+}
+
+func (c *Checker) abs(file string) string {
+	return filepath.Join(c.project.Root, filepath.FromSlash(file))
+}

@@ -1,0 +1,139 @@
+// Package links resolves links and anchors offline, in each locale, as the site's generator would.
+//
+// Files are resolved as documents arrive. Anchors wait for Finish, when the pages that they point
+// at have been seen, so that no page is parsed twice.
+package links
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/project"
+	"nbcheck/internal/site"
+	"nbcheck/internal/site/anchor"
+)
+
+// Checker collects the links of documents, and judges them.
+type Checker struct {
+	project   *project.Project
+	published func() []publishedSite
+
+	mutex     sync.Mutex
+	anchors   map[string]anchor.Set // by path from the root
+	ids       map[string][]string   // the same, sorted, for files that lack an anchor
+	pending   []pending
+	unchecked map[diag.Unchecked]int
+	sites     map[*site.Site]bool // those that were met; true if their config was among the documents
+	included  map[string]bool     // files whose text stands in some other page
+}
+
+// pending is a link that is broken, or whose anchor is still to be looked up.
+type pending struct {
+	at       diag.Location
+	document string // in which it was read; at can be in a file that this includes
+	noun     string // what messages call it
+	written  string
+	fragment string
+	readings []reading // the first is in the document's own locale
+	joined   *pending  // what it would be with the start of the next line, where that may belong to it
+}
+
+// reading is where a link leads in one locale.
+type reading struct {
+	site.Target
+	fallbackFor string // the locale, if it shows the document for want of a translation
+}
+
+// New returns a checker for a project's documents.
+func New(p *project.Project) *Checker {
+	c := &Checker{
+		project: p, anchors: map[string]anchor.Set{}, ids: map[string][]string{}, unchecked: map[diag.Unchecked]int{},
+		sites: map[*site.Site]bool{}, included: map[string]bool{},
+	}
+	c.published = sync.OnceValue(c.findPublished)
+	return c
+}
+
+// Add reads a document's links. Aliases are its other paths, through symbolic links. It is safe
+// for concurrent use, and keeps none of the document.
+func (c *Checker) Add(doc *notebook.Document, aliases ...string) {
+	r := c.read(doc)
+	r.scanDocument(doc)
+	r.commit()
+	for _, alias := range aliases { // a README that is also the site's index is read both ways
+		if doc.Page != nil && c.project.Sites.Of(c.project.Rel(alias)) != nil {
+			c.read(c.project.Load(project.File{Path: alias})).commit()
+		}
+	}
+}
+
+// Finish judges what was added. With whole, that is the entire project, and every site's config
+// is judged too.
+func (c *Checker) Finish(whole bool) diag.Verdict {
+	if whole {
+		for _, s := range c.project.Sites.All() {
+			c.sites[s] = true
+		}
+	}
+	var verdict diag.Verdict
+	for _, s := range slices.SortedFunc(maps.Keys(c.sites), func(a, b *site.Site) int { return strings.Compare(a.Config, b.Config) }) {
+		verdict.Merge(s.Problems)
+		c.countUnknownExtensions(s)
+		if c.sites[s] {
+			c.addEntries(s)
+		}
+	}
+	slices.SortFunc(c.pending, func(a, b pending) int {
+		return cmp.Or(strings.Compare(a.at.Path, b.at.Path), a.at.Line-b.at.Line, a.at.Column-b.at.Column, strings.Compare(a.document, b.document))
+	})
+	reported := map[diag.Location]bool{} // a snippet's link is read in each page that includes it
+	for _, link := range c.pending {
+		if !reported[link.at] {
+			findings := c.judge(link)
+			verdict.Findings, reported[link.at] = append(verdict.Findings, findings...), len(findings) > 0
+		}
+	}
+	counted := len(verdict.Unchecked)
+	for kind, count := range c.unchecked {
+		kind.Count = count
+		verdict.Unchecked = append(verdict.Unchecked, kind)
+	}
+	slices.SortFunc(verdict.Unchecked[counted:], func(a, b diag.Unchecked) int {
+		return cmp.Or(strings.Compare(a.What, b.What), strings.Compare(a.Reason, b.Reason), strings.Compare(a.Path, b.Path))
+	})
+	return verdict
+}
+
+func (c *Checker) countUnknownExtensions(s *site.Site) {
+	for _, name := range markdown.UnknownExtensions(s.Dialect) {
+		if !slices.Contains(c.project.Config.Site.HarmlessExtensions, name) {
+			reason := "`" + name + "` is unknown, and may change links or anchors; if it does not, list it under `site.harmless-extensions` in " + config.FileName
+			c.unchecked[diag.Unchecked{What: "Markdown extension", Reason: reason, Path: c.abs(s.Config), Strict: true}]++
+		}
+	}
+}
+
+// addEntries adds the pages that a site's config names.
+func (c *Checker) addEntries(s *site.Site) {
+	for _, entry := range s.Entries {
+		target, fragment := entry.Resolve()
+		if !target.Exists() || fragment != "" {
+			c.pending = append(c.pending, pending{
+				at: entry.Text.Locate(entry.Span.Start, entry.Span.End), document: s.Config, noun: entry.Key + " entry",
+				written: entry.Written, fragment: fragment, readings: []reading{{Target: target}},
+			})
+		}
+	}
+}
+
+func (c *Checker) abs(file string) string {
+	return filepath.Join(c.project.Root, filepath.FromSlash(file))
+}

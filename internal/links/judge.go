@@ -1,0 +1,178 @@
+package links
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/project"
+	"nbcheck/internal/site/anchor"
+)
+
+const notAPage = "the target is neither Markdown nor a notebook"
+
+// ruling is what a link comes to in one locale: sound, a fault or a doubt.
+type ruling struct {
+	rule  diag.Rule
+	cause string
+	doubt diag.Unchecked
+}
+
+// judge reports a link that is broken where its author sees it once, and otherwise once for each
+// translation in which it breaks.
+func (c *Checker) judge(link pending) []diag.Finding {
+	own := c.rule(link, link.readings[0])
+	if c.isSplit(link, own) {
+		return []diag.Finding{diag.Findingf(diag.SplitURL, link.at, link.written,
+			"the URL `%s` is wrapped across two lines, so only its first part is a link; put it on one line", link.joined.written)}
+	}
+	if own.rule != "" && c.isPart(link) {
+		own = doubtful("link", "in a part that is meant for the pages that include it")
+	}
+	if own.rule != "" {
+		return []diag.Finding{diag.Findingf(own.rule, link.at, link.written, "broken %s `%s`: %s", link.noun, link.written, own.cause)}
+	}
+	if own.doubt.What != "" {
+		c.unchecked[own.doubt]++
+		return nil
+	}
+	var findings []diag.Finding
+	for _, other := range link.readings[1:] {
+		if ruled := c.rule(link, other); ruled.rule != "" {
+			findings = append(findings, diag.Findingf(ruled.rule, link.at, link.written,
+				"broken %s `%s` in the `%s` site, which shows this page untranslated: %s", link.noun, link.written, other.fallbackFor, ruled.cause))
+		}
+	}
+	return findings
+}
+
+// isSplit reports whether a URL goes on in the next line. If its first part works alone, an
+// ordinary word there proves nothing, even one that names a page.
+func (c *Checker) isSplit(link pending, own ruling) bool {
+	if link.joined == nil {
+		return false
+	}
+	joined := c.rule(*link.joined, link.joined.readings[0])
+	if joined.rule != "" {
+		return false
+	}
+	rest := strings.TrimPrefix(link.joined.written, link.written)
+	cutShort := strings.HasSuffix(link.written, "-") || strings.HasSuffix(link.written, "#")
+	if joined.doubt.What != "" {
+		return cutShort
+	}
+	return own.rule != "" || cutShort || strings.ContainsAny(rest, "/#")
+}
+
+// isPart reports whether a link was read in a file on its own, though that file is only a part of
+// other pages. A README is shown by itself too.
+func (c *Checker) isPart(link pending) bool {
+	name := strings.ToUpper(path.Base(link.document))
+	standsAlone := c.project.Sites.Of(link.document) != nil || path.Dir(link.document) == "." || strings.HasPrefix(name, "README")
+	return c.included[link.document] && !standsAlone
+}
+
+func doubtful(what, reason string) ruling {
+	return ruling{doubt: diag.Unchecked{What: what, Reason: reason}}
+}
+
+func (c *Checker) rule(link pending, at reading) ruling {
+	switch {
+	case at.Doubt != "":
+		return doubtful("link", at.Doubt)
+	case at.Fault != "" && c.isGenerated(at.Wanted):
+		return doubtful("link", "the target is generated, by `site.generated` or .gitignore")
+	case at.Fault != "":
+		return ruling{rule: diag.BrokenLink, cause: at.Fault + schemeHint(link.written)}
+	case link.fragment == "":
+		return ruling{}
+	case at.File == "" || notebook.KindOf(at.File) == notebook.Other:
+		return doubtful("anchor", cmp.Or(at.Loose, notAPage))
+	}
+	anchors := c.anchorsIn(at.File)
+	if anchors.Has(link.fragment) {
+		return ruling{}
+	}
+	if reason := cmp.Or(anchors.Incomplete, at.Loose); reason != "" {
+		return doubtful("anchor", reason)
+	}
+	page := "`" + at.File + "`"
+	if at.File == link.document && link.at.Path == c.abs(link.document) {
+		page = "this page"
+	}
+	return ruling{rule: diag.BrokenAnchor, cause: fmt.Sprintf("%s has no anchor `#%s`%s", page, link.fragment, nearestAnchor(link.fragment, c.idsIn(at.File)))}
+}
+
+// isGenerated reports whether a missing file is one that a script creates.
+func (c *Checker) isGenerated(file string) bool {
+	if file == "" {
+		return false
+	}
+	if config.Matches(c.project.Config.Site.Generated, file) {
+		return true
+	}
+	return c.project.Ignored(c.abs(file))
+}
+
+// anchorsIn returns a file's anchors, reading it if it was not among the documents.
+func (c *Checker) anchorsIn(file string) anchor.Set {
+	anchors, known := c.anchors[file]
+	if !known {
+		anchors = anchorsOf(c.project.Load(project.File{Path: c.abs(file)}))
+		c.anchors[file] = anchors
+	}
+	return anchors
+}
+
+// idsIn lists a file's anchors, once for all the links that miss them.
+func (c *Checker) idsIn(file string) []string {
+	if c.ids[file] == nil {
+		c.ids[file] = slices.Collect(c.anchorsIn(file).All())
+	}
+	return c.ids[file]
+}
+
+// Past these, a search for the nearest anchor costs more than its hint is worth.
+const (
+	maxFragmentLength = 200
+	maxAnchors        = 2000
+)
+
+func nearestAnchor(fragment string, ids []string) string {
+	if len(ids) == 0 {
+		return ", nor any other; add a heading, or drop the fragment"
+	}
+	if len(fragment) > maxFragmentLength || len(ids) > maxAnchors {
+		return "; correct the link or add the anchor"
+	}
+	// A heading that grew or shrank is nearer than a short one that happens to need few edits.
+	related := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		return min(len(id), len(fragment)) < len("four") || !strings.Contains(id, fragment) && !strings.Contains(fragment, id)
+	})
+	nearest, found := diag.Nearest(fragment, slices.Values(ids))
+	if !found {
+		nearest, found = diag.NearestWithin(fragment, slices.Values(related), math.MaxInt)
+	}
+	if !found {
+		nearest, _ = diag.NearestWithin(fragment, slices.Values(ids), math.MaxInt)
+	}
+	return "; the nearest is `#" + nearest + "`"
+}
+
+// schemeHint explains a link that was meant for the web or for mail.
+func schemeHint(written string) string {
+	first, _, _ := strings.Cut(written, "/")
+	switch extension := path.Ext(first); {
+	case strings.Contains(first, "@") && first == written && !strings.Contains(first, "@2x."):
+		return " (an address needs `mailto:` before it)"
+	case strings.HasPrefix(first, "www.") || slices.Contains([]string{".com", ".org", ".net", ".io", ".edu"}, extension):
+		return " (a link to another site needs `https://` before it)"
+	}
+	return ""
+}

@@ -1,0 +1,178 @@
+package links
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/site"
+	"nbcheck/internal/source"
+)
+
+// publishedSite is a site whose URL is known.
+type publishedSite struct {
+	*site.Site
+	host, base string // the host has no "www."
+}
+
+// findPublished lists the sites, the longest path first, so that a site within another wins.
+func (c *Checker) findPublished() []publishedSite {
+	var sites []publishedSite
+	for _, s := range c.project.Sites.All() {
+		if s.URL != nil {
+			sites = append(sites, publishedSite{s, strings.TrimPrefix(s.URL.Host, "www."), s.Base()})
+		}
+	}
+	slices.SortStableFunc(sites, func(a, b publishedSite) int { return len(b.URL.Path) - len(a.URL.Path) })
+	return sites
+}
+
+// within returns what follows the host in a URL, if that is the site's host and under its path.
+func (s publishedSite) within(address string) (rest string, ok bool) {
+	scheme, rest, found := strings.Cut(address, "//")
+	if !found || scheme != "http:" && scheme != "https:" {
+		return "", false
+	}
+	rest = strings.TrimPrefix(rest, "www.")
+	if len(rest) < len(s.host) || !strings.EqualFold(rest[:len(s.host)], s.host) {
+		return "", false
+	}
+	rest = rest[len(s.host):]
+	location, _ := splitURL(rest)
+	return rest, strings.HasPrefix(location+"/", s.base)
+}
+
+func (s publishedSite) holds(address string) bool {
+	_, ok := s.within(address)
+	return ok
+}
+
+// resolveURL makes a link of a whole URL, if one of the project's sites publishes it.
+func (c *Checker) resolveURL(address string) (pending, bool) {
+	for _, s := range c.published() {
+		if rest, ok := s.within(address); ok {
+			location, fragment := splitURL(rest)
+			if target, inside := s.Published(cmp.Or(location, "/")); inside {
+				return pending{noun: "link", written: strings.Clone(address), fragment: strings.Clone(fragment), readings: []reading{{Target: target}}}, true
+			}
+		}
+	}
+	return pending{}, false
+}
+
+// scanDocument finds links into the published site anywhere in a document's text. A notebook's
+// outputs are not its author's text.
+func (r *reader) scanDocument(doc *notebook.Document) {
+	if doc.Format != notebook.Jupyter {
+		r.scan(doc.File)
+		return
+	}
+	for _, cell := range doc.Prose {
+		r.scan(cell)
+	}
+	for _, block := range doc.Blocks {
+		r.scan(block.Code)
+	}
+}
+
+func (r *reader) scan(text *source.Text) {
+	for offset := 0; text != nil; {
+		found := strings.Index(text.Value[offset:], "://")
+		if found < 0 || len(r.published()) == 0 {
+			return
+		}
+		start := offset + found
+		offset = start + len("://")
+		scheme := strings.TrimSuffix(text.Value[:start], "s")
+		if !strings.HasSuffix(scheme, "http") || !r.startsWithHost(text.Value[offset:]) {
+			continue
+		}
+		start = len(scheme) - len("http")
+		offset = start + urlLength(text.Value[start:])
+		r.addURL(text, diag.Span{Start: start, End: offset})
+	}
+}
+
+func (r *reader) startsWithHost(text string) bool {
+	text = strings.TrimPrefix(text, "www.")
+	return slices.ContainsFunc(r.published(), func(s publishedSite) bool {
+		return len(text) >= len(s.host) && strings.EqualFold(text[:len(s.host)], s.host)
+	})
+}
+
+// addURL resolves the URL in a span, which may end in the sentence's punctuation.
+func (r *reader) addURL(text *source.Text, span diag.Span) {
+	raw, after := text.Value[span.Start:span.End], text.Value[span.End:]
+	address := trimPunctuation(text.Value[:span.Start], raw)
+	if more, continued := adjacentString(after); continued && !strings.Contains(more, "://") {
+		address = trimPunctuation("", raw+more)
+	}
+	link, ours := r.resolveURL(address)
+	if !ours {
+		return
+	}
+	if isTemplate(raw, after) {
+		r.doubt(templated)
+		return
+	}
+	if more, ok := nextWord(after); ok {
+		if joined, _ := r.resolveURL(trimPunctuation("", raw+more)); joined.readings != nil && joined.readings[0].Fault == "" && joined.written != address {
+			link.joined = &joined
+		}
+	}
+	r.keep(link, text, diag.Span{Start: span.Start, End: span.Start + min(len(address), len(raw))})
+}
+
+// urlLength measures the URL that starts a text. A closing bracket ends it, unless it opened one.
+func urlLength(text string) int {
+	depth := 0
+	for i, c := range text {
+		switch {
+		case c == '(':
+			depth++
+		case c == ')' && depth > 0:
+			depth--
+		case c < utf8.RuneSelf && (c <= ' ' || strings.ContainsRune(")[]{}<>\"'`\\|^", c)):
+			return i
+		case c >= utf8.RuneSelf && !unicode.IsLetter(c) && !unicode.IsNumber(c) && !unicode.IsMark(c):
+			return i
+		}
+	}
+	return len(text)
+}
+
+// trimPunctuation drops what belongs to the sentence or the emphasis around a URL. A final
+// underscore is the URL's own, as in #__init__, unless one opened before it.
+func trimPunctuation(before, address string) string {
+	address = strings.TrimRight(address, ".,;:!?*~(")
+	if strings.HasSuffix(before, "_") {
+		address = strings.TrimRight(address, "_.")
+	}
+	for _, entity := range [...]string{"&quot", "&gt", "&lt", "&#"} {
+		address, _, _ = strings.Cut(address, entity)
+	}
+	return address
+}
+
+// isTemplate reports whether a program or the reader is meant to fill in part of a URL.
+func isTemplate(raw, after string) bool {
+	if strings.HasPrefix(after, "{") || strings.HasPrefix(after, "…") {
+		return true
+	}
+	for _, sign := range [...]string{"$", "%s", "%(", "/*", "/:", "/..."} {
+		if strings.Contains(raw, sign) && !strings.HasSuffix(raw, "/**") && !strings.HasSuffix(raw, "/:") {
+			return true
+		}
+	}
+	if !strings.ContainsAny(raw[len(raw)-1:], "/#-_=.") {
+		return false
+	}
+	// What is cut short there goes on with a <placeholder>, or with `" + name`.
+	isPlaceholder := strings.HasPrefix(after, "[") || strings.HasPrefix(after, "<") && !strings.HasPrefix(after, "</") && !strings.HasPrefix(after, "<br")
+	rest := strings.TrimLeft(after, "\"'")
+	return isPlaceholder || rest != after && strings.HasPrefix(strings.TrimLeft(rest, " \t\r\n"), "+")
+}

@@ -1,0 +1,172 @@
+package links
+
+import (
+	"slices"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/site"
+	"nbcheck/internal/site/anchor"
+	"nbcheck/internal/source"
+)
+
+// reader gathers one document's links, so that the checker is locked once a document.
+type reader struct {
+	*Checker
+	file   string // from the root
+	format notebook.Format
+	views  []site.View // found with the first link that needs them
+	own    *anchor.Set
+
+	found    []pending
+	doubts   map[string]int // by reason
+	includes []string
+}
+
+// read resolves the links in a document's Markdown.
+func (c *Checker) read(doc *notebook.Document) *reader {
+	r := &reader{Checker: c, file: c.project.Rel(doc.Path), format: doc.Format}
+	if doc.Page != nil {
+		anchors := anchorsOf(doc)
+		r.own = &anchors
+		r.readPage(doc.Page)
+	}
+	for _, cell := range doc.Prose {
+		if markdown.MayLink(cell.Value) {
+			r.readPage(markdown.Parse(cell, cellDialect))
+		}
+	}
+	// A notebook's anchors cost a parse of every cell, so they are made only if it needs them itself.
+	if r.own == nil && slices.ContainsFunc(r.found, func(link pending) bool { return link.readings[0].File == r.file }) {
+		anchors := anchorsOf(doc)
+		r.own = &anchors
+	}
+	return r
+}
+
+var cellDialect = &markdown.Dialect{Flavor: markdown.Jupyter}
+
+// anchorsOf returns the ids that a document has when it is shown.
+func anchorsOf(doc *notebook.Document) anchor.Set {
+	var pages []*markdown.Page
+	if doc.Page != nil {
+		pages = append(pages, doc.Page)
+	} else {
+		for _, cell := range doc.Prose {
+			pages = append(pages, markdown.Parse(cell, cellDialect))
+		}
+	}
+	set := anchor.Of(pages...)
+	switch {
+	case slices.ContainsFunc(doc.Problems.Findings, func(f diag.Finding) bool { return f.Rule == diag.Unreadable }):
+		set.Incomplete = "the page cannot be read"
+	case doc.Format == notebook.Marimo || doc.Format == notebook.MarimoMarkdown:
+		set.Incomplete = "marimo makes anchors as its cells run"
+	case doc.Format == notebook.PlainText || doc.Format == notebook.HTML:
+		set.Incomplete = notAPage
+	}
+	return set
+}
+
+func (r *reader) readPage(page *markdown.Page) {
+	for _, link := range page.Links {
+		if file, _ := page.Text.Origin(link.Span.Start); r.own != nil && file.Path() != r.abs(r.file) {
+			r.includes = append(r.includes, r.project.Rel(file.Path()))
+		}
+		if isExternal(link.Target) {
+			r.countExternal(link.Target)
+			continue
+		}
+		parsed, fragment, doubt := parseTarget(link)
+		if doubt != "" {
+			r.doubt(doubt)
+			continue
+		}
+		if r.views == nil {
+			r.views = r.project.Sites.Views(r.file)
+		}
+		var readings []reading
+		for _, view := range r.views {
+			next := reading{Target: view.Follow(parsed)}
+			if view.Fallback {
+				next.fallbackFor = view.Locale
+			}
+			if len(readings) == 0 || next.Target != readings[0].Target {
+				readings = append(readings, next)
+			}
+		}
+		noun := "link"
+		if link.Image {
+			noun = "image"
+		}
+		r.keep(pending{noun: noun, written: link.Written, fragment: fragment, readings: readings}, page.Text, link.Span)
+	}
+}
+
+// countExternal counts a link with a scheme or a host. The scan judges those into the project's site.
+func (r *reader) countExternal(target string) {
+	scheme, _, _ := strings.Cut(target, ":")
+	switch strings.ToLower(scheme) {
+	case "data":
+	case "attachment":
+		r.doubt("a notebook's attachments are not read")
+	default:
+		if !slices.ContainsFunc(r.published(), func(s publishedSite) bool { return s.holds(target) }) {
+			r.doubt("external URLs are not fetched")
+		}
+	}
+}
+
+// keep saves a link for Finish, unless it can be passed or counted now.
+func (r *reader) keep(link pending, text *source.Text, span diag.Span) {
+	first := link.readings[0]
+	if first.Doubt != "" && link.joined == nil {
+		r.doubt(first.Doubt)
+		return
+	}
+	isSound := func(at reading) bool {
+		return at.Fault == "" && (link.fragment == "" || r.own != nil && at.File == r.file && r.own.Has(link.fragment))
+	}
+	if link.joined == nil && !slices.ContainsFunc(link.readings, func(at reading) bool { return !isSound(at) }) {
+		return
+	}
+	link.at, link.document = text.Locate(span.Start, span.End), r.file
+	link.written, link.fragment = strings.Clone(link.written), strings.Clone(link.fragment)
+	r.found = append(r.found, link)
+}
+
+func (r *reader) doubt(reason string) {
+	if r.doubts == nil {
+		r.doubts = map[string]int{}
+	}
+	r.doubts[reason]++
+}
+
+// commit hands what was gathered to the checker.
+func (r *reader) commit() {
+	var owner, configured *site.Site
+	if r.format == notebook.PlainText {
+		configured = r.project.Sites.ConfiguredBy(r.file)
+	} else if r.own != nil || r.views != nil {
+		owner = r.project.Sites.Of(r.file)
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.pending = append(r.pending, r.found...)
+	for reason, count := range r.doubts {
+		r.unchecked[diag.Unchecked{What: "link", Reason: reason}] += count
+	}
+	for _, file := range r.includes {
+		r.included[file] = true
+	}
+	if r.own != nil {
+		r.anchors[r.file] = *r.own
+	}
+	if configured != nil {
+		r.sites[configured] = true
+	} else if _, met := r.sites[owner]; owner != nil && !met {
+		r.sites[owner] = false
+	}
+}

@@ -1,0 +1,87 @@
+package links
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/site"
+)
+
+const templated = "the target is filled in by a template"
+
+// isExternal reports whether a target has a scheme or a host.
+func isExternal(target string) bool {
+	target = strings.TrimSpace(target)
+	for i, c := range []byte(target) {
+		switch {
+		case 'a' <= c|0x20 && c|0x20 <= 'z':
+		case i > 0 && ('0' <= c && c <= '9' || c == '+' || c == '-' || c == '.'):
+		default:
+			return i > 0 && c == ':' || strings.HasPrefix(target, "//")
+		}
+	}
+	return false
+}
+
+// parseTarget splits a link that is not external, or says why it cannot be judged.
+func parseTarget(link markdown.Link) (parsed site.Link, fragment, doubt string) {
+	target := strings.TrimSpace(link.Target)
+	parsed = site.Link{HTML: link.HTML, Image: link.Image}
+	if strings.HasPrefix(target, "{{") {
+		if call := refCall().FindStringSubmatch(target); call != nil {
+			parsed.Shortcode = true
+			target, parsed.Locale = refArguments(call[1])
+			target += call[2]
+		}
+	}
+	if strings.ContainsAny(target, "{}") || strings.HasPrefix(target, "$") || strings.Contains(target, "<%") {
+		return parsed, "", templated
+	}
+	parsed.Path, fragment = splitURL(target)
+	if link.Image { // #only-dark and the like are for style sheets
+		fragment = ""
+	}
+	return parsed, fragment, ""
+}
+
+// splitURL returns the decoded path and fragment of a URL without a host.
+func splitURL(target string) (location, fragment string) {
+	location, fragment, _ = strings.Cut(target, "#")
+	location, query, _ := strings.Cut(location, "?")
+	fragment, _, _ = strings.Cut(fragment, ":~:") // a text to highlight
+	if strings.Contains(query, "plain=1") {       // GitHub shows the source, where fragments are lines
+		fragment = ""
+	}
+	return decode(location), decode(fragment)
+}
+
+// decode undoes percent-encoding. A browser leaves a stray % as it is.
+func decode(text string) string {
+	if decoded, err := url.PathUnescape(text); err == nil {
+		return decoded
+	}
+	return text
+}
+
+var (
+	refCall = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)^\{\{[<%]\s*(?:rel)?ref\s+(.*?)\s*/?[>%]\}\}/?(.*)$`)
+	})
+	refArgument = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:(\\w+)=)?(\"[^\"]*\"|`[^`]*`|\\S+)") })
+)
+
+// refArguments reads `"tea.md"` or `path="tea.md" lang="es"`, from one of Hugo's shortcodes.
+func refArguments(arguments string) (target, locale string) {
+	for i, argument := range refArgument().FindAllStringSubmatch(arguments, -1) {
+		switch value := strings.Trim(argument[2], "\"`"); {
+		case argument[1] == "path" || argument[1] == "" && i == 0:
+			target = value
+		case argument[1] == "lang":
+			locale = strings.Clone(value)
+		}
+	}
+	return target, locale
+}

@@ -1,0 +1,161 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const outsideSite = "outside the site, on the same host"
+
+// browse resolves a link as a browser does on the page at an address. A trailing slash is kept.
+func browse(from, link string) string {
+	address := path.Join(from[:strings.LastIndexByte(from, '/')+1], link)
+	switch name := link[strings.LastIndexByte(link, '/')+1:]; {
+	case address == "." || address == "":
+		return ""
+	case name == "" || name == "." || name == "..":
+		return address + "/"
+	}
+	return address
+}
+
+// visit resolves a link that reaches the built page at an address as it was written.
+func (s *Site) visit(from, link string) Target {
+	if strings.HasPrefix(link, "/") {
+		return s.visitAbsolute(link)
+	}
+	address := browse(from, link)
+	switch {
+	case !escapes(address):
+		return s.generator.serve(address)
+	case s.URL != nil:
+		return s.visitAbsolute(browse(s.URL.Path, address))
+	}
+	return Target{Doubt: outsideSite}
+}
+
+// visitAbsolute resolves a path from the host's root.
+func (s *Site) visitAbsolute(link string) Target {
+	link = browse("/", link)
+	if s.URL == nil {
+		target := s.generator.serve(link[1:])
+		if target.Fault != "" && !isMarkdown(link) {
+			return Target{Doubt: "a path from the host's root, and the site's URL is not known"}
+		}
+		return target
+	}
+	if target, inside := s.Published(link); inside {
+		return target
+	}
+	if target := s.generator.serve(link[1:]); link != "/" && target.File != "" {
+		return Target{Fault: fmt.Sprintf("it leads to `%s` on the host, but the site is published under `%s`; make the link relative", link, s.URL.Path)}
+	}
+	return Target{Doubt: outsideSite}
+}
+
+// versionName matches the folder of one version of a site, as mike and Read the Docs name it.
+var versionName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(latest|stable|dev|develop|devel|development|main|master|next|nightly|v?\d+(\.(\d+|x))*([-.]?(a|b|rc|dev|post|alpha|beta)\.?\d*)*)$`)
+})
+
+// cutVersion removes a leading version, with the language that Read the Docs puts before it.
+func cutVersion(address string) (language, version, rest string) {
+	first, rest, _ := strings.Cut(address, "/")
+	if versionName().MatchString(first) {
+		return "", first, rest
+	}
+	if second, rest, _ := strings.Cut(rest, "/"); looksLikeLocale(first) && versionName().MatchString(second) {
+		return first, second, rest
+	}
+	return "", "", address
+}
+
+// Base is the path under which every version of the site is published.
+func (s *Site) Base() string {
+	segments := strings.Split(strings.Trim(s.URL.Path, "/"), "/")
+	for keep := max(len(segments)-2, 0); keep < len(segments); keep++ {
+		if _, version, rest := cutVersion(path.Join(segments[keep:]...)); version != "" && rest == "" {
+			return "/" + asPrefix(path.Join(segments[:keep]...))
+		}
+	}
+	return s.URL.Path
+}
+
+// Published tells what the site has at a decoded path on its host, and whether the path is the
+// site's at all. The site must have a URL.
+func (s *Site) Published(location string) (Target, bool) {
+	address, own := cutBase(location, s.URL.Path)
+	var target Target
+	if own {
+		if target = s.generator.serve(address); target.Exists() {
+			return target.doubting(s.doubt), true
+		}
+	}
+	versioned, inside := cutBase(location, s.Base())
+	if !inside {
+		return Target{}, false
+	}
+	language, version, rest := cutVersion(versioned)
+	switch {
+	case version == "" && !own:
+		target = s.generator.serve(versioned).doubting(outsideSite)
+	case version != "" && (!own || s.Base() == s.URL.Path) && !s.hasSection(versioned):
+		target = s.generator.serve(rest)
+		if strings.ContainsAny(version, "0123456789") {
+			target = target.doubting("in a numbered version of the site")
+		} else if language != "" && language != "en" {
+			target = target.doubting("in another language's copy of the site")
+		}
+	case s.sharedHost && !s.hasSection(address):
+		target = target.doubting(outsideSite)
+	}
+	return target.doubting(s.doubt), true
+}
+
+// cutBase returns the address of a path on the host, if it is below a base that ends in a slash.
+func cutBase(location, base string) (string, bool) {
+	if location+"/" == base {
+		return "", true
+	}
+	address, inside := strings.CutPrefix(location, base)
+	return browse("", address), inside
+}
+
+// hasSection reports whether the first part of an address names some of the site's own sources.
+func (s *Site) hasSection(address string) bool {
+	section, _, _ := strings.Cut(address, "/")
+	return slices.ContainsFunc(s.layouts, func(l *Layout) bool {
+		return section+"/" == l.route || s.files.isFolder(l.Path(section, l.Source)) || l.Find(section+".md", l.Source) != ""
+	})
+}
+
+// pageStem is an address without what a server or a generator adds to a page's name.
+func pageStem(address string) string {
+	if address == "index.html" {
+		return ""
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(address, "/index.html"), "/")
+}
+
+// notServed is the fault of a link to an address that the built site lacks. The source would be
+// the file wanted.
+func (s *Site) notServed(address, wanted string) Target {
+	fault := fmt.Sprintf("the built site has nothing at `/%s`", address)
+	near := cmp.Or(s.files.first(wanted), s.files.nearest(wanted))
+	switch {
+	case near == wanted && isMarkdown(address):
+		fault += "; a page's URL does not end in " + path.Ext(address)
+	case near == wanted:
+		fault += fmt.Sprintf("; `%s` is published under another URL", near)
+	case near != "":
+		fault += fmt.Sprintf("; did you mean the URL of `%s`?", near)
+	default:
+		fault += "; correct the link, or add the page or a redirect"
+	}
+	return Target{Fault: fault, Wanted: wanted}
+}

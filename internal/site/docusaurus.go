@@ -1,0 +1,192 @@
+package site
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook/markdown"
+)
+
+// docusaurus is Docusaurus 2 and 3. Its config is a program, so only values that are written out
+// are read; where one is computed, the convention stands in.
+type docusaurus struct {
+	*Site
+	docs          []*Layout // the current docs, and then each version and further instance
+	blog, pages   *Layout
+	redirects     []string // the addresses that plugin-client-redirects is given
+	generates     bool     // a plugin may add routes
+	trailingSlash bool
+	index         func() *docusaurusIndex
+	categorySlugs func() []string
+}
+
+// script is JavaScript without its comments.
+type script string
+
+var (
+	stringOrComment = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("'(?:[^'\\\\\n]|\\\\.)*'|\"(?:[^\"\\\\\n]|\\\\.)*\"|`[^`]*`|//.*|(?s:/\\*.*?\\*/)")
+	})
+	stringLiteral = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("['\"`]([^'\"`$]*)['\"`]") })
+)
+
+func newScript(code string) script {
+	return script(stringOrComment().ReplaceAllStringFunc(code, func(token string) string {
+		if token[0] == '/' {
+			return " "
+		}
+		return token
+	}))
+}
+
+// after returns what follows each place where a key is given a value.
+func (s script) after(key string) []script {
+	var rests []script
+	for _, match := range regexp.MustCompile(`(?:^|[\s,{])["']?`+key+`["']?\s*[:=]\s*`).FindAllStringIndex(string(s), -1) {
+		rests = append(rests, s[match[1]:])
+	}
+	return rests
+}
+
+// texts returns the string, or the list of strings, that s starts with.
+func (s script) texts() []string {
+	code, limit := string(s), 1
+	if strings.HasPrefix(code, "[") {
+		code, limit = string(s.block()), -1
+	} else if at := stringLiteral().FindStringIndex(code); at == nil || at[0] > 0 {
+		return nil
+	}
+	var texts []string
+	for _, match := range stringLiteral().FindAllStringSubmatch(code, limit) {
+		texts = append(texts, match[1])
+	}
+	return texts
+}
+
+// values returns the first value that is written out for a key.
+func (s script) values(key string) []string {
+	for _, rest := range s.after(key) {
+		if texts := rest.texts(); len(texts) > 0 {
+			return texts
+		}
+	}
+	return nil
+}
+
+func (s script) text(key, otherwise string) string { return append(s.values(key), otherwise)[0] }
+
+// block returns s up to the bracket that closes its first one.
+func (s script) block() script {
+	depth := 0
+	for i, c := range []byte(s) {
+		if c == '{' || c == '[' {
+			depth++
+		} else if c == '}' || c == ']' {
+			if depth--; depth <= 0 {
+				return s[:i+1]
+			}
+		}
+	}
+	return s
+}
+
+// section returns the object that a key is given, and whether the key is anything but false.
+func (s script) section(key string) (script, bool) {
+	for _, rest := range s.after(key) {
+		if strings.HasPrefix(string(rest), "false") {
+			return "", false
+		} else if strings.HasPrefix(string(rest), "{") {
+			return rest.block(), true
+		}
+	}
+	return "", true
+}
+
+func (s *Sites) loadDocusaurus(file string) *Site {
+	site := s.newSite(path.Dir(file), file, markdown.Docusaurus)
+	content, err := s.files.read(file)
+	if err != nil {
+		site.unreadable(diag.FileStart(s.files.abs(file)), unreadableConfig, err)
+	}
+	code := newScript(content)
+	d := &docusaurus{Site: site}
+	site.generator, d.index, d.categorySlugs = d, sync.OnceValue(d.buildIndex), sync.OnceValue(d.findCategorySlugs)
+	site.Dialect.MDX = code.text("format", "mdx") == "mdx"
+	site.output = []string{path.Join(site.dir, "build"), path.Join(site.dir, ".docusaurus")}
+	if base := code.text("baseUrl", ""); base != "" {
+		site.setURL(strings.TrimSuffix(code.text("url", ""), "/") + base)
+		site.sharedHost = site.sharedHost || isPlaceholder(site)
+	}
+	d.trailingSlash = slices.ContainsFunc(code.after("trailingSlash"), func(rest script) bool { return strings.HasPrefix(string(rest), "true") })
+	for _, rest := range code.after("from") {
+		d.redirects = append(d.redirects, rest.texts()...)
+	}
+	d.generates = slices.ContainsFunc([]string{"createRedirects", "addRoute", "openapi", "redocusaurus", "typedoc", "remote-content"}, func(sign string) bool {
+		return strings.Contains(string(code), sign)
+	})
+	d.layOut(code)
+	return site
+}
+
+// layOut makes a layout of each folder of content, with its counterparts under i18n.
+func (d *docusaurus) layOut(code script) {
+	source, i18n := code.text("defaultLocale", "en"), path.Join(d.dir, "i18n")
+	folders := slices.DeleteFunc(d.files.names(i18n), func(name string) bool { return !d.files.isFolder(path.Join(i18n, name)) })
+	locales := code.values("locales")
+	if len(locales) == 0 {
+		locales = folders
+	} else if len(code.values("defaultLocale")) == 0 { // held in a variable, whose place in the list is unseen
+		locales = slices.Concat(locales, folders)
+	}
+	add := func(dir, translated, route string) *Layout {
+		layout := newLayout(d.files, source, locales, folders, func(locale string) []form {
+			if locale == source {
+				return []form{inFolder(path.Join(d.dir, dir))}
+			}
+			return []form{inFolder(path.Join(i18n, locale, "docusaurus-plugin-content-"+translated))}
+		})
+		layout.Site, layout.fallback, layout.route = d.Site, true, asPrefix(strings.Trim(route, "/"))
+		d.layouts = append(d.layouts, layout)
+		return layout
+	}
+	preset := code
+	if presets := code.after("presets"); len(presets) > 0 {
+		preset = presets[0].block()
+	}
+	if docs, on := preset.section("docs"); on {
+		route := docs.text("routeBasePath", "docs")
+		list, _ := d.files.read(path.Join(d.dir, "versions.json"))
+		versions := script(strings.TrimSpace(list)).texts()
+		last := docs.text("lastVersion", append(versions, "current")[0])
+		routeOf := func(version, name string) string {
+			if version == last {
+				return route
+			}
+			return path.Join(route, name)
+		}
+		d.docs = append(d.docs, add(docs.text("path", "docs"), "docs/current", routeOf("current", "next")))
+		for _, version := range versions {
+			layout := add("versioned_docs/version-"+version, "docs/version-"+version, routeOf(version, version))
+			layout.Optional, d.docs = true, append(d.docs, layout)
+		}
+		d.generates = d.generates || len(docs.after("versions")) > 0
+	}
+	for _, instance := range strings.Split(string(code), "content-docs")[1:] {
+		if start := strings.IndexAny(instance, "{]"); start >= 0 && instance[start] == '{' {
+			docs := script(instance[start:]).block()
+			name := strings.TrimSuffix("docs-"+docs.text("id", "default"), "-default")
+			d.docs = append(d.docs, add(docs.text("path", "docs"), name+"/current", docs.text("routeBasePath", "docs")))
+		}
+	}
+	if blog, on := preset.section("blog"); on {
+		d.blog = add(blog.text("path", "blog"), "blog", cmp.Or(blog.text("routeBasePath", ""), "blog"))
+		d.blog.Optional = true
+	}
+	d.pages = add("src/pages", "pages", "")
+	d.pages.Optional = true
+}

@@ -1,0 +1,316 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// hugoIndex holds every page's address. Front matter can move a page anywhere, so no address can
+// be looked up without having read it all.
+type hugoIndex struct {
+	files     map[string]string // by address without a final slash; "" for a list without a file
+	addresses map[string]string // by file; absent where permalinks decide
+	logical   map[logicalPath]string
+	names     map[logicalPath]string // by the last part of the logical path
+}
+
+// logicalPath is how ref and GetPage name a page: in lower case, without extension or index.
+type logicalPath struct{ locale, path string }
+
+func logicalName(page string) string {
+	if isHugoContent(page) {
+		page = stem(page)
+	}
+	if dir, name := splitPath(page); name == "index" || name == "_index" {
+		page = dir
+	}
+	return strings.ToLower(strings.ReplaceAll(page, " ", "-"))
+}
+
+func isHugoContent(file string) bool {
+	return isMarkdown(file) || slices.Contains([]string{".html", ".htm", ".adoc", ".org", ".rst", ".pandoc"}, path.Ext(file))
+}
+
+func (h *hugo) publishes(file, page string) bool {
+	if !isHugoContent(file) {
+		return false
+	}
+	_, locale, _ := h.layout.Split(file)
+	if name := stem(path.Base(page)); name != "index" && name != "_index" || path.Dir(page) != "." {
+		for dir := path.Dir(page); dir != "."; dir = path.Dir(dir) { // a leaf bundle's other files are its resources
+			if index := h.layout.Find(dir+"/index.md", locale); index != "" && index != file {
+				return false
+			}
+		}
+	}
+	matter := h.frontMatter(file)
+	render := cmp.Or(matter.section("build")["render"], matter.section("_build")["render"])
+	isDraft := matter.flag("draft", false) && !h.values.flag("builddrafts", false)
+	return !isDraft && !matter.flag("headless", false) && render != "never" && render != false
+}
+
+// prefix is what starts a locale's addresses.
+func (h *hugo) prefix(locale string) string {
+	if h.values.flag("defaultcontentlanguageinsubdir", false) {
+		return locale + "/"
+	}
+	return h.layout.addressPrefix(locale)
+}
+
+// urlize makes a path fit for a URL, as Hugo does.
+func (h *hugo) urlize(name string) string {
+	name = strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return '-'
+		case unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || strings.ContainsRune(`./\_#+~-@`, r):
+			return r
+		}
+		return -1
+	}, name)
+	if h.values.flag("disablepathtolower", false) {
+		return name
+	}
+	return strings.ToLower(name)
+}
+
+// permalinks returns the patterns that replace the addresses of sections' pages, by section.
+func (h *hugo) permalinks() map[string]string {
+	patterns := map[string]string{}
+	configured := h.values.section("permalinks")
+	for _, group := range []settings{configured, configured.section("section"), configured.section("page")} {
+		for section := range group {
+			if pattern := group.text(section); pattern != "" {
+				patterns[section] = pattern
+			}
+		}
+	}
+	return patterns
+}
+
+func (h *hugo) buildIndex() *hugoIndex {
+	index := &hugoIndex{map[string]string{}, map[string]string{}, map[logicalPath]string{}, map[logicalPath]string{}}
+	permalinks := h.permalinks()
+	add := func(address, file string) {
+		if key := pageStem(address); index.files[key] == "" {
+			index.files[key] = file
+		}
+	}
+	for _, locale := range append([]string{h.layout.Source}, h.layout.Locales...) {
+		add(h.prefix(locale), "")
+		for _, file := range h.layout.Files(locale) {
+			page, _, _ := h.layout.Split(file)
+			if !h.publishes(file, page) {
+				continue
+			}
+			name := logicalName(page)
+			index.logical[logicalPath{locale, name}], index.names[logicalPath{locale, path.Base(name)}] = file, file
+			section, _, nested := strings.Cut(page, "/")
+			if list := (logicalPath{locale, strings.ToLower(section)}); nested { // each top folder is a section
+				add(h.prefix(locale)+h.urlize(section), "")
+				index.logical[list] = cmp.Or(index.logical[list], "")
+			}
+			matter := h.frontMatter(file)
+			address := h.addressOf(page, locale, matter)
+			if matter.text("url") != "" || !nested || permalinks[strings.ToLower(section)] == "" {
+				index.addresses[file] = address
+				add(address, file)
+			}
+			for _, alias := range matter.texts("aliases") {
+				if !strings.HasPrefix(alias, "/") {
+					alias = path.Join(path.Dir(strings.TrimSuffix(address, "/")), alias)
+				}
+				add(strings.TrimPrefix(alias, "/"), file)
+				add(h.prefix(locale)+strings.TrimPrefix(alias, "/"), file)
+			}
+		}
+	}
+	add("", index.files[pageStem(h.prefix(h.layout.Source))])
+	return index
+}
+
+func (h *hugo) addressOf(page, locale string, matter settings) string {
+	if own := matter.text("url"); own != "" {
+		if path.Ext(own) == "" {
+			own = strings.TrimSuffix(own, "/") + "/"
+		}
+		if strings.HasPrefix(own, "/") {
+			return own[1:]
+		}
+		return h.prefix(locale) + own
+	}
+	name := stem(page)
+	dir, last := splitPath(name)
+	if last == "index" || last == "_index" {
+		name = dir
+	}
+	isList := last == "_index" || name == "."
+	if slug := matter.text("slug"); slug != "" && !isList {
+		name = path.Join(path.Dir(name), slug)
+	}
+	if h.values.flag("uglyurls", false) && !isList {
+		return h.prefix(locale) + h.urlize(name) + ".html"
+	}
+	return h.prefix(locale) + asPrefix(h.urlize(name))
+}
+
+// getPage looks a page up as ref does: from the page's folder, from the root, then by name alone.
+func (h *hugo) getPage(from View, name, locale string) (Target, bool) {
+	index := h.index()
+	if bare, named, _ := h.layout.Split(h.layout.Path(name, h.layout.Source)); named != h.layout.Source && isHugoContent(name) {
+		name, locale = bare, named
+	} else if isHugoContent(name) {
+		name = cmp.Or(bare, name)
+	}
+	paths := []string{path.Join(path.Dir(from.page), name), path.Join(".", name)}
+	if strings.HasPrefix(name, "/") {
+		paths = paths[1:]
+	}
+	for _, candidate := range paths {
+		if file, found := index.logical[logicalPath{locale, logicalName(candidate)}]; found || candidate == "." {
+			return Target{File: file}, true
+		}
+	}
+	file, found := index.names[logicalPath{locale, logicalName(name)}]
+	return Target{File: file}, found
+}
+
+func (h *hugo) follow(from View, link Link) Target {
+	if link.Shortcode {
+		return h.followRef(from, link)
+	}
+	address, known := h.index().addresses[from.File]
+	byURL := Target{Doubt: "permalinks choose the URL of the page"}
+	if known || strings.HasPrefix(link.Path, "/") {
+		if byURL = h.visit(address, link.Path); byURL.Exists() {
+			return byURL
+		}
+	}
+	if link.HTML || !h.hooked {
+		return byURL
+	}
+	if target, found := h.getPage(from, link.Path, from.Locale); found {
+		return target
+	}
+	resource := path.Join(path.Dir(from.page), link.Path)
+	if file := cmp.Or(h.resource(resource), h.mounted(path.Join(".", link.Path))); file != "" {
+		return Target{File: file}
+	}
+	if strings.HasPrefix(link.Path, "/") { // themes put the site's own path before it
+		return h.serve(browse("", link.Path[1:]))
+	}
+	if isMarkdown(link.Path) && !escapes(resource) {
+		return h.missingPage(resource, from.Locale)
+	}
+	return byURL
+}
+
+func (h *hugo) followRef(from View, link Link) Target {
+	locale := cmp.Or(strings.ToLower(link.Locale), from.Locale)
+	if target, found := h.getPage(from, link.Path, locale); found {
+		return target
+	}
+	page := path.Join(".", link.Path)
+	if strings.HasPrefix(link.Path, ".") || !strings.Contains(link.Path, "/") {
+		page = path.Join(path.Dir(from.page), link.Path)
+	}
+	if reason := h.generatedBy(logicalName(page)); reason != "" || h.mounted(page) != "" {
+		return Target{Doubt: cmp.Or(reason, "the target is in a mounted folder")}
+	}
+	if path.Ext(page) == "" {
+		page += ".md"
+	}
+	return h.missingPage(page, locale)
+}
+
+func (h *hugo) missingPage(page, locale string) Target {
+	if _, known := h.layout.forms[locale]; !known {
+		return Target{Fault: fmt.Sprintf("the site has no language `%s`", locale)}
+	}
+	if file := h.layout.Find(page, locale); file != "" {
+		return Target{Fault: fmt.Sprintf("`%s` is a draft or a resource, which the built site has no page for", file)}
+	}
+	return h.files.missing(h.layout.Path(page, locale))
+}
+
+// resource finds a file among the content that is no page. Bundles share theirs across languages.
+func (h *hugo) resource(name string) string {
+	for _, locale := range append([]string{h.layout.Source}, h.layout.Locales...) {
+		if file := h.layout.Find(name, locale); file != "" && !isMarkdown(file) {
+			return file
+		}
+	}
+	return ""
+}
+
+// mounted finds a static file or an asset.
+func (h *hugo) mounted(address string) string {
+	for _, m := range h.mounts {
+		if rest, inside := strings.CutPrefix(address+"/", asPrefix(m.address)); inside {
+			file := path.Join(m.dir, rest)
+			if found := h.files.first(append(withExtensions(file, file+"/_index", file+"/index"), file, file+"/index.html")...); found != "" {
+				return found
+			}
+		}
+	}
+	return ""
+}
+
+func (h *hugo) serve(address string) Target {
+	index := h.index()
+	if file, found := index.files[pageStem(address)]; found {
+		return Target{File: file}
+	}
+	locale, rest := h.layout.cutLocale(address)
+	rest = strings.TrimPrefix(rest, h.prefix(h.layout.Source))
+	dir, name := splitPath(pageStem(address))
+	owner, underPage := index.files[strings.TrimPrefix(dir, ".")]
+	if page, _, ok := h.layout.Split(owner); ok && stem(path.Base(page)) == "index" { // a bundle takes its files along
+		if file := h.resource(path.Join(path.Dir(page), name)); file != "" {
+			return Target{File: file}
+		}
+	}
+	if file := cmp.Or(h.resource(path.Clean(rest)), h.mounted(pageStem(address))); file != "" {
+		return Target{File: file}
+	}
+	isOutput := slices.Contains([]string{"sitemap.xml", "robots.txt", "404.html", "llms.txt"}, name) || stem(name) == "index" || isMarkdown(name) && h.values["outputs"] != nil
+	switch reason := h.generatedBy(rest); {
+	case isOutput && (underPage || isMarkdown(name)) && (!isMarkdown(name) || h.values["outputs"] != nil):
+		return Target{Doubt: "an output format may generate the target"}
+	case reason != "":
+		return Target{Doubt: reason}
+	case h.unseen && path.Ext(name) != "" && !isHugoContent(name):
+		return Target{Doubt: "a theme that is not in the project may supply the target"}
+	}
+	wanted := pageStem(rest)
+	if path.Ext(wanted) == "" {
+		wanted += ".md"
+	}
+	return h.notServed(address, h.layout.Path(wanted, locale))
+}
+
+// generatedBy says why the build may have an address within a locale that no file explains.
+func (h *hugo) generatedBy(address string) string {
+	section, _, _ := strings.Cut(address, "/")
+	taxonomies := []any{"tags", "categories"}
+	if configured := h.values.section("taxonomies"); configured != nil {
+		taxonomies = slices.Collect(maps.Values(configured))
+	}
+	if slices.ContainsFunc(taxonomies, func(name any) bool { return asText(name) == section }) || strings.Contains("/"+address, "/page/") {
+		return "Hugo generates taxonomies and pagers"
+	}
+	for _, pattern := range h.permalinks() {
+		if fixed, _, _ := strings.Cut(strings.TrimPrefix(pattern, "/"), ":"); strings.HasPrefix(address, fixed) {
+			return "permalinks choose the URL of the page"
+		}
+	}
+	if h.files.isFile(h.layout.Path(section+"/_content.gotmpl", h.layout.Source)) {
+		return "a content adapter may generate the target"
+	}
+	return ""
+}

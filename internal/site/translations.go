@@ -1,0 +1,185 @@
+package site
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/config"
+)
+
+// Translations returns the layouts that have more than one locale: those of nbcheck.yaml, and then
+// those of the generators.
+func (s *Sites) Translations() []*Layout { return s.translations() }
+
+// TranslationsOf returns the layout with several locales that holds a file, or nil.
+func (s *Sites) TranslationsOf(file string) (layout *Layout, page, locale string) {
+	layouts := s.Translations()
+	if site := s.Of(file); site != nil && !slices.Contains(s.All(), site) {
+		layouts = slices.Concat(site.layouts, layouts)
+	}
+	for _, layout := range layouts {
+		if page, locale, ok := layout.Split(file); ok && len(layout.Locales) > 0 {
+			return layout, page, locale
+		}
+	}
+	return nil, "", ""
+}
+
+// Publishes reports whether a document is a page of the built docs: no draft, part or asset.
+// Outside a site, every document is.
+func (s *Sites) Publishes(file string) bool {
+	site := s.Of(file)
+	if site == nil {
+		return true
+	}
+	_, page, _ := site.owns(file)
+	if _, isMkDocs := site.generator.(*mkdocs); isMkDocs && strings.EqualFold(path.Ext(file), ".ipynb") {
+		page = stem(page) + ".md" // published even without a plugin, as a download
+	}
+	return site.generator.publishes(file, page)
+}
+
+// TranslationKey returns the key by which Hugo pairs pages with different names, or "".
+func (l *Layout) TranslationKey(file string) string {
+	if l.Site == nil || !isMarkdown(file) {
+		return ""
+	}
+	if h, isHugo := l.Site.generator.(*hugo); isHugo {
+		return h.frontMatter(file).text("translationkey")
+	}
+	return ""
+}
+
+func (s *Sites) findTranslations() []*Layout {
+	given := s.cfg.Translations
+	var generated []*Layout
+	for _, site := range s.All() {
+		for _, layout := range site.layouts {
+			if len(layout.Locales) > 0 {
+				generated = append(generated, layout)
+			}
+		}
+	}
+	source, locales := given.Source, given.Locales
+	if len(generated) > 0 {
+		source = cmp.Or(source, generated[0].Source)
+		if len(locales) == 0 && !generated[0].Inferred {
+			locales = generated[0].Locales
+		}
+	}
+	source = cmp.Or(source, "en")
+
+	var layouts []*Layout
+	for _, pattern := range given.Patterns {
+		layouts = append(layouts, newLayout(s.files, source, locales, nil, s.patternForms(path.Clean(pattern), source)))
+	}
+	inferred := len(generated) > 0 && generated[0].Inferred
+	switch {
+	case len(locales) == 0:
+	case len(given.Patterns) > 0 && given.Layout == "":
+	case len(generated) == 0 || given.Dir != "" || given.Layout != "" && (!inferred || given.Layout == config.SuffixLayout):
+		return append(layouts, s.layoutOfConfig(source, locales, generated))
+	case len(given.Locales) > 0 || given.Source != "":
+		for i, layout := range generated {
+			generated[i] = newLayout(s.files, source, locales, slices.Sorted(maps.Keys(layout.forms)), layout.formsOf)
+			generated[i].Site, generated[i].Optional = layout.Site, layout.Optional
+		}
+	}
+	return append(layouts, generated...)
+}
+
+// layoutOfConfig is the suffix or folder layout that nbcheck.yaml asks for.
+func (s *Sites) layoutOfConfig(source string, locales []string, generated []*Layout) *Layout {
+	dir := s.pagesFolder(source)
+	var idle []string
+	for _, layout := range generated {
+		idle = append(idle, slices.Sorted(maps.Keys(layout.forms))...)
+	}
+	if s.cfg.Translations.Layout == config.FolderLayout {
+		return newLayout(s.files, source, locales, idle, folderForms(s.files, dir, source))
+	}
+	return newLayout(s.files, source, locales, idle, suffixForms(dir, source))
+}
+
+// pagesFolder is translations.dir, or its default.
+func (s *Sites) pagesFolder(source string) string {
+	if dir := s.cfg.Translations.Dir; dir != "" {
+		return path.Clean(dir)
+	}
+	for _, site := range s.All() {
+		if len(site.layouts) > 0 {
+			layout := site.layouts[0]
+			dir := path.Dir(layout.forms[layout.Source][0].before)
+			if s.cfg.Translations.Layout == config.FolderLayout && path.Base(dir) == source {
+				return path.Dir(dir)
+			}
+			return dir
+		}
+	}
+	if s.files.isFolder("docs") && !s.files.isFolder(source) {
+		return "docs"
+	}
+	return "."
+}
+
+// patternForms reads a pattern. Source pages may carry their locale like any other, or go
+// without: README.md for README.{locale}.md, and docs/a.md for docs/{locale}/{page}.
+func (s *Sites) patternForms(pattern, source string) func(string) []form {
+	parse := func(pattern string) form {
+		before, after, paged := strings.Cut(pattern, config.PagePlaceholder)
+		return form{before: before, after: after, whole: !paged}
+	}
+	bare := strings.NewReplacer("/{locale}/", "/", "{locale}/", "", ".{locale}", "", "_{locale}", "", "-{locale}", "", "{locale}.", "", "{locale}_", "", "{locale}-", "").Replace(pattern)
+	if dir := s.cfg.Translations.Dir; dir != "" && strings.HasSuffix(pattern, "/"+config.PagePlaceholder) {
+		bare = path.Join(dir, config.PagePlaceholder)
+	}
+	return func(locale string) []form {
+		own := parse(strings.ReplaceAll(pattern, config.LocalePlaceholder, locale))
+		beforePage, _, _ := strings.Cut(pattern, config.PagePlaceholder)
+		hasOwnFolder := strings.Contains(beforePage, "{locale}/") && s.files.isFolder(path.Dir(own.before))
+		if locale != source || hasOwnFolder {
+			return []form{own}
+		}
+		return []form{parse(bare), own}
+	}
+}
+
+// Unlisted reports whether a file that passes for a source page is a translation into a locale
+// that no config names. Its name alone cannot tell, so the page that it would translate must exist.
+func (l *Layout) Unlisted(page string) (locale string, ok bool) {
+	if len(l.Locales) == 0 {
+		return "", false
+	}
+	candidates := []string{strings.TrimPrefix(path.Ext(stem(page)), "."), strings.TrimPrefix(path.Ext(page), ".")}
+	first, _, _ := strings.Cut(page, "/")
+	file := l.Find(page, l.Source)
+	for _, locale := range append(candidates, first) {
+		if !looksLikeLocale(locale) {
+			continue
+		}
+		for _, f := range l.formsOf(locale) {
+			if original, ok := f.page(file); ok && original != page && l.Find(original, l.Source) != "" {
+				return locale, true
+			}
+		}
+	}
+	return "", false
+}
+
+// languageCodes is ISO 639-1.
+const languageCodes = " aa ab ae af ak am an ar as av ay az ba be bg bi bm bn bo br bs ca ce ch co cr cs cu cv cy da de dv dz" +
+	" ee el en eo es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy hz ia id ie ig ii ik io is it iu" +
+	" ja jv ka kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo lt lu lv mg mh mi mk ml mn mr ms mt my na nb nd" +
+	" ne ng nl nn no nr nv ny oc oj om or os pa pi pl ps pt qu rm rn ro ru rw sa sc sd se sg si sk sl sm sn so sq sr ss st" +
+	" su sv sw ta te tg th ti tk tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu "
+
+// looksLikeLocale accepts es, en-US, pt_BR and zh-Hans.
+func looksLikeLocale(name string) bool {
+	if len(name) < 2 || len(name) > len("zh-Hant-TW") || !strings.Contains(languageCodes, " "+name[:2]+" ") {
+		return false
+	}
+	return len(name) == 2 || (name[2] == '-' || name[2] == '_') && len(name) >= len("pt-BR")
+}
