@@ -7,6 +7,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/source"
 )
 
 // Status is how a block ended.
@@ -70,7 +71,7 @@ type Mismatch struct {
 
 // Edit replaces bytes of a file on disk.
 type Edit struct {
-	Path string
+	File *source.Text // as it was read
 	Span diag.Span
 	Text string
 }

@@ -3,6 +3,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
@@ -50,6 +51,8 @@ type Shard struct {
 	Plan    string    `json:"plan"` // a digest of how the whole run was split
 	Command string    `json:"command"`
 	Seconds []float64 `json:"seconds"` // by block
+
+	MinBlocks int `json:"min_blocks,omitempty"` // for the whole run, so `merge` applies it
 }
 
 // Table is rows of text, each as long as the header.
@@ -67,6 +70,14 @@ func BlockOf(result *outcome.Result) Block {
 		Status: result.Status, Reason: result.Reason, Missing: result.Missing,
 		Compared: result.Compared, Interpreted: result.Interpreted, Duration: result.Duration,
 	}
+}
+
+// Place writes where the block is.
+func (b Block) Place() string {
+	if b.Cell > 0 {
+		return fmt.Sprintf("%s:%d: cell %d", b.Path, b.Line, b.Cell)
+	}
+	return fmt.Sprintf("%s:%d", b.Path, b.Line)
 }
 
 // AddSection records a command's own result: value goes into JSON under key, and tables into text.

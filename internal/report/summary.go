@@ -179,6 +179,14 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
+// Percent writes a share, rounded down, so that only the whole is 100%. Of nothing it is empty.
+func Percent(part, whole int) string {
+	if whole == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d%%", 100*part/whole)
+}
+
 // unverifiedRule stands for a rule's name where an unverified block is shown as a finding.
 const unverifiedRule diag.Rule = "unverified"
 
