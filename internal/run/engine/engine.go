@@ -1,0 +1,42 @@
+// Package engine is the contract between the scheduler and the engines. An engine reports what a
+// block did; what that means for the block, and for those after it, is judged here, once.
+package engine
+
+import (
+	"context"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/sandbox"
+)
+
+// Engine runs the blocks of one language or format. Its methods are called concurrently.
+type Engine interface {
+	// Prepare is told of every job before the first runs, in the order in which they will, so that
+	// it can warm up or build them together. It must not wait for that work; jobs have no Room yet.
+	Prepare(ctx context.Context, jobs []*Job)
+	// Run calls job.Begin and then job.Finish for each block. An error means that nbcheck could
+	// not work; whatever is wrong with the document or its interpreter is a result.
+	Run(ctx context.Context, job *Job) error
+	Close()
+}
+
+// Host is what all engines of one command share.
+type Host struct {
+	Config   *config.Config
+	Box      *sandbox.Sandbox
+	Workers  int    // how many documents run at once
+	Python   string // --python
+	Cold     bool   // --cold
+	GoEngine string // "auto", "toolchain" or "yaegi"
+
+	// Coverage is nil unless lines are being measured.
+	Coverage *Coverage
+	// Say prints one line of progress, such as which interpreter was found.
+	Say func(format string, args ...any)
+}
+
+// Coverage asks engines to measure which lines run.
+type Coverage struct {
+	Dir    string // where each job's data is left, outside the sandbox
+	Branch bool
+}

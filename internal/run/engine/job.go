@@ -1,0 +1,101 @@
+package engine
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/sandbox"
+)
+
+// Job is the blocks of one document that one engine runs.
+type Job struct {
+	Doc    *notebook.Document
+	Blocks []*notebook.Block // in the document's order, without those that are skipped
+	Room   *sandbox.Room
+
+	ledger  *Ledger
+	began   time.Time
+	stopped string // why no more of its blocks can run
+}
+
+// Dir is the real folder in which the document's code runs.
+func (j *Job) Dir() string { return filepath.Dir(j.Doc.Path) }
+
+// Timeout is how long a block may run.
+func (j *Job) Timeout(block *notebook.Block) time.Duration {
+	return cmp.Or(block.Markers.Timeout, j.Doc.Settings.Timeout, j.ledger.timeout)
+}
+
+// Begin reports whether the block is to run. If not, the block has been given its status. It
+// waits for the earlier blocks of other engines, so that a page runs from top to bottom.
+func (j *Job) Begin(block *notebook.Block) bool {
+	l := j.ledger
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for l.waitsForAnother(j, block) {
+		l.turn.Wait()
+	}
+	if held := l.obstacle(j, block); held != nil {
+		l.record(held)
+		return false
+	}
+	j.began = time.Now()
+	return true
+}
+
+// Finish judges and records what a block did. An engine sets Status only where it alone can
+// know it: Unverified, or Blocked by marimo's own graph. The result is kept, so an engine may
+// still update its Outputs until Run returns.
+func (j *Job) Finish(result *outcome.Result) {
+	if result.Duration == 0 && !j.began.IsZero() {
+		result.Duration = time.Since(j.began)
+	}
+	j.began = time.Time{}
+	ran := result.Status == ""
+	if ran {
+		judge(result, j.Room)
+	}
+
+	l := j.ledger
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch place := Place(result.Block); {
+	case result.Ended && result.Status == outcome.Passed:
+		j.stopped = place + " ended the program"
+	case result.Ended, result.Block.IPython && result.Error != nil && result.Status != outcome.Passed:
+		j.stopped = place + " failed"
+	}
+	l.record(result)
+}
+
+// Unverified gives up on every block that has no result yet, for want of the named requirement.
+func (j *Job) Unverified(missing, reason string) {
+	j.ledger.settle(j, outcome.Result{Status: outcome.Unverified, Missing: missing, Reason: reason})
+}
+
+// Note tells the user something about how the document was run.
+func (j *Job) Note(format string, args ...any) {
+	note := fmt.Sprintf(format, args...)
+	j.ledger.mu.Lock()
+	defer j.ledger.mu.Unlock()
+	if !slices.Contains(j.ledger.run.Notes, note) {
+		j.ledger.run.Notes = append(j.ledger.run.Notes, note)
+	}
+}
+
+// SetWidgets records the final state of the document's widgets.
+func (j *Job) SetWidgets(state json.RawMessage) { j.ledger.run.Widgets = state }
+
+// Place names a block in a sentence.
+func Place(block *notebook.Block) string {
+	if block.Cell > 0 {
+		return fmt.Sprintf("cell %d", block.Cell)
+	}
+	return fmt.Sprintf("the block at line %d", block.Location().Line)
+}
