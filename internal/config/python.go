@@ -2,6 +2,15 @@ package config
 
 // Python says how Python code runs.
 type Python struct {
-	Path     string `yaml:"path" doc:"The interpreter. Default: the active or local environment, then PATH."`
+	Path     string `yaml:"path" doc:"The interpreter, or its environment's folder. Default: the active or local environment, then PATH."`
 	Preamble string `yaml:"preamble" doc:"Code that runs before the first block of every Markdown page."`
+
+	WarningsAreErrors bool             `yaml:"warnings-are-errors" doc:"Raise Python's warnings as exceptions."`
+	AllowedWarnings   []AllowedWarning `yaml:"allowed-warnings" doc:"Warnings that stay warnings under warnings-are-errors."`
+}
+
+// AllowedWarning pins an exception to a message and a module, so that it hides nothing else.
+type AllowedWarning struct {
+	Message string `yaml:"message" json:"message" doc:"Text that the warning's message contains."`
+	Module  string `yaml:"module" json:"module" doc:"The module or package that the warning points at; __main__ for the document's own code."`
 }

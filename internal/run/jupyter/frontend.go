@@ -1,0 +1,201 @@
+package jupyter
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/pyhost"
+)
+
+// frontend plays Jupyter's part towards one kernel. Where front ends differ, it follows nbclient.
+type frontend struct {
+	job      *engine.Job
+	kernel   *kernel
+	cells    []*cell
+	displays map[string][]*outcome.Output // by display id
+	widgets  widgets
+}
+
+// cell is what one block has shown so far.
+type cell struct {
+	result    *outcome.Result
+	outputs   *engine.Collector
+	clearNext bool // clear_output(wait=True) is pending
+}
+
+func newFrontend(job *engine.Job, k *kernel) *frontend {
+	return &frontend{job: job, kernel: k, displays: map[string][]*outcome.Output{}}
+}
+
+// run executes a block, and then its epilogue.
+func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Result, error) {
+	result := &outcome.Result{Block: block}
+	c := &cell{result: result, outputs: f.job.Collect(block)}
+	f.cells = append(f.cells, c)
+	r := executeRequest(block.Code.Value, false)
+	if f.kernel.python != nil {
+		r.Metadata["nbcheck_block"] = f.kernel.python.Index(block)
+	}
+	err := f.execute(ctx, c, r)
+	if result.Error != nil && result.Error.Fatal {
+		f.salvage(c)
+	}
+	result.Outputs = c.outputs.Outputs()
+
+	goesOn := !result.Ended && (result.Error == nil || mayRaise(block))
+	if err != nil || !goesOn || block.Epilogue == nil {
+		return result, err
+	}
+	unseen := &cell{result: &outcome.Result{Block: block}, outputs: f.job.Collect(block)}
+	err = f.execute(ctx, unseen, executeRequest(block.Epilogue.Value, true))
+	unseen.outputs.Clear()
+	result.Findings, result.Ended = append(result.Findings, unseen.result.Findings...), unseen.result.Ended
+	if failure := unseen.result.Error; failure != nil {
+		failure.Text += " (in the cell's nbmake metadata)"
+		failure.At, failure.Fatal = block.Location(), true // the cell's `raises` is not about this code
+		result.Error = failure
+	}
+	return result, err
+}
+
+// salvage adds what a kernel had printed and not yet sent when it was lost. Python's streams echo
+// such text, and write a NUL once it is on its way.
+func (f *frontend) salvage(c *cell) {
+	stdout, stderr := f.kernel.Tails()
+	for _, stream := range [][2]string{{outcome.Stdout, stdout}, {outcome.Stderr, stderr}} {
+		name, text := stream[0], stream[1]
+		c.outputs.Add(outcome.Output{Type: outcome.Stream, Name: name, Text: text[strings.LastIndexByte(text, 0)+1:]})
+	}
+}
+
+func mayRaise(block *notebook.Block) bool { return block.Markers.Raises || block.Markers.MayRaise }
+
+func executeRequest(code string, silent bool) request {
+	return newRequest("execute_request", object{
+		"code": code, "silent": silent, "store_history": !silent,
+		"user_expressions": object{}, "allow_stdin": false, "stop_on_error": false,
+	})
+}
+
+// execute sends code, and takes in messages until the kernel is done with it.
+func (f *frontend) execute(ctx context.Context, c *cell, r request) error {
+	for _, update := range append(f.widgets.updates(), r) {
+		if err := f.kernel.send(update); err != nil {
+			return err
+		}
+	}
+	python, result := f.kernel.python, c.result
+	// Over sockets, the reply can overtake the outputs; only the idle status ends them.
+	replied, idle := false, f.kernel.sockets == nil
+	return f.kernel.Watch(ctx, result, f.job.Timeout(result.Block), func(raw pyhost.Message) bool {
+		switch m := parseMessage(raw.JSON); {
+		case raw.Dropped > 0:
+			f.dropped(c, raw.Dropped)
+		case m.kind == "" && python != nil:
+			fields := python.Absorb(result, raw)
+			replied = replied || fields != nil
+			judgeExit(result, gjson.GetBytes(fields, "exited").Bool())
+		case m.parent != r.Header.ID: // from a thread that an earlier cell started
+		case m.idle():
+			idle = true
+		case m.kind == "execute_reply" && python == nil:
+			replied = true
+			noteError(result, m, m.content.Get("status").Str != "ok")
+		default:
+			noteError(result, m, m.kind == "error" && python == nil)
+			f.show(c, m)
+		}
+		return replied && idle
+	})
+}
+
+// judgeExit makes sys.exit(0) an early stop, unless the cell is allowed to raise it and go on.
+func judgeExit(result *outcome.Result, exited bool) {
+	if exited && (result.Error == nil || !mayRaise(result.Block)) {
+		result.Ended = true
+		if result.Error != nil && result.Error.Type == "SystemExit" {
+			result.Error = nil
+		}
+	}
+}
+
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
+
+// noteError takes a cell's error from the protocol, for a kernel that nbcheck cannot see into.
+func noteError(result *outcome.Result, m message, failed bool) {
+	if !failed || result.Error != nil && !m.content.Get("evalue").Exists() {
+		return
+	}
+	var lines []string
+	for _, line := range m.content.Get("traceback").Array() {
+		lines = append(lines, colourCode().ReplaceAllString(line.Str, ""))
+	}
+	result.Error = &outcome.Error{
+		Type: m.content.Get("ename").Str, Text: strings.TrimSpace(m.content.Get("evalue").String()), Detail: strings.Join(lines, "\n"),
+	}
+	if result.Error.Type == "" {
+		result.Error.Text = strings.TrimSuffix("the kernel reported an error: "+result.Error.Text, ": ")
+	}
+}
+
+// show applies a message from the IOPub channel.
+func (f *frontend) show(c *cell, m message) {
+	id := m.displayID()
+	if shown := f.displays[id]; len(shown) > 0 {
+		update := m.output()
+		for _, output := range shown {
+			output.Data, output.Metadata = update.Data, update.Metadata
+		}
+	}
+	switch m.kind {
+	case "comm_open", "comm_msg":
+		f.widgets.receive(m)
+	case "clear_output":
+		if wait := m.content.Get("wait").Bool(); f.widgets.clear(m.parent, wait) {
+			return
+		} else if c.clearNext = wait; !wait {
+			c.outputs.Clear()
+		}
+	case "stream", "display_data", "execute_result", "error":
+		if f.widgets.capture(m) {
+			return
+		}
+		if c.clearNext {
+			c.clearNext = false
+			c.outputs.Clear()
+		}
+		if stored := c.outputs.Add(m.output()); stored != nil && id != "" {
+			f.displays[id] = append(f.displays[id], stored)
+		}
+	}
+}
+
+func (f *frontend) dropped(c *cell, size int) {
+	f.job.Note("an output of %s was cut: it has %d bytes", engine.Place(c.result.Block), size)
+	c.outputs.Add(outcome.Output{
+		Type: outcome.Stream, Name: outcome.Stdout, Text: fmt.Sprintf("\n[nbcheck cut an output of %d bytes]\n", size),
+	})
+}
+
+// finish records what later cells have changed: updated displays, and the state of widgets.
+func (f *frontend) finish() {
+	if len(f.displays) > 0 {
+		for _, c := range f.cells {
+			c.result.Outputs = c.outputs.Outputs()
+		}
+	}
+	if state := f.widgets.state(); state != nil {
+		f.job.SetWidgets(state)
+	}
+	if f.widgets.cut > 0 {
+		f.job.Note("the state of its widgets was cut: %d bytes were dropped", f.widgets.cut)
+	}
+}

@@ -1,0 +1,79 @@
+// Package jupyter runs notebook cells on Jupyter kernels, and gives the outputs that nbclient would.
+//
+// The project's ipykernel is forked from a warm process and speaks over a pipe. Under --cold, or
+// where that cannot be done, it starts afresh with its ZeroMQ sockets, as does every other kernel.
+package jupyter
+
+import (
+	"context"
+	"embed"
+	"sync/atomic"
+
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/pyhost"
+)
+
+//go:embed py/*.py
+var files embed.FS
+
+// Engine runs .ipynb files, percent scripts, and the cells of MyST and Quarto pages.
+type Engine struct {
+	host          *pyhost.Host
+	forked, stock *pyhost.Script
+	unfit         atomic.Bool // the project's ipykernel works only with its sockets
+}
+
+// New returns the engine.
+func New(host *pyhost.Host) *Engine {
+	return &Engine{
+		host:   host,
+		forked: &pyhost.Script{Module: "nbcheck_kernel", Files: files, Leading: leadingCode},
+		stock:  &pyhost.Script{Module: "nbcheck_stock", Files: files},
+	}
+}
+
+// Prepare opens the documents' kernels to the sandbox, and starts to warm the project's.
+func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
+	var own []*engine.Job
+	for _, job := range jobs {
+		if spec, err := e.locate(ctx, job); spec == nil && err == nil {
+			own = append(own, job)
+		}
+	}
+	e.host.Prepare(ctx, e.forked, own)
+}
+
+// Run runs a document's cells on a kernel of their own.
+func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
+	k, err := e.start(ctx, job)
+	if err != nil {
+		return pyhost.Settle(job, err)
+	}
+	front := newFrontend(job, k)
+	defer k.close(ctx)
+	defer front.finish()
+	for _, block := range job.Blocks {
+		if !job.Begin(block) {
+			continue
+		}
+		result, err := front.run(ctx, block)
+		if err != nil {
+			return err
+		}
+		job.Finish(result)
+	}
+	return nil
+}
+
+// Close does nothing: the warm processes are the host's.
+func (e *Engine) Close() {}
+
+func leadingCode(job *engine.Job) []string {
+	var code []string
+	for _, block := range job.Blocks {
+		if code = append(code, block.Code.Value); block.Epilogue != nil {
+			break
+		}
+	}
+	return code
+}

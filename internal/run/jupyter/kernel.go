@@ -1,0 +1,189 @@
+package jupyter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/sandbox"
+)
+
+const (
+	startLimit    = time.Minute     // as in nbclient
+	shutdownLimit = 2 * time.Second // for a kernel to write what it has buffered
+)
+
+// kernel is a running kernel, and the way to talk to it.
+type kernel struct {
+	*pyhost.Child
+	python  *pyhost.Process // of an ipykernel, which py/nbcheck_watch.py watches; else nil
+	sockets *sockets        // nil for a forked kernel
+}
+
+func (k *kernel) send(r request) error {
+	if k.sockets == nil {
+		return k.python.Send(r)
+	}
+	return k.sockets.send(k.sockets.shell, r)
+}
+
+func (k *kernel) close(ctx context.Context) {
+	if k.python != nil {
+		k.python.Close(ctx)
+	} else {
+		if k.sockets.send(k.sockets.control, newRequest("shutdown_request", object{"restart": false})) == nil {
+			k.Await(ctx, shutdownLimit, func(pyhost.Message) bool { return false })
+		}
+		k.Close()
+	}
+	if k.sockets != nil {
+		k.sockets.close()
+	}
+}
+
+// start starts the kernel that a document names.
+func (e *Engine) start(ctx context.Context, job *engine.Job) (*kernel, error) {
+	spec, err := e.locate(ctx, job)
+	switch {
+	case err != nil:
+		return nil, err
+	case spec != nil:
+		job.Note("ran on the kernel %q, from %s", spec.name(), e.host.Shown(spec.dir))
+		return e.startSpec(ctx, job, spec)
+	case !isDefault(job.Doc.Kernel):
+		job.Note("the kernel %q is not installed, so it was replaced by the project's Python", job.Doc.Kernel)
+	}
+	python, err := e.host.Interpreter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if e.host.Cold || e.unfit.Load() {
+		return e.startStock(ctx, job, pyhost.Launch{Python: python})
+	}
+	process, err := e.host.Start(ctx, e.forked, job)
+	if err == nil {
+		process.Name = "the kernel"
+		return &kernel{Child: process.Child, python: process}, nil
+	}
+	whyNot, ok := errors.AsType[*pyhost.Unavailable](err)
+	if !ok || whyNot.Cause == "" {
+		return nil, err
+	}
+	k, err := e.startStock(ctx, job, pyhost.Launch{Python: python})
+	if err == nil && !e.unfit.Swap(true) {
+		e.host.Say("Starting each kernel afresh, which is slower: %s", whyNot.Cause)
+	}
+	return k, err
+}
+
+// isDefault reports whether a kernel's name means "whichever Python runs Jupyter".
+func isDefault(name string) bool {
+	return slices.Contains([]string{"", "python", "python3"}, strings.ToLower(name))
+}
+
+// locate finds a document's kernel and opens it to the sandbox. Nil means the project's Python.
+func (e *Engine) locate(ctx context.Context, job *engine.Job) (*kernelspec, error) {
+	name, language := job.Doc.Kernel, job.Blocks[0].Language
+	if language == notebook.Python && isDefault(name) {
+		return nil, nil
+	}
+	var prefix string
+	if python, err := e.host.Interpreter(ctx); err == nil { // other kernels need no Python
+		prefix = python.Prefix
+	}
+	spec, err := findSpec(prefix, name, string(language))
+	name = cmp.Or(name, string(language))
+	switch {
+	case err != nil:
+		return nil, pyhost.Lacks(name, "%v; install the kernel again", err)
+	case spec == nil && language == notebook.Python:
+		return nil, nil
+	case spec == nil:
+		return nil, pyhost.Lacks(name, "the kernel %q is not installed; install it so that `jupyter kernelspec list` shows it", name)
+	}
+	if spec.path, err = spec.program(); err != nil {
+		return nil, pyhost.Lacks(name, "the kernel %q runs %s, which is not installed; install the kernel again", name, spec.Argv[0])
+	}
+	e.host.Box.AllowRead(append(pyhost.Installation(spec.path), spec.dir)...)
+	if strings.HasPrefix(filepath.Base(spec.path), "python") {
+		spec.python, err = e.host.Other(ctx, spec.path, fmt.Sprintf("the kernel %q", name))
+	}
+	return spec, err
+}
+
+// startStock starts ipykernel as Jupyter does.
+func (e *Engine) startStock(ctx context.Context, job *engine.Job, launch pyhost.Launch) (*kernel, error) {
+	s, err := newSockets(job.Room)
+	if err != nil {
+		return nil, err
+	}
+	launch.Args = append(launch.Args, "-f", s.file)
+	process, err := e.host.StartCold(ctx, e.stock, job, launch)
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return connected(ctx, &kernel{Child: process.Child, python: process, sockets: s}, "ipykernel")
+}
+
+func (e *Engine) startSpec(ctx context.Context, job *engine.Job, spec *kernelspec) (*kernel, error) {
+	env := spec.environment()
+	if spec.python != nil {
+		if args, ok := spec.ipykernelArgs(); ok {
+			return e.startStock(ctx, job, pyhost.Launch{Python: spec.python, Args: args, Env: env})
+		}
+		env = append(spec.python.Env(), env...)
+	}
+	s, err := newSockets(job.Room)
+	if err != nil {
+		return nil, err
+	}
+	command := sandbox.Command{Path: spec.path, Args: spec.args(s.file), Dir: job.Dir(), Env: env}
+	child, err := pyhost.StartChild(job.Room.Start, command)
+	if err != nil {
+		s.close()
+		return nil, pyhost.Lacks(spec.name(), "the kernel %q could not start: %v", spec.name(), err)
+	}
+	return connected(ctx, &kernel{Child: child, sockets: s}, spec.name())
+}
+
+// connected returns k once it answers on its sockets, and otherwise ends it.
+func connected(ctx context.Context, k *kernel, name string) (*kernel, error) {
+	k.Name = "the kernel"
+	starting, cancel := context.WithTimeout(ctx, startLimit)
+	defer cancel()
+	if k.sockets.connect(starting, k.Child) == nil && k.handshake(starting) {
+		return k, nil
+	}
+	err := pyhost.Lacks(name, "the kernel %q could not start (%s); try it in Jupyter", name, k.Obituary())
+	k.Close()
+	k.sockets.close()
+	return nil, cmp.Or(ctx.Err(), err)
+}
+
+// handshake asks for the kernel's info until the status that goes with it arrives. Only then has the
+// subscription to its outputs taken hold; those published earlier are lost.
+func (k *kernel) handshake(ctx context.Context) bool {
+	for wait := 50 * time.Millisecond; ctx.Err() == nil; wait = min(2*wait, time.Second) {
+		if k.send(newRequest("kernel_info_request", object{})) != nil {
+			return false
+		}
+		if k.Await(ctx, wait, func(raw pyhost.Message) bool { return parseMessage(raw.JSON).idle() }) {
+			return true
+		}
+		select {
+		case <-k.Exited():
+			return false
+		default:
+		}
+	}
+	return false
+}

@@ -1,0 +1,157 @@
+package jupyter
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/go-zeromq/zmq4"
+
+	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/sandbox"
+)
+
+// With the ipc transport, a "port" is the suffix of a socket's path. Unix sockets work on every
+// sandbox path, and no other user can reach them.
+const (
+	shellPort = iota + 1
+	iopubPort
+	stdinPort
+	controlPort
+	heartbeatPort
+)
+
+const delimiter = "<IDS|MSG>"
+
+// sockets is the client's side of the Jupyter wire protocol.
+type sockets struct {
+	file string // the connection file, as the kernel sees it
+	base string // of the sockets' paths, as nbcheck sees them
+	key  []byte
+
+	shell, control, iopub zmq4.Socket
+	life                  context.Context
+	cancel                context.CancelFunc
+}
+
+// newSockets writes a connection file for a kernel in a room.
+func newSockets(room *sandbox.Room) (*sockets, error) {
+	outside, inside := room.Exchange()
+	name := "k" + rand.Text()[:6] // a group's kernels share the room
+	s := &sockets{file: filepath.Join(inside, name+".json"), base: filepath.Join(outside, name), key: []byte(rand.Text())}
+	s.life, s.cancel = context.WithCancel(context.Background())
+	connection, _ := json.Marshal(object{
+		"transport": "ipc", "ip": filepath.Join(inside, name), "key": string(s.key), "signature_scheme": "hmac-sha256",
+		"shell_port": shellPort, "iopub_port": iopubPort, "stdin_port": stdinPort, "control_port": controlPort, "hb_port": heartbeatPort,
+	})
+	return s, os.WriteFile(s.base+".json", connection, 0o600)
+}
+
+// connect dials the kernel's sockets as they appear, and delivers what arrives on them.
+func (s *sockets) connect(ctx context.Context, child *pyhost.Child) error {
+	options := []zmq4.Option{zmq4.WithLogger(log.New(io.Discard, "", 0)), zmq4.WithDialerRetry(10 * time.Millisecond)}
+	s.shell, s.control = zmq4.NewDealer(s.life, options...), zmq4.NewDealer(s.life, options...)
+	s.iopub = zmq4.NewSub(s.life, options...)
+	dialled := make(chan error, 1)
+	go func() {
+		dialled <- errors.Join(s.dial(s.shell, shellPort), s.dial(s.control, controlPort), s.dial(s.iopub, iopubPort))
+	}()
+	select {
+	case err := <-dialled:
+		if err != nil {
+			return err
+		}
+	case <-child.Exited():
+		return errors.New("the kernel has exited")
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	go s.relay(s.shell, child)
+	go s.relay(s.iopub, child)
+	return s.iopub.SetOption(zmq4.OptionSubscribe, "")
+}
+
+func (s *sockets) dial(socket zmq4.Socket, port int) error {
+	path := fmt.Sprintf("%s-%d", s.base, port)
+	for s.life.Err() == nil {
+		// Not a link: confined code must not point nbcheck at a socket outside.
+		if info, err := os.Lstat(path); err == nil && info.Mode().Type() == os.ModeSocket {
+			return socket.Dial("ipc://" + path)
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+	return s.life.Err()
+}
+
+func (s *sockets) relay(socket zmq4.Socket, child *pyhost.Child) {
+	for {
+		received, err := socket.Recv()
+		if err != nil {
+			return
+		}
+		if message, ok := s.decode(received.Frames); ok && !child.Deliver(message) {
+			return
+		}
+	}
+}
+
+// decode ignores what is not a signed message, as Jupyter does.
+func (s *sockets) decode(frames [][]byte) (pyhost.Message, bool) {
+	start := slices.IndexFunc(frames, func(frame []byte) bool { return string(frame) == delimiter })
+	if start < 0 || len(frames) < start+6 {
+		return pyhost.Message{}, false
+	}
+	signature, parts, buffers := frames[start+1], frames[start+2:start+6], frames[start+6:]
+	size := 0
+	for _, frame := range frames {
+		size += len(frame)
+	}
+	if size > pyhost.MessageLimit {
+		return pyhost.Message{Dropped: size}, true
+	}
+	encoded, _ := json.Marshal(buffers)
+	text := fmt.Appendf(nil, `{"header":%s,"parent_header":%s,"buffers":%s,"content":%s}`, parts[0], parts[1], encoded, parts[3])
+	return pyhost.Message{JSON: text}, hmac.Equal(bytes.ToLower(signature), s.sign(parts))
+}
+
+func (s *sockets) send(socket zmq4.Socket, r request) error {
+	parts := make([][]byte, 4)
+	for i, part := range []any{r.Header, object{}, r.Metadata, r.Content} {
+		var err error
+		if parts[i], err = json.Marshal(part); err != nil {
+			return err
+		}
+	}
+	// A failure means that the kernel is gone, which its exit reports.
+	_ = socket.SendMulti(zmq4.NewMsgFrom(append([][]byte{[]byte(delimiter), s.sign(parts)}, parts...)...))
+	return nil
+}
+
+func (s *sockets) sign(parts [][]byte) []byte {
+	mac := hmac.New(sha256.New, s.key)
+	for _, part := range parts {
+		mac.Write(part)
+	}
+	return hex.AppendEncode(nil, mac.Sum(nil))
+}
+
+func (s *sockets) close() {
+	s.cancel()
+	for _, socket := range []zmq4.Socket{s.shell, s.control, s.iopub} {
+		if socket != nil {
+			socket.Close()
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package pyhost
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"syscall"
+	"time"
+
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/sandbox"
+)
+
+// interruptGrace is how long a block that ran out of time has to say where it was.
+const interruptGrace = time.Second
+
+// Child is a confined process that runs blocks: one of nbcheck's scripts, or a Jupyter kernel.
+type Child struct {
+	*link
+	Name string // what messages call it
+
+	process *sandbox.Process
+	exited  chan struct{}
+	exit    sandbox.Exit // valid once exited is closed
+}
+
+// Starter starts a command in a room.
+type Starter func(sandbox.Command) (*sandbox.Process, error)
+
+// StartChild starts a program whose messages its caller will Deliver.
+func StartChild(start Starter, command sandbox.Command) (*Child, error) {
+	return startChild(start, command, false)
+}
+
+func startChild(start Starter, command sandbox.Command, withChannel bool) (_ *Child, err error) {
+	c := &Child{Name: "Python", exited: make(chan struct{})}
+	c.link, err = connect(command, withChannel, func(command sandbox.Command) (err error) {
+		c.process, err = start(command)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		defer close(c.exited)
+		c.exit = c.process.Wait()
+	}()
+	return c, nil
+}
+
+// Close ends the process and all that it started.
+func (c *Child) Close() {
+	c.process.Kill()
+	c.close()
+	<-c.exited
+}
+
+// Exited is closed once the process has ended.
+func (c *Child) Exited() <-chan struct{} { return c.exited }
+
+// Await hands messages to handle until that returns true, and reports whether it did so in time.
+func (c *Child) Await(ctx context.Context, limit time.Duration, handle func(Message) bool) bool {
+	return c.await(ctx, limit, c.exited, handle) == nil
+}
+
+// Watch hands a block's messages to handle until that returns true. If the block runs out of time
+// or the process dies first, the result says so. The only error is the context's.
+func (c *Child) Watch(ctx context.Context, result *outcome.Result, limit time.Duration, handle func(Message) bool) error {
+	fatal := &outcome.Error{Fatal: true}
+	switch err := c.await(ctx, limit, c.exited, handle); {
+	case errors.Is(err, errTimedOut):
+		c.process.Signal(syscall.SIGINT)
+		if c.Await(ctx, interruptGrace, handle) && result.Error != nil {
+			fatal.At = result.Error.At
+			fatal.Detail = strings.TrimSuffix(result.Error.Detail, "KeyboardInterrupt\n")
+		}
+		fatal.Text = fmt.Sprintf("timed out after %s; speed it up, or allow more with --timeout", limit)
+	case errors.Is(err, errGone):
+		fatal.Text = c.Name + " died: it " + c.exit.String()
+	default:
+		return err
+	}
+	c.process.Kill()
+	result.Error, result.Ended = fatal, true
+	return ctx.Err()
+}
+
+// Obituary says in one line why the process is gone, or else that it does not answer.
+func (c *Child) Obituary() string {
+	cause := "it did not answer"
+	select {
+	case <-c.exited:
+		cause = "it " + c.exit.String()
+	default:
+	}
+	return withLastLine(cause, c.lastPrinted())
+}
+
+// Tails returns, and forgets, the end of what the process wrote that no block's outputs took.
+func (l *link) Tails() (stdout, stderr string) { return l.stdout.takeTail(), l.stderr.takeTail() }
+
+func (l *link) lastPrinted() string {
+	stdout, stderr := l.Tails()
+	return strings.TrimSpace(strings.ToValidUTF8(stdout+stderr, ""))
+}
+
+func withLastLine(cause, printed string) string {
+	if printed == "" {
+		return cause
+	}
+	return cause + ": " + printed[strings.LastIndexByte(printed, '\n')+1:]
+}

@@ -1,0 +1,95 @@
+// Package pyhost runs the Python side of the Jupyter, Markdown and marimo engines. It finds the
+// project's interpreter, starts an engine's script in a document's room, cold or forked from a warm
+// process, and turns what happens there into results.
+package pyhost
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+
+	"nbcheck/internal/run/engine"
+)
+
+// Host is shared by all Python engines of one command. Its methods may be called concurrently.
+type Host struct {
+	*engine.Host
+	Hook *Hook // set before the first script starts
+
+	mu           sync.Mutex
+	interpreters map[string]func() (*Interpreter, error)
+	pools        map[*Script]*pool
+	announce     sync.Once
+
+	closing context.Context
+	close   context.CancelFunc
+	warming sync.WaitGroup
+}
+
+// New returns a host that has started nothing yet.
+func New(host *engine.Host) *Host {
+	h := &Host{Host: host, interpreters: map[string]func() (*Interpreter, error){}, pools: map[*Script]*pool{}}
+	h.closing, h.close = context.WithCancel(context.Background())
+	return h
+}
+
+// Close ends the warm processes. Call it once no job is running.
+func (h *Host) Close() {
+	h.close()
+	h.warming.Wait()
+}
+
+// Script is the Python side of an engine. py/nbcheck_launch.py says what its module defines, and
+// py/nbcheck_host.py what it can call.
+type Script struct {
+	Module string
+	Files  fs.FS // each .py file in it, at any depth, can be imported by its base name
+
+	// Leading returns a job's code in the order in which it will run, so that the imports with which
+	// it starts can be preloaded. If it is nil, nothing is.
+	Leading func(*engine.Job) []string
+}
+
+// Hook is Python that runs beside every document, in its process.
+type Hook struct {
+	// Source is a module that defines four functions:
+	//
+	//	prepare(config)                   once, before any preloading or fork
+	//	start(config)                     in the document's room, before its first block
+	//	register(filename, block, lines)  before code with that file name runs; block indexes
+	//	                                  Doc.Blocks, and lines is as in nbcheck_host.register
+	//	stop()                            after the last block; its result goes to Done as JSON
+	Source string
+	Config any      // for prepare
+	Never  []string // top-level packages that must not be preloaded, even from site-packages
+
+	Start func(job *engine.Job) any // returns the config for start
+	// Done is called while the job's room is still open. The result is nil if the process died.
+	Done func(job *engine.Job, result json.RawMessage)
+}
+
+// Unavailable says that a document cannot be judged on this machine.
+type Unavailable struct {
+	Missing string // "python", or a module
+	Reason  string // with the remedy
+	Cause   string // why a script could not start, in its own words
+}
+
+// Lacks returns an Unavailable with a formatted reason.
+func Lacks(missing, format string, args ...any) error {
+	return &Unavailable{Missing: missing, Reason: fmt.Sprintf(format, args...)}
+}
+
+func (u *Unavailable) Error() string { return u.Reason }
+
+// Settle marks a job unverified if err is an Unavailable, and returns any other error.
+func Settle(job *engine.Job, err error) error {
+	if lack, ok := errors.AsType[*Unavailable](err); ok {
+		job.Unverified(lack.Missing, lack.Reason)
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,79 @@
+package pyhost
+
+import (
+	"slices"
+	"strings"
+
+	"nbcheck/internal/python"
+)
+
+// preloadable returns whether a package may be imported ahead of a document, and what its own import
+// begins with. These are known to read no state of the document's at import, and to survive a fork.
+func preloadable(name string) (first []string, ok bool) {
+	switch name {
+	case "numpy", "PIL", "networkx":
+		return nil, true
+	case "pandas", "matplotlib", "scipy", "sklearn", "seaborn", "statsmodels", "xarray":
+		return []string{"numpy"}, true
+	}
+	return nil, false
+}
+
+// leadingImports returns the modules that code imports before it does anything that could change how
+// they load: any other statement, or the import of an unknown module. Standard modules are passed
+// over, which holds only if the document's folder does not shadow them.
+func leadingImports(code, stdlib []string) (imports, passedOver []string) {
+	for _, text := range code {
+		modules, more := importsAtStart(text)
+		for _, module := range modules {
+			top, _, _ := strings.Cut(module, ".")
+			first, ok := preloadable(top)
+			if _, standard := slices.BinarySearch(stdlib, top); standard {
+				passedOver = append(passedOver, top)
+				continue
+			} else if !ok {
+				return imports, passedOver
+			}
+			for _, name := range append(first, top, module) {
+				if !slices.Contains(imports, name) {
+					imports = append(imports, name)
+				}
+			}
+		}
+		if more {
+			break
+		}
+	}
+	return imports, passedOver
+}
+
+// importsAtStart returns what a block's first statements import, and whether others follow.
+func importsAtStart(code string) (modules []string, more bool) {
+	tree, err := python.Parse(code, python.IPython|python.TopLevelAwait)
+	if err != nil {
+		return nil, true
+	}
+	defer tree.Release()
+	for statement := range tree.Body.Children() {
+		switch {
+		case statement.Kind == python.Import:
+			for alias := range statement.Children() {
+				modules = append(modules, tree.Text(alias.First))
+			}
+		case statement.Kind == python.ImportFrom:
+			from := tree.Text(statement.First)
+			modules = append(modules, from)
+			for alias := statement.First.Next; alias != nil && alias.Kind == python.Alias; alias = alias.Next {
+				// A package's lower-case names are mostly submodules: pyplot, stats.
+				if name := tree.Text(alias.First); !strings.Contains(from, ".") && name == strings.ToLower(name) {
+					modules = append(modules, from+"."+name)
+				}
+			}
+		case statement.Kind == python.Escape && strings.TrimSpace(tree.Text(statement)) == "%matplotlib inline":
+			modules = append(modules, "matplotlib.pyplot") // and it selects the backend that is the default
+		case statement.Kind != python.String:
+			return modules, true
+		}
+	}
+	return modules, false
+}

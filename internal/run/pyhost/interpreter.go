@@ -1,0 +1,210 @@
+package pyhost
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"nbcheck/internal/sandbox"
+)
+
+//go:embed nbcheck_inspect.py
+var inspectSource string
+
+// startLimit is how long an interpreter, a script or a preloaded import may take to be ready.
+const startLimit = 2 * time.Minute
+
+// Interpreter is a Python that has answered from inside the sandbox.
+type Interpreter struct {
+	Path    string
+	Origin  string // how it was found
+	Version string
+	Prefix  string
+
+	stdlib []string // sorted
+}
+
+// Interpreter returns the project's Python, or an Unavailable.
+func (h *Host) Interpreter(ctx context.Context) (*Interpreter, error) {
+	python, err := h.inspectOnce(ctx, "", func() (choice, error) { return find(h.Python, h.Config.Python.Path, h.Config.Root) })
+	if err == nil && h.Say != nil {
+		h.announce.Do(func() { h.Say("Python %s at %s, from %s", python.Version, h.Shown(python.Path), python.Origin) })
+	}
+	return python, err
+}
+
+// Other returns the Python that something else names, such as a kernelspec.
+func (h *Host) Other(ctx context.Context, name, origin string) (*Interpreter, error) {
+	return h.inspectOnce(ctx, name, func() (choice, error) { return named(name, h.Config.Root, origin, h.Config.Root) })
+}
+
+// Shown returns a path from the project's root if it lies within.
+func (h *Host) Shown(path string) string {
+	if rel, err := filepath.Rel(h.Config.Root, path); err == nil && filepath.IsLocal(rel) {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}
+
+func (h *Host) inspectOnce(ctx context.Context, key string, pick func() (choice, error)) (*Interpreter, error) {
+	h.mu.Lock()
+	once := h.interpreters[key]
+	if once == nil {
+		once = sync.OnceValues(func() (*Interpreter, error) {
+			picked, err := pick()
+			if err != nil {
+				return nil, err
+			}
+			return h.inspect(ctx, picked)
+		})
+		h.interpreters[key] = once
+	}
+	h.mu.Unlock()
+	return once()
+}
+
+// inspect asks an interpreter for its paths and opens them to the sandbox. The project may have
+// supplied it, so it runs confined, seeing only what its own location suggests.
+func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error) {
+	python := &Interpreter{Path: picked.path, Origin: picked.origin}
+	h.Box.AllowRead(slices.Concat(Installation(python.Path), pythonPath(), userLibraries())...)
+	room, err := h.Box.Room(sandbox.RoomOptions{Name: "python"})
+	if err != nil {
+		return nil, err
+	}
+	defer room.Close()
+
+	var answer struct {
+		Version, Prefix         string
+		Supported               bool
+		Paths, Editable, Stdlib []string
+	}
+	printed, failure, err := python.ask(ctx, room, h.Config.Root, inspectSource)
+	switch {
+	case err != nil:
+		return nil, err
+	case failure != "" || json.Unmarshal(printed, &answer) != nil:
+		return nil, Lacks("python", "%s, from %s, does not work as Python (%s); repair it or pass --python",
+			h.Shown(python.Path), python.Origin, cmp.Or(failure, "it gave no answer"))
+	case !answer.Supported:
+		return nil, Lacks("python", "%s is Python %s, and nbcheck needs 3.9 or later; pass --python",
+			h.Shown(python.Path), answer.Version)
+	}
+	h.Box.AllowRead(slices.Concat(answer.Paths, answer.Editable)...)
+	python.Version, python.Prefix, python.stdlib = answer.Version, room.Outside(answer.Prefix), answer.Stdlib
+	return python, nil
+}
+
+// Importable reports whether code that runs in dir could import a module. Only the packages above
+// a dotted name are executed.
+func (h *Host) Importable(ctx context.Context, room *sandbox.Room, dir, module string) (bool, error) {
+	python, err := h.Interpreter(ctx)
+	if err != nil {
+		return false, err
+	}
+	const question = `import sys, importlib.util as u; print(); print(u.find_spec(sys.argv[1]) is not None)`
+	printed, _, err := python.ask(ctx, room, dir, question, module)
+	return string(printed) == "True", err
+}
+
+// ask runs a short program, and returns the last line that it printed or how it failed.
+func (p *Interpreter) ask(ctx context.Context, room *sandbox.Room, dir, program string, args ...string) (line []byte, failure string, err error) {
+	child, err := StartChild(room.Start, sandbox.Command{
+		Path: p.Path, Args: append([]string{"-c", program}, args...), Dir: dir, Env: p.Env(),
+	})
+	if err != nil {
+		return nil, err.Error(), nil
+	}
+	defer child.Close()
+	var printed bytes.Buffer
+	child.stdout.route(&printed)
+	select {
+	case <-ctx.Done():
+		return nil, "", ctx.Err()
+	case <-time.After(startLimit):
+		return nil, "it did not answer", nil
+	case <-child.exited:
+	}
+	child.stdout.route(nil)
+	if child.exit != (sandbox.Exit{}) {
+		return nil, child.Obituary(), nil
+	}
+	text := bytes.TrimSpace(printed.Bytes())
+	return text[bytes.LastIndexByte(text, '\n')+1:], "", nil
+}
+
+// Env is the environment of the interpreter's processes, beyond the sandbox's own. As after
+// activation, a cell's `!python` and `!pip` are this environment's.
+func (p *Interpreter) Env() []string {
+	bin := filepath.Dir(p.Path)
+	env := []string{"PATH=" + bin + string(filepath.ListSeparator) + os.Getenv("PATH")}
+	if _, err := os.Stat(filepath.Join(bin, "..", "pyvenv.cfg")); err == nil {
+		env = append(env, "VIRTUAL_ENV="+filepath.Dir(bin))
+	}
+	if paths := pythonPath(); len(paths) > 0 {
+		env = append(env, "PYTHONPATH="+strings.Join(paths, string(filepath.ListSeparator)))
+	}
+	if len(userLibraries()) > 0 && os.Getenv("PYTHONNOUSERSITE") == "" {
+		env = append(env, "PYTHONUSERBASE="+userBase())
+	}
+	return env
+}
+
+// Installation guesses the folders that a program needs in order to start: the prefix above each
+// link on the way to it, and the installation that a virtual environment was made from.
+func Installation(program string) []string {
+	const maxLinks = 40
+	var folders []string
+	for range maxLinks {
+		prefix := filepath.Dir(program)
+		if filepath.Base(prefix) == "bin" {
+			prefix = filepath.Dir(prefix)
+		}
+		folders = append(folders, prefix)
+		settings, _ := os.ReadFile(filepath.Join(prefix, "pyvenv.cfg"))
+		for line := range strings.Lines(string(settings)) {
+			if key, home, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "home" {
+				folders = append(folders, filepath.Dir(strings.TrimSpace(home)))
+			}
+		}
+		target, err := os.Readlink(program)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(program), target)
+		}
+		program = target
+	}
+	return folders
+}
+
+// pythonPath is PYTHONPATH made absolute, since documents run in their own folders.
+func pythonPath() []string {
+	var paths []string
+	for _, path := range filepath.SplitList(os.Getenv("PYTHONPATH")) {
+		if path, err := filepath.Abs(path); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// userLibraries holds what `pip install --user` installed, which a private home would hide.
+func userLibraries() []string {
+	folders, _ := filepath.Glob(filepath.Join(userBase(), "lib", "python*"))
+	return folders
+}
+
+func userBase() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv("PYTHONUSERBASE"), filepath.Join(home, ".local"))
+}

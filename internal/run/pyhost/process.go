@@ -1,0 +1,121 @@
+package pyhost
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+)
+
+// How long a document's exit handlers, and a hook's stop(), may take.
+const (
+	exitLimit = 5 * time.Second
+	hookLimit = 2 * time.Minute
+)
+
+// Process is an engine's script, running one document.
+type Process struct {
+	*Child
+	host *Host
+	job  *engine.Job
+	last *outcome.Result // takes what goes wrong in the background after the last block
+}
+
+// Index is the number by which the Python side knows a block.
+func (p *Process) Index(block *notebook.Block) int { return slices.Index(p.job.Doc.Blocks, block) }
+
+// Send queues a request, which is encoded as a JSON object.
+func (p *Process) Send(request any) error { return p.channel.send(request) }
+
+// Run sends a request and waits for the script's reply(). The result holds what was printed
+// meanwhile and what was raised; fields is the rest of the reply, or nil if none came.
+func (p *Process) Run(ctx context.Context, block *notebook.Block, request any) (result *outcome.Result, fields json.RawMessage, err error) {
+	result = &outcome.Result{Block: block}
+	outputs := p.job.Collect(block)
+	p.stdout.route(outputs.Stream(outcome.Stdout))
+	p.stderr.route(outputs.Stream(outcome.Stderr))
+	if err = p.Send(request); err == nil {
+		err = p.Watch(ctx, result, p.job.Timeout(block), func(message Message) bool {
+			fields = p.Absorb(result, message)
+			return fields != nil
+		})
+	}
+	p.stdout.route(nil)
+	p.stderr.route(nil)
+	result.Outputs = outputs.Outputs()
+	return result, fields, err
+}
+
+// Absorb returns nil unless a message is from the script's reply(). If it is, it adds the error and
+// the swallowed failures to the result, and returns the other fields.
+func (p *Process) Absorb(result *outcome.Result, message Message) json.RawMessage {
+	var reply struct {
+		Reply     json.RawMessage
+		Error     *exception
+		Swallowed []struct {
+			Kind  string
+			Error exception
+		}
+	}
+	if !gjson.GetBytes(message.JSON, "reply").Exists() || json.Unmarshal(message.JSON, &reply) != nil {
+		return nil
+	}
+	if reply.Error != nil {
+		result.Error = p.failure(reply.Error)
+	}
+	for _, swallowed := range reply.Swallowed {
+		p.warn(result, swallowed.Kind, p.failure(&swallowed.Error))
+	}
+	p.last = result
+	return reply.Reply
+}
+
+var backgroundPlaces = map[string]string{
+	"thread": "a thread",
+	"task":   "an asyncio task or callback",
+	"widget": "a widget's callback or output area",
+}
+
+func (p *Process) warn(result *outcome.Result, kind string, failure *outcome.Error) {
+	at := failure.At
+	if at.Path == "" {
+		at = result.Block.Location()
+	}
+	finding := diag.Findingf(diag.ShellCommandFailed, at, "", "%s; if that is expected, add `|| true`", failure.Text)
+	if kind != "command" {
+		finding = diag.Findingf(diag.BackgroundError, at, failure.Type, "%s raised %s",
+			backgroundPlaces[kind], headline(failure.Type, failure.Text))
+		finding.Detail = failure.Detail
+	}
+	repeats := func(other diag.Finding) bool { return other.Location == at && other.Message == finding.Message }
+	if !slices.ContainsFunc(result.Findings, repeats) {
+		result.Findings = append(result.Findings, finding)
+	}
+}
+
+// Close lets the document's exit handlers and the hook run, and then ends the process. Call it
+// before the engine's Run returns.
+func (p *Process) Close(ctx context.Context) {
+	limit, hook := exitLimit, p.host.Hook
+	if hook != nil {
+		limit = hookLimit
+	}
+	var answer struct{ Hook json.RawMessage }
+	if p.last != nil && p.Send(map[string]bool{"finish": true}) == nil {
+		p.Await(ctx, limit, func(message Message) bool {
+			fields := p.Absorb(p.last, message)
+			return fields != nil && json.Unmarshal(fields, &answer) == nil && answer.Hook != nil
+		})
+	}
+	p.Child.Close()
+	if hook != nil {
+		hook.Done(p.job, answer.Hook)
+	}
+}

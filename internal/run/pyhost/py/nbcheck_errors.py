@@ -1,0 +1,97 @@
+"""Describes exceptions, with each frame that lies in the document at its block and line."""
+
+from __future__ import annotations
+
+import itertools
+import linecache
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from types import FrameType, TracebackType
+from typing import Any
+
+_MAX_TEXT = 16_000
+_MAX_FRAMES = 60
+_MAX_RELATED = 20
+_MACHINERY = ("<nbcheck_", "<frozen importlib", "<decorator-gen-")
+
+# By code file name: the block's index, and the block's line for each line of the code.
+sources: dict[str, tuple[int, Sequence[int] | None]] = {}
+
+
+def describe(error: BaseException, seen: set[int] | None = None) -> dict[str, Any]:
+    """Return an exception as JSON, with its cause and a group's members."""
+    seen = set() if seen is None else seen
+    seen.add(id(error))
+
+    def related(others: Iterable[Any]) -> list[dict[str, Any]]:
+        return [
+            describe(other, seen)
+            for other in others
+            if isinstance(other, BaseException) and id(other) not in seen and len(seen) < _MAX_RELATED
+        ]
+
+    places = list(_places(error.__traceback__))
+    text = _text(error)
+    if isinstance(error, SyntaxError) and isinstance(error.filename, str) and error.lineno:
+        places.append((error.filename, error.lineno, ""))
+        text = str(error.msg)
+    bases = [base.__name__ for base in type(error).__mro__[1:-1]]
+    grouped = "BaseExceptionGroup" in [type(error).__name__, *bases]
+    return {
+        "type": type(error).__name__,
+        "bases": bases,
+        "text": text,
+        "notes": [_text(note) for note in getattr(error, "__notes__", ())],
+        "frames": _frames(places),
+        "cause": related([error.__cause__]),
+        "context": related([None if error.__suppress_context__ else error.__context__]),
+        "members": related(getattr(error, "exceptions", ()) if grouped else ()),
+    }
+
+
+def describe_stack(frame: FrameType | None) -> dict[str, Any]:
+    """Return the document's frames on a live stack, in the shape of an exception."""
+    places = []
+    while frame:
+        if frame.f_code.co_filename in sources:
+            places.append((frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name))
+        frame = frame.f_back
+    return {"frames": _frames(places[::-1])}
+
+
+def _text(value: object) -> str:
+    try:
+        text = str(value)
+    except Exception:
+        return "<its str() failed>"
+    return text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]}... ({len(text)} characters in all)"
+
+
+def _places(traceback: TracebackType | None) -> Iterator[tuple[str, int, str]]:
+    while traceback:
+        code = traceback.tb_frame.f_code
+        if not code.co_filename.startswith(_MACHINERY):
+            yield code.co_filename, traceback.tb_lineno or code.co_firstlineno, code.co_name
+        traceback = traceback.tb_next
+
+
+def _frames(places: list[tuple[str, int, str]]) -> list[dict[str, Any]]:
+    # What comes before the document's first frame is the engine at work.
+    first = next((i for i, place in enumerate(places) if place[0] in sources), 0)
+    runs = [(place, len(list(run))) for place, run in itertools.groupby(places[first:])]
+    frames = [_frame(*place, times) for place, times in runs]
+    if len(frames) > _MAX_FRAMES:
+        half = _MAX_FRAMES // 2
+        frames[half:-half] = [{"omitted": len(frames) - _MAX_FRAMES}]
+    return frames
+
+
+def _frame(file: str, line: int, name: str, times: int) -> dict[str, Any]:
+    frame: dict[str, Any] = {"line": line, "name": name, "times": times}
+    if file not in sources:
+        path = os.path.abspath(file) if os.path.isfile(file) else file
+        return {**frame, "file": path, "code": linecache.getline(file, line).strip()[:200]}
+    frame["block"], lines = sources[file]
+    if lines:
+        frame["line"] = lines[min(max(line, 1), len(lines)) - 1]
+    return frame

@@ -1,0 +1,128 @@
+"""What an engine's script uses to run one document."""
+
+from __future__ import annotations
+
+import atexit
+import gc
+import io
+import os
+import re
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NoReturn
+
+import nbcheck_channel as channel
+import nbcheck_errors as errors
+
+# How long threads may go on after the last block, so that one about to raise is seen.
+_THREAD_GRACE = 0.1
+
+hook: Any = None  # the module of the Go side's Hook, if there is one
+_owner = 0
+_swallowed: list[dict[str, Any]] = []
+
+
+class Unfit(Exception):
+    """Raised by a script's prepare() when it cannot serve this interpreter."""
+
+
+def requests() -> Iterator[dict[str, Any]]:
+    """Yield nbcheck's requests; answer each with reply(). The process ends after the last."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)  # keeps prints in order with subprocesses' output
+    while True:
+        yield next_request()
+
+
+def next_request() -> dict[str, Any]:
+    """Wait for one request, or end the process if the document is done."""
+    request = channel.receive()
+    if "finish" in request:
+        _finish()
+    return request
+
+
+def register(filename: str, block: int, lines: Sequence[int] | None = None) -> None:
+    """Say, before it runs, that code compiled under this file name is a block's.
+
+    lines[n - 1] is the block's line for the code's line n, where the two differ.
+    """
+    errors.sources[filename] = block, lines
+    if hook:
+        hook.register(filename, block, lines)
+
+
+def swallowed(kind: str, error: dict[str, Any]) -> None:
+    """Report, with the next reply, a failure that did not stop the block."""
+    _swallowed.append({"kind": kind, "error": error})
+
+
+def reply(error: BaseException | None = None, **fields: Any) -> None:
+    """End a request. The fields reach the engine as JSON."""
+    _flush_streams()
+    if os.getpid() != _owner:
+        os._exit(0)  # the block forked, and this copy ran to its end
+    taken = [_swallowed.pop(0) for _ in range(len(_swallowed))]
+    channel.send(reply=fields, error=None if error is None else errors.describe(error), swallowed=taken)
+
+
+def raise_warnings(allowed: list[dict[str, str]]) -> None:
+    """Turn warnings into errors, but for those that the config allows."""
+    warnings.simplefilter("error")
+    # The kernel's own warnings are not the document's to fix.
+    kernel = (
+        r"(IPython|ipykernel|jupyter_\w+|traitlets|tornado|zmq|pexpect|pty|nbcheck_\w+)\b"
+    )
+    for category in DeprecationWarning, PendingDeprecationWarning, ResourceWarning:
+        warnings.filterwarnings("ignore", category=category, module=kernel)
+    warnings.filterwarnings("default", message="To exit: use", module=kernel)
+    for entry in allowed:
+        module = re.escape(entry["module"]) + r"(\.|$)" if entry["module"] else ""
+        warnings.filterwarnings("default", message="(?s).*" + re.escape(entry["message"]), module=module)
+
+
+def begin(hook_config: Any) -> None:
+    """Make this process the document's."""
+    global _owner
+    _owner = os.getpid()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    show = threading.excepthook
+
+    def excepthook(args: threading.ExceptHookArgs) -> None:
+        if args.exc_value is not None and not isinstance(args.exc_value, SystemExit):
+            swallowed("thread", errors.describe(args.exc_value))
+        show(args)
+
+    threading.excepthook = excepthook
+    if hook:
+        hook.start(hook_config)
+
+
+def _finish() -> NoReturn:
+    """Do what a document can observe of Python's exit, and skip the slow rest."""
+    deadline = time.monotonic() + _THREAD_GRACE
+    for thread in threading.enumerate():
+        if not thread.daemon and thread is not threading.current_thread():
+            thread.join(max(deadline - time.monotonic(), 0))
+    measured = hook.stop() if hook else None
+    atexit._run_exitfuncs()
+    for value in gc.get_objects():
+        if issubclass(type(value), _FILES):
+            with suppress(Exception):
+                value.flush()
+    reply(hook=measured)
+    os._exit(0)
+
+
+_FILES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
+
+
+def _flush_streams() -> None:
+    for stream in sys.stdout, sys.stderr:
+        with suppress(Exception):  # a block may have closed or replaced it
+            stream.flush()

@@ -1,0 +1,92 @@
+"""Imports libraries ahead of the documents that start with them, where no document could tell."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+# Every top-level name that preloading looked for, found or not. A document's folder that holds
+# one of them would have changed what was imported.
+_sought: set[str] = set()
+_STANDARD = os.path.dirname(os.__file__)
+
+
+class _Observer:
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> None:
+        _sought.add(name.partition(".")[0])
+
+
+def preload(target: str, never: list[str]) -> str:
+    """Import a module. Return why forks must not share the result, or ""."""
+    package, _, name = target.rpartition(".")
+    modules, threads = set(sys.modules), threading.active_count()
+    _sought.add(target.partition(".")[0])
+    sys.meta_path.insert(0, _Observer)
+    try:
+        with _output() as written:
+            __import__(package or name, fromlist=[name] if package else [])  # the name may be no module
+    except BaseException as error:
+        return f"it raised {type(error).__name__}"
+    finally:
+        sys.meta_path.remove(_Observer)
+    if written:
+        return "it printed or warned"
+    if threading.active_count() > threads:
+        return "it started a thread"
+    installed = tuple(
+        folder + os.sep
+        for folder in sys.path
+        if folder.endswith(("site-packages", "dist-packages", "lib-dynload")) or folder == _STANDARD
+    )
+    for new in sys.modules.keys() - modules:
+        file = getattr(sys.modules[new], "__dict__", {}).get("__file__")
+        if new.partition(".")[0] in never or isinstance(file, str) and not file.startswith(installed):
+            return f"it imported {new}"
+    return ""
+
+
+def shadowed(passed_over: list[str]) -> str:
+    """Return a file of the working folder that would have changed the preloaded imports, or ""."""
+    if not _sought:
+        return ""
+    names = _sought.union(passed_over, ["matplotlibrc"] if "matplotlib" in _sought else [])
+    for entry in os.listdir():
+        stem, _, suffix = entry.partition(".")
+        if stem in names and suffix.rpartition(".")[2] in ("", "py", "pyc", "so"):
+            return entry
+    return ""
+
+
+def unshare() -> None:
+    """Give a fork its own copy of the state that a fresh process would not have in common."""
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed()
+
+
+@contextmanager
+def _output() -> Iterator[bytearray]:
+    """Catch the start of what is written to descriptors 1 and 2."""
+    written = bytearray()
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
+    os.set_blocking(writer, False)  # a flood must fail, not wait
+    saved = {fd: os.dup(fd) for fd in (1, 2)}
+    for fd in saved:
+        os.dup2(writer, fd)
+    try:
+        yield written
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os.write(writer, b".")
+        written += os.read(reader, 64)[:-1]
+    finally:
+        for fd, copy in saved.items():
+            os.dup2(copy, fd)
+            os.close(copy)
+        os.close(reader)
+        os.close(writer)

@@ -1,0 +1,181 @@
+package pyhost
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/sandbox"
+)
+
+//go:embed py/*.py
+var runtimeFiles embed.FS
+
+// Launch says how to start a script afresh.
+type Launch struct {
+	Python *Interpreter
+	Args   []string // for the script's prepare()
+	Env    []string
+}
+
+// setup is the standard input of py/nbcheck_boot.py.
+type setup struct {
+	Modules  map[string]string       `json:"modules"`
+	Main     string                  `json:"main"`
+	Args     []string                `json:"args"`
+	Warnings []config.AllowedWarning `json:"warnings"` // nil unless they are errors
+	Hooked   bool                    `json:"hooked"`
+	Hook     any                     `json:"hook"`
+	Never    []string                `json:"never"`
+	Document *document               `json:"document"` // nil for a warm process
+}
+
+// document is what a process learns when it is given its job.
+type document struct {
+	Hook       any      `json:"hook"`
+	PassedOver []string `json:"passed_over"` // standard modules among its leading imports
+}
+
+// refusal is a process's first message when it cannot do what it was started for.
+type refusal struct {
+	Refused string
+	Missing string // a module
+	Done    int    // how many imports were preloaded safely
+}
+
+func (r *refusal) Error() string { return r.Refused }
+
+// Start runs a script for a job: forked from a warm process, or afresh if that cannot be done.
+func (h *Host) Start(ctx context.Context, script *Script, job *engine.Job) (*Process, error) {
+	python, err := h.Interpreter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !h.Cold && job.Room.Forkable() {
+		if process, err := h.fork(ctx, python, script, job); err == nil {
+			return process, nil
+		}
+	}
+	return h.StartCold(ctx, script, job, Launch{Python: python})
+}
+
+// StartCold runs a script for a job in a fresh interpreter.
+func (h *Host) StartCold(ctx context.Context, script *Script, job *engine.Job, launch Launch) (*Process, error) {
+	command, err := h.command(script, launch, h.document(job, nil))
+	if err != nil {
+		return nil, err
+	}
+	command.Dir = job.Dir()
+	h.prepareFonts(ctx, launch.Python, job)
+	process, err := h.begin(ctx, job, job.Room.Start, command)
+	refused, ok := errors.AsType[*refusal](err)
+	if !ok {
+		return process, err
+	}
+	python := h.Shown(launch.Python.Path)
+	if name, _, _ := strings.Cut(refused.Missing, "."); name != "" {
+		if strings.EqualFold(name, "IPython") || name == "zmq" {
+			name = "ipykernel" // which brings them
+		}
+		return nil, Lacks(name, "%s lacks %s; run `%[1]s -m pip install %[2]s`, or pass --python", python, name)
+	}
+	return nil, &Unavailable{Missing: "python", Cause: refused.Refused,
+		Reason: fmt.Sprintf("%s could not start (%s); repair it or pass --python", python, refused)}
+}
+
+// prepareFonts saves documents that may plot from building matplotlib's font cache, each for itself.
+func (h *Host) prepareFonts(ctx context.Context, python *Interpreter, jobs ...*engine.Job) {
+	for _, job := range jobs {
+		for _, block := range job.Blocks {
+			if code := block.Code.Value; strings.Contains(code, "plot") || strings.Contains(code, "seaborn") || strings.Contains(code, "pylab") {
+				h.Box.PrepareFonts(ctx, sandbox.Command{Path: python.Path, Env: python.Env()})
+				return
+			}
+		}
+	}
+}
+
+// begin starts a script's process and waits until it is ready.
+func (h *Host) begin(ctx context.Context, job *engine.Job, start Starter, command sandbox.Command) (*Process, error) {
+	child, err := startChild(start, command, true)
+	if err != nil {
+		return nil, err
+	}
+	if err := child.greeting(ctx); err != nil {
+		child.Close()
+		return nil, err
+	}
+	child.lastPrinted() // what start-up printed belongs to no block
+	return &Process{Child: child, host: h, job: job}, nil
+}
+
+// greeting waits for a process to say that it is ready. If it is not, the error is a refusal.
+func (l *link) greeting(ctx context.Context) error {
+	var answer struct {
+		refusal
+		Ready bool
+	}
+	err := l.await(ctx, startLimit, l.silent, func(message Message) bool {
+		return json.Unmarshal(message.JSON, &answer) == nil && (answer.Ready || answer.Refused != "")
+	})
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil:
+		return &refusal{Refused: withLastLine("it "+err.Error(), l.lastPrinted())}
+	case !answer.Ready:
+		return &answer.refusal
+	}
+	return nil
+}
+
+func (h *Host) document(job *engine.Job, passedOver []string) *document {
+	d := &document{PassedOver: append([]string{}, passedOver...)}
+	if h.Hook != nil {
+		d.Hook = h.Hook.Start(job)
+	}
+	return d
+}
+
+func (h *Host) command(script *Script, launch Launch, document *document) (sandbox.Command, error) {
+	s := setup{
+		Modules: map[string]string{"nbcheck_forkserver": sandbox.ForkServerSource},
+		Main:    script.Module, Args: append([]string{}, launch.Args...), Document: document,
+		Never: []string{"ipywidgets"}, // it binds itself to one kernel at import
+	}
+	if settings := h.Config.Python; settings.WarningsAreErrors {
+		s.Warnings = append([]config.AllowedWarning{}, settings.AllowedWarnings...)
+	}
+	if h.Hook != nil {
+		s.Modules["nbcheck_hook"] = h.Hook.Source
+		s.Hooked, s.Hook, s.Never = true, h.Hook.Config, append(s.Never, h.Hook.Never...)
+	}
+	if err := errors.Join(addModules(s.Modules, runtimeFiles), addModules(s.Modules, script.Files)); err != nil {
+		return sandbox.Command{}, err
+	}
+	input, err := json.Marshal(s)
+	return sandbox.Command{
+		Path:  launch.Python.Path,
+		Args:  []string{"-c", s.Modules["nbcheck_boot"]},
+		Env:   append(launch.Python.Env(), launch.Env...),
+		Stdin: bytes.NewReader(input),
+	}, err
+}
+
+func addModules(modules map[string]string, files fs.FS) error {
+	return fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".py") {
+			return err
+		}
+		source, err := fs.ReadFile(files, path)
+		modules[strings.TrimSuffix(entry.Name(), ".py")] = string(source)
+		return err
+	})
+}

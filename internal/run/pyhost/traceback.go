@@ -1,0 +1,104 @@
+package pyhost
+
+import (
+	"fmt"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/outcome"
+)
+
+// exception is what py/nbcheck_errors.py says of one.
+type exception struct {
+	Type, Text              string
+	Bases, Notes            []string
+	Frames                  []frame
+	Cause, Context, Members []*exception
+}
+
+type frame struct {
+	Block      *int // indexes Doc.Blocks; nil outside the document
+	File, Code string
+	Line       int
+	Name       string
+	Times      int
+	Omitted    int // this stands for so many frames
+}
+
+// failure turns an exception into an error whose frames are at their real lines.
+func (p *Process) failure(e *exception) *outcome.Error {
+	failure := &outcome.Error{Type: e.Type, Bases: e.Bases, Text: p.job.Room.Outside(e.Text)}
+	for _, f := range e.Frames {
+		if at, ok := p.locate(f); ok {
+			failure.At = at
+		}
+	}
+	failure.Detail = p.job.Room.Outside(p.traceback(e))
+	return failure
+}
+
+func (p *Process) locate(f frame) (diag.Location, bool) {
+	blocks := p.job.Doc.Blocks
+	if f.Block == nil || *f.Block < 0 || *f.Block >= len(blocks) {
+		return diag.Location{}, false
+	}
+	return blocks[*f.Block].Code.LocateLine(f.Line), true
+}
+
+func (p *Process) traceback(e *exception) string {
+	var text strings.Builder
+	for _, cause := range e.Cause {
+		text.WriteString(p.traceback(cause) + "\nThe above exception was the direct cause of the following exception:\n\n")
+	}
+	for _, earlier := range e.Context {
+		text.WriteString(p.traceback(earlier) + "\nDuring handling of the above exception, another exception occurred:\n\n")
+	}
+	if len(e.Frames) > 0 {
+		text.WriteString("Traceback (most recent call last):\n")
+	}
+	for _, f := range e.Frames {
+		text.WriteString(p.frameText(f))
+	}
+	text.WriteString(headline(e.Type, e.Text) + "\n")
+	for _, note := range e.Notes {
+		text.WriteString(note + "\n")
+	}
+	for i, member := range e.Members {
+		fmt.Fprintf(&text, "  +--- %d\n", i+1)
+		for line := range strings.Lines(p.traceback(member)) {
+			text.WriteString("  | " + line)
+		}
+	}
+	return text.String()
+}
+
+func (p *Process) frameText(f frame) string {
+	if f.Omitted > 0 {
+		return fmt.Sprintf("  [%d more frames]\n", f.Omitted)
+	}
+	place := fmt.Sprintf("%s:%d", p.host.Shown(p.job.Room.Outside(f.File)), f.Line)
+	if at, ok := p.locate(f); ok {
+		place, f.Code = fmt.Sprintf("%s:%d", p.host.Shown(at.Path), at.Line), strings.TrimSpace(at.Excerpt)
+		if at.Cell > 0 {
+			place += fmt.Sprintf(" (cell %d, line %d)", at.Cell, at.CellLine)
+		}
+	}
+	text := "  " + place
+	if f.Name != "" && f.Name != "<module>" {
+		text += ", in " + f.Name
+	}
+	if f.Code != "" {
+		text += "\n    " + f.Code
+	}
+	if f.Times > 1 {
+		text += fmt.Sprintf("\n  [%d times in all]", f.Times)
+	}
+	return text + "\n"
+}
+
+func headline(kind, text string) string {
+	if kind == "" || text == "" {
+		return kind + text
+	}
+	return kind + ": " + text
+}

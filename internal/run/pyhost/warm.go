@@ -1,0 +1,208 @@
+package pyhost
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/sandbox"
+)
+
+// maxBranches bounds the processes that one script keeps with preloaded imports.
+const maxBranches = 6
+
+// pool is one script's warm processes: a root that has prepared the script, and a tree of forks of
+// it, each with a longer prefix of some documents' leading imports.
+type pool struct {
+	root     *warmProcess
+	branches []*warmProcess
+}
+
+type warmProcess struct {
+	imports []string
+	parent  *warmProcess
+
+	ready chan struct{} // closed once the rest is set
+	warm  *sandbox.Warm
+	err   error
+}
+
+// Prepare opens the project's Python to the rooms that are made from now on, and begins to warm
+// processes for jobs that will run a script. It does not wait for those.
+func (h *Host) Prepare(ctx context.Context, script *Script, jobs []*engine.Job) {
+	if len(jobs) == 0 {
+		return
+	}
+	python, err := h.Interpreter(ctx)
+	if err != nil {
+		return // each job will be told
+	}
+	h.prepareFonts(ctx, python, jobs...)
+	if !h.Cold {
+		h.poolFor(python, script, jobs)
+	}
+}
+
+// poolFor returns a script's pool, which the first call plans.
+func (h *Host) poolFor(python *Interpreter, script *Script, jobs []*engine.Job) *pool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	p := h.pools[script]
+	if p == nil {
+		p = &pool{root: &warmProcess{ready: make(chan struct{})}}
+		h.pools[script] = p
+		h.warming.Go(func() { h.keepWarm(p.root, func() (*link, error) { return h.startRoot(p.root, python, script) }) })
+		h.plan(p, python, script, jobs)
+	}
+	return p
+}
+
+// plan starts a branch for each list of imports that several jobs begin with.
+func (h *Host) plan(p *pool, python *Interpreter, script *Script, jobs []*engine.Job) {
+	if script.Leading == nil {
+		return
+	}
+	lists := make([][]string, len(jobs))
+	for i, job := range jobs {
+		lists[i], _ = leadingImports(script.Leading(job), python.stdlib)
+	}
+	for _, imports := range sharedPrefixes(lists, maxBranches) {
+		branch := &warmProcess{imports: imports, parent: p.nearest(imports), ready: make(chan struct{})}
+		p.branches = append(p.branches, branch)
+		h.warming.Go(func() { h.keepWarm(branch, func() (*link, error) { return h.startBranch(branch, python) }) })
+	}
+}
+
+// sharedPrefixes returns the prefixes that are worth a process, shortest first: those with which two
+// or more lists start, where these lists part or end.
+func sharedPrefixes(lists [][]string, limit int) [][]string {
+	users := map[string]int{}
+	for _, list := range lists {
+		for n := range list {
+			users[strings.Join(list[:n+1], " ")]++
+		}
+	}
+	worth := maps.Clone(users)
+	for prefix, count := range users {
+		if shorter := prefix[:max(strings.LastIndexByte(prefix, ' '), 0)]; users[shorter] == count {
+			delete(worth, shorter)
+		}
+		if count < 2 {
+			delete(worth, prefix)
+		}
+	}
+	keys := slices.SortedFunc(maps.Keys(worth), func(a, b string) int { return cmp.Or(users[b]-users[a], cmp.Compare(a, b)) })
+	var prefixes [][]string
+	for _, key := range slices.Sorted(slices.Values(keys[:min(len(keys), limit)])) {
+		prefixes = append(prefixes, strings.Fields(key))
+	}
+	return prefixes
+}
+
+// nearest returns the process that is planned to have the longest prefix of imports.
+func (p *pool) nearest(imports []string) *warmProcess {
+	best := p.root
+	for _, branch := range p.branches {
+		if n := len(branch.imports); n > len(best.imports) && n <= len(imports) && slices.Equal(branch.imports, imports[:n]) {
+			best = branch
+		}
+	}
+	return best
+}
+
+// keepWarm starts a warm process, and ends it when the host closes.
+func (h *Host) keepWarm(w *warmProcess, start func() (*link, error)) {
+	var pipes *link
+	pipes, w.err = start()
+	close(w.ready)
+	if w.err == nil {
+		<-h.closing.Done()
+		w.warm.Close()
+		pipes.close()
+	}
+}
+
+func (h *Host) startRoot(root *warmProcess, python *Interpreter, script *Script) (*link, error) {
+	command, err := h.command(script, Launch{Python: python}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return h.startWarm(root, command, h.Box.StartWarm)
+}
+
+// startBranch preloads as many of a branch's imports as prove safe.
+func (h *Host) startBranch(branch *warmProcess, python *Interpreter) (*link, error) {
+	parent := branch.parent
+	if <-parent.ready; parent.err != nil {
+		return nil, parent.err
+	}
+	// If the parent stopped short, this branch asks for the refused import too, and is refused.
+	for imports := branch.imports; ; {
+		request, _ := json.Marshal(map[string]any{"preload": imports})
+		pipes, err := h.startWarm(branch, sandbox.Command{Env: python.Env()}, func(command sandbox.Command) (*sandbox.Warm, error) {
+			return parent.warm.Branch(command, request)
+		})
+		refused, ok := errors.AsType[*refusal](err)
+		if !ok || refused.Done <= len(parent.imports) {
+			return pipes, err
+		}
+		imports = imports[:refused.Done]
+	}
+}
+
+func (h *Host) startWarm(w *warmProcess, command sandbox.Command, start func(sandbox.Command) (*sandbox.Warm, error)) (*link, error) {
+	command.Dir = h.Config.Root
+	pipes, err := connect(command, true, func(command sandbox.Command) (err error) {
+		w.warm, err = start(command)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := pipes.greeting(h.closing); err != nil {
+		w.warm.Close()
+		pipes.close()
+		return nil, err
+	}
+	return pipes, nil
+}
+
+// fork runs a script for a job in a fork of the warm process that has most of its leading imports.
+func (h *Host) fork(ctx context.Context, python *Interpreter, script *Script, job *engine.Job) (*Process, error) {
+	p := h.poolFor(python, script, nil)
+	var imports, passedOver []string
+	if len(p.branches) > 0 {
+		imports, passedOver = leadingImports(script.Leading(job), python.stdlib)
+	}
+	request, err := json.Marshal(h.document(job, passedOver))
+	if err != nil {
+		return nil, err
+	}
+	for w := p.nearest(imports); w != nil && ctx.Err() == nil; w = w.parent {
+		if err = w.wait(ctx); err != nil {
+			continue
+		}
+		var process *Process
+		fork := func(command sandbox.Command) (*sandbox.Process, error) {
+			return w.warm.Fork(job.Room, command, request)
+		}
+		if process, err = h.begin(ctx, job, fork, sandbox.Command{Dir: job.Dir(), Env: python.Env()}); err == nil {
+			return process, nil
+		}
+	}
+	return nil, cmp.Or(ctx.Err(), err)
+}
+
+func (w *warmProcess) wait(ctx context.Context) error {
+	select {
+	case <-w.ready:
+		return w.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
