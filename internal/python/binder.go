@@ -42,7 +42,8 @@ func (b *binder) symbol(scope *Scope, name string) *Symbol {
 	symbol := scope.find(name)
 	if symbol == nil {
 		symbol = b.symbols.next()
-		*symbol = Symbol{Name: name, Scope: scope}
+		*symbol = Symbol{Name: name, Scope: scope, Index: b.SymbolCount}
+		b.SymbolCount++
 		scope.insert(symbol)
 	}
 	return symbol
@@ -118,7 +119,17 @@ func (b *binder) visit(n *Node) {
 		b.comprehension(n)
 	case Walrus:
 		b.walrus(n)
-	case Return, Break, Continue, Yield, YieldFrom, Await, Starred, With, While, Try:
+	case Conditional:
+		test := n.First.Next
+		b.visit(test)
+		b.visit(n.First)
+		b.visit(test.Next)
+	case Return, Raise:
+		if b.scope.Exit == 0 {
+			b.scope.Exit = n.End
+		}
+		fallthrough
+	case Break, Continue, Yield, YieldFrom, Await, Starred, With, While, Try:
 		b.checkPlacement(n)
 		b.children(n)
 	default:
@@ -275,7 +286,7 @@ func (b *binder) function(n, parameters *Node) {
 		b.parameter(parameter.First, "duplicate argument '%s' in function definition")
 	}
 	b.visit(n.last)
-	if b.scope.Yields && n.Is(Async) && b.scope.valueReturn != nil {
+	if n.Is(Yields) && n.Is(Async) && b.scope.valueReturn != nil {
 		failAt(b.scope.valueReturn, "'return' with value in async generator")
 	}
 	b.leave()

@@ -70,6 +70,8 @@ type Module struct {
 	Scope  *Scope
 	Uses   []Use // in the order of evaluation, with a function's body at its definition
 
+	SymbolCount int32
+
 	// FutureAnnotations is set by `from __future__ import annotations`.
 	FutureAnnotations bool
 

@@ -79,7 +79,7 @@ func (b *binder) checkYield(n *Node) {
 	if n.Kind == YieldFrom && b.scope.Node.Is(Async) {
 		failAt(n, "'yield from' inside async function")
 	}
-	b.scope.Yields = true
+	b.scope.Node.Flags |= Yields
 }
 
 // awaited requires a scope that can await. A comprehension passes the need on to its own scope.

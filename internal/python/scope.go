@@ -18,7 +18,7 @@ const (
 // Scope is a namespace.
 type Scope struct {
 	Kind   ScopeKind
-	Yields bool // it is a generator function's
+	Exit   int32 // where its first return or raise ends, or 0
 	Node   *Node
 	Parent *Scope
 
@@ -36,6 +36,7 @@ type Scope struct {
 type Symbol struct {
 	Name  string // mangled, if it is private to a class
 	Scope *Scope // where it is written
+	Index int32  // below the module's SymbolCount
 	// Variable is the symbol that owns the value: itself, an enclosing scope's, or nil for a global.
 	Variable *Symbol
 
@@ -106,6 +107,9 @@ func (s *Scope) insert(symbol *Symbol) {
 		s.index[symbol.Name] = symbol
 	}
 }
+
+// Mentions reports whether the scope's own code has a name.
+func (s *Scope) Mentions(name string) bool { return s.find(name) != nil }
 
 // mangle turns __name into _Class__name.
 func (s *Scope) mangle(name string) string {

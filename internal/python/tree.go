@@ -104,6 +104,7 @@ const (
 	Parenthesized                   // written in parentheses, which its span leaves out
 	Async                           // of FunctionDef, For, With and Clause
 	Grouped                         // a Handler written except*
+	Yields                          // a FunctionDef or Lambda that is a generator
 	unnormalized                    // a word with characters beyond ASCII
 )
 

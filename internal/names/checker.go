@@ -1,0 +1,126 @@
+// Package names finds the Python names that a document reads and cannot have, without running it.
+//
+// Each block is parsed and boiled down to events: what it does to the global namespace, in order.
+// The format's visibility rule then judges the events: top to bottom for Jupyter and Markdown, a
+// graph for marimo. Wherever the code could bind a name unseen, the name is counted as unchecked.
+package names
+
+import (
+	"path/filepath"
+	"sync"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/python"
+)
+
+// Checker checks the documents of one project. It is safe for concurrent use.
+type Checker struct {
+	sources  *sources
+	preamble func() *summary
+}
+
+// New returns a Checker for the project at root. The preamble is code that runs before the first
+// block of every Markdown page.
+func New(root, preamble string) *Checker {
+	return &Checker{
+		sources: newSources(root),
+		preamble: sync.OnceValue(func() *summary {
+			return new(summarizer).summarize(preamble, python.TopLevelAwait)
+		}),
+	}
+}
+
+// cell is a Python block with what it does.
+type cell struct {
+	*notebook.Block
+	*summary
+	index  int  // in a marimo graph
+	silent bool // its author asked for no findings; what it binds still counts
+}
+
+// document is the state of one check.
+type document struct {
+	*notebook.Document
+	*Checker
+	reporter
+	summarizer *summarizer
+	imports    importChecker
+}
+
+// Check reports syntax errors and every rule on names, in Python blocks and transcripts.
+func (c *Checker) Check(doc *notebook.Document) diag.Verdict {
+	if len(doc.Blocks) == 0 && doc.ModuleCode == nil {
+		return diag.Verdict{}
+	}
+	d := &document{Document: doc, Checker: c, reporter: reporter{doc: doc}, summarizer: newSummarizer()}
+	defer d.summarizer.release()
+	d.imports = importChecker{document: d, folder: filepath.Dir(doc.Path)}
+	if d.isGraph() {
+		d.checkGraph()
+	} else {
+		d.checkSequence()
+	}
+	d.imports.finish()
+	return d.verdict
+}
+
+func (d *document) isGraph() bool {
+	return d.Format == notebook.Marimo || d.Format == notebook.MarimoMarkdown
+}
+
+func isPython(block *notebook.Block) bool {
+	return block.Language == notebook.Python || block.Language == notebook.PyCon
+}
+
+// read summarizes a block and reports its syntax error.
+func (d *document) read(block *notebook.Block) *cell {
+	markers := &block.Markers
+	excused := markers.Skip || markers.Raises || markers.MayRaise || d.Settings.Skip != ""
+	c := &cell{Block: block, summary: d.summarizer.block(block), silent: excused || markers.Fragment}
+	switch {
+	case c.fault == nil:
+	case excused:
+		d.unchecked("block", "does not parse, and is marked to be skipped or to raise")
+	default:
+		d.syntaxError(c, c.fault)
+	}
+	c.events = d.imports.expand(c.events)
+	d.imports.add(c)
+	return c
+}
+
+// Uses returns the global names that a block binds, and those that it needs from earlier blocks,
+// even if only in a function that it defines. Of a block that does not parse, it guesses.
+func Uses(block *notebook.Block) (binds, reads []string) {
+	s := newSummarizer()
+	defer s.release()
+	events := s.block(block).events
+	bound, sure, seen := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	need := func(name string) {
+		if !sure[name] && !seen[name] {
+			seen[name], reads = true, append(reads, name)
+		}
+	}
+	for _, e := range events {
+		switch e.kind {
+		case read:
+			if !e.is(deferred | unevaluated) {
+				need(e.name)
+			}
+		case bind, update, maybeBind:
+			if !bound[e.name] {
+				bound[e.name], binds = true, append(binds, e.name)
+			}
+			sure[e.name] = sure[e.name] || e.kind == bind && !e.is(deferred|conditional)
+		case catch:
+			sure[e.name] = true
+		}
+	}
+	for _, e := range events {
+		if e.kind == read && e.is(deferred) && !e.is(unevaluated) {
+			need(e.name)
+		}
+	}
+	return binds, reads
+}

@@ -1,0 +1,94 @@
+package names
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/diag"
+)
+
+// edge says that a cell reads a name that another binds.
+type edge struct {
+	site
+	from, to int // among the graph's cells
+}
+
+// edges returns each cell's dependencies. For marimo any mention counts, even in a function or an
+// annotation. A name with several definitions already has its finding, and makes no edge.
+func (g *graph) edges() [][]edge {
+	all := make([]edge, 0, 4*len(g.cells))
+	edges := make([][]edge, len(g.cells))
+	linked := make([]int, len(g.cells)) // 1 + the last cell found to depend on each
+	for from, c := range g.cells {
+		first := len(all)
+		for i := range c.events {
+			e := &c.events[i]
+			if e.kind != read || c.Setup || c.silent {
+				continue
+			}
+			if other, defined := g.definitions[e.name]; defined && other.cell != c && linked[other.index] != from+1 && g.rivals[e.name] == nil {
+				linked[other.index] = from + 1
+				all = append(all, edge{site{c, e}, from, other.index})
+			}
+		}
+		edges[from] = all[first:]
+	}
+	return edges
+}
+
+// checkCycles reports each knot of cells once, by the first circle that a depth-first search closes.
+func (g *graph) checkCycles() {
+	const (
+		unvisited = iota
+		onPath
+		done
+	)
+	edges := g.edges()
+	state := make([]uint8, len(edges))
+	var path []edge
+	knotted := 0 // how many edges of the path lie in or before a circle that has been reported
+	position := make([]int, len(edges))
+	for root := range edges {
+		if state[root] != unvisited {
+			continue
+		}
+		state[root], position[root] = onPath, 0
+		for current := root; state[root] != done; {
+			if len(edges[current]) == 0 {
+				if state[current] = done; len(path) > 0 {
+					current, path = path[len(path)-1].from, path[:len(path)-1]
+				}
+				knotted = min(knotted, len(path)+1)
+				continue
+			}
+			next := edges[current][0]
+			edges[current] = edges[current][1:]
+			switch {
+			case state[next.to] == unvisited:
+				path, current = append(path, next), next.to
+				state[current], position[current] = onPath, len(path)
+			case state[next.to] == onPath && position[next.to] >= knotted:
+				g.reportCycle(append(slices.Clone(path[position[next.to]:]), next))
+				knotted = len(path) + 1
+			}
+		}
+		knotted = 0
+	}
+}
+
+func (g *graph) reportCycle(circle []edge) {
+	var steps []string
+	var notes []diag.Note
+	for i, e := range circle[:min(len(circle), maxNotes)] {
+		steps = append(steps, fmt.Sprintf("cell %d reads `%s` from cell %d", e.Cell, e.name, g.cells[e.to].Cell))
+		if i > 0 {
+			notes = append(notes, e.note(fmt.Sprintf("`%s` is read here", e.name)))
+		}
+	}
+	if len(circle) > maxNotes {
+		steps = append(steps, "and so on")
+	}
+	message := fmt.Sprintf("marimo cannot order these cells: %s; merge them, or move one of the names", strings.Join(steps, ", "))
+	g.report(circle[0].site, diag.DependencyCycle, circle[0].name, message, notes...)
+}

@@ -1,0 +1,91 @@
+package names
+
+import "nbcheck/internal/python"
+
+// summary is what a block does to the global namespace. It outlives the block's tree.
+type summary struct {
+	events []event // in the order in which they would happen
+	fault  *python.SyntaxError
+}
+
+type eventKind uint8
+
+const (
+	read    eventKind = iota
+	bind              // the name has a value from here on
+	update            // the assignment in +=, which cannot be the first
+	unbind            // del
+	catch             // `except E as name` starts
+	uncatch           // and ends
+
+	nearMiss  // looks like a binding and is none; detail says why
+	maybeBind // detail says why nbcheck cannot know
+	probe     // the code asks whether the name exists
+	doubt     // any name may be bound from here on; detail says why
+	reset     // every name is deleted
+
+	unboundLocal // a function reads its own variable while that has no value; detail says why
+
+	importing    // detail is the module, and name its member if any; a bind follows
+	starImport   // detail is the module
+	runFile      // detail is the path
+	runModule    // detail is the module
+	writeFile    // detail is the path
+	changePath   // sys.path or the working folder changes
+	export       // the name is listed in __all__
+	setAttribute // the name's attributes are assigned or asked about
+)
+
+// event is one step, at a range of bytes in the block.
+type event struct {
+	kind eventKind
+	context
+	start, end   int32
+	name, detail string
+}
+
+// context is the circumstances of an event.
+type context struct {
+	traits traits
+	// loopEnd is the end of the outermost loop that may pass over the event on one turn and come
+	// back to it on the next, or 0.
+	loopEnd int32
+}
+
+type traits uint16
+
+const (
+	deferred    traits = 1 << iota // in a function, so it happens at some later time
+	conditional                    // its block or function may run without reaching it
+	annotation                     // evaluated at once before Python 3.14, and on demand since
+	unevaluated                    // in an annotation that Python never evaluates
+	handled                        // a NameError here is caught by name, or expected
+	swallowed                      // any exception here is caught
+	optional                       // an ImportError or AttributeError here is caught
+
+	called   // a read of a function in order to call it
+	callable // a bind by a def whose body runs when it is called
+	imported // a bind by an import
+	aliased  // an import with `as`
+)
+
+func (c context) is(any traits) bool { return c.traits&any != 0 }
+
+// presence follows whether a variable may have a value, as code runs from top to bottom.
+type presence struct {
+	bound       bool
+	beforeCatch bool
+}
+
+func (p *presence) apply(kind eventKind, at context) {
+	switch kind {
+	case bind:
+		p.bound = true
+	case unbind:
+		p.bound = p.bound && at.is(deferred|conditional)
+	case catch:
+		p.bound, p.beforeCatch = true, p.bound
+	case uncatch:
+		p.bound = p.beforeCatch
+	}
+}

@@ -1,0 +1,104 @@
+package names
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/python"
+)
+
+// maxSuggestions bounds a document's searches for a near name, each of which reads all its names.
+const maxSuggestions = 50
+
+// hint returns the next step for an unbound name, to append to the message.
+func (d *document) hint(at site, bound func() []string) string {
+	if statement, ok := usualImports()[at.name]; ok {
+		return "; add `" + statement + "`"
+	}
+	switch at.name {
+	case "display", "get_ipython":
+		return "; only a kernel provides it, so import it from IPython"
+	case "__file__":
+		return "; a notebook has no file name, so use `pathlib.Path.cwd()`"
+	case "spark", "dbutils", "sc", "sqlContext", "displayHTML", "notebookutils", "mssparkutils", "glueContext", "snakemake":
+		return "; if the platform provides it, list it under `globals` in nbcheck.yaml"
+	}
+	if len(d.reported) <= maxSuggestions {
+		candidates := append(bound(), localsAt(at)...)
+		if len(at.name) > 3 {
+			candidates = append(candidates, builtinList()...)
+		}
+		if suggestion := diag.DidYouMean(at.name, slices.Values(candidates)); suggestion != "" {
+			return suggestion
+		}
+	}
+	return "; define or import it"
+}
+
+var builtinList = sync.OnceValue(func() []string { return strings.Fields(builtinNames) })
+
+// localsAt returns the variables of the functions and comprehensions around a site.
+func localsAt(at site) []string {
+	if !at.is(deferred | conditional) {
+		return nil
+	}
+	module, err := python.Parse(at.Code.Value, python.IPython|python.Fragment)
+	if err != nil {
+		return nil
+	}
+	defer module.Release()
+	var names []string
+	for _, use := range module.Uses {
+		if around := use.Scope.Node; use.Action == python.Bind && around.Start <= at.start && at.end <= around.End {
+			names = append(names, use.Symbol.Name)
+		}
+	}
+	return names
+}
+
+// usualImports gives the statement that most often binds a name.
+var usualImports = sync.OnceValue(func() map[string]string {
+	imports := map[string]string{}
+	for _, pair := range strings.Fields(usualAliases) {
+		alias, module, _ := strings.Cut(pair, "=")
+		imports[alias] = "import " + module + " as " + alias
+	}
+	for _, module := range strings.Fields(usualModules) {
+		imports[module] = "import " + module
+	}
+	for line := range strings.Lines(usualMembers) {
+		words := strings.Fields(line)
+		for _, member := range words[1:] {
+			imports[member] = "from " + words[0] + " import " + member
+		}
+	}
+	return imports
+})
+
+const usualAliases = `alt=altair dd=dask.dataframe go=plotly.graph_objects gpd=geopandas hv=holoviews jnp=jax.numpy
+	mo=marimo mpl=matplotlib nn=torch.nn np=numpy npt=numpy.typing nx=networkx pa=pyarrow pd=pandas pl=polars
+	plt=matplotlib.pyplot pn=panel px=plotly.express sm=statsmodels.api smf=statsmodels.formula.api sns=seaborn
+	st=streamlit tf=tensorflow tk=tkinter widgets=ipywidgets xgb=xgboost xr=xarray`
+
+const usualModules = `argparse asyncio base64 collections contextlib csv cv2 dataclasses datetime duckdb functools glob
+	hashlib heapq httpx inspect io itertools jax json logging marimo math matplotlib numpy operator os pandas pathlib
+	pickle pytest random re requests scipy shutil sklearn sqlite3 statistics subprocess sympy sys tempfile textwrap
+	threading time torch typing urllib uuid warnings yaml`
+
+const usualMembers = `pathlib Path
+	collections Counter OrderedDict defaultdict deque namedtuple
+	collections.abc Callable Iterable Iterator Mapping Sequence
+	dataclasses dataclass
+	datetime timedelta timezone
+	decimal Decimal
+	enum Enum
+	fractions Fraction
+	functools lru_cache partial reduce wraps
+	itertools combinations permutations
+	pprint pprint
+	pydantic BaseModel
+	tqdm tqdm
+	typing Annotated Any Dict List Literal NamedTuple Optional Protocol Tuple TypeVar TypedDict Union
+	IPython.display HTML Markdown`

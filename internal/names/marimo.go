@@ -1,0 +1,162 @@
+package names
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/python"
+)
+
+// graph is a marimo notebook: every cell sees what any other binds, but for private names.
+// Its methods answer no on a nil graph, which is what the other formats have.
+type graph struct {
+	*document
+	cells       []*cell
+	definitions map[string]site   // each name's first
+	rivals      map[string][]site // the first in each further cell that binds it
+	maybe       map[string]string // why a name may be bound unseen
+	doubt       string            // why any may
+	module      *cell             // the statements outside the cells
+}
+
+// isPrivate reports whether marimo keeps a name to its cell.
+func isPrivate(name string) bool {
+	return name == "__" || strings.HasPrefix(name, "_") && !strings.HasPrefix(name, "__")
+}
+
+func (d *document) checkGraph() {
+	g := &graph{document: d, definitions: make(map[string]site, 2*len(d.Blocks)), rivals: map[string][]site{}, maybe: map[string]string{}}
+	if d.ModuleCode != nil {
+		g.module = &cell{Block: &notebook.Block{Code: d.ModuleCode}, summary: d.summarizer.summarize(d.ModuleCode.Value, python.TopLevelAwait)}
+		if g.module.fault != nil {
+			d.syntaxError(g.module, g.module.fault)
+		}
+	}
+	for _, block := range d.Blocks {
+		if isPython(block) {
+			g.add(block)
+		}
+	}
+	ns := &namespace{document: d, graph: g, variables: map[string]*variable{}}
+	for _, c := range g.cells {
+		ns.run(c)
+		ns.finish()
+		clear(ns.variables)
+		ns.misses = ns.misses[:0]
+	}
+	g.checkDefinitions()
+	g.checkCycles()
+}
+
+func (g *graph) add(block *notebook.Block) {
+	c := g.read(block)
+	c.index, g.cells = len(g.cells), append(g.cells, c)
+	for i := range c.events {
+		switch at := (site{c, &c.events[i]}); at.kind {
+		case bind, update:
+			g.define(at)
+		case maybeBind:
+			if !isPrivate(at.name) {
+				g.maybe[at.name] = at.detail
+			}
+		case doubt:
+			g.doubt = cmp.Or(g.doubt, at.detail)
+		case starImport:
+			g.report(at, diag.SyntaxError, "", "marimo does not allow `import *`; import the names one by one")
+		}
+	}
+}
+
+func (g *graph) define(at site) {
+	if isPrivate(at.name) {
+		return
+	}
+	first, defined := g.definitions[at.name]
+	if !defined {
+		g.definitions[at.name] = at
+	} else if rivals := g.rivals[at.name]; first.cell != at.cell && (len(rivals) == 0 || rivals[len(rivals)-1].cell != at.cell) {
+		g.rivals[at.name] = append(rivals, at)
+	}
+}
+
+// binds reports whether another cell provides the name that is read at a site.
+func (g *graph) binds(at site) bool {
+	if g == nil || at.Setup {
+		return false
+	}
+	first, defined := g.definitions[at.name]
+	return defined && (first.cell != at.cell || len(g.rivals[at.name]) > 0)
+}
+
+func (g *graph) doubtAbout(name string) string {
+	if g == nil {
+		return ""
+	}
+	return cmp.Or(g.maybe[name], g.doubt)
+}
+
+// explain says why a name that the file plainly has is unbound all the same, or returns "".
+func (g *graph) explain(at site) (string, []diag.Note) {
+	if g == nil {
+		return "", nil
+	}
+	if other, defined := g.definitions[at.name]; defined && at.Setup {
+		return fmt.Sprintf("`%s` is bound %s, but the setup block runs before every cell; move the binding into it", at.name, other.place(at)),
+			[]diag.Note{other.note("bound here")}
+	}
+	if outside, found := bindingIn(g.module, at.name); found {
+		return fmt.Sprintf("`%s` is bound only at module level, which marimo's cells cannot see; move it into a cell or `with app.setup`", at.name),
+			[]diag.Note{outside.note("bound here, outside every cell")}
+	}
+	if isPrivate(at.name) && len(g.reported) <= maxSuggestions {
+		for _, c := range g.cells {
+			if other, found := bindingIn(c, at.name); found {
+				return fmt.Sprintf("`%s` is private to cell %d, since it starts with an underscore; rename it to share it", at.name, c.Cell),
+					[]diag.Note{other.note("bound here")}
+			}
+		}
+	}
+	if slices.Contains(at.Params, at.name) {
+		return fmt.Sprintf("`%s` is listed as a parameter of the cell, which binds nothing in marimo, and no cell binds it%s",
+			at.name, g.hint(at, g.names)), nil
+	}
+	return "", nil
+}
+
+func (g *graph) names() []string { return slices.Collect(maps.Keys(g.definitions)) }
+
+func bindingIn(c *cell, name string) (site, bool) {
+	if c == nil {
+		return site{}, false
+	}
+	i := slices.IndexFunc(c.events, func(e event) bool { return e.kind == bind && e.name == name })
+	if i < 0 {
+		return site{}, false
+	}
+	return site{c, &c.events[i]}, true
+}
+
+// checkDefinitions reports a name once, in the second cell that binds it.
+func (g *graph) checkDefinitions() {
+	for _, name := range slices.Sorted(maps.Keys(g.rivals)) {
+		sites := slices.DeleteFunc(append([]site{g.definitions[name]}, g.rivals[name]...), func(s site) bool { return s.silent })
+		if len(sites) < 2 {
+			continue
+		}
+		notes := []diag.Note{sites[0].note("first bound here")}
+		for _, other := range sites[2:min(len(sites), maxNotes)] {
+			notes = append(notes, other.note("and here"))
+		}
+		message := fmt.Sprintf("`%s` is also bound %s, and marimo runs no cell that shares a name; rename one, or make it private as `_%[1]s`",
+			name, sites[0].place(sites[1]))
+		g.report(sites[1], diag.MultipleDefinitions, name, message, notes...)
+	}
+}
+
+// maxNotes bounds the other places that one finding shows.
+const maxNotes = 8

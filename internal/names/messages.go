@@ -1,0 +1,101 @@
+package names
+
+import (
+	"fmt"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+)
+
+func (ns *namespace) unbound(at, lost site) {
+	ns.reportOnce(at, diag.UnboundName, func() (string, []diag.Note) {
+		if lost.cell != nil {
+			return explainLoss(at, lost)
+		}
+		if message, notes := ns.graph.explain(at); message != "" {
+			return message, notes
+		}
+		return fmt.Sprintf("`%s` is not bound %s%s", at.name, ns.anywhere(), ns.hint(at, ns.candidates)), nil
+	})
+}
+
+func (d *document) anywhere() string {
+	if d.Format == notebook.Markdown {
+		return "on this page"
+	}
+	return "by any cell"
+}
+
+func (ns *namespace) candidates() []string {
+	var names []string
+	for name, v := range ns.variables {
+		if v.ever {
+			names = append(names, name)
+		}
+	}
+	if ns.graph != nil {
+		names = append(names, ns.graph.names()...)
+	}
+	return names
+}
+
+func explainLoss(at, lost site) (string, []diag.Note) {
+	why := lost.detail
+	switch lost.kind {
+	case unbind:
+		why = "was deleted " + lost.place(at)
+	case reset:
+		why = "was deleted by %reset " + lost.place(at)
+	case uncatch:
+		why = lostWithHandler
+	}
+	return fmt.Sprintf("`%s` %s", at.name, why), []diag.Note{lost.note("here")}
+}
+
+func (ns *namespace) onlyUpdated(at site) {
+	ns.reportOnce(at, diag.UsedBeforeBound, func() (string, []diag.Note) {
+		return fmt.Sprintf("`%s` is updated but never given a first value; assign it before this", at.name), nil
+	})
+}
+
+func (ns *namespace) tooEarly(m miss) {
+	ns.reportOnce(m.site, diag.UsedBeforeBound, func() (string, []diag.Note) {
+		notes := []diag.Note{m.later.note("first bound here")}
+		message, runs := fmt.Sprintf("`%s` is used before it is bound %s", m.name, m.later.place(m.site)), m.cell
+		if m.call.cell != nil {
+			message += fmt.Sprintf(", since `%s` is called %s", m.call.name, m.call.place(m.site))
+			notes, runs = append(notes, m.call.note("called here")), m.call.cell
+		}
+		switch {
+		case m.is(annotation):
+			message += "; before Python 3.14, quote the annotation"
+		case m.later.cell == runs:
+			message += "; bind it first"
+		case ns.Format == notebook.Markdown:
+			message += "; move that block up"
+		default:
+			message += "; the notebook works only when run out of order, so move that cell up"
+		}
+		return message, notes
+	})
+}
+
+// place says where a site is, for a message about another.
+func (s site) place(from site) string {
+	at := s.location()
+	switch {
+	case s.Cell == 0:
+		return fmt.Sprintf("on line %d", at.Line)
+	case s.cell == from.cell && at.CellLine > 0:
+		return fmt.Sprintf("on line %d of this cell", at.CellLine)
+	case s.cell == from.cell:
+		return "in this cell"
+	}
+	return fmt.Sprintf("in cell %d", s.Cell)
+}
+
+func (s site) location() diag.Location { return s.Code.Locate(int(s.start), int(s.end)) }
+
+func (s site) note(message string) diag.Note {
+	return diag.Note{Location: s.location(), Message: message}
+}

@@ -1,0 +1,228 @@
+package names
+
+import (
+	"cmp"
+	"fmt"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+)
+
+// site is an event in its cell.
+type site struct {
+	*cell
+	*event
+}
+
+// variable is what is known of a global name at the current step.
+type variable struct {
+	presence
+	ever    bool    // something binds it, at some time
+	resets  int     // how many the namespace had seen when it was bound
+	maybe   string  // why it may be bound unseen
+	probed  bool    // the code has asked whether it exists
+	lost    site    // what took its value away, or only seemed to give it one
+	body    []event // of its def, until a call has been followed
+	home    *cell   // of that body
+	waiting []int   // the misses that its next binding will explain
+}
+
+// miss is a read that found no value.
+type miss struct {
+	site
+	lost  site // the variable's, at that time
+	later site // the next binding
+	call  site // by which a function's body came to run
+}
+
+// namespace runs cells' events in order, and reports the reads that would fail.
+type namespace struct {
+	*document
+	graph     *graph // for a marimo cell, which also sees what the others bind
+	variables map[string]*variable
+	spare     []variable
+	doubt     string // why any name may be bound
+	resets    int
+	lastReset site
+	misses    []miss
+}
+
+func (ns *namespace) variable(name string) *variable {
+	v := ns.variables[name]
+	if v == nil {
+		if len(ns.spare) == 0 {
+			ns.spare = make([]variable, 16)
+		}
+		v, ns.spare = &ns.spare[0], ns.spare[1:]
+		ns.variables[name] = v
+	}
+	if v.resets != ns.resets {
+		if v.resets = ns.resets; v.bound {
+			v.bound, v.lost = false, ns.lastReset
+		}
+	}
+	return v
+}
+
+func (ns *namespace) has(name string) bool {
+	v := ns.variables[name]
+	return v != nil && v.bound && v.resets == ns.resets
+}
+
+func (ns *namespace) run(c *cell) {
+	for i := range c.events {
+		switch at := (site{c, &c.events[i]}); at.kind {
+		case read:
+			ns.read(at, site{})
+		case bind, update, catch:
+			ns.bind(at, i)
+		case unbind, uncatch:
+			if v := ns.variable(at.name); !c.silent && v.bound {
+				v.apply(at.kind, at.context)
+				v.lost, v.body = at, nil
+			}
+		case nearMiss:
+			ns.variable(at.name).lost = at
+		case maybeBind:
+			ns.variable(at.name).maybe = at.detail
+		case probe:
+			ns.variable(at.name).probed = true
+		case doubt:
+			ns.doubt = cmp.Or(ns.doubt, at.detail)
+		case reset:
+			if !c.silent && !at.is(deferred|conditional) {
+				ns.resets, ns.lastReset = ns.resets+1, at
+			}
+		case unboundLocal:
+			ns.report(at, diag.UsedBeforeBound, at.name, fmt.Sprintf("`%s` %s", at.name, at.detail))
+		}
+	}
+}
+
+func (ns *namespace) bind(at site, index int) {
+	v := ns.variable(at.name)
+	if at.kind == update && at.silent {
+		v.bound = true
+	}
+	v.apply(at.kind, at.context)
+	if at.kind == catch && !v.beforeCatch {
+		return // the name is not for the code around the handler
+	}
+	v.ever, v.body = true, nil
+	if at.is(callable) && !at.is(deferred|conditional) {
+		v.home, v.body = at.cell, bodyOf(at.events[:index+1])
+	}
+	if at.kind != update {
+		for _, i := range v.waiting {
+			ns.misses[i].later = at
+		}
+		v.waiting = nil
+	}
+}
+
+// bodyOf returns the events of the function that the last event binds.
+func bodyOf(events []event) []event {
+	def := len(events) - 1
+	first := def
+	for first > 0 && events[first-1].is(deferred) && events[first-1].start > events[def].start {
+		first--
+	}
+	return events[first:def]
+}
+
+// read checks a read. One in a function's body is checked again, as if at top level, if a call to
+// that function is sure to reach it.
+func (ns *namespace) read(at, call site) {
+	v := ns.variables[at.name]
+	switch {
+	case at.silent || at.is(unevaluated):
+	case v != nil && v.bound && v.resets == ns.resets:
+		if v.body != nil && at.is(called) && !at.is(conditional) && (call.cell != nil || !at.is(deferred)) {
+			ns.call(v, cmp.Or(call, at))
+		}
+	case ns.graph.binds(at) || ns.provides(at.Block, at.name):
+	case at.is(handled):
+		ns.variable(at.name).probed = true
+	default:
+		ns.missed(at, call)
+	}
+}
+
+// call follows a function's first call; later ones can only find more names bound.
+func (ns *namespace) call(function *variable, call site) {
+	body := function.body
+	function.body = nil
+	for i := range body {
+		if e := &body[i]; e.kind == read && !e.is(conditional) {
+			ns.read(site{function.home, e}, call)
+		}
+	}
+}
+
+func (ns *namespace) missed(at, call site) {
+	v := ns.variable(at.name)
+	if at.is(deferred) && call.cell == nil {
+		ns.misses = append(ns.misses, miss{site: at})
+	} else if reason := ns.doubtAbout(at, v); reason != "" {
+		ns.uncheckedName(at.name, reason)
+	} else {
+		v.waiting = append(v.waiting, len(ns.misses))
+		ns.misses = append(ns.misses, miss{site: at, lost: v.lost, call: call})
+	}
+}
+
+// doubtAbout says why a read that finds no value may be fine all the same, if it may.
+func (ns *namespace) doubtAbout(at site, v *variable) string {
+	reason := cmp.Or(v.maybe, ns.doubt, ns.graph.doubtAbout(at.name))
+	switch {
+	case reason != "":
+		return reason
+	case at.is(swallowed):
+		return "in a `try` that catches every exception"
+	case v.probed && at.is(deferred|conditional):
+		return "the code tests whether it exists"
+	}
+	return ""
+}
+
+// finish judges the misses, now that every binding is known.
+func (ns *namespace) finish() {
+	if ns == nil {
+		return
+	}
+	for _, m := range ns.misses {
+		v := ns.variables[m.name]
+		switch {
+		case ns.reported[m.name]:
+		case m.is(deferred) && m.call.cell == nil:
+			if v.ever || v.lost.event != nil && v.lost.kind == uncatch && v.lost.cell == m.cell {
+				continue
+			}
+			if reason := ns.doubtAbout(m.site, v); reason != "" {
+				ns.uncheckedName(m.name, reason)
+			} else {
+				ns.unbound(m.site, v.lost)
+			}
+		case m.later.cell == nil && v.ever && m.lost.cell == nil:
+			ns.onlyUpdated(m.site)
+		case m.later.cell == nil:
+			ns.unbound(m.site, m.lost)
+		case m.later.cell == m.cell && m.later.start < m.loopEnd:
+		case m.is(annotation) && !ns.evaluatesAnnotations():
+		case m.lost.cell != nil && m.lost.kind != nearMiss:
+			ns.unbound(m.site, m.lost)
+		default:
+			ns.tooEarly(m)
+		}
+	}
+}
+
+// evaluatesAnnotations reports whether a forward reference in an annotation is known to fail.
+func (d *document) evaluatesAnnotations() bool {
+	if d.Format != notebook.Jupyter {
+		return false
+	}
+	var major, minor int
+	_, err := fmt.Sscanf(d.LanguageVersion(), "%d.%d", &major, &minor)
+	return err != nil || major == 3 && minor < 14
+}

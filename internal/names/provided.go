@@ -1,0 +1,52 @@
+package names
+
+import (
+	"slices"
+	"strings"
+
+	"nbcheck/internal/notebook"
+)
+
+// builtinNames holds those of every Python from 3.9 to 3.14, on any platform.
+const builtinNames = `ArithmeticError AssertionError AttributeError BaseException BaseExceptionGroup BlockingIOError
+	BrokenPipeError BufferError BytesWarning ChildProcessError ConnectionAbortedError ConnectionError
+	ConnectionRefusedError ConnectionResetError DeprecationWarning EOFError Ellipsis EncodingWarning EnvironmentError
+	Exception ExceptionGroup False FileExistsError FileNotFoundError FloatingPointError FutureWarning GeneratorExit IOError
+	ImportError ImportWarning IndentationError IndexError InterruptedError IsADirectoryError KeyError KeyboardInterrupt
+	LookupError MemoryError ModuleNotFoundError NameError None NotADirectoryError NotImplemented NotImplementedError
+	OSError OverflowError PendingDeprecationWarning PermissionError ProcessLookupError PythonFinalizationError
+	RecursionError ReferenceError ResourceWarning RuntimeError RuntimeWarning StopAsyncIteration StopIteration SyntaxError
+	SyntaxWarning SystemError SystemExit TabError TimeoutError True TypeError UnboundLocalError UnicodeDecodeError
+	UnicodeEncodeError UnicodeError UnicodeTranslateError UnicodeWarning UserWarning ValueError Warning WindowsError
+	ZeroDivisionError _IncompleteInputError __annotations__ __build_class__ __builtins__ __debug__ __doc__ __import__
+	__loader__ __name__ __package__ __spec__ abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable
+	chr classmethod compile complex copyright credits delattr dict dir divmod enumerate eval exec exit filter float format
+	frozenset getattr globals hasattr hash help hex id input int isinstance issubclass iter len license list locals map
+	max memoryview min next object oct open ord pow print property quit range repr reversed round set setattr slice
+	sorted staticmethod str sum super tuple type vars zip`
+
+var (
+	isBuiltin    = wordSet(builtinNames)
+	isKernelName = wordSet(`In Out display get_ipython __IPYTHON__ __builtin__ __session__ _ __ ___ _i _ii _iii _ih _oh _dh _exit_code`)
+)
+
+// isHistoryName reports whether a name is IPython's for a numbered input or output: _i3 or _3.
+func isHistoryName(name string) bool {
+	number, found := strings.CutPrefix(name, "_")
+	number = strings.TrimPrefix(number, "i")
+	return found && number != "" && strings.Trim(number, "0123456789") == ""
+}
+
+// provides reports whether a block finds a name without binding it.
+func (d *document) provides(block *notebook.Block, name string) bool {
+	switch {
+	case isBuiltin(name), slices.Contains(d.Settings.Globals, name):
+		return true
+	case name == "__file__":
+		// A notebook has none. A percent script is also a script, and a fence may show one.
+		return d.Format != notebook.Jupyter
+	case name == "__builtin__" && d.Format != notebook.Markdown:
+		return true
+	}
+	return block.IPython && (isKernelName(name) || isHistoryName(name))
+}

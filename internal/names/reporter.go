@@ -1,0 +1,95 @@
+package names
+
+import (
+	"slices"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/python"
+)
+
+// reporter gathers one document's verdict.
+type reporter struct {
+	doc      *notebook.Document
+	verdict  diag.Verdict
+	reported map[string]bool    // names
+	doubted  map[string]bool    // names
+	exempt   map[diag.Rule]bool // by a comment for the whole file; nil until asked
+}
+
+// report adds a finding unless its author silenced it.
+func (r *reporter) report(at site, rule diag.Rule, subject, message string, notes ...diag.Note) {
+	if !r.silenced(at, rule) {
+		finding := diag.Finding{Rule: rule, Location: at.location(), Subject: strings.Clone(subject), Message: message, Notes: notes}
+		r.verdict.Findings = append(r.verdict.Findings, finding)
+	}
+}
+
+// reportOnce reports a name at its first use that is not silenced.
+func (r *reporter) reportOnce(at site, rule diag.Rule, explain func() (string, []diag.Note)) {
+	if !r.silenced(at, rule) && firstTime(&r.reported, at.name) {
+		message, notes := explain()
+		r.report(at, rule, at.name, message, notes...)
+	}
+}
+
+func (r *reporter) silenced(at site, rule diag.Rule) bool {
+	if at.silent || slices.Contains(at.Markers.Ignore, rule) {
+		return true
+	}
+	if r.exempt == nil {
+		r.exempt = exemptRules(r.doc)
+	}
+	return r.exempt[rule] || hasNoqa(at.Code.Value, int(at.start), rule)
+}
+
+func firstTime(set *map[string]bool, key string) bool {
+	if (*set)[key] {
+		return false
+	}
+	if *set == nil {
+		*set = map[string]bool{}
+	}
+	(*set)[key] = true
+	return true
+}
+
+func (r *reporter) syntaxError(c *cell, err *python.SyntaxError) {
+	message, code := err.Message, c.Code.Value
+	line := strings.TrimSpace(code[strings.LastIndexByte(code[:err.Start], '\n')+1:])
+	switch {
+	case r.doc.Format != notebook.Markdown || c.IPython:
+	case strings.IndexAny(line, "!%") == 0:
+		message += "; IPython's syntax is not Python, so mark the block `<!-- nbcheck: skip -->` or change its language"
+	case !c.Markers.Fragment && parses(code, python.Fragment):
+		message += "; if the block is an excerpt, mark it `<!-- nbcheck: fragment -->`"
+	}
+	if !hasNoqa(code, err.Start, diag.SyntaxError) {
+		r.verdict.Findings = append(r.verdict.Findings, diag.Finding{Rule: diag.SyntaxError, Location: c.Code.Locate(err.Start, err.End), Message: message})
+	}
+}
+
+func parses(code string, mode python.Mode) bool {
+	module, err := python.Parse(code, mode)
+	if err == nil {
+		module.Release()
+	}
+	return err == nil
+}
+
+func (r *reporter) uncheckedName(name, reason string) {
+	if firstTime(&r.doubted, name) {
+		r.unchecked("name", reason)
+	}
+}
+
+func (r *reporter) unchecked(what, reason string) {
+	for i := range r.verdict.Unchecked {
+		if entry := &r.verdict.Unchecked[i]; entry.What == what && entry.Reason == reason {
+			entry.Count++
+			return
+		}
+	}
+	r.verdict.Unchecked = append(r.verdict.Unchecked, diag.Unchecked{What: what, Reason: reason, Count: 1, Path: r.doc.Path})
+}

@@ -1,0 +1,241 @@
+package names
+
+import (
+	"strings"
+	"sync"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/python"
+)
+
+// summarizer turns the blocks of one document into events, which last until it is released.
+type summarizer struct {
+	events []event
+	fault  *python.SyntaxError
+	// lazyAnnotations is set by `from __future__ import annotations`, and holds for later blocks.
+	lazyAnnotations bool
+	locals          []local
+	bound           func(name string) bool // which names hide an automagic; may be nil
+}
+
+var summarizers = sync.Pool{New: func() any { return new(summarizer) }}
+
+func newSummarizer() *summarizer { return summarizers.Get().(*summarizer) }
+
+func (s *summarizer) release() {
+	clear(s.events) // they would keep the file in memory
+	*s = summarizer{events: s.events[:0], locals: s.locals[:0]}
+	summarizers.Put(s)
+}
+
+// collect gathers the events that fill adds.
+func (s *summarizer) collect(fill func()) *summary {
+	first := len(s.events)
+	s.fault = nil
+	fill()
+	return &summary{events: s.events[first:len(s.events):len(s.events)], fault: s.fault}
+}
+
+func (s *summarizer) summarize(code string, mode python.Mode) *summary {
+	return s.collect(func() { s.code(code, setting{mode: mode}) })
+}
+
+// block summarizes a cell or fence.
+func (s *summarizer) block(block *notebook.Block) *summary {
+	code, in := block.Code.Value, setting{mode: python.TopLevelAwait}
+	if block.IPython {
+		in.mode |= python.IPython
+	}
+	if block.Markers.Fragment {
+		in.mode |= python.Fragment
+	}
+	return s.collect(func() {
+		switch {
+		case block.Markers.Template:
+			s.events = append(s.events, event{kind: doubt, detail: "after a block with template syntax"})
+		case block.Language == notebook.PyCon:
+			s.transcript(code, in)
+		case !block.IPython || !s.automagic(piece{text: code}, in):
+			s.code(code, in)
+		}
+		if block.Epilogue != nil {
+			s.unseen(block.Epilogue.Value, len(code))
+		}
+	})
+}
+
+func (s *summarizer) transcript(text string, in setting) {
+	for _, example := range python.Examples(text) {
+		in, fault := in, s.fault
+		in.offset = example.Offset
+		if expectsError(example) {
+			in.traits |= handled | optional | conditional
+		}
+		if s.code(example.Code, in); in.is(handled) {
+			s.fault = fault
+		}
+		s.events = append(s.events, event{kind: bind, name: "_", start: int32(in.offset), end: int32(in.offset)})
+	}
+}
+
+func expectsError(example python.Example) bool {
+	first, _, _ := strings.Cut(strings.TrimSpace(example.Output), ":")
+	return strings.HasPrefix(first, "Traceback") || strings.HasSuffix(first, "Error") ||
+		strings.Contains(example.Output, "SyntaxError") || strings.Contains(example.Code, "+SKIP")
+}
+
+// unseen takes the bindings of code that runs after a block, and places them at its end.
+func (s *summarizer) unseen(code string, end int) {
+	first, fault := len(s.events), s.fault
+	s.code(code, setting{mode: python.TopLevelAwait | python.IPython, context: context{traits: handled | optional}})
+	for i := first; i < len(s.events); i++ {
+		s.events[i].start, s.events[i].end = int32(end), int32(end)
+	}
+	s.fault = fault
+}
+
+// setting is where a piece of code stands: it is a whole block, or part of one under a magic.
+type setting struct {
+	context
+	mode    python.Mode
+	offset  int           // in the block
+	scope   *python.Scope // whose variables a magic's code can read
+	nesting int           // of magics
+}
+
+// unit is one parsed piece of code that is being summarized.
+type unit struct {
+	*summarizer
+	*python.Module
+	setting setting
+	states  []local // by the symbols' index
+}
+
+func (s *summarizer) code(code string, in setting) {
+	module, err := python.Parse(code, in.mode)
+	if err != nil {
+		if s.fault == nil {
+			s.fault = &python.SyntaxError{Message: err.Message, Start: err.Start + in.offset, End: err.End + in.offset}
+		}
+		s.guess(code, in, "perhaps bound by a block that does not parse")
+		return
+	}
+	defer module.Release()
+	s.lazyAnnotations = s.lazyAnnotations || module.FutureAnnotations
+	outer := len(s.locals)
+	s.locals = append(s.locals, make([]local, module.SymbolCount)...)
+	u := unit{summarizer: s, Module: module, setting: in, states: s.locals[outer:]}
+	for i := range module.Uses {
+		switch use := &module.Uses[i]; {
+		case use.Action == python.Opaque:
+			u.opaque(use)
+		case use.Symbol.Variable == nil:
+			u.global(use)
+		default:
+			u.local(use)
+		}
+	}
+	u.finishLocals()
+	s.locals = s.locals[:outer]
+}
+
+// emit adds an event at a node.
+func (u *unit) emit(kind eventKind, n *python.Node, at context, name, detail string) {
+	offset := int32(u.setting.offset)
+	u.events = append(u.events, event{kind: kind, context: at, start: n.Start + offset, end: n.End + offset, name: name, detail: detail})
+}
+
+// kindOf is the event for each action on a name.
+var kindOf = [...]eventKind{
+	python.Read: read, python.Bind: bind, python.Update: update, python.Unbind: unbind,
+	python.Annotate: nearMiss, python.Catch: catch, python.Uncatch: uncatch,
+}
+
+func (u *unit) global(use *python.Use) {
+	n, name, at := use.Node, use.Symbol.Name, u.contextOf(use)
+	switch use.Action {
+	case python.Read:
+		if u.setting.scope != nil && u.setting.scope.Lookup(name) != nil || use.Scope.Kind == python.ClassScope && isClassAttribute(name) {
+			return
+		}
+		if isCallee(n) {
+			at.traits |= called
+		}
+		u.emit(read, n, at, name, "")
+		u.idiom(use, at)
+		return
+	case python.Annotate:
+		u.emit(nearMiss, n, at, name, "is annotated but never given a value")
+		return
+	case python.Unbind:
+		u.emit(read, n, at, name, "")
+	case python.Bind:
+		if n.Kind == python.Alias {
+			u.importing(n, at)
+			n, at.traits = n.Last(), at.traits|imported
+		} else if name == "__all__" {
+			u.exports(n.Parent, at)
+		} else if runsWhenCalled(n.Parent) {
+			at.traits |= callable
+		}
+	}
+	u.emit(kindOf[use.Action], n, at, name, "")
+}
+
+func isCallee(n *python.Node) bool { return n.Parent.Kind == python.Call && n.Parent.First == n }
+
+// runsWhenCalled reports whether a statement is a def that is not decorated, async or a generator.
+func runsWhenCalled(def *python.Node) bool {
+	return def.Kind == python.FunctionDef && def.First.Kind != python.Decorator && !def.Is(python.Async|python.Yields)
+}
+
+func (u *unit) importing(alias *python.Node, at context) {
+	if alias.First != alias.Last() {
+		at.traits |= aliased
+	}
+	if statement := alias.Parent; statement.Kind == python.ImportFrom {
+		u.emit(importing, alias.First, at, u.Text(alias.First.First), u.dotted(statement.First))
+	} else {
+		u.emit(importing, alias.First, at, "", u.dotted(alias.First))
+	}
+}
+
+// dotted returns a module's path without the white space that Python allows in it.
+func (u *unit) dotted(path *python.Node) string {
+	text := u.Text(path)
+	if strings.ContainsAny(text, " \t\\") {
+		return strings.Join(strings.Fields(strings.ReplaceAll(text, `\`, "")), "")
+	}
+	return text
+}
+
+// exports lists the names of `__all__ = [...]`. An empty name stands for any that are computed.
+func (u *unit) exports(statement *python.Node, at context) {
+	list := statement.Last()
+	if list.Kind != python.List && list.Kind != python.Tuple {
+		u.emit(export, list, at, "", "")
+		return
+	}
+	u.emit(export, list, at, "__all__", "")
+	for item := range list.Children() {
+		name, plain := u.PlainString(item)
+		if !plain {
+			name = ""
+		}
+		u.emit(export, item, at, name, "")
+	}
+}
+
+func (u *unit) opaque(use *python.Use) {
+	n, at := use.Node, u.contextOf(use)
+	if n.Kind == python.ImportFrom {
+		u.emit(starImport, n, at, "", u.dotted(n.First))
+		return
+	}
+	in := u.setting
+	in.context, in.offset = at, in.offset+int(n.Start)
+	if use.Scope.Kind != python.ModuleScope {
+		in.scope = use.Scope
+	}
+	u.escape(u.Text(n), n.Kind == python.CellMagic, in)
+}
