@@ -79,6 +79,8 @@ func (d *document) read(block *notebook.Block) *cell {
 	excused := markers.Skip || markers.Raises || markers.MayRaise || d.Settings.Skip != ""
 	c := &cell{Block: block, summary: d.summarizer.block(block), silent: excused || markers.Fragment}
 	switch {
+	case markers.MayRaise && !markers.Raises:
+		d.unchecked("block", "its notebook allows errors")
 	case c.fault == nil:
 	case excused:
 		d.unchecked("block", "does not parse, and is marked to be skipped or to raise")

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/tidwall/gjson"
+
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 )
@@ -223,6 +225,6 @@ func (d *document) evaluatesAnnotations() bool {
 		return false
 	}
 	var major, minor int
-	_, err := fmt.Sscanf(d.LanguageVersion(), "%d.%d", &major, &minor)
+	_, err := fmt.Sscanf(gjson.GetBytes(d.Metadata(), "language_info.version").Str, "%d.%d", &major, &minor)
 	return err != nil || major == 3 && minor < 14
 }
