@@ -1,0 +1,247 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/project"
+	"nbcheck/internal/report"
+	"nbcheck/internal/run"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/sandbox"
+)
+
+// execution is what the commands that run code share. A command calls open and documents, then
+// execute as often as it likes, records one run of each document, and returns finish.
+type execution struct {
+	*invocation
+	selectionFlags
+
+	python, goEngine, keep string
+	cold                   bool
+	timeout                time.Duration
+	noSandbox, trustConfig toggle
+	envFiles, envNames     []string
+	minBlocks              int
+	timing                 timing
+
+	coverage *engine.Coverage // set before execute, to measure lines
+	progress *report.Progress
+	runner   *run.Runner
+	ctx      context.Context // ends on Ctrl-C
+	stop     context.CancelFunc
+}
+
+// newExecution gives a command the flags for running code.
+func newExecution(x *invocation, cmd *cobra.Command) *execution {
+	e := &execution{invocation: x}
+	e.selectionFlags.register(cmd, x.args)
+	flags := cmd.Flags()
+	flags.StringVar(&e.python, "python", "", "run Python code with the interpreter at `PATH`")
+	flags.BoolVar(&e.cold, "cold", false, "start a fresh interpreter for each document, instead of forking a warm one")
+	flags.StringVar(&e.goEngine, "go-engine", "", "run Go blocks with `ENGINE`: auto, toolchain or yaegi")
+	flags.DurationVar(&e.timeout, "timeout", 0, "how long one block may run (default 5m)")
+	e.noSandbox.register(flags, "no-sandbox", "run code unconfined")
+	e.trustConfig.register(flags, "trust-config", "grant the variables, paths and services that the config asks for")
+	flags.StringVar(&e.keep, "keep", "", "save the files that each document wrote under `DIR`")
+	flags.StringArrayVar(&e.envFiles, "env-file", nil, "pass the variables in `FILE` to the code, and mask their values; repeatable")
+	flags.StringSliceVar(&e.envNames, "env", nil, "pass these `VARIABLES` to the code, and mask their values")
+	flags.IntVar(&e.minBlocks, "min-blocks", 0, "fail if fewer than `N` blocks run")
+	e.timing.register(flags)
+	complete(cmd, "go-engine", goEngines)
+	return e
+}
+
+var goEngines = []string{"auto", "toolchain", "yaegi"}
+
+// open checks every flag before anything runs. The caller must defer close.
+func (e *execution) open(paths []string) error {
+	err := e.invocation.open(paths)
+	if err != nil {
+		return err
+	}
+	e.goEngine = cmp.Or(e.goEngine, e.config.Go.Engine, "auto")
+	if e.timeout < 0 {
+		return fmt.Errorf("--timeout must be positive, not %s", e.timeout)
+	}
+	if err := errors.Join(oneOf("--go-engine", e.goEngine, goEngines), e.selectionFlags.resolve(e.config)); err != nil {
+		return err
+	}
+	if e.secret, err = loadSecrets(e.envFiles, e.envNames); err != nil {
+		return err
+	}
+	e.report.Blocks = []report.Block{}
+	e.progress = report.NewProgress(e.stderr)
+	e.ctx, e.stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A closed pipe is then a failed write, not a death that skips cleaning up. Unlike an ignored
+	// signal, a handled one is not inherited by the code that runs.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return nil
+}
+
+// close ends every process that was started. It may be called twice.
+func (e *execution) close() {
+	if e.runner != nil {
+		if err := e.runner.Close(); err != nil {
+			e.progress.Say("could not clean up: " + err.Error())
+		}
+		e.runner = nil
+	}
+	if e.stop != nil {
+		e.stop()
+	}
+}
+
+// documents returns the documents of this command, or of its shard, and counts them in the report.
+func (e *execution) documents(command string, opts project.FindOptions) ([]*notebook.Document, error) {
+	all, err := e.invocation.documents(opts)
+	if err != nil {
+		return nil, err
+	}
+	mine, shard, err := e.shardOf(e.config, all)
+	if err != nil {
+		return nil, err
+	}
+	if e.report.Shard = shard; shard != nil {
+		shard.Command, shard.MinBlocks = command, e.minBlocks
+	}
+	if !slices.ContainsFunc(all, hasWork) && e.walksFolders() {
+		e.addFinding(diag.Findingf(diag.NothingChecked, e.projectLocation(), "",
+			"found no code to run in %s; check the path, .gitignore and `exclude`", report.Count(len(all), "file")))
+	}
+	for _, doc := range mine {
+		e.admit(doc)
+		if !hasWork(doc) && doc.Format != notebook.Markdown {
+			e.add(diag.Verdict{Unchecked: []diag.Unchecked{{What: "notebook", Reason: "it has no code", Count: 1, Path: doc.Path}}})
+		}
+	}
+	return mine, nil
+}
+
+// hasWork is true of a document that has code, a snapshot of its own, or a fault to report.
+func hasWork(doc *notebook.Document) bool {
+	return len(doc.Blocks) > 0 || doc.Format == notebook.HTML || len(doc.Problems.Findings) > 0
+}
+
+// execute runs the documents that have code, and hands each run to finished, one at a time, with
+// secrets masked. The run is emptied when finished returns. After Ctrl-C it returns nil, with
+// e.report.Summary.Interrupted set, and hands over nothing that was cut short.
+func (e *execution) execute(docs []*notebook.Document, finished func(*outcome.Run) error) error {
+	docs = slices.DeleteFunc(slices.Clone(docs), func(doc *notebook.Document) bool { return len(doc.Blocks) == 0 })
+	if len(docs) == 0 || e.report.Summary.Interrupted {
+		return nil
+	}
+	if e.runner == nil {
+		var err error
+		if e.runner, err = run.Open(e.ctx, e.runOptions()); err != nil {
+			return err
+		}
+	}
+	e.progress.Expect(len(docs))
+	err := e.runner.Run(e.ctx, docs, func(result *outcome.Run) error {
+		e.secret.maskRun(result)
+		e.progress.Finish(e.shown(result.Document.Path), result)
+		if e.ctx.Err() != nil {
+			e.record(result)
+			return nil
+		}
+		return finished(result)
+	})
+	if e.ctx.Err() != nil {
+		e.report.Summary.Interrupted = true
+		return nil
+	}
+	return err
+}
+
+func (e *execution) runOptions() run.Options {
+	options := run.Options{
+		Host: engine.Host{
+			Config: e.config, Workers: e.options.jobs, Python: e.python, Cold: e.cold, GoEngine: e.goEngine, Coverage: e.coverage,
+			Say: func(format string, args ...any) { e.progress.Say(fmt.Sprintf(format, args...)) },
+		},
+		Policy: sandbox.Policy{
+			Project: e.config.Root, Disabled: e.noSandbox.on, Trust: e.trustConfig.on, Config: e.config.Sandbox, Env: e.secret.environment,
+		},
+		Selection: e.selection,
+		Durations: e.timing.known(e.config),
+		Timeout:   cmp.Or(e.timeout, e.config.Timeout, run.DefaultTimeout),
+		Threads:   max(runtime.GOMAXPROCS(0)/e.options.jobs, 1),
+		Started:   func(doc *notebook.Document) { e.progress.Start(e.shown(doc.Path)) },
+	}
+	if e.keep != "" {
+		options.Policy.Keep = e.absolute(e.keep)
+	}
+	if strings.ContainsRune(e.python, filepath.Separator) {
+		options.Host.Python = e.absolute(e.python)
+	}
+	return options
+}
+
+// record puts a run's blocks, findings and notes in the report.
+func (e *execution) record(result *outcome.Run) {
+	e.add(diag.Verdict{Findings: result.Findings})
+	for _, note := range result.Notes {
+		e.note(e.shown(result.Document.Path) + ": " + note)
+	}
+	for _, each := range result.Results {
+		e.add(diag.Verdict{Findings: each.Findings})
+		block := report.BlockOf(each)
+		block.Path = result.Document.Path
+		block.Required = each.Status == outcome.Unverified && (e.report.Summary.Strict || slices.Contains(e.required, each.Missing))
+		e.mu.Lock()
+		e.report.Blocks = append(e.report.Blocks, block)
+		e.mu.Unlock()
+	}
+}
+
+// finish applies the gates on the whole run, and prints the report.
+func (e *execution) finish() error {
+	e.close()
+	if e.report.Shard == nil {
+		e.gateBlocks(e.minBlocks)
+	}
+	if err := e.timing.finish(e.invocation); err != nil {
+		return err
+	}
+	return e.invocation.finish()
+}
+
+// gateBlocks makes sure that a run in which little or nothing ran does not look like a pass.
+func (x *invocation) gateBlocks(least int) {
+	ran, interpreted := 0, 0
+	for _, block := range x.report.Blocks {
+		if block.Status == outcome.Passed || block.Status == outcome.Failed {
+			ran++
+			if block.Interpreted {
+				interpreted++
+			}
+		}
+	}
+	if ran < least && !x.report.Summary.Interrupted {
+		finding := diag.Findingf(diag.NothingChecked, x.projectLocation(), "",
+			"%s ran, and --min-blocks asks for %d; `nbcheck list` shows what is left out", report.Count(ran, "block"), least)
+		finding.Severity = diag.Error
+		x.addFinding(finding)
+	} else if ran == 0 && len(x.report.Blocks) > 0 {
+		x.note("no block ran")
+	}
+	if interpreted > 0 {
+		x.note(report.Count(interpreted, "Go block") + " interpreted by yaegi, not compiled")
+	}
+}

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/report"
+)
+
+// options is the flags that every command takes.
+type options struct {
+	format       string
+	outputs      []string
+	selected     []string
+	ignored      []string
+	configPath   string
+	forceExclude bool
+	jobs         int
+	strictFlag   toggle
+}
+
+func (o *options) register(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	flags.StringVar(&o.format, "format", "text", "the report's `FORMAT`: "+strings.Join(report.Formats, ", "))
+	flags.StringArrayVarP(&o.outputs, "output", "o", nil, "write the report to `[FORMAT=]FILE`, and text to the terminal; repeatable")
+	flags.StringSliceVar(&o.selected, "select", nil, "report only these `RULES`, opt-in ones too")
+	flags.StringSliceVar(&o.ignored, "ignore", nil, "do not report these `RULES`")
+	flags.StringVar(&o.configPath, "config", "", "read settings from `FILE` instead of nbcheck.yaml")
+	flags.BoolVar(&o.forceExclude, "force-exclude", false, "apply the config's exclude to files named as a PATH too")
+	flags.IntVarP(&o.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "work on `N` documents at once")
+	flags.Lookup("jobs").DefValue = "0" // the help would otherwise differ by machine
+	o.strictFlag.register(flags, "strict", "fail on whatever could not be judged (default: on when CI is set)")
+
+	complete(root, "format", report.Formats)
+	complete(root, "select", diag.RuleNames())
+	complete(root, "ignore", diag.RuleNames())
+}
+
+func complete(cmd *cobra.Command, flag string, values []string) {
+	// It fails only for a flag that does not exist, which the completion test would show.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (o *options) validate() error {
+	if o.jobs < 1 {
+		return fmt.Errorf("--jobs must be at least 1, not %d", o.jobs)
+	}
+	for flag, rules := range map[string][]string{"--select": o.selected, "--ignore": o.ignored} {
+		for _, rule := range rules {
+			if err := knownRule(rule); err != nil {
+				return fmt.Errorf("%s: %w", flag, err)
+			}
+		}
+	}
+	return oneOf("--format", o.format, report.Formats)
+}
+
+func knownRule(name string) error {
+	if _, known := diag.Rule(name).Info(); !known {
+		return fmt.Errorf("there is no rule `%s`%s (`nbcheck explain` lists them)", name, diag.DidYouMean(name, slices.Values(diag.RuleNames())))
+	}
+	return nil
+}
+
+func oneOf(flag, value string, choices []string) error {
+	if !slices.Contains(choices, value) {
+		return fmt.Errorf("%s takes %s, not %q", flag, strings.Join(choices, ", "), value)
+	}
+	return nil
+}
+
+// strict says whether what could not be judged fails the command.
+func (o *options) strict() (bool, error) {
+	inCI := !slices.Contains([]string{"", "false", "0"}, strings.ToLower(os.Getenv("CI")))
+	return o.strictFlag.resolve("NBCHECK_STRICT", inCI)
+}
+
+// toggle is a flag that reads only true or false, so that a typo never turns a gate off.
+type toggle struct{ on, given bool }
+
+func (t *toggle) register(flags *pflag.FlagSet, name, usage string) {
+	flags.VarPF(t, name, "", usage).NoOptDefVal = "true"
+}
+
+func (t *toggle) String() string   { return strconv.FormatBool(t.on) }
+func (t *toggle) Type() string     { return "bool" }
+func (t *toggle) IsBoolFlag() bool { return true }
+
+func (t *toggle) Set(value string) error {
+	if value != "true" && value != "false" {
+		return fmt.Errorf("it must be true or false, not %q", value)
+	}
+	t.on, t.given = value == "true", true
+	return nil
+}
+
+// resolve returns the flag if it was given, else the environment variable, else the fallback.
+// An empty variable is refused too: it is what a misspelt CI expression leaves.
+func (t toggle) resolve(variable string, fallback bool) (bool, error) {
+	fromEnv := toggle{on: fallback}
+	if value, set := os.LookupEnv(variable); set {
+		if err := fromEnv.Set(value); err != nil {
+			return false, fmt.Errorf("%s: %w", variable, err)
+		}
+	}
+	if t.given {
+		return t.on, nil
+	}
+	return fromEnv.on, nil
+}
+
+// mistypedCommand tells a slip in a command's name from a path that does not exist.
+func mistypedCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, cmd := range root.Commands() {
+		names = append(names, cmd.Name())
+	}
+	if _, err := os.Lstat(args[0]); err != nil {
+		if advice := diag.DidYouMean(args[0], slices.Values(names)); advice != "" {
+			return fmt.Errorf("`%s` is neither a command nor a path that exists%s", args[0], advice)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package run
+
+import (
+	"sync"
+
+	"nbcheck/internal/names"
+	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/jupyter"
+	"nbcheck/internal/run/pyhost"
+)
+
+type engineKind string
+
+const (
+	jupyterEngine engineKind = "jupyter"
+	marimoEngine  engineKind = "marimo"
+	pythonEngine  engineKind = "python"
+	goEngine      engineKind = "go"
+	shellEngine   engineKind = "shell"
+)
+
+func engineFor(doc *notebook.Document, block *notebook.Block) engineKind {
+	switch {
+	case doc.Format == notebook.Marimo || doc.Format == notebook.MarimoMarkdown:
+		return marimoEngine
+	case doc.Format != notebook.Markdown || block.IPython:
+		return jupyterEngine
+	case block.Language == notebook.Go:
+		return goEngine
+	case block.Language == notebook.Shell || block.Language == notebook.Console:
+		return shellEngine
+	default:
+		return pythonEngine
+	}
+}
+
+// EngineName says what would run a block.
+func EngineName(doc *notebook.Document, block *notebook.Block) string {
+	return string(engineFor(doc, block))
+}
+
+// engines holds one engine of each kind. None starts anything until it is given a job.
+type engines struct {
+	python *pyhost.Host
+	byKind map[engineKind]engine.Engine
+}
+
+func newEngines(host *engine.Host) *engines {
+	python := pyhost.New(host)
+	return &engines{python, map[engineKind]engine.Engine{
+		jupyterEngine: jupyter.New(python),
+	}}
+}
+
+func (e *engines) get(kind engineKind) engine.Engine { return e.byKind[kind] }
+
+func (e *engines) close() {
+	for _, each := range e.byKind {
+		each.Close()
+	}
+	e.python.Close()
+}
+
+// cachedUses analyses each block of a document at most once.
+func cachedUses() engine.Uses {
+	type uses struct{ binds, reads []string }
+	var known sync.Map
+	return func(block *notebook.Block) (binds, reads []string) {
+		if cached, found := known.Load(block); found {
+			return cached.(uses).binds, cached.(uses).reads
+		}
+		switch block.Language {
+		case notebook.Go:
+			binds, reads = gocode.Uses(block)
+		case notebook.Python, notebook.PyCon:
+			binds, reads = names.Uses(block)
+		}
+		known.Store(block, uses{binds, reads})
+		return binds, reads
+	}
+}

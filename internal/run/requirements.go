@@ -1,0 +1,256 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/sandbox"
+)
+
+const probeTimeout = 30 * time.Second
+
+// enginesNeed is what an engine can lack without any document asking for it.
+var enginesNeed = []string{"python", "ipykernel", "marimo", "go", "bash", "sh", "kernel", "sandbox", "template"}
+
+// RequiresOf lists what a block and its document require.
+func RequiresOf(doc *notebook.Document, block *notebook.Block) []string {
+	return slices.Concat(doc.Settings.Requires, block.Markers.Requires)
+}
+
+// CheckRequired refuses a --require that names nothing, since that gate could never fail.
+func CheckRequired(cfg *config.Config, docs []*notebook.Document, required []string) error {
+	if len(required) == 0 {
+		return nil
+	}
+	known := slices.AppendSeq(slices.Clone(enginesNeed), maps.Keys(cfg.Requires))
+	for _, doc := range docs {
+		known = append(known, doc.Kernel)
+		for _, block := range doc.Blocks {
+			known = append(known, RequiresOf(doc, block)...)
+		}
+	}
+	for _, name := range required {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("--require: no document requires `%s`, and %s does not declare it%s", name, config.FileName, diag.DidYouMean(name, slices.Values(known)))
+		}
+	}
+	return nil
+}
+
+// requirements finds out whether this machine has what blocks require. It is not for concurrent use.
+type requirements struct {
+	*Options
+	python  *pyhost.Host
+	lacking map[question]string // why; empty if it is there
+}
+
+// question is one requirement as seen from one folder, on which a module or a file depends.
+type question struct{ name, dir string }
+
+func newRequirements(options *Options, python *pyhost.Host) *requirements {
+	return &requirements{options, python, map[question]string{}}
+}
+
+// unmet returns the result of a block that lacks something, and nil for one that can run.
+func (r *requirements) unmet(ctx context.Context, doc *notebook.Document, block *notebook.Block) *outcome.Result {
+	for _, name := range RequiresOf(doc, block) {
+		q := question{name, filepath.Dir(doc.Path)}
+		if declared, found := r.Host.Config.Requires[name]; found && declared.Module == "" {
+			q.dir = r.Host.Config.Root
+		}
+		reason, asked := r.lacking[q]
+		if !asked {
+			reason = r.answer(ctx, q)
+			r.lacking[q] = reason
+		}
+		if reason != "" {
+			return &outcome.Result{Block: block, Status: outcome.Unverified, Missing: name, Reason: reason}
+		}
+	}
+	return nil
+}
+
+// addresses lists the services that a block which runs may reach.
+func (r *requirements) addresses(doc *notebook.Document, block *notebook.Block) []string {
+	var addresses []string
+	for _, name := range RequiresOf(doc, block) {
+		if address := r.Host.Config.Requires[name].Address; address != "" {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
+}
+
+func (r *requirements) answer(ctx context.Context, q question) string {
+	if declared, found := r.Host.Config.Requires[q.name]; found {
+		reason := r.declared(ctx, q, declared)
+		if reason == "" {
+			return ""
+		}
+		return strings.TrimSuffix(fmt.Sprintf("it requires `%s`: %s; %s", q.name, reason, declared.Remedy), "; ")
+	}
+
+	kinds := map[string]func(string) string{
+		"module":  func(module string) string { return r.module(ctx, q.dir, module) },
+		"program": func(program string) string { return r.program(ctx, program) },
+		"env":     func(variable string) string { return r.variable(ctx, variable) },
+		"file":    func(path string) string { return missingFile(path, q.dir, r.Host.Config.Root) },
+	}
+	if kind, name, _ := strings.Cut(q.name, ":"); kinds[kind] != nil && name != "" {
+		return kinds[kind](name)
+	}
+	if _, set := os.LookupEnv(q.name); set || r.passed(q.name) {
+		return kinds["env"](q.name)
+	}
+	if strings.ContainsRune(q.name, '/') || filepath.Ext(q.name) != "" && kinds["file"](q.name) == "" {
+		return kinds["file"](q.name)
+	}
+	if kinds["program"](q.name) == "" || kinds["module"](q.name) == "" {
+		return ""
+	}
+	return fmt.Sprintf("it requires `%s`, and there is no such Python module, program, variable or file%s",
+		q.name, diag.DidYouMean(q.name, maps.Keys(r.Host.Config.Requires)))
+}
+
+func (r *requirements) declared(ctx context.Context, q question, declared config.Requirement) string {
+	for _, part := range []struct {
+		given string
+		check func() string
+	}{
+		{declared.File, func() string { return missingFile(declared.File, r.Host.Config.Root) }},
+		{declared.Env, func() string { return r.variable(ctx, declared.Env) }},
+		{declared.Program, func() string { return r.program(ctx, declared.Program) }},
+		{declared.Module, func() string { return r.module(ctx, q.dir, declared.Module) }},
+		{declared.Address, func() string { return r.service(ctx, q.name, declared.Address) }},
+		{declared.Probe, func() string { return r.probe(ctx, declared) }},
+	} {
+		if part.given != "" {
+			if reason := part.check(); reason != "" {
+				return reason
+			}
+		}
+	}
+	return ""
+}
+
+func missingFile(path string, folders ...string) string {
+	for _, folder := range folders {
+		if _, err := os.Stat(filepath.Join(folder, path)); err == nil {
+			return ""
+		}
+	}
+	return fmt.Sprintf("the input file %s is not in the project", path)
+}
+
+func (r *requirements) passed(variable string) bool {
+	return slices.ContainsFunc(r.Policy.Env, func(pair string) bool {
+		value, found := strings.CutPrefix(pair, variable+"=")
+		return found && value != ""
+	})
+}
+
+func (r *requirements) variable(ctx context.Context, name string) string {
+	switch {
+	case r.passed(name):
+	case os.Getenv(name) == "":
+		return fmt.Sprintf("the variable %s is not set", name)
+	case !r.Policy.Disabled && r.confined(ctx, sandbox.RoomOptions{}, "printenv", name) != nil:
+		return fmt.Sprintf("the variable %s does not reach the sandbox; pass it with --env %[1]s", name)
+	}
+	return ""
+}
+
+func (r *requirements) program(ctx context.Context, name string) string {
+	if _, err := exec.LookPath(name); err == nil {
+		return ""
+	}
+	// Python code has its environment's programs on PATH.
+	if python, err := r.python.Interpreter(ctx); err == nil {
+		if _, err := exec.LookPath(filepath.Join(filepath.Dir(python.Path), name)); err == nil {
+			return ""
+		}
+	}
+	return fmt.Sprintf("the program %s is not on PATH", name)
+}
+
+func (r *requirements) module(ctx context.Context, dir, name string) string {
+	// First, since only rooms that are made afterwards can read the interpreter.
+	if _, err := r.python.Interpreter(ctx); err != nil {
+		return err.Error()
+	}
+	room, err := r.Host.Box.Room(sandbox.RoomOptions{})
+	if err != nil {
+		return err.Error()
+	}
+	defer func() { _ = room.Close() }() // the sandbox's Close removes what this leaves
+	if found, err := r.python.Importable(ctx, room, dir, name); err != nil {
+		return err.Error()
+	} else if !found {
+		return fmt.Sprintf("the Python module %s is not installed", name)
+	}
+	return ""
+}
+
+// service says why an address cannot be used. A pull request can edit the address, so enabling a
+// service by name opens only this machine.
+func (r *requirements) service(ctx context.Context, name, address string) string {
+	host, _, _ := net.SplitHostPort(address)
+	switch local := host == "localhost" || net.ParseIP(host).IsLoopback(); {
+	case !slices.Contains(r.Selection.enabled, name):
+		return fmt.Sprintf("the service is reached only under --run-%s or --require %[1]s", name)
+	case !local && !r.Policy.Trust:
+		return fmt.Sprintf("%s is another machine, which is opened only under --trust-config", address)
+	}
+	connection, err := (&net.Dialer{Timeout: probeTimeout}).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return "nothing answers at " + address
+	}
+	_ = connection.Close() // nothing was sent
+	return ""
+}
+
+func (r *requirements) probe(ctx context.Context, declared config.Requirement) string {
+	var options sandbox.RoomOptions
+	if declared.Address != "" {
+		options.Services = []string{declared.Address}
+	}
+	if err := r.confined(ctx, options, "sh", "-c", declared.Probe); err != nil {
+		return fmt.Sprintf("its probe `%s` failed: %v", declared.Probe, err)
+	}
+	return ""
+}
+
+// confined runs a command in a room of its own.
+func (r *requirements) confined(ctx context.Context, options sandbox.RoomOptions, program string, args ...string) error {
+	room, err := r.Host.Box.Room(options)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = room.Close() }() // the sandbox's Close removes what this leaves
+	process, err := room.Start(sandbox.Command{Path: program, Args: args})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, process.Kill)()
+	if exit := process.Wait(); exit != (sandbox.Exit{}) {
+		return cmp.Or(ctx.Err(), errors.New(exit.String()))
+	}
+	return nil
+}

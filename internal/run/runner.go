@@ -1,0 +1,210 @@
+// Package run schedules documents on their engines, each in a room of the sandbox.
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/sandbox"
+)
+
+// DefaultTimeout is how long a block may run unless something says otherwise.
+const DefaultTimeout = 5 * time.Minute
+
+// Options is how a command wants its documents run.
+type Options struct {
+	Host      engine.Host // but for Box, which Open makes from Policy
+	Policy    sandbox.Policy
+	Selection *Selection
+	Durations *Durations
+	Timeout   time.Duration
+	Threads   int // for each worker
+	// Started is called as each document begins.
+	Started func(*notebook.Document)
+}
+
+// Runner executes documents. One Runner serves a whole command, so warm processes are reused.
+type Runner struct {
+	options      Options
+	engines      *engines
+	requirements *requirements
+}
+
+// Open starts the sandbox. It fails where confinement does not hold.
+func Open(ctx context.Context, options Options) (*Runner, error) {
+	options.Policy.Env = append(steadyEnvironment(options.Threads), options.Policy.Env...)
+	box, err := sandbox.Open(ctx, options.Policy)
+	if err != nil {
+		return nil, err
+	}
+	options.Host.Box = box
+	r := &Runner{options: options}
+	r.engines = newEngines(&r.options.Host)
+	r.requirements = newRequirements(&r.options, r.engines.python)
+	return r, nil
+}
+
+// steadyEnvironment makes runs repeat, and keeps the workers' thread pools from fighting.
+func steadyEnvironment(threads int) []string {
+	environment := []string{"PYTHONHASHSEED=0"}
+	for _, pool := range []string{
+		"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS",
+		"NUMEXPR_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS",
+	} {
+		environment = append(environment, pool+"="+strconv.Itoa(threads))
+	}
+	return environment
+}
+
+// Close ends every process that the Runner started.
+func (r *Runner) Close() error {
+	r.engines.close()
+	return r.options.Host.Box.Close()
+}
+
+// plan is one document, ready to run.
+type plan struct {
+	doc    *notebook.Document
+	ledger *engine.Ledger
+	jobs   map[engineKind]*engine.Job
+}
+
+// Run executes the documents in parallel, the slowest first, and hands each outcome to finished,
+// one at a time. When ctx ends it returns ctx's error, having handed over what had begun.
+func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished func(*outcome.Run) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(r.options.Host.Workers)
+
+	var units [][]*plan
+	jobs := map[engineKind][]*engine.Job{}
+	for _, u := range unitsOf(docs, r.options.Durations) {
+		var plans []*plan
+		for _, doc := range u.docs {
+			p := r.plan(ctx, doc)
+			for kind, job := range p.jobs {
+				jobs[kind] = append(jobs[kind], job)
+			}
+			plans = append(plans, p)
+		}
+		units = append(units, plans)
+	}
+	for kind, theirs := range jobs {
+		r.engines.get(kind).Prepare(ctx, theirs)
+	}
+
+	var turn sync.Mutex
+	for _, plans := range units {
+		group.Go(func() error {
+			return r.runUnit(ctx, plans, func(run *outcome.Run) error {
+				turn.Lock()
+				defer turn.Unlock()
+				err := finished(run)
+				// Engines keep their jobs, which must not keep every document's outputs.
+				*run = outcome.Run{}
+				return err
+			})
+		})
+	}
+	return group.Wait()
+}
+
+// plan settles the blocks that will not run, and deals the rest to their engines.
+func (r *Runner) plan(ctx context.Context, doc *notebook.Document) *plan {
+	p := &plan{doc: doc, ledger: engine.NewLedger(doc, r.options.Timeout, cachedUses()), jobs: map[engineKind]*engine.Job{}}
+	blocks := map[engineKind][]*notebook.Block{}
+	for _, block := range doc.Blocks {
+		excluded := r.options.Selection.Exclusion(doc, block)
+		if excluded == nil {
+			excluded = r.requirements.unmet(ctx, doc, block)
+		}
+		if excluded != nil {
+			p.ledger.Exclude(excluded)
+		} else {
+			kind := engineFor(doc, block)
+			blocks[kind] = append(blocks[kind], block)
+		}
+	}
+	for kind, theirs := range blocks {
+		p.jobs[kind] = p.ledger.Job(theirs)
+	}
+	return p
+}
+
+// runUnit runs documents one after another in one room.
+func (r *Runner) runUnit(ctx context.Context, plans []*plan, finished func(*outcome.Run) error) (err error) {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	var room *sandbox.Room
+	if slices.ContainsFunc(plans, func(p *plan) bool { return len(p.jobs) > 0 }) {
+		if room, err = r.options.Host.Box.Room(r.roomFor(plans)); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, room.Close()) }()
+	}
+	for _, p := range plans {
+		if err := r.runDocument(ctx, p, room); err != nil && ctx.Err() == nil {
+			return fmt.Errorf("%s: %w", p.doc.Path, err)
+		}
+		if err := errors.Join(finished(p.ledger.Run()), ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// roomFor opens the network and services only to a unit in which a block that runs asks for them.
+func (r *Runner) roomFor(plans []*plan) sandbox.RoomOptions {
+	options := sandbox.RoomOptions{Name: r.options.Durations.key(plans[0].doc.Path)}
+	for _, p := range plans {
+		for _, job := range p.jobs {
+			for _, block := range job.Blocks {
+				options.Network = options.Network || slices.Contains(markersOf(p.doc, block), config.NetworkMarker)
+				options.Services = append(options.Services, r.requirements.addresses(p.doc, block)...)
+			}
+		}
+	}
+	slices.Sort(options.Services)
+	options.Services = slices.Compact(options.Services)
+	return options
+}
+
+// runDocument starts all of a document's engines at once; its ledger makes them take turns.
+func (r *Runner) runDocument(ctx context.Context, p *plan, room *sandbox.Room) error {
+	if len(p.jobs) == 0 {
+		return nil
+	}
+	r.options.Started(p.doc)
+	began := time.Now()
+	var engines errgroup.Group
+	for kind, job := range p.jobs {
+		job.Room = room
+		engines.Go(func() error {
+			err := r.engines.get(kind).Run(ctx, job)
+			reason := "its engine gave no result"
+			if ctx.Err() != nil {
+				reason = "the run was interrupted"
+			}
+			p.ledger.Release(job, reason)
+			return err
+		})
+	}
+	err := engines.Wait()
+	run := p.ledger.Run()
+	run.Duration = time.Since(began)
+	if outputs := p.doc.Settings.Outputs; err == nil && len(outputs) > 0 {
+		run.Files, err = room.Collect(outputs)
+	}
+	return err
+}
