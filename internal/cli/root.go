@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"nbcheck/internal/report"
+	"nbcheck/internal/run/golang/interpreter"
 	"nbcheck/internal/sandbox"
 )
 
@@ -42,6 +43,7 @@ func version() string {
 // Main runs one command line and returns its exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
 	sandbox.RunChildIfAsked()
+	interpreter.RunChildIfAsked()
 	root := newRoot(&invocation{args: args, stdout: stdout, stderr: stderr})
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
 	root.SetOut(stdout)

@@ -7,8 +7,10 @@ import (
 	"nbcheck/internal/names/gocode"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/golang"
 	"nbcheck/internal/run/jupyter"
 	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/shell"
 )
 
 type engineKind string
@@ -51,6 +53,8 @@ func newEngines(host *engine.Host) *engines {
 	python := pyhost.New(host)
 	return &engines{python, map[engineKind]engine.Engine{
 		jupyterEngine: jupyter.New(python),
+		goEngine:      golang.New(host),
+		shellEngine:   shell.New(host),
 	}}
 }
 

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
 
 	"nbcheck/internal/names/gocode/stdlib"
 )
@@ -53,6 +54,21 @@ func findModule(dir string) *Module {
 // IsNewer reports whether there is a module, and it is for a Go that package stdlib does not know.
 func (m *Module) IsNewer() bool {
 	return m != nil && version.Compare(version.Lang(m.goVersion), stdlib.Version()) > 0
+}
+
+// Requires reports whether a package belongs to a module that this one requires.
+func (m *Module) Requires(importPath string) bool {
+	return slices.ContainsFunc(m.requires, func(required string) bool { return strings.HasPrefix(importPath+"/", required+"/") })
+}
+
+// ImportableDir returns the page's folder within the module, or else the nearest above it that can
+// be part of an import path.
+func (m *Module) ImportableDir() string {
+	dir := m.pageDir
+	for dir != "." && module.CheckImportPath(dir) != nil {
+		dir = path.Dir(dir)
+	}
+	return dir
 }
 
 // packageNamed returns the import path of the package that a module's own page means by name

@@ -1,0 +1,158 @@
+package golang
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"go/version"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/names/gocode"
+)
+
+// missingModule is the requirement that a block lacks when a module cannot be had offline.
+const missingModule = "go-module"
+
+// maxBatch keeps a command line short enough for every system.
+const maxBatch = 200
+
+// batch is programs that one go command builds.
+type batch struct {
+	*toolchain
+	module  *gocode.Module // the user's, if they import from it
+	targets []*target
+}
+
+func (b *batch) build(ctx context.Context) error {
+	for targets := range slices.Chunk(b.targets, maxBatch) {
+		if err := b.buildSome(ctx, targets); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) buildSome(ctx context.Context, targets []*target) error {
+	complaint, err := b.goBuild(ctx, targets)
+	switch {
+	case err != nil:
+		return err
+	case complaint == "":
+		for _, t := range targets {
+			t.ready = true
+		}
+	case b.blame(targets, complaint):
+	case b.module == nil && !strings.Contains(complaint, targets[0].name) && len(targets) == 1:
+		return fmt.Errorf("go build: %s", complaint)
+	case len(targets) > 1:
+		// The fault is in something that they import, so find out which of them do.
+		for half := range slices.Chunk(targets, (len(targets)+1)/2) {
+			if err := b.buildSome(ctx, half); err != nil {
+				return err
+			}
+		}
+	default:
+		b.blameImports(targets[0], complaint)
+	}
+	return nil
+}
+
+// The folders of the driver, and of the programs' own module if that joins the user's.
+const (
+	driverDir = "nbcheck_driver"
+	pagesDir  = "nbcheck_pages"
+)
+
+// goBuild writes the programs to a scratch folder, as a module of their own. To those that import
+// the user's module, an overlay shows them as part of it instead, so that its vendor folder, its
+// workspace and its internal packages all apply. The cover tool cannot read an overlay, so for
+// coverage the two modules form a workspace.
+func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint string, err error) {
+	scratch, err := os.MkdirTemp(filepath.Join(b.cache, "tmp"), "")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	room, err := b.room()
+	if err != nil {
+		return "", err
+	}
+
+	root, modulePath, files := scratch, "nbcheck", map[string]string{driverDir + "/driver.go": driverSource}
+	flags := []string{"-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-gcflags=all=-dwarf=false", "-gcflags=-dwarf=false -e"}
+	env := []string{"CGO_ENABLED=0", "GOWORK=off"}
+	goLine := "go " + strings.TrimPrefix(b.root.version, "go") + "\n"
+	if b.module != nil {
+		root, modulePath, env = room.Inside(b.module.Dir), b.module.Path, []string{"CGO_ENABLED=" + os.Getenv("CGO_ENABLED")}
+	}
+	if b.module != nil && b.host.Coverage != nil {
+		files["go.work"] = fmt.Sprintf("%suse .\nuse %q\n", goLine, root)
+		flags = append(flags, "-cover", "-coverpkg="+modulePath+"/...")
+		root, modulePath = scratch, modulePath+"/"+pagesDir
+	}
+	files["go.mod"] = fmt.Sprintf("module %q\n%s", modulePath, goLine)
+
+	overlay := map[string]string{filepath.Join(root, driverDir, "driver.go"): filepath.Join(scratch, driverDir, "driver.go")}
+	var packages []string
+	for _, t := range targets {
+		files[t.name+"/main.go"] = b.source(t, modulePath)
+		dir := t.name
+		if root != scratch {
+			dir = path.Join(t.page.code.Module().ImportableDir(), t.name)
+		}
+		overlay[filepath.Join(root, dir, "main.go")] = filepath.Join(scratch, t.name, "main.go")
+		for _, name := range embedded(t) {
+			overlay[filepath.Join(root, dir, name)] = room.Inside(filepath.Join(t.page.job.Dir(), name))
+		}
+		packages = append(packages, "./"+dir)
+	}
+	replacements, _ := json.Marshal(map[string]any{"Replace": overlay})
+	files["overlay.json"] = string(replacements)
+	for name, content := range files {
+		if err := writeFile(filepath.Join(scratch, name), content); err != nil {
+			return "", err
+		}
+	}
+	output := filepath.Join(b.cache, "bin") + string(filepath.Separator)
+	args := []string{"build", "-C", root, "-overlay", filepath.Join(scratch, "overlay.json"), "-o", output}
+	return b.goCommand(ctx, scratch, env, slices.Concat(args, flags, packages)...)
+}
+
+// source returns a program's file. Its first line gives a page the toolchain's language, whatever
+// the module's own is, and its second takes both out of the count.
+func (b *batch) source(t *target, modulePath string) string {
+	source := withoutConstraints().ReplaceAllString(t.Source.Value, "//")
+	if t.Driven {
+		source = strings.Replace(source, strconv.Quote(gocode.DriverPath), strconv.Quote(modulePath+"/"+driverDir), 1)
+	}
+	return fmt.Sprintf("//go:build %s\n\n//line %s/main.go:1:1\n%s", version.Lang(b.root.version), t.name, source)
+}
+
+// withoutConstraints matches a page's own build constraints, which `go run` ignores too.
+var withoutConstraints = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^//(?:go:build| ?\+build) .*$`) })
+
+// embedded returns the files beside the page that a program's //go:embed comments match.
+func embedded(t *target) (names []string) {
+	dir := os.DirFS(t.page.job.Dir())
+	for _, pattern := range t.Embeds {
+		matches, _ := fs.Glob(dir, strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:"))
+		for _, match := range matches {
+			// What cannot be found or read is for the go command to report.
+			_ = fs.WalkDir(dir, match, func(name string, entry fs.DirEntry, err error) error {
+				if err == nil && entry.Type().IsRegular() && path.Ext(name) != ".go" {
+					names = append(names, name)
+				}
+				return nil
+			})
+		}
+	}
+	return names
+}

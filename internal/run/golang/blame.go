@@ -1,0 +1,82 @@
+package golang
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/names/gocode"
+)
+
+var (
+	// diagnostic matches an error in a program, with the indented lines that go on from it.
+	diagnostic = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^(?:\S.*?)?(page[0-9a-f]{24})[/\\]main\.go:(\d+)(?::(\d+))?: (.*(?:\n\t.*)*)`)
+	})
+	// unavailable matches what the go command says when the fault is in this machine's set-up.
+	unavailable = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`no required module provides|cannot find module providing|GOPROXY=off|missing go\.sum entry|updates to go\.mod needed|` +
+			`requires go >=|inconsistent vendoring|build constraints exclude all|replacement directory|-mod=vendor|read-only file system|permission denied|chdir |cannot find main module|go\.mod file not found`)
+	})
+)
+
+// blame gives each error in a program to its block, and reports whether there was any.
+func (b *batch) blame(targets []*target, complaint string) (found bool) {
+	for _, m := range diagnostic().FindAllStringSubmatch(complaint, -1) {
+		line, _ := strconv.Atoi(m[2])
+		column, _ := strconv.Atoi(m[3])
+		for _, t := range targets {
+			if t.name != m[1] {
+				continue
+			}
+			found = true
+			block, at := t.Locate(line, column)
+			message := otherPlace().ReplaceAllStringFunc(m[4], func(place string) string {
+				line, _ := strconv.Atoi(otherPlace().FindStringSubmatch(place)[1])
+				_, at := t.Locate(line, 0)
+				return "line " + strconv.Itoa(at.Line)
+			})
+			if first, _, _ := strings.Cut(message, "\n"); b.module != nil && unavailable().MatchString(first) && !b.lostFromModule(first) {
+				t.page.giveUp(block, missingModule, "%s; nbcheck builds offline, so add it to go.mod and run `go mod download`", strings.TrimSuffix(first, "; to add it:"))
+			} else {
+				t.page.reject(block, at, strings.Replace(message, "; to add it:", "", 1))
+			}
+		}
+	}
+	return found
+}
+
+var otherPlace = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\S*page[0-9a-f]{24}[/\\]main\.go:(\d+)(?::\d+)?`)
+})
+
+// lostFromModule reports whether a package that cannot be found should be the module's own.
+func (b *batch) lostFromModule(message string) bool {
+	_, rest, ok := strings.Cut(message, " package "+b.module.Path+"/")
+	dir, _, _ := strings.Cut(strings.NewReplacer(";", " ", ":", " ").Replace(rest), " ")
+	_, err := os.Stat(filepath.Join(b.module.Dir, dir))
+	return ok && err != nil && !b.module.Requires(b.module.Path+"/"+dir)
+}
+
+// blameImports gives an error that points into no block to those that import from the module.
+func (b *batch) blameImports(t *target, complaint string) {
+	blocks := t.Blocks
+	if i := slices.IndexFunc(t.Imports, func(imported gocode.Import) bool { return !b.isStandard(imported.Path) }); i >= 0 {
+		blocks = append(blocks[:0:0], t.Imports[i].Block)
+	}
+	lines := slices.DeleteFunc(strings.Split(complaint, "\n"), func(line string) bool {
+		return strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "go: downloading")
+	})
+	cause := strings.Join(lines, "\n")
+	for _, block := range blocks {
+		if unavailable().MatchString(complaint) {
+			t.page.giveUp(block, missingModule, "its module cannot be built offline (%s); run `go mod download`", strings.Join(strings.Fields(cause), " "))
+		} else {
+			t.page.reject(block, block.Location(), cause)
+		}
+	}
+}

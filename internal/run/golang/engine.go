@@ -1,0 +1,220 @@
+// Package golang runs a page's Go blocks. The toolchain is the judge wherever there is one; the
+// embedded interpreter stands in for it, and can confirm a page but never blame it for what it
+// does at run time.
+package golang
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/sandbox"
+)
+
+// backend turns programs into commands.
+type backend interface {
+	// build settles each target: it is ready, or has faults, or is to be tried again.
+	build(ctx context.Context, targets []*target) error
+	// command returns what runs a target that is ready.
+	command(t *target) (sandbox.Command, error)
+}
+
+// target is a program on its way to being run.
+type target struct {
+	*gocode.Program
+	page         *page
+	name, binary string // of one that is compiled
+	ready        bool
+}
+
+// page is the state of one job.
+type page struct {
+	job     *engine.Job
+	code    *gocode.Page
+	steps   map[*notebook.Block]*gocode.Step
+	targets map[*gocode.Program]*target
+	faults  map[*notebook.Block]*outcome.Result // of the blocks that cannot be built
+}
+
+// Engine runs Go blocks.
+type Engine struct {
+	host      *engine.Host
+	backend   backend
+	toolchain *toolchain // nil if blocks are interpreted
+	missing   string     // why there is no backend
+
+	pages  map[*engine.Job]*page
+	cancel context.CancelFunc
+	built  chan struct{}
+	err    error
+}
+
+// New returns the Go engine.
+func New(host *engine.Host) *Engine {
+	return &Engine{host: host, pages: map[*engine.Job]*page{}}
+}
+
+// Prepare starts to build the blocks of every job, together.
+func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
+	ctx, e.cancel = context.WithCancel(ctx)
+	e.built = make(chan struct{})
+	work := map[*page][]*notebook.Block{}
+	for _, job := range jobs {
+		p := &page{
+			job: job, code: gocode.Read(job.Doc), steps: map[*notebook.Block]*gocode.Step{},
+			targets: map[*gocode.Program]*target{}, faults: map[*notebook.Block]*outcome.Result{},
+		}
+		e.pages[job], work[p] = p, job.Blocks
+	}
+	if e.err = e.chooseBackend(); e.err != nil || e.backend == nil {
+		close(e.built)
+		return
+	}
+	go func() {
+		defer close(e.built)
+		e.err = e.build(ctx, work)
+	}()
+}
+
+func (e *Engine) chooseBackend() (err error) {
+	if e.host.GoEngine != "yaegi" {
+		root, missing := findGoRoot(e.host.Config.Root)
+		if missing == nil {
+			e.toolchain = newToolchain(e.host, root)
+			e.backend = e.toolchain
+			return nil
+		}
+		if e.host.GoEngine == "toolchain" {
+			e.missing = missing.Error()
+			return nil
+		}
+		e.host.Say("%v, so Go blocks are interpreted by yaegi", missing)
+	}
+	e.backend, err = newYaegi(e.host)
+	return err
+}
+
+// build plans and builds blocks. One that does not compile is taken out, and the others that shared
+// its program are planned again.
+func (e *Engine) build(ctx context.Context, work map[*page][]*notebook.Block) error {
+	for len(work) > 0 {
+		var targets []*target
+		for p, blocks := range work {
+			for block, step := range p.code.Plan(blocks, func(block *notebook.Block) bool { return p.faults[block] != nil }) {
+				p.steps[block] = step
+				if step.Program != nil && p.targets[step.Program] == nil {
+					p.targets[step.Program] = &target{Program: step.Program, page: p}
+					targets = append(targets, p.targets[step.Program])
+				}
+			}
+		}
+		if err := e.backend.build(ctx, targets); err != nil {
+			return err
+		}
+		clear(work)
+		for _, t := range targets {
+			if !t.ready {
+				work[t.page] = append(work[t.page], t.Blocks...)
+			}
+		}
+	}
+	return nil
+}
+
+// Close stops a build that is still going.
+func (e *Engine) Close() {
+	if e.cancel != nil {
+		e.cancel()
+		<-e.built
+	}
+}
+
+// Run runs a page's Go blocks.
+func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
+	if <-e.built; e.err != nil {
+		return e.err
+	}
+	if e.backend == nil {
+		job.Unverified("go", e.missing)
+		return nil
+	}
+	r := &runner{Engine: e, page: e.pages[job], sessions: map[*target]*session{}}
+	defer r.stop()
+	if e.toolchain == nil {
+		job.Note("Go blocks were interpreted by yaegi, not compiled")
+	}
+	for _, block := range job.Blocks {
+		if !job.Begin(block) {
+			continue
+		}
+		result, err := r.run(ctx, block)
+		if err != nil {
+			return err
+		}
+		job.Finish(result)
+	}
+	if e.host.Coverage == nil || e.toolchain == nil || r.code.Module() == nil {
+		return nil
+	}
+	if err := r.finish(ctx); err != nil {
+		return err
+	}
+	return e.toolchain.saveCoverage(ctx, job)
+}
+
+// verdict returns the result of a block that cannot run, or nil if it can.
+func (p *page) verdict(block *notebook.Block) *outcome.Result {
+	step, result := p.steps[block], &outcome.Result{Block: block}
+	switch {
+	case p.faults[block] != nil:
+		return p.faults[block]
+	case step.Syntax != nil:
+		result.Error = &outcome.Error{Type: "syntax error", Text: step.Syntax.Message, At: step.Syntax.Location}
+	case step.Unrunnable != "":
+		result.Status, result.Reason = outcome.Unverified, step.Unrunnable+"; mark it no-run"
+	case step.Lacks == nil:
+		return nil
+	default:
+		cause, fault := step.Lacks.Block, p.faults[step.Lacks.Block]
+		needs := fmt.Sprintf("it needs `%s` from %s", step.Lacks.Name, engine.Place(cause))
+		switch {
+		case fault != nil && fault.Status == outcome.Unverified:
+			result.Status, result.Missing, result.Reason = outcome.Unverified, fault.Missing, needs+", which is unverified"
+		case slices.Contains(p.job.Blocks, cause):
+			result.Status, result.Reason = outcome.Blocked, needs+", which cannot run"
+		case fault != nil:
+			result.Error = &outcome.Error{Type: compileError, Text: needs + ", which does not compile: " + fault.Error.Text}
+		default:
+			result.Error = &outcome.Error{Type: compileError, Text: needs + ", which is not run"}
+		}
+	}
+	return result
+}
+
+const compileError = "compile error"
+
+// reject records that a block does not compile. Its first error is the finding, and all are listed.
+func (p *page) reject(block *notebook.Block, at diag.Location, message string) {
+	message = gocode.PageNames(message)
+	line := fmt.Sprintf("line %d: %s\n", at.Line, message)
+	switch fault := p.faults[block]; {
+	case fault == nil:
+		text, more, _ := strings.Cut(message, "\n")
+		p.faults[block] = &outcome.Result{Block: block, Error: &outcome.Error{Type: compileError, Text: text, At: at, Detail: more}}
+	case fault.Error != nil && fault.Error.At != at && !strings.Contains(fault.Error.Detail+"\n", line):
+		fault.Error.Detail = strings.TrimSpace(fault.Error.Detail + "\n" + line)
+	}
+}
+
+// giveUp records that a block cannot be judged here.
+func (p *page) giveUp(block *notebook.Block, missing, format string, args ...any) {
+	if p.faults[block] == nil {
+		p.faults[block] = &outcome.Result{Block: block, Status: outcome.Unverified, Missing: missing, Reason: fmt.Sprintf(format, args...)}
+	}
+}

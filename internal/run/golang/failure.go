@@ -1,0 +1,101 @@
+package golang
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/golang/driver"
+	"nbcheck/internal/run/stepper"
+)
+
+var (
+	// crash matches the start of the runtime's last words.
+	crash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(panic|fatal error): (.*)$`) })
+	// frame matches a call in a stack trace: the function, its file and its line.
+	frame = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^(\S.*?)(?:\([^()]*\))?\n\t(.+):(\d+)(?: .*)?$`)
+	})
+	// refusal matches yaegi's complaint about a line.
+	refusal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:_\.go:)?(\d+):\d+: (.*)$`) })
+)
+
+// maxFrames is how many calls of a stack trace are shown.
+const maxFrames = 20
+
+// failure returns what went wrong in a request, if anything did, and the block that it points at.
+func (t *target) failure(answer stepper.Answer) (*outcome.Error, *notebook.Block) {
+	if fatal := answer.Fatal(); fatal != nil {
+		return fatal, nil
+	}
+	if answer.Exit == nil {
+		var kind, valueType, text, stack string
+		if _, _ = fmt.Sscanf(answer.Reply, "%s %q %q %q", &kind, &valueType, &text, &stack); kind == driver.Done {
+			return nil, nil
+		}
+		if kind == driver.ReturnedError {
+			kind = "returned error"
+		}
+		return t.traced(&outcome.Error{Type: kind, Bases: []string{gocode.PageNames(valueType)}, Text: text}, stack)
+	}
+	if answer.Exit.Code == 0 {
+		return nil, nil
+	}
+
+	failure := &outcome.Error{Type: "exit status " + strconv.Itoa(answer.Exit.Code)}
+	stderr := strings.TrimSpace(answer.Stderr)
+	if m := refusal().FindStringSubmatch(stderr); m != nil && t.binary == "" {
+		line, _ := strconv.Atoi(m[1])
+		block, at := t.Locate(line, 0)
+		failure.Text = fmt.Sprintf("line %d: %s", at.Line, gocode.PageNames(m[2]))
+		if strings.HasPrefix(m[2], "panic") {
+			failure.Text += ": " + lastLine(stderr)
+		}
+		return failure, block
+	}
+	if m := crash().FindStringSubmatchIndex(stderr); m != nil && strings.Contains(stderr[m[0]:], "\ngoroutine ") {
+		failure.Type, failure.Text = stderr[m[2]:m[3]], stderr[m[4]:m[5]]
+		return t.traced(failure, stderr[m[1]:])
+	}
+	if failure.Text = lastLine(stderr); failure.Text == "" && t.binary == "" {
+		failure.Text = failure.Type
+	}
+	return failure, nil
+}
+
+func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
+
+// traced gives a failure its place and its stack trace, with the page's lines for the program's.
+func (t *target) traced(failure *outcome.Error, stack string) (*outcome.Error, *notebook.Block) {
+	failure.Text = gocode.PageNames(failure.Text)
+	var culprit *notebook.Block
+	var calls []string
+	for _, m := range frame().FindAllStringSubmatch(stack, -1) {
+		function, place := gocode.PageNames(m[1]), m[2]+":"+m[3]
+		switch {
+		case t.binary != "" && strings.HasSuffix(m[2], t.name+"/main.go"):
+			line, _ := strconv.Atoi(m[3])
+			block, at := t.Locate(line, 0)
+			if t.Driven && function == "main.main" {
+				continue
+			}
+			if culprit == nil {
+				culprit, failure.At = block, at
+			}
+			if place = fmt.Sprintf("line %d", at.Line); t.Driven && strings.HasPrefix(function, "main.main.") {
+				function = engine.Place(block)
+			}
+		case function == "panic" || strings.HasPrefix(function, "runtime") || strings.HasSuffix(m[2], "driver/driver.go"):
+			continue
+		}
+		calls = append(calls, fmt.Sprintf("%s: in %s", place, function))
+	}
+	failure.Detail = strings.Join(calls[:min(len(calls), maxFrames)], "\n")
+	return failure, culprit
+}

@@ -1,0 +1,66 @@
+package golang
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/version"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// goRoot is an installed Go. It is found by reading files: the go command writes to the user's home
+// whenever it runs.
+type goRoot struct {
+	dir     string
+	version string // "go1.26.1"
+}
+
+// oldestGo is the first release that lets a file choose its language version.
+const oldestGo = "go1.21"
+
+func findGoRoot(project string) (goRoot, error) {
+	path, err := exec.LookPath("go")
+	if err != nil {
+		return goRoot{}, errors.New("there is no go on PATH")
+	}
+	real, _ := filepath.EvalSymlinks(path)
+	root, ok := readGoRoot(filepath.Dir(filepath.Dir(real)))
+	if rel, _ := filepath.Rel(project, real); !ok && !filepath.IsLocal(rel) {
+		// A version manager's shim has to be asked. One in the project is never run unconfined.
+		ask := exec.Command(path, "env", "GOROOT")
+		ask.Dir, ask.Env = os.TempDir(), append(os.Environ(), "GOTOOLCHAIN=local")
+		dir, _ := ask.Output()
+		root, ok = readGoRoot(strings.TrimSpace(string(dir)))
+	}
+	switch {
+	case !ok:
+		return root, fmt.Errorf("%s is not part of a Go release", path)
+	case version.Compare(root.version, oldestGo) < 0:
+		return root, fmt.Errorf("%s is %s, and %s or later is needed", path, root.version, oldestGo)
+	}
+	return root, nil
+}
+
+func readGoRoot(dir string) (goRoot, bool) {
+	content, _ := os.ReadFile(filepath.Join(dir, "VERSION"))
+	release, _, _ := strings.Cut(string(content), "\n")
+	release, _, _ = strings.Cut(strings.TrimSpace(release), " ")
+	return goRoot{dir, release}, filepath.IsAbs(dir) && version.IsValid(release)
+}
+
+// moduleCache returns the folder in which the go command keeps the user's downloaded modules.
+func moduleCache() string {
+	configDir, _ := os.UserConfigDir()
+	saved, _ := os.ReadFile(cmp.Or(os.Getenv("GOENV"), filepath.Join(configDir, "go", "env")))
+	setting := func(name string) string {
+		_, value, _ := strings.Cut("\n"+string(saved), "\n"+name+"=")
+		value, _, _ = strings.Cut(value, "\n")
+		return cmp.Or(os.Getenv(name), strings.TrimSpace(value))
+	}
+	home, _ := os.UserHomeDir()
+	gopath := filepath.SplitList(cmp.Or(setting("GOPATH"), filepath.Join(home, "go")))
+	return cmp.Or(setting("GOMODCACHE"), filepath.Join(gopath[0], "pkg", "mod"))
+}

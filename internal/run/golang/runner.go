@@ -1,0 +1,171 @@
+package golang
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/golang/driver"
+	"nbcheck/internal/run/stepper"
+)
+
+// runner runs the blocks of one page.
+type runner struct {
+	*Engine
+	*page
+	sessions map[*target]*session
+}
+
+// session is one process of a driven program.
+type session struct {
+	*stepper.Process
+	ran []*notebook.Block
+}
+
+func (r *runner) stop() {
+	for _, s := range r.sessions {
+		s.Kill()
+	}
+}
+
+// finish lets each program return from main, which is when it writes its coverage.
+func (r *runner) finish(ctx context.Context) error {
+	for _, s := range r.sessions {
+		if _, err := s.Ask(ctx, "", io.Discard, io.Discard, r.job.Timeout(r.job.Blocks[0])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Result, error) {
+	if result := r.verdict(block); result != nil {
+		return result, nil
+	}
+	step := r.steps[block]
+	t, result := r.targets[step.Program], &outcome.Result{Block: block, Interpreted: r.toolchain == nil}
+	s := r.sessions[t]
+	if lost := slices.IndexFunc(step.State, func(from *notebook.Block) bool { return s == nil || !slices.Contains(s.ran, from) }); lost >= 0 {
+		return r.blocked(block, "the program that held the variables of "+engine.Place(step.State[lost])+" has ended"), nil
+	}
+
+	deadline := time.Now().Add(r.job.Timeout(block))
+	ask := func(part int) (stepper.Answer, string, error) {
+		request, out := "", r.job.Collect(block)
+		if t.Driven {
+			request = fmt.Sprintln(s.Mark, part)
+		}
+		answer, err := s.Ask(ctx, request, out.Stream(outcome.Stdout), out.Stream(outcome.Stderr), max(time.Until(deadline), time.Millisecond))
+		if answer.Limit > 0 {
+			answer.Limit = r.job.Timeout(block)
+		}
+		if answer.Exit != nil {
+			s.Kill()
+			delete(r.sessions, t)
+		}
+		outputs := out.Outputs()
+		for i := range outputs {
+			outputs[i].Text = r.job.Room.Outside(gocode.PageNames(outputs[i].Text))
+		}
+		result.Outputs = append(result.Outputs, outputs...)
+		return answer, outcome.Printed(outputs, outcome.Stdout), err
+	}
+
+	if s == nil {
+		var err error
+		if s, err = r.start(t); err != nil {
+			return nil, err
+		}
+		if t.Driven {
+			// Asking for a part that does not exist waits for the package's variables to be set.
+			answer, _, err := ask(-1)
+			if err != nil {
+				return nil, err
+			}
+			if answer.Exit != nil {
+				return r.failedToStart(ctx, t, result, answer)
+			}
+		}
+	}
+	for i, part := range step.Parts {
+		answer, printed, err := ask(t.PartNumber(block, i))
+		if err != nil {
+			return nil, err
+		}
+		if answer.Reply == driver.Absent {
+			return r.blocked(block, "an earlier block that shares its variables did not reach its end"), nil
+		}
+		if result.Error, _ = t.failure(answer); result.Error == nil || block.Markers.Raises {
+			compareComments(result, part.Wants, printed)
+		}
+		if result.Error != nil || answer.Exit != nil {
+			break
+		}
+	}
+	s.ran = append(s.ran, block)
+	return doubt(result), nil
+}
+
+func (r *runner) blocked(block *notebook.Block, reason string) *outcome.Result {
+	if r.toolchain == nil {
+		return &outcome.Result{Block: block, Status: outcome.Unverified, Missing: "go", Reason: "interpreted by yaegi: " + reason}
+	}
+	return &outcome.Result{Block: block, Status: outcome.Blocked, Reason: reason}
+}
+
+func (r *runner) start(t *target) (*session, error) {
+	command, err := r.backend.command(t)
+	if err != nil {
+		return nil, err
+	}
+	command.Dir = r.job.Dir()
+	process, err := stepper.Start(r.job.Room, command)
+	if err != nil {
+		return nil, err
+	}
+	r.sessions[t] = &session{Process: process}
+	return r.sessions[t], nil
+}
+
+// failedToStart handles a shared program that ended before any block could run: a package-level
+// variable panicked, or yaegi refused it. The fault goes to the block that it points at, and the
+// others get a new program.
+func (r *runner) failedToStart(ctx context.Context, t *target, result *outcome.Result, answer stepper.Answer) (*outcome.Result, error) {
+	current := result.Block
+	rest := t.Blocks[slices.Index(t.Blocks, current):]
+	failure, culprit := t.failure(answer)
+	if failure == nil {
+		failure = &outcome.Error{Text: "the program ended while it set its package-level variables"}
+	}
+	if slices.Contains(rest, culprit) {
+		result.Block = culprit
+	}
+	result.Error = failure
+	r.faults[result.Block] = doubt(result)
+	if err := r.build(ctx, map[*page][]*notebook.Block{r.page: rest}); err != nil {
+		return nil, err
+	}
+	return r.run(ctx, current)
+}
+
+// doubt keeps what yaegi did from counting against the page.
+func doubt(result *outcome.Result) *outcome.Result {
+	switch {
+	case !result.Interpreted:
+		return result
+	case result.Error != nil:
+		result.Reason = fmt.Sprintf("interpreted by yaegi, which could not run it (%s); install Go to judge it", result.Error.Text)
+	case result.Block.Markers.Raises:
+		result.Reason = "interpreted by yaegi, which misses some panics; install Go to judge it"
+	default:
+		return result
+	}
+	result.Status, result.Missing, result.Error, result.Mismatches = outcome.Unverified, "go", nil, nil
+	return result
+}

@@ -1,0 +1,201 @@
+package golang
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/sandbox"
+)
+
+//go:embed driver/driver.go
+var driverSource string
+
+// keepBinaries is how long a program that no run has used stays in the cache.
+const keepBinaries = 7 * 24 * time.Hour
+
+// toolchain is the backend that compiles. Its folder in nbcheck's cache holds Go's build cache and
+// the programs that were built.
+type toolchain struct {
+	host    *engine.Host
+	root    goRoot
+	cache   string
+	modules string // the user's module cache
+
+	// room is the only one that can write the cache. None of the project's code runs in it.
+	room func() (*sandbox.Room, error)
+}
+
+func newToolchain(host *engine.Host, root goRoot) *toolchain {
+	const cacheName = "go"
+	c := &toolchain{host: host, root: root, cache: host.Box.Cache(cacheName), modules: moduleCache()}
+	host.Box.AllowRead(root.dir, c.modules)
+	c.room = sync.OnceValues(func() (*sandbox.Room, error) { return host.Box.Room(sandbox.RoomOptions{WriteCache: cacheName}) })
+	return c
+}
+
+// name identifies a program by all that goes into it, but for the packages that it imports.
+func (c *toolchain) name(t *target) string {
+	home := ""
+	if module := c.moduleOf(t); module != nil {
+		home = fmt.Sprint(module.Dir, c.host.Coverage != nil)
+	}
+	if len(t.Embeds) > 0 {
+		home += t.page.job.Dir()
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{c.root.dir, c.root.version, driverSource, home, t.Source.Value}))
+	return fmt.Sprintf("page%x", sum[:12])
+}
+
+// moduleOf returns the module in which a program must be built, or nil if it needs none.
+func (c *toolchain) moduleOf(t *target) *gocode.Module {
+	for _, imported := range t.Imports {
+		if !c.isStandard(imported.Path) {
+			return t.page.code.Module()
+		}
+	}
+	return nil
+}
+
+func (c *toolchain) isStandard(importPath string) bool {
+	info, err := os.Stat(filepath.Join(c.root.dir, "src", importPath))
+	return err == nil && info.IsDir()
+}
+
+func (c *toolchain) build(ctx context.Context, targets []*target) error {
+	batches := map[string]*batch{}
+	for _, t := range targets {
+		t.name = c.name(t)
+		t.binary = filepath.Join(c.cache, "bin", t.name+executableSuffix())
+		module := c.moduleOf(t)
+		// Only the go command can tell whether a module's packages or embedded files have changed.
+		now := time.Now()
+		if t.ready = module == nil && len(t.Embeds) == 0 && os.Chtimes(t.binary, now, now) == nil; t.ready || c.lacksImports(t, module) {
+			continue
+		}
+		dir := ""
+		if module != nil {
+			dir = module.Dir
+		}
+		if batches[dir] == nil {
+			batches[dir] = &batch{toolchain: c, module: module}
+		}
+		batches[dir].targets = append(batches[dir].targets, t)
+	}
+	if len(batches) == 0 {
+		return nil
+	}
+	if err := c.prepareCache(); err != nil {
+		return err
+	}
+	for _, b := range batches {
+		if err := b.build(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lacksImports gives up on the blocks whose imports no build here could supply.
+func (c *toolchain) lacksImports(t *target, module *gocode.Module) (lacks bool) {
+	for _, imported := range t.Imports {
+		host, _, _ := strings.Cut(imported.Path, "/")
+		switch {
+		case imported.Path == "C":
+			t.page.giveUp(imported.Block, "cgo", "it uses cgo, which nbcheck does not build")
+		case module == nil && strings.Contains(host, "."):
+			t.page.giveUp(imported.Block, missingModule, "it imports %s, and no go.mod encloses the page", imported.Path)
+		default:
+			continue
+		}
+		lacks = true
+	}
+	return lacks
+}
+
+// prepareCache makes what a build needs, and removes the programs that are no longer used.
+func (c *toolchain) prepareCache() error {
+	if _, err := os.Stat(filepath.Join(c.cache, "build")); err != nil {
+		c.host.Say("compiling Go's standard library for the first time")
+	}
+	if err := writeFile(filepath.Join(c.cache, "config", "go", "telemetry", "mode"), "off"); err != nil {
+		return err
+	}
+	for _, dir := range []string{"bin", "tmp"} {
+		dir = filepath.Join(c.cache, dir)
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepBinaries {
+				_ = os.RemoveAll(filepath.Join(dir, entry.Name())) // another run may have been first
+			}
+		}
+	}
+	return nil
+}
+
+func writeFile(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(content), 0o644)
+}
+
+func executableSuffix() string {
+	if runtime.GOOS == "windows" {
+		return ".exe"
+	}
+	return ""
+}
+
+// goCommand runs the go command, confined and offline. It returns what a failed one printed.
+func (c *toolchain) goCommand(ctx context.Context, scratch string, env []string, args ...string) (complaint string, err error) {
+	room, err := c.room()
+	if err != nil {
+		return "", err
+	}
+	var output bytes.Buffer
+	process, err := room.Start(sandbox.Command{
+		Path: filepath.Join(c.root.dir, "bin", "go"+executableSuffix()), Args: args, Stdout: &output, Stderr: &output,
+		Env: append([]string{
+			"GOROOT=" + c.root.dir, "GOCACHE=" + filepath.Join(c.cache, "build"), "GOMODCACHE=" + c.modules, "GOTMPDIR=" + scratch,
+			"XDG_CONFIG_HOME=" + filepath.Join(c.cache, "config"), "GOENV=off", "GOFLAGS=", "GOPROXY=off", "GOTOOLCHAIN=local",
+			"GOGC=400", // the compiler and the linker are short-lived, and spend a fifth of their time collecting
+		}, env...),
+	})
+	if err != nil {
+		return "", err
+	}
+	defer context.AfterFunc(ctx, process.Kill)()
+	switch exit := process.Wait(); {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case exit.Code == 0 && exit.Signal == 0:
+		return "", nil
+	case exit.Signal != 0 || output.Len() == 0:
+		return "", fmt.Errorf("go %s: %s", args[0], exit)
+	}
+	return room.Outside(strings.TrimSpace(output.String())), nil
+}
+
+func (c *toolchain) command(t *target) (sandbox.Command, error) {
+	command := sandbox.Command{Path: t.binary}
+	if c.host.Coverage == nil || c.moduleOf(t) == nil {
+		return command, nil
+	}
+	outside, inside := t.page.job.Room.Exchange()
+	command.Env = []string{"GOCOVERDIR=" + filepath.Join(inside, counters)}
+	return command, os.MkdirAll(filepath.Join(outside, counters), 0o777)
+}

@@ -1,0 +1,121 @@
+// Package stepper talks to a confined process that runs a page's blocks one at a time.
+//
+// A request goes to its standard input and holds a random mark. When it is done, the process writes
+// a line that starts with the mark to each output stream. Output and its end therefore arrive in
+// order, and no block's output can be taken for the next one's.
+package stepper
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/sandbox"
+)
+
+// Process is a running child.
+type Process struct {
+	// Mark is what each request must ask the child to write back.
+	Mark string
+
+	child          *sandbox.Process
+	stdin          *os.File
+	stdout, stderr *stream
+	gone           chan struct{}
+	exit           sandbox.Exit
+}
+
+// Answer is how a request ended: with a reply, or with the end of the process.
+type Answer struct {
+	Reply string
+	Exit  *sandbox.Exit // set if the process is gone
+	Limit time.Duration // set if it was killed for running this long
+
+	Stdout, Stderr string // the last of what it printed
+}
+
+// Start starts a command, whose streams it takes over.
+func Start(room *sandbox.Room, command sandbox.Command) (*Process, error) {
+	mark := "nbcheck" + rand.Text()
+	p := &Process{Mark: mark, stdout: newStream(mark), stderr: newStream(mark), gone: make(chan struct{})}
+	requests, stdin, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer requests.Close()
+	command.Stdin, command.Stdout, command.Stderr = requests, p.stdout, p.stderr
+	if p.child, err = room.Start(command); err != nil {
+		stdin.Close()
+		return nil, err
+	}
+	p.stdin = stdin
+	go func() {
+		p.exit = p.child.Wait()
+		close(p.gone)
+	}()
+	return p, nil
+}
+
+// Ask sends a request and copies what the process prints until it answers, ends or runs out of
+// time. An empty request closes its input, and so waits for its end.
+func (p *Process) Ask(ctx context.Context, request string, stdout, stderr io.Writer, limit time.Duration) (Answer, error) {
+	replied, flushed := p.stdout.attach(stdout), p.stderr.attach(stderr)
+	if request == "" {
+		p.stdin.Close()
+	} else {
+		_, _ = io.WriteString(p.stdin, request) // fails only if the process is gone, which is seen below
+	}
+	timer := time.NewTimer(limit)
+	defer timer.Stop()
+
+	var answer Answer
+	for replied != nil || flushed != nil {
+		select {
+		case answer.Reply = <-replied:
+			replied = nil
+		case <-flushed:
+			flushed = nil
+		case <-timer.C:
+			answer.Limit = limit
+			p.child.Kill()
+		case <-ctx.Done():
+			p.Kill()
+			return answer, ctx.Err()
+		case <-p.gone:
+			answer.Exit, replied, flushed = &p.exit, nil, nil
+		}
+	}
+	if answer.Limit > 0 {
+		<-p.gone
+		answer.Exit = &p.exit
+	}
+	answer.Stdout, answer.Stderr = p.stdout.flush(), p.stderr.flush()
+	return answer, nil
+}
+
+// Kill ends the process and all that it started.
+func (p *Process) Kill() {
+	p.child.Kill()
+	<-p.gone
+	p.stdin.Close()
+}
+
+// Fatal returns the error of a process that was killed, or nil if it lives or chose to exit.
+func (a Answer) Fatal() *outcome.Error {
+	switch {
+	case a.Limit > 0:
+		return &outcome.Error{Fatal: true, Text: TimedOut(a.Limit)}
+	case a.Exit != nil && (a.Exit.Signal != 0 || a.Exit.Limit != ""):
+		return &outcome.Error{Fatal: true, Text: "the program " + a.Exit.String()}
+	}
+	return nil
+}
+
+// TimedOut says that a block ran out of time.
+func TimedOut(limit time.Duration) string {
+	return fmt.Sprintf("timed out after %s; allow more with --timeout", limit)
+}
