@@ -1,0 +1,211 @@
+package normal
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/binary"
+	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// JSON normalises a JSON value: sorted keys, a member a line, and one spelling for each string and
+// float. What is not JSON is normalised as a text file.
+func (n *Normaliser) JSON(source string) string {
+	source = strings.TrimPrefix(source, "\ufeff")
+	if !json.Valid([]byte(source)) {
+		return n.File(source)
+	}
+	n.ids.notice(source)
+	text := n.dropLines(n.replace(n.extractImages(canonicalJSON(source, true))))
+	if n.ids.bokeh {
+		text = n.ids.inMarkup(text)
+	}
+	return n.builtIn(text)
+}
+
+// canonicalJSON rewrites valid JSON, on one line unless it is to be spread.
+func canonicalJSON(source string, spread bool) string {
+	w := jsonWriter{spread: spread}
+	w.value(gjson.Parse(source), 0)
+	return w.String()
+}
+
+type jsonWriter struct {
+	strings.Builder
+	spread bool
+}
+
+// maxJSONDepth bounds the work, as each level is scanned once more. What lies deeper is kept as written.
+const maxJSONDepth = 64
+
+func (w *jsonWriter) value(value gjson.Result, depth int) {
+	switch {
+	case value.Type == gjson.String:
+		w.WriteString(Quote(value.Str))
+	case value.Type == gjson.Number && strings.ContainsAny(value.Raw, ".eE") && !math.IsInf(value.Num, 0):
+		w.WriteString(formatFloat(value.Num))
+	case depth > maxJSONDepth:
+		w.WriteString(strings.Join(strings.Fields(value.Raw), " "))
+	case value.IsArray():
+		w.array(value, depth)
+	case value.IsObject():
+		w.object(value, depth)
+	default:
+		w.WriteString(strings.TrimSpace(value.Raw))
+	}
+}
+
+func (w *jsonWriter) array(array gjson.Result, depth int) {
+	w.WriteByte('[')
+	count, nested := 0, false
+	array.ForEach(func(_, item gjson.Result) bool {
+		if count++; count > 1 {
+			w.WriteByte(',')
+		}
+		if nested = nested || item.Type == gjson.JSON; nested {
+			w.newLine(depth + 1)
+		} else if count > 1 && w.spread {
+			w.WriteByte(' ')
+		}
+		w.value(item, depth+1)
+		return true
+	})
+	if nested {
+		w.newLine(depth)
+	}
+	w.WriteByte(']')
+}
+
+type member struct {
+	key   string
+	isID  bool
+	value gjson.Result
+}
+
+func (w *jsonWriter) object(object gjson.Result, depth int) {
+	var members []member
+	object.ForEach(func(key, value gjson.Result) bool {
+		members = append(members, member{key.Str, isIDKey(key.Str), value})
+		return true
+	})
+	// Keys that are ids come last, in their own order: sorted, they would shuffle from run to run.
+	slices.SortStableFunc(members, func(a, b member) int {
+		switch {
+		case a.isID && b.isID:
+			return 0
+		case a.isID:
+			return 1
+		case b.isID:
+			return -1
+		}
+		return cmp.Compare(a.key, b.key)
+	})
+	unpackFloats(members)
+	w.WriteByte('{')
+	for i, m := range members {
+		if i > 0 {
+			w.WriteByte(',')
+		}
+		w.newLine(depth + 1)
+		w.WriteString(Quote(m.key) + ":")
+		if w.spread {
+			w.WriteByte(' ')
+		}
+		w.value(m.value, depth+1)
+	}
+	if len(members) > 0 {
+		w.newLine(depth)
+	}
+	w.WriteByte('}')
+}
+
+// unpackFloats spells out plotly's base64 arrays of float64, so that the tolerance reaches them.
+func unpackFloats(members []member) {
+	if len(members) < 2 || members[0].key != "bdata" || members[1].key != "dtype" || members[1].value.Str != "f8" {
+		return
+	}
+	packed, err := base64.StdEncoding.DecodeString(members[0].value.Str)
+	if err != nil || len(packed) == 0 || len(packed)%8 != 0 {
+		return
+	}
+	var floats []string
+	for bits := range slices.Chunk(packed, 8) {
+		number := math.Float64frombits(binary.LittleEndian.Uint64(bits))
+		if text := formatFloat(number); math.IsNaN(number) || math.IsInf(number, 0) {
+			floats = append(floats, Quote(text))
+		} else {
+			floats = append(floats, text)
+		}
+	}
+	members[0].value = gjson.Parse("[" + strings.Join(floats, ",") + "]")
+}
+
+func (w *jsonWriter) newLine(depth int) {
+	if w.spread {
+		w.WriteByte('\n')
+		for range depth {
+			w.WriteString("  ")
+		}
+	}
+}
+
+// formatFloat spells a float as Python does, so that it never reads as an integer.
+func formatFloat(number float64) string {
+	if size := math.Abs(number); number != 0 && !(1e-4 <= size && size < 1e16) {
+		return strconv.FormatFloat(number, 'e', -1, 64)
+	}
+	text := strconv.FormatFloat(number, 'f', -1, 64)
+	if !strings.Contains(text, ".") {
+		text += ".0"
+	}
+	return text
+}
+
+// Quote spells a JSON string with no more escapes than it needs.
+func Quote(text string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// MapStrings rewrites each string in JSON, keys too, and leaves the rest as it is.
+func MapStrings(source string, rewrite func(string) string) string {
+	var out strings.Builder
+	for {
+		start := strings.IndexByte(source, '"')
+		if start < 0 {
+			return out.String() + source
+		}
+		literal := source[start : start+quotedLength(source[start:])]
+		out.WriteString(source[:start])
+		text := gjson.Parse(literal).Str
+		if rewritten := rewrite(text); rewritten != text {
+			out.WriteString(Quote(rewritten))
+		} else {
+			out.WriteString(literal)
+		}
+		source = source[start+len(literal):]
+	}
+}
+
+// quotedLength measures the string literal at the start of text. An unclosed one ends with its line.
+func quotedLength(text string) int {
+	for at := 1; at < len(text); at++ {
+		switch {
+		case text[at] == '\\':
+			at++
+		case text[at] == text[0]:
+			return at + 1
+		case text[at] == '\n' && text[0] != '`':
+			return at
+		}
+	}
+	return len(text)
+}

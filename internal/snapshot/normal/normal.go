@@ -1,0 +1,149 @@
+// Package normal takes the noise out of outputs, and nothing else.
+//
+// Every built-in rule goes by the shape of the text, never by how random it looks: a rule that
+// fired on most values would pass `--update` and fail on the day of the release. What a rule
+// writes matches no rule, so normalising twice changes nothing.
+package normal
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"nbcheck/internal/snapshot/object"
+)
+
+// Normaliser normalises the outputs of one cell or file. They share their numbering of ids, and
+// no other cell does, so that a new cell renumbers nothing else.
+type Normaliser struct {
+	rules   *Rules
+	extra   []*Replacement
+	objects object.Set
+	ids     *ids
+	err     error
+}
+
+// New returns a Normaliser that moves embedded images into objects.
+func (r *Rules) New(objects object.Set) *Normaliser {
+	return &Normaliser{rules: r, objects: objects, ids: newIDs(r.keeps(keepIDs))}
+}
+
+// Also sets replacements that follow the project's, until the next call.
+func (n *Normaliser) Also(extra []*Replacement) { n.extra = extra }
+
+// Err reports a user's rule that could not be applied.
+func (n *Normaliser) Err() error { return n.err }
+
+// Text normalises what a program printed.
+func (n *Normaliser) Text(text string) string {
+	return n.builtIn(n.dropLines(n.replace(settle(text))))
+}
+
+// File normalises a text file, in which a carriage return ends a line and redraws nothing.
+func (n *Normaliser) File(text string) string {
+	return n.Text(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")))
+}
+
+// Script normalises JavaScript.
+func (n *Normaliser) Script(source string) string {
+	return n.script(n.prepareMarkup(source))
+}
+
+func (n *Normaliser) builtIn(text string) string {
+	return n.ids.inText(n.rules.mask(text))
+}
+
+// replace applies the user's replacements, which never see the bytes of an embedded image.
+func (n *Normaliser) replace(text string) string {
+	if len(n.rules.replacements)+len(n.extra) == 0 {
+		return text
+	}
+	pieces, names := n.objects.Split(text)
+	var out strings.Builder
+	for i, piece := range pieces {
+		for _, list := range [][]*Replacement{n.rules.replacements, n.extra} {
+			for _, replacement := range list {
+				piece = n.apply(replacement, piece)
+			}
+		}
+		out.WriteString(piece)
+		if i < len(names) {
+			out.WriteString(names[i])
+		}
+	}
+	return out.String()
+}
+
+func (n *Normaliser) apply(replacement *Replacement, text string) string {
+	if n.err == nil {
+		text, n.err = replacement.Apply(text)
+	}
+	return text
+}
+
+func (n *Normaliser) dropLines(text string) string {
+	if len(n.rules.ignoredLines) == 0 {
+		return text
+	}
+	var kept strings.Builder
+	for line := range strings.Lines(text) {
+		ignored := false
+		for _, pattern := range n.rules.ignoredLines {
+			if !ignored && n.err == nil {
+				ignored, n.err = pattern.matches(strings.TrimSuffix(line, "\n"))
+			}
+		}
+		if !ignored {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
+
+// prepareMarkup does what comes before HTML, a script or JSON is parsed.
+func (n *Normaliser) prepareMarkup(source string) string {
+	source = printable(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(stripEscapes(source)))
+	n.ids.notice(source)
+	return n.replace(n.extractImages(source))
+}
+
+// extractImages replaces each raster image's data URL by an object's name, so that it is compared
+// by its pixels.
+func (n *Normaliser) extractImages(text string) string {
+	const scheme, encoding, longestType = "data:image/", ";base64,", 24
+	var out strings.Builder
+	for {
+		at := strings.Index(text, scheme)
+		if at < 0 {
+			return out.String() + text
+		}
+		out.WriteString(text[:at])
+		text = text[at:]
+		mime, _, found := strings.Cut(text[len("data:"):min(len(text), longestType)], encoding)
+		if extension, known := object.Extension(mime); found && known {
+			payload := text[len("data:")+len(mime)+len(encoding):]
+			size := base64Length(payload)
+			if image, err := base64.StdEncoding.DecodeString(payload[:size]); err == nil && len(image) > 0 {
+				out.WriteString(n.objects.Add(image, extension))
+				text = payload[size:]
+				continue
+			}
+		}
+		out.WriteString(scheme)
+		text = text[len(scheme):]
+	}
+}
+
+// base64Length measures the base64 at the start of text, which may be wrapped over lines.
+func base64Length(text string) int {
+	size := 0
+	for size < len(text) && (isAlphanumeric(text[size]) || strings.IndexByte("+/=\n", text[size]) >= 0) {
+		size++
+	}
+	return size
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isHex(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
+
+func isAlphanumeric(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }

@@ -1,0 +1,132 @@
+package normal
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/andybalholm/cascadia"
+
+	"nbcheck/internal/config"
+)
+
+// Rules is a project's rules, compiled. It is safe for concurrent use.
+type Rules struct {
+	keep         []string
+	masks        []mask
+	replacements []*Replacement
+	secrets      []*Replacement
+	ignoredLines []*pattern
+	dropped      []cascadia.Selector
+}
+
+// Compile checks a project's rules, and reads its sanitize files from the project's folder.
+func Compile(settings config.SnapshotRules, project fs.FS) (*Rules, error) {
+	r := &Rules{keep: settings.Keep, masks: chooseMasks(settings.Presets, settings.Keep)}
+	for _, rule := range settings.Replace {
+		if rule.Regex == "" {
+			return nil, errors.New("an entry of `snapshot.replace` has no `regex`")
+		}
+		replacement, err := NewReplacement(rule.Regex, rule.With)
+		if err != nil {
+			return nil, fmt.Errorf("`snapshot.replace`: %w", err)
+		}
+		if rule.Secret {
+			r.secrets = append(r.secrets, replacement)
+		} else {
+			r.replacements = append(r.replacements, replacement)
+		}
+	}
+	for _, name := range settings.Sanitize {
+		if err := r.readSanitizeFile(project, name); err != nil {
+			return nil, fmt.Errorf("the sanitize file %s: %w", name, err)
+		}
+	}
+	for _, source := range settings.IgnoreLines {
+		ignored, err := compilePattern(source)
+		if err != nil {
+			return nil, fmt.Errorf("`snapshot.ignore-lines`: %w", err)
+		}
+		r.ignoredLines = append(r.ignoredLines, ignored)
+	}
+	for _, source := range settings.Drop {
+		selector, err := cascadia.Compile(source)
+		if err != nil {
+			return nil, fmt.Errorf("`snapshot.drop`: `%s` is not a valid CSS selector: %w", source, err)
+		}
+		r.dropped = append(r.dropped, selector)
+	}
+	return r, nil
+}
+
+func (r *Rules) keeps(group string) bool { return slices.Contains(r.keep, group) }
+
+// readSanitizeFile reads nbval's format, which looks like INI and is not: only a `regex: ` line
+// directly above a `replace: ` line counts.
+func (r *Rules) readSanitizeFile(project fs.FS, name string) error {
+	content, err := fs.ReadFile(project, path.Clean(name))
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrInvalid) {
+		return errors.New("the project has no such file; give its path from the project's root")
+	} else if err != nil {
+		return err
+	}
+	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(string(content), "\ufeff"), "\r\n", "\n"), "\n")
+	before := len(r.replacements)
+	for i := 1; i < len(lines); i++ {
+		source, isRegex := strings.CutPrefix(lines[i-1], "regex: ")
+		template, isReplace := strings.CutPrefix(lines[i], "replace: ")
+		if !isRegex || !isReplace {
+			continue
+		}
+		replacement, err := NewReplacement(source, template)
+		if err != nil {
+			return fmt.Errorf("line %d: %w", i, err)
+		}
+		r.replacements = append(r.replacements, replacement)
+	}
+	if len(r.replacements) == before {
+		return errors.New("it holds no rule: a `regex: ` line must be directly followed by a `replace: ` line")
+	}
+	return nil
+}
+
+// Redactor returns a function that takes out of raw output what may be stored nowhere: the
+// checkout's own paths, and what the secret rules match. It reports a rule's failure in failed.
+func (r *Rules) Redactor(roots []string, failed *error) func(string) string {
+	return func(text string) string {
+		for _, root := range roots {
+			text = replacePath(text, root, "$PROJECT")
+		}
+		for _, secret := range r.secrets {
+			if *failed == nil {
+				text, *failed = secret.Apply(text)
+			}
+		}
+		return text
+	}
+}
+
+// replacePath replaces a folder's path where it is neither the tail nor the stem of another.
+func replacePath(text, folder, with string) string {
+	if len(folder) < 2 || !strings.Contains(text, folder) {
+		return text
+	}
+	inName := func(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' || c >= 0x80 }
+	pieces := strings.Split(text, folder)
+	var out strings.Builder
+	out.WriteString(pieces[0])
+	for i, after := range pieces[1:] {
+		// A colour code ends in a letter, and is no part of a name.
+		before := stripEscapes(pieces[i][max(len(pieces[i])-24, 0):])
+		if before != "" && inName(before[len(before)-1]) && !strings.HasSuffix(before, `\n`) || after != "" && inName(after[0]) {
+			out.WriteString(folder)
+		} else {
+			out.WriteString(with)
+		}
+		out.WriteString(after)
+	}
+	return out.String()
+}

@@ -1,0 +1,117 @@
+// Package object names images and other heavy content by digest. Text refers to an object by its
+// name alone, which is also its file's name in a store.
+package object
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"path"
+	"strings"
+)
+
+const (
+	prefix       = "sha256-"
+	digestLength = len(prefix) + 2*sha256.Size
+	maxExtension = len(".json")
+)
+
+// Digest identifies content.
+func Digest(content []byte) string {
+	sum := sha256.Sum256(content)
+	return prefix + hex.EncodeToString(sum[:])
+}
+
+// Holds reports whether content is what an object's name promises.
+func Holds(name string, content []byte) bool {
+	return strings.TrimSuffix(name, path.Ext(name)) == Digest(content)
+}
+
+// IsName reports whether text is exactly one object's name.
+func IsName(text string) bool { return text != "" && nameAt(text) == text }
+
+func nameAt(text string) string {
+	if len(text) < digestLength+2 || !strings.HasPrefix(text, prefix) || text[digestLength] != '.' ||
+		strings.Trim(text[len(prefix):digestLength], "0123456789abcdef") != "" {
+		return ""
+	}
+	end := digestLength + 1
+	for end < min(len(text), digestLength+maxExtension) && 'a' <= text[end] && text[end] <= 'z' {
+		end++
+	}
+	return text[:end]
+}
+
+// Set holds objects by name.
+type Set map[string][]byte
+
+// Add stores content, and returns its name. The extension has a dot and up to four small letters.
+func (s Set) Add(content []byte, extension string) string {
+	name := Digest(content) + extension
+	s[name] = content
+	return name
+}
+
+// Split cuts text at the names of the set's objects. There is one more piece than there are names.
+func (s Set) Split(text string) (pieces, names []string) {
+	start := 0
+	for at := 0; len(s) > 0; {
+		next := strings.Index(text[at:], prefix)
+		if next < 0 {
+			break
+		}
+		at += next
+		if name := nameAt(text[at:]); s[name] != nil {
+			pieces, names = append(pieces, text[start:at]), append(names, name)
+			start = at + len(name)
+		}
+		at += len(prefix)
+	}
+	return append(pieces, text[start:]), names
+}
+
+// Expand replaces each object's name in text.
+func (s Set) Expand(text string, replace func(name string) string) string {
+	pieces, names := s.Split(text)
+	if len(names) == 0 {
+		return text
+	}
+	var out strings.Builder
+	for i, name := range names {
+		out.WriteString(pieces[i])
+		out.WriteString(replace(name))
+	}
+	return out.String() + pieces[len(names)]
+}
+
+// binaryTypes pairs the MIME types that nbformat stores as base64 with their extensions. It is fixed,
+// unlike the system's table, so that every machine gives an object the same name.
+var binaryTypes = [...]struct{ mime, extension string }{
+	{"image/png", ".png"}, {"image/jpeg", ".jpg"}, {"image/jpeg", ".jpeg"}, {"image/jpg", ".jpg"}, {"image/gif", ".gif"},
+	{"image/webp", ".webp"}, {"image/bmp", ".bmp"}, {"image/avif", ".avif"}, {"application/pdf", ".pdf"},
+}
+
+// Opaque is the extension of binary content of any other type.
+const Opaque = ".bin"
+
+// Extension returns the extension for a binary MIME type, and whether it is a known one.
+func Extension(mime string) (string, bool) {
+	for _, known := range binaryTypes {
+		if known.mime == mime {
+			return known.extension, true
+		}
+	}
+	return Opaque, false
+}
+
+// MIME returns the binary type that a name's extension stands for, or "".
+func MIME(name string) string {
+	for _, known := range binaryTypes {
+		if strings.EqualFold(known.extension, path.Ext(name)) {
+			return known.mime
+		}
+	}
+	return ""
+}
+
+// IsImage reports whether a name is that of a raster image.
+func IsImage(name string) bool { return strings.HasPrefix(MIME(name), "image/") }
