@@ -1,0 +1,181 @@
+"""Times nbcheck beside its peers, on generated inputs or on copies of the folders that are given."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import inputs
+from timing import Command, compare, print_header
+
+FINDINGS = (0, 1)
+RUFF = "ruff check --no-cache --isolated --select F821"
+NAMES = "nbcheck check --select unreadable,syntax-error,unbound-name,used-before-bound"
+LINKS = "nbcheck check --select broken-link,broken-anchor"
+WORKERS = os.cpu_count()
+
+
+def for_each(pattern: str, command: str) -> str:
+    """Gives a peer that takes one file at a time as many workers as nbcheck has."""
+    return f"sh -c 'printf \"%s\\0\" {pattern} | xargs -0 -n 1 -P {WORKERS} {command}'"
+
+
+def check(work: Path, given: argparse.Namespace) -> None:
+    if given.notebooks:
+        jupyter = inputs.gather(given.notebooks, work / "jupyter", "*.ipynb")
+    else:
+        jupyter = inputs.notebooks(work / "jupyter", 200, lambda n: inputs.plain_cells(n, 40), 20_000)
+    if given.marimo_notebooks:
+        marimo = inputs.gather(given.marimo_notebooks, work / "marimo", "*.py", b"marimo.App(")
+    else:
+        marimo = inputs.marimo_notebooks(work / "marimo", 200, 40)
+
+    def beside_ruff(label: str, folder: Path, path: str = ".") -> None:
+        compare(
+            Command(f"check, {label}", f"nbcheck check '{path}'", folder, FINDINGS),
+            Command("ruff", f"{RUFF} '{path}'", folder, FINDINGS),
+            Command("nbcheck, names only", f"{NAMES} '{path}'", folder, FINDINGS),
+        )
+
+    by_size = sorted(jupyter.rglob("*.ipynb"), key=lambda path: path.stat().st_size)
+    beside_ruff(f"{len(by_size)} Jupyter notebooks", jupyter)
+    beside_ruff("ten times those", inputs.copies(jupyter, work / "tenfold", 10))
+    beside_ruff("the one of median size", jupyter, str(by_size[len(by_size) // 2]))
+    beside_ruff(f"{len(list(marimo.rglob('*.py')))} marimo notebooks", marimo)
+    large = inputs.notebook(work / "large" / "large.ipynb", inputs.plain_cells(0, 800), 750_000)
+    beside_ruff("a 100 MB notebook", large)
+
+
+def links(work: Path, given: argparse.Namespace) -> None:
+    def ours(label: str, folder: Path) -> Command:
+        return Command(f"links, {label}", LINKS, folder, FINDINGS)
+
+    def lychee(folder: Path) -> Command:
+        line = "lychee --offline --include-fragments --no-progress --extensions md ."
+        return Command("lychee", line, folder, (0, 2))
+
+    if given.site:
+        site = Path(shutil.copytree(given.site, work / "given", symlinks=True))
+        compare(ours(f"{len(list(site.rglob('*.md')))} pages of {given.site.name}", site), lychee(site))
+    site = inputs.site(work / "site", 200)
+    build = Command("mkdocs build", f"mkdocs build --quiet --site-dir {work / 'built'}", site)
+    compare(ours("200 generated pages", site), lychee(site), build)
+    site = inputs.site(work / "tenfold", 2000)
+    compare(ours("2,000 generated pages", site), lychee(site))
+
+
+def runnable(work: Path, given: argparse.Namespace) -> Iterator[Path]:
+    for folder in given.execute:
+        yield Path(shutil.copytree(folder, work / folder.name))
+    if not given.execute:
+        yield inputs.notebooks(work / "plain", 20, lambda n: inputs.plain_cells(n, 10))
+        yield inputs.notebooks(work / "plots", 20, inputs.plotting_cells)
+
+
+def run(work: Path, given: argparse.Namespace) -> None:
+    nbval = f"pytest -p no:cacheprovider --nbval-lax -n {WORKERS} --dist loadscope"
+    for folder in runnable(work, given):
+        compare(
+            Command(f"run, set {folder.name}", "nbcheck run --strict", folder),
+            Command("nbval", nbval, folder),
+            Command("nbcheck run --no-sandbox", "nbcheck run --strict --no-sandbox", folder),
+            Command("nbcheck coverage", "nbcheck coverage --strict", folder),
+        )
+    flood = inputs.notebook(
+        work / "flood" / "flood.ipynb", ["for _ in range(10**4):\n    print('x' * 10**5)"]
+    )
+    compare(Command("run, a cell that prints 1 GB", "nbcheck run --strict", flood))
+
+
+def pages(work: Path, given: argparse.Namespace) -> None:
+    for label, folder in {
+        "1 page": inputs.pages(work / "one", 1, lambda n: inputs.plain_cells(n, 10)),
+        "200 pages": inputs.pages(work / "many", 200, lambda n: inputs.plain_cells(n, 10)),
+        "20 pages that plot": inputs.pages(work / "plots", 20, inputs.plotting_cells),
+    }.items():
+        compare(
+            Command(f"run, {label}", "nbcheck run --strict", folder),
+            Command("python", for_each("*.py", "python"), folder),
+        )
+
+
+def marimo(work: Path, given: argparse.Namespace) -> None:
+    if subprocess.run(["python", "-c", "import marimo"], capture_output=True).returncode:
+        print("| run, marimo: NOT TIMED, since marimo is not on PYTHONPATH | | | | | |")
+        return
+    folder = inputs.marimo_notebooks(work, 10, 10)
+    compare(
+        Command("run, 10 marimo notebooks", "nbcheck run --strict", folder),
+        Command(
+            "marimo export session",
+            for_each("*.py", "python -m marimo export session --force-overwrite"),
+            folder,
+        ),
+    )
+
+
+def go(work: Path, given: argparse.Namespace) -> None:
+    folder = inputs.go_programs(work, 30)
+    edit = """sh -c 'perl -pi -e "s/edition [0-9]+/edition $(date +%s)$$/" page.md *.go'"""
+    for label, prepare in {"unchanged": "", "all edited": edit}.items():
+        compare(
+            Command(f"run, 30 Go blocks, {label}", "nbcheck run --strict", folder, prepare=prepare),
+            Command("go run", for_each("*.go", "go run"), folder, prepare=prepare),
+        )
+
+
+def snapshot(work: Path, given: argparse.Namespace) -> None:
+    export = f"jupyter nbconvert --execute --to html --output-dir {work / 'html'}"
+    for folder in runnable(work, given):
+        if subprocess.run(["nbcheck", "snapshot", "--update"], cwd=folder, capture_output=True).returncode:
+            print(f"| snapshot, set {folder.name}: NOT TIMED, since some output is flaky | | | | | |")
+            continue
+        compare(
+            Command(f"snapshot --compare, set {folder.name}", "nbcheck snapshot --compare --strict", folder),
+            Command("nbcheck run", "nbcheck run --strict", folder),
+            Command("nbconvert", for_each("*.ipynb", export), folder),
+        )
+
+    book = work / "large" / "large.ipynb"
+    inputs.notebook(book, ["print('\\n'.join(f'row {i:015} ' for i in range(10**6)))"])
+    subprocess.run(["nbcheck", "snapshot", "--update"], cwd=book.parent, capture_output=True, check=True)
+    inputs.notebook(book, ["print('\\n'.join(f'{i * 7:x<14} other' for i in range(10**6)))"])
+    compare(
+        Command(
+            "snapshot --compare, two unlike 20 MB outputs", "nbcheck snapshot --compare", book.parent, (1,)
+        ),
+        Command("nbcheck run", "nbcheck run --strict", book.parent),
+    )
+
+
+def main() -> None:
+    jobs = {job.__name__: job for job in (check, links, run, pages, marimo, go, snapshot)}
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"{', '.join(jobs)}; default: all")
+    parser.add_argument("--notebooks", type=Path, help="a folder of .ipynb files to check")
+    parser.add_argument("--marimo-notebooks", type=Path, help="a folder of marimo notebooks to check")
+    parser.add_argument("--site", type=Path, help="a folder of Markdown pages whose links to check")
+    parser.add_argument(
+        "--execute",
+        type=Path,
+        action="append",
+        default=[],
+        help="notebooks that the peers may run unconfined",
+    )
+    given = parser.parse_args()
+    if unknown := set(given.jobs) - set(jobs):
+        parser.error(f"no such job: {', '.join(unknown)}")
+
+    print_header()
+    for name in given.jobs or jobs:
+        with tempfile.TemporaryDirectory() as work:
+            jobs[name](Path(work), given)
+
+
+if __name__ == "__main__":
+    main()
