@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/tools/txtar"
 
 	"nbcheck/internal/sandbox"
 	"nbcheck/internal/testenv"
@@ -23,7 +25,30 @@ func TestMain(m *testing.M) {
 // TestScript runs testdata/script. A script has the test environment's Python and the Go toolchain
 // on PATH, a home of its own, and no CI variable. $REPO is this repository, $NEWEST_PYTHON the other
 // interpreter, and $MARIMO the folder that holds marimo, under the condition [marimo].
-func TestScript(t *testing.T) {
+func TestScript(t *testing.T) { runScripts(t, "../../testdata/script") }
+
+// TestRuleExamples shows that each example of `nbcheck explain` gives its rule's finding.
+func TestRuleExamples(t *testing.T) {
+	paths, err := filepath.Glob("../../internal/cli/rules/*.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	scripts := map[string]string{}
+	for _, path := range paths {
+		example, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if last := len(example.Files) - 1; last >= 0 {
+			name, command := filepath.Base(path), strings.TrimSpace(string(example.Files[last].Data))
+			example.Comment = fmt.Appendf(nil, "exec sh -c '%s; test $? -lt 2'\nstdout '\\[%s\\]'\n", command, strings.TrimSuffix(name, ".txtar"))
+			scripts[name] = string(txtar.Format(example))
+		}
+	}
+	runScripts(t, testenv.Tree(t, scripts))
+}
+
+func runScripts(t *testing.T, folder string) {
 	repo, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
@@ -33,8 +58,13 @@ func TestScript(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	goCaches, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	buildCache, moduleCache, _ := strings.Cut(strings.TrimSpace(string(goCaches)), "\n")
 	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join(repo, "testdata", "script"),
+		Dir:                 folder,
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
 		Setup: func(env *testscript.Env) error {
@@ -44,6 +74,8 @@ func TestScript(t *testing.T) {
 			env.Setenv("HOME", t.TempDir())
 			// Shared, since a cold Go build cache or font cache costs many seconds.
 			env.Setenv("XDG_CACHE_HOME", filepath.Join(cache, "nbcheck-dev", "cache"))
+			env.Setenv("HOST_GOCACHE", buildCache)
+			env.Setenv("HOST_GOMODCACHE", moduleCache)
 			env.Setenv("REPO", repo)
 			env.Setenv("NEWEST_PYTHON", newest)
 			env.Setenv("MARIMO", os.Getenv("NBCHECK_TEST_MARIMO"))
