@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/diag"
+)
+
+var update = flag.Bool("update", false, "rewrite the generated parts of docs/")
+
+const generatedBelow = "<!-- The rest is generated: go test ./internal/cli -update -->\n"
+
+func TestManualIsCurrent(t *testing.T) {
+	rules := "\n| Rule | Default | |\n|---|---|---|\n"
+	var sections string
+	for _, info := range diag.Rules {
+		section, err := explain(info.Rule)
+		if err != nil {
+			t.Fatal(err)
+		}
+		rules += "| [`" + string(info.Rule) + "`](#" + string(info.Rule) + ") | " + string(info.Severity) + " | " + info.Summary + " |\n"
+		sections += "\n" + section
+	}
+	schema, err := config.Schema()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, generated := range map[string]string{
+		"rules.md":            rules + sections,
+		"configuration.md":    "\n" + config.Reference(),
+		"nbcheck.schema.json": string(schema),
+		"example.svg":         picture(t),
+	} {
+		path := "docs/" + name // picture has moved to the repository's root
+		current, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if written, _, found := strings.Cut(string(current), generatedBelow); found {
+			generated = written + generatedBelow + generated
+		}
+		if *update {
+			err = os.WriteFile(path, []byte(generated), 0o644)
+		}
+		if err != nil || !*update && !bytes.Equal(current, []byte(generated)) {
+			t.Errorf("docs/%s is stale; run go test ./internal/cli -update (%v)", name, err)
+		}
+	}
+}

@@ -1,0 +1,2 @@
+# These hold faults on purpose.
+exclude: ["**/testdata/**", "examples/tea-shop"]
