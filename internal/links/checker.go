@@ -32,7 +32,7 @@ type Checker struct {
 	pending   []pending
 	unchecked map[diag.Unchecked]int
 	sites     map[*site.Site]bool // those that were met; true if their config was among the documents
-	included  map[string]bool     // files whose text stands in some other page
+	includers map[string][]string // for each file whose text stands in other pages, those pages
 }
 
 // pending is a link that is broken, or whose anchor is still to be looked up.
@@ -41,6 +41,7 @@ type pending struct {
 	document string // in which it was read; at can be in a file that this includes
 	noun     string // what messages call it
 	written  string
+	parsed   site.Link
 	fragment string
 	readings []reading // the first is in the document's own locale
 	joined   *pending  // what it would be with the start of the next line, where that may belong to it
@@ -56,7 +57,7 @@ type reading struct {
 func New(p *project.Project) *Checker {
 	c := &Checker{
 		project: p, anchors: map[string]anchor.Set{}, ids: map[string][]string{}, unchecked: map[diag.Unchecked]int{},
-		sites: map[*site.Site]bool{}, included: map[string]bool{},
+		sites: map[*site.Site]bool{}, includers: map[string][]string{},
 	}
 	c.published = sync.OnceValue(c.findPublished)
 	return c

@@ -70,13 +70,7 @@ func (c *Checker) isSplit(link pending, own ruling) bool {
 	return own.rule != "" || cutShort || strings.ContainsAny(rest, "/#")
 }
 
-// isPart reports whether a link was read in a file on its own, though that file is only a part of
-// other pages. A README is shown by itself too.
-func (c *Checker) isPart(link pending) bool {
-	name := strings.ToUpper(path.Base(link.document))
-	standsAlone := c.project.Sites.Of(link.document) != nil || path.Dir(link.document) == "." || strings.HasPrefix(name, "README")
-	return c.included[link.document] && !standsAlone
-}
+func isReadme(file string) bool { return strings.HasPrefix(strings.ToUpper(path.Base(file)), "README") }
 
 func doubtful(what, reason string) ruling {
 	return ruling{doubt: diag.Unchecked{What: what, Reason: reason}}
@@ -87,7 +81,7 @@ func (c *Checker) rule(link pending, at reading) ruling {
 	case at.Doubt != "":
 		return doubtful("link", at.Doubt)
 	case at.Fault != "" && c.isGenerated(at.Wanted):
-		return doubtful("link", "the target is generated, by `site.generated` or .gitignore")
+		return doubtful("link", "the target is generated, by `site.generated`, .gitignore or a build script")
 	case at.Fault != "":
 		return ruling{rule: diag.BrokenLink, cause: at.Fault + schemeHint(link.written)}
 	case link.fragment == "":
@@ -96,11 +90,14 @@ func (c *Checker) rule(link pending, at reading) ruling {
 		return doubtful("anchor", cmp.Or(at.Loose, notAPage))
 	}
 	anchors := c.anchorsIn(at.File)
-	if anchors.Has(link.fragment) {
+	if anchors.Has(link.fragment) || link.fragment == "readme" && isReadme(at.File) && c.project.Sites.Of(at.File) == nil { // GitHub adds it
 		return ruling{}
 	}
 	if reason := cmp.Or(anchors.Incomplete, at.Loose); reason != "" {
 		return doubtful("anchor", reason)
+	}
+	if c.project.Sites.HookMayAdd(at.File, link.fragment) {
+		return doubtful("anchor", "a hook may add it to the page")
 	}
 	page := "`" + at.File + "`"
 	if at.File == link.document && link.at.Path == c.abs(link.document) {
@@ -114,10 +111,7 @@ func (c *Checker) isGenerated(file string) bool {
 	if file == "" {
 		return false
 	}
-	if config.Matches(c.project.Config.Site.Generated, file) {
-		return true
-	}
-	return c.project.Ignored(c.abs(file))
+	return config.Matches(c.project.Config.Site.Generated, file) || c.project.Ignored(c.abs(file)) || c.project.Sites.Copies(file)
 }
 
 // anchorsIn returns a file's anchors, reading it if it was not among the documents.

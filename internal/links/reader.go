@@ -32,6 +32,9 @@ func (c *Checker) read(doc *notebook.Document) *reader {
 		anchors := anchorsOf(doc)
 		r.own = &anchors
 		r.readPage(doc.Page)
+		if doc.Page.Generated != "" {
+			r.noteTemplateIncludes(doc.Page)
+		}
 	}
 	for _, cell := range doc.Prose {
 		if markdown.MayLink(cell.Value) {
@@ -101,7 +104,7 @@ func (r *reader) readPage(page *markdown.Page) {
 		if link.Image {
 			noun = "image"
 		}
-		r.keep(pending{noun: noun, written: link.Written, fragment: fragment, readings: readings}, page.Text, link.Span)
+		r.keep(pending{noun: noun, written: link.Written, parsed: parsed, fragment: fragment, readings: readings}, page.Text, link.Span)
 	}
 }
 
@@ -134,6 +137,7 @@ func (r *reader) keep(link pending, text *source.Text, span diag.Span) {
 	}
 	link.at, link.document = text.Locate(span.Start, span.End), r.file
 	link.written, link.fragment = strings.Clone(link.written), strings.Clone(link.fragment)
+	link.parsed.Path = strings.Clone(link.parsed.Path)
 	r.found = append(r.found, link)
 }
 
@@ -158,8 +162,9 @@ func (r *reader) commit() {
 	for reason, count := range r.doubts {
 		r.unchecked[diag.Unchecked{What: "link", Reason: reason}] += count
 	}
-	for _, file := range r.includes {
-		r.included[file] = true
+	slices.Sort(r.includes)
+	for _, file := range slices.Compact(r.includes) {
+		r.includers[file] = append(r.includers[file], r.file)
 	}
 	if r.own != nil {
 		r.anchors[r.file] = *r.own

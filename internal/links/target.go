@@ -37,7 +37,7 @@ func parseTarget(link markdown.Link) (parsed site.Link, fragment, doubt string) 
 			target += call[2]
 		}
 	}
-	if strings.ContainsAny(target, "{}") || strings.HasPrefix(target, "$") || strings.Contains(target, "<%") {
+	if strings.ContainsAny(target, "{}") || strings.HasPrefix(target, "$") || strings.Contains(target, "<%") || isPlaceholder(target) {
 		return parsed, "", templated
 	}
 	parsed.Path, fragment = splitURL(target)
@@ -45,6 +45,11 @@ func parseTarget(link markdown.Link) (parsed site.Link, fragment, doubt string) 
 		fragment = ""
 	}
 	return parsed, fragment, ""
+}
+
+// isPlaceholder recognises a name such as DOWNLOAD_URL, which a script or the reader replaces.
+func isPlaceholder(target string) bool {
+	return (target == "URL" || strings.HasSuffix(target, "_URL") || strings.HasSuffix(target, "_LINK")) && target == strings.ToUpper(target)
 }
 
 // splitURL returns the decoded path and fragment of a URL without a host.

@@ -18,6 +18,8 @@ func browse(from, link string) string {
 	switch name := link[strings.LastIndexByte(link, '/')+1:]; {
 	case address == "." || address == "":
 		return ""
+	case address == "/":
+		return address
 	case name == "" || name == "." || name == "..":
 		return address + "/"
 	}
@@ -32,7 +34,7 @@ func (s *Site) visit(from, link string) Target {
 	address := browse(from, link)
 	switch {
 	case !escapes(address):
-		return s.generator.serve(address)
+		return s.answer(address)
 	case s.URL != nil:
 		return s.visitAbsolute(browse(s.URL.Path, address))
 	}
@@ -43,7 +45,7 @@ func (s *Site) visit(from, link string) Target {
 func (s *Site) visitAbsolute(link string) Target {
 	link = browse("/", link)
 	if s.URL == nil {
-		target := s.generator.serve(link[1:])
+		target := s.answer(link[1:])
 		if target.Fault != "" && !isMarkdown(link) {
 			return Target{Doubt: "a path from the host's root, and the site's URL is not known"}
 		}
@@ -52,7 +54,7 @@ func (s *Site) visitAbsolute(link string) Target {
 	if target, inside := s.Published(link); inside {
 		return target
 	}
-	if target := s.generator.serve(link[1:]); link != "/" && target.File != "" {
+	if target := s.answer(link[1:]); link != "/" && target.File != "" {
 		return Target{Fault: fmt.Sprintf("it leads to `%s` on the host, but the site is published under `%s`; make the link relative", link, s.URL.Path)}
 	}
 	return Target{Doubt: outsideSite}
@@ -92,7 +94,7 @@ func (s *Site) Published(location string) (Target, bool) {
 	address, own := cutBase(location, s.URL.Path)
 	var target Target
 	if own {
-		if target = s.generator.serve(address); target.Exists() {
+		if target = s.answer(address); target.Exists() {
 			return target.doubting(s.doubt), true
 		}
 	}
@@ -103,9 +105,9 @@ func (s *Site) Published(location string) (Target, bool) {
 	language, version, rest := cutVersion(versioned)
 	switch {
 	case version == "" && !own:
-		target = s.generator.serve(versioned).doubting(outsideSite)
+		target = s.answer(versioned).doubting(outsideSite)
 	case version != "" && (!own || s.Base() == s.URL.Path) && !s.hasSection(versioned):
-		target = s.generator.serve(rest)
+		target = s.answer(rest)
 		if strings.ContainsAny(version, "0123456789") {
 			target = target.doubting("in a numbered version of the site")
 		} else if language != "" && language != "en" {

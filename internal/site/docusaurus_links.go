@@ -98,7 +98,7 @@ func (d *docusaurus) follow(from View, link Link) Target {
 		if locale, _ := from.layout.cutLocale(address); locale == from.layout.Source {
 			address = from.layout.addressPrefix(from.Locale) + address
 		}
-		return d.serve(address)
+		return d.answer(address)
 	}
 	if address, known := d.index().addresses[shownFile{from.File, from.Locale}]; known {
 		return d.visit(address, name)

@@ -44,21 +44,16 @@ func isAbove(top, file string) bool {
 	return file == parent || strings.HasPrefix(file, parent+"/")
 }
 
-// repository returns the root of the git repository that holds the project, or else the project's.
-func (t *tree) repository() string {
-	t.repositoryOnce.Do(func() {
-		t.repositoryRoot = "."
-		for dir := "."; ; dir = path.Join(dir, "..") {
-			if _, err := os.Lstat(t.abs(path.Join(dir, ".git"))); err == nil {
-				t.repositoryRoot = dir
-				return
-			}
-			if absolute := t.abs(dir); absolute == filepath.Dir(absolute) {
-				return
-			}
+// findRepository returns the root of the git repository that holds the project, or else the project's.
+func (t *tree) findRepository() string {
+	for dir := "."; ; dir = path.Join(dir, "..") {
+		if _, err := os.Lstat(t.abs(path.Join(dir, ".git"))); err == nil {
+			return dir
 		}
-	})
-	return t.repositoryRoot
+		if absolute := t.abs(dir); absolute == filepath.Dir(absolute) {
+			return "."
+		}
+	}
 }
 
 // inEmptySubmodule reports whether a missing file would stand in a submodule that has no files.

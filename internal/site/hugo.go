@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -24,8 +25,9 @@ type hugo struct {
 	// unseen says that a theme or a module may add files, and that they are not in the project.
 	unseen bool
 	// hooked says that a render hook may turn a link to a file into a link to its page.
-	hooked bool
-	index  func() *hugoIndex
+	hooked  bool
+	ignored []*regexp.Regexp // ignoreFiles
+	index   func() *hugoIndex
 }
 
 // mount puts a folder's files at an address.
@@ -71,6 +73,11 @@ func (s *Sites) loadHugo(dir string, names []string) *Site {
 	site.sharedHost = site.sharedHost || isPlaceholder(site)
 	parser := h.values.section("markup").section("goldmark").section("parser")
 	site.Dialect.HeadingIDs = cmp.Or(parser.text("autoidtype"), parser.text("autoheadingidtype"))
+	for _, pattern := range h.values.texts("ignorefiles") {
+		if compiled, err := regexp.Compile(pattern); err == nil {
+			h.ignored = append(h.ignored, compiled)
+		}
+	}
 	h.layOut()
 	h.findMounts()
 	if !slices.ContainsFunc(h.layout.specific, func(f form) bool { return s.files.isFolder(path.Dir(f.before)) }) && site.doubt == "" {

@@ -36,24 +36,6 @@ func isHugoContent(file string) bool {
 	return isMarkdown(file) || slices.Contains([]string{".html", ".htm", ".adoc", ".org", ".rst", ".pandoc"}, path.Ext(file))
 }
 
-func (h *hugo) publishes(file, page string) bool {
-	if !isHugoContent(file) {
-		return false
-	}
-	_, locale, _ := h.layout.Split(file)
-	if name := stem(path.Base(page)); name != "index" && name != "_index" || path.Dir(page) != "." {
-		for dir := path.Dir(page); dir != "."; dir = path.Dir(dir) { // a leaf bundle's other files are its resources
-			if index := h.layout.Find(dir+"/index.md", locale); index != "" && index != file {
-				return false
-			}
-		}
-	}
-	matter := h.frontMatter(file)
-	render := cmp.Or(matter.section("build")["render"], matter.section("_build")["render"])
-	isDraft := matter.flag("draft", false) && !h.values.flag("builddrafts", false)
-	return !isDraft && !matter.flag("headless", false) && render != "never" && render != false
-}
-
 // prefix is what starts a locale's addresses.
 func (h *hugo) prefix(locale string) string {
 	if h.values.flag("defaultcontentlanguageinsubdir", false) {
@@ -111,7 +93,7 @@ func (h *hugo) buildIndex() *hugoIndex {
 			name := logicalName(page)
 			index.logical[logicalPath{locale, name}], index.names[logicalPath{locale, path.Base(name)}] = file, file
 			section, _, nested := strings.Cut(page, "/")
-			if list := (logicalPath{locale, strings.ToLower(section)}); nested { // each top folder is a section
+			if list := (logicalPath{locale, strings.ToLower(section)}); nested && stem(page) != section+"/index" { // each top folder is a section, or a bundle
 				add(h.prefix(locale)+h.urlize(section), "")
 				index.logical[list] = cmp.Or(index.logical[list], "")
 			}
@@ -162,12 +144,10 @@ func (h *hugo) addressOf(page, locale string, matter settings) string {
 // getPage looks a page up as ref does: from the page's folder, from the root, then by name alone.
 func (h *hugo) getPage(from View, name, locale string) (Target, bool) {
 	index := h.index()
-	if bare, named, _ := h.layout.Split(h.layout.Path(name, h.layout.Source)); named != h.layout.Source && isHugoContent(name) {
-		name, locale = bare, named
-	} else if isHugoContent(name) {
-		name = cmp.Or(bare, name)
+	if tag := path.Ext(stem(name)); isHugoContent(name) && tag != "" && h.layout.forms[tag[1:]] != nil {
+		name, locale = strings.TrimSuffix(stem(name), tag)+path.Ext(name), tag[1:]
 	}
-	paths := []string{path.Join(path.Dir(from.page), name), path.Join(".", name)}
+	paths := []string{inContent(path.Dir(from.page), name), inContent(".", name)}
 	if strings.HasPrefix(name, "/") {
 		paths = paths[1:]
 	}
@@ -179,6 +159,9 @@ func (h *hugo) getPage(from View, name, locale string) (Target, bool) {
 	file, found := index.names[logicalPath{locale, logicalName(name)}]
 	return Target{File: file}, found
 }
+
+// inContent joins a path to a folder of content. Hugo stops at the top, however many ".." follow.
+func inContent(dir, name string) string { return path.Join(".", path.Join("/", dir, name)) }
 
 func (h *hugo) follow(from View, link Link) Target {
 	if link.Shortcode {
@@ -197,14 +180,14 @@ func (h *hugo) follow(from View, link Link) Target {
 	if target, found := h.getPage(from, link.Path, from.Locale); found {
 		return target
 	}
-	resource := path.Join(path.Dir(from.page), link.Path)
-	if file := cmp.Or(h.resource(resource), h.mounted(path.Join(".", link.Path))); file != "" {
+	resource := inContent(path.Dir(from.page), link.Path)
+	if file := cmp.Or(h.resource(resource), h.mounted(inContent(".", link.Path))); file != "" {
 		return Target{File: file}
 	}
 	if strings.HasPrefix(link.Path, "/") { // themes put the site's own path before it
-		return h.serve(browse("", link.Path[1:]))
+		return h.answer(browse("", link.Path[1:]))
 	}
-	if isMarkdown(link.Path) && !escapes(resource) {
+	if isMarkdown(link.Path) {
 		return h.missingPage(resource, from.Locale)
 	}
 	return byURL
@@ -215,9 +198,9 @@ func (h *hugo) followRef(from View, link Link) Target {
 	if target, found := h.getPage(from, link.Path, locale); found {
 		return target
 	}
-	page := path.Join(".", link.Path)
+	page := inContent(".", link.Path)
 	if strings.HasPrefix(link.Path, ".") || !strings.Contains(link.Path, "/") {
-		page = path.Join(path.Dir(from.page), link.Path)
+		page = inContent(path.Dir(from.page), link.Path)
 	}
 	if reason := h.generatedBy(logicalName(page)); reason != "" || h.mounted(page) != "" {
 		return Target{Doubt: cmp.Or(reason, "the target is in a mounted folder")}
@@ -233,7 +216,7 @@ func (h *hugo) missingPage(page, locale string) Target {
 		return Target{Fault: fmt.Sprintf("the site has no language `%s`", locale)}
 	}
 	if file := h.layout.Find(page, locale); file != "" {
-		return Target{Fault: fmt.Sprintf("`%s` is a draft or a resource, which the built site has no page for", file)}
+		return Target{Fault: fmt.Sprintf("`%s` is a draft, a resource or outside its dates, so the built site has no page for it", file)}
 	}
 	return h.files.missing(h.layout.Path(page, locale))
 }

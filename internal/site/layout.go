@@ -132,7 +132,7 @@ func (l *Layout) Split(file string) (page, locale string, ok bool) {
 func (l *Layout) Find(page, locale string) string {
 	for _, f := range l.forms[locale] {
 		if file := f.file(page); l.files.isFile(file) {
-			if _, owner, _ := l.Split(file); owner == locale {
+			if named, owner, _ := l.Split(file); named == page && owner == locale {
 				return file
 			}
 		}

@@ -26,7 +26,9 @@ type mkdocs struct {
 	drafts         gitignore.Patterns
 	redirects      map[string]string // by the stem of the old page's address
 	navFolders     []string          // nav entries that a plugin fills
+	structure      string            // the i18n plugin's docs_structure; empty without the plugin
 	generated      func() []generatedPages
+	pageHooks      func() []pageHook
 }
 
 // isMkDocsConfig accepts the usual names, and variants such as mkdocs.es.yml.
@@ -71,7 +73,7 @@ func (s *Sites) loadMkDocs(file string) (*mkdocs, settings) {
 		drafts:         gitignore.Parse(strings.Join(values.texts("draft_docs"), "\n")),
 		hooks:          values.texts("hooks"),
 	}
-	site.generator, m.generated = m, sync.OnceValue(m.findGenerated)
+	site.generator, m.generated, m.pageHooks = m, sync.OnceValue(m.findGenerated), sync.OnceValue(m.findPageHooks)
 	site.setURL(values.text("site_url"))
 	if output := s.pathIn(site, values.text("site_dir"), "site"); output != m.docs {
 		site.output = []string{output}

@@ -99,21 +99,19 @@ func (m *mkdocs) follow(from View, link Link) Target {
 	rewritten := !link.HTML && (!absolute || m.absoluteToDocs)
 	var byFile Target
 	if rewritten {
-		start := path.Dir(from.page)
-		if absolute {
-			start = "."
-		}
-		if byFile = m.findFrom(from, path.Join(start, link.Path), link.Path); byFile.Exists() {
+		if byFile = m.findFrom(from, link.Path); byFile.Exists() {
 			return byFile
 		}
 	}
 	byURL := m.visit(m.layout.addressPrefix(from.Locale)+m.address(from.page), link.Path)
-	namesFile := isDocument(link.Path) || path.Ext(link.Path) != "" && path.Ext(link.Path) != ".html" && !strings.HasSuffix(link.Path, "/")
+	namesFile := !slices.Contains([]string{"", ".", ".html"}, path.Ext(link.Path))
 	switch {
 	case byURL.Exists():
 		return byURL
 	case rewritten && m.has("autolinks", "ezlinks", "roamlinks", "wikilinks", "obsidian-bridge", "alias", "abs-to-rel", "site-urls"):
 		return Target{Doubt: "a plugin rewrites links"}
+	case slices.ContainsFunc(m.pageHooks(), func(hook pageHook) bool { return hook.mayRewrite(from.page, link.Path) }):
+		return Target{Doubt: "a hook may rewrite the link"}
 	case rewritten && namesFile && (!absolute || isDocument(link.Path)), rewritten && byFile.Wanted == "" && byFile.Fault != "":
 		return byFile
 	case m.isPost(from.page) && !absolute:
@@ -123,52 +121,49 @@ func (m *mkdocs) follow(from View, link Link) Target {
 }
 
 // findFrom looks up the page or file that a link names.
-func (m *mkdocs) findFrom(from View, page, link string) Target {
-	// The folder layout's links start at the file, so ../es/tea.md and ../img/tea.png stay inside.
-	file := path.Join(path.Dir(from.File), link)
-	if inner, inDocs := below(m.docs, file); escapes(page) && inDocs && m.has("i18n") {
-		page = inner
+func (m *mkdocs) findFrom(from View, link string) Target {
+	if strings.HasPrefix(link, "/") {
+		return m.find(path.Join(".", path.Clean(link)), from.Locale)
 	}
-	if !escapes(page) {
-		return m.find(page, from.Locale)
+	start := from.page
+	if m.structure != "" { // its links start at the file, so ../img/tea.png leaves a locale's folder
+		start, _ = below(m.docs, from.File)
 	}
-	if m.files.kind(file) == absent || file == m.docs || strings.HasPrefix(m.docs, asPrefix(file)) {
+	if name := path.Join(path.Dir(start), link); !escapes(name) {
+		return m.find(name, from.Locale)
+	}
+	switch file := path.Join(path.Dir(from.File), link); {
+	case m.files.kind(file) == absent:
 		return m.files.missing(file)
+	case path.Base(file) == ".." || strings.HasPrefix(m.docs+"/", asPrefix(file)):
+		return Target{Doubt: outsideSite}
+	case strings.HasPrefix(file, asPrefix(m.docs)):
+		return Target{Fault: fmt.Sprintf("the path leaves `%s` and comes back, which MkDocs does not follow; go straight to the file", m.docs)}
+	default:
+		return Target{Fault: fmt.Sprintf("`%s` is outside `%s`, so the built site does not have it; link to its URL in the repository", file, m.docs)}
 	}
-	return Target{Fault: fmt.Sprintf("`%s` is outside `%s`, so the built site does not have it; link to its URL in the repository", file, m.docs)}
 }
 
 // find looks up a path from docs_dir in one locale's build.
-func (m *mkdocs) find(page, locale string) Target {
-	if page == "." && m.has("i18n") {
-		page = "index.md"
+func (m *mkdocs) find(name, locale string) Target {
+	if m.structure != "" {
+		return m.findLocalised(name, locale)
 	}
-	file := m.layout.shown(page, locale)
-	if literal := path.Join(m.docs, page); file == "" && m.has("i18n") {
-		// The link carries a locale itself: tea.es.md, or es/tea.md.
-		if bare, named, _ := m.layout.Split(literal); bare != page && bare != "" {
-			inFolder := !strings.HasPrefix(page, stem(bare)+".")
-			if file = m.layout.shown(bare, locale); file != literal && (!inFolder || named != locale && named != m.layout.Source) {
-				if m.files.isFile(literal) {
-					return Target{Fault: fmt.Sprintf("`%s` is not part of the `%s` build, so the link stays as written; link to the page without its locale, or to its URL", literal, locale)}
-				}
-				file = ""
-			}
-			page = bare
-		} else if !m.isPage(page) {
-			file = m.layout.Find(page, m.layout.Source)
-		}
+	if file := m.layout.shown(name, locale); file != "" {
+		return m.found(file, name)
 	}
-	if file == "" {
-		if reason := m.generatedBy(page, false); reason != "" {
-			return Target{Doubt: reason}
-		}
-		if m.isThemeFile(page) {
-			return Target{}
-		}
-		return m.files.missing(m.layout.Path(page, m.layout.Source))
+	return m.notFound(name)
+}
+
+// notFound is the target of a link to a path that docs_dir lacks.
+func (m *mkdocs) notFound(page string) Target {
+	if reason := m.generatedBy(page, false); reason != "" {
+		return Target{Doubt: reason}
 	}
-	return m.found(file, page)
+	if m.isThemeFile(page) {
+		return Target{}
+	}
+	return m.files.missing(m.layout.Path(page, m.layout.Source))
 }
 
 // found is the target of a link to a file in docs_dir.
@@ -182,9 +177,6 @@ func (m *mkdocs) found(file, page string) Target {
 	return Target{File: file, Loose: m.rewrittenBy(page)}
 }
 
-// maxRedirects bounds a chain of redirects, which may be a circle.
-const maxRedirects = 10
-
 func (m *mkdocs) serve(address string) Target {
 	locale, rest := m.layout.cutLocale(address)
 	for range maxRedirects {
@@ -193,7 +185,7 @@ func (m *mkdocs) serve(address string) Target {
 			break
 		}
 		if strings.Contains(next, "#") || strings.Contains(next, "://") {
-			return Target{Loose: "a redirect leads to another site, or to an anchor of its own"}
+			return Target{Loose: redirectedAway}
 		}
 		rest = m.address(next)
 	}
@@ -242,7 +234,7 @@ func (m *mkdocs) servePage(address, locale string) (Target, bool) {
 func (m *mkdocs) serveFile(address, locale string) (Target, bool) {
 	for _, name := range []string{strings.TrimSuffix(address, "/"), path.Join(address, "index.html")} {
 		file := m.layout.Find(name, locale)
-		if !m.has("i18n") { // the plugin copies a file without a locale to the source's build only
+		if m.structure == "" { // the plugin copies a file without a locale to the source's build only
 			file = m.layout.shown(name, locale)
 		}
 		if file != "" && (!m.isPage(name) || !isMarkdown(name)) {

@@ -2,6 +2,7 @@ package site
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -71,8 +72,52 @@ func (m *mkdocs) layoutOfPlugin(chain []yamlFile) *Layout {
 		return nil
 	}
 	layout := newLayout(m.files, source, built, idle, formsOf)
-	layout.fallback = plugin.flag("fallback_to_default", true)
+	layout.fallback, m.structure = plugin.flag("fallback_to_default", true), structure
 	return layout
+}
+
+// spellings lists the paths from docs_dir that the i18n plugin tries for a link's target, in its order.
+func (m *mkdocs) spellings(name, locale string) []string {
+	source := m.layout.Source
+	if m.structure == config.SuffixLayout {
+		return []string{tagged("", locale).file(name), tagged("", source).file(name), name}
+	}
+	first, second := locale, source
+	bare, inOwn := below(locale, name)
+	if !inOwn {
+		var inSource bool
+		if bare, inSource = below(source, name); inSource {
+			first, second = source, locale
+		}
+	}
+	if !m.layout.fallback {
+		return []string{path.Join(first, bare), bare}
+	}
+	return []string{path.Join(first, bare), path.Join(second, bare), bare}
+}
+
+// findLocalised looks up a path from docs_dir among the files of one locale's build.
+func (m *mkdocs) findLocalised(name, locale string) Target {
+	if name == "." {
+		name = "index.md"
+	}
+	var elsewhere string
+	for _, spelling := range m.spellings(name, locale) {
+		file := path.Join(m.docs, spelling)
+		if !m.files.isFile(file) {
+			continue
+		}
+		page, _, _ := m.layout.Split(file)
+		if _, unlisted := m.layout.Unlisted(page); m.layout.shown(page, locale) == file && (!unlisted || !m.isPage(page)) {
+			return m.found(file, page)
+		}
+		elsewhere = file
+	}
+	if elsewhere != "" {
+		return Target{Fault: fmt.Sprintf("`%s` is not part of the `%s` build, so the link stays as written; link to its name without a locale, or to its URL", elsewhere, locale)}
+	}
+	page, _, _ := m.layout.Split(path.Join(m.docs, name))
+	return m.notFound(page)
 }
 
 // layoutOfOverlays recognises docs/en/docs with siblings such as docs/es/docs. A script lays each

@@ -8,26 +8,32 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// readNav makes an entry of each item in nav that names a page.
+// readNav makes an entry of each item that names a page, in nav and in each language's own.
 func (m *mkdocs) readNav(chain []yamlFile, absoluteToDocs bool) {
 	file, nav := definition(chain, "nav")
-	var walk func(node *yaml.Node)
-	walk = func(node *yaml.Node) {
-		for i, item := range node.Content {
-			switch {
-			case node.Kind == yaml.MappingNode && i%2 == 0: // a title
-			case item.Kind != yaml.ScalarNode:
-				walk(item)
-			case item.Tag == "!!str" && item.Value != "":
-				if strings.HasSuffix(item.Value, "/") && m.has("literate-nav") {
-					m.navFolders = append(m.navFolders, path.Clean(item.Value))
-				}
-				m.addEntry("nav", file, item, func() (Target, string) { return m.followNav(item.Value, absoluteToDocs) })
-			}
+	m.addNav(file, nav, absoluteToDocs)
+	if file, languages := definition(chain, "plugins", "i18n", "languages"); languages != nil {
+		for _, language := range languages.Content {
+			m.addNav(file, child(language, "nav"), absoluteToDocs)
 		}
 	}
-	if nav != nil {
-		walk(nav)
+}
+
+func (m *mkdocs) addNav(file yamlFile, node *yaml.Node, absoluteToDocs bool) {
+	if node == nil {
+		return
+	}
+	for i, item := range node.Content {
+		switch {
+		case node.Kind == yaml.MappingNode && i%2 == 0: // a title
+		case item.Kind != yaml.ScalarNode:
+			m.addNav(file, item, absoluteToDocs)
+		case item.Tag == "!!str" && item.Value != "":
+			if strings.HasSuffix(item.Value, "/") && m.has("literate-nav") {
+				m.navFolders = append(m.navFolders, path.Clean(item.Value))
+			}
+			m.addEntry("nav", file, item, func() (Target, string) { return m.followNav(item.Value, absoluteToDocs) })
+		}
 	}
 }
 

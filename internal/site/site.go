@@ -35,6 +35,7 @@ type Site struct {
 	// sharedHost says that the URL's host serves more than this site, or is only a placeholder.
 	sharedHost bool
 
+	hostRules    func() *hostRules
 	frontMatters sync.Map // by file, of map[string]any
 }
 

@@ -28,7 +28,7 @@ type Sites struct {
 
 // Discover prepares to find the project's sites.
 func Discover(cfg *config.Config) (*Sites, error) {
-	s := &Sites{cfg: cfg, files: &tree{root: cfg.Root}}
+	s := &Sites{cfg: cfg, files: newTree(cfg.Root)}
 	for _, name := range cfg.Site.Configs {
 		if !s.files.isFile(path.Clean(name)) {
 			return nil, fmt.Errorf("%s: `site.configs` names `%s`, which is not a file", config.FileName, name)
@@ -236,7 +236,9 @@ func (s *Sites) load(dir string) []*Site {
 
 // newSite starts the site whose config stands in a folder, or below it.
 func (s *Sites) newSite(dir, configFile string, flavor markdown.Flavor) *Site {
-	return &Site{Config: configFile, files: s.files, dir: dir, Dialect: &markdown.Dialect{Flavor: flavor, Root: s.files.abs(dir), Project: s.cfg.Root}}
+	site := &Site{Config: configFile, files: s.files, dir: dir, Dialect: &markdown.Dialect{Flavor: flavor, Root: s.files.abs(dir), Project: s.cfg.Root}}
+	site.hostRules = sync.OnceValue(site.readHostRules)
+	return site
 }
 
 // pathIn resolves a path that a site's config gives, or its default.

@@ -22,8 +22,14 @@ type tree struct {
 	root     string
 	listings sync.Map // by folder, of *listing
 
-	repositoryOnce sync.Once
-	repositoryRoot string
+	repository func() string
+	copies     func() []copied
+}
+
+func newTree(root string) *tree {
+	t := &tree{root: root}
+	t.repository, t.copies = sync.OnceValue(t.findRepository), sync.OnceValue(t.findCopies)
+	return t
 }
 
 type listing struct {
@@ -127,6 +133,9 @@ func (t *tree) walk(top string) []string {
 const maxReadSize = 16 << 20
 
 func (t *tree) read(file string) (string, error) {
+	if !t.isFile(file) { // opening a named pipe would block
+		return "", fs.ErrNotExist
+	}
 	if info, err := os.Stat(t.abs(file)); err == nil && info.Size() > maxReadSize {
 		return "", fmt.Errorf("it is larger than %d MiB", maxReadSize>>20)
 	}

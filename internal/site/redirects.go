@@ -1,0 +1,199 @@
+package site
+
+import (
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// hostRules is what the project tells its web host to do with a path that the built site lacks.
+type hostRules struct {
+	exact    map[string]string // destinations, by path without a final slash
+	patterns []redirect
+	// markdown says that the host serves pages as Markdown too, under their URL with .md.
+	markdown bool
+}
+
+// redirect is a rule with placeholders.
+type redirect struct {
+	prefix      string         // of the paths that it can match
+	source      *regexp.Regexp // nil if Go cannot compile it, as with a lookahead
+	destination string
+}
+
+// maxRedirects bounds a chain of redirects, which may be a circle.
+const maxRedirects = 10
+
+const redirectedAway = "a redirect leads to another site, or to an anchor of its own"
+
+// answer tells what a visitor gets at an address: the generator's work, or else the host's.
+func (s *Site) answer(address string) Target {
+	target := s.generator.serve(address)
+	base := "/"
+	if s.URL != nil {
+		base = s.URL.Path
+	}
+	for hops := 0; target.Fault != "" && hops < maxRedirects; hops++ {
+		if s.files.copiesIntoOutput(address) {
+			return Target{Doubt: copiedByScript}
+		}
+		rules := s.hostRules()
+		if rules.markdown && path.Ext(address) == ".md" && s.generator.serve(stem(address)+"/").Exists() {
+			return Target{Doubt: "the host may serve a page as Markdown"}
+		}
+		next, understood := rules.next(base + address)
+		if !understood {
+			return Target{Doubt: "a redirect with a pattern that nbcheck cannot read may apply"}
+		} else if next == "" {
+			break
+		}
+		next, _, _ = strings.Cut(next, "?")
+		var inside bool
+		if address, inside = cutBase(next, base); !inside || strings.Contains(next, "#") {
+			return Target{Loose: redirectedAway}
+		}
+		target = s.generator.serve(address)
+	}
+	return target
+}
+
+// next returns where a path on the host is sent, or "".
+func (h *hostRules) next(location string) (destination string, understood bool) {
+	if destination, found := h.exact[strings.TrimSuffix(location, "/")]; found {
+		return destination, true
+	}
+	for _, rule := range h.patterns {
+		if !strings.HasPrefix(location+"/", rule.prefix) {
+			continue
+		} else if rule.source == nil {
+			return "", false
+		}
+		if match := rule.source.FindStringSubmatchIndex(location); match != nil {
+			return string(rule.source.ExpandString(nil, rule.destination, location, match)), true
+		}
+	}
+	return "", true
+}
+
+// readHostRules reads Vercel's config, Netlify's, and the _redirects file that Netlify, Cloudflare
+// and GitLab share. A file that does not parse gives no rules, as its host would refuse it.
+func (s *Site) readHostRules() *hostRules {
+	rules := &hostRules{exact: map[string]string{}}
+	folders := []string{".", s.dir, path.Join(s.dir, "static")}
+	for _, layout := range s.layouts {
+		folders = append(folders, path.Dir(layout.forms[layout.Source][0].before))
+	}
+	slices.Sort(folders)
+	for _, dir := range slices.Compact(folders) {
+		read := func(name string) string {
+			content, _ := s.files.read(path.Join(dir, name))
+			return strings.TrimPrefix(content, "\uFEFF")
+		}
+		rules.addRedirectsFile(read("_redirects"))
+		rules.addNetlify(read("netlify.toml"))
+		rules.addVercel(read("vercel.json"))
+	}
+	return rules
+}
+
+func (h *hostRules) addRedirectsFile(content string) {
+	for line := range strings.Lines(content) {
+		if fields := append(strings.Fields(line), ""); len(fields) > 2 && !strings.HasPrefix(fields[2], "4") {
+			h.add(fields[0], fields[1])
+		}
+	}
+}
+
+func (h *hostRules) addNetlify(content string) {
+	var config struct {
+		Redirects []struct {
+			From, To string
+			Status   int
+		}
+	}
+	if toml.Unmarshal([]byte(content), &config) != nil {
+		return
+	}
+	for _, rule := range config.Redirects {
+		if rule.Status < 400 {
+			h.add(rule.From, rule.To)
+		}
+	}
+}
+
+func (h *hostRules) addVercel(content string) {
+	var config struct {
+		Redirects, Rewrites []struct{ Source, Destination string }
+		CleanURLs           bool
+	}
+	if json.Unmarshal([]byte(content), &config) != nil {
+		return
+	}
+	for _, rule := range slices.Concat(config.Redirects, config.Rewrites) {
+		h.add(rule.Source, rule.Destination)
+	}
+	if config.CleanURLs {
+		h.add("/:page*.html", "/:page*")
+	}
+	h.markdown = h.markdown || strings.Contains(content, "text/markdown")
+}
+
+// placeholderInPath matches :name with its optional (pattern) and modifier, a bare (pattern), or *.
+var placeholderInPath = sync.OnceValue(func() *regexp.Regexp {
+	const group = `\(((?:[^()]|\([^()]*\))*)\)`
+	return regexp.MustCompile(`:([A-Za-z]\w*)(?:` + group + `)?([*+?]?)|` + group + `\??|\*`)
+})
+
+func (h *hostRules) add(source, destination string) {
+	if !strings.HasPrefix(source, "/") { // a comment, or a rule for another domain
+		return
+	}
+	first := placeholderInPath().FindStringIndex(source)
+	if first == nil {
+		if key := strings.TrimSuffix(source, "/"); h.exact[key] == "" {
+			h.exact[key] = destination
+		}
+		return
+	}
+	template := placeholderInPath().ReplaceAllString(destination, "$${$1}")
+	if isCatchAll := first[0] == 1 && first[1] == len(source); isCatchAll && !strings.Contains(template, "$") {
+		return // one page for every wrong URL mends no link
+	}
+	h.patterns = append(h.patterns, redirect{prefix: source[:first[0]], source: compileSource(source), destination: template})
+}
+
+// compileSource turns a path with placeholders into a regular expression with named groups.
+func compileSource(source string) *regexp.Regexp {
+	var pattern strings.Builder
+	done := 0
+	for _, at := range placeholderInPath().FindAllStringIndex(source, -1) {
+		written, before := source[at[0]:at[1]], regexp.QuoteMeta(source[done:at[0]])
+		parts := placeholderInPath().FindStringSubmatch(written)
+		name, own, modifier := parts[1], parts[2], parts[3]
+		switch {
+		case written == "*":
+			name, own, modifier = "splat", ".*", "*"
+		case own != "":
+		case modifier == "*" || modifier == "+":
+			own = ".+"
+		default:
+			own = "[^/]+"
+		}
+		switch group := "(?P<" + name + ">" + own + ")"; {
+		case name == "":
+			pattern.WriteString(before + written)
+		case (modifier == "*" || modifier == "?") && strings.HasSuffix(before, "/"): // the slash is optional with it
+			pattern.WriteString(strings.TrimSuffix(before, "/") + "(?:/" + group + ")?")
+		default:
+			pattern.WriteString(before + group)
+		}
+		done = at[1]
+	}
+	compiled, _ := regexp.Compile("^" + pattern.String() + regexp.QuoteMeta(strings.TrimSuffix(source[done:], "/")) + "/?$")
+	return compiled
+}
