@@ -5,6 +5,8 @@ type Python struct {
 	Path     string `yaml:"path" doc:"The interpreter, or its environment's folder. Default: the active or local environment, then PATH."`
 	Preamble string `yaml:"preamble" doc:"Code that runs before the first block of every Markdown page."`
 
+	DoctestFlags []string `yaml:"doctest-flags" enum:"ELLIPSIS,NORMALIZE_WHITESPACE,IGNORE_EXCEPTION_DETAIL,DONT_ACCEPT_TRUE_FOR_1,DONT_ACCEPT_BLANKLINE,NUMBER" doc:"doctest's options for every transcript."`
+
 	WarningsAreErrors bool             `yaml:"warnings-are-errors" doc:"Raise Python's warnings as exceptions."`
 	AllowedWarnings   []AllowedWarning `yaml:"allowed-warnings" doc:"Warnings that stay warnings under warnings-are-errors."`
 }

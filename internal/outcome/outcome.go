@@ -66,7 +66,8 @@ type Error struct {
 type Mismatch struct {
 	At        diag.Location
 	Want, Got string
-	Fix       *Edit // makes the page show Got
+	Fix       *Edit  // makes the page show Got
+	Advice    string // why there is no Fix, or what to do instead
 }
 
 // Edit replaces bytes of a file on disk.

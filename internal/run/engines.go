@@ -10,6 +10,7 @@ import (
 	"nbcheck/internal/run/golang"
 	"nbcheck/internal/run/jupyter"
 	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/pypage"
 	"nbcheck/internal/run/shell"
 )
 
@@ -53,6 +54,7 @@ func newEngines(host *engine.Host) *engines {
 	python := pyhost.New(host)
 	return &engines{python, map[engineKind]engine.Engine{
 		jupyterEngine: jupyter.New(python),
+		pythonEngine:  pypage.New(python),
 		goEngine:      golang.New(host),
 		shellEngine:   shell.New(host),
 	}}

@@ -74,6 +74,20 @@ func (j *Job) Finish(result *outcome.Result) {
 	l.record(result)
 }
 
+// Resume lets the job go on, in a new process, after a block that ended the old one. What reads a
+// name that was bound there is blocked.
+func (j *Job) Resume(ended *notebook.Block) {
+	l := j.ledger
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	j.stopped = ""
+	for i, result := range l.run.Results {
+		if result != nil && l.owner[i] == j && l.lost[result.Block] == nil {
+			l.lost[result.Block], l.lacking = ended, true
+		}
+	}
+}
+
 // Unverified gives up on every block that has no result yet, for want of the named requirement.
 func (j *Job) Unverified(missing, reason string) {
 	j.ledger.settle(j, outcome.Result{Status: outcome.Unverified, Missing: missing, Reason: reason})

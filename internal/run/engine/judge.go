@@ -84,8 +84,11 @@ func judgeMismatches(result *outcome.Result) {
 		result.Status, result.Reason = outcome.Failed, "its output differs from the page's"
 	}
 	for _, mismatch := range result.Mismatches {
-		finding := diag.Findingf(diag.OutputMismatch, mismatch.At, "",
-			"the output differs from what the page shows; if it is right, run `nbcheck run --update-output`")
+		advice := "if it is right, run `nbcheck run --update-output`"
+		if mismatch.Fix == nil {
+			advice = cmp.Or(mismatch.Advice, "if it is right, edit the page")
+		}
+		finding := diag.Findingf(diag.OutputMismatch, mismatch.At, "", "the output differs from what the page shows; %s", advice)
 		finding.Detail = compare.Diff(mismatch.Want, mismatch.Got)
 		result.Findings = append(result.Findings, finding)
 	}

@@ -24,9 +24,10 @@ type Ledger struct {
 	mu      sync.Mutex
 	turn    *sync.Cond
 	index   map[*notebook.Block]int
-	owner   []*Job // by block; nil for one that no engine runs
-	lacking bool   // some block's names are missing, so later ones need a look
-	pending int    // every block before this one has its result
+	lost    map[*notebook.Block]*notebook.Block // to the block that ended the process with its names
+	owner   []*Job                              // by block; nil for one that no engine runs
+	lacking bool                                // some block's names are missing, so later ones need a look
+	pending int                                 // every block before this one has its result
 }
 
 // NewLedger starts the accounts of a document.
@@ -36,6 +37,7 @@ func NewLedger(doc *notebook.Document, timeout time.Duration, uses Uses) *Ledger
 		timeout: timeout,
 		uses:    uses,
 		index:   make(map[*notebook.Block]int, len(doc.Blocks)),
+		lost:    map[*notebook.Block]*notebook.Block{},
 		owner:   make([]*Job, len(doc.Blocks)),
 	}
 	l.turn = sync.NewCond(&l.mu)
@@ -115,6 +117,10 @@ func (l *Ledger) obstacle(job *Job, block *notebook.Block) *outcome.Result {
 	if cause == nil {
 		return nil
 	}
+	if !leavesNamesUnbound(cause) {
+		return &outcome.Result{Block: block, Status: outcome.Blocked,
+			Reason: fmt.Sprintf("it reads `%s`, which was lost when %s ended the program", name, Place(l.lost[cause.Block]))}
+	}
 	held := &outcome.Result{Block: block, Status: cause.Status, Missing: cause.Missing, Deselected: cause.Deselected}
 	if cause.Status == outcome.Failed {
 		held.Status = outcome.Blocked
@@ -149,7 +155,7 @@ func (l *Ledger) missingName(block *notebook.Block) (string, *outcome.Result) {
 			at := slices.Index(reads, name)
 			switch {
 			case at < 0:
-			case leavesNamesUnbound(earlier):
+			case leavesNamesUnbound(earlier), l.lost[earlier.Block] != nil:
 				return name, earlier
 			case earlier.Status == outcome.Passed:
 				reads = slices.Delete(reads, at, at+1)

@@ -19,6 +19,8 @@ const interruptGrace = time.Second
 type Child struct {
 	*link
 	Name string // what messages call it
+	// OutlivesTimeout keeps the process if a block that ran out of time stops when it is interrupted.
+	OutlivesTimeout bool
 
 	process *sandbox.Process
 	exited  chan struct{}
@@ -71,11 +73,16 @@ func (c *Child) Watch(ctx context.Context, result *outcome.Result, limit time.Du
 	switch err := c.await(ctx, limit, c.exited, handle); {
 	case errors.Is(err, errTimedOut):
 		c.process.Signal(syscall.SIGINT)
-		if c.Await(ctx, interruptGrace, handle) && result.Error != nil {
+		stopped := c.Await(ctx, interruptGrace, handle)
+		if stopped && result.Error != nil {
 			fatal.At = result.Error.At
 			fatal.Detail = strings.TrimSuffix(result.Error.Detail, "KeyboardInterrupt\n")
 		}
 		fatal.Text = fmt.Sprintf("timed out after %s; speed it up, or allow more with --timeout", limit)
+		if stopped && c.OutlivesTimeout {
+			result.Error = fatal
+			return ctx.Err()
+		}
 	case errors.Is(err, errGone):
 		fatal.Text = c.Name + " died: it " + c.exit.String()
 	default:

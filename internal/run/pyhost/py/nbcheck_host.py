@@ -71,6 +71,23 @@ def reply(error: BaseException | None = None, **fields: Any) -> None:
     channel.send(reply=fields, error=None if error is None else errors.describe(error), swallowed=taken)
 
 
+def is_clean_exit(error: BaseException | None) -> bool:
+    return isinstance(error, SystemExit) and error.code in (0, None)
+
+
+def watch_tasks() -> None:
+    """Report the exceptions that asyncio only logs, on whichever loop."""
+    import logging
+
+    logging.getLogger("asyncio").addFilter(_task_logged)
+
+
+def _task_logged(record: Any) -> bool:
+    if record.exc_info and isinstance(record.exc_info[1], Exception):
+        swallowed("task", errors.describe(record.exc_info[1]))
+    return True
+
+
 def raise_warnings(allowed: list[dict[str, str]]) -> None:
     """Turn warnings into errors, but for those that the config allows."""
     warnings.simplefilter("error")

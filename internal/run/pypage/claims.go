@@ -1,0 +1,187 @@
+package pypage
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/compare"
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+)
+
+// claims judges a page's `#>` comments, each in the first block that runs its statement.
+type claims struct {
+	quoted  bool     // the page follows pytest-examples, so a string under a print is its output
+	pending []*claim // in the page's order
+}
+
+func newClaims(blocks []*notebook.Block) *claims {
+	return &claims{quoted: slices.ContainsFunc(blocks, func(block *notebook.Block) bool {
+		return strings.Contains(block.Code.Value, claimSign+" ")
+	})}
+}
+
+// add takes a block's claims, and returns the lines of the expressions whose values they may show.
+func (cs *claims) add(block *notebook.Block, index int) (shown []int) {
+	if block.Markers.IgnoreOutput {
+		return nil
+	}
+	for _, c := range readClaims(block, cs.quoted) {
+		c.index = index
+		if cs.pending = append(cs.pending, c); c.expression {
+			shown = append(shown, c.first)
+		}
+	}
+	return shown
+}
+
+func (cs *claims) waiting() bool { return len(cs.pending) > 0 }
+
+// evidence is what was recorded for one claim.
+type evidence struct {
+	own   []write // by its statement
+	above []write // by that, and by the statements between it and the claim before
+}
+
+// judge settles the claims that a block's run bears on.
+func (cs *claims) judge(result *outcome.Result, index int, reports []report) {
+	found := map[*claim]*evidence{}
+	for _, c := range cs.pending {
+		found[c] = &evidence{}
+	}
+	for _, r := range reports {
+		for _, w := range r.Writes {
+			c, own := cs.claimant(w, index)
+			if c == nil {
+				continue
+			}
+			if found[c].above = append(found[c].above, w); own {
+				found[c].own = append(found[c].own, w)
+			}
+		}
+	}
+	cs.pending = slices.DeleteFunc(cs.pending, func(c *claim) bool {
+		e := found[c]
+		if len(e.own) == 0 {
+			if c.index == index && result.Error != nil {
+				return true // the block stopped short of it
+			}
+			if c.index != index || c.deferred || !c.expression && len(e.above) == 0 {
+				return false
+			}
+		}
+		result.Compared = true
+		if !c.agrees(e) {
+			result.Mismatches = append(result.Mismatches, c.mismatch(e))
+		}
+		return true
+	})
+}
+
+// claimant returns the claim of the innermost statement that made a write. Failing that, it
+// returns the next claim below, since a page may show the output of several statements at once.
+func (cs *claims) claimant(w write, index int) (_ *claim, own bool) {
+	for _, frame := range w.Stack {
+		// Of nested statements, the inner one's claim comes first.
+		for _, c := range cs.pending {
+			if c.index == frame[0] && c.first <= frame[1] && frame[1] <= c.last {
+				return c, true
+			}
+		}
+	}
+	if len(w.Stack) > 0 {
+		for _, c := range cs.pending {
+			if outermost := w.Stack[len(w.Stack)-1]; c.index == index && !c.deferred && outermost[0] == index && outermost[1] < c.first {
+				return c, false
+			}
+		}
+	}
+	return nil, false
+}
+
+func (cs *claims) noteUnjudged(job *engine.Job) {
+	for _, c := range cs.pending {
+		job.Note("the expected output at line %d was not compared: no statement above it printed", c.location().Line)
+	}
+}
+
+func (c *claim) location() diag.Location {
+	return c.block.Code.Locate(c.start+len(c.lead), c.start+len(c.lead)+len(claimSign))
+}
+
+const valueStream = "value"
+
+// got is what a statement printed, or if it printed nothing, its value.
+func (e *evidence) got() string {
+	return cmp.Or(printed(e.own, outcome.Stdout), printed(e.own, valueStream), printed(e.own, outcome.Stderr))
+}
+
+func (c *claim) agrees(e *evidence) bool {
+	readings := []string{
+		e.got(),
+		printed(e.own, outcome.Stdout, outcome.Stderr),
+		printed(e.own, outcome.Stdout, valueStream),
+		printed(e.above, outcome.Stdout, valueStream),
+	}
+	if len(e.own) > 0 && e.got() == "" {
+		readings = append(readings, "None")
+	}
+	return slices.ContainsFunc(readings, func(got string) bool {
+		got = steady(got)
+		return compare.Printed(steady(c.want), got) || c.quotes != "" && unformatted(steady(c.want)) == unformatted(got)
+	})
+}
+
+func (c *claim) mismatch(e *evidence) outcome.Mismatch {
+	got := e.got()
+	// A comment that already shows what the statements above printed goes on showing it.
+	if all := printed(e.above, outcome.Stdout, valueStream); len(e.above) > len(e.own) &&
+		(got == "" || strings.Count(c.want, "\n") >= strings.Count(all, "\n")) {
+		got = all
+	}
+	got = address().ReplaceAllString(trimLines(got), anyAddress)
+	m := outcome.Mismatch{At: c.location(), Want: c.want, Got: got}
+	if len(e.above) == 0 {
+		m.Advice = "the statement above it did not run"
+		return m
+	}
+	indented := func(prefix string) string { return mapLines(got, func(line string) string { return prefix + line }) }
+	lines := indented(c.indent + claimSign + " ")
+	if c.quotes != "" && !strings.Contains(got, c.quotes) && !strings.Contains(got, `\`) {
+		lines = c.indent + c.quotes + "\n" + indented(c.indent) + c.indent + c.quotes + "\n"
+	}
+	if c.lead != c.indent {
+		lines = c.lead + strings.TrimPrefix(lines, c.indent)
+	}
+
+	m.Fix = engine.Rewrite(c.block.Code, c.start, c.end, diskPrefix(c.block, c.start+1), lines)
+	return m
+}
+
+// anyAddress is how pytest-examples writes every object's address.
+const anyAddress = "0x0123456789ab>"
+
+var (
+	address = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`0x[0-9a-f]{8,16}>`) })
+	flatSet = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}:\n]*\}`) })
+)
+
+// steady removes what pytest-examples does: addresses, and the order of a set.
+func steady(text string) string {
+	return flatSet().ReplaceAllStringFunc(address().ReplaceAllString(text, anyAddress), func(set string) string {
+		items := strings.Split(set[1:len(set)-1], ", ")
+		slices.Sort(items)
+		return "{" + strings.Join(items, ", ") + "}"
+	})
+}
+
+// unformatted undoes Black, through which pytest-examples passes a long output.
+func unformatted(text string) string {
+	text = strings.Join(strings.Fields(text), "")
+	return strings.NewReplacer(",)", ")", ",]", "]", ",}", "}", `"`, "'", "e+", "e").Replace(text)
+}

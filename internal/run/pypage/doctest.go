@@ -1,0 +1,188 @@
+package pypage
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"nbcheck/internal/diag"
+)
+
+// This file is doctest's rules for comparing output. A test holds them against CPython's own.
+
+// flags is a set of doctest's options.
+type flags uint8
+
+const (
+	skip flags = 1 << iota
+	ellipsis
+	normalizeWhitespace
+	ignoreExceptionDetail
+	dontAcceptTrueFor1
+	dontAcceptBlankLine
+	number // pytest's: floats agree to the precision that the page shows
+)
+
+const blankLineMarker = "<BLANKLINE>"
+
+var flagByName = sync.OnceValue(func() map[string]flags {
+	return map[string]flags{
+		"SKIP": skip, "ELLIPSIS": ellipsis, "NORMALIZE_WHITESPACE": normalizeWhitespace,
+		"IGNORE_EXCEPTION_DETAIL": ignoreExceptionDetail, "DONT_ACCEPT_TRUE_FOR_1": dontAcceptTrueFor1,
+		"DONT_ACCEPT_BLANKLINE": dontAcceptBlankLine, "NUMBER": number,
+		// These change only how doctest reports, or are for Python 2.
+		"REPORT_UDIFF": 0, "REPORT_CDIFF": 0, "REPORT_NDIFF": 0, "REPORT_ONLY_FIRST_FAILURE": 0, "FAIL_FAST": 0,
+		"ALLOW_UNICODE": 0,
+	}
+})
+
+func flagsNamed(names []string) (set flags) {
+	for _, name := range names {
+		set |= flagByName()[name]
+	}
+	return set
+}
+
+// A directive runs to the end of its line, and has no quotes, so that one in a string is none.
+var directive = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)#\s*doctest:[ \t]*([^\n'"]*)$`) })
+
+// directives applies an example's `# doctest:` comments.
+func directives(code string, set flags) (_ flags, fault string) {
+	if !strings.Contains(code, "doctest:") {
+		return set, ""
+	}
+	for _, match := range directive().FindAllStringSubmatch(code, -1) {
+		options, _, _ := strings.Cut(match[1], "#")
+		for option := range strings.FieldsSeq(strings.ReplaceAll(options, ",", " ")) {
+			switch flag, known := flagByName()[option[1:]]; {
+			case known && option[0] == '+':
+				set |= flag
+			case known && option[0] == '-':
+				set &^= flag
+			default:
+				return set, fmt.Sprintf("unknown doctest option `%s`, where + or - and a name belong%s",
+					option, diag.DidYouMean(strings.TrimLeft(option, "+-"), maps.Keys(flagByName())))
+			}
+		}
+	}
+	return set, ""
+}
+
+// sameOutput is doctest's comparison, except that white space at the end of a line is free: no
+// reader can see it, and editors remove it.
+func sameOutput(want, got string, f flags) bool {
+	want, got = trimLines(want), trimLines(got)
+	if want == got || f&dontAcceptTrueFor1 == 0 && (want == "1\n" && got == "True\n" || want == "0\n" && got == "False\n") {
+		return true
+	}
+	if f&dontAcceptBlankLine == 0 {
+		want = mapLines(want, func(line string) string {
+			if line == blankLineMarker {
+				return ""
+			}
+			return line
+		})
+	}
+	if f&number != 0 {
+		got = roundLike(want, got)
+	}
+	if f&normalizeWhitespace != 0 {
+		want, got = strings.Join(strings.Fields(want), " "), strings.Join(strings.Fields(got), " ")
+	}
+	return want == got || f&ellipsis != 0 && matchesEllipsis(want, got)
+}
+
+// matchesEllipsis lets each `...` stand for any text. Unlike in an `output` block, one on a line
+// of its own stands for at least a line.
+func matchesEllipsis(want, got string) bool {
+	parts := strings.Split(want, "...")
+	rest, ok := strings.CutPrefix(got, parts[0])
+	if len(parts) == 1 || !ok {
+		return want == got
+	}
+	if rest, ok = strings.CutSuffix(rest, parts[len(parts)-1]); !ok {
+		return false
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if _, rest, ok = strings.Cut(rest, part); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+var float = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[+-]?(?:(?:\d*\.(\d+)|\d+\.)(?:[eE]([+-]?\d+))?|\d+[eE]([+-]?\d+))`)
+})
+
+// roundLike gives got the page's spelling of each float that is within one unit of its last digit.
+func roundLike(want, got string) string {
+	shown := float().FindAllStringSubmatch(want, -1)
+	if len(shown) != len(float().FindAllStringIndex(got, -1)) {
+		return got
+	}
+	return float().ReplaceAllStringFunc(got, func(actual string) string {
+		next := shown[0]
+		shown = shown[1:]
+		exponent, _ := strconv.Atoi(next[2] + next[3]) // 0 if there is none
+		a, _ := strconv.ParseFloat(actual, 64)
+		b, _ := strconv.ParseFloat(next[0], 64)
+		if math.Abs(a-b) <= math.Pow10(exponent-len(next[1])) {
+			return next[0]
+		}
+		return actual
+	})
+}
+
+// splitTraceback parts an output that ends in a traceback into the exception's own lines, which
+// are compared, and all above them, which is not. Of chained exceptions the last counts.
+func splitTraceback(output string) (above, exception string) {
+	at, start, inFrames := 0, len(output), false
+	for line := range strings.Lines(output) {
+		first, _ := utf8.DecodeRuneInString(line)
+		switch strings.TrimRightFunc(line, unicode.IsSpace) {
+		case "Traceback (most recent call last):", "Traceback (innermost last):":
+			inFrames, start = true, len(output)
+		default:
+			if inFrames && (first == '_' || unicode.IsLetter(first) || unicode.IsDigit(first)) {
+				inFrames, start = false, at
+			}
+		}
+		at += len(line)
+	}
+	return output[:start], output[start:]
+}
+
+func sameException(want, got string, f flags) bool {
+	return sameOutput(want, got, f) || f&ignoreExceptionDetail != 0 && exceptionName(want) == exceptionName(got)
+}
+
+// exceptionName drops the module and the message from an exception's lines.
+func exceptionName(exception string) string {
+	name := exception[:strings.IndexAny(exception+"\n", ":\n")]
+	return strings.TrimSpace(name[strings.LastIndexByte(name, '.')+1:])
+}
+
+func markBlankLines(output string) string {
+	return mapLines(trimLines(output), func(line string) string { return cmp.Or(line, blankLineMarker) })
+}
+
+func trimLines(text string) string {
+	return mapLines(text, func(line string) string { return strings.TrimRightFunc(line, unicode.IsSpace) })
+}
+
+// mapLines changes each line, and ends the last.
+func mapLines(text string, change func(string) string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		out.WriteString(change(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	return out.String()
+}

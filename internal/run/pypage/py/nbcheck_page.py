@@ -1,0 +1,116 @@
+"""Runs a Markdown page's Python as the interpreter's __main__. pypage.go has the requests' shape."""
+
+from __future__ import annotations
+
+import __future__
+
+import ast
+import linecache
+import os
+import sys
+import traceback
+from types import CodeType, ModuleType
+from typing import Any
+
+import nbcheck_host as host
+import nbcheck_recorder as recorder
+
+_COROUTINE = 0x80  # inspect.CO_COROUTINE, without that slow import
+_FUTURES = __future__.annotations.compiler_flag
+
+
+def prepare(args: list[str]) -> None:
+    os.environ.setdefault("MPLBACKEND", "agg")  # or show() would wait for a window to be closed
+
+
+def main() -> None:
+    sys.path.insert(0, os.getcwd())
+    page = Page()
+    for request in host.requests():
+        if request["fresh"]:
+            page.start(request["page"])
+        error, pieces = page.run(request)
+        host.reply(None if host.is_clean_exit(error) else error, pieces=pieces)
+        del error  # its frames hold the page's objects
+
+
+class Page:
+    def __init__(self) -> None:
+        self.boot = sys.modules["__main__"]  # its loader still serves nbcheck's modules
+        self.loop: Any = None
+        self.futures = 0
+
+    def start(self, name: str) -> None:
+        """Begin a namespace. It is a real module, so that pickle and typing find its classes."""
+        self.module = sys.modules["__main__"] = ModuleType("__main__")
+        self.module.__file__ = os.path.join(sys.path[0], name)
+        self.futures = 0
+        sys.argv = [name]
+
+    def run(self, request: dict[str, Any]) -> tuple[BaseException | None, list[dict[str, Any]]]:
+        """Return what a block raised, and what each of its pieces did."""
+        first: BaseException | None = None
+        done = []
+        for piece in request["pieces"]:
+            with recorder.recording(request["record"]) as report:
+                error = self.attempt(request["block"], piece)
+            done.append(report)
+            if error is None:
+                continue
+            report["raised"] = _last_lines(error)
+            if isinstance(error, KeyboardInterrupt) and "KeyboardInterrupt" not in piece["raises"]:
+                return error, done
+            if request["tolerant"]:
+                first = error if first is None else first
+            elif not piece["raises"]:
+                return error, done
+        return first, done
+
+    def attempt(self, block: int | None, piece: dict[str, Any]) -> BaseException | None:
+        source, name = piece["code"], piece["file"]
+        linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
+        if block is not None:
+            host.register(name, block, piece["lines"])
+        if "asyncio" in source:
+            host.watch_tasks()
+        try:
+            code = self.compile(piece)
+            awaitable = eval(code, vars(self.module))
+            if code.co_flags & _COROUTINE:
+                self.wait_for(awaitable)
+        except BaseException as error:
+            return error
+        return None
+
+    def compile(self, piece: dict[str, Any]) -> CodeType:
+        source, mode = piece["code"], "single" if piece["prompted"] else "exec"
+        flags = self.futures | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        if piece["shown"]:
+            source = compile(source, piece["file"], mode, flags | ast.PyCF_ONLY_AST, dont_inherit=True)
+            recorder.show_values(source, piece["shown"])
+        code: CodeType = compile(source, piece["file"], mode, flags, dont_inherit=True)
+        self.futures |= code.co_flags & _FUTURES
+        return code
+
+    def wait_for(self, awaitable: Any) -> None:
+        """The loop outlives the block, with its tasks, but does not run between awaits."""
+        import asyncio
+
+        if self.loop is None or self.loop.is_closed():
+            host.watch_tasks()
+            self.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self.loop)
+        task = self.loop.create_task(awaitable)
+        try:
+            self.loop.run_until_complete(task)
+        finally:
+            if not task.cancel() and not task.cancelled():
+                task.exception()  # so that an exit is not reported again, as never retrieved
+
+
+def _last_lines(error: BaseException) -> str:
+    """Return the end of a traceback, which is the part that doctest compares."""
+    lines = traceback.format_exception_only(type(error), error)
+    while lines[0].startswith(" "):  # where a syntax error is
+        del lines[0]
+    return "".join(lines)

@@ -1,0 +1,91 @@
+"""Records what a page prints, and from which of its lines, for transcripts and `#>` comments."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+import nbcheck_errors as errors
+
+_LIMIT = 2 << 20  # characters; no page shows that much
+_ENTRY_COST = 20
+
+_STREAMS = {"stdout": sys.stdout, "stderr": sys.stderr}
+
+
+class _Record:
+    def __init__(self) -> None:
+        self.writes: list[tuple[str, list[tuple[int, int]], list[str]]] = []
+        self.size = 0
+
+    def add(self, stream: str, text: str) -> None:
+        if self.size > _LIMIT:
+            return
+        stack = list(_page_frames(sys._getframe()))
+        if not self.writes or self.writes[-1][:2] != (stream, stack):
+            self.writes.append((stream, stack, []))
+            self.size += _ENTRY_COST * (len(stack) + 1)
+        self.writes[-1][2].append(text[: _LIMIT + 1])
+        self.size += len(text)
+
+
+_current: _Record | None = None
+
+
+@contextmanager
+def recording(wanted: bool) -> Iterator[dict[str, Any]]:
+    """Yield a report, which is filled in at the end. The streams remain the interpreter's own."""
+    global _current
+    report: dict[str, Any] = {}
+    if not wanted:
+        yield report
+        return
+    _current = record = _Record()
+    for name, stream in _STREAMS.items():
+        vars(stream)["write"] = _observed(stream, name)
+    yield report
+    _current = None
+    for stream in _STREAMS.values():
+        vars(stream).pop("write", None)
+    report["cut"] = record.size > _LIMIT
+    report["writes"] = [
+        {"stream": name, "stack": stack, "text": "".join(parts)} for name, stack, parts in record.writes
+    ]
+
+
+def show_values(tree: ast.AST, lines: list[int]) -> None:
+    """Make the expression statements that start on these lines record their values."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and node.lineno in lines:
+            call: Any = ast.parse(f"__import__({__name__!r}).show()", mode="eval").body
+            for part in ast.walk(call):
+                ast.copy_location(part, node)
+            call.args, node.value = [node.value], call
+
+
+def show(value: object) -> None:
+    if _current:
+        _current.add("value", "" if value is None else f"{value!r}\n")
+
+
+def _observed(stream: Any, name: str) -> Any:
+    def write(text: str) -> int:
+        count: int = type(stream).write(stream, text)
+        if _current:
+            _current.add(name, text)
+        return count
+
+    return write
+
+
+def _page_frames(frame: FrameType | None) -> Iterator[tuple[int, int]]:
+    """Yield the block and line of each of the page's frames, innermost first."""
+    while frame:
+        if source := errors.sources.get(frame.f_code.co_filename):
+            block, lines = source
+            yield block, lines[0] if lines else frame.f_lineno
+        frame = frame.f_back

@@ -1,0 +1,217 @@
+// Package pypage runs the Python of Markdown pages in plain Python, with nothing installed. The
+// interpreter only executes and records: transcripts and `#>` comments are read and judged here.
+package pypage
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/pyhost"
+)
+
+//go:embed py/*.py
+var files embed.FS
+
+// Engine runs the python and pycon fences of Markdown pages.
+type Engine struct {
+	host   *pyhost.Host
+	script *pyhost.Script
+}
+
+// New returns the engine.
+func New(host *pyhost.Host) *Engine {
+	e := &Engine{host: host}
+	e.script = &pyhost.Script{Module: "nbcheck_page", Files: files, Leading: e.leadingCode}
+	return e
+}
+
+// Prepare starts to warm the project's Python.
+func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
+	e.host.Prepare(ctx, e.script, jobs)
+}
+
+// Run runs a page's blocks in one process, or after a crash in another.
+func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
+	p := &page{Engine: e, job: job, claims: newClaims(job.Blocks)}
+	defer p.close(ctx)
+	for _, block := range job.Blocks {
+		if !job.Begin(block) {
+			continue
+		}
+		result, err := p.run(ctx, block)
+		if err != nil {
+			return pyhost.Settle(job, err)
+		}
+		job.Finish(result)
+		if result.Ended && !p.badPreamble {
+			p.close(ctx)
+			job.Resume(block)
+		}
+	}
+	p.claims.noteUnjudged(job)
+	return nil
+}
+
+// Close does nothing: the warm processes are the host's.
+func (e *Engine) Close() {}
+
+func (e *Engine) leadingCode(job *engine.Job) []string {
+	code := []string{e.host.Config.Python.Preamble}
+	for _, block := range job.Blocks {
+		if block.Language == notebook.Python {
+			code = append(code, block.Code.Value)
+			continue
+		}
+		for _, example := range readTranscript(block.Code.Value, 0) {
+			code = append(code, example.code)
+		}
+	}
+	return code
+}
+
+// request asks py/nbcheck_page.py to run a block.
+type request struct {
+	Page     string  `json:"page"`
+	Fresh    bool    `json:"fresh"`
+	Block    *int    `json:"block"` // nil for the preamble
+	Pieces   []piece `json:"pieces"`
+	Record   bool    `json:"record"`
+	Tolerant bool    `json:"tolerant"` // an exception does not stop the later pieces
+}
+
+// piece is what is compiled at once: a block, or one example of a transcript.
+type piece struct {
+	Code     string `json:"code"`
+	File     string `json:"file"`
+	Lines    []int  `json:"lines"`    // the block's line for each of its own, where they differ
+	Prompted bool   `json:"prompted"` // it prints its value, as at the interpreter's prompt
+	Raises   string `json:"raises"`   // the exception that the page shows for it
+	Shown    []int  `json:"shown"`    // the lines of expressions whose values are recorded
+}
+
+// report is what one piece did.
+type report struct {
+	Writes []write
+	Cut    bool   // it printed more than is recorded
+	Raised string // the last lines of its traceback
+}
+
+type write struct {
+	Stream string   // stdout, stderr, or "value" for a shown expression
+	Stack  [][2]int // the block and line of each of the page's frames, innermost first
+	Text   string
+}
+
+// page is one job in progress.
+type page struct {
+	*Engine
+	job    *engine.Job
+	claims *claims
+
+	process     *pyhost.Process // nil before the first block, and after a crash
+	namespace   int             // how many `fresh` markers lie above the last block that ran
+	badPreamble bool
+}
+
+func (p *page) close(ctx context.Context) {
+	if p.process != nil {
+		p.process.Close(ctx)
+		p.process = nil
+	}
+}
+
+func (p *page) run(ctx context.Context, block *notebook.Block) (*outcome.Result, error) {
+	if failed, err := p.enterNamespace(ctx, block); failed != nil || err != nil {
+		return failed, err
+	}
+	index := p.process.Index(block)
+	r := request{Block: &index, Tolerant: block.Markers.Raises || block.Markers.MayRaise}
+	// The name shows in warnings. It holds no line number, which would move with every edit above.
+	file := fmt.Sprintf("%s[%d]", filepath.Base(p.job.Doc.Path), index+1)
+
+	var examples []example
+	if block.Language == notebook.PyCon {
+		examples = readTranscript(block.Code.Value, flagsNamed(p.host.Config.Python.DoctestFlags))
+		if held := unrunnable(block, examples); held != nil {
+			return held, nil
+		}
+		r.Pieces = transcriptPieces(file, examples)
+	} else {
+		r.Pieces = []piece{{Code: block.Code.Value, File: file, Shown: p.claims.add(block, index)}}
+	}
+	r.Record = examples != nil || p.claims.waiting()
+
+	result, reports, err := p.send(ctx, block, r)
+	if err != nil || result.Error != nil && result.Error.Fatal {
+		return result, err
+	}
+	if block.Markers.IgnoreOutput {
+		judgeExceptions(result, examples, reports)
+		return result, nil
+	}
+	if wasCut(reports) && result.Error == nil {
+		result.Status, result.Reason = outcome.Unverified, "it printed too much to compare with the page; mark it `ignore-output`"
+		return result, nil
+	}
+	judgeTranscript(result, examples, reports)
+	p.claims.judge(result, index, reports)
+	return result, nil
+}
+
+// enterNamespace starts the process and the namespace that a block belongs in, if they are new.
+// It returns a result only if the preamble failed.
+func (p *page) enterNamespace(ctx context.Context, block *notebook.Block) (failed *outcome.Result, err error) {
+	namespace := p.namespaceOf(block)
+	if p.process == nil {
+		if p.process, err = p.host.Start(ctx, p.script, p.job); err != nil {
+			return nil, err
+		}
+		p.process.OutlivesTimeout = true
+	} else if namespace == p.namespace {
+		return nil, nil
+	}
+	p.namespace = namespace
+	result, _, err := p.send(ctx, block, request{
+		Page: filepath.Base(p.job.Doc.Path), Fresh: true,
+		Pieces: []piece{{Code: p.host.Config.Python.Preamble, File: "python.preamble"}},
+	})
+	if err != nil || result.Error == nil {
+		return nil, err
+	}
+	result.Error.Text += " (in `python.preamble` of the config)"
+	result.Error.Fatal, result.Ended, p.badPreamble = true, true, true
+	return result, nil
+}
+
+// namespaceOf counts `fresh` markers, which hold even on a block that does not run.
+func (p *page) namespaceOf(block *notebook.Block) (count int) {
+	for _, other := range p.job.Doc.Blocks {
+		if other.Markers.Fresh && (other.Language == notebook.Python || other.Language == notebook.PyCon) {
+			count++
+		}
+		if other == block {
+			break
+		}
+	}
+	return count
+}
+
+func (p *page) send(ctx context.Context, block *notebook.Block, r request) (*outcome.Result, []report, error) {
+	result, fields, err := p.process.Run(ctx, block, r)
+	var reply struct{ Pieces []report }
+	if err == nil && fields != nil {
+		err = json.Unmarshal(fields, &reply)
+	}
+	return result, reply.Pieces, err
+}
+
+func wasCut(reports []report) bool {
+	return slices.ContainsFunc(reports, func(r report) bool { return r.Cut })
+}

@@ -1,0 +1,216 @@
+package pypage
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/python"
+	"nbcheck/internal/run/engine"
+)
+
+const promptWidth = len(">>>")
+
+// example is one statement of a transcript, and what the page shows for it.
+type example struct {
+	code   string
+	line   int    // of its first prompt in the block
+	indent string // of that prompt
+	flags  flags
+	fault  string // in its directives
+
+	// As in doctest, its output ends at a blank line. A page that was pasted from a terminal has
+	// blank lines within outputs, so whole goes on to the next prompt, less any closing comments.
+	want, whole        string
+	start, end, finish int // in the block: where both start, and where each ends
+}
+
+// readTranscript returns the examples that are to run.
+func readTranscript(text string, defaults flags) []example {
+	var examples []example
+	line, counted := 1, 0
+	for _, found := range python.Examples(text) {
+		line, counted = line+strings.Count(text[counted:found.Offset], "\n"), found.Offset
+		e := example{line: line, start: found.Offset + len(found.Code)}
+		e.readCode(text[found.Offset:e.start])
+		e.readOutput(found.Output)
+		e.flags, e.fault = directives(e.code, defaults)
+		if e.fault != "" || e.flags&skip == 0 && !onlyComments(e.code) {
+			examples = append(examples, e)
+		}
+	}
+	return examples
+}
+
+func (e *example) readCode(prompted string) {
+	e.indent = prompted[:len(prompted)-len(strings.TrimLeft(prompted, " \t"))]
+	var code strings.Builder
+	for line := range strings.Lines(prompted) {
+		line = strings.TrimPrefix(strings.TrimLeft(line, " \t")[promptWidth:], " ")
+		code.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+	}
+	e.code = code.String()
+}
+
+func (e *example) readOutput(output string) {
+	e.end, e.finish = e.start, e.start
+	at := e.start
+	for line := range strings.Lines(output) {
+		if strings.TrimSpace(line) != "" && e.end == at {
+			e.end += len(line)
+		}
+		if at += len(line); e.end == at || !onlyComments(line) {
+			e.finish = at
+		}
+	}
+	e.want, e.whole = dedent(output[:e.end-e.start], e.indent), dedent(output[:e.finish-e.start], e.indent)
+}
+
+func dedent(text, indent string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		out.WriteString(strings.TrimSuffix(strings.TrimPrefix(line, indent), "\n") + "\n")
+	}
+	return out.String()
+}
+
+func onlyComments(code string) bool {
+	for line := range strings.Lines(code) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return false
+		}
+	}
+	return true
+}
+
+// unrunnable returns the result of a transcript that cannot be run, or nil.
+func unrunnable(block *notebook.Block, examples []example) *outcome.Result {
+	for _, e := range examples {
+		if e.fault != "" {
+			return &outcome.Result{Block: block, Error: &outcome.Error{Text: e.fault, At: block.Code.LocateLine(e.line), Fatal: true}}
+		}
+	}
+	switch {
+	case len(examples) > 0:
+		return nil
+	case len(python.Examples(block.Code.Value)) > 0:
+		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "each of its examples is a comment or marked `+SKIP`"}
+	}
+	return &outcome.Result{Block: block, Status: outcome.Unverified, Reason: "it is a transcript with no `>>>` prompt; name the fence `python` or `text`"}
+}
+
+func transcriptPieces(file string, examples []example) []piece {
+	pieces := make([]piece, len(examples))
+	for i, e := range examples {
+		pieces[i] = piece{Code: e.code, File: fmt.Sprintf("%s[%d]", file, i+1), Prompted: true}
+		_, pieces[i].Raises = splitTraceback(e.whole)
+		for offset := range strings.Count(e.code, "\n") {
+			pieces[i].Lines = append(pieces[i].Lines, e.line+offset)
+		}
+	}
+	return pieces
+}
+
+// judgeTranscript holds each example that ran against the page.
+func judgeTranscript(result *outcome.Result, examples []example, reports []report) {
+	for i, e := range examples[:min(len(examples), len(reports))] {
+		result.Compared = true
+		_, raises := splitTraceback(e.whole)
+		if raises == "" && reports[i].Raised != "" {
+			continue // the block's error, and not a matter of output
+		}
+		if !e.agrees(reports[i], e.flags) {
+			result.Mismatches = append(result.Mismatches, e.mismatch(result.Block, reports[i]))
+		}
+	}
+}
+
+// judgeExceptions holds only the types of the exceptions that a transcript shows against it.
+func judgeExceptions(result *outcome.Result, examples []example, reports []report) {
+	for i, e := range examples[:min(len(examples), len(reports))] {
+		if _, raises := splitTraceback(e.whole); raises != "" && exceptionName(raises) != exceptionName(reports[i].Raised) {
+			result.Mismatches = append(result.Mismatches, e.mismatch(result.Block, reports[i]))
+		}
+	}
+}
+
+// agrees reports whether the page shows what an example did. It may show standard error, as a
+// terminal does, or leave it out, as doctest does.
+func (e *example) agrees(did report, f flags) bool {
+	for _, want := range []string{e.want, e.whole} {
+		if did.Raised != "" {
+			if _, raises := splitTraceback(want); raises != "" && sameException(raises, did.Raised, f) {
+				return true
+			}
+		} else if sameOutput(want, printed(did.Writes, outcome.Stdout), f) ||
+			sameOutput(want, printed(did.Writes, outcome.Stdout, outcome.Stderr), f) {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *example) mismatch(block *notebook.Block, did report) outcome.Mismatch {
+	want, start, end := e.want, e.start, e.end
+	got := printed(did.Writes, outcome.Stdout)
+	above, raises := splitTraceback(e.whole)
+	if did.Raised != "" {
+		got = above + did.Raised // its frames are not compared, so the page keeps its own
+	}
+	if strings.Contains(strings.TrimRight(got, "\n"), "\n\n") && !strings.Contains(e.want, blankLineMarker) {
+		want, end = e.whole, e.finish
+	} else {
+		got = markBlankLines(got)
+	}
+
+	m := outcome.Mismatch{At: block.Code.LocateLine(e.line), Want: want, Got: got}
+	switch {
+	case e.agrees(did, e.flags|ellipsis):
+		m.Advice = "for `...` to match any text, add `# doctest: +ELLIPSIS`, or list ELLIPSIS under `python.doctest-flags`"
+	case did.Raised != "" && exceptionName(raises) != exceptionName(did.Raised):
+		m.Advice = "it raised another kind of exception"
+	case !readsAsInput(got):
+		m.Fix = rewrite(block, start, end, e.indent, got)
+	}
+	return m
+}
+
+// readsAsInput reports whether output, once on the page, would be taken for code.
+func readsAsInput(output string) bool {
+	examples := python.Examples(">>> _\n" + output)
+	return len(examples) > 1 || examples[0].Output != output
+}
+
+// rewrite replaces whole lines of a block. Each new one starts as the line above it does on disk,
+// in a list or a quote, followed by indent.
+func rewrite(block *notebook.Block, start, end int, indent, lines string) *outcome.Edit {
+	return engine.Rewrite(block.Code, start, end, diskPrefix(block, start)+indent, lines)
+}
+
+// diskPrefix returns what the page puts before the block's line that ends at an offset.
+func diskPrefix(block *notebook.Block, end int) string {
+	code := block.Code.Value
+	start := strings.LastIndexByte(code[:max(end-1, 0)], '\n') + 1
+	first := len(code) - len(strings.TrimLeft(code[start:], " \t"))
+	file, at := block.Code.Origin(first)
+	onDisk := file.Value[strings.LastIndexByte(file.Value[:at], '\n')+1 : at]
+	if prefix, found := strings.CutSuffix(onDisk, code[start:first]); found {
+		return prefix
+	}
+	// The site's generator expands tabs, and so will read spaces the same.
+	onDisk = strings.ReplaceAll(onDisk, "\t", "    ")
+	return strings.TrimSuffix(onDisk, code[start:first])
+}
+
+// printed joins what was written to some streams.
+func printed(writes []write, streams ...string) string {
+	var text strings.Builder
+	for _, w := range writes {
+		if slices.Contains(streams, w.Stream) {
+			text.WriteString(w.Text)
+		}
+	}
+	return text.String()
+}
