@@ -50,6 +50,9 @@ func (s *summarizer) block(block *notebook.Block) *summary {
 		in.mode |= python.Fragment
 	}
 	return s.collect(func() {
+		if block.Doubt != "" {
+			s.events = append(s.events, event{kind: doubt, detail: block.Doubt})
+		}
 		switch {
 		case block.Markers.Template:
 			s.events = append(s.events, event{kind: doubt, detail: "after a block with template syntax"})

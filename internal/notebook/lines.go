@@ -58,28 +58,6 @@ func indentOf(line string) int {
 	return n
 }
 
-// withUnixLines returns text without a byte order mark, and with "\n" for "\r\n" and "\r".
-func withUnixLines(text *source.Text) *source.Text {
-	value := text.Value
-	start := len(value) - len(strings.TrimPrefix(value, byteOrderMark))
-	if start == 0 && strings.IndexByte(value, '\r') < 0 {
-		return text
-	}
-	var b source.Builder
-	for {
-		next := strings.IndexByte(value[start:], '\r')
-		if next < 0 {
-			b.Copy(text, start, len(value))
-			return b.Text()
-		}
-		b.Copy(text, start, start+next)
-		start += next + 1
-		if !strings.HasPrefix(value[start:], "\n") {
-			b.Replace(text, start-1, "\n")
-		}
-	}
-}
-
 // dedent returns a span of text with up to width spaces or tabs taken off the start of each line.
 // Most code has no finding, so the map back to text is built only if one asks for it.
 func dedent(text *source.Text, span diag.Span, width int) *source.Text {

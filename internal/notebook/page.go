@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook/markdown"
@@ -14,7 +15,8 @@ import (
 // pageReader goes through a page's fences, comments and tables in order.
 type pageReader struct {
 	*reader
-	shared Markers // from the front matter
+	shared       Markers // from the front matter
+	firstInclude func() int
 
 	// What comments have asked of the blocks below them.
 	next     Markers
@@ -46,7 +48,7 @@ func (r *reader) readPage() {
 		r.refuseCellCount()
 		return
 	}
-	p := &pageReader{reader: r, proseEnd: page.Body}
+	p := &pageReader{reader: r, proseEnd: page.Body, firstInclude: sync.OnceValue(func() int { return firstInclude(page) })}
 	infos := make([]info, len(page.Fences))
 	for i, fence := range page.Fences {
 		infos[i] = r.parseInfo(fence.Info)
@@ -71,7 +73,7 @@ func (r *reader) readPage() {
 
 // dialect returns the site's dialect, adjusted by what the file's extension says.
 func (r *reader) dialect() *markdown.Dialect {
-	var dialect markdown.Dialect
+	dialect := markdown.Dialect{Project: r.options.Root}
 	if r.options.Dialect != nil {
 		dialect = *r.options.Dialect
 	}
@@ -157,6 +159,7 @@ func (p *pageReader) readFence(fence *markdown.Fence, in info) {
 		}
 		p.readMarkdownCalls(block.Code)
 	}
+	p.doubtNames(block, fence.Span.Start)
 	p.addBlock(block)
 }
 
@@ -178,15 +181,7 @@ func (p *pageReader) readTable(table markdown.Table) {
 	if p.output == nil {
 		return
 	}
-	text := p.Page.Text
-	before := text.Value[strings.LastIndexByte(text.Value[:table.Span.Start], '\n')+1 : table.Span.Start]
-	prefix := strings.Map(func(c rune) rune {
-		if c == '>' || c == '\t' {
-			return c
-		}
-		return ' ' // a list's bullet
-	}, before)
-	p.expect(&Expected{Text: text.Slice(table.Span.Start, table.Span.End), Prefix: prefix, Rows: table.Rows})
+	p.expect(&Expected{Text: p.Page.Text.Slice(table.Span.Start, table.Span.End), Prefix: p.Page.PrefixAt(table.Span.Start), Rows: table.Rows})
 }
 
 func (p *pageReader) expect(expected *Expected) {

@@ -16,8 +16,9 @@ type Options struct {
 	Markers        map[string]config.Marker // the declared ones
 	Languages      map[string][]string      // as in config.Reading
 	Dialect        *markdown.Dialect
-	MustBeNotebook bool // an ordinary .py file is a finding
-	ProseOnly      bool // a page's fences are not code, as in a changelog
+	Root           string // the project's folder, which no include may leave
+	MustBeNotebook bool   // an ordinary .py file is a finding
+	ProseOnly      bool   // a page's fences are not code, as in a changelog
 }
 
 // Kind is what a file's name says that it holds.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/source"
 )
 
 // readScript reads a .py file as a marimo notebook or a percent script, if it is one. Most are
@@ -16,7 +17,7 @@ func (r *reader) readScript() {
 	}
 	marimo, percent := mayBeMarimo(content), mayBePercent(content)
 	if marimo || percent {
-		text := withUnixLines(r.File)
+		text := source.WithUnixLines(r.File)
 		if isWide(r.File.Value) {
 			r.isText()
 			return

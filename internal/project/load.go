@@ -30,6 +30,7 @@ func (p *Project) Load(file File) *notebook.Document {
 	relative, kind := p.Rel(file.Path), notebook.KindOf(file.Path)
 	options := notebook.Options{
 		Settings:       p.Config.For(relative),
+		Root:           p.Root,
 		Markers:        p.Config.Markers,
 		Languages:      p.Config.Reading.Languages,
 		MustBeNotebook: kind == notebook.Script && config.Matches(p.Config.Reading.Notebooks, relative),

@@ -31,7 +31,7 @@ func blockParser(indented, markup parser.BlockParser) parser.Parser {
 		parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(),
 		shallow{parser.NewListParser()}, parser.NewListItemParser(), indented,
 		parser.NewATXHeadingParser(), shallow{directiveParser{}}, fenceParser{}, shallow{calloutParser{}},
-		shallow{parser.NewBlockquoteParser()}, markup, parser.NewParagraphParser(),
+		shallow{parser.NewBlockquoteParser()}, markup, percentParser{}, parser.NewParagraphParser(),
 	} {
 		parsers = append(parsers, util.Prioritized(p, priority))
 	}
@@ -86,6 +86,8 @@ func (r *reader) collect(parent ast.Node) {
 			}
 			lines := r.linesOf(node)
 			r.readHTML(r.join(lines), lines[0].Start)
+		case *percentNode:
+			r.Comments = append(r.Comments, Comment{Span: node.span, Text: node.text.Text()})
 		case *fenceNode:
 			r.Fences = append(r.Fences, r.newFence(node.span, node.code))
 		default:

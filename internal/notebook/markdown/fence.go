@@ -20,7 +20,7 @@ func (r *reader) newFence(span diag.Span, lines []codeLine) Fence {
 	fence := Fence{
 		Span:   span,
 		Info:   strings.TrimSpace(text[span.Start+runLength(text, span.Start) : openerEnd]),
-		Prefix: r.prefixAt(span.Start),
+		Prefix: r.PrefixAt(span.Start),
 	}
 	start := min(openerEnd+1, len(text))
 	end, whole := start, true
@@ -46,10 +46,10 @@ func (r *reader) newFence(span diag.Span, lines []codeLine) Fence {
 	return fence
 }
 
-// prefixAt returns what stands before an offset on its line, in the file that holds it.
-func (r *reader) prefixAt(at int) string {
-	text := r.Text
-	if r.expanded {
+// PrefixAt returns the indentation and quote marks before an offset, in the file that holds it.
+func (p *Page) PrefixAt(at int) string {
+	text := p.Text
+	if p.expanded {
 		text, at = text.Origin(at)
 	}
 	return strings.Map(blankListMarker, strings.TrimPrefix(text.Value[lineStart(text.Value, at):at], byteOrderMark))

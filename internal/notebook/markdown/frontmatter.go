@@ -19,7 +19,7 @@ func FrontMatter(content string, d *Dialect) map[string]any {
 	if d == nil {
 		d = &Dialect{}
 	}
-	page := Page{Text: normalise(source.File("", content)), Dialect: d}
+	page := Page{Text: source.WithUnixLines(source.File("", content)), Dialect: d}
 	page.readFrontMatter()
 	return page.FrontMatter
 }

@@ -134,7 +134,7 @@ func (s *scanner) codeSpan(i int) int {
 	if s.keepsText() {
 		code := s.text[min(i+length, closer):closer]
 		if s.syntax.python {
-			code = strings.TrimSpace(code)
+			code = strings.TrimSpace(s.Dialect.withoutLanguage(code))
 		} else if !isBlank(code) && isSpace(code[0]) && isSpace(code[len(code)-1]) {
 			code = code[1 : len(code)-1]
 		}

@@ -12,15 +12,16 @@ type mkdocsReader struct {
 	*reader
 	on extensions
 
-	unshown    map[int]bool // by offset: fences that turned out to be part of indented code
-	strayMarks bool         // some line starts like a fence and is in none
+	unshown    map[int]bool   // by offset: fences that turned out to be part of indented code
+	fenceIDs   map[int]string // by offset
+	strayMarks bool           // some line starts like a fence and is in none
 	depth      int
 	slashes    []slashBlock // the open "///" blocks
 	captions   map[string]int
 }
 
 func (r *reader) readMkDocs() {
-	m := &mkdocsReader{reader: r, on: extensionsOf(r.Dialect), unshown: map[int]bool{}, captions: map[string]int{}}
+	m := &mkdocsReader{reader: r, on: extensionsOf(r.Dialect), unshown: map[int]bool{}, fenceIDs: map[int]string{}, captions: map[string]int{}}
 	m.takeFences()
 	m.findTemplates()
 	m.parse(&element{}, m.takeHTML(), inDocument)
@@ -30,6 +31,9 @@ func (r *reader) readMkDocs() {
 		_, commented := slices.BinarySearchFunc(r.Comments, fence.Span.Start, func(c Comment, at int) int { return place(c.Span, at) })
 		return commented || m.unshown[fence.Span.Start]
 	})
+	for _, fence := range r.Fences {
+		r.addAnchor(m.fenceIDs[fence.Span.Start], true)
+	}
 	if m.strayMarks || len(m.unshown) > 0 {
 		r.recoverFences()
 	}

@@ -214,7 +214,7 @@ func (m *mkdocsReader) heading(parent *element, span diag.Span, level int) {
 
 func (m *mkdocsReader) quote(parent *element, lines []line) {
 	for i, l := range lines {
-		if l.is(quoteLine) {
+		if l.is(quoteLine) || l.kind == quoteLine && isBlank(m.text(l)[1:]) {
 			lines[i] = m.after(l, 1, 1)
 		}
 	}

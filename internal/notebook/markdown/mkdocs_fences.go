@@ -47,7 +47,9 @@ func (m *mkdocsReader) takeFences() {
 		}
 
 		m.Fences = append(m.Fences, m.newFence(trimSpan(text, start, closer.End), code))
-		m.addAnchor(header.id, true)
+		if header.id != "" {
+			m.fenceIDs[start] = header.id
+		}
 		if !header.custom {
 			m.Listings = append(m.Listings, Listing{ID: header.id, FirstLine: header.firstLine, Lines: len(code)})
 		}
@@ -111,14 +113,14 @@ type fenceHeader struct {
 
 var (
 	plainOptions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^hl_lines=(?:".*"|'.*')$`) })
-	// Outside braces, superfences takes these three options and no other.
-	highlightOptions = sync.OnceValue(func() *regexp.Regexp {
-		const lines = `\d+(?:-\d+)?(?:[ \t]+\d+(?:-\d+)?)*`
-		return regexp.MustCompile(`^(?:(?:title(?:="[^"]*"|='[^']*')?|linenums=(?:"\d[^"]*"|'\d[^']*')` +
-			`|hl_lines=(?:"` + lines + `"|'` + lines + `'))(?:[ \t]+|$))+$`)
-	})
+	// superfences is laxer about the shape of the whole than about each option, so it takes a stray quote mark.
 	anyOptions = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[a-zA-Z]\w*(?:="[^"]*"|='[^']*')?(?:[ \t]+|$))+$`)
+		return regexp.MustCompile(`^(?:[a-zA-Z]\w*(?:=".*"|='.*')?(?:[ \t]+|$))+$`)
+	})
+	oneOption = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[a-zA-Z]\w*(?:="[^"]*"|='[^']*')?`) })
+	// Outside braces, it takes these three options and no other.
+	highlightOption = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:title(?:=.*)?|linenums=.\d.*|hl_lines=.\d+(?:-\d+)?(?:[ \t]+\d+(?:-\d+)?)*["'])$`)
 	})
 )
 
@@ -154,9 +156,14 @@ func (m *mkdocsReader) parseHeader(info string) (header fenceHeader, valid bool)
 	}
 	custom := m.Dialect.names("pymdownx.superfences", "custom_fences")
 	header.custom = slices.Contains(custom, language)
-	return header, rest == "" || braced || highlightOptions().MatchString(rest) ||
-		Option(m.Dialect, "pymdownx.superfences", "relaxed_headers", false) ||
-		m.mayTakeOptions(language) && anyOptions().MatchString(rest)
+	return header, rest == "" || braced || Option(m.Dialect, "pymdownx.superfences", "relaxed_headers", false) ||
+		anyOptions().MatchString(rest) && (m.mayTakeOptions(language) || onlyHighlightOptions(rest))
+}
+
+func onlyHighlightOptions(options string) bool {
+	return !slices.ContainsFunc(oneOption().FindAllString(options, -1), func(option string) bool {
+		return !highlightOption().MatchString(option)
+	})
 }
 
 // mayTakeOptions reports whether code that is not ours to read judges a language's options.

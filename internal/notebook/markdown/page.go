@@ -47,7 +47,7 @@ type Fence struct {
 	Garbled bool
 }
 
-// Comment is an HTML or MDX comment outside code.
+// Comment is an HTML, MDX or MyST comment outside code.
 type Comment struct {
 	Span diag.Span
 	Text *source.Text // between the delimiters

@@ -61,12 +61,16 @@ func Parse(text *source.Text, d *Dialect) *Page {
 		page.report(diag.Unreadable, 0, "the page is over the limit of %d MB; split it, or exclude it", MaxSize>>20)
 		return page
 	}
-	page.Text = normalise(text)
+	page.Text = source.WithUnixLines(text)
 	page.readFrontMatter()
-	if d.Flavor == MkDocs {
+	switch d.Flavor {
+	case MkDocs:
 		page.expandSnippets()
 		newReader(page).readMkDocs()
-	} else {
+	case Quarto:
+		page.expandQuartoIncludes()
+		fallthrough
+	default:
 		newReader(page).readCommonMark()
 	}
 	return page
@@ -95,31 +99,6 @@ func (r *reader) sort() {
 	slices.SortStableFunc(r.Links, func(a, b Link) int { return a.Span.Start - b.Span.Start })
 	slices.SortFunc(r.Comments, func(a, b Comment) int { return a.Span.Start - b.Span.Start })
 	slices.SortFunc(r.Headings, func(a, b Heading) int { return a.Span.Start - b.Span.Start })
-}
-
-// normalise drops a byte order mark and turns every line end into "\n".
-func normalise(text *source.Text) *source.Text {
-	value := text.Value
-	start := len(value) - len(strings.TrimPrefix(value, byteOrderMark))
-	if !strings.Contains(value, "\r") {
-		if start == 0 {
-			return text
-		}
-		return text.Slice(start, len(value))
-	}
-	var b source.Builder
-	for {
-		length := strings.IndexByte(value[start:], '\r')
-		if length < 0 {
-			b.Copy(text, start, len(value))
-			return b.Text()
-		}
-		b.Copy(text, start, start+length)
-		start += length + 1
-		if !strings.HasPrefix(value[start:], "\n") {
-			b.Replace(text, start-1, "\n")
-		}
-	}
 }
 
 func (p *Page) report(rule diag.Rule, at int, format string, args ...any) {

@@ -1,56 +1,22 @@
 package markdown
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"nbcheck/internal/diag"
-	"nbcheck/internal/source"
 )
 
-const (
-	snippets = "pymdownx.snippets"
-	// includeCost is charged to the size limit for each include, which bounds their number too.
-	includeCost = 2 << 10
-)
+const snippets = "pymdownx.snippets"
 
-// sourceLine is a line of a page or of an included file, without its line end.
-type sourceLine struct {
-	from *source.Text
-	diag.Span
-}
-
-func (l sourceLine) text() string { return l.from.Value[l.Start:l.End] }
-
-func splitLines(text *source.Text, start int) []sourceLine {
-	var lines []sourceLine
-	for start <= len(text.Value) {
-		end := lineEnd(text.Value, start)
-		lines, start = append(lines, sourceLine{text, diag.Span{Start: start, End: end}}), end+1
-	}
-	return lines
-}
-
-// expander builds a page's text with its "--8<--" lines replaced, as pymdownx.snippets does.
-type expander struct {
-	*Page
-	out    source.Builder
-	open   []string // the files being included, none of which is included again
-	budget int
-}
-
+// expandSnippets replaces a page's "--8<--" lines, as pymdownx.snippets does.
 func (p *Page) expandSnippets() {
 	appended := p.Dialect.names(snippets, "auto_append")
 	if !p.Dialect.Has(snippets) || len(appended) == 0 && !strings.Contains(p.Text.Value, "-8<-") {
 		return
 	}
-	e := expander{Page: p, budget: MaxSize - len(p.Text.Value)}
-	e.out.Copy(p.Text, 0, p.Body)
+	e := newExpander(p)
 	e.expand(splitLines(p.Text, p.Body), "")
 	for _, name := range appended {
 		e.out.Replace(p.Text, len(p.Text.Value), "\n")
@@ -59,13 +25,7 @@ func (p *Page) expandSnippets() {
 			e.include(name, sourceLine{from: p.Text}, "")
 		}
 	}
-	if e.budget < 0 {
-		p.generated("the page's includes are too large to read")
-		p.report(diag.Unreadable, 0, "with its includes, the page is over the limit of %d MB or %d levels; include less, or exclude it",
-			MaxSize>>20, MaxNesting)
-		return
-	}
-	p.Text, p.expanded = e.out.Text(), true
+	e.finish()
 }
 
 func (e *expander) expand(lines []sourceLine, indent string) {
@@ -94,26 +54,6 @@ func (e *expander) expand(lines []sourceLine, indent string) {
 		}
 	}
 }
-
-// emit copies a line, less the semicolon that escapes it if that is not -1.
-func (e *expander) emit(l sourceLine, indent string, semicolon int) {
-	if indent != "" {
-		e.out.Replace(l.from, l.Start, indent)
-	}
-	if semicolon >= 0 {
-		e.out.Copy(l.from, l.Start, l.Start+semicolon)
-		l.Start += semicolon + 1
-	}
-	e.out.Copy(l.from, l.Start, min(l.End+1, len(l.from.Value)))
-	if l.End == len(l.from.Value) {
-		e.out.Replace(l.from, l.End, "\n")
-	}
-}
-
-var (
-	errOutside = errors.New("outside the project")
-	errRemote  = errors.New("remote")
-)
 
 // include expands one request, such as "a.py:3:9" or "a.py:setup". One that cannot be met stays in
 // the text, so that its fence is not taken for whole code.
@@ -149,21 +89,13 @@ func (e *expander) include(request string, at sourceLine, indent string) {
 	if !isCodeFile(name) {
 		e.generated("an include could not be read")
 	}
-	missing := func(format string, args ...any) {
-		finding := diag.Findingf(diag.MissingInclude, at.from.Locate(at.Start, at.End), request, format, args...)
-		e.Problems.Findings = append(e.Problems.Findings, finding)
-	}
 	switch {
 	case err == nil:
-		missing("%s has no section %q; mark it with --8<-- [start:%[2]s], or correct the name", name, selector)
-	case errors.Is(err, errRemote):
-		e.unchecked("include", "URLs are not fetched")
-	case errors.Is(err, errOutside):
-		e.unchecked("include", "files outside the project are not read")
+		e.missing(at, request, "%s has no section %q; mark it with --8<-- [start:%[2]s], or correct the name", name, selector)
 	case errors.Is(err, fs.ErrNotExist):
-		missing("there is no file %s under the snippets' base_path, so the page shows nothing here; correct the path", name)
+		e.missing(at, request, "there is no file %s under the snippets' base_path, so the page shows nothing here; correct the path", name)
 	default:
-		missing("%s cannot be included (%v); correct the path or the file's permissions", name, errors.Unwrap(err))
+		e.cannotRead(at, request, err)
 	}
 }
 
@@ -177,10 +109,6 @@ func (e *expander) locate(name string) (string, error) {
 		return "", errRemote
 	}
 	d := e.Dialect
-	project, err := filepath.EvalSymlinks(cmp.Or(d.Project, d.Root))
-	if err != nil {
-		return "", errOutside
-	}
 	failure := fs.ErrNotExist
 	for _, base := range d.names(snippets, "base_path", Option(d, snippets, "base_path", ".")) {
 		if base == PageFolder {
@@ -195,46 +123,11 @@ func (e *expander) locate(name string) (string, error) {
 		if Option(d, snippets, "restrict_base_path", true) && !strings.HasPrefix(path, base) {
 			continue
 		}
-		real, err := filepath.EvalSymlinks(path)
-		switch {
-		case err == nil && within(project, real) && isFile(real):
+		if real, err := d.confine(path); err == nil {
 			return real, nil
-		case err == nil && !within(project, real), err != nil && !within(cmp.Or(d.Project, d.Root), path):
-			failure = errOutside
+		} else if errors.Is(err, errOutside) {
+			failure = err
 		}
 	}
 	return "", failure
-}
-
-func resolve(folder, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(folder, path)
-}
-
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-func (e *expander) read(path string) ([]sourceLine, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if e.budget -= includeCost + int(min(info.Size(), MaxSize)); e.budget < 0 || len(e.open) >= MaxNesting {
-		e.budget = -1
-		return nil, nil
-	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return splitLines(normalise(source.File(path, string(content))), 0), nil
 }

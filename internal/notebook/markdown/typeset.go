@@ -8,12 +8,9 @@ import (
 )
 
 var (
-	smartDashes = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("---", "—", "--", "–", "...", "…") })
-	// Which names are emoji depends on the site's icon sets, so any that stands apart is taken for one.
-	emoji = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|[^\w:])(?::(?:[\w+-]*[a-z][\w+-]*|[+-]1|100|1234):)+\B`)
-	})
-	symbol = sync.OnceValue(func() *regexp.Regexp {
+	smartDashes    = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("---", "—", "--", "–", "...", "…") })
+	inlineLanguage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:#!|:{3,})[\w#.+-]*\s+`) })
+	symbol         = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\((?:tm|c|r)\)|\+/-|=/=|\bc/o\b|<?--+>?|\d+/\d+`)
 	})
 )
@@ -35,7 +32,10 @@ func (s *scanner) typeset(text string) string {
 	if d.Flavor == MkDocs {
 		text = strings.Map(plainSpace, text)
 		if strings.Count(text, ":") > 1 && d.Has("pymdownx.emoji") {
-			text = emoji().ReplaceAllString(text, "$1")
+			text = s.withoutEmoji(text)
+		}
+		if s.id == "" && strings.Count(text, "++") > 1 && d.Has("pymdownx.keys") {
+			s.generated("a heading names a key, which pymdownx.keys may spell otherwise")
 		}
 		if strings.ContainsAny(text, "(/<>") && d.Has("pymdownx.smartsymbols") {
 			text = symbol().ReplaceAllStringFunc(text, d.smartSymbol)
@@ -45,6 +45,14 @@ func (s *scanner) typeset(text string) string {
 		text = smartDashes().Replace(text)
 	}
 	return s.syntax.unescape(text)
+}
+
+// withoutLanguage drops the "#!python " by which a code span asks pymdownx.inlinehilite for colours.
+func (d *Dialect) withoutLanguage(code string) string {
+	if (strings.HasPrefix(code, "#!") || strings.HasPrefix(code, ":::")) && d.Has("pymdownx.inlinehilite") {
+		return inlineLanguage().ReplaceAllString(code, "")
+	}
+	return code
 }
 
 func plainSpace(c rune) rune {

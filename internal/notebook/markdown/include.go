@@ -1,0 +1,143 @@
+package markdown
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/source"
+)
+
+// includeCost is charged to the size limit for each include, which bounds their number too.
+const includeCost = 2 << 10
+
+// sourceLine is a line of a page or of an included file, without its line end.
+type sourceLine struct {
+	from *source.Text
+	diag.Span
+}
+
+func (l sourceLine) text() string { return l.from.Value[l.Start:l.End] }
+
+func splitLines(text *source.Text, start int) []sourceLine {
+	var lines []sourceLine
+	for start <= len(text.Value) {
+		end := lineEnd(text.Value, start)
+		lines, start = append(lines, sourceLine{text, diag.Span{Start: start, End: end}}), end+1
+	}
+	return lines
+}
+
+// expander builds a page's text with the files that it includes, within the limits.
+type expander struct {
+	*Page
+	out    source.Builder
+	open   []string // the files being included, none of which is included again
+	budget int
+}
+
+func newExpander(p *Page) *expander {
+	e := &expander{Page: p, budget: MaxSize - len(p.Text.Value)}
+	e.out.Copy(p.Text, 0, p.Body)
+	return e
+}
+
+// finish gives the page its new text.
+func (e *expander) finish() {
+	if e.budget < 0 {
+		e.generated("the page's includes are too large to read")
+		e.report(diag.Unreadable, 0, "with its includes, the page is over the limit of %d MB or %d levels; include less, or exclude it",
+			MaxSize>>20, MaxNesting)
+		return
+	}
+	e.Text, e.expanded = e.out.Text(), true
+}
+
+// emit copies a line, less the semicolon that escapes it if that is not -1.
+func (e *expander) emit(l sourceLine, indent string, semicolon int) {
+	if indent != "" {
+		e.out.Replace(l.from, l.Start, indent)
+	}
+	if semicolon >= 0 {
+		e.out.Copy(l.from, l.Start, l.Start+semicolon)
+		l.Start += semicolon + 1
+	}
+	e.out.Copy(l.from, l.Start, min(l.End+1, len(l.from.Value)))
+	if l.End == len(l.from.Value) {
+		e.out.Replace(l.from, l.End, "\n")
+	}
+}
+
+var (
+	errOutside = errors.New("outside the project")
+	errRemote  = errors.New("remote")
+)
+
+func (e *expander) missing(at sourceLine, request, format string, args ...any) {
+	finding := diag.Findingf(diag.MissingInclude, at.from.Locate(at.Start, at.End), request, format, args...)
+	e.Problems.Findings = append(e.Problems.Findings, finding)
+}
+
+// cannotRead accounts for an include whose file may well exist.
+func (e *expander) cannotRead(at sourceLine, request string, err error) {
+	switch {
+	case errors.Is(err, errRemote):
+		e.unchecked("include", "URLs are not fetched")
+	case errors.Is(err, errOutside):
+		e.unchecked("include", "files outside the project are not read")
+	default:
+		e.missing(at, request, "%s cannot be included (%v); correct the path or the file's permissions", request, errors.Unwrap(err))
+	}
+}
+
+// confine returns the real path of a file, if that lies in the project.
+func (d *Dialect) confine(path string) (string, error) {
+	folder := cmp.Or(d.Project, d.Root)
+	project, err := filepath.EvalSymlinks(folder)
+	if err != nil {
+		return "", errOutside
+	}
+	switch real, err := filepath.EvalSymlinks(path); {
+	case err == nil && !within(project, real), err != nil && !within(folder, path):
+		return "", errOutside
+	case err == nil && isFile(real):
+		return real, nil
+	}
+	return "", fs.ErrNotExist
+}
+
+func resolve(folder, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(folder, path)
+}
+
+func within(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func (e *expander) read(path string) ([]sourceLine, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if e.budget -= includeCost + int(min(info.Size(), MaxSize)); e.budget < 0 || len(e.open) >= MaxNesting {
+		e.budget = -1
+		return nil, nil
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return splitLines(source.WithUnixLines(source.File(path, string(content))), 0), nil
+}

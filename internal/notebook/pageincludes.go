@@ -1,0 +1,49 @@
+package notebook
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/notebook/markdown"
+)
+
+// This file finds where a page's readers see code that nbcheck does not.
+
+// The includes of FastAPI, markdown-include, Jinja, Liquid, Hugo, Quarto, mdBook and VitePress, a
+// snippet that was not expanded, and MyST's directives.
+var includeLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\{\*.*\*\}|\{!.*!\}|\{(%-?|\{[<%#]) *(include|readfile)|<<< |-+8<-+ |` + "[`:]{3,}" + `\{(literal)?include\})`)
+})
+
+// doubtNames marks a block that may use names from another file.
+func (p *pageReader) doubtNames(block *Block, start int) {
+	switch m := &block.Markers; {
+	case p.Page.Dialect.Flavor == markdown.Quarto && strings.HasPrefix(filepath.Base(p.Path), "_"):
+		// Quarto renders such a file only where it is included.
+		block.Doubt = "in a file that other pages include"
+		m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, "it runs in the pages that include it")
+	case p.Format == Markdown && (block.Language == Python || block.Language == PyCon) && start > p.firstInclude():
+		block.Doubt = "after an include that nbcheck does not expand"
+	}
+}
+
+// firstInclude returns where the first include outside a fence's code stands, or the page's end.
+func firstInclude(page *markdown.Page) int {
+	text := page.Text.Value
+	for at, line := range lines(text, whole(text)) {
+		line = strings.TrimLeft(line, "> \t")
+		if line == "" || strings.IndexByte("{<-`:", line[0]) < 0 || !strings.ContainsAny(line, "{<") || !includeLine().MatchString(line) {
+			continue
+		}
+		if _, shown := slices.BinarySearchFunc(page.Fences, at, func(f markdown.Fence, at int) int {
+			return cmp.Compare(min(max(at, f.Span.Start+1), f.Span.End), at)
+		}); !shown {
+			return at
+		}
+	}
+	return len(text)
+}

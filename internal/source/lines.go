@@ -1,0 +1,29 @@
+package source
+
+import "strings"
+
+// WithUnixLines returns a text without a byte order mark, and with "\n" for "\r\n" and "\r".
+func WithUnixLines(text *Text) *Text {
+	value := text.Value
+	start := len(value) - len(strings.TrimPrefix(value, byteOrderMark))
+	if strings.IndexByte(value, '\r') < 0 {
+		if start == 0 {
+			return text
+		}
+		return text.Slice(start, len(value))
+	}
+	return Deferred(strings.ReplaceAll(strings.ReplaceAll(value[start:], "\r\n", "\n"), "\r", "\n"), func(b *Builder) {
+		for {
+			length := strings.IndexByte(value[start:], '\r')
+			if length < 0 {
+				b.Copy(text, start, len(value))
+				return
+			}
+			b.Copy(text, start, start+length)
+			start += length + 1
+			if !strings.HasPrefix(value[start:], "\n") {
+				b.Replace(text, start-1, "\n")
+			}
+		}
+	})
+}
