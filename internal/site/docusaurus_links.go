@@ -91,14 +91,15 @@ func (d *docusaurus) follow(from View, link Link) Target {
 		}
 	}
 	if strings.HasPrefix(name, "/") { // the site's own path is put before it, with the locale
-		address := browse("", name[1:])
+		prefix, base := from.layout.addressPrefix(from.Locale), "/"
 		if d.URL != nil {
-			address = strings.TrimPrefix(address, d.URL.Path[1:])
+			base = d.URL.Path
 		}
-		if locale, _ := from.layout.cutLocale(address); locale == from.layout.Source {
-			address = from.layout.addressPrefix(from.Locale) + address
+		address, based := strings.CutPrefix(name, base+prefix)
+		if !based {
+			address = name[1:]
 		}
-		return d.answer(address)
+		return d.answer(prefix + browse("", address))
 	}
 	if address, known := d.index().addresses[shownFile{from.File, from.Locale}]; known {
 		return d.visit(address, name)
@@ -106,21 +107,27 @@ func (d *docusaurus) follow(from View, link Link) Target {
 	return Target{Doubt: "the blog plugin chooses the URL of a post"}
 }
 
-// findFile resolves a link to a file: from the page's folder, then from its content folder and the
+// findFile resolves a link to a file: from the page's folder, then from its content folders and the
 // site's, unless the link starts with a dot.
 func (d *docusaurus) findFile(from View, name string, fromSite bool) Target {
 	beside := path.Join(path.Dir(from.File), name)
 	var files []string
 	if !fromSite && !strings.HasPrefix(name, "/") {
-		// Which of a page's two folders is searched differs by version, so both are.
-		files = append(files, from.layout.shown(path.Join(path.Dir(from.page), name), from.Locale), beside)
+		files = append(files, beside)
 	}
 	if !strings.HasPrefix(name, ".") {
 		files = append(files, from.layout.shown(path.Join(".", name), from.Locale), path.Join(d.dir, name), path.Join(d.dir, "static", name))
 	}
-	file := d.files.first(files...)
-	switch {
+	isReplaced := func(file string) bool { // by a translation, so that the locale's build never reads it
+		page, _, inside := from.layout.Split(file)
+		return inside && isMarkdown(file) && from.layout.shown(page, from.Locale) != file
+	}
+	file := d.files.first(slices.DeleteFunc(files, isReplaced)...)
+	page := path.Join(path.Dir(from.page), name)
+	switch other := from.layout.shown(page, from.Locale); {
 	case file != "":
+	case other != "" && isMarkdown(name) && !fromSite:
+		return Target{Fault: fmt.Sprintf("this locale's page is `%s`, and a path from the file does not cross between sources and translations; write `/%s`", other, page)}
 	case fromSite:
 		return d.files.missing(path.Join(d.dir, name))
 	case strings.HasPrefix(name, "/") && isMarkdown(name):

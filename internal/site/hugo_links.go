@@ -147,9 +147,13 @@ func (h *hugo) getPage(from View, name, locale string) (Target, bool) {
 	if tag := path.Ext(stem(name)); isHugoContent(name) && tag != "" && h.layout.forms[tag[1:]] != nil {
 		name, locale = strings.TrimSuffix(stem(name), tag)+path.Ext(name), tag[1:]
 	}
-	paths := []string{inContent(path.Dir(from.page), name), inContent(".", name)}
-	if strings.HasPrefix(name, "/") {
-		paths = paths[1:]
+	var paths []string
+	if !strings.HasPrefix(name, "/") {
+		// A bundle is looked at both as a folder and as a page in the one above.
+		paths = []string{inContent(path.Dir(from.page), name), inContent(path.Dir(logicalName(from.page)), name)}
+	}
+	if !strings.HasPrefix(name, "./") {
+		paths = append(paths, inContent(".", name))
 	}
 	for _, candidate := range paths {
 		if file, found := index.logical[logicalPath{locale, logicalName(candidate)}]; found || candidate == "." {
@@ -288,7 +292,7 @@ func (h *hugo) generatedBy(address string) string {
 		return "Hugo generates taxonomies and pagers"
 	}
 	for _, pattern := range h.permalinks() {
-		if fixed, _, _ := strings.Cut(strings.TrimPrefix(pattern, "/"), ":"); strings.HasPrefix(address, fixed) {
+		if fitsPermalink(pattern, address) {
 			return "permalinks choose the URL of the page"
 		}
 	}
@@ -296,4 +300,24 @@ func (h *hugo) generatedBy(address string) string {
 		return "a content adapter may generate the target"
 	}
 	return ""
+}
+
+// fitsPermalink reports whether an address has the shape of those that a pattern makes, or is
+// that of a file beside such a page.
+func fitsPermalink(pattern, address string) bool {
+	parts := strings.Split(pageStem(address), "/")
+	for i, wanted := range strings.Split(strings.Trim(pattern, "/"), "/") {
+		fixed, token, _ := strings.Cut(strings.ToLower(wanted), ":")
+		switch {
+		case strings.HasPrefix(token, "sections"): // any number of parts
+			return true
+		case i == len(parts):
+			return strings.HasSuffix(token, "filename") || strings.HasSuffix(token, "basename") // empty for a list
+		case !strings.HasPrefix(strings.ToLower(parts[i]), fixed):
+			return false
+		case slices.Contains([]string{"year", "month", "day"}, token) && strings.Trim(parts[i][min(len(fixed), len(parts[i])):], "0123456789") != "":
+			return false
+		}
+	}
+	return true
 }
