@@ -16,6 +16,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/pyhost"
 	"nbcheck/internal/sandbox"
 )
 
@@ -29,7 +30,8 @@ type Options struct {
 	Selection *Selection
 	Durations *Durations
 	Timeout   time.Duration
-	Threads   int // for each worker
+	Threads   int          // for each worker
+	Hook      *pyhost.Hook // runs beside every Python document
 	// Started is called as each document begins.
 	Started func(*notebook.Document)
 }
@@ -51,6 +53,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	options.Host.Box = box
 	r := &Runner{options: options}
 	r.engines = newEngines(&r.options.Host)
+	r.engines.python.Hook = options.Hook
 	r.requirements = newRequirements(&r.options, r.engines.python)
 	return r, nil
 }
@@ -66,6 +69,9 @@ func steadyEnvironment(threads int) []string {
 	}
 	return environment
 }
+
+// Python returns the host of the project's interpreter.
+func (r *Runner) Python() *pyhost.Host { return r.engines.python }
 
 // Close ends every process that the Runner started.
 func (r *Runner) Close() error {
@@ -205,6 +211,9 @@ func (r *Runner) runDocument(ctx context.Context, p *plan, room *sandbox.Room) e
 	run.Duration = time.Since(began)
 	if outputs := p.doc.Settings.Outputs; err == nil && len(outputs) > 0 {
 		run.Files, err = room.Collect(outputs)
+	}
+	if coverage := r.options.Host.Coverage; err == nil && coverage != nil {
+		err = coverage.Collect(p.doc, room)
 	}
 	return err
 }

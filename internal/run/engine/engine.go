@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/sandbox"
 )
 
@@ -35,8 +36,12 @@ type Host struct {
 	Say func(format string, args ...any)
 }
 
-// Coverage asks engines to measure which lines run.
+// Coverage is what engines do so that the lines which run are measured.
 type Coverage struct {
-	Dir    string // where each job's data is left, outside the sandbox
-	Branch bool
+	// ShellEnv returns the variables under which the Python programs that a shell starts measure themselves.
+	ShellEnv func(*Job) ([]string, error)
+	// GoProfile takes what a page ran of the module at dir, in the text format of Go's cover tool.
+	GoProfile func(job *Job, dir, modulePath, profile string) error
+	// Collect is called when a document has ended, while its room is open.
+	Collect func(*notebook.Document, *sandbox.Room) error
 }

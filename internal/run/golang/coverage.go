@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/names/gocode"
 	"nbcheck/internal/run/engine"
 )
 
@@ -16,7 +17,7 @@ import (
 const counters = "gocover"
 
 // saveCoverage leaves what a page's programs ran of their module as a text profile.
-func (c *toolchain) saveCoverage(ctx context.Context, job *engine.Job) error {
+func (c *toolchain) saveCoverage(ctx context.Context, job *engine.Job, module *gocode.Module) error {
 	outside, _ := job.Room.Exchange()
 	exchange, err := os.OpenRoot(outside)
 	if err != nil {
@@ -60,5 +61,5 @@ func (c *toolchain) saveCoverage(ctx context.Context, job *engine.Job) error {
 	lines := slices.DeleteFunc(strings.SplitAfter(string(text), "\n"), func(line string) bool {
 		return strings.Contains(line, "/"+pagesDir+"/") || otherPlace().MatchString(line)
 	})
-	return os.WriteFile(filepath.Join(c.host.Coverage.Dir, "go.out"), []byte(strings.Join(lines, "")), 0o644)
+	return c.host.Coverage.GoProfile(job, module.Dir, module.Path, strings.Join(lines, ""))
 }

@@ -165,7 +165,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	if err := r.finish(ctx); err != nil {
 		return err
 	}
-	return e.toolchain.saveCoverage(ctx, job)
+	return e.toolchain.saveCoverage(ctx, job, r.code.Module())
 }
 
 // verdict returns the result of a block that cannot run, or nil if it can.

@@ -29,6 +29,7 @@ var driver string
 type session struct {
 	job     *engine.Job
 	bash    string
+	env     []string
 	process *stepper.Process
 
 	exchange *os.Root
@@ -83,7 +84,7 @@ func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr i
 	request := ""
 	if s.process == nil {
 		var err error
-		command := sandbox.Command{Path: s.bash, Args: []string{"--noprofile", "--norc"}, Dir: s.job.Dir()}
+		command := sandbox.Command{Path: s.bash, Args: []string{"--noprofile", "--norc"}, Dir: s.job.Dir(), Env: s.env}
 		if s.process, err = stepper.Start(s.job.Room, command); err != nil {
 			return nil, err
 		}

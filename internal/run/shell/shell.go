@@ -18,10 +18,10 @@ import (
 )
 
 // Engine runs shell blocks.
-type Engine struct{}
+type Engine struct{ host *engine.Host }
 
 // New returns the shell engine.
-func New(*engine.Host) *Engine { return &Engine{} }
+func New(host *engine.Host) *Engine { return &Engine{host} }
 
 // Prepare does nothing: a shell starts at once.
 func (*Engine) Prepare(context.Context, []*engine.Job) {}
@@ -30,7 +30,7 @@ func (*Engine) Prepare(context.Context, []*engine.Job) {}
 func (*Engine) Close() {}
 
 // Run runs a page's shell blocks.
-func (*Engine) Run(ctx context.Context, job *engine.Job) error {
+func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	bash, err := exec.LookPath("bash")
 	if err != nil {
 		job.Unverified("bash", "there is no bash on PATH")
@@ -41,6 +41,11 @@ func (*Engine) Run(ctx context.Context, job *engine.Job) error {
 		return err
 	}
 	defer s.close()
+	if e.host.Coverage != nil {
+		if s.env, err = e.host.Coverage.ShellEnv(job); err != nil {
+			return err
+		}
+	}
 	for _, block := range job.Blocks {
 		if !job.Begin(block) {
 			continue
