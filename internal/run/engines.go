@@ -9,6 +9,7 @@ import (
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang"
 	"nbcheck/internal/run/jupyter"
+	"nbcheck/internal/run/marimo"
 	"nbcheck/internal/run/pyhost"
 	"nbcheck/internal/run/pypage"
 	"nbcheck/internal/run/shell"
@@ -54,6 +55,7 @@ func newEngines(host *engine.Host) *engines {
 	python := pyhost.New(host)
 	return &engines{python, map[engineKind]engine.Engine{
 		jupyterEngine: jupyter.New(python),
+		marimoEngine:  marimo.New(python),
 		pythonEngine:  pypage.New(python),
 		goEngine:      golang.New(host),
 		shellEngine:   shell.New(host),

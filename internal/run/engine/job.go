@@ -74,6 +74,13 @@ func (j *Job) Finish(result *outcome.Result) {
 	l.record(result)
 }
 
+// Result returns what came of one of the document's blocks, or nil if nothing has yet.
+func (j *Job) Result(block *notebook.Block) *outcome.Result {
+	j.ledger.mu.Lock()
+	defer j.ledger.mu.Unlock()
+	return j.ledger.run.Results[j.ledger.index[block]]
+}
+
 // Resume lets the job go on, in a new process, after a block that ended the old one. What reads a
 // name that was bound there is blocked.
 func (j *Job) Resume(ended *notebook.Block) {

@@ -43,7 +43,9 @@ func (p *Process) Run(ctx context.Context, block *notebook.Block, request any) (
 	p.stderr.route(outputs.Stream(outcome.Stderr))
 	if err = p.Send(request); err == nil {
 		err = p.Watch(ctx, result, p.job.Timeout(block), func(message Message) bool {
-			fields = p.Absorb(result, message)
+			if fields = p.Absorb(result, message); fields == nil {
+				p.display(outputs, block, message)
+			}
 			return fields != nil
 		})
 	}
@@ -51,6 +53,18 @@ func (p *Process) Run(ctx context.Context, block *notebook.Block, request any) (
 	p.stderr.route(nil)
 	result.Outputs = outputs.Outputs()
 	return result, fields, err
+}
+
+// display adds what the script passed to display(), after all that it has printed.
+func (p *Process) display(outputs *engine.Collector, block *notebook.Block, message Message) {
+	var sent struct{ Display map[string]json.RawMessage }
+	if message.Dropped > 0 {
+		p.job.Note("the output of %s was cut: a display of %d bytes was dropped", engine.Place(block), message.Dropped)
+	} else if json.Unmarshal(message.JSON, &sent) == nil && sent.Display != nil {
+		p.stdout.route(outputs.Stream(outcome.Stdout))
+		p.stderr.route(outputs.Stream(outcome.Stderr))
+		outputs.Add(outcome.Output{Type: outcome.DisplayData, Data: sent.Display})
+	}
 }
 
 // Absorb returns nil unless a message is from the script's reply(). If it is, it adds the error and

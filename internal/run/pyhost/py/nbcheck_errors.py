@@ -59,6 +59,24 @@ def describe_stack(frame: FrameType | None) -> dict[str, Any]:
     return {"frames": _frames(places[::-1])}
 
 
+def point_at_awaits(interrupt: BaseException, tasks: Iterable[Any]) -> None:
+    """Give an interrupt that met an idle event loop the frames at which the document is waiting."""
+    if any(file in sources for file, _, _ in _places(interrupt.__traceback__)):
+        return
+    for task in tasks:
+        frames, step = [], task.get_coro()
+        while frame := getattr(step, "cr_frame", None):
+            frames.append(frame)
+            step = step.cr_await
+        # Top-level code is the block itself, where a task that it started is not.
+        if any(f.f_code.co_filename in sources and f.f_code.co_name == "<module>" for f in frames):
+            interrupt.__traceback__ = None
+            for frame in reversed(frames):
+                interrupt.__traceback__ = TracebackType(
+                    interrupt.__traceback__, frame, frame.f_lasti, frame.f_lineno
+                )
+
+
 def _text(value: object) -> str:
     try:
         text = str(value)

@@ -62,6 +62,12 @@ def swallowed(kind: str, error: dict[str, Any]) -> None:
     _swallowed.append({"kind": kind, "error": error})
 
 
+def display(data: dict[str, Any]) -> None:
+    """Add a rich output, by MIME type, to the request's result."""
+    _flush_streams()
+    channel.send(display=data)
+
+
 def reply(error: BaseException | None = None, **fields: Any) -> None:
     """End a request. The fields reach the engine as JSON."""
     _flush_streams()
@@ -93,7 +99,7 @@ def raise_warnings(allowed: list[dict[str, str]]) -> None:
     warnings.simplefilter("error")
     # The kernel's own warnings are not the document's to fix.
     kernel = (
-        r"(IPython|ipykernel|jupyter_\w+|traitlets|tornado|zmq|pexpect|pty|nbcheck_\w+)\b"
+        r"(IPython|ipykernel|jupyter_\w+|traitlets|tornado|zmq|pexpect|pty|marimo|nbcheck_\w+)\b"
     )
     for category in DeprecationWarning, PendingDeprecationWarning, ResourceWarning:
         warnings.filterwarnings("ignore", category=category, module=kernel)

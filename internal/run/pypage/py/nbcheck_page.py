@@ -1,7 +1,6 @@
 """Runs a Markdown page's Python as the interpreter's __main__. pypage.go has the requests' shape."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast
@@ -12,6 +11,7 @@ import traceback
 from types import CodeType, ModuleType
 from typing import Any
 
+import nbcheck_errors as errors
 import nbcheck_host as host
 import nbcheck_recorder as recorder
 
@@ -103,6 +103,9 @@ class Page:
         task = self.loop.create_task(awaitable)
         try:
             self.loop.run_until_complete(task)
+        except KeyboardInterrupt as interrupt:
+            errors.point_at_awaits(interrupt, [task])
+            raise
         finally:
             if not task.cancel() and not task.cancelled():
                 task.exception()  # so that an exit is not reported again, as never retrieved

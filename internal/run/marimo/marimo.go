@@ -1,0 +1,75 @@
+// Package marimo runs marimo notebooks on marimo's own kernel, which chooses the order of the
+// cells, and runs some again when state changes.
+package marimo
+
+import (
+	"context"
+	"embed"
+	"strings"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/pyhost"
+)
+
+//go:embed py/*.py
+var files embed.FS
+
+// Engine runs marimo's .py and Markdown files.
+type Engine struct {
+	host   *pyhost.Host
+	script *pyhost.Script
+}
+
+// New returns the engine.
+func New(host *pyhost.Host) *Engine {
+	return &Engine{host, &pyhost.Script{Module: "nbcheck_marimo", Files: files, Leading: leadingCode}}
+}
+
+// Prepare starts to import marimo.
+func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
+	e.host.Prepare(ctx, e.script, jobs)
+}
+
+// Run runs a notebook. If a cell ends the process, those that do not depend on it run in another.
+func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
+	g := newGraph(job)
+	for again := true; again; {
+		process, err := e.host.Start(ctx, e.script, job)
+		if err != nil {
+			g.finishRun()
+			return pyhost.Settle(job, err)
+		}
+		process.Name = "marimo's kernel"
+		s := &session{process: process, graph: g}
+		again, err = s.run(ctx)
+		process.Close(ctx)
+		if err != nil {
+			g.finishRun()
+			return pyhost.Settle(job, err)
+		}
+	}
+	g.finishRun()
+	g.finishRest()
+	return nil
+}
+
+// Close does nothing: the warm processes are the host's.
+func (e *Engine) Close() {}
+
+// leadingCode returns the cells that are sure to run first. Prose may run at any time, as it
+// imports nothing, and marimo is imported already.
+func leadingCode(job *engine.Job) []string {
+	var code []string
+	for _, block := range job.Blocks {
+		text := block.Code.Value
+		if strings.HasPrefix(text, "mo.md(") {
+			continue
+		}
+		if len(block.Params) > 0 || job.Doc.Format != notebook.Marimo {
+			break
+		}
+		code = append(code, strings.TrimPrefix(strings.Replace("\n"+text+"\n", "\nimport marimo as mo\n", "\n", 1), "\n"))
+	}
+	return code
+}
