@@ -151,7 +151,7 @@ func (p *parser) field(n *Node) {
 		}
 		p.advance()
 	}
-	if p.accept(tColon) {
+	if p.accept(tFormatSpec) {
 		for p.at(tLeftBrace) {
 			p.field(n)
 		}

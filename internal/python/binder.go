@@ -1,7 +1,5 @@
 package python
 
-import "strings"
-
 // binder walks the tree in the order of evaluation. It makes the scopes and the list of uses.
 type binder struct {
 	*Module
@@ -29,7 +27,7 @@ func (b *binder) enter(kind ScopeKind, n *Node) {
 	scope := b.scopes.next()
 	*scope = Scope{Kind: kind, Node: n, Parent: b.scope}
 	if b.scope != nil {
-		scope.class, b.newest.next = b.scope.class, scope
+		scope.private, b.newest.next = b.scope.private, scope
 	}
 	b.scope, b.newest = scope, scope
 }
@@ -38,7 +36,7 @@ func (b *binder) leave() { b.scope = b.scope.Parent }
 
 // symbol returns a scope's symbol for a name, made if need be.
 func (b *binder) symbol(scope *Scope, name string) *Symbol {
-	name = scope.mangle(name)
+	name = scope.private.mangle(name)
 	symbol := scope.find(name)
 	if symbol == nil {
 		symbol = b.symbols.next()
@@ -141,11 +139,15 @@ func (b *binder) name(n *Node) {
 	switch {
 	case n.Is(Deleted):
 		b.use(Unbind, n, assigned)
+	case !n.Is(Stored) && b.inTarget:
+		b.use(Read, n, read|iterated)
+	case !n.Is(Stored) && b.inAnnotation:
+		b.use(Read, n, 0) // since Python 3.14, a later `global` does not clash with it
 	case !n.Is(Stored):
 		b.use(Read, n, read)
 	case b.inTarget:
 		if symbol := b.use(Bind, n, assigned|iterated); symbol.roles&(declaredGlobal|declaredNonlocal) != 0 {
-			failAt(n, "comprehension inner loop cannot rebind assignment expression target '%s'", symbol.Name)
+			failAt(n, reboundTarget, symbol.Name)
 		}
 	default:
 		b.use(Bind, n, assigned)
@@ -175,6 +177,8 @@ func (b *binder) annotated(n *Node) {
 		if symbol.roles&(declaredGlobal|declaredNonlocal) != 0 && b.scope.Kind != ModuleScope {
 			failAt(target, "annotated name '%s' can't be global or nonlocal", symbol.Name)
 		}
+	case target.Kind == Subscript && annotation.Next == nil && target.Child(Starred) != nil:
+		failAt(target.Child(Starred), "can't use starred expression here")
 	case target.Kind != Name || annotation.Next != nil:
 		b.visit(target)
 	}
@@ -241,7 +245,7 @@ func (b *binder) definition(n *Node) {
 	}
 	outer, rest := b.scope, name.Next
 	if rest.Kind == TypeParams {
-		b.typeParams(rest)
+		b.typeParams(rest, name)
 		rest = rest.Next
 	}
 	switch n.Kind {
@@ -252,7 +256,7 @@ func (b *binder) definition(n *Node) {
 	case ClassDef:
 		b.siblings(rest, n.last)
 		b.enter(ClassScope, n)
-		b.scope.class = strings.TrimLeft(b.Text(name), "_")
+		b.scope.private = privacy{class: b.Text(name)}
 		b.symbol(b.scope, classCell).roles = imported
 		b.visit(n.last)
 	default:
@@ -294,8 +298,14 @@ func (b *binder) function(n, parameters *Node) {
 }
 
 // typeParams enters their scope, and leaves it open for the definition.
-func (b *binder) typeParams(n *Node) {
+func (b *binder) typeParams(n, name *Node) {
 	b.enter(TypeParamScope, n)
+	if n.Parent.Kind == ClassDef {
+		b.scope.private = privacy{class: b.Text(name), only: map[string]bool{}}
+		for parameter := range n.Children() {
+			b.scope.private.only[b.Text(parameter.First)] = true
+		}
+	}
 	for parameter := range n.Children() {
 		b.parameter(parameter.First, "duplicate type parameter '%s'")
 		for part := parameter.First.Next; part != nil; part = part.Next {

@@ -34,6 +34,8 @@ func (b *binder) iterable(n *Node) {
 	b.inIterable = outer
 }
 
+const reboundTarget = "comprehension inner loop cannot rebind assignment expression target '%s'"
+
 // walrus binds its name in the nearest scope that is no comprehension's.
 func (b *binder) walrus(n *Node) {
 	name := n.First
@@ -43,13 +45,16 @@ func (b *binder) walrus(n *Node) {
 	if b.inIterable {
 		failAt(n, "assignment expression cannot be used in a comprehension iterable expression")
 	}
-	b.visit(n.last)
+	if b.inTarget {
+		failAt(name, reboundTarget, b.Text(name))
+	}
 	owner := b.scope
 	for ; owner.Kind == ComprehensionScope; owner = owner.Parent {
-		if symbol := owner.find(owner.mangle(b.Text(name))); symbol != nil && symbol.roles&iterated != 0 {
+		if symbol := owner.find(owner.private.mangle(b.Text(name))); symbol != nil && symbol.roles&iterated != 0 && symbol.roles&assigned != 0 {
 			failAt(name, "assignment expression cannot rebind comprehension iteration variable '%s'", b.Text(name))
 		}
 	}
+	b.visit(n.last)
 	switch {
 	case owner == b.scope:
 		b.visit(name)
@@ -59,6 +64,6 @@ func (b *binder) walrus(n *Node) {
 		failAt(name, "assignment expression within a comprehension cannot be used in a type alias or type parameter")
 	default:
 		b.symbol(owner, b.Text(name)).roles |= assigned
-		b.use(Bind, name, declaredNonlocal)
+		b.use(Bind, name, assigned|declaredNonlocal)
 	}
 }

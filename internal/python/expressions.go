@@ -58,7 +58,12 @@ func (p *parser) expression() *Node {
 	var n *Node
 	if p.at(tLambda) {
 		n = p.take(Lambda)
-		n.add(p.parameters(tColon))
+		if !p.at(tFormatSpec) {
+			n.add(p.parameters(tColon))
+		}
+		if p.at(tFormatSpec) {
+			failAt(n, "f-string: lambda expressions are not allowed without parentheses")
+		}
 		p.expect(tColon, ":")
 		p.finishWith(n, p.expression())
 	} else if n = p.logical(); p.accept(tIf) {

@@ -13,15 +13,36 @@ import (
 func (l *lexer) leadingEscape() {
 	switch l.peek(0) {
 	case '%':
-		// IPython wants a cell magic on the first line. Quarto and Colab allow comments above it.
-		if len(l.tokens) == 0 && l.peek(1) == '%' && !strings.HasPrefix(l.src[WordEnd(l.src, l.pos+2):], "?") {
-			l.emit(tCellMagic, len(l.src)-l.pos)
-			return
-		}
-		l.escape()
+		l.magic()
 	case '!', '?', ',', ';', '/':
 		l.escape()
 	}
+}
+
+// magic reads a line magic, or a cell magic with the rest of its cell.
+func (l *lexer) magic() {
+	line := l.src[l.pos:lineEnd(l.src, l.pos)]
+	isCell := strings.HasPrefix(line, "%%") && !strings.HasPrefix(line[WordEnd(line, 2):], "?")
+	switch {
+	// IPython wants a cell magic on the first line. Quarto and Colab allow comments above it.
+	case len(l.tokens) == 0 && (isCell || switchesLanguage(line)):
+		l.emit(tCellMagic, len(l.src)-l.pos)
+	case isCell:
+		fail(l.pos, l.pos+WordEnd(line, 2), "a cell magic must be on the first line of its cell")
+	default:
+		l.escape()
+	}
+}
+
+// switchesLanguage recognizes the cell magics of Databricks, which have a single %.
+func switchesLanguage(line string) bool {
+	switch name, rest, _ := strings.Cut(line, " "); name {
+	case "%md", "%md-sandbox", "%scala", "%r", "%sh", "%fs":
+		return true
+	case "%sql":
+		return strings.TrimSpace(rest) == "" // with a query, it is also an extension's line magic
+	}
+	return false
 }
 
 // assignedEscape reads the rest of `x = %magic` or `x = !command`, after the line's first =.

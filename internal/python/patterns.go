@@ -187,8 +187,11 @@ func (p *parser) mappingPattern() *Node {
 		}
 		if p.at(tName) && p.peek() == tDot {
 			n.add(p.dottedName())
-		} else if n.add(p.literalPattern()); !keys.add(p.keyValue(n.last)) {
-			failAt(n.last, "mapping pattern checks duplicate key (%s)", p.Text(n.last))
+		} else {
+			first := p.index
+			if n.add(p.literalPattern()); !keys.add(p.keyValue(n.last, p.tokens[first:p.index])) {
+				failAt(n.last, "mapping pattern checks duplicate key (%s)", p.Text(n.last))
+			}
 		}
 		p.expect(tColon, ":")
 		n.add(p.pattern())
@@ -197,11 +200,19 @@ func (p *parser) mappingPattern() *Node {
 }
 
 // keyValue spells a literal so that equal ones, such as 1, 1.0 and True, are spelt alike.
-func (p *parser) keyValue(key *Node) string {
-	if value, ok := p.PlainString(key); ok {
-		return strconv.Quote(value)
-	}
+func (p *parser) keyValue(key *Node, tokens []token) string {
 	text := p.Text(key)
+	if key.Kind == String && !strings.Contains(text, `\`) {
+		value := []byte{'"', byte(tokens[0].kind)}
+		for _, t := range tokens {
+			quoted, quote := strings.TrimLeft(p.Source[t.start:t.end], "bBrRuU"), 1
+			if strings.HasPrefix(quoted[1:], quoted[:1]+quoted[:1]) {
+				quote = 3
+			}
+			value = append(value, quoted[quote:len(quoted)-quote]...)
+		}
+		return string(value)
+	}
 	switch text {
 	case "True":
 		return "1"

@@ -24,7 +24,7 @@ type Scope struct {
 
 	awaits      bool
 	valueReturn *Node
-	class       string // the innermost class, by which private names are mangled
+	private     privacy
 
 	symbols *Symbol // a list; index takes over when it grows long
 	count   int
@@ -111,30 +111,61 @@ func (s *Scope) insert(symbol *Symbol) {
 // Mentions reports whether the scope's own code has a name.
 func (s *Scope) Mentions(name string) bool { return s.find(name) != nil }
 
+// privacy says how a scope mangles private names.
+type privacy struct {
+	class string          // the innermost one
+	only  map[string]bool // in a generic class's header, its type parameters
+}
+
 // mangle turns __name into _Class__name.
-func (s *Scope) mangle(name string) string {
-	if s.class == "" || !strings.HasPrefix(name, "__") || strings.HasSuffix(name, "__") {
+func (p privacy) mangle(name string) string {
+	if !strings.HasPrefix(name, "__") || strings.HasSuffix(name, "__") || p.only != nil && !p.only[name] {
 		return name
 	}
-	return "_" + s.class + name
+	if class := strings.TrimLeft(p.class, "_"); class != "" {
+		return "_" + class + name
+	}
+	return name
 }
 
 // Lookup returns the variable that a name means in the scope, or nil if it is a global.
 // A class's names are hidden from the scopes in it, but for those of types directly in its body.
 func (s *Scope) Lookup(name string) *Symbol {
-	seesClass := true
-	for scope := s; scope.Kind != ModuleScope; scope = scope.Parent {
-		if symbol := scope.find(name); symbol != nil && (scope.Kind != ClassScope || seesClass || name == classCell) {
-			if symbol.roles&declaredGlobal != 0 {
-				return nil
-			}
-			if symbol.roles&local != 0 && symbol.roles&declaredNonlocal == 0 {
-				return symbol
+	if variable, decided := s.own(name); decided {
+		return variable
+	}
+	around := s
+	for around.Kind >= TypeParamScope {
+		around = around.Parent
+	}
+	if around != s && around.Kind == ClassScope {
+		if variable, decided := around.own(name); decided {
+			return variable
+		}
+	}
+	for scope := s.Parent; scope != nil; scope = scope.Parent {
+		if scope.Kind != ClassScope || name == classCell {
+			if variable, decided := scope.own(name); decided {
+				return variable
 			}
 		}
-		seesClass = seesClass && scope.Kind >= TypeParamScope
 	}
 	return nil
+}
+
+// own returns the scope's variable of a name, and whether the search for that name ends here.
+func (s *Scope) own(name string) (variable *Symbol, decided bool) {
+	if s.Kind == ModuleScope {
+		return nil, true
+	}
+	switch symbol := s.find(name); {
+	case symbol == nil:
+		return nil, false
+	case symbol.roles&declaredGlobal != 0:
+		return nil, true
+	default:
+		return symbol, symbol.roles&local != 0 && symbol.roles&declaredNonlocal == 0
+	}
 }
 
 // classCell is the name by which methods see their class.

@@ -105,7 +105,7 @@ func (p *parser) assignment() *Node {
 	case p.at(tColon):
 		if first.Kind == Tuple || first.Kind == List {
 			failAt(first, "only single target (not %s) can be annotated", p.describe(first))
-		} else if !isSingleTarget(first) {
+		} else if !isSingleTarget(first) || extendsBracketedTarget(first) {
 			failAt(first, "illegal target for annotation")
 		}
 		n := p.wrap(AnnAssign, p.target(first, Stored))

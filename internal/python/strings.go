@@ -183,7 +183,7 @@ func (l *lexer) field(s *literal, nesting int) {
 	l.open(tLeftBrace)
 	l.scan(l.depth)
 	if l.peek(0) == ':' {
-		l.emit(tColon, 1)
+		l.emit(tFormatSpec, 1)
 		for l.text(s) == '{' {
 			l.field(s, nesting+1)
 		}

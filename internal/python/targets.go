@@ -7,6 +7,17 @@ func isSingleTarget(n *Node) bool {
 	return n.Kind == Name || n.Kind == Attribute || n.Kind == Subscript
 }
 
+// extendsBracketedTarget recognizes `(a).b`, in which CPython's rule for an annotation takes `(a)`
+// for the whole target and does not look again.
+func extendsBracketedTarget(n *Node) bool {
+	for !n.Is(Parenthesized) && (n.Kind == Attribute || n.Kind == Subscript || n.Kind == Call) {
+		if n = n.First; n.Is(Parenthesized) {
+			return isSingleTarget(n)
+		}
+	}
+	return false
+}
+
 // target marks an expression as Stored or Deleted, if it can be.
 func (p *parser) target(n *Node, use Flags) *Node {
 	n.Flags |= use

@@ -10,7 +10,8 @@ const (
 	tDedent
 	tEscape
 	tCellMagic
-	tFieldsEnd // closes an f-string or t-string
+	tFieldsEnd  // closes an f-string or t-string
+	tFormatSpec // the colon that ends a field's expression
 	tRightParen
 	tRightBracket
 	tRightBrace
