@@ -15,7 +15,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"nbcheck/internal/coverage"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -40,7 +42,7 @@ type execution struct {
 	minBlocks              int
 	timing                 timing
 
-	coverage *engine.Coverage // set before execute, to measure lines
+	recorder *coverage.Recorder // set before execute, to measure lines
 	progress *report.Progress
 	runner   *run.Runner
 	ctx      context.Context // ends on Ctrl-C
@@ -52,12 +54,10 @@ func newExecution(x *invocation, cmd *cobra.Command) *execution {
 	e := &execution{invocation: x}
 	e.selectionFlags.register(cmd, x.args)
 	flags := cmd.Flags()
-	flags.StringVar(&e.python, "python", "", "run Python code with the interpreter at `PATH`")
+	e.registerConfinement(flags)
 	flags.BoolVar(&e.cold, "cold", false, "start a fresh interpreter for each document, instead of forking a warm one")
 	flags.StringVar(&e.goEngine, "go-engine", "", "run Go blocks with `ENGINE`: auto, toolchain or yaegi")
 	flags.DurationVar(&e.timeout, "timeout", 0, "how long one block may run (default 5m)")
-	e.noSandbox.register(flags, "no-sandbox", "run code unconfined")
-	e.trustConfig.register(flags, "trust-config", "grant the variables, paths and services that the config asks for")
 	flags.StringVar(&e.keep, "keep", "", "save the files that each document wrote under `DIR`")
 	flags.StringArrayVar(&e.envFiles, "env-file", nil, "pass the variables in `FILE` to the code, and mask their values; repeatable")
 	flags.StringSliceVar(&e.envNames, "env", nil, "pass these `VARIABLES` to the code, and mask their values")
@@ -65,6 +65,13 @@ func newExecution(x *invocation, cmd *cobra.Command) *execution {
 	e.timing.register(flags)
 	complete(cmd, "go-engine", goEngines)
 	return e
+}
+
+// registerConfinement adds the flags that running any of the project's Python takes.
+func (e *execution) registerConfinement(flags *pflag.FlagSet) {
+	flags.StringVar(&e.python, "python", "", "run Python code with the interpreter at `PATH`")
+	e.noSandbox.register(flags, "no-sandbox", "run code unconfined")
+	e.trustConfig.register(flags, "trust-config", "grant the variables, paths and services that the config asks for")
 }
 
 var goEngines = []string{"auto", "toolchain", "yaegi"}
@@ -146,11 +153,8 @@ func (e *execution) execute(docs []*notebook.Document, finished func(*outcome.Ru
 	if len(docs) == 0 || e.report.Summary.Interrupted {
 		return nil
 	}
-	if e.runner == nil {
-		var err error
-		if e.runner, err = run.Open(e.ctx, e.runOptions()); err != nil {
-			return err
-		}
+	if err := e.start(); err != nil {
+		return err
 	}
 	e.progress.Expect(len(docs))
 	err := e.runner.Run(e.ctx, docs, func(result *outcome.Run) error {
@@ -169,10 +173,18 @@ func (e *execution) execute(docs []*notebook.Document, finished func(*outcome.Ru
 	return err
 }
 
+// start opens the sandbox, unless it is open.
+func (e *execution) start() (err error) {
+	if e.runner == nil {
+		e.runner, err = run.Open(e.ctx, e.runOptions())
+	}
+	return err
+}
+
 func (e *execution) runOptions() run.Options {
 	options := run.Options{
 		Host: engine.Host{
-			Config: e.config, Workers: e.options.jobs, Python: e.python, Cold: e.cold, GoEngine: e.goEngine, Coverage: e.coverage,
+			Config: e.config, Workers: e.options.jobs, Python: e.python, Cold: e.cold, GoEngine: e.goEngine,
 			Say: func(format string, args ...any) { e.progress.Say(fmt.Sprintf(format, args...)) },
 		},
 		Policy: sandbox.Policy{
@@ -183,6 +195,9 @@ func (e *execution) runOptions() run.Options {
 		Timeout:   cmp.Or(e.timeout, e.config.Timeout, run.DefaultTimeout),
 		Threads:   max(runtime.GOMAXPROCS(0)/e.options.jobs, 1),
 		Started:   func(doc *notebook.Document) { e.progress.Start(e.shown(doc.Path)) },
+	}
+	if e.recorder != nil {
+		options.Hook, options.Host.Coverage = e.recorder.Hook(), e.recorder.Engines()
 	}
 	if e.keep != "" {
 		options.Policy.Keep = e.absolute(e.keep)
@@ -234,10 +249,7 @@ func (x *invocation) gateBlocks(least int) {
 		}
 	}
 	if ran < least && !x.report.Summary.Interrupted {
-		finding := diag.Findingf(diag.NothingChecked, x.projectLocation(), "",
-			"%s ran, and --min-blocks asks for %d; `nbcheck list` shows what is left out", report.Count(ran, "block"), least)
-		finding.Severity = diag.Error
-		x.addFinding(finding)
+		x.failGate(diag.NothingChecked, "%s ran, and --min-blocks asks for %d; `nbcheck list` shows what is left out", report.Count(ran, "block"), least)
 	} else if ran == 0 && len(x.report.Blocks) > 0 {
 		x.note("no block ran")
 	}

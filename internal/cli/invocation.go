@@ -174,6 +174,15 @@ func (x *invocation) addFinding(finding diag.Finding) {
 	x.add(diag.Verdict{Findings: []diag.Finding{finding}})
 }
 
+// failGate reports that the run as a whole falls short. It sets the severity, since `merge` does
+// not filter its findings again.
+func (x *invocation) failGate(rule diag.Rule, format string, args ...any) {
+	finding := diag.Findingf(rule, x.projectLocation(), "", format, args...)
+	if finding.Severity = x.filter.severities[rule]; finding.Severity != diag.Off {
+		x.addFinding(finding)
+	}
+}
+
 // note adds a line to the summary.
 func (x *invocation) note(text string) {
 	x.mu.Lock()

@@ -12,7 +12,7 @@ import (
 )
 
 func mergeCommand(x *invocation) *cobra.Command {
-	var times timing
+	e, reports := &execution{invocation: x}, &coverageFlags{}
 	cmd := &cobra.Command{
 		Use:   "merge REPORT...",
 		Short: "Join the results of shards into one report",
@@ -22,28 +22,34 @@ what one unsharded run would have. It fails if a shard is missing, repeated or f
   nbcheck run --shard 2/2 --output json=shards/2.json    # on another
   nbcheck merge shards/`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, paths []string) error { return x.merge(paths, &times) },
+		RunE: func(_ *cobra.Command, paths []string) error { return e.merge(paths, reports) },
 	}
-	times.register(cmd.Flags())
+	e.timing.register(cmd.Flags())
+	e.registerConfinement(cmd.Flags())
+	reports.register(cmd.Flags())
 	return cmd
 }
 
-func (x *invocation) merge(paths []string, times *timing) error {
-	if err := x.open(nil); err != nil {
+func (e *execution) merge(paths []string, reports *coverageFlags) error {
+	defer e.close()
+	if err := e.open(nil); err != nil {
 		return err
 	}
 	parts, err := readShards(paths)
 	if err != nil {
 		return err
 	}
-	if err := x.report.Join(parts); err != nil {
+	if err := e.report.Join(parts); err != nil {
 		return err
 	}
-	x.gateBlocks(parts[0].Shard.MinBlocks)
-	if err := times.finish(x); err != nil {
+	if err := e.mergeCoverage(parts, reports); err != nil {
 		return err
 	}
-	return x.publish()
+	e.gateBlocks(parts[0].Shard.MinBlocks)
+	if err := e.timing.finish(e.invocation); err != nil {
+		return err
+	}
+	return e.publish()
 }
 
 // readShards reads the named reports, and those in the named folders, where other files are passed over.

@@ -1,0 +1,44 @@
+package coverage
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"nbcheck/internal/sandbox"
+)
+
+// exchangeLimit bounds what is read back from a room, whose code could have written anything.
+const exchangeLimit = 1 << 30
+
+// takeFiles reads and removes the wanted regular files under a folder of a room's exchange folder.
+// Their names are from that folder.
+func takeFiles(room *sandbox.Room, folder string, wanted func(name string) bool) (map[string][]byte, error) {
+	outside, _ := room.Exchange()
+	exchange, err := os.OpenRoot(outside)
+	if err != nil {
+		return nil, err
+	}
+	defer exchange.Close()
+
+	files, size := map[string][]byte{}, int64(0)
+	err = fs.WalkDir(exchange.FS(), folder, func(path string, entry fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil || !entry.Type().IsRegular() || !wanted(path) {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if size += info.Size(); size > exchangeLimit {
+			return fmt.Errorf("the coverage data is over %d bytes", exchangeLimit)
+		}
+		files[strings.TrimPrefix(path, folder+"/")], err = exchange.ReadFile(path)
+		return errors.Join(err, exchange.Remove(path))
+	})
+	return files, err
+}

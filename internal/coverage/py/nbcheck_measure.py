@@ -1,0 +1,226 @@
+"""Measures a document's process, and the processes that it starts, with coverage.py.
+
+This is pyhost's hook, and under the name sitecustomize it is every subprocess's start-up code. Each
+process leaves one JSON file in the room's exchange folder. All of the project is measured; its
+`source` and `omit` are applied by nbcheck_report, since measuring starts before the room is known.
+"""
+
+from __future__ import annotations
+
+import atexit
+import filecmp
+import json
+import linecache
+import os
+import signal
+import sys
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NoReturn
+
+VARIABLE = "NBCHECK_COVERAGE"
+# Names under which coverage.py keeps the data: a piece's number, or a path from the project's root.
+_PIECE, _SOURCE = "/nbcheck/piece/", "/nbcheck/source/"
+_STANDARD = os.path.dirname(os.__file__) + os.sep
+
+_settings: dict[str, Any] = {}
+_coverage: Any = None
+_excluded = ""  # the project's pattern of lines that do not count
+_fault = ""  # why nothing is measured
+_pieces: list[tuple[int, Sequence[int] | None]] = []  # as registered
+_piece_of: dict[str, int] = {}
+_texts: dict[int, str] = {}
+_stale: set[str] = set()  # installed copies that differ from the project's file
+
+
+def prepare(settings: dict[str, Any]) -> None:
+    """Start before any fork: what was preloaded has then already been told to stop calling back."""
+    global _fault
+    _settings.update(settings)
+    try:
+        with warnings.catch_warnings(), _in_folder(settings["root"]):
+            warnings.simplefilter("ignore")
+            _start_tracer()
+    except ModuleNotFoundError as error:
+        _fault = f"{sys.executable} lacks {error.name}; run `{sys.executable} -m pip install coverage`"
+    except Exception as error:
+        _fault = f"coverage.py could not start: {error}"
+
+
+def _start_tracer() -> None:
+    global _coverage, _excluded
+    import coverage
+    from coverage.disposition import disposition_init
+
+    if coverage.version_info < (7,):
+        raise RuntimeError(f"it is version {coverage.__version__}, and nbcheck needs 7 or later")
+    project = coverage.Coverage(data_file=None).config
+    _excluded = "|".join(f"(?:{pattern})" for pattern in project.exclude_list)
+    _statements("pass")  # so that each fork finds the parser loaded
+
+    class Tracer(coverage.Coverage):  # type: ignore[misc, unused-ignore]
+        def _should_trace(self: Any, filename: str, frame: Any) -> Any:
+            disposition = disposition_init(self._inorout.disp_class, filename)
+            if name := _measured_name(filename):
+                disposition.trace, disposition.source_filename = True, name
+            return disposition
+
+    branch = _settings["branch"] or project.branch
+    concurrency = [name for name in project.concurrency or () if name != "multiprocessing"]
+    if sys.version_info >= ((3, 14) if branch else (3, 12)) and set(concurrency) <= {"thread"}:
+        os.environ.setdefault("COVERAGE_CORE", "sysmon")
+    _coverage = Tracer(
+        config_file=False, data_file=None, branch=branch, timid=project.timid, concurrency=concurrency
+    )
+    _coverage._warn_no_data = False
+    _coverage.start()
+    os.environ.pop("COVERAGE_CORE", None)
+
+
+def _measured_name(filename: str) -> str:
+    if filename in _piece_of:
+        piece = _piece_of[filename]
+        _texts[piece] = "".join(linecache.getlines(filename))
+        return f"{_PIECE}{piece}"
+    if not filename.endswith(".py"):
+        return ""
+    _, installed, within = filename.replace("/dist-packages/", "/site-packages/").rpartition(
+        "/site-packages/"
+    )
+    if installed:
+        return _installed_name(filename, within)
+    if filename.startswith(_STANDARD):
+        return ""
+    for path in os.path.abspath(filename), os.path.realpath(filename):
+        for root in _settings.get("inside"), _settings["root"]:
+            if root and path.startswith(root + os.sep):
+                return _SOURCE + path[len(root) + 1 :]
+    return ""
+
+
+def _installed_name(filename: str, within: str) -> str:
+    """After `pip install .` a copy of the project's package runs, and stands for the original."""
+    for name, folder in _settings["packages"].items():
+        if within == name or within.startswith(name + "/"):
+            path = folder + within[len(name) :]
+            with suppress(OSError):  # a file that the build generated has no original
+                if filecmp.cmp(filename, os.path.join(_settings["root"], path), shallow=False):
+                    return _SOURCE + str(path)
+                _stale.add(path)
+    return ""
+
+
+def start(room: dict[str, Any]) -> None:
+    _settings.update(room)
+    os.environ[VARIABLE] = json.dumps(_settings)
+    paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    if room["folder"] not in paths:
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [room["folder"], *paths]))
+    os.register_at_fork(after_in_child=_save_at_any_exit)
+
+
+def register(filename: str, block: int, lines: Sequence[int] | None) -> None:
+    _piece_of[filename] = len(_pieces)
+    _pieces.append((block, lines))
+    if _coverage:  # equal cells share a file name
+        _coverage._collector.should_trace_cache.pop(filename, None)
+
+
+def stop() -> str:
+    """Save this process's measurements. Return why there are none, or ""."""
+    global _coverage
+    tracer, _coverage = _coverage, None
+    if tracer:
+        tracer.stop()
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            measured = _measurements(tracer.get_data())
+        path = os.path.join(_settings["folder"], os.urandom(8).hex())
+        with open(path, "w", encoding="utf-8") as file:
+            json.dump(measured, file)
+        os.rename(path, path + ".json")
+    return _fault
+
+
+def _measurements(data: Any) -> dict[str, Any]:
+    files, pieces = {}, []
+    for name in data.measured_files():
+        lines = data.lines(name) or []
+        if name.startswith(_SOURCE):
+            files[name[len(_SOURCE) :]] = data.arcs(name) if data.has_arcs() else [(n, 0) for n in lines]
+        elif parsed := _statements(_texts[piece := int(name[len(_PIECE) :])]):
+            (block, places), (parser, shift) = _pieces[piece], parsed
+            ran = parser.translate_lines(line + shift for line in lines)
+            for line in parser.statements - {shift}:
+                place = places[line - shift - 1] if places else line - shift
+                pieces.append({"block": block, "line": place, "ran": line in ran})
+    return {"files": files, "branch": data.has_arcs(), "statements": pieces, "stale": sorted(_stale)}
+
+
+def _statements(text: str) -> tuple[Any, int] | None:
+    """Return coverage.py's parse of a cell, and how many lines were put above it."""
+    from coverage.parser import PythonParser
+
+    # Its parser takes `await` only in a function.
+    for shift, source in enumerate([text, "async def _():\n" + textwrap.indent(text, " ")]):
+        with suppress(Exception):
+            parser = PythonParser(text=source, exclude=_excluded)
+            parser.parse_source()
+            return parser, shift
+    return None
+
+
+def _save_at_any_exit() -> None:
+    """multiprocessing ends its workers by os._exit or SIGTERM, and neither runs exit handlers."""
+    leave = os._exit
+
+    def save_and_leave(status: int) -> NoReturn:
+        with suppress(Exception):
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        with suppress(Exception):
+            stop()
+        leave(status)
+
+    def save_and_die(number: int, frame: Any) -> None:
+        if _coverage:  # else it is saving already, and about to exit
+            with suppress(Exception):
+                stop()
+            signal.signal(number, signal.SIG_DFL)
+            os.kill(os.getpid(), number)
+
+    if _coverage:
+        vars(os)["_exit"] = save_and_leave
+        atexit.register(stop)
+        with suppress(ValueError):  # not the main thread
+            if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+                signal.signal(signal.SIGTERM, save_and_die)
+
+
+@contextmanager
+def _in_folder(folder: str) -> Iterator[None]:
+    before = os.getcwd()
+    os.chdir(folder)
+    try:
+        yield
+    finally:
+        os.chdir(before)
+
+
+def _measure_subprocess() -> None:
+    from importlib.machinery import PathFinder
+    from importlib.util import module_from_spec
+
+    # The interpreter's own sitecustomize, which this one hides.
+    spec = PathFinder.find_spec(__name__, [path for path in sys.path if path != os.path.dirname(__file__)])
+    if spec and spec.loader:
+        spec.loader.exec_module(module_from_spec(spec))
+    if VARIABLE in os.environ:
+        prepare(json.loads(os.environ[VARIABLE]))
+        start(_settings)
+        _save_at_any_exit()
+
+
+if __name__ == "sitecustomize":
+    _measure_subprocess()

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+)
+
+// page returns the one job of a page. A line "a = b" binds a and reads b.
+func page(text string) (*Ledger, *Job) {
+	doc := notebook.Read("/project/page.md", text, notebook.Options{})
+	ledger := NewLedger(doc, time.Minute, func(block *notebook.Block) (binds, reads []string) {
+		bound, read, _ := strings.Cut(block.Code.Value, "=")
+		return strings.Fields(bound), strings.Fields(read)
+	})
+	return ledger, ledger.Job(doc.Blocks)
+}
+
+func fences(codes ...string) string {
+	return "```python\n" + strings.Join(codes, "\n```\n```python\n") + "\n```\n"
+}
+
+func TestAFailureBlocksOnlyWhatNeedsIt(t *testing.T) {
+	ledger, job := page(fences("a = fails", "b = a", "c = b", "d = 1", "a = d", "e = a", "f = forgotten"))
+	for i, block := range job.Blocks[:6] {
+		if job.Begin(block) {
+			result := &outcome.Result{Block: block}
+			if i == 0 {
+				result.Status = outcome.Failed
+			}
+			job.Finish(result)
+		}
+	}
+	ledger.Release(job, "left out")
+	var got []string
+	for _, result := range ledger.Run().Results {
+		got = append(got, string(result.Status))
+	}
+	if want := "failed blocked blocked passed passed passed unverified"; strings.Join(got, " ") != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func printing(text, printed string) *outcome.Result {
+	_, job := page(text)
+	result := &outcome.Result{Block: job.Blocks[0], Outputs: []outcome.Output{{Type: outcome.Stream, Name: outcome.Stdout, Text: printed}}}
+	job.Finish(result)
+	return result
+}
+
+func TestATableIsComparedByCell(t *testing.T) {
+	text := fences("show()") + "\n<!-- nbcheck: output -->\n| tea | cups |\n|:--|--:|\n| **green** | 3 |\n| earl grey | `12` |\n"
+	for printed, want := range map[string]outcome.Status{
+		"| tea | cups |\n|---|---|\n| green | 3 |\n| earl grey | 12 |\n": outcome.Passed,
+		"tea,cups\ngreen,3\nearl grey,12\n":                              outcome.Passed,
+		"tea\tcups\ngreen\t3\nearl grey\t12\n":                           outcome.Passed,
+		"      tea  cups\n    green     3\nearl grey    12\n":            outcome.Passed,
+		"┌─────┬────┐\n│ tea ┆ cups │\n╞═════╪════╡\n│ green ┆ 3 │\n│ earl grey ┆ 12 │\n└─────┴────┘\n": outcome.Passed,
+		"tea,cups\ngreen,4\nearl grey,12\n": outcome.Failed,
+		"tea,cups\ngreen,3\n":               outcome.Failed,
+		"":                                  outcome.Failed,
+	} {
+		if got := printing(text, printed); got.Status != want || !got.Compared {
+			t.Errorf("%q: %s, want %s", printed, got.Status, want)
+		}
+	}
+}
+
+func TestAFixTouchesOnlyTheOutput(t *testing.T) {
+	const before = "- item\r\n\r\n  ```python\r\n  show()\r\n  ```\r\n\r\n  <!-- nbcheck: output -->\r\n"
+	for _, c := range []struct{ shown, printed, want string }{
+		{"  ```\r\n  old\r\n  ```\r\nend", "new\n\nlines\n", "  ```\r\n  new\r\n\r\n  lines\r\n  ```\r\nend"},
+		{"  ```\r\n  ```\r\n", "new\n", "  ```\r\n  new\r\n  ```\r\n"},
+		{"  | a | b |\r\n  |:--|--:|\r\n  | 1 | 2 |\r\n", "a,b\nx|y,20\n", "  | a    | b   |\r\n  | :--- | --: |\r\n  | x\\|y | 20  |\r\n"},
+		{"  ```\r\n  old\r\n  ```\r\n", "```\n", "  ```\r\n  old\r\n  ```\r\n"},
+	} {
+		text := before + c.shown
+		if fix := printing(text, c.printed).Mismatches[0].Fix; fix != nil {
+			text = text[:fix.Span.Start] + fix.Text + text[fix.Span.End:]
+		}
+		if text != before+c.want {
+			t.Errorf("got  %q\nwant %q", text, before+c.want)
+		}
+	}
+}
+
+func TestAFloodIsCutAndItsChangesStillShow(t *testing.T) {
+	flood := func(middle string) (*Ledger, []outcome.Output) {
+		ledger, job := page(fences("flood()"))
+		collector := job.Collect(job.Blocks[0])
+		for _, text := range []string{strings.Repeat("x", BlockOutputLimit+1), middle, strings.Repeat("y", keptTail), "the end"} {
+			collector.Add(outcome.Output{Type: outcome.Stream, Name: outcome.Stdout, Text: text})
+		}
+		return ledger, collector.Outputs()
+	}
+	ledger, outputs := flood("a")
+	_, others := flood("b")
+	if len(outputs[0].Text) != BlockOutputLimit || !strings.HasSuffix(outputs[1].Text, "the end") || len(ledger.Run().Notes) != 1 {
+		t.Errorf("kept %d bytes, with the notes %q", len(outputs[0].Text), ledger.Run().Notes)
+	}
+	if outputs[1].Text == others[1].Text {
+		t.Error("a change in what was cut left no trace")
+	}
+}
