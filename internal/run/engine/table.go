@@ -43,6 +43,10 @@ func printedTable(printed string, columns int) [][]string {
 		splitRows(lines, func(line string) []string { return wideGap().Split(strings.TrimSpace(line), -1) }),
 		splitRows(lines, strings.Fields),
 	}
+	if len(barred) < len(lines) {
+		// The lines without a bar may be a caption, or the bars may be data.
+		layouts[0], layouts[2] = layouts[2], layouts[0]
+	}
 	for _, rows := range layouts {
 		// pandas leaves the header of its index blank.
 		if len(rows) > 1 && len(rows[0]) == len(rows[1])-1 && strings.HasPrefix(lines[0], " ") {
