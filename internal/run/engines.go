@@ -58,7 +58,7 @@ func newEngines(host *engine.Host) *engines {
 		marimoEngine:  marimo.New(python),
 		pythonEngine:  pypage.New(python),
 		goEngine:      golang.New(host),
-		shellEngine:   shell.New(host),
+		shellEngine:   shell.New(python),
 	}}
 }
 

@@ -100,12 +100,15 @@ func (c *checker) checkMember(s *snippet, r *ref) {
 func (c *checker) unbound(s *snippet, r *ref) {
 	code := s.block.Code
 	finding := diag.Findingf(diag.UnboundName, code.Locate(r.at, r.at+len(r.name)), r.name, "`%s` is not defined on this page", r.name)
-	path, standard := stdlib.Find(r.name, []string{r.member})
+	path, importable := stdlib.Find(r.name, []string{r.member})
+	if !importable && s.whole() && token.IsExported(r.member) {
+		path = c.page.Module().packageNamed(r.name)
+	}
 	later := slices.IndexFunc(c.all[r.name], func(sym *symbol) bool {
 		return sym.item.holdsState() && sym.item.snippet.order > s.order && !s.whole() && !sym.item.snippet.whole()
 	})
 	switch {
-	case standard && token.IsExported(r.member):
+	case path != "" && token.IsExported(r.member):
 		finding.Message = fmt.Sprintf("`%s` is not imported; a whole program needs `import %q`", r.name, path)
 	case later >= 0:
 		sym := c.all[r.name][later]

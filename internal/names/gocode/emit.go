@@ -182,6 +182,8 @@ func (e *emitter) writeCode(it *item, start, end int) {
 			edits = append(edits, edit{r.at, r.end, e.names[r.to]})
 		case r.bare:
 			edits = append(edits, edit{r.at, r.at + len(r.name), e.names[r.to] + "." + r.name})
+		case e.Driven && r.to != nil && r.to.item.path == "log" && slices.Contains([]string{"Fatal", "Fatalf", "Fatalln"}, r.member):
+			edits = append(edits, edit{r.at, r.end, fmt.Sprintf("%s.%s(%s.Output)", driver, r.member, e.names[r.to])})
 		case r.to != nil && r.to.name != ".":
 			edits = append(edits, edit{r.at, r.at + len(r.name), e.names[r.to]})
 		}

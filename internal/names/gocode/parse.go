@@ -7,6 +7,7 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"go/types"
 	"regexp"
 	"slices"
 	"strconv"
@@ -49,28 +50,6 @@ func parse(block *notebook.Block) *snippet {
 	}
 	s.guessItems(tokens)
 	return s
-}
-
-// quotation says why code that is neither declarations nor statements is no mistake, if it is none.
-func quotation(code string, tokens lexemes) string {
-	if tokens.elides() {
-		return "it leaves code out with `...`"
-	}
-	clauses := 0
-	for _, t := range tokens {
-		if t.tok == token.PACKAGE && t.depth == 0 {
-			clauses++
-		}
-	}
-	if clauses > 1 {
-		return "it shows several files"
-	}
-	for _, around := range []string{"type _ struct {\n%s\n}", "type _ interface {\n%s\n}", "func _() { switch {\n%s\n}}", "var _ = T{\n%s\n}", "var _ = T{\n%s}", "type _ %s"} {
-		if _, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+fmt.Sprintf(around, strings.TrimSpace(code)), parser.SkipObjectResolution); err == nil {
-			return "it is part of a type, a switch or a literal"
-		}
-	}
-	return ""
 }
 
 // file is a block arranged as a Go file: its imports, its declarations, and last one function
@@ -215,6 +194,23 @@ var releases = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?i:close|stop|cancel|cleanup|remove|shutdown|rollback|release|disconnect|teardown)`)
 })
 
+// onlyAValue reports whether Go would refuse an expression as a statement. A dropped `append` is
+// left out, since that is a mistake with any comment.
+func onlyAValue(expr ast.Expr) bool {
+	call, isCall := ast.Unparen(expr).(*ast.CallExpr)
+	if !isCall {
+		return true
+	}
+	switch function := call.Fun.(type) {
+	case *ast.ArrayType:
+		return true
+	case *ast.Ident:
+		_, converts := types.Universe.Lookup(function.Name).(*types.TypeName)
+		return converts || slices.Contains([]string{"len", "cap", "min", "max", "real", "imag", "complex", "make", "new"}, function.Name)
+	}
+	return false
+}
+
 func (f *file) readStatement(it *item, stmt ast.Stmt) {
 	switch stmt := stmt.(type) {
 	case *ast.AssignStmt:
@@ -223,6 +219,9 @@ func (f *file) readStatement(it *item, stmt ast.Stmt) {
 				it.bind(name.Name, f.offset(name.Pos()))
 			}
 		}
+	case *ast.ExprStmt:
+		after := strings.TrimLeft(it.snippet.block.Code.Value[it.span.End:], " \t")
+		it.shown = onlyAValue(stmt.X) && strings.HasPrefix(after, "//")
 	case *ast.DeferStmt:
 		for node := range ast.Preorder(stmt.Call.Fun) {
 			if name, ok := node.(*ast.Ident); ok && releases().MatchString(name.Name) {

@@ -54,6 +54,7 @@ type item struct {
 	body     int    // and where its body does
 	generic  bool
 	cleanup  bool // a deferred call that releases something
+	shown    bool // an expression that stands alone, to show its value in a comment
 
 	local bool // stands inside a function, not at the level of the package
 }

@@ -104,6 +104,9 @@ func (e *emitter) writeLocals(s *snippet) {
 		if !it.local || it.kind == token.FUNC {
 			continue
 		}
+		if it.shown {
+			e.write(s, it.span.Start, "_ = ")
+		}
 		if e.outlivesBlock(it) {
 			e.write(s, it.span.Start, "if false { ")
 			e.writeCode(it, it.span.Start, it.span.End)

@@ -2,7 +2,6 @@ package golang
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"go/version"
 	"io/fs"
@@ -60,7 +59,7 @@ func (b *batch) buildSome(ctx context.Context, targets []*target) error {
 			}
 		}
 	default:
-		b.blameImports(targets[0], complaint)
+		return b.blameImports(ctx, targets[0], complaint)
 	}
 	return nil
 }
@@ -76,7 +75,7 @@ const (
 // workspace and its internal packages all apply. The cover tool cannot read an overlay, so for
 // coverage the two modules form a workspace.
 func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint string, err error) {
-	scratch, err := os.MkdirTemp(filepath.Join(b.cache, "tmp"), "")
+	scratch, err := b.scratch()
 	if err != nil {
 		return "", err
 	}
@@ -87,15 +86,14 @@ func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint strin
 	}
 
 	root, modulePath, files := scratch, "nbcheck", map[string]string{driverDir + "/driver.go": driverSource}
-	flags := []string{"-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-gcflags=all=-dwarf=false", "-gcflags=-dwarf=false -e"}
-	env := []string{"CGO_ENABLED=0", "GOWORK=off"}
+	flags, env := slices.Concat(buildFlags, []string{"-ldflags=-s -w", "-gcflags=-dwarf=false -e"}), outsideModules
 	goLine := "go " + strings.TrimPrefix(b.root.version, "go") + "\n"
 	if b.module != nil {
-		root, modulePath, env = room.Inside(b.module.Dir), b.module.Path, []string{"CGO_ENABLED=" + os.Getenv("CGO_ENABLED")}
+		root, modulePath, env = room.Inside(b.module.Dir), b.module.Path, withinModules()
 	}
 	if b.module != nil && b.host.Coverage != nil {
-		files["go.work"] = fmt.Sprintf("%suse .\nuse %q\n", goLine, root)
-		flags = append(flags, "-cover", "-coverpkg="+modulePath+"/...")
+		files["go.work"] = workspace(goLine, b.module, room.Inside)
+		flags = append(flags, "-covermode=set", "-coverpkg="+modulePath+"/...")
 		root, modulePath = scratch, modulePath+"/"+pagesDir
 	}
 	files["go.mod"] = fmt.Sprintf("module %q\n%s", modulePath, goLine)
@@ -114,15 +112,12 @@ func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint strin
 		}
 		packages = append(packages, "./"+dir)
 	}
-	replacements, _ := json.Marshal(map[string]any{"Replace": overlay})
-	files["overlay.json"] = string(replacements)
-	for name, content := range files {
-		if err := writeFile(filepath.Join(scratch, name), content); err != nil {
-			return "", err
-		}
+	files[overlayName] = overlayFile(overlay)
+	if err := writeFiles(scratch, files); err != nil {
+		return "", err
 	}
 	output := filepath.Join(b.cache, "bin") + string(filepath.Separator)
-	args := []string{"build", "-C", root, "-overlay", filepath.Join(scratch, "overlay.json"), "-o", output}
+	args := []string{"build", "-C", root, "-overlay", filepath.Join(scratch, overlayName), "-o", output}
 	return b.goCommand(ctx, scratch, env, slices.Concat(args, flags, packages)...)
 }
 

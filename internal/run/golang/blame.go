@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -9,13 +10,13 @@ import (
 	"strings"
 	"sync"
 
-	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/notebook"
 )
 
 var (
 	// diagnostic matches an error in a program, with the indented lines that go on from it.
 	diagnostic = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(?:\S.*?)?(page[0-9a-f]{24})[/\\]main\.go:(\d+)(?::(\d+))?: (.*(?:\n\t.*)*)`)
+		return regexp.MustCompile(`(?m)^.*?(page[0-9a-f]{24})[/\\]main\.go:(\d+)(?::(\d+))?: (.*(?:\n\t.*)*)`)
 	})
 	// unavailable matches what the go command says when the fault is in this machine's set-up.
 	unavailable = sync.OnceValue(func() *regexp.Regexp {
@@ -35,11 +36,7 @@ func (b *batch) blame(targets []*target, complaint string) (found bool) {
 			}
 			found = true
 			block, at := t.Locate(line, column)
-			message := otherPlace().ReplaceAllStringFunc(m[4], func(place string) string {
-				line, _ := strconv.Atoi(otherPlace().FindStringSubmatch(place)[1])
-				_, at := t.Locate(line, 0)
-				return "line " + strconv.Itoa(at.Line)
-			})
+			message := programLine().ReplaceAllStringFunc(m[4], func(place string) string { return "line " + strconv.Itoa(t.pageLine(place)) })
 			if first, _, _ := strings.Cut(message, "\n"); b.module != nil && unavailable().MatchString(first) && !b.lostFromModule(first) {
 				t.page.giveUp(block, missingModule, "%s; nbcheck builds offline, so add it to go.mod and run `go mod download`", strings.TrimSuffix(first, "; to add it:"))
 			} else {
@@ -50,10 +47,6 @@ func (b *batch) blame(targets []*target, complaint string) (found bool) {
 	return found
 }
 
-var otherPlace = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\S*page[0-9a-f]{24}[/\\]main\.go:(\d+)(?::\d+)?`)
-})
-
 // lostFromModule reports whether a package that cannot be found should be the module's own.
 func (b *batch) lostFromModule(message string) bool {
 	_, rest, ok := strings.Cut(message, " package "+b.module.Path+"/")
@@ -62,11 +55,22 @@ func (b *batch) lostFromModule(message string) bool {
 	return ok && err != nil && !b.module.Requires(b.module.Path+"/"+dir)
 }
 
-// blameImports gives an error that points into no block to those that import from the module.
-func (b *batch) blameImports(t *target, complaint string) {
+// blameImports gives an error that points into no block to the first that imports a package which
+// cannot be built. If there is none, the program cannot be linked, and all its blocks have the fault.
+func (b *batch) blameImports(ctx context.Context, t *target, complaint string) error {
 	blocks := t.Blocks
-	if i := slices.IndexFunc(t.Imports, func(imported gocode.Import) bool { return !b.isStandard(imported.Path) }); i >= 0 {
-		blocks = append(blocks[:0:0], t.Imports[i].Block)
+	for _, imported := range t.Imports {
+		if b.module == nil || b.isStandard(imported.Path) {
+			continue
+		}
+		own, err := b.buildPackage(ctx, imported.Path)
+		if err != nil {
+			return err
+		}
+		if own != "" {
+			blocks, complaint = []*notebook.Block{imported.Block}, own
+			break
+		}
 	}
 	lines := slices.DeleteFunc(strings.Split(complaint, "\n"), func(line string) bool {
 		return strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "go: downloading")
@@ -74,9 +78,32 @@ func (b *batch) blameImports(t *target, complaint string) {
 	cause := strings.Join(lines, "\n")
 	for _, block := range blocks {
 		if unavailable().MatchString(complaint) {
-			t.page.giveUp(block, missingModule, "its module cannot be built offline (%s); run `go mod download`", strings.Join(strings.Fields(cause), " "))
+			t.page.giveUp(block, missingModule, "its module cannot be built offline (%s); %s", strings.Join(strings.Fields(cause), " "), remedy(cause))
 		} else {
 			t.page.reject(block, block.Location(), cause)
 		}
 	}
+	return nil
+}
+
+func remedy(complaint string) string {
+	if strings.Contains(complaint, "requires go >=") {
+		return "put a newer Go on PATH"
+	}
+	return "run `go mod download`"
+}
+
+// buildPackage returns what is wrong with a package that the module can import, if anything is.
+func (b *batch) buildPackage(ctx context.Context, importPath string) (complaint string, err error) {
+	room, err := b.room()
+	if err != nil {
+		return "", err
+	}
+	scratch, err := b.scratch()
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	args := slices.Concat([]string{"build", "-C", room.Inside(b.module.Dir), "-o", os.DevNull}, buildFlags, []string{"--", importPath})
+	return b.goCommand(ctx, scratch, withinModules(), args...)
 }

@@ -4,10 +4,14 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+
+	"golang.org/x/mod/modfile"
 
 	"nbcheck/internal/names/gocode"
 	"nbcheck/internal/run/engine"
@@ -16,50 +20,159 @@ import (
 // counters is the folder, within a room's exchange folder, to which programs write their coverage.
 const counters = "gocover"
 
-// saveCoverage leaves what a page's programs ran of their module as a text profile.
+// saveCoverage hands over a profile of the whole module, if any of a page's programs imported it.
 func (c *toolchain) saveCoverage(ctx context.Context, job *engine.Job, module *gocode.Module) error {
+	reached, err := c.reached(ctx, job)
+	if reached == nil {
+		return err
+	}
+	once, _ := c.statements.LoadOrStore(module.Dir, sync.OnceValues(func() ([]string, error) { return c.listStatements(ctx, module) }))
+	statements, err := once.(func() ([]string, error))()
+	if err != nil {
+		return err
+	}
+	var profile strings.Builder
+	profile.WriteString("mode: set\n")
+	for _, statement := range statements {
+		count := 0
+		if reached[statement] {
+			count = 1
+		}
+		fmt.Fprintln(&profile, statement, count)
+	}
+	return c.host.Coverage.GoProfile(job, module.Dir, module.Path, profile.String())
+}
+
+// reached reads the counters that a page's programs left, and takes them away, since the next page
+// may share the room. It returns nil if there are none.
+func (c *toolchain) reached(ctx context.Context, job *engine.Job) (map[string]bool, error) {
 	outside, _ := job.Room.Exchange()
 	exchange, err := os.OpenRoot(outside)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer exchange.Close()
 	entries, _ := fs.ReadDir(exchange.FS(), counters)
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !entry.Type().IsRegular() })
 	if len(entries) == 0 {
-		return nil
+		return nil, nil
 	}
-	scratch, err := os.MkdirTemp(filepath.Join(c.cache, "tmp"), "")
+	files := map[string]string{}
+	for _, entry := range entries {
+		data, err := exchange.ReadFile(filepath.Join(counters, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		files[filepath.Join(counters, entry.Name())] = string(data)
+	}
+	if err := exchange.RemoveAll(counters); err != nil {
+		return nil, err
+	}
+	scratch, err := c.scratch()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	for _, entry := range entries {
-		if !entry.Type().IsRegular() {
-			continue
-		}
-		data, err := exchange.ReadFile(filepath.Join(counters, entry.Name()))
-		if err == nil {
-			err = writeFile(filepath.Join(scratch, counters, entry.Name()), string(data))
-		}
-		if err != nil {
-			return err
-		}
+	if err := writeFiles(scratch, files); err != nil {
+		return nil, err
 	}
-
-	profile := filepath.Join(scratch, "profile")
-	complaint, err := c.goCommand(ctx, scratch, []string{"CGO_ENABLED=0", "GOWORK=off"}, "tool", "-C", scratch, "covdata", "textfmt", "-i", filepath.Join(scratch, counters), "-o", profile)
+	complaint, err := c.goCommand(ctx, scratch, append(withinModules(), "GOWORK=off"), "tool", "-C", scratch, "covdata", "textfmt", "-i", counters, "-o", profileName)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if complaint != "" {
-		return fmt.Errorf("go tool covdata: %s", complaint)
+		return nil, fmt.Errorf("go tool covdata: %s", complaint)
 	}
-	text, err := os.ReadFile(profile)
+	return readProfile(scratch)
+}
+
+// listStatements returns every stretch of a module that Go can count, in packages that no page
+// imports too. `go test` lists them without running anything once the tests are hidden from it.
+func (c *toolchain) listStatements(ctx context.Context, module *gocode.Module) ([]string, error) {
+	room, err := c.room()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	lines := slices.DeleteFunc(strings.SplitAfter(string(text), "\n"), func(line string) bool {
-		return strings.Contains(line, "/"+pagesDir+"/") || otherPlace().MatchString(line)
+	scratch, err := c.scratch()
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	hidden := map[string]string{}
+	err = fs.WalkDir(os.DirFS(module.Dir), ".", func(name string, _ fs.DirEntry, _ error) error {
+		if strings.HasSuffix(name, "_test.go") {
+			hidden[room.Inside(filepath.Join(module.Dir, name))] = ""
+		}
+		return nil
 	})
-	return c.host.Coverage.GoProfile(job, module.Dir, module.Path, strings.Join(lines, ""))
+	if err == nil {
+		err = writeFiles(scratch, map[string]string{overlayName: overlayFile(hidden)})
+	}
+	if err != nil {
+		return nil, err
+	}
+	// This room can write the cache, so -exec makes sure that a test which was missed is not run.
+	complaint, err := c.goCommand(ctx, scratch, withinModules(), slices.Concat(
+		[]string{"test", "-C", room.Inside(module.Dir), "-overlay", filepath.Join(scratch, overlayName), "-vet=off", "-exec=false"},
+		buildFlags, []string{"-covermode=set", "-coverprofile", filepath.Join(scratch, profileName), "./..."})...)
+	if err != nil {
+		return nil, err
+	}
+	// A package that does not compile is left out of the profile, and the others are still listed.
+	all, err := readProfile(scratch)
+	if complaint != "" && len(all) == 0 {
+		return nil, fmt.Errorf("the module %s cannot be measured: %s", module.Path, complaint)
+	}
+	if complaint != "" {
+		c.host.Say("the coverage of %s leaves out packages that do not build; `go build ./...` names them", module.Path)
+	}
+	return slices.Sorted(maps.Keys(all)), err
+}
+
+const profileName = "profile"
+
+// readProfile returns whether each stretch ran, by its place and its number of statements.
+func readProfile(scratch string) (map[string]bool, error) {
+	text, err := os.ReadFile(filepath.Join(scratch, profileName))
+	ran := map[string]bool{}
+	for line := range strings.Lines(string(text)) {
+		if last := strings.LastIndexByte(line, ' '); last > 0 && !strings.HasPrefix(line, "mode:") {
+			ran[line[:last]] = ran[line[:last]] || strings.TrimSpace(line[last:]) != "0"
+		}
+	}
+	return ran, err
+}
+
+// workspace returns a go.work that joins the current folder to a module, and to the other modules
+// of that one's own workspace. inside turns a path into the one that the go command sees.
+func workspace(goLine string, module *gocode.Module, inside func(string) string) string {
+	own := fmt.Sprintf("use %q\n", inside(module.Dir))
+	for dir := module.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		content, err := os.ReadFile(filepath.Join(dir, "go.work"))
+		if err != nil {
+			continue
+		}
+		file, err := modfile.ParseWork("go.work", content, nil)
+		if err != nil {
+			break
+		}
+		resolve := func(path string) string {
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(dir, path)
+			}
+			return inside(path)
+		}
+		own = ""
+		for _, use := range file.Use {
+			own += fmt.Sprintf("use %q\n", resolve(use.Path))
+		}
+		for _, replace := range file.Replace {
+			if replace.New.Version == "" {
+				replace.New.Path = resolve(replace.New.Path)
+			}
+			own += fmt.Sprintf("replace %s %s => %q %s\n", replace.Old.Path, replace.Old.Version, replace.New.Path, replace.New.Version)
+		}
+		break
+	}
+	return goLine + "use .\n" + own
 }

@@ -2,6 +2,7 @@ package golang
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,6 +23,10 @@ var (
 	frame = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^(\S.*?)(?:\([^()]*\))?\n\t(.+):(\d+)(?: .*)?$`)
 	})
+	// programLine matches a place in a compiled program's source.
+	programLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`[\w./\\@~+-]*page[0-9a-f]{24}[/\\]main\.go:(\d+)(?::\d+)?`)
+	})
 	// refusal matches yaegi's complaint about a line.
 	refusal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:_\.go:)?(\d+):\d+: (.*)$`) })
 )
@@ -39,8 +44,11 @@ func (t *target) failure(answer stepper.Answer) (*outcome.Error, *notebook.Block
 		if _, _ = fmt.Sscanf(answer.Reply, "%s %q %q %q", &kind, &valueType, &text, &stack); kind == driver.Done {
 			return nil, nil
 		}
-		if kind == driver.ReturnedError {
+		switch kind {
+		case driver.ReturnedError:
 			kind = "returned error"
+		case driver.LoggedFatal:
+			kind = "exit status 1"
 		}
 		return t.traced(&outcome.Error{Type: kind, Bases: []string{gocode.PageNames(valueType)}, Text: text}, stack)
 	}
@@ -63,21 +71,42 @@ func (t *target) failure(answer stepper.Answer) (*outcome.Error, *notebook.Block
 		failure.Type, failure.Text = stderr[m[2]:m[3]], stderr[m[4]:m[5]]
 		return t.traced(failure, stderr[m[1]:])
 	}
-	if failure.Text = lastLine(stderr); failure.Text == "" && t.binary == "" {
+	if failure.Text = t.plain(lastLine(stderr)); failure.Text == "" && t.binary == "" {
 		failure.Text = failure.Type
 	}
 	return failure, nil
+}
+
+// plain makes what a program printed speak of the page: of its names and lines, and not of the cache.
+func (t *target) plain(text string) string {
+	if text = gocode.PageNames(text); t.binary == "" || !strings.Contains(text, t.name) {
+		return text
+	}
+	text = programLine().ReplaceAllStringFunc(text, func(place string) string {
+		return fmt.Sprintf("%s:%d", filepath.Base(t.page.job.Doc.Path), t.pageLine(place))
+	})
+	return strings.ReplaceAll(text, t.binary, "main")
+}
+
+// pageLine returns the line on the page for a match of programLine.
+func (t *target) pageLine(place string) int {
+	line, _ := strconv.Atoi(programLine().FindStringSubmatch(place)[1])
+	_, at := t.Locate(line, 0)
+	return at.Line
 }
 
 func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
 
 // traced gives a failure its place and its stack trace, with the page's lines for the program's.
 func (t *target) traced(failure *outcome.Error, stack string) (*outcome.Error, *notebook.Block) {
-	failure.Text = gocode.PageNames(failure.Text)
+	failure.Text = t.plain(failure.Text)
 	var culprit *notebook.Block
 	var calls []string
 	for _, m := range frame().FindAllStringSubmatch(stack, -1) {
 		function, place := gocode.PageNames(m[1]), m[2]+":"+m[3]
+		if strings.HasSuffix(function, driverDir+".run") {
+			break // what called it is no part of this block
+		}
 		switch {
 		case t.binary != "" && strings.HasSuffix(m[2], t.name+"/main.go"):
 			line, _ := strconv.Atoi(m[3])

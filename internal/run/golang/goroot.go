@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"nbcheck/internal/run/engine"
 )
 
 // goRoot is an installed Go. It is found by reading files: the go command writes to the user's home
@@ -49,6 +51,18 @@ func readGoRoot(dir string) (goRoot, bool) {
 	release, _, _ := strings.Cut(string(content), "\n")
 	release, _, _ = strings.Cut(strings.TrimSpace(release), " ")
 	return goRoot{dir, release}, filepath.IsAbs(dir) && version.IsValid(release)
+}
+
+// OpenToShell lets a shell block's own go commands read the toolchain and the downloaded modules,
+// which a private home would hide. It returns the variables that say where they are.
+func OpenToShell(host *engine.Host) []string {
+	root, err := findGoRoot(host.Config.Root)
+	if err != nil {
+		return nil
+	}
+	modules := moduleCache()
+	host.Box.AllowRead(root.dir, modules)
+	return []string{"GOMODCACHE=" + modules}
 }
 
 // moduleCache returns the folder in which the go command keeps the user's downloaded modules.

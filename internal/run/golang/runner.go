@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"nbcheck/internal/names/gocode"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
@@ -71,7 +70,7 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 		}
 		outputs := out.Outputs()
 		for i := range outputs {
-			outputs[i].Text = r.job.Room.Outside(gocode.PageNames(outputs[i].Text))
+			outputs[i].Text = r.job.Room.Outside(t.plain(outputs[i].Text))
 		}
 		result.Outputs = append(result.Outputs, outputs...)
 		return answer, outcome.Printed(outputs, outcome.Stdout), err

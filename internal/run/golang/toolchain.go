@@ -1,14 +1,12 @@
 package golang
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	_ "embed"
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -34,6 +32,8 @@ type toolchain struct {
 
 	// room is the only one that can write the cache. None of the project's code runs in it.
 	room func() (*sandbox.Room, error)
+
+	statements sync.Map // for each module's folder, a function that calls listStatements once
 }
 
 func newToolchain(host *engine.Host, root goRoot) *toolchain {
@@ -128,7 +128,7 @@ func (c *toolchain) prepareCache() error {
 	if _, err := os.Stat(filepath.Join(c.cache, "build")); err != nil {
 		c.host.Say("compiling Go's standard library for the first time")
 	}
-	if err := writeFile(filepath.Join(c.cache, "config", "go", "telemetry", "mode"), "off"); err != nil {
+	if err := writeFiles(c.cache, map[string]string{"config/go/telemetry/mode": "off"}); err != nil {
 		return err
 	}
 	for _, dir := range []string{"bin", "tmp"} {
@@ -144,50 +144,6 @@ func (c *toolchain) prepareCache() error {
 		}
 	}
 	return nil
-}
-
-func writeFile(path, content string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(path, []byte(content), 0o644)
-}
-
-func executableSuffix() string {
-	if runtime.GOOS == "windows" {
-		return ".exe"
-	}
-	return ""
-}
-
-// goCommand runs the go command, confined and offline. It returns what a failed one printed.
-func (c *toolchain) goCommand(ctx context.Context, scratch string, env []string, args ...string) (complaint string, err error) {
-	room, err := c.room()
-	if err != nil {
-		return "", err
-	}
-	var output bytes.Buffer
-	process, err := room.Start(sandbox.Command{
-		Path: filepath.Join(c.root.dir, "bin", "go"+executableSuffix()), Args: args, Stdout: &output, Stderr: &output,
-		Env: append([]string{
-			"GOROOT=" + c.root.dir, "GOCACHE=" + filepath.Join(c.cache, "build"), "GOMODCACHE=" + c.modules, "GOTMPDIR=" + scratch,
-			"XDG_CONFIG_HOME=" + filepath.Join(c.cache, "config"), "GOENV=off", "GOFLAGS=", "GOPROXY=off", "GOTOOLCHAIN=local",
-			"GOGC=400", // the compiler and the linker are short-lived, and spend a fifth of their time collecting
-		}, env...),
-	})
-	if err != nil {
-		return "", err
-	}
-	defer context.AfterFunc(ctx, process.Kill)()
-	switch exit := process.Wait(); {
-	case ctx.Err() != nil:
-		return "", ctx.Err()
-	case exit.Code == 0 && exit.Signal == 0:
-		return "", nil
-	case exit.Signal != 0 || output.Len() == 0:
-		return "", fmt.Errorf("go %s: %s", args[0], exit)
-	}
-	return room.Outside(strings.TrimSpace(output.String())), nil
 }
 
 func (c *toolchain) command(t *target) (sandbox.Command, error) {

@@ -22,8 +22,10 @@ __nbcheck_begin() {
 	return "$1"
 }
 
-# Saves the shell's state, for another to carry on from if this one is ended, and replies.
+# Saves the shell's state, for another to carry on from if this one is ended, and replies. As
+# in a script, the last command's status counts even where the trap ignores it: `make && make test`.
 __nbcheck_end() {
+	if [ "$__nbcheck_status" = 0 ]; then __nbcheck_status=$2; fi
 	{ declare -p; declare -f; alias; printf 'cd %q\n' "$PWD"; } >|"$__nbcheck_dir.state"
 	printf '%s\n' "$1" >&62
 	printf '%s%s %s\n' "$1" "$__nbcheck_status" "$__nbcheck_line" >&61

@@ -95,7 +95,7 @@ func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr i
 		redirect, stderr = "2>&1", stdout
 	}
 	// The lines around the script are kept out of a trace, in case the page has run `set -x`.
-	request += fmt.Sprintf("{ __nbcheck_begin && :; } 2>/dev/null\n. %s </dev/null %s\n{ __nbcheck_end %s; } 2>/dev/null\n",
+	request += fmt.Sprintf("{ __nbcheck_begin && :; } 2>/dev/null\n. %s </dev/null %s\n{ __nbcheck_end %s $?; } 2>/dev/null\n",
 		quote(s.inside+"/"+name), redirect, s.process.Mark)
 
 	answer, err := s.process.Ask(ctx, request, stdout, stderr, limit)
@@ -127,6 +127,9 @@ func (s *session) failure(script *source.Text, answer stepper.Answer) *outcome.E
 	// bash's own complaint is the cause if it is the last thing that was printed.
 	if all := s.position.FindAllStringSubmatch(printed, -1); len(all) > 0 && strings.HasSuffix(strings.TrimSpace(printed), all[len(all)-1][0]) {
 		last := all[len(all)-1]
+		if len(all) > 1 && strings.HasPrefix(last[3], "`") {
+			last = all[len(all)-2] // after a syntax error, bash quotes the line
+		}
 		failure.Text = last[3]
 		if line == 0 && last[1] == strconv.Itoa(s.scripts) {
 			line, _ = strconv.Atoi(last[2])

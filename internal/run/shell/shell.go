@@ -4,7 +4,9 @@ package shell
 import (
 	"cmp"
 	"context"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,18 +15,34 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/golang"
+	"nbcheck/internal/run/pyhost"
 	"nbcheck/internal/run/stepper"
 	"nbcheck/internal/source"
 )
 
 // Engine runs shell blocks.
-type Engine struct{ host *engine.Host }
+type Engine struct {
+	host *pyhost.Host
+	env  []string
+}
 
 // New returns the shell engine.
-func New(host *engine.Host) *Engine { return &Engine{host} }
+func New(host *pyhost.Host) *Engine { return &Engine{host: host} }
 
-// Prepare does nothing: a shell starts at once.
-func (*Engine) Prepare(context.Context, []*engine.Job) {}
+// Prepare gives the shell the project's Go and Python, if it has them.
+func (e *Engine) Prepare(ctx context.Context, _ []*engine.Job) {
+	e.env = golang.OpenToShell(e.host.Host)
+	python, err := e.host.Interpreter(ctx)
+	if err != nil {
+		return
+	}
+	e.env = append(e.env, python.Env()...)
+	// A Python that PATH already finds must not bring the rest of its folder to the front.
+	if onPath, _ := exec.LookPath(filepath.Base(python.Path)); onPath == python.Path {
+		e.env = append(e.env, "PATH="+os.Getenv("PATH"))
+	}
+}
 
 // Close does nothing: no shell outlives its page.
 func (*Engine) Close() {}
@@ -41,10 +59,13 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		return err
 	}
 	defer s.close()
+	s.env = e.env
 	if e.host.Coverage != nil {
-		if s.env, err = e.host.Coverage.ShellEnv(job); err != nil {
+		measuring, err := e.host.Coverage.ShellEnv(job)
+		if err != nil {
 			return err
 		}
+		s.env = slices.Concat(e.env, measuring)
 	}
 	for _, block := range job.Blocks {
 		if !job.Begin(block) {
@@ -102,8 +123,10 @@ func (s *session) runTranscript(ctx context.Context, result *outcome.Result) err
 		}
 		outputs := s.outputs(out)
 		result.Outputs = append(result.Outputs, outputs...)
+		printed := outcome.Printed(outputs, outcome.Stdout)
 		statusShown := i+1 < len(exchanges) && strings.Contains(exchanges[i+1].command.Value, "$?")
-		if failure != nil && (failure.Fatal || !statusShown) {
+		documented := statusShown || !markers.Raises && e.showsTheEndOf(block.Code, printed)
+		if failure != nil && (failure.Fatal || !documented) {
 			result.Error = cmp.Or(result.Error, failure)
 			if failure.Fatal || !markers.Raises && !markers.MayRaise {
 				if !time.Now().Before(deadline) {
@@ -114,10 +137,18 @@ func (s *session) runTranscript(ctx context.Context, result *outcome.Result) err
 			}
 		}
 		if result.Compared {
-			result.Mismatches = append(result.Mismatches, e.compare(block.Code, outcome.Printed(outputs, outcome.Stdout))...)
+			result.Mismatches = append(result.Mismatches, e.compare(block.Code, printed)...)
 		}
 	}
 	return nil
+}
+
+// showsTheEndOf reports whether the page shows what a command printed, and spells out its last line.
+// That is where a command says that it has failed, so the page means to show the failure.
+func (e exchange) showsTheEndOf(code *source.Text, got string) bool {
+	want := strings.TrimSpace(code.Value[e.shown.Start:e.shown.End])
+	lastLine := want[strings.LastIndexByte(want, '\n')+1:]
+	return lastLine != "" && !strings.Contains(lastLine, "...") && len(e.compare(code, got)) == 0
 }
 
 // compare holds what a command printed against the page. Lines that look like remarks may be either.

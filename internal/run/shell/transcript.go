@@ -81,10 +81,17 @@ func firstLine(text string) string {
 }
 
 func incomplete(command string) bool {
-	_, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return syntax.IsIncomplete(err)
+	}
+	for node := range syntax.Preorder(file) {
+		if r, ok := node.(*syntax.Redirect); ok && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) && !r.ClosePos.IsValid() {
+			return true
+		}
+	}
 	line := strings.TrimSuffix(command, "\n")
-	escaped := (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1
-	return escaped || err != nil && (syntax.IsIncomplete(err) || strings.Contains(err.Error(), "unclosed here-document"))
+	return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1
 }
 
 // withoutRemarks drops the blank lines and `# ` lines that end an output.

@@ -54,6 +54,7 @@ func run(path string) error {
 		gocode.DriverPath + "/driver": {
 			"Open": reflect.ValueOf(driver.Open), "Add": reflect.ValueOf(driver.Add),
 			"Returned": reflect.ValueOf(driver.Returned), "Serve": reflect.ValueOf(driver.Serve),
+			"Fatal": reflect.ValueOf(driver.Fatal), "Fatalf": reflect.ValueOf(driver.Fatalf), "Fatalln": reflect.ValueOf(driver.Fatalln),
 		},
 	}
 	// yaegi looks for an interface's wrapper in the package that declares it.
@@ -69,15 +70,13 @@ func run(path string) error {
 		export(exports, importer, path)
 	}
 
-	yaegi := interp.New(interp.Options{Unrestricted: true, Args: os.Args})
+	// The key "fmt/fmt" makes yaegi put stand-ins for the streams, the logger and the flags in place.
+	// Without them, only the built-in print and println use Stdout, and Go's write to standard error.
+	exports["./fmt/fmt"] = exports["fmt/fmt"]
+	delete(exports, "fmt/fmt")
+	yaegi := interp.New(interp.Options{Unrestricted: true, Stdout: os.Stderr})
 	if err := yaegi.Use(exports); err != nil {
 		return err
-	}
-	// Use has put stand-ins for the streams and the logger in place, which a child does not need.
-	for _, path := range []string{"log/log", "os/os", "flag/flag"} {
-		if err := yaegi.Use(interp.Exports{path: exports[path]}); err != nil {
-			return err
-		}
 	}
 	_, err = yaegi.Eval(string(source))
 	return err

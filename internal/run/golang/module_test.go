@@ -1,0 +1,108 @@
+package golang
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/testenv"
+)
+
+const teaSource = `package tea
+
+import (
+	"example.com/leaf"
+	"example.com/tea/internal/water"
+)
+
+func Brew(strong bool) int {
+	if strong {
+		return 2 * leaf.Grams
+	}
+	return water.Litres()
+}
+`
+
+// teaModule returns a module whose one dependency comes from where the extra files put it.
+func teaModule(t *testing.T, extra map[string]string) string {
+	files := map[string]string{
+		"go.mod":                  "module example.com/tea\ngo 1.22\nrequire example.com/leaf v1.0.0\n",
+		"tea.go":                  teaSource,
+		"tea_test.go":             "package tea\nfunc init() { panic(\"tests must not run\") }\n",
+		"internal/water/water.go": "package water\nfunc Litres() int { return 1 }\n",
+		"cmd/tea/main.go":         "package main\nfunc main() { println() }\n",
+		"menu.txt":                "green",
+	}
+	maps.Copy(files, extra)
+	return testenv.Tree(t, files)
+}
+
+const leafSource = "package leaf\nconst Grams = 3\n"
+
+var inWorkspace = map[string]string{
+	"go.work": "go 1.22\nuse .\nreplace example.com/leaf => ./leaf\n", "leaf/go.mod": "module example.com/leaf\ngo 1.22\n", "leaf/leaf.go": leafSource,
+}
+
+func TestModulePages(t *testing.T) {
+	s := setup("auto")
+	s.Root = teaModule(t, map[string]string{
+		"vendor/modules.txt":              "# example.com/leaf v1.0.0\n## explicit\nexample.com/leaf\n",
+		"vendor/example.com/leaf/leaf.go": leafSource,
+		"broken/broken.go":                "package broken\nvar Size int = \"large\"\n",
+	})
+	s.Fixtures(t, "testdata/module")
+}
+
+func TestAnEditOfTheModuleIsSeen(t *testing.T) {
+	s := setup("auto")
+	s.Root = teaModule(t, inWorkspace)
+	page := fence("fmt.Println(tea.Brew(true)) // Output: 6")
+	if result := s.Run(t, page)[0].Results[0]; result.Status != outcome.Passed {
+		t.Fatalf("before: %+v", result)
+	}
+	if err := os.WriteFile(filepath.Join(s.Root, "tea.go"), []byte(strings.Replace(teaSource, "2 *", "3 *", 1)), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if result := s.Run(t, page)[0].Results[0]; len(result.Mismatches) != 1 || result.Mismatches[0].Got != "9" {
+		t.Errorf("after: %+v", result)
+	}
+}
+
+func TestMissingDependencyIsUnverified(t *testing.T) {
+	s := setup("auto")
+	s.Root = teaModule(t, nil)
+	results := s.Run(t, fence("package main\nimport \"example.com/tea\"\nfunc main() { tea.Brew(true) }")+fence("println()"))[0].Results
+	if results[0].Status != outcome.Unverified || results[0].Missing != missingModule || results[1].Status != outcome.Passed {
+		t.Errorf("got %+v and %+v", results[0], results[1])
+	}
+}
+
+func TestCoverage(t *testing.T) {
+	s := setup("auto")
+	s.Root = teaModule(t, inWorkspace)
+	var got []string
+	s.Host.Coverage = &engine.Coverage{GoProfile: func(_ *engine.Job, dir, modulePath, profile string) error {
+		got = append(got, dir+" "+modulePath+"\n"+profile)
+		return nil
+	}}
+	s.Run(t,
+		fence("tea.Brew(true)")+fence("log.Fatal()"),
+		fence("package main\nimport \"example.com/tea\"\nfunc main() { tea.Brew(false) }"),
+		fence("println()"))
+	profile := func(strong, weak string) string {
+		return s.Root + " example.com/tea\nmode: set\n" +
+			"example.com/tea/cmd/tea/main.go:2.13,2.26 1 0\n" +
+			"example.com/tea/internal/water/water.go:2.19,2.31 1 " + weak + "\n" +
+			"example.com/tea/tea.go:12.2,12.23 1 " + weak + "\n" +
+			"example.com/tea/tea.go:8.28,9.12 1 1\n" +
+			"example.com/tea/tea.go:9.12,11.3 1 " + strong + "\n"
+	}
+	if want := []string{profile("1", "0"), profile("0", "1")}; !slices.Equal(got, want) {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
