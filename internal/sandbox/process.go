@@ -53,10 +53,10 @@ func (r *Room) start(command Command, program confine.Program) (*Process, error)
 				return nil, err
 			}
 		}
-		program.Path = r.Inside(path)
+		program.Path = path
 		program.Args = append([]string{program.Path}, command.Args...)
 	}
-	program.Dir = r.Inside(cmp.Or(command.Dir, r.view.Project))
+	program.Dir = r.Inside(cmp.Or(command.Dir, r.box.policy.Project))
 	program.Env = (&exec.Cmd{Env: r.environment(command.Env)}).Environ() // keeps the last of each name
 
 	streams, err := connect(command)

@@ -1,11 +1,19 @@
 package sandbox
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
-
-	"github.com/bmatcuk/doublestar/v4"
+	"strings"
+	"sync"
+	"time"
 
 	"nbcheck/internal/sandbox/confine"
 )
@@ -24,60 +32,136 @@ type Room struct {
 	options RoomOptions
 	view    *confine.View
 	cell    *confine.Cell
+	opened  time.Time // by the file system's clock
+	close   func() error
 }
+
+// forkable is the part of the scratch folder for rooms that a warm process may fork into. Under
+// Landlock a fork can only lose rights, so the warm process can write all of it.
+const forkable = "f"
 
 // Room makes a room.
 func (s *Sandbox) Room(options RoomOptions) (*Room, error) {
-	s.mu.Lock()
-	s.rooms++
-	view := &confine.View{Dir: filepath.Join(s.scratch, strconv.Itoa(s.rooms)), Project: s.policy.Project}
-	s.mu.Unlock()
-	if err := os.MkdirAll(view.Outside(confine.Exchange), 0o700); err != nil {
-		return nil, err
-	}
-	cell, err := s.driver.Open(view)
-	return &Room{box: s, options: options, view: view, cell: cell}, err
+	return s.room(options, func(*confine.View) {})
 }
 
-// Close ends the room's processes and discards its files.
-func (r *Room) Close() error {
-	r.cell.Close()
-	return os.RemoveAll(r.view.Dir)
+func (s *Sandbox) room(options RoomOptions, adjust func(*confine.View)) (*Room, error) {
+	r := &Room{box: s, options: options}
+	r.view = r.plan()
+	adjust(r.view)
+	err := r.furnish()
+	if err == nil {
+		r.cell, err = s.driver.Open(r.view)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot make a room in the sandbox: %w", err), confine.RemoveTree(r.view.Dir))
+	}
+	r.close = sync.OnceValue(func() error {
+		r.cell.Close()
+		return errors.Join(r.keep(), confine.RemoveTree(r.view.Dir))
+	})
+	return r, nil
 }
+
+func (r *Room) plan() *confine.View {
+	s := r.box
+	view := &confine.View{Dir: s.setup.Scratch, Network: r.options.Network}
+	if r.Forkable() {
+		view.Dir = filepath.Join(view.Dir, forkable)
+	}
+	for _, address := range r.options.Services {
+		view.Services = append(view.Services, lookUp(address))
+	}
+	for _, dir := range s.granted.write {
+		view.Write = append(view.Write, resolve(dir, nil))
+	}
+	if r.options.WriteCache != "" {
+		view.Write = append(view.Write, resolve(s.Cache(r.options.WriteCache), nil))
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rooms++
+	view.Dir = filepath.Join(view.Dir, strconv.Itoa(s.rooms))
+	view.Read, view.Links, view.Hidden = slices.Clone(s.access.read), maps.Clone(s.access.links), slices.Clone(s.access.hidden)
+	// A trusted step does not write the project, and its cache is keyed by the real paths.
+	if s.confined() && s.setup.Backend != confine.Namespaces && r.options.WriteCache == "" {
+		view.Copy = filepath.Join(view.Outside(confine.Copied), filepath.Base(s.setup.Project))
+	}
+	return view
+}
+
+// lookUp finds the addresses at which a service answers. A name may have others, such as localhost's
+// ::1, at which a room must be refused as any client is, so that it goes on to the next.
+func lookUp(address string) confine.Service {
+	host, _, _ := net.SplitHostPort(address)
+	service := confine.Service{Host: host}
+	if connection, err := net.DialTimeout("tcp", address, 5*time.Second); err == nil {
+		connection.Close()
+		answered := connection.RemoteAddr().(*net.TCPAddr).AddrPort()
+		service.Addresses = []netip.AddrPort{netip.AddrPortFrom(answered.Addr().Unmap(), answered.Port())}
+	}
+	return service
+}
+
+// furnish makes the room's own folders.
+func (r *Room) furnish() error {
+	if err := os.MkdirAll(r.view.Outside(confine.Exchange), 0o700); err != nil {
+		return err
+	}
+	info, err := os.Stat(r.view.Dir)
+	if err != nil {
+		return err
+	}
+	if r.opened = info.ModTime(); !r.box.confined() {
+		return nil
+	}
+	home := r.view.Outside(confine.Home)
+	return cmp.Or(os.Mkdir(r.view.Outside(confine.Temp), 0o700), os.Mkdir(home, 0o700), r.linkGranted(home), r.box.fonts.install(home))
+}
+
+// linkGranted puts what a trusted config opens in the user's home at the same place in the room's,
+// where programs look for it.
+func (r *Room) linkGranted(home string) error {
+	var linked []string
+	for _, path := range slices.Sorted(slices.Values(slices.Concat(r.box.granted.read, r.box.granted.write))) {
+		name, inside := confine.Relative(r.box.home, path)
+		if r.box.home == "" || !inside || name == "." || confine.Within(path, linked...) {
+			continue
+		}
+		linked = append(linked, path)
+		link := filepath.Join(home, name)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(path, link)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close ends the room's processes and discards its files, once --keep has saved them.
+func (r *Room) Close() error { return r.close() }
 
 // Inside is the path at which confined code sees a file of the project.
-func (r *Room) Inside(path string) string { return path }
+func (r *Room) Inside(path string) string {
+	for _, project := range []string{r.box.policy.Project, r.box.setup.Project} {
+		if name, inside := confine.Relative(project, path); inside && r.view.Copy != "" {
+			return filepath.Join(r.view.Copy, name)
+		}
+	}
+	return path
+}
 
 // Outside turns the paths in a text that confined code wrote back into real ones.
-func (r *Room) Outside(text string) string { return text }
+func (r *Room) Outside(text string) string {
+	if r.view.Copy == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, r.view.Copy, r.box.policy.Project)
+}
 
 // Exchange is a folder with a short path that both nbcheck and confined code can write.
 func (r *Room) Exchange() (outside, inside string) {
-	return r.view.Outside(confine.Exchange), r.view.Inside(r.box.backend, confine.Exchange)
+	return r.view.Outside(confine.Exchange), r.part(confine.Exchange)
 }
 
-// Collect reads the files that the room's code wrote in the project and that match a glob. Globs
-// and keys are slash-separated paths from the project's root. Links are never followed.
-func (r *Room) Collect(globs []string) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	for _, glob := range globs {
-		names, err := doublestar.Glob(os.DirFS(r.view.Project), glob, doublestar.WithFilesOnly())
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range names {
-			if files[name], err = os.ReadFile(filepath.Join(r.view.Project, name)); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return files, nil
-}
-
-// Explain says whether the sandbox caused the failure that text describes, and which setting would
-// allow what was denied. Unverified means that another machine's sandbox would have allowed it.
-func (r *Room) Explain(text string) (reason string, unverified bool) { return "", false }
-
-func (r *Room) environment(extra []string) []string {
-	return append(append(os.Environ(), r.box.policy.Env...), extra...)
-}
+func (r *Room) part(part confine.Part) string { return r.view.Inside(r.box.setup.Backend, part) }

@@ -1,12 +1,17 @@
 // Package sandbox runs a project's code where it cannot change the checkout, read credentials or
-// reach the network. A Sandbox lasts for a run, and gives each document a Room.
+// reach the network. A Sandbox lasts for a run, and gives each document a Room. This package
+// decides what a room holds; package confine enforces it.
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"sync"
 
 	"nbcheck/internal/config"
@@ -25,59 +30,132 @@ type Policy struct {
 
 // Sandbox makes rooms. Its methods are safe for concurrent use.
 type Sandbox struct {
-	policy  Policy
-	scratch string
-	driver  *confine.Driver
-	backend confine.Backend
+	policy   Policy
+	granted  granted
+	home     string // the user's real one
+	setup    confine.Setup
+	driver   *confine.Driver
+	rejected []string // why each better backend is not in use
 
-	mu    sync.Mutex
-	rooms int
+	mu     sync.Mutex
+	rooms  int
+	access access
+	fonts  fonts
 }
 
 // RunChildIfAsked must be the first call in main and in TestMain. In a process that the sandbox
 // has started from the same binary, it does that process's job and never returns.
-func RunChildIfAsked() { confine.RunChildIfAsked() }
+func RunChildIfAsked() {
+	confine.RunChildIfAsked()
+	runProbeIfAsked()
+}
 
 // Open makes a sandbox, and probes that it holds.
 func Open(ctx context.Context, policy Policy) (*Sandbox, error) {
-	if !policy.Disabled {
-		return nil, errors.New("code cannot be confined on this machine; pass --no-sandbox to run it with all your rights")
+	if policy.Disabled {
+		return open(ctx, policy, confine.None)
 	}
-	scratch, err := os.MkdirTemp("", "nbcheck-")
+	return open(ctx, policy, confine.Backends()...)
+}
+
+// open uses the first of the backends that holds.
+func open(ctx context.Context, policy Policy, backends ...confine.Backend) (*Sandbox, error) {
+	project, err := filepath.EvalSymlinks(policy.Project)
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{policy: policy, scratch: scratch, backend: confine.None}
-	s.driver, err = confine.Launch(confine.Setup{Backend: s.backend, Scratch: scratch})
-	return s, err
+	s := &Sandbox{policy: policy, access: access{links: map[string]string{}}, setup: confine.Setup{Project: project}}
+	if home, err := os.UserHomeDir(); err == nil {
+		s.home, _ = filepath.EvalSymlinks(home) // it need not exist
+	}
+	if s.granted, err = grant(policy, s.home); err != nil {
+		return nil, err
+	}
+	s.setup.Limits = s.granted.limits
+	switch {
+	case policy.Disabled:
+	case project == filepath.Dir(project):
+		return nil, fmt.Errorf("the project's root is %s, which leaves the sandbox nothing to protect; run nbcheck in the project's own folder, or pass --no-sandbox", project)
+	default:
+		s.setup.Hidden = s.secrets()
+	}
+	for _, backend := range backends {
+		if err = s.launch(ctx, backend); err == nil {
+			return s, nil
+		} else if policy.Disabled || ctx.Err() != nil {
+			return nil, cmp.Or(ctx.Err(), err)
+		}
+		s.rejected = append(s.rejected, fmt.Sprintf("%s: %v", backend, err))
+	}
+	return nil, fmt.Errorf("code cannot be confined on this machine (%s); pass --no-sandbox to run it with all your rights",
+		cmp.Or(strings.Join(s.rejected, "; "), "there is no sandbox for "+runtime.GOOS))
 }
+
+func (s *Sandbox) launch(ctx context.Context, backend confine.Backend) (err error) {
+	s.setup.Backend = backend
+	if s.setup.Scratch, err = makeScratch(s.setup.Project); err != nil {
+		return err
+	}
+	if s.driver, err = confine.Launch(s.setup); err != nil {
+		return errors.Join(err, confine.RemoveTree(s.setup.Scratch))
+	}
+	if !s.confined() {
+		return nil
+	}
+	s.openSystem()
+	if err := s.probe(ctx); err != nil {
+		return errors.Join(err, s.Close())
+	}
+	return nil
+}
+
+// makeScratch makes a folder for the rooms outside the project, where they would see each other.
+func makeScratch(project string) (string, error) {
+	cache, _ := os.UserCacheDir()
+	err := errors.New("every temporary folder lies in the project")
+	for _, base := range []string{os.TempDir(), "/tmp", "/var/tmp", cache} {
+		base, unusable := filepath.EvalSymlinks(base)
+		if unusable != nil || !filepath.IsAbs(base) || confine.Within(base, project) {
+			continue
+		}
+		var scratch string
+		if scratch, err = os.MkdirTemp(base, "nbcheck-"); err == nil {
+			return scratch, nil
+		}
+	}
+	return "", fmt.Errorf("%w; set TMPDIR", err)
+}
+
+func (s *Sandbox) confined() bool { return s.setup.Backend != confine.None }
 
 // Close ends every process and removes every scratch file.
 func (s *Sandbox) Close() error {
 	s.driver.Close()
-	return os.RemoveAll(s.scratch)
+	return confine.RemoveTree(s.setup.Scratch)
 }
 
 // Notes says what the config asked for and was not granted. The user should see them.
-func (s *Sandbox) Notes() []string { return nil }
-
-// AllowRead opens installed software, such as an interpreter's environment, to the rooms that are
-// made from now on. The paths may come from the project's own programs, so each is granted only if
-// it is what it claims to be; Room.Explain tells of the others.
-func (s *Sandbox) AllowRead(paths ...string) {}
+func (s *Sandbox) Notes() []string { return s.granted.notes }
 
 // Cache returns a folder that outlasts the run. Rooms made from now on can read it, at this same
 // path; only one that names it in RoomOptions.WriteCache can write it.
 func (s *Sandbox) Cache(name string) string {
-	base, err := os.UserCacheDir()
-	dir := filepath.Join(base, "nbcheck", name)
-	if err != nil || os.MkdirAll(dir, 0o700) != nil {
-		dir = filepath.Join(s.scratch, "cache", name)
-		_ = os.MkdirAll(dir, 0o700)
-	}
+	dir := s.cacheDir(name)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.access.allow(dir, s.setup.Project)
 	return dir
 }
 
-// PrepareFonts gives the rooms that are made from now on a ready matplotlib font cache for the
-// interpreter that command names (Path and Env). It takes a second the first time on a machine.
-func (s *Sandbox) PrepareFonts(ctx context.Context, python Command) {}
+// cacheDir falls back on a folder that lasts for the run where the user has no cache, or keeps it
+// in the project, whose files a pull request supplies.
+func (s *Sandbox) cacheDir(name string) string {
+	if base, err := os.UserCacheDir(); err == nil {
+		if dir := filepath.Join(base, "nbcheck", name); !confine.Within(resolve(dir, nil), s.setup.Project) && os.MkdirAll(dir, 0o700) == nil {
+			return dir
+		}
+	}
+	dir := filepath.Join(s.setup.Scratch, "cache", name)
+	_ = os.MkdirAll(dir, 0o700) // its first use reports the failure
+	return dir
+}

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	_ "embed"
+	"path/filepath"
 
 	"nbcheck/internal/sandbox/confine"
 )
@@ -16,8 +17,8 @@ var ForkServerSource string
 // has a network or services, which a warm process lacks and so cannot pass on.
 var ErrNoFork = confine.ErrNoFork
 
-// Warm is a Python process that waits to be forked. It has no network and no secrets, and cannot
-// write the project. Its methods are safe for concurrent use.
+// Warm is a Python process that waits to be forked. It is confined as a room's process is, and
+// has no network. Its methods are safe for concurrent use.
 type Warm struct {
 	*Process
 	room  *Room
@@ -29,7 +30,12 @@ func (s *Sandbox) StartWarm(command Command) (*Warm, error) {
 	if !confine.Forks {
 		return nil, ErrNoFork
 	}
-	room, err := s.Room(RoomOptions{})
+	room, err := s.room(RoomOptions{}, func(view *confine.View) {
+		view.Warm, view.Copy = true, ""
+		if s.setup.Backend == confine.Landlock {
+			view.Write = append(view.Write, filepath.Join(s.setup.Scratch, forkable))
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +49,7 @@ func (s *Sandbox) StartWarm(command Command) (*Warm, error) {
 
 // Forkable reports whether Fork can start a process in the room.
 func (r *Room) Forkable() bool {
-	return confine.Forks && (r.box.policy.Disabled || !r.options.Network && len(r.options.Services) == 0)
+	return confine.Forks && (!r.box.confined() || !r.options.Network && len(r.options.Services) == 0 && r.options.WriteCache == "")
 }
 
 // Fork starts a copy of the warm process, as confined to the room as a cold one. There, serve()

@@ -4,6 +4,7 @@ package confine
 
 import (
 	"errors"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -26,33 +27,34 @@ var ErrNoFork = errors.New("warm processes cannot be forked here")
 // Setup is what holds for all of a driver's cells.
 type Setup struct {
 	Backend Backend
-	Scratch string // holds every view's Dir, and is removed even if nbcheck is killed
+	Scratch string   // holds every view's Dir, and is removed even if nbcheck is killed
+	Project string   // has no symbolic link in it
+	Hidden  []string // files and folders that cannot be read, though what holds them can
 	Limits  Limits
 }
 
-// Limits bound the processes of one cell.
+// Limits bound the processes of one cell. Zero is no limit.
 type Limits struct {
 	Memory, FileSize uint64 // in bytes
 	Processes        int
 }
 
-// View is all that the processes of one cell can reach. Paths are absolute.
+// View is all that the processes of one cell can reach, besides the project. Paths are absolute.
 type View struct {
-	Dir      string   // the cell's own folder, which holds its Parts
-	Project  string   // has no symbolic link in it
-	Copy     string   // the project's writable stand-in, where no overlay can be mounted
-	Hidden   []string // files and folders that cannot be read, though what holds them can
-	Read     []string
-	Write    []string
-	Network  bool
-	Services []Service
-	Warm     bool // its process forks into other cells
+	Dir         string            // the cell's own folder, which holds its Parts
+	Copy        string            // the project's writable stand-in, where no overlay can be mounted
+	Read, Write []string          // outside the project, with no symbolic link in them
+	Links       map[string]string // the symbolic links that lead to those, and their targets
+	Hidden      []string          // more than the Setup's, outside the project
+	Network     bool
+	Services    []Service
+	Warm        bool // its process forks into other cells
 }
 
 // Service is a TCP server that a cell may connect to.
 type Service struct {
 	Host      string
-	Addresses []string // ip:port
+	Addresses []netip.AddrPort
 }
 
 // Part is a folder of a cell's own.
@@ -65,6 +67,7 @@ const (
 	Exchange Part = "x"
 	Shared   Part = "shm"
 	Written  Part = "upper" // what was written through the overlay
+	Copied   Part = "p"     // holds the Copy
 )
 
 // Outside is where nbcheck finds a part.
@@ -78,8 +81,6 @@ func (v *View) Inside(backend Backend, part Part) string {
 		return v.Outside(part)
 	case part == Temp:
 		return "/tmp"
-	case part == Shared:
-		return "/dev/shm"
 	}
 	return "/nbcheck/" + string(part)
 }

@@ -1,3 +1,5 @@
+//go:build !linux
+
 package confine
 
 import (
@@ -11,6 +13,9 @@ const Forks = false
 
 // RunChildIfAsked does nothing: only Linux has a supervisor.
 func RunChildIfAsked() {}
+
+// Backends lists the ways to confine on this system, the best first.
+func Backends() []Backend { return nil }
 
 // Driver starts processes as nbcheck's own children.
 type Driver struct{ setup Setup }

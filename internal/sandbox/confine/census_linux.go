@@ -1,0 +1,170 @@
+package confine
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	censusInterval = 100 * time.Millisecond
+	// killLimit bounds the wait for a process that is stuck in the kernel.
+	killLimit = 5 * time.Second
+)
+
+// tags tell which task a process belongs to, however often it has forked or called setsid. A tag is
+// a value of RLIMIT_LOCKS, which every child inherits and Linux no longer enforces. Values fall as
+// ids rise, because a fork of a warm process can only lower its limits.
+type tags struct{ top uint64 }
+
+const mostTags = 1 << 24
+
+func newTags() tags {
+	var own unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_LOCKS, &own) // it cannot fail for this process
+	// At random, so that two runs do not take each other's processes for their own.
+	top := min(own.Max, 1<<62)
+	return tags{top - rand.Uint64N(top/2+1)}
+}
+
+func (t tags) value(id int) uint64 { return t.top - uint64(id) }
+
+// of returns the id of a process's task, or 0.
+func (t tags) of(pid int) int {
+	var limit unix.Rlimit
+	if pid <= 0 || unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) != nil || t.top-limit.Max > mostTags {
+		return 0
+	}
+	return int(t.top - limit.Max)
+}
+
+// cellOf returns the cell of a process or thread, or nil.
+func (s *supervisor) cellOf(pid int) *cell {
+	id := s.tags.of(pid)
+	var namespace string
+	if s.Backend == Namespaces { // where a process is free to change its tag, for a nested nbcheck's sake
+		namespace, _ = os.Readlink(procPath(pid, "ns/mnt"))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if t := s.tasks[id]; t != nil && namespace == "" {
+		return t.cell
+	}
+	for _, c := range s.cells {
+		if c.namespaces != nil && c.namespaces.name == namespace && c.namespaces.keeper.pid != pid {
+			return c
+		}
+	}
+	return nil
+}
+
+func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
+// numberedEntries lists the processes or descriptors in a folder of /proc.
+func numberedEntries(dir string) (numbers []int) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0)
+	for _, name := range names {
+		if number, err := strconv.Atoi(name); err == nil {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}
+
+// killAll kills the chosen processes, again and again until no fork of them is left.
+func (s *supervisor) killAll(chosen func(pid int) bool) {
+	deadline := time.Now().Add(killLimit)
+	for pause := 100 * time.Microsecond; time.Now().Before(deadline); pause = min(2*pause, 10*time.Millisecond) {
+		killed := slices.DeleteFunc(numberedEntries("/proc"), func(pid int) bool {
+			return !chosen(pid) || unix.Kill(pid, unix.SIGKILL) != nil
+		})
+		if !slices.ContainsFunc(killed, running) {
+			return
+		}
+		time.Sleep(pause)
+	}
+}
+
+// running is false for a zombie, which only waits for its parent.
+func running(pid int) bool {
+	stat, err := os.ReadFile(procPath(pid, "stat"))
+	return err == nil && !bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z"))
+}
+
+// enforceLimits ends the processes of a cell that has too many, or holds too much memory. Resource
+// limits cannot do that: they count one process's address space, or all of a user's threads.
+func (s *supervisor) enforceLimits() {
+	if s.Limits.Memory == 0 && s.Limits.Processes == 0 {
+		return
+	}
+	for range time.Tick(censusInterval) {
+		members := map[*cell][]int{}
+		for _, pid := range numberedEntries("/proc") {
+			if c := s.cellOf(pid); c != nil {
+				members[c] = append(members[c], pid)
+			}
+		}
+		for c, pids := range members {
+			if limit := s.Limits.exceededBy(pids); limit != "" {
+				s.stop(c, limit)
+			}
+		}
+	}
+}
+
+func (l Limits) exceededBy(pids []int) Limit {
+	switch {
+	case l.Processes > 0 && len(pids) > l.Processes:
+		return Processes
+	// The first sum is cheap, but counts a page once for each fork that shares it.
+	case l.Memory > 0 && memoryOf(pids, "status", "RssAnon", "RssShmem") > l.Memory &&
+		memoryOf(pids, "smaps_rollup", "Pss_Anon", "Pss_Shmem") > l.Memory:
+		return Memory
+	}
+	return ""
+}
+
+func memoryOf(pids []int, file string, fields ...string) (total uint64) {
+	for _, pid := range pids {
+		text, _ := os.ReadFile(procPath(pid, file)) // it may have ended
+		for _, field := range fields {
+			var kibibytes uint64
+			_, _ = fmt.Sscan(procField(text, field), &kibibytes)
+			total += kibibytes << 10
+		}
+	}
+	return total
+}
+
+// procField returns the value of a line such as "Name:\tvalue".
+func procField(text []byte, name string) string {
+	for line := range strings.Lines(string(text)) {
+		if value, found := strings.CutPrefix(line, name+":"); found {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}
+
+func (s *supervisor) stop(c *cell, limit Limit) {
+	s.mu.Lock()
+	for _, t := range s.tasks {
+		if t.cell == c {
+			t.exceeded.Store(&limit)
+		}
+	}
+	s.mu.Unlock()
+	s.killAll(func(pid int) bool { return s.cellOf(pid) == c })
+}

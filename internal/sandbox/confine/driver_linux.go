@@ -1,0 +1,140 @@
+package confine
+
+import (
+	"errors"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// Forks reports whether this system can fork warm processes into cells.
+const Forks = true
+
+// Backends lists the ways to confine on this system, the best first.
+func Backends() []Backend { return []Backend{Namespaces} }
+
+// Driver is nbcheck's end of a supervisor: a second process, which is the parent of all that runs
+// and outlives a killed nbcheck for long enough to clean up.
+type Driver struct {
+	supervisor *exec.Cmd
+	control    *net.UnixConn
+}
+
+// Launch starts a supervisor.
+func Launch(setup Setup) (*Driver, error) {
+	control, theirs, err := socketPair(unix.SOCK_SEQPACKET)
+	if err != nil {
+		return nil, err
+	}
+	supervisor := &exec.Cmd{
+		Path: "/proc/self/exe", Args: []string{"nbcheck", supervisorRole}, Env: []string{}, Dir: "/",
+		Stderr: os.Stderr, ExtraFiles: []*os.File{theirs},
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true}, // out of reach of what kills nbcheck's group
+	}
+	if setup.Backend == Namespaces {
+		err = inUserNamespace(supervisor.SysProcAttr, setup.Project)
+	}
+	if err == nil {
+		err = supervisor.Start()
+	}
+	theirs.Close()
+	if err != nil {
+		control.Close()
+		if refused, ok := errors.AsType[*os.PathError](err); ok && setup.Backend == Namespaces {
+			err = os.NewSyscallError("creating a user namespace", refused.Err)
+		}
+		return nil, err
+	}
+	d := &Driver{supervisor, control}
+	c, _, err := d.ask(request{Setup: &setup}, nil)
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, c.Close()
+}
+
+// Close ends every process and removes the scratch folder.
+func (d *Driver) Close() {
+	d.control.Close()
+	_ = d.supervisor.Wait() // it reports its own trouble
+}
+
+func (d *Driver) ask(r request, files []*os.File) (*call, int, error) {
+	c, err := dial(d.control, r, files)
+	if err != nil {
+		return nil, 0, errors.Join(errSupervisorGone, err)
+	}
+	var answer reply
+	if c.in.Decode(&answer) != nil {
+		answer.Error = errSupervisorGone.Error()
+	}
+	if answer.Error != "" {
+		c.Close()
+		return nil, 0, errors.New(answer.Error)
+	}
+	return c, answer.ID, nil
+}
+
+// Cell holds processes that share a view.
+type Cell struct {
+	driver *Driver
+	id     int
+	call   *call
+}
+
+// Open makes a cell.
+func (d *Driver) Open(view *View) (*Cell, error) {
+	c, id, err := d.ask(request{View: view}, nil)
+	return &Cell{d, id, c}, err
+}
+
+// Close ends the cell's processes, and returns when they are gone.
+func (c *Cell) Close() {
+	_ = c.call.CloseWrite()
+	_, _ = io.Copy(io.Discard, c.call)
+	c.call.Close()
+}
+
+// Task is a started process, with all that it starts.
+type Task struct {
+	ID int
+
+	call *call
+	wait func() Exit
+}
+
+// Start starts a program.
+func (c *Cell) Start(program Program) (*Task, error) {
+	conversation, id, err := c.driver.ask(request{Program: &program, Cell: c.id}, program.Files)
+	if err != nil {
+		return nil, err
+	}
+	task := &Task{ID: id, call: conversation, wait: sync.OnceValue(func() Exit {
+		var last reply
+		if conversation.in.Decode(&last) != nil {
+			return Exit{Code: -1, Signal: syscall.SIGKILL}
+		}
+		return last.Exit
+	})}
+	go func() {
+		task.wait()
+		_, _ = io.Copy(io.Discard, conversation) // until the cell closes
+		conversation.Close()
+	}()
+	return task, nil
+}
+
+// Wait waits for the first process to end.
+func (t *Task) Wait() Exit { return t.wait() }
+
+// Signal signals the first process.
+func (t *Task) Signal(signal syscall.Signal) { _ = t.call.send(command{Signal: signal}) }
+
+// Kill ends every process of the task.
+func (t *Task) Kill() { _ = t.call.send(command{Kill: true}) }

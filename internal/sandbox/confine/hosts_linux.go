@@ -1,0 +1,37 @@
+package confine
+
+import (
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+func addressesOf(services []Service) []netip.AddrPort {
+	var addresses []netip.AddrPort
+	for _, service := range services {
+		addresses = append(addresses, service.Addresses...)
+	}
+	slices.SortFunc(addresses, netip.AddrPort.Compare)
+	return slices.Compact(addresses)
+}
+
+// writeHosts writes an /etc/hosts for a cell that must find its services by name without DNS. It
+// returns "" if the cell needs none.
+func writeHosts(view *View) (string, error) {
+	var added []byte
+	for _, service := range view.Services {
+		if _, err := netip.ParseAddr(service.Host); err != nil && service.Host != "localhost" && !view.Network {
+			for _, address := range service.Addresses {
+				added = fmt.Appendf(added, "%s %s\n", address.Addr(), service.Host)
+			}
+		}
+	}
+	if added == nil {
+		return "", nil
+	}
+	known, _ := os.ReadFile("/etc/hosts") // a machine need not have one
+	path := filepath.Join(view.Dir, "hosts")
+	return path, os.WriteFile(path, append(added, known...), 0o644)
+}

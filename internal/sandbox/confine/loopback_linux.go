@@ -1,0 +1,89 @@
+package confine
+
+import (
+	"io"
+	"net"
+	"net/netip"
+	"strconv"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// loopbackScript brings up the one interface of a new network namespace, and gives it the addresses
+// of the cell's services.
+func loopbackScript(steps *script, services []Service) {
+	const socket4, socket6 = 0, 1 // the lowest descriptors, which the keeper has closed
+	request := func(name string, value any) []byte {
+		ifreq := make([]byte, 40)
+		copy(ifreq, name)
+		copy(ifreq[unix.IFNAMSIZ:], raw(value))
+		return ifreq
+	}
+	steps.add("socket", unix.SYS_SOCKET, unix.AF_INET, unix.SOCK_DGRAM, 0)
+	steps.add("starting the loopback interface", unix.SYS_IOCTL, socket4, unix.SIOCSIFFLAGS, request("lo", uint16(unix.IFF_UP)))
+	for i, address := range addressesOf(services) {
+		name := "adding the address " + address.Addr().String()
+		switch ip := address.Addr(); {
+		case ip.IsLoopback():
+			continue
+		case ip.Is4():
+			steps.add(name, unix.SYS_IOCTL, socket4, unix.SIOCSIFADDR,
+				request("lo:"+strconv.Itoa(i), unix.RawSockaddrInet4{Family: unix.AF_INET, Addr: ip.As4()}))
+		default:
+			const prefixLength, loopbackIndex = 128, 1
+			steps.add("socket", unix.SYS_SOCKET, unix.AF_INET6, unix.SOCK_DGRAM, 0)
+			steps.add(name, unix.SYS_IOCTL, socket6, unix.SIOCSIFADDR, append(ip.AsSlice(), raw([2]uint32{prefixLength, loopbackIndex})...))
+		}
+		steps.tolerate(unix.EEXIST) // two services on one host
+	}
+}
+
+// relayServices listens in the cell at each service's address, and relays to the real one.
+func relayServices(c *cell) error {
+	if c.Network {
+		return nil
+	}
+	for _, address := range addressesOf(c.Services) {
+		err := onOwnThread(func() error {
+			if err := unix.Setns(int(c.namespaces.net.Fd()), unix.CLONE_NEWNET); err != nil {
+				return err
+			}
+			listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(address))
+			if err == nil {
+				c.onClose(func() { listener.Close() })
+				go relay(listener, address)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func relay(listener *net.TCPListener, address netip.AddrPort) {
+	for {
+		inside, err := listener.AcceptTCP()
+		if err != nil {
+			return
+		}
+		go func() {
+			defer inside.Close()
+			outside, err := net.DialTCP("tcp", nil, net.TCPAddrFromAddrPort(address))
+			if err != nil {
+				return
+			}
+			defer outside.Close()
+			var both sync.WaitGroup
+			for _, ends := range [][2]*net.TCPConn{{inside, outside}, {outside, inside}} {
+				both.Go(func() {
+					_, _ = io.Copy(ends[0], ends[1]) // either side sees an error as the end
+					_ = ends[0].CloseWrite()
+				})
+			}
+			both.Wait()
+		}()
+	}
+}

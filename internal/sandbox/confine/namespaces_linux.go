@@ -1,0 +1,136 @@
+package confine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// The Namespaces backend runs the supervisor as the first process of a user and a PID namespace, so
+// nothing can outlive it. Each cell has mount, network, IPC and PID namespaces within those.
+
+// inUserNamespace sets a supervisor up to keep the user's ids, with capabilities.
+func inUserNamespace(attr *syscall.SysProcAttr, project string) (err error) {
+	attr.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID
+	uid, gid := os.Geteuid(), os.Getegid()
+	if uid == 0 {
+		attr.UidMappings, attr.GidMappings = everyID("/proc/self/uid_map"), everyID("/proc/self/gid_map")
+		return nil
+	}
+	attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: uid, Size: 1}}
+	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}}
+	attr.AmbientCaps = []uintptr{
+		unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_SYS_PTRACE, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE,
+		unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN,
+	}
+	var owner unix.Stat_t
+	if err := unix.Stat(project, &owner); err != nil || int(owner.Uid) != uid || int(owner.Gid) != gid {
+		return errors.New("an overlay cannot write a project that belongs to another user or group")
+	}
+	return nil
+}
+
+// everyID maps each id that exists here to itself, so that root can work in any user's checkout.
+func everyID(mapFile string) (ranges []syscall.SysProcIDMap) {
+	text, _ := os.ReadFile(mapFile) // without it there are no user namespaces, as starting one will say
+	for line := range strings.Lines(string(text)) {
+		var first, outside, size int
+		if _, err := fmt.Sscan(line, &first, &outside, &size); err == nil {
+			ranges = append(ranges, syscall.SysProcIDMap{ContainerID: first, HostID: first, Size: size})
+		}
+	}
+	return ranges
+}
+
+func (s *supervisor) prepareNamespaces() error {
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
+		return os.NewSyscallError("mounting in a user namespace", err)
+	}
+	if err := unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
+		return os.NewSyscallError("mounting /proc", err)
+	}
+	return s.prepareLayers()
+}
+
+// namespaces are one cell's.
+type namespaces struct {
+	keeper   *child // builds them, holds them and collects their orphans
+	name     string // of the mount namespace
+	pid, net *os.File
+}
+
+func (s *supervisor) openNamespaces(c *cell) error {
+	flags := unix.CLONE_NEWNS | unix.CLONE_NEWIPC
+	if !c.Network {
+		flags |= unix.CLONE_NEWNET
+	}
+	if !c.Warm { // a process can fork only into PID namespaces below its own
+		flags |= unix.CLONE_NEWPID
+	}
+	mounts, err := s.mountScript(c.View)
+	if err != nil {
+		return err
+	}
+	keeper, err := s.reaper.fork(uintptr(flags), func(report int) script { return keeperScript(c.View, mounts, report) })
+	if err != nil {
+		return err
+	}
+	files := map[string]*os.File{}
+	c.onClose(func() {
+		for _, file := range files {
+			file.Close()
+		}
+		_ = unix.Kill(keeper.pid, unix.SIGKILL)
+		select {
+		case <-keeper.status: // which comes after that of every process in its namespace
+		case <-time.After(killLimit):
+		}
+	})
+	for _, kind := range []string{"pid", "net", "ipc", "mnt"} {
+		if files[kind], err = os.Open(procPath(keeper.pid, "ns/"+kind)); err != nil {
+			return err
+		}
+		if kind != "pid" && (kind != "net" || !c.Network) {
+			c.enter.add("entering the "+kind+" namespace", unix.SYS_SETNS, files[kind], 0)
+		}
+	}
+	name, err := os.Readlink(procPath(keeper.pid, "ns/mnt"))
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	c.namespaces = &namespaces{keeper, name, files["pid"], files["net"]}
+	s.mu.Unlock()
+
+	var kept []int
+	if os.Geteuid() == 0 { // these reach only what is mounted writable
+		kept = append(kept, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN, unix.CAP_NET_BIND_SERVICE)
+	}
+	if c.Warm {
+		kept = append(kept, unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT)
+	}
+	keepCapabilities(&c.enter, kept...)
+	return relayServices(c)
+}
+
+// keeperScript is the whole life of a cell's first process. It never calls exec, which would cost
+// more than all the rest.
+func keeperScript(view *View, mounts script, report int) script {
+	const lastDescriptor, ignore = 1<<31 - 1, 1
+	var steps script
+	steps.add("close_range", unix.SYS_CLOSE_RANGE, 0, report-1, 0)
+	steps.add("close_range", unix.SYS_CLOSE_RANGE, report+1, lastDescriptor, 0)
+	if !view.Network {
+		loopbackScript(&steps, view.Services)
+	}
+	steps = append(steps, mounts...)
+	steps.add("sigaction", unix.SYS_RT_SIGACTION, int(unix.SIGCHLD), raw(sigaction{Handler: ignore}), 0, 8)
+	steps.add("close_range", unix.SYS_CLOSE_RANGE, 0, lastDescriptor, 0)
+	steps.add("ppoll", unix.SYS_PPOLL, 0, 0, 0, 0)
+	return steps
+}

@@ -1,0 +1,39 @@
+package confine
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Relative returns a clean path's name within a folder, if it is that folder or lies in it.
+func Relative(folder, path string) (name string, inside bool) {
+	if path == folder {
+		return ".", true
+	}
+	return strings.CutPrefix(path, strings.TrimSuffix(folder, string(filepath.Separator))+string(filepath.Separator))
+}
+
+// Within reports whether a clean path is one of the folders, or lies in one.
+func Within(path string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		rest, found := strings.CutPrefix(path, folder)
+		return found && folder != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
+	})
+}
+
+// RemoveTree removes a folder even if code has left read-only ones in it, as Go's module cache does.
+func RemoveTree(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // RemoveAll reports what is left
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

@@ -1,0 +1,161 @@
+package confine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const supervisorRole = "--sandbox-supervisor"
+
+// supervisor makes cells and starts their processes. It is not confined, and runs none of the
+// project's code.
+type supervisor struct {
+	Setup
+	reaper *reaper
+	tags   tags
+
+	running sync.RWMutex // held for reading while something is made, and for good when shutting down
+
+	mu     sync.Mutex
+	lastID int
+	cells  map[int]*cell
+	tasks  map[int]*task
+}
+
+// RunChildIfAsked never returns in a process that Launch has started.
+func RunChildIfAsked() {
+	if len(os.Args) != 2 || os.Args[1] != supervisorRole {
+		return
+	}
+	runtime.LockOSThread() // keeps onOwnThread off the main thread, which cannot end
+	if err := supervise(); err != nil {
+		fmt.Fprintln(os.Stderr, "nbcheck: the sandbox's supervisor:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func supervise() error {
+	control, err := unixConn(os.NewFile(3, "control"))
+	if err != nil {
+		return err
+	}
+	// Whoever asks nbcheck to stop may ask this process too, but nbcheck's end is its only cue.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
+	s := &supervisor{reaper: startReaper(), tags: newTags(), cells: map[int]*cell{}, tasks: map[int]*task{}}
+	for {
+		c, files, err := accept(control)
+		if err != nil {
+			s.running.Lock()
+			s.killAll(func(pid int) bool { return s.tags.of(pid) != 0 || s.Backend == Namespaces && pid != 1 })
+			return RemoveTree(s.Scratch)
+		}
+		go s.serve(c, files)
+	}
+}
+
+func (s *supervisor) serve(c *call, files []*os.File) {
+	defer c.Close()
+	var r request
+	switch err := c.in.Decode(&r); {
+	case err != nil:
+		closeAll(files)
+	case r.Setup != nil:
+		c.answer(0, s.prepare(*r.Setup))
+	case r.View != nil:
+		s.serveCell(c, r.View)
+	case r.Program != nil:
+		r.Program.Files = files
+		s.serveTask(c, r.Cell, r.Program)
+	}
+}
+
+func (s *supervisor) prepare(setup Setup) error {
+	s.running.Lock()
+	defer s.running.Unlock()
+	s.Setup = setup
+	if s.Backend == Namespaces {
+		if err := s.prepareNamespaces(); err != nil {
+			return err
+		}
+	}
+	// nbcheck may have inherited descriptors, which must not pass on to the project's code.
+	for _, descriptor := range numberedEntries("/proc/self/fd") {
+		syscall.CloseOnExec(descriptor)
+	}
+	go s.enforceLimits()
+	return errors.Join(
+		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0),
+		unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0), // nothing may trace this process, nor its forks before their exec
+	)
+}
+
+func (s *supervisor) nextID() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lastID++
+	return s.lastID
+}
+
+// cell is the supervisor's side of a Cell.
+type cell struct {
+	*View
+	id         int
+	namespaces *namespaces // nil for other backends
+	enter      script      // confines a process to the cell
+	cleanups   []func()
+
+	starting sync.RWMutex // held for reading while a task starts
+	closed   chan struct{}
+}
+
+func (c *cell) onClose(f func()) { c.cleanups = append(c.cleanups, f) }
+
+func (s *supervisor) serveCell(call *call, view *View) {
+	c := &cell{View: view, id: s.nextID(), closed: make(chan struct{})}
+	defer s.closeCell(c)
+	err := s.openCell(c)
+	if call.answer(c.id, err); err == nil {
+		_, _ = call.Read(make([]byte, 1))
+	}
+}
+
+func (s *supervisor) openCell(c *cell) error {
+	s.running.RLock()
+	defer s.running.RUnlock()
+	s.mu.Lock()
+	s.cells[c.id] = c
+	s.mu.Unlock()
+	switch s.Backend {
+	case Namespaces:
+		return s.openNamespaces(c)
+	}
+	return nil
+}
+
+func (s *supervisor) closeCell(c *cell) {
+	c.starting.Lock()
+	close(c.closed)
+	c.starting.Unlock()
+	if c.namespaces == nil || c.Warm { // otherwise its processes end with their namespace
+		s.killAll(func(pid int) bool { return s.cellOf(pid) == c })
+	}
+	for _, cleanup := range c.cleanups {
+		cleanup()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.cells, c.id)
+	for id, t := range s.tasks {
+		if t.cell == c {
+			delete(s.tasks, id)
+		}
+	}
+}

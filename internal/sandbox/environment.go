@@ -1,0 +1,40 @@
+package sandbox
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/sandbox/confine"
+)
+
+// passedVariables say how programs behave and where they are installed. None holds a credential.
+const passedVariables = `PATH LANG LANGUAGE LC_* TZ TERM NO_COLOR USER LOGNAME SHELL CI SOURCE_DATE_EPOCH LD_LIBRARY_PATH
+	PYTHONHASHSEED PYTHONUTF8 PYTHONIOENCODING PYTHONWARNINGS PYTHONDONTWRITEBYTECODE PYTHONNOUSERSITE
+	VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV PYENV_ROOT PYENV_VERSION JAVA_HOME R_HOME GDAL_DATA PROJ_DATA PROJ_LIB
+	*_NUM_THREADS *_MAX_THREADS VECLIB_MAXIMUM_THREADS GOMAXPROCS SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE`
+
+// proxyVariables pass to a room that has the network, unless they hold a password.
+const proxyVariables = "HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy"
+
+// environment returns a process's variables. Of two with one name, the later counts.
+func (r *Room) environment(extra []string) []string {
+	s := r.box
+	if !s.confined() {
+		return slices.Concat(os.Environ(), s.policy.Env, extra)
+	}
+	passed := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !r.passes(entry) })
+	private := []string{"HOME=" + r.part(confine.Home), "TMPDIR=" + r.part(confine.Temp)}
+	return slices.Concat(passed, private, s.policy.Env, extra)
+}
+
+func (r *Room) passes(entry string) bool {
+	name, value, _ := strings.Cut(entry, "=")
+	matches := func(pattern string) bool {
+		matched, _ := path.Match(pattern, name) // grant has checked the patterns
+		return matched
+	}
+	return slices.ContainsFunc(r.box.granted.env, matches) ||
+		r.options.Network && !strings.Contains(value, "@") && slices.Contains(strings.Fields(proxyVariables), name)
+}

@@ -1,0 +1,113 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/moby/sys/atomicwriter"
+)
+
+const fontsLimit = 2 * time.Minute
+
+// fonts holds matplotlib's lists of fonts. With a private home, each room would spend a second on
+// making its own, and might print that it is doing so.
+type fonts struct {
+	prepared sync.Map // an interpreter's path to its *sync.Once
+	lists    sync.Map // a file's name to its content
+}
+
+// PrepareFonts gives the rooms that are made from now on a ready matplotlib font cache for the
+// interpreter that command names (Path and Env). It takes a second the first time on a machine.
+func (s *Sandbox) PrepareFonts(ctx context.Context, python Command) {
+	if !s.confined() {
+		return
+	}
+	once, _ := s.fonts.prepared.LoadOrStore(python.Path, new(sync.Once))
+	once.(*sync.Once).Do(func() {
+		dir := filepath.Join(s.cacheDir("fonts"), fontsKey(python.Path))
+		if !exists(dir) {
+			s.listFonts(ctx, python, dir)
+		}
+		entries, _ := os.ReadDir(dir) // without them, matplotlib lists the fonts itself
+		for _, entry := range entries {
+			if list, err := os.ReadFile(filepath.Join(dir, entry.Name())); err == nil {
+				s.fonts.lists.LoadOrStore(entry.Name(), list)
+			}
+		}
+	})
+}
+
+// fontsKey changes when a package or a font is installed.
+func fontsKey(python string) string {
+	folders, _ := filepath.Glob(filepath.Join(python, "..", "..", "lib", "python*", "*-packages"))
+	system, _ := filepath.Glob("/usr/share/fonts/*")
+	key := sha256.New()
+	fmt.Fprintln(key, python)
+	for _, folder := range append(append(folders, system...), "/usr/local/share/fonts", "/Library/Fonts") {
+		if info, err := os.Stat(folder); err == nil {
+			fmt.Fprintln(key, folder, info.ModTime().UnixNano())
+		}
+	}
+	return fmt.Sprintf("%x", key.Sum(nil)[:12])
+}
+
+// listFonts has matplotlib list the fonts in a room. The project may have supplied the interpreter,
+// so it cannot write the cache: nbcheck copies the list, which is data, to that interpreter's own entry.
+func (s *Sandbox) listFonts(ctx context.Context, python Command, dir string) {
+	room, err := s.Room(RoomOptions{})
+	if err != nil {
+		return
+	}
+	defer room.Close()
+	var printed bytes.Buffer
+	python.Stdout = &printed
+	python.Args = []string{"-c", listFontsSource}
+	_, python.Dir = room.Exchange() // where no module of the project can stand in for matplotlib
+	process, err := room.Start(python)
+	if err != nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, fontsLimit)
+	defer cancel()
+	defer context.AfterFunc(ctx, process.Kill)()
+	if process.Wait() != (Exit{}) || os.MkdirAll(dir, 0o700) != nil {
+		return
+	}
+	name, list, _ := bytes.Cut(printed.Bytes(), []byte("\n"))
+	if matched, _ := filepath.Match("fontlist-v*.json", string(name)); matched {
+		_ = atomicwriter.WriteFile(filepath.Join(dir, string(name)), list, 0o600)
+	}
+}
+
+//go:embed nbcheck_fonts.py
+var listFontsSource string
+
+// install puts the lists where matplotlib looks for them.
+func (f *fonts) install(home string) (err error) {
+	dir := filepath.Join(".cache", "matplotlib")
+	if runtime.GOOS == "darwin" {
+		dir = ".matplotlib"
+	}
+	if exists(filepath.Join(home, dir)) || isLink(filepath.Join(home, ".cache")) {
+		return nil // a trusted config has opened the user's own
+	}
+	for name, list := range f.lists.Range {
+		if err = save(home, filepath.Join(dir, name.(string)), bytes.NewReader(list.([]byte))); err != nil {
+			break
+		}
+	}
+	return err
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}

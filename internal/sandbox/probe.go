@@ -1,0 +1,92 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"nbcheck/internal/sandbox/confine"
+)
+
+const (
+	probeRole  = "--sandbox-probe"
+	probeLimit = 30 * time.Second
+)
+
+// probe starts nbcheck in a room, to try what a room must and must not allow. A kernel can accept
+// each step of the set-up and still fail late, or enforce nothing.
+func (s *Sandbox) probe(ctx context.Context) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	secret, readable := filepath.Join(s.setup.Scratch, "secret"), filepath.Join(s.setup.Scratch, "readable")
+	if err := errors.Join(os.WriteFile(secret, nil, 0o600), os.WriteFile(readable, nil, 0o600)); err != nil {
+		return err
+	}
+	address := ""
+	if listener, err := net.Listen("tcp4", "127.0.0.1:0"); err == nil { // a machine may have no network at all
+		defer listener.Close()
+		address = listener.Addr().String()
+	}
+	room, err := s.room(RoomOptions{}, func(view *confine.View) { view.Read = append(view.Read, readable) })
+	if err != nil {
+		return err
+	}
+	defer room.Close()
+
+	var output bytes.Buffer
+	mark := "." + filepath.Base(s.setup.Scratch)
+	process, err := room.Start(Command{Path: self, Args: []string{probeRole, mark, secret, readable, address}, Stdout: &output, Stderr: &output})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeLimit)
+	defer cancel()
+	defer context.AfterFunc(ctx, process.Kill)()
+	exit := process.Wait()
+	if os.Remove(filepath.Join(s.setup.Project, mark)) == nil {
+		return errors.New("the probe changed the checkout")
+	}
+	if exit != (Exit{}) {
+		return errors.New("the probe " + cmp.Or(strings.TrimSpace(output.String()), exit.String()))
+	}
+	return nil
+}
+
+func runProbeIfAsked() {
+	if len(os.Args) != 6 || os.Args[1] != probeRole {
+		return
+	}
+	if fault := tryWalls(os.Args[2], os.Args[3], os.Args[4], os.Args[5]); fault != "" {
+		fmt.Println(fault)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func tryWalls(mark, secret, readable, address string) (fault string) {
+	if err := os.WriteFile(mark, nil, 0o600); err != nil {
+		return "could not write in the project: " + err.Error()
+	}
+	if _, err := os.ReadFile(readable); err != nil {
+		return "could not read what it was given: " + err.Error()
+	}
+	if _, err := os.ReadFile(secret); err == nil {
+		return "read a file outside the project"
+	}
+	if os.WriteFile(readable, nil, 0o600) == nil || os.Chmod(readable, 0o400) == nil {
+		return "changed a file outside the project"
+	}
+	if _, err := net.Dial("tcp4", address); err == nil {
+		return "reached the network"
+	}
+	return ""
+}

@@ -1,0 +1,113 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"nbcheck/internal/sandbox/confine"
+)
+
+// Collect reads the files that the room's code wrote in the project and that match a glob. Globs
+// and keys are slash-separated paths from the project's root. Links are never followed.
+func (r *Room) Collect(globs []string) (map[string][]byte, error) {
+	files := map[string][]byte{}
+	err := r.eachWritten(globs, func(name string, file *os.File) (err error) {
+		files[name], err = io.ReadAll(file)
+		return err
+	})
+	return files, err
+}
+
+// keep saves what the room's code wrote in the project, under the room's name.
+func (r *Room) keep() error {
+	if r.box.policy.Keep == "" || !r.box.confined() || !filepath.IsLocal(r.options.Name) {
+		return nil
+	}
+	err := r.eachWritten([]string{"**"}, func(name string, file *os.File) error {
+		if filepath.Base(filepath.Dir(name)) == "__pycache__" {
+			return nil
+		}
+		return save(r.box.policy.Keep, filepath.Join(r.options.Name, name), file)
+	})
+	if err != nil {
+		return fmt.Errorf("--keep: %w", err)
+	}
+	return nil
+}
+
+// save writes a file in a folder. That may lie in the project, so no link leads out of it.
+func save(dir, name string, content io.Reader) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	file, err := root.Create(name)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
+// eachWritten opens the regular files that the room's code wrote in the project and that match a glob.
+func (r *Room) eachWritten(globs []string, visit func(name string, file *os.File) error) error {
+	dir := cmp.Or(r.view.Copy, r.box.setup.Project)
+	if r.box.setup.Backend == confine.Namespaces {
+		dir = r.view.Outside(confine.Written)
+	}
+	root, err := os.OpenRoot(dir) // the code may still be running, and swap a file for a link
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	var names []string
+	for _, glob := range globs {
+		matches, err := doublestar.Glob(root.FS(), glob, doublestar.WithNoFollow())
+		if err != nil {
+			return fmt.Errorf("%s: %w", glob, err)
+		}
+		names = append(names, matches...)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() || !r.wrote(name, info) {
+			continue
+		}
+		file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(visit(name, file), file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// wrote tells a file that the code wrote from one that came with the project.
+func (r *Room) wrote(name string, info fs.FileInfo) bool {
+	switch r.box.setup.Backend {
+	case confine.Namespaces:
+		return true
+	case confine.None:
+		return !info.ModTime().Before(r.opened)
+	}
+	original, err := os.Stat(filepath.Join(r.box.setup.Project, name))
+	return err != nil || original.Size() != info.Size() || !original.ModTime().Equal(info.ModTime())
+}
