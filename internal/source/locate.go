@@ -14,8 +14,7 @@ const byteOrderMark = "\uFEFF"
 func (t *Text) Locate(start, end int) diag.Location {
 	file, offset := t.Origin(start)
 	line, lineStart := file.LineAt(offset)
-	before := strings.TrimPrefix(file.Value[lineStart:offset], byteOrderMark)
-	at := diag.Location{Path: file.path, Line: line, Column: utf8.RuneCountInString(before) + 1}
+	at := diag.Location{Path: file.path, Line: line, Column: file.column(lineStart, offset)}
 
 	shown, shownOffset := file, offset
 	for text, within := t, start; text != nil; text, within = text.parent(within) {
@@ -28,6 +27,38 @@ func (t *Text) Locate(start, end int) diag.Location {
 	}
 	at.Excerpt, at.Caret = excerpt(shown.Value[lineStart:], shownOffset-lineStart, max(end-start, 0))
 	return at
+}
+
+// stride is how many bytes lie between two of a text's character counts.
+const stride = 1 << 10
+
+// column counts characters from 1. A whole notebook can be one line, so a long one is counted once.
+func (t *Text) column(lineStart, offset int) int {
+	if strings.HasPrefix(t.Value[lineStart:offset], byteOrderMark) {
+		lineStart += len(byteOrderMark)
+	}
+	if offset-lineStart <= stride {
+		return characters(t.Value[lineStart:offset]) + 1
+	}
+	t.countsOnce.Do(func() {
+		t.counts = make([]int, len(t.Value)/stride+1)
+		for i := 1; i < len(t.counts); i++ {
+			t.counts[i] = t.counts[i-1] + characters(t.Value[(i-1)*stride:i*stride])
+		}
+	})
+	before := func(at int) int { return t.counts[at/stride] + characters(t.Value[at-at%stride:at]) }
+	return before(offset) - before(lineStart) + 1
+}
+
+// characters counts those that start in text, which may be cut within one.
+func characters(text string) int {
+	count := 0
+	for i := range len(text) {
+		if utf8.RuneStart(text[i]) {
+			count++
+		}
+	}
+	return count
 }
 
 // excerptReach is how many bytes of a long line are shown on each side of a caret's start.

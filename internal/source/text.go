@@ -18,8 +18,9 @@ type Text struct {
 	pieces []piece
 	derive func(*Builder)
 
-	deriveOnce, linesOnce sync.Once
-	lineStarts            []int
+	deriveOnce, linesOnce, countsOnce sync.Once
+	lineStarts                        []int
+	counts                            []int // of the characters before each stride
 }
 
 // piece says that the text from at, up to the next piece, stands at offset in from.

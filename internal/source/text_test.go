@@ -60,3 +60,13 @@ func TestEveryCopiedByteMapsToItself(t *testing.T) {
 		}
 	}
 }
+
+func TestColumnsOnALongLine(t *testing.T) {
+	const first, unit = "\uFEFFé\n", "a€"
+	file := File("/a", first+strings.Repeat(unit, 3*stride))
+	for i := range 3*stride + 1 {
+		if at := file.Locate(len(first)+i*len(unit), 0); at.Line != 2 || at.Column != 2*i+1 {
+			t.Fatalf("unit %d is at %d:%d", i, at.Line, at.Column)
+		}
+	}
+}

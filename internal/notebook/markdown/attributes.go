@@ -5,11 +5,20 @@ import "strings"
 // maxAttributes bounds the search for the end of an attribute list.
 const maxAttributes = 1000
 
-// brace reads an MDX comment, or an attribute list that stands where the dialect allows one.
+// brace reads an MDX comment or expression, or an attribute list.
 func (s *scanner) brace(i int) int {
 	if s.syntax.mdx && strings.HasPrefix(s.text[i:], "{/*") {
 		return s.comment(i, "{/*", "*/}")
 	}
+	end := s.attributeList(i)
+	if end == i+1 && s.syntax.mdx {
+		return max(end, s.syntax.valueEnd(s.text, i))
+	}
+	return end
+}
+
+// attributeList reads one that stands where the dialect allows it.
+func (s *scanner) attributeList(i int) int {
 	if !s.syntax.headingIDs && !s.syntax.attributes {
 		return i + 1
 	}
@@ -41,7 +50,7 @@ func (s *scanner) endsHeading(before byte, list string) bool {
 	case s.syntax.mdx || s.Dialect.Flavor == Docusaurus:
 		return strings.HasPrefix(list, "#")
 	}
-	return strings.ContainsAny(list, "#.=") || list == "-"
+	return strings.ContainsAny(list, "#.=") && list[0] != ':' || list == "-" && s.Dialect.Flavor != Hugo
 }
 
 // followsElement takes any closing mark of emphasis, an emoji or a span for the end of an element.

@@ -111,7 +111,7 @@ func (r *reader) readParagraph(lines []diag.Span) {
 	if len(lines) == 0 {
 		return
 	}
-	if first := r.src[lines[0].Start:lines[0].End]; r.syntax.mdx && isModuleCode(first) {
+	if r.syntax.mdx && r.isModuleCode(lines) {
 		return
 	}
 	for i := 1; i < len(lines); i++ {
@@ -125,6 +125,18 @@ func (r *reader) readParagraph(lines []diag.Span) {
 	}
 }
 
-func isModuleCode(line string) bool {
-	return strings.HasPrefix(line, "import ") || strings.HasPrefix(line, "export ")
+// isModuleCode knows MDX's import and export, which go on past a blank line while a bracket is open.
+func (r *reader) isModuleCode(lines []diag.Span) bool {
+	text := r.join(lines)
+	goesOn := r.openBrackets > 0 && (byteAt(r.src, lines[0].Start-1) != '\n' || strings.IndexByte(")]}", byteAt(text, 0)) >= 0)
+	if !goesOn {
+		r.openBrackets = 0
+		if !strings.HasPrefix(text, "import ") && !strings.HasPrefix(text, "export ") {
+			return false
+		}
+	}
+	for _, pair := range [...]string{"()", "[]", "{}"} {
+		r.openBrackets += strings.Count(text, pair[:1]) - strings.Count(text, pair[1:])
+	}
+	return true
 }

@@ -211,6 +211,9 @@ func (s *scanner) angle(i int) int {
 			link.Target = "mailto:" + address
 		}
 		s.Links = append(s.Links, link)
+		if s.Dialect.Flavor == Hugo {
+			address = ""
+		}
 		s.replace(i, end, address)
 		return end
 	}

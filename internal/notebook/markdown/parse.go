@@ -24,12 +24,13 @@ type reader struct {
 	syntax  syntax
 	closers finder // searches Text.Value
 
-	prose       []prose
-	definitions map[string]*definition
-	footnotes   map[string]int // index in Footnotes, by label
-	usedNotes   int
-	inTree      bool // the HTML being read is part of Python-Markdown's tree, under a markdown attribute
-	tooDeep     bool
+	prose        []prose
+	definitions  map[string]*definition
+	footnotes    map[string]int // index in Footnotes, by label
+	usedNotes    int
+	inTree       bool // the HTML being read is part of Python-Markdown's tree, under a markdown attribute
+	tooDeep      bool
+	openBrackets int // in MDX's module code
 }
 
 // prose is a run of inline content. It is scanned once every definition is known.

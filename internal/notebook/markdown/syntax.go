@@ -29,7 +29,7 @@ func syntaxOf(d *Dialect) syntax {
 	case Jupyter:
 		s.maths, s.htmlHeading, s.footnotes = true, true, false
 	case MyST, Quarto:
-		s.maths, s.attributes, s.headingIDs = true, true, true
+		s.maths, s.attributes, s.headingIDs, s.altInSlug = true, true, true, d.Flavor == Quarto
 	}
 	return s
 }

@@ -19,7 +19,7 @@ func (s *Set) addCommonMark(page *markdown.Page, taken counter) {
 	for _, heading := range page.Headings {
 		if heading.ID != "" {
 			s.add(heading.ID)
-			if s.flavor == markdown.Hugo {
+			if s.flavor == markdown.Hugo || s.flavor == markdown.Quarto {
 				taken.unique(heading.ID)
 			}
 			continue
@@ -30,6 +30,7 @@ func (s *Set) addCommonMark(page *markdown.Page, taken counter) {
 			// The same notebook is also read on GitHub and in VS Code, and built by other generators.
 			s.add(taken.unique(githubSlug(text)))
 		case markdown.Hugo:
+			text = text[strings.LastIndexByte(text, '\n')+1:] // of an underlined heading, only the last line counts
 			s.add(taken.unique(cmp.Or(hugoSlug(text, page.Dialect.HeadingIDs), "heading")))
 		case markdown.Quarto:
 			s.add(taken.unique(cmp.Or(pandocSlug(text), "section")))

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from html.parser import HTMLParser
 
-import markdown
+import markdown  # type: ignore[import-untyped]
 from mkdocs.config import load_config
 from mkdocs.utils.meta import get_data
 
