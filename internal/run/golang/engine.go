@@ -72,7 +72,7 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 		}
 		e.pages[job], work[p] = p, job.Blocks
 	}
-	if e.err = e.chooseBackend(); e.err != nil || e.backend == nil {
+	if e.chooseBackend(); e.backend == nil {
 		close(e.built)
 		return
 	}
@@ -82,22 +82,21 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 	}()
 }
 
-func (e *Engine) chooseBackend() (err error) {
+func (e *Engine) chooseBackend() {
 	if e.host.GoEngine != "yaegi" {
 		root, missing := findGoRoot(e.host.Config.Root)
 		if missing == nil {
 			e.toolchain = newToolchain(e.host, root)
 			e.backend = e.toolchain
-			return nil
+			return
 		}
 		if e.host.GoEngine == "toolchain" {
 			e.missing = missing.Error()
-			return nil
+			return
 		}
 		e.host.Say("%v, so Go blocks are interpreted by yaegi", missing)
 	}
-	e.backend, err = newYaegi(e.host)
-	return err
+	e.backend = yaegi{}
 }
 
 // build plans and builds blocks. One that does not compile is taken out, and the others that shared

@@ -33,7 +33,7 @@ func (c *toolchain) goCommand(ctx context.Context, scratch string, env []string,
 	process, err := room.Start(sandbox.Command{
 		Path: filepath.Join(c.root.dir, "bin", "go"+executableSuffix()), Args: args, Stdout: &output, Stderr: &output,
 		Env: append([]string{
-			"GOROOT=" + c.root.dir, "GOCACHE=" + filepath.Join(c.cache, "build"), "GOMODCACHE=" + c.modules, "GOTMPDIR=" + scratch,
+			"GOROOT=" + room.Inside(c.root.dir), "GOCACHE=" + filepath.Join(c.cache, "build"), "GOMODCACHE=" + room.Inside(c.modules), "GOTMPDIR=" + scratch,
 			"XDG_CONFIG_HOME=" + filepath.Join(c.cache, "config"), "GOENV=off", "GOFLAGS=", "GOPROXY=off", "GOTOOLCHAIN=local",
 			"GOGC=400", // the compiler and the linker are short-lived, and spend a fifth of their time collecting
 		}, env...),

@@ -16,8 +16,9 @@ import (
 // goRoot is an installed Go. It is found by reading files: the go command writes to the user's home
 // whenever it runs.
 type goRoot struct {
-	dir     string
-	version string // "go1.26.1"
+	dir      string
+	version  string // "go1.26.1"
+	supplied bool   // it lies within the project
 }
 
 // oldestGo is the first release that lets a file choose its language version.
@@ -30,7 +31,9 @@ func findGoRoot(project string) (goRoot, error) {
 	}
 	real, _ := filepath.EvalSymlinks(path)
 	root, ok := readGoRoot(filepath.Dir(filepath.Dir(real)))
-	if rel, _ := filepath.Rel(project, real); !ok && !filepath.IsLocal(rel) {
+	project, _ = filepath.EvalSymlinks(project)
+	rel, _ := filepath.Rel(project, real)
+	if root.supplied = filepath.IsLocal(rel); !ok && !root.supplied {
 		// A version manager's shim has to be asked. One in the project is never run unconfined.
 		ask := exec.Command(path, "env", "GOROOT")
 		ask.Dir, ask.Env = os.TempDir(), append(os.Environ(), "GOTOOLCHAIN=local")
@@ -50,7 +53,7 @@ func readGoRoot(dir string) (goRoot, bool) {
 	content, _ := os.ReadFile(filepath.Join(dir, "VERSION"))
 	release, _, _ := strings.Cut(string(content), "\n")
 	release, _, _ = strings.Cut(strings.TrimSpace(release), " ")
-	return goRoot{dir, release}, filepath.IsAbs(dir) && version.IsValid(release)
+	return goRoot{dir: dir, version: release}, filepath.IsAbs(dir) && version.IsValid(release)
 }
 
 // OpenToShell lets a shell block's own go commands read the toolchain and the downloaded modules,

@@ -37,7 +37,11 @@ type toolchain struct {
 }
 
 func newToolchain(host *engine.Host, root goRoot) *toolchain {
-	const cacheName = "go"
+	cacheName := "go"
+	if root.supplied {
+		// The project can replace this compiler, which therefore must not write what others run.
+		cacheName = fmt.Sprintf("go-%.8x", sha256.Sum256([]byte(root.dir)))
+	}
 	c := &toolchain{host: host, root: root, cache: host.Box.Cache(cacheName), modules: moduleCache()}
 	host.Box.AllowRead(root.dir, c.modules)
 	c.room = sync.OnceValues(func() (*sandbox.Room, error) { return host.Box.Room(sandbox.RoomOptions{WriteCache: cacheName}) })

@@ -14,24 +14,14 @@ import (
 
 	"nbcheck/internal/names/gocode"
 	"nbcheck/internal/names/gocode/stdlib"
-	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang/interpreter"
 	"nbcheck/internal/sandbox"
 )
 
 // yaegi is the backend that interprets. It runs much that is not Go, so go/types goes first.
-type yaegi struct{ self string }
+type yaegi struct{}
 
-func newYaegi(host *engine.Host) (*yaegi, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	host.Box.AllowRead(self)
-	return &yaegi{self}, nil
-}
-
-func (y *yaegi) build(_ context.Context, targets []*target) error {
+func (yaegi) build(_ context.Context, targets []*target) error {
 	fset, importer := token.NewFileSet(), stdlib.Importer{}
 	file, err := parser.ParseFile(fset, "", driverSource, parser.SkipObjectResolution)
 	if err != nil {
@@ -91,9 +81,13 @@ func typeCheck(t *target, importer stdlib.Importer) error {
 	return nil
 }
 
-func (y *yaegi) command(t *target) (sandbox.Command, error) {
+func (yaegi) command(t *target) (sandbox.Command, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return sandbox.Command{}, err
+	}
 	outside, inside := t.page.job.Room.Exchange()
 	name := rand.Text() + ".go" // which no earlier block can have put a link at
-	command := sandbox.Command{Path: y.self, Args: []string{interpreter.Role, filepath.Join(inside, name)}}
+	command := sandbox.Command{Path: self, Args: []string{interpreter.Role, filepath.Join(inside, name)}}
 	return command, os.WriteFile(filepath.Join(outside, name), []byte(t.Source.Value), 0o644)
 }

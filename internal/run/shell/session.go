@@ -94,6 +94,8 @@ func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr i
 	if stderr == nil {
 		redirect, stderr = "2>&1", stdout
 	}
+	// The trap is set each time, since a block may have set its own.
+	request += fmt.Sprintf("{ set -o errtrace; trap \"$__nbcheck_trap\" ERR; __nbcheck_lenient+=%s; } 2>/dev/null\n", quote(lenientLines(name, script.Value)))
 	// The lines around the script are kept out of a trace, in case the page has run `set -x`.
 	request += fmt.Sprintf("{ __nbcheck_begin && :; } 2>/dev/null\n. %s </dev/null %s\n{ __nbcheck_end %s $?; } 2>/dev/null\n",
 		quote(s.inside+"/"+name), redirect, s.process.Mark)

@@ -8,17 +8,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"nbcheck/internal/compare"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang"
 	"nbcheck/internal/run/pyhost"
 	"nbcheck/internal/run/stepper"
-	"nbcheck/internal/source"
 )
 
 // Engine runs shell blocks.
@@ -77,9 +74,10 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 			}
 		}
 		result := &outcome.Result{Block: block}
-		switch code := block.Code.Value; {
-		case isTranscript(code) || block.Language == notebook.Console && len(readTranscript(block.Code)) > 0:
-			err = s.runTranscript(ctx, result)
+		_, sign := opening(block.Code.Value)
+		switch t := readTranscript(block.Code); {
+		case len(t.exchanges) > 0 && (sign != "" || block.Language == notebook.Console):
+			err = s.runTranscript(ctx, t, result)
 		case block.Language == notebook.Console && !block.Markers.Run:
 			result.Status, result.Reason = outcome.Skipped, "it shows output, but no `$ ` prompt"
 		default:
@@ -109,13 +107,11 @@ func (s *session) outputs(out *engine.Collector) []outcome.Output {
 	return outputs
 }
 
-func (s *session) runTranscript(ctx context.Context, result *outcome.Result) error {
+func (s *session) runTranscript(ctx context.Context, t transcript, result *outcome.Result) error {
 	block, markers := result.Block, result.Block.Markers
-	exchanges := readTranscript(block.Code)
-	// A block that shows no output at all is a list of commands.
-	result.Compared = !markers.IgnoreOutput && slices.ContainsFunc(exchanges, func(e exchange) bool { return e.shown.End > e.shown.Start })
+	result.Compared = !markers.IgnoreOutput && t.showsOutput()
 	deadline := time.Now().Add(s.job.Timeout(block))
-	for i, e := range exchanges {
+	for i, e := range t.exchanges {
 		out := s.job.Collect(block)
 		failure, err := s.run(ctx, e.command, out.Stream(outcome.Stdout), nil, max(time.Until(deadline), time.Millisecond))
 		if err != nil {
@@ -124,9 +120,7 @@ func (s *session) runTranscript(ctx context.Context, result *outcome.Result) err
 		outputs := s.outputs(out)
 		result.Outputs = append(result.Outputs, outputs...)
 		printed := outcome.Printed(outputs, outcome.Stdout)
-		statusShown := i+1 < len(exchanges) && strings.Contains(exchanges[i+1].command.Value, "$?")
-		documented := statusShown || !markers.Raises && e.showsTheEndOf(block.Code, printed)
-		if failure != nil && (failure.Fatal || !documented) {
+		if failure != nil && (failure.Fatal || markers.Raises || !t.showsFailure(i, printed)) {
 			result.Error = cmp.Or(result.Error, failure)
 			if failure.Fatal || !markers.Raises && !markers.MayRaise {
 				if !time.Now().Before(deadline) {
@@ -137,39 +131,8 @@ func (s *session) runTranscript(ctx context.Context, result *outcome.Result) err
 			}
 		}
 		if result.Compared {
-			result.Mismatches = append(result.Mismatches, e.compare(block.Code, printed)...)
+			result.Mismatches = append(result.Mismatches, t.compare(e, printed)...)
 		}
 	}
 	return nil
-}
-
-// showsTheEndOf reports whether the page shows what a command printed, and spells out its last line.
-// That is where a command says that it has failed, so the page means to show the failure.
-func (e exchange) showsTheEndOf(code *source.Text, got string) bool {
-	want := strings.TrimSpace(code.Value[e.shown.Start:e.shown.End])
-	lastLine := want[strings.LastIndexByte(want, '\n')+1:]
-	return lastLine != "" && !strings.Contains(lastLine, "...") && len(e.compare(code, got)) == 0
-}
-
-// compare holds what a command printed against the page. Lines that look like remarks may be either.
-func (e exchange) compare(code *source.Text, got string) []outcome.Mismatch {
-	want, end := code.Value[e.shown.Start:e.shown.End], e.shown.End
-	if compare.Printed(want, got) {
-		return nil
-	}
-	for line := range strings.Lines(code.Value[end:e.end]) {
-		if end += len(line); compare.Printed(code.Value[e.shown.Start:end], got) {
-			return nil
-		}
-	}
-	line, _ := code.LineAt(e.shown.Start)
-	mismatch := outcome.Mismatch{At: code.LocateLine(line), Want: want, Got: got}
-	if want == "" {
-		mismatch.At = e.command.LocateLine(1)
-	}
-	// Output that looks like a prompt would be run as a command.
-	if len(readTranscript(source.File("", got))) == 0 {
-		mismatch.Fix = engine.Rewrite(code, e.shown.Start, e.shown.End, stepper.LinePrefix(code, e.start), got)
-	}
-	return []outcome.Mismatch{mismatch}
 }

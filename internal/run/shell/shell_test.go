@@ -32,6 +32,13 @@ func TestFixRewritesOnlyTheOutput(t *testing.T) {
 	}
 }
 
+func TestFixKeepsTheIndentation(t *testing.T) {
+	const page = "```console\n\t$ echo new\n\told\n```\n"
+	if got := pagetest.Fixed(setup.Run(t, page)[0]); got != strings.Replace(page, "old", "new", 1) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestOutputNeverBecomesACommand(t *testing.T) {
 	const page = "```console\n$ echo '$ rm x'\nold\n```\n"
 	if run := setup.Run(t, page)[0]; run.Results[0].Status != outcome.Failed || pagetest.Fixed(run) != page {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -19,29 +20,51 @@ type exchange struct {
 	end     int       // of those too
 }
 
-// prompt matches `$ `, after a virtual environment's name or user@host:folder if there is one.
-var prompt = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[: ][^$\s]*\]? ?)?\$(?: +|$)`)
+// anyPrompt matches a prompt and its sign, after a virtual environment's name, user@host:folder or a
+// folder if there is one. `#` and `>` are no prompts, since remarks and output start with them.
+var anyPrompt = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[: ][^$%\s]*\]? ?|~[^$%\s]* ?)?([$%❯])(?: +|$)`)
 })
 
-// isTranscript reports whether the first line that is not a remark has a prompt.
-func isTranscript(code string) bool {
+// promptOf returns the prompt with the given sign that a line starts with, if it does.
+func promptOf(line, sign string) string {
+	if m := anyPrompt().FindStringSubmatch(strings.TrimSuffix(line, "\n")); m != nil && m[1] == sign {
+		return m[0]
+	}
+	return ""
+}
+
+// opening returns the indentation and the prompt's sign of the first line that is not a remark.
+// The sign is empty if that has no prompt.
+func opening(code string) (indentation, sign string) {
 	for line := range strings.Lines(code) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			return prompt().MatchString(line)
+		if text := strings.TrimSpace(line); text != "" && text[0] != '#' {
+			if m := anyPrompt().FindStringSubmatch(text); m != nil {
+				return line[:strings.Index(line, text)], m[1]
+			}
+			break
 		}
 	}
-	return false
+	return "", ""
+}
+
+// transcript is a block that is read as a terminal session.
+type transcript struct {
+	code      *source.Text // without the indentation of its first prompt
+	sign      string       // of its prompts: a line with another is output
+	exchanges []exchange
 }
 
 // readTranscript splits a block at its prompts. A command goes on for as long as the shell would
 // ask for more, with or without the `> ` that it would ask with.
-func readTranscript(code *source.Text) []exchange {
+func readTranscript(block *source.Text) transcript {
+	indentation, sign := opening(block.Value)
+	code, sign := unindented(block, indentation), cmp.Or(sign, "$")
 	var all []exchange
 	text := code.Value
 	for at := 0; at < len(text); {
 		line := firstLine(text[at:])
-		typed := prompt().FindString(strings.TrimSuffix(line, "\n"))
+		typed := promptOf(line, sign)
 		if typed == "" {
 			if at += len(line); len(all) > 0 {
 				all[len(all)-1].end = at
@@ -70,7 +93,20 @@ func readTranscript(code *source.Text) []exchange {
 	for i, e := range all {
 		all[i].shown.End = e.shown.Start + len(withoutRemarks(text[e.shown.Start:e.end]))
 	}
-	return all
+	return transcript{code, sign, all}
+}
+
+func unindented(code *source.Text, indentation string) *source.Text {
+	if indentation == "" {
+		return code
+	}
+	var b source.Builder
+	end := 0
+	for line := range strings.Lines(code.Value) {
+		end += len(line)
+		b.Copy(code, end-len(strings.TrimPrefix(line, indentation)), end)
+	}
+	return b.Text()
 }
 
 func firstLine(text string) string {

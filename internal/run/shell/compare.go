@@ -1,0 +1,53 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"nbcheck/internal/compare"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/stepper"
+)
+
+// showsOutput is false of a block that is only a list of commands.
+func (t transcript) showsOutput() bool {
+	return slices.ContainsFunc(t.exchanges, func(e exchange) bool { return e.shown.End > e.shown.Start })
+}
+
+// showsFailure reports whether the page means the i-th command to fail: the next one reads its
+// status, or the page spells out the last line that it printed, which is where a command complains.
+func (t transcript) showsFailure(i int, got string) bool {
+	if i+1 < len(t.exchanges) && strings.Contains(t.exchanges[i+1].command.Value, "$?") {
+		return true
+	}
+	e := t.exchanges[i]
+	want := strings.TrimSpace(t.code.Value[e.shown.Start:e.shown.End])
+	lastLine := want[strings.LastIndexByte(want, '\n')+1:]
+	return lastLine != "" && !strings.Contains(lastLine, "...") && len(t.compare(e, got)) == 0
+}
+
+// compare holds what a command printed against the page. Lines that look like remarks may be either.
+func (t transcript) compare(e exchange, got string) []outcome.Mismatch {
+	code := t.code
+	want, end := code.Value[e.shown.Start:e.shown.End], e.shown.End
+	if compare.Printed(want, got) {
+		return nil
+	}
+	for line := range strings.Lines(code.Value[end:e.end]) {
+		if end += len(line); compare.Printed(code.Value[e.shown.Start:end], got) {
+			return nil
+		}
+	}
+	line, _ := code.LineAt(e.shown.Start)
+	mismatch := outcome.Mismatch{At: code.LocateLine(line), Want: want, Got: got}
+	if want == "" {
+		mismatch.At = e.command.LocateLine(1)
+	}
+	if slices.ContainsFunc(strings.Split(got, "\n"), func(line string) bool { return promptOf(line, t.sign) != "" }) {
+		mismatch.Advice = "write `...` for the line that looks like a prompt, since it would be run"
+	} else {
+		mismatch.Fix = engine.Rewrite(code, e.shown.Start, e.shown.End, stepper.LinePrefix(code, e.start), got)
+	}
+	return []outcome.Mismatch{mismatch}
+}
