@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"nbcheck/internal/compare"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/source"
 )
@@ -20,7 +23,7 @@ func holdAgainstPage(result *outcome.Result) {
 	want, got := expected.Text.Value, shownText(result)
 	if expected.Rows != nil {
 		rows := printedTable(got, len(expected.Rows[0]))
-		if sameTable(expected.Rows, rows) {
+		if sameTable(result.Block, expected.Rows, rows) {
 			return
 		}
 		mismatch := outcome.Mismatch{At: expected.Text.LocateLine(1), Want: plainTable(expected.Rows), Got: plainTable(rows)}
@@ -28,13 +31,42 @@ func holdAgainstPage(result *outcome.Result) {
 			mismatch.Fix = Rewrite(expected.Text, 0, len(want), expected.Prefix, markdownTable(rows, want))
 		}
 		result.Mismatches = append(result.Mismatches, mismatch)
-	} else if !compare.Printed(want, got) {
+	} else if !Shows(result.Block, want, got) && !showsTerminal(result, want) {
+		if raised := result.Error; raised != nil && strings.Contains(want, raised.Type) {
+			got += tracebackFrames().FindString(want) + exceptionLine(raised) + "\n"
+		}
 		result.Mismatches = append(result.Mismatches, outcome.Mismatch{
 			At: expected.Text.LocateLine(1), Want: want, Got: got,
 			Fix: Rewrite(expected.Text, 0, len(want), expected.Prefix, got),
 		})
 	}
 }
+
+// Shows reports whether want, on a page, is the output got, within the block's tolerance.
+func Shows(block *notebook.Block, want, got string) bool {
+	markers := block.Markers
+	if same := compare.Printed(want, got); same || markers.Rtol == nil && markers.Atol == nil {
+		return same
+	}
+	tolerance := compare.Tolerance{Relative: *cmp.Or(markers.Rtol, new(0.0)), Absolute: *cmp.Or(markers.Atol, new(0.0))}
+	return compare.Text(strings.TrimSpace(want), strings.TrimSpace(got), tolerance)
+}
+
+// showsTerminal reports whether want is what a terminal would show: standard error too, before or
+// after the rest, or the exception of a block that is meant to raise. Its frames are not compared.
+func showsTerminal(result *outcome.Result, want string) bool {
+	shown, stderr := shownText(result), outcome.Printed(result.Outputs, outcome.Stderr)
+	raised := ""
+	if result.Error != nil {
+		raised = exceptionLine(result.Error)
+		want = tracebackFrames().ReplaceAllString(want, "")
+	}
+	return (stderr != "" || raised != "") && slices.ContainsFunc([]string{shown, stderr + shown, shown + stderr},
+		func(got string) bool { return Shows(result.Block, want, got+raised) })
+}
+
+// tracebackFrames matches Python's traceback up to the exception's unqualified name.
+var tracebackFrames = lazyPattern(`(?m)^Traceback \(most recent call last\):\s*\n(?:(?:[ \t].*|\.\.\.)\n)*(?:\w+\.)*`)
 
 // shownText is what a reader sees under a block: its standard output, and a cell's plain results.
 func shownText(result *outcome.Result) string {

@@ -47,7 +47,7 @@ func unqualified(typeName string) string { return typeName[strings.LastIndex(typ
 
 func judgeError(result *outcome.Result, room *sandbox.Room) {
 	raised := result.Error
-	message := strings.Trim(raised.Type+": "+raised.Text, ": ")
+	message := exceptionLine(raised)
 	printed := lastOutput(result.Outputs)
 	if denial, unverified := room.Explain(message + "\n" + raised.Detail + "\n" + printed); unverified {
 		result.Status, result.Reason, result.Missing = outcome.Unverified, denial, "sandbox"
@@ -71,6 +71,10 @@ func judgeError(result *outcome.Result, room *sandbox.Room) {
 	}
 	result.Status, result.Reason = outcome.Failed, message
 	result.Findings = append(result.Findings, finding)
+}
+
+func exceptionLine(raised *outcome.Error) string {
+	return strings.Trim(raised.Type+": "+raised.Text, ": ")
 }
 
 func judgeMismatches(result *outcome.Result) {

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"nbcheck/internal/compare"
+	"nbcheck/internal/notebook"
 )
 
 // Patterns for reading a table that code printed.
@@ -93,14 +93,13 @@ func rectangular(rows [][]string) bool {
 	return len(rows) > 0 && !slices.ContainsFunc(rows, func(row []string) bool { return len(row) != len(rows[0]) })
 }
 
-func sameTable(want, got [][]string) bool {
+// sameTable lets the page put a cell in bold, italics or code.
+func sameTable(block *notebook.Block, want, got [][]string) bool {
+	sameCell := func(want, got string) bool {
+		want, got = strings.TrimSpace(want), strings.TrimSpace(got)
+		return want == got || Shows(block, cellMarkup().ReplaceAllString(want, "$1$2$3"), got)
+	}
 	return slices.EqualFunc(want, got, func(want, got []string) bool { return slices.EqualFunc(want, got, sameCell) })
-}
-
-// sameCell lets the page put a cell in bold, italics or code.
-func sameCell(want, got string) bool {
-	want, got = strings.TrimSpace(want), strings.TrimSpace(got)
-	return want == got || compare.Printed(cellMarkup().ReplaceAllString(want, "$1$2$3"), got)
 }
 
 // plainTable writes rows without padding, so that a diff shows only the cells that changed.

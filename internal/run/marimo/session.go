@@ -136,7 +136,7 @@ func (s *session) step(ctx context.Context, block *notebook.Block) (*outcome.Res
 	if raised := result.Error; raised != nil {
 		raised.Text, raised.Detail = unmangle(raised.Text), unmangle(raised.Detail)
 		if failed := answer.Tests.Failed; len(failed) > 0 && !raised.Fatal {
-			raised.Text = strings.TrimSpace(raised.Text + " " + failedTests(failed))
+			raised.Text = failedTests(failed) + ": " + raised.Text
 		}
 	} else if unrun := answer.Tests.Unrun; len(unrun) > 0 {
 		result.Status, result.Missing = outcome.Unverified, "pytest"
@@ -147,14 +147,14 @@ func (s *session) step(ctx context.Context, block *notebook.Block) (*outcome.Res
 
 func failedTests(names []string) string {
 	const named = 10
-	text := "(in " + names[0]
-	if others := names[1:]; len(others) > 0 {
-		text += "; also failed: " + strings.Join(others[:min(len(others), named)], ", ")
-		if len(others) > named {
-			text += fmt.Sprintf(" and %d more", len(others)-named)
-		}
+	others := names[1:]
+	if len(others) == 0 {
+		return names[0] + " failed"
 	}
-	return text + ")"
+	if len(others) > named {
+		others = append(others[:named:named], fmt.Sprintf("%d more", len(others)-named))
+	}
+	return fmt.Sprintf("%s failed (as did %s)", names[0], strings.Join(others, ", "))
 }
 
 // cellID has the shape of marimo's own, which shows in UI elements and in private names.

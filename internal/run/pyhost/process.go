@@ -92,9 +92,10 @@ func (p *Process) Absorb(result *outcome.Result, message Message) json.RawMessag
 }
 
 var backgroundPlaces = map[string]string{
-	"thread": "a thread",
-	"task":   "an asyncio task or callback",
-	"widget": "a widget's callback or output area",
+	"thread":    "a thread",
+	"task":      "an asyncio task or callback",
+	"finalizer": "an object's finalizer",
+	"widget":    "a widget's callback or output area",
 }
 
 func (p *Process) warn(result *outcome.Result, kind string, failure *outcome.Error) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"nbcheck/internal/compare"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -133,7 +132,7 @@ func (c *claim) agrees(e *evidence) bool {
 	}
 	return slices.ContainsFunc(readings, func(got string) bool {
 		got = steady(got)
-		return compare.Printed(steady(c.want), got) || c.quotes != "" && unformatted(steady(c.want)) == unformatted(got)
+		return engine.Shows(c.block, steady(c.want), got) || c.quotes != "" && unformatted(steady(c.want)) == unformatted(got)
 	})
 }
 

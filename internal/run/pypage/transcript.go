@@ -159,7 +159,8 @@ func (e *example) mismatch(block *notebook.Block, did report) outcome.Mismatch {
 	if did.Raised != "" {
 		got = above + did.Raised // its frames are not compared, so the page keeps its own
 	}
-	if strings.Contains(strings.TrimRight(got, "\n"), "\n\n") && !strings.Contains(e.want, blankLineMarker) {
+	// What follows a blank line is prose, unless the output has blank lines that the page writes so.
+	if e.finish > e.end && !strings.Contains(e.want, blankLineMarker) && strings.Contains("\n"+got, "\n\n") {
 		want, end = e.whole, e.finish
 	} else {
 		got = markBlankLines(got)

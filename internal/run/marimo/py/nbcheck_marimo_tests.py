@@ -1,4 +1,4 @@
-"""Runs the tests that a marimo cell has just defined: under pytest if it is installed, else by calling them."""
+"""Runs the tests that a marimo cell has just defined: under pytest if it is there, else by calling them."""
 
 from __future__ import annotations
 
@@ -143,7 +143,7 @@ class Tests:
 
 def _is_test(node: ast.stmt) -> bool:
     if isinstance(node, ast.ClassDef):
-        return node.name.startswith("Test")
+        return node.name.startswith("Test") and (bool(node.bases) or any(map(_is_test, node.body)))
     return isinstance(node, _FUNCTIONS) and node.name.startswith("test_")
 
 

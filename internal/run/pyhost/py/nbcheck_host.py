@@ -94,6 +94,18 @@ def _task_logged(record: Any) -> bool:
     return True
 
 
+def watch_finalizers() -> None:
+    """Report warnings that are errors where none can be raised, as for a coroutine never awaited."""
+    show = sys.unraisablehook
+
+    def unraisablehook(args: Any) -> None:
+        if isinstance(args.exc_value, Warning):
+            swallowed("finalizer", errors.describe(args.exc_value))
+        show(args)
+
+    sys.unraisablehook = unraisablehook
+
+
 def raise_warnings(allowed: list[dict[str, str]]) -> None:
     """Turn warnings into errors, but for those that the config allows."""
     warnings.simplefilter("error")

@@ -25,6 +25,7 @@ def prepare(args: list[str]) -> None:
 
 def main() -> None:
     sys.path.insert(0, os.getcwd())
+    host.watch_finalizers()
     page = Page()
     for request in host.requests():
         if request["fresh"]:
@@ -38,12 +39,13 @@ class Page:
     def __init__(self) -> None:
         self.boot = sys.modules["__main__"]  # its loader still serves nbcheck's modules
         self.loop: Any = None
-        self.futures = 0
+        self.folder = os.getcwd()
 
     def start(self, name: str) -> None:
         """Begin a namespace. It is a real module, so that pickle and typing find its classes."""
         self.module = sys.modules["__main__"] = ModuleType("__main__")
-        self.module.__file__ = os.path.join(sys.path[0], name)
+        self.module.__file__ = os.path.join(self.folder, name)
+        self.sources: list[str] = []
         self.futures = 0
         sys.argv = [name]
 
@@ -73,6 +75,9 @@ class Page:
             host.register(name, block, piece["lines"])
         if "asyncio" in source:
             host.watch_tasks()
+        self.sources.append(source)
+        if "multiprocessing" in source or "ProcessPool" in source or "multiprocessing" in sys.modules:
+            __import__("nbcheck_spawn").serve(self.sources)
         try:
             code = self.compile(piece)
             awaitable = eval(code, vars(self.module))
