@@ -2,6 +2,7 @@ package links
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -115,6 +116,9 @@ func (r *reader) addURL(text *source.Text, span diag.Span) {
 	if !ours {
 		return
 	}
+	if r.isSetting(address) {
+		return
+	}
 	if isTemplate(raw, after) {
 		r.doubt(templated)
 		return
@@ -125,6 +129,14 @@ func (r *reader) addURL(text *source.Text, span diag.Span) {
 		}
 	}
 	r.keep(link, text, diag.Span{Start: span.Start, End: span.Start + min(len(address), len(raw))})
+}
+
+// isSetting reports whether a URL is a config's statement of where the site is, and no link.
+func (r *reader) isSetting(address string) bool {
+	return slices.Contains([]string{".yml", ".yaml", ".toml", ".json"}, path.Ext(r.file)) && slices.ContainsFunc(r.published(), func(s publishedSite) bool {
+		rest, _ := s.within(address)
+		return strings.TrimSuffix(rest, "/")+"/" == s.URL.Path
+	})
 }
 
 // urlLength measures the URL that starts a text. A closing bracket ends it, unless it opened one.

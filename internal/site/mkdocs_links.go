@@ -208,6 +208,9 @@ func (m *mkdocs) serve(address string) Target {
 	return m.notServed(address, m.layout.Path(wanted, m.layout.Source))
 }
 
+// pageExtensions are the endings of what MkDocs or its notebook plugins render.
+var pageExtensions = [...]string{".md", ".ipynb", ".py", ".markdown", ".mdown", ".mkdn", ".mkd"}
+
 // servePage finds the page that is published at an address within a locale.
 func (m *mkdocs) servePage(address, locale string) (Target, bool) {
 	name := pageStem(address)
@@ -218,8 +221,9 @@ func (m *mkdocs) servePage(address, locale string) (Target, bool) {
 	if base := path.Base(name); (m.directoryURLs || !strings.HasSuffix(address, "/")) && base != "README" && (base != "index" || !m.directoryURLs) {
 		stems = append(stems, name)
 	}
-	for _, stem := range stems {
-		for _, page := range append(withExtensions(stem), stem+".ipynb", stem+".py") {
+	for _, extension := range pageExtensions {
+		for _, stem := range stems {
+			page := stem + extension
 			if file := m.layout.shown(page, locale); file != "" && m.isPage(page) && !m.isPost(page) {
 				if target := m.found(file, page); target.Exists() || path.Base(stem) != "README" {
 					return target, true

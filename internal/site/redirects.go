@@ -33,6 +33,15 @@ const redirectedAway = "a redirect leads to another site, or to an anchor of its
 
 // answer tells what a visitor gets at an address: the generator's work, or else the host's.
 func (s *Site) answer(address string) Target {
+	target, known := s.answers.Load(address)
+	if !known {
+		target = s.followRedirects(address)
+		s.answers.Store(strings.Clone(address), target)
+	}
+	return target.(Target)
+}
+
+func (s *Site) followRedirects(address string) Target {
 	target := s.generator.serve(address)
 	base := "/"
 	if s.URL != nil {

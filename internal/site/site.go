@@ -36,6 +36,7 @@ type Site struct {
 	sharedHost bool
 
 	hostRules    func() *hostRules
+	answers      sync.Map // by address, of Target
 	frontMatters sync.Map // by file, of map[string]any
 }
 

@@ -74,14 +74,28 @@ func (d *Dialect) names(extension, option string, fallback ...string) []string {
 	}
 	var names []string
 	for _, item := range list {
-		if mapping, ok := item.(map[string]any); ok {
-			item = mapping["name"]
-		}
-		if name, ok := item.(string); ok {
+		if name := nameOf(item); name != "" {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// lists reports whether names would hold a name, without making the list.
+func (d *Dialect) lists(extension, option, name string, fallback ...string) bool {
+	list := Option[[]any](d, extension, option, nil)
+	if list == nil {
+		return slices.Contains(fallback, name)
+	}
+	return name != "" && slices.ContainsFunc(list, func(item any) bool { return nameOf(item) == name })
+}
+
+func nameOf(item any) string {
+	if mapping, ok := item.(map[string]any); ok {
+		item = mapping["name"]
+	}
+	name, _ := item.(string)
+	return name
 }
 
 // extensions is what a site switches on among Python-Markdown's block rules.

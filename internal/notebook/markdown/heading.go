@@ -40,13 +40,18 @@ func (s *scanner) eachPiece(source func(start, end int), edited func(string)) {
 func (s *scanner) plainText() string {
 	s.dropEmphasis()
 	var b strings.Builder
+	b.Grow(len(s.text))
 	s.eachPiece(
 		func(start, end int) { b.WriteString(s.typeset(s.text[start:end])) },
 		func(with string) { b.WriteString(with) })
-	if s.syntax.python {
-		return strings.Join(strings.FieldsFunc(b.String(), func(c rune) bool { return c < utf8.RuneSelf && isSpace(byte(c)) }), " ")
+	text := b.String()
+	if !s.syntax.python {
+		return text
 	}
-	return b.String()
+	if text = strings.Trim(text, " "); !strings.Contains(text, "  ") && !strings.Contains(text, "\n") && !strings.Contains(text, "\t") {
+		return text
+	}
+	return strings.Join(strings.FieldsFunc(text, func(c rune) bool { return c < utf8.RuneSelf && isSpace(byte(c)) }), " ")
 }
 
 // delimiter is what is left of a run of emphasis marks.

@@ -77,8 +77,13 @@ func (s syntax) valueEnd(text string, i int) int {
 
 // readTag takes the link and id from one tag in prose.
 func (r *reader) readTag(tag string, start int) {
-	if strings.Contains(tag, "=") {
-		r.readHTML(tag, start)
+	// A tokenizer costs 4 KB, and most tags have only a class, a style or a title.
+	for i := indexFrom(tag, 0, "="); i >= 0; i = indexFrom(tag, i+1, "=") {
+		name := strings.TrimRight(tag[:i], " \t\n")
+		if !slices.ContainsFunc([]string{" class", " style", " title", " color"}, func(plain string) bool { return strings.HasSuffix(name, plain) }) {
+			r.readHTML(tag, start)
+			return
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package markdown
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // mkdocsReader reads blocks as Python-Markdown does. That takes fences out first, then raw HTML,
@@ -20,12 +21,26 @@ type mkdocsReader struct {
 	captions   map[string]int
 }
 
+// buffer holds the two longest lists of a reading, which the next page reuses.
+type buffer struct {
+	lines []line
+	prose []prose
+}
+
+var buffers = sync.Pool{New: func() any { return &buffer{} }}
+
 func (r *reader) readMkDocs() {
 	m := &mkdocsReader{reader: r, on: extensionsOf(r.Dialect), unshown: map[int]bool{}, fenceIDs: map[int]string{}, captions: map[string]int{}}
 	m.takeFences()
 	m.findTemplates()
-	m.parse(&element{}, m.takeHTML(), inDocument)
+	kept := buffers.Get().(*buffer)
+	r.prose = kept.prose[:0]
+	lines := m.takeHTML(kept.lines[:0])
+	m.parse(&element{}, lines, inDocument)
 	r.finish()
+	clear(r.prose)
+	kept.lines, kept.prose = lines, r.prose
+	buffers.Put(kept)
 
 	r.Fences = slices.DeleteFunc(r.Fences, func(fence Fence) bool {
 		_, commented := slices.BinarySearchFunc(r.Comments, fence.Span.Start, func(c Comment, at int) int { return place(c.Span, at) })

@@ -138,6 +138,10 @@ func (m *mkdocsReader) paragraph(parent *element, lines []line, in state) {
 			m.generated(apiReason)
 		}
 	}
+	if len(lines) == 1 {
+		m.addProse(paragraph, trimSpan(m.src, lines[0].Start, lines[0].End))
+		return
+	}
 	m.prose = append(m.prose, prose{text: m.join(m.spans(lines)), start: lines[0].Start})
 }
 

@@ -101,7 +101,7 @@ func (d *Dialect) slashExtension(name string) string {
 		{"pymdownx.blocks.html", "html", nil},
 		{"pymdownx.blocks.tab", "tab", nil},
 	} {
-		if d.Has(block.extension) && (name == block.name || slices.Contains(d.names(block.extension, "types", block.types...), name)) {
+		if d.Has(block.extension) && (name == block.name || d.lists(block.extension, "types", name, block.types...)) {
 			return block.extension
 		}
 	}

@@ -154,8 +154,7 @@ func (m *mkdocsReader) parseHeader(info string) (header fenceHeader, valid bool)
 	if !m.on.superfences {
 		return header, rest == "" || braced && language == "" || plainOptions().MatchString(rest)
 	}
-	custom := m.Dialect.names("pymdownx.superfences", "custom_fences")
-	header.custom = slices.Contains(custom, language)
+	header.custom = m.Dialect.lists("pymdownx.superfences", "custom_fences", language)
 	return header, rest == "" || braced || Option(m.Dialect, "pymdownx.superfences", "relaxed_headers", false) ||
 		anyOptions().MatchString(rest) && (m.mayTakeOptions(language) || onlyHighlightOptions(rest))
 }

@@ -53,10 +53,9 @@ type htmlSplitter struct {
 }
 
 // takeHTML reads the raw HTML and returns the other lines, with a mark where each piece stood.
-func (m *mkdocsReader) takeHTML() []line {
+func (m *mkdocsReader) takeHTML(lines []line) []line {
 	text := m.src
-	s := htmlSplitter{mkdocsReader: m, finder: finder{text: text}, from: m.Body, started: -1, counts: map[string]int{}}
-	s.lines = make([]line, 0, strings.Count(text, "\n")+1)
+	s := htmlSplitter{mkdocsReader: m, finder: finder{text: text}, from: m.Body, started: -1, counts: map[string]int{}, lines: lines}
 	for at := indexFrom(text, m.Body, "<"); at >= 0; {
 		at = indexFrom(text, s.markup(at), "<")
 	}
