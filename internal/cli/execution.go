@@ -120,6 +120,11 @@ func (e *execution) documents(command string, opts project.FindOptions) ([]*note
 	if err != nil {
 		return nil, err
 	}
+	return e.share(command, all)
+}
+
+// share is documents, for a command that has read them itself.
+func (e *execution) share(command string, all []*notebook.Document) ([]*notebook.Document, error) {
 	mine, shard, err := e.shardOf(e.config, all)
 	if err != nil {
 		return nil, err

@@ -140,13 +140,17 @@ func (x *invocation) documents(opts project.FindOptions) ([]*notebook.Document, 
 	if err != nil {
 		return nil, err
 	}
+	return x.load(files), nil
+}
+
+func (x *invocation) load(files []project.File) []*notebook.Document {
 	docs := make([]*notebook.Document, len(files))
 	x.each(files, func(i int, doc *notebook.Document) {
 		if isDocument(doc) {
 			docs[i] = doc
 		}
 	})
-	return slices.DeleteFunc(docs, func(doc *notebook.Document) bool { return doc == nil }), nil
+	return slices.DeleteFunc(docs, func(doc *notebook.Document) bool { return doc == nil })
 }
 
 // isDocument is false of a file that is read only for its links into the published site.

@@ -45,6 +45,9 @@ func (e *execution) merge(paths []string, reports *coverageFlags) error {
 	if err := e.mergeCoverage(parts, reports); err != nil {
 		return err
 	}
+	if err := e.mergeSnapshots(parts); err != nil {
+		return err
+	}
 	e.gateBlocks(parts[0].Shard.MinBlocks)
 	if err := e.timing.finish(e.invocation); err != nil {
 		return err

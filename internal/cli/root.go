@@ -94,6 +94,7 @@ Exit status: 0 clean, 1 an error-level finding, 2 nbcheck could not do its job.`
 	root.AddCommand(
 		checkCommand(x),
 		runCommand(x),
+		snapshotCommand(x),
 		coverageCommand(x),
 		listCommand(x),
 		initCommand(x),

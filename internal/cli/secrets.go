@@ -93,6 +93,9 @@ func spellings(value string) []string {
 	forms := []string{
 		value, escaped, strings.ReplaceAll(escaped, `"`, `\"`), strings.ReplaceAll(escaped, `'`, `\'`),
 		string(quoted[1 : len(quoted)-1]), html.EscapeString(value), url.QueryEscape(value),
+		// As Python's html.escape has it, with and without quotes.
+		strings.NewReplacer("&#39;", "&#x27;", "&#34;", "&quot;").Replace(html.EscapeString(value)),
+		strings.NewReplacer("&#39;", "'", "&#34;", `"`).Replace(html.EscapeString(value)),
 	}
 	return append(forms, strings.Split(value, "\n")...)
 }

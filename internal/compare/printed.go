@@ -8,11 +8,11 @@ import (
 
 const wildcard = "..."
 
-// Printed reports whether got is the output that a page shows as want. Line ends, white space at
-// the end of a line and blank lines at either end are free. `...` stands for any text, and on a
-// line of its own for any number of lines, including none.
+// Printed reports whether got is the output that a page shows as want. Line ends, colours, redraws,
+// white space at the end of a line and blank lines at either end are free. `...` stands for any text,
+// and on a line of its own for any number of lines, including none.
 func Printed(want, got string) bool {
-	want, got = tidy(want), tidy(got)
+	want, got = tidy(Terminal(want)), tidy(Terminal(got))
 	if !strings.Contains(want, wildcard) {
 		return want == got
 	}

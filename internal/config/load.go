@@ -30,6 +30,11 @@ func Load(path, root string) (*Config, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	return Parse(data, path, root)
+}
+
+// Parse reads the content of the config file at path.
+func Parse(data []byte, path, root string) (*Config, error) {
 	cfg := &Config{Root: root, Path: path}
 	if err := decode(data, cfg); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

@@ -19,6 +19,8 @@ type Snapshot struct {
 	Anonymous bool   `yaml:"anonymous" doc:"Read the bucket without looking for credentials."`
 	WarnSize  int    `yaml:"warn-size" doc:"Warn when a baseline has a file of more bytes than this. Default: 1000000."`
 
+	HTML []string `yaml:"html" doc:"Globs of built .html pages, or of their folders, to snapshot too."`
+
 	Rules SnapshotRules `yaml:",inline"`
 }
 

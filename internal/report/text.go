@@ -109,6 +109,9 @@ func (t Table) write(w io.Writer, colours palette) {
 		}
 	}
 	fmt.Fprintln(w, colours.paint(bold, InertLine(t.Title)))
+	if len(t.Header) == 0 {
+		rows = nil
+	}
 	for i, row := range rows {
 		line := ""
 		for column, cell := range row {

@@ -136,7 +136,9 @@ func (w *htmlWriter) inline(text string) {
 }
 
 // edge writes a tag next to which white space shows nothing.
-func (w *htmlWriter) edge(tag string) { w.out, w.atEdge, w.pending = append(w.out, tag...), true, false }
+func (w *htmlWriter) edge(tag string) {
+	w.out, w.atEdge, w.pending = append(w.out, tag...), true, false
+}
 
 func (w *htmlWriter) breakLine() {
 	if len(w.out) > 0 && w.out[len(w.out)-1] != '\n' {

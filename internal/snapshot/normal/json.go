@@ -21,11 +21,25 @@ func (n *Normaliser) JSON(source string) string {
 		return n.File(source)
 	}
 	n.ids.notice(source)
-	text := n.dropLines(n.replace(n.extractImages(canonicalJSON(source, true))))
+	text := n.dropLines(n.replace(ExtractImages(canonicalJSON(source, true), n.objects)))
+	if strings.Contains(text, "</") {
+		text = MapStrings(text, n.withoutMarkupIDs)
+	}
 	if n.ids.bokeh {
 		text = n.ids.inMarkup(text)
 	}
 	return n.builtIn(text)
+}
+
+// withoutMarkupIDs renumbers the ids in a string that holds HTML, as a widget's value may.
+func (n *Normaliser) withoutMarkupIDs(text string) string {
+	if !strings.Contains(text, "</") {
+		return text
+	}
+	if root, err := parseHTML(text, false); err == nil {
+		n.tidy(root)
+	}
+	return n.ids.inMarkup(text)
 }
 
 // canonicalJSON rewrites valid JSON, on one line unless it is to be spread.

@@ -9,6 +9,7 @@ import (
 	"encoding/base64"
 	"strings"
 
+	"nbcheck/internal/compare"
 	"nbcheck/internal/snapshot/object"
 )
 
@@ -35,7 +36,7 @@ func (n *Normaliser) Err() error { return n.err }
 
 // Text normalises what a program printed.
 func (n *Normaliser) Text(text string) string {
-	return n.builtIn(n.dropLines(n.replace(settle(text))))
+	return n.builtIn(n.dropLines(n.replace(printable(compare.Terminal(text)))))
 }
 
 // File normalises a text file, in which a carriage return ends a line and redraws nothing.
@@ -101,14 +102,14 @@ func (n *Normaliser) dropLines(text string) string {
 
 // prepareMarkup does what comes before HTML, a script or JSON is parsed.
 func (n *Normaliser) prepareMarkup(source string) string {
-	source = printable(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(stripEscapes(source)))
+	source = printable(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(compare.StripEscapes(source)))
 	n.ids.notice(source)
-	return n.replace(n.extractImages(source))
+	return n.replace(ExtractImages(source, n.objects))
 }
 
-// extractImages replaces each raster image's data URL by an object's name, so that it is compared
+// ExtractImages replaces each raster image's data URL by an object's name, so that it is compared
 // by its pixels.
-func (n *Normaliser) extractImages(text string) string {
+func ExtractImages(text string, objects object.Set) string {
 	const scheme, encoding, longestType = "data:image/", ";base64,", 24
 	var out strings.Builder
 	for {
@@ -123,7 +124,7 @@ func (n *Normaliser) extractImages(text string) string {
 			payload := text[len("data:")+len(mime)+len(encoding):]
 			size := base64Length(payload)
 			if image, err := base64.StdEncoding.DecodeString(payload[:size]); err == nil && len(image) > 0 {
-				out.WriteString(n.objects.Add(image, extension))
+				out.WriteString(objects.Add(image, extension))
 				text = payload[size:]
 				continue
 			}

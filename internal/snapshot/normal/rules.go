@@ -10,12 +10,15 @@ import (
 
 	"github.com/andybalholm/cascadia"
 
+	"nbcheck/internal/compare"
 	"nbcheck/internal/config"
+	"nbcheck/internal/snapshot/object"
 )
 
 // Rules is a project's rules, compiled. It is safe for concurrent use.
 type Rules struct {
 	keep         []string
+	written      string // all but the replacements, for Digest
 	masks        []mask
 	replacements []*Replacement
 	secrets      []*Replacement
@@ -26,6 +29,7 @@ type Rules struct {
 // Compile checks a project's rules, and reads its sanitize files from the project's folder.
 func Compile(settings config.SnapshotRules, project fs.FS) (*Rules, error) {
 	r := &Rules{keep: settings.Keep, masks: chooseMasks(settings.Presets, settings.Keep)}
+	r.written = fmt.Sprintf("%q", [][]string{settings.Drop, settings.Presets, settings.Keep, settings.IgnoreLines})
 	for _, rule := range settings.Replace {
 		if rule.Regex == "" {
 			return nil, errors.New("an entry of `snapshot.replace` has no `regex`")
@@ -60,6 +64,18 @@ func Compile(settings config.SnapshotRules, project fs.FS) (*Rules, error) {
 		r.dropped = append(r.dropped, selector)
 	}
 	return r, nil
+}
+
+// Digest identifies the rules, wherever they were written.
+func (r *Rules) Digest() string {
+	text := []byte(r.written)
+	for _, list := range [][]*Replacement{r.secrets, r.replacements} {
+		for _, replacement := range list {
+			text = fmt.Appendf(text, "%q%q%d", replacement.pattern.source, replacement.literals, replacement.groups)
+		}
+		text = append(text, '\n')
+	}
+	return object.Digest(text)
 }
 
 func (r *Rules) keeps(group string) bool { return slices.Contains(r.keep, group) }
@@ -120,7 +136,7 @@ func replacePath(text, folder, with string) string {
 	out.WriteString(pieces[0])
 	for i, after := range pieces[1:] {
 		// A colour code ends in a letter, and is no part of a name.
-		before := stripEscapes(pieces[i][max(len(pieces[i])-24, 0):])
+		before := compare.StripEscapes(pieces[i][max(len(pieces[i])-24, 0):])
 		if before != "" && inName(before[len(before)-1]) && !strings.HasSuffix(before, `\n`) || after != "" && inName(after[0]) {
 			out.WriteString(folder)
 		} else {

@@ -69,6 +69,14 @@ func (s Set) Split(text string) (pieces, names []string) {
 	return append(pieces, text[start:]), names
 }
 
+// Take adds the objects of another set that text names.
+func (s Set) Take(from Set, text string) {
+	_, names := from.Split(text)
+	for _, name := range names {
+		s[name] = from[name]
+	}
+}
+
 // Expand replaces each object's name in text.
 func (s Set) Expand(text string, replace func(name string) string) string {
 	pieces, names := s.Split(text)

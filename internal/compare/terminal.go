@@ -1,7 +1,6 @@
-package normal
+package compare
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -9,11 +8,11 @@ import (
 
 const escape = '\x1b'
 
-// settle returns what a terminal is left showing: no colours, and only the last of a progress
+// Terminal returns what a terminal is left showing: no colours, and only the last of a progress
 // bar's redraws.
-func settle(text string) string {
+func Terminal(text string) string {
 	if !strings.ContainsAny(text, "\x1b\r\b") {
-		return printable(text)
+		return text
 	}
 	s := screen{lines: [][]byte{nil}}
 	for text != "" {
@@ -41,7 +40,7 @@ func settle(text string) string {
 		}
 		text = text[size:]
 	}
-	return printable(s.String())
+	return s.String()
 }
 
 // screen is the lines that a program has drawn.
@@ -121,7 +120,8 @@ func escapeLength(text string) int {
 	return min(skip(end, 0x30, 0x7e), end+1)
 }
 
-func stripEscapes(text string) string {
+// StripEscapes removes colours and other escape sequences, and obeys none.
+func StripEscapes(text string) string {
 	var out strings.Builder
 	for {
 		at := strings.IndexByte(text, escape)
@@ -131,23 +131,4 @@ func stripEscapes(text string) string {
 		out.WriteString(text[:at])
 		text = text[at+escapeLength(text[at:]):]
 	}
-}
-
-// printable spells out the bytes that an HTML file cannot hold.
-func printable(text string) string {
-	isControl := func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' }
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, isControl) {
-		return text
-	}
-	var out strings.Builder
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		if isControl(r) || r == utf8.RuneError && size == 1 {
-			fmt.Fprintf(&out, `\x%02x`, text[0])
-		} else {
-			out.WriteString(text[:size])
-		}
-		text = text[size:]
-	}
-	return out.String()
 }

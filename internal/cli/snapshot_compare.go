@@ -1,0 +1,200 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/report"
+	"nbcheck/internal/snapshot"
+	"nbcheck/internal/snapshot/store"
+)
+
+// compare is --compare and --replay.
+func (s *snapshots) compare(found *survey) error {
+	docs, judge := found.docs, s.againstSlot
+	switch s.flags.against {
+	case againstBaseline:
+		judge = s.againstBaseline
+		if err := s.reportOrphans(found); err != nil {
+			return err
+		}
+	case againstStored:
+		docs, judge = s.withStoredOutputs(found), s.againstStored
+	default:
+		if _, err := s.store.Slot(s.flags.against); err != nil {
+			return err
+		}
+	}
+	if !s.flags.executes() {
+		return s.replayEach(docs, judge)
+	}
+	return s.runAndJudge(docs, judge)
+}
+
+func (s *snapshots) runAndJudge(docs []*notebook.Document, judge func(*taken) error) error {
+	return s.runEach(docs, func(t *taken) error {
+		defer s.record(t.run)
+		return errors.Join(s.keepInSlot(t), judge(t))
+	})
+}
+
+func (s *snapshots) againstBaseline(t *taken) error {
+	name := t.manifest.Document
+	b, err := s.store.Load(s.ctx, name, false)
+	var old *snapshot.Snapshot
+	if b != nil {
+		old, err = b.Snapshot()
+	}
+	switch {
+	case store.IsDamaged(err):
+		s.reportDamage(t.doc, err)
+		return nil
+	case err != nil:
+		return err
+	case b == nil:
+		s.reportMissing(t.doc, "")
+		s.addToReview(t, "no baseline", s.builder.Compare(&snapshot.Snapshot{}, t.snapshot))
+		return nil
+	}
+	advice := ""
+	switch replayed := t.run == nil && s.flags.from == ""; {
+	case b.Edited():
+		advice = ", whose page was edited"
+	case replayed:
+		advice = "; no code ran, so the rules or the baseline are stale: `nbcheck snapshot --replay --update` records it anew"
+	case b.Rules != t.manifest.Rules:
+		advice = "; the rules have changed since that was recorded, and `nbcheck snapshot --replay` shows what they alone change"
+	}
+	row := s.judge(t, old, "its baseline", advice)
+	if row.Version = b.Version; b.Edited() && row.State != "changed" {
+		s.reportEdit(name)
+		row.State, row.Reason = "changed", "its page was edited"
+	}
+	s.addRow(name, row)
+	return nil
+}
+
+func (s *snapshots) againstSlot(t *taken) error {
+	old, err := s.rebuild(t.doc, s.flags.against)
+	if old != nil && err == nil {
+		s.addRow(t.manifest.Document, s.judge(t, old.snapshot, old.origin, ""))
+	} else if err == nil {
+		s.reportMissing(t.doc, s.flags.against)
+	}
+	return err
+}
+
+// withStoredOutputs returns the documents whose format saves outputs, and those that they need.
+func (s *snapshots) withStoredOutputs(found *survey) []*notebook.Document {
+	isJupyter := func(doc *notebook.Document) bool { return doc.Format == notebook.Jupyter }
+	if !slices.ContainsFunc(found.all, isJupyter) && slices.ContainsFunc(found.all, hasWork) && s.walksFolders() {
+		s.addFinding(diag.Findingf(diag.NothingChecked, s.projectLocation(), "", "found no .ipynb file, and no other format stores outputs"))
+	}
+	return slices.DeleteFunc(slices.Clone(found.docs), func(doc *notebook.Document) bool {
+		if !isJupyter(doc) {
+			s.leaveUnchecked("document", "only .ipynb files store outputs", doc.Path, false)
+		}
+		return !slices.ContainsFunc(groupOf(doc, found.docs), isJupyter)
+	})
+}
+
+func (s *snapshots) againstStored(t *taken) error {
+	if t.doc.Format != notebook.Jupyter {
+		return nil
+	}
+	run := snapshot.StoredRun(t.doc)
+	s.secret.maskRun(run)
+	raw, err := s.builder.Record(run)
+	if err != nil {
+		return err
+	}
+	old, err := s.builder.Build(raw, t.doc)
+	if err != nil {
+		return err
+	}
+	unsaved := !slices.ContainsFunc(run.Results, func(result *outcome.Result) bool { return !result.Deselected })
+	for _, reason := range t.snapshot.NarrowToStored(old, s.flags.lax) {
+		s.leaveUnchecked("cell", reason, t.doc.Path, unsaved && !s.flags.lax)
+	}
+	s.addRow(t.manifest.Document, s.judge(t, old, "what the notebook has stored", ""))
+	return nil
+}
+
+// judge reports how a snapshot differs from an older one, which oldName names in a sentence.
+func (s *snapshots) judge(t *taken, old *snapshot.Snapshot, oldName, advice string) snapshotRow {
+	c := s.builder.Compare(old, t.snapshot)
+	s.addToReview(t, oldName, c)
+	compared := map[*notebook.Block]bool{}
+	for _, pair := range c.Pairs {
+		if len(pair.Differences) > 0 {
+			s.addFinding(pair.Finding(diag.SnapshotChanged, t.doc, pair.Summary(oldName)+advice))
+		}
+		if line := pair.NewStderr(); line != "" {
+			s.note(fmt.Sprintf("%s: %s has new text on stderr, which is not compared: %s", s.shown(t.doc.Path), pair.Name(), line))
+		}
+		if pair.New != nil && pair.New.State == snapshot.Ran {
+			compared[pair.New.Block] = true
+		} else if pair.New != nil && pair.New.State == snapshot.Ignored {
+			s.leaveUnchecked("output", "marked to be ignored", t.doc.Path, false)
+		}
+	}
+	unfit := t.manifest.Unfit
+	if t.run != nil {
+		for _, result := range t.run.Results {
+			result.Compared = result.Compared || compared[result.Block] && result.Status == outcome.Passed
+		}
+	} else if unfit != nil {
+		s.reportUnfit(t, "not all of it was compared")
+	}
+	switch changes := c.Changes(); {
+	case len(changes) > 0:
+		return snapshotRow{State: "changed", Reason: cellNames(changes)}
+	case unfit != nil:
+		return snapshotRow{State: "incomplete", Reason: unfit.Reason}
+	case len(compared) == 0:
+		return snapshotRow{State: "not compared", Reason: "none of its outputs counts"}
+	}
+	return snapshotRow{State: unchanged}
+}
+
+func cellNames(pairs []*snapshot.Pair) string {
+	if len(pairs) == 1 {
+		return pairs[0].Name()
+	}
+	return pairs[0].Name() + " and " + report.Count(len(pairs)-1, "other")
+}
+
+// reportUnfit repeats why a slot's run was not sound, since that run's findings are not at hand.
+func (s *snapshots) reportUnfit(t *taken, consequence string) {
+	unfit := t.manifest.Unfit
+	if unfit.Rule == "" && !s.flags.accept {
+		s.leaveUnchecked("document", "unverified in "+t.origin, t.doc.Path, true)
+		return
+	}
+	s.addFinding(diag.Findingf(cmp.Or(unfit.Rule, diag.ExecutionFailed), diag.FileStart(t.doc.Path), "", "in %s, %s, so %s", t.origin, unfit.Reason, consequence))
+}
+
+func (s *snapshots) reportMissing(doc *notebook.Document, slot string) {
+	message := "the document has no baseline; record one with `nbcheck snapshot --update`"
+	if slot != "" {
+		message = "the document is not in " + sideName(slot)
+	}
+	s.addFinding(diag.Findingf(diag.SnapshotMissing, diag.FileStart(doc.Path), "", "%s", message))
+	s.addRow(s.project.Rel(doc.Path), snapshotRow{State: "missing"})
+}
+
+func (s *snapshots) reportDamage(doc *notebook.Document, err error) {
+	s.addFinding(diag.Findingf(diag.SnapshotMissing, diag.FileStart(doc.Path), "",
+		"the baseline is damaged: %v; restore it, or record it again with `nbcheck snapshot --update`", err))
+	s.addRow(s.project.Rel(doc.Path), snapshotRow{State: "damaged"})
+}
+
+func (s *snapshots) reportEdit(document string) {
+	s.addFinding(diag.Findingf(diag.SnapshotChanged, s.inStore(store.PageFile(document)), "",
+		"the page does not match the digest in its manifest; restore it, or record it again with `nbcheck snapshot --update`"))
+}

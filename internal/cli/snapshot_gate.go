@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"slices"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/snapshot/gate"
+)
+
+// gate is --gate. An authorised document is compared too, since a raised version vouches for the
+// baseline, and not for what was edited after it.
+func (s *snapshots) gate(found *survey) error {
+	g, err := gate.Open(s.ctx, s.flags.gate, s.project, s.store, s.inputs)
+	if err != nil {
+		return err
+	}
+	if err := s.reportOrphans(found); err != nil {
+		return err
+	}
+	decisions := map[*notebook.Document]gate.Decision{}
+	for _, doc := range found.docs {
+		if !s.needsBaseline(doc) {
+			decisions[doc] = gate.Decision{Action: gate.Compare} // so that its skipped blocks are listed
+		} else if decisions[doc], err = g.Decide(s.ctx, doc, groupOf(doc, found.docs)); err != nil {
+			return err
+		}
+	}
+	runs := func(doc *notebook.Document) bool {
+		return decisions[doc].Action == gate.Compare || decisions[doc].Action == gate.Authorised
+	}
+
+	var running, replaying []*notebook.Document
+	for _, doc := range found.docs {
+		decision := decisions[doc]
+		if slices.ContainsFunc(groupOf(doc, found.docs), func(member *notebook.Document) bool {
+			return runs(member) && (member == doc || s.needsBaseline(member))
+		}) {
+			running = append(running, doc)
+			if decision.Action == gate.Skip || decision.Action == gate.Replay {
+				decision = gate.Decision{Action: gate.Compare, Reason: "it runs with its group"}
+			}
+		} else if decision.Action == gate.Replay {
+			replaying = append(replaying, doc)
+		}
+		if decision.Action == gate.Fail {
+			s.addFinding(diag.Findingf(diag.SnapshotUnbumped, diag.FileStart(doc.Path), "",
+				"since %s, %s; if that is meant, raise the version with `nbcheck snapshot --update --bump`", s.flags.gate, decision.Reason))
+		}
+		if s.needsBaseline(doc) {
+			s.addRow(s.project.Rel(doc.Path), snapshotRow{Decision: string(decision.Action), Reason: decision.Reason})
+		}
+	}
+	if err := s.replayEach(replaying, s.againstBaseline); err != nil {
+		return err
+	}
+	return s.runAndJudge(running, s.againstBaseline)
+}

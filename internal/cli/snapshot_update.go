@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/snapshot"
+	"nbcheck/internal/snapshot/store"
+)
+
+const defaultWarnSize = 1_000_000
+
+// update is --update and --accept.
+func (s *snapshots) update(found *survey) error {
+	orphans, err := s.storedOrphans(found)
+	if err = errors.Join(err, s.store.Prepare()); err != nil {
+		return err
+	}
+	if s.flags.executes() {
+		err = s.runTwice(found.docs)
+	} else {
+		orphans, err = nil, s.replayEach(found.docs, s.recordReplayed)
+	}
+	for _, o := range orphans {
+		if err == nil && s.ctx.Err() == nil {
+			err = s.store.Remove(o.document)
+			s.addRow(o.document, snapshotRow{State: "removed", Reason: "the document " + o.reason})
+		}
+	}
+	return errors.Join(err, s.store.Sweep())
+}
+
+// runTwice records each document as soon as a second run has agreed with its first.
+func (s *snapshots) runTwice(docs []*notebook.Document) error {
+	firsts := map[*notebook.Document]*taken{}
+	err := s.runEach(docs, func(t *taken) error {
+		if t.manifest.Unfit != nil || t.doc.Format == notebook.HTML {
+			return s.conclude(t)
+		}
+		firsts[t.doc] = t
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	again := slices.DeleteFunc(slices.Clone(docs), func(doc *notebook.Document) bool {
+		return !s.needsBaseline(doc) || doc.Format == notebook.HTML ||
+			!slices.ContainsFunc(groupOf(doc, docs), func(member *notebook.Document) bool { return firsts[member] != nil })
+	})
+	return s.runEach(again, func(second *taken) error {
+		first := firsts[second.doc]
+		if delete(firsts, second.doc); first == nil { // it ran only for its group's sake
+			return nil
+		}
+		if second.manifest.Unfit != nil {
+			second.manifest.Unfit.Reason += " in the second run"
+			return s.conclude(second)
+		}
+		s.findFlaky(first, second)
+		return s.conclude(first)
+	})
+}
+
+// groupOf returns the documents that must run together with one, in order.
+func groupOf(doc *notebook.Document, docs []*notebook.Document) []*notebook.Document {
+	if doc.Settings.Group == "" {
+		return []*notebook.Document{doc}
+	}
+	return slices.DeleteFunc(slices.Clone(docs), func(other *notebook.Document) bool { return other.Settings.Group != doc.Settings.Group })
+}
+
+func (s *snapshots) findFlaky(first, second *taken) {
+	c := s.builder.Compare(first.snapshot, second.snapshot)
+	flaky := c.Changes()
+	if len(flaky) == 0 {
+		return
+	}
+	s.addToReview(&taken{doc: first.doc, origin: "the second run"}, "the first run", c)
+	for _, pair := range flaky {
+		last := "mark it `ignore-output`"
+		if pair.Cell().File() != "" {
+			last = "take it out of `outputs`"
+		}
+		s.addFinding(pair.Finding(diag.SnapshotFlaky, first.doc,
+			pair.Name()+" differs between two runs; seed its random numbers, add a rule under `snapshot.replace`, or "+last))
+	}
+	first.manifest.Unfit = &store.Unfit{Rule: diag.SnapshotFlaky, Reason: cellNames(flaky) + " differed between two runs"}
+}
+
+func (s *snapshots) conclude(t *taken) error {
+	s.record(t.run)
+	if err := s.keepInSlot(t); err != nil {
+		return err
+	}
+	if unfit := t.manifest.Unfit; unfit != nil {
+		// Its findings may be turned off, and the baseline is not recorded even then.
+		s.leaveUnchecked("baseline", "not recorded", t.doc.Path, true)
+		s.addRow(t.manifest.Document, snapshotRow{State: "not recorded", Reason: unfit.Reason})
+		return nil
+	}
+	return s.recordBaseline(t)
+}
+
+func (s *snapshots) recordReplayed(t *taken) error {
+	if unfit := t.manifest.Unfit; unfit != nil {
+		s.reportUnfit(t, "it cannot become a baseline")
+		s.addRow(t.manifest.Document, snapshotRow{State: "not recorded", Reason: unfit.Reason})
+		return nil
+	}
+	if s.flags.accept && t.manifest.Code != snapshot.CodeDigest(t.doc) {
+		s.note(fmt.Sprintf("%s: its code has changed since the run in %s", s.shown(t.doc.Path), t.origin))
+	}
+	return s.recordBaseline(t)
+}
+
+// recordBaseline writes no byte that it need not, so that git shows only what has changed.
+func (s *snapshots) recordBaseline(t *taken) error {
+	name := t.manifest.Document
+	before, err := s.store.Manifest(s.ctx, name)
+	if err != nil && !store.IsDamaged(err) {
+		return err
+	}
+	old, oldSnapshot, err := s.soundBaseline(name)
+	if err != nil {
+		return err
+	}
+	if old != nil && t.raw.IsPartial() {
+		earlier, err := old.Outputs()
+		if err != nil {
+			return err
+		}
+		t.raw.Inherit(earlier)
+		if err := s.build(t); err != nil {
+			return err
+		}
+	}
+
+	c, recorded := s.builder.Compare(oldSnapshot, t.snapshot), t.snapshot
+	s.addToReview(t, "its baseline", c)
+	sameRules := old != nil && old.Rules == t.manifest.Rules && !s.flags.bump
+	if sameRules {
+		recorded = c.KeepUnchanged()
+	}
+	if t.manifest.Version = 1; before != nil {
+		if t.manifest.Version = before.Version; s.flags.bump {
+			t.manifest.Version++
+		}
+	}
+	b, err := store.NewBaseline(t.manifest, recorded.Page(name), t.raw)
+	if err != nil {
+		return err
+	}
+	if sameRules && b.Page == old.Page && b.Code == old.Code { // only noise is new in the raw outputs
+		old.Inputs, b = b.Inputs, old
+	}
+	s.warnOfSize(t.doc, b)
+	row := snapshotRow{State: "recorded", Version: b.Version}
+	if changes := c.Changes(); old != nil && len(changes) > 0 {
+		row.Reason = cellNames(changes) + " changed"
+	} else if old != nil && b.Page == old.Page && b.Version == old.Version {
+		row.State = unchanged
+	}
+	s.addRow(name, row)
+	return s.store.Save(b)
+}
+
+// soundBaseline returns no baseline and an empty snapshot where there is nothing to build on.
+func (s *snapshots) soundBaseline(document string) (*store.Baseline, *snapshot.Snapshot, error) {
+	b, err := s.store.Load(s.ctx, document, true)
+	if b != nil && !b.Edited() {
+		var recorded *snapshot.Snapshot
+		if recorded, err = b.Snapshot(); err == nil {
+			return b, recorded, nil
+		}
+	}
+	if store.IsDamaged(err) {
+		err = nil
+	}
+	return nil, &snapshot.Snapshot{}, err
+}
+
+func (s *snapshots) warnOfSize(doc *notebook.Document, b *store.Baseline) {
+	threshold := cmp.Or(s.config.Snapshot.WarnSize, defaultWarnSize)
+	if file, size := b.Largest(); size > threshold {
+		s.addFinding(diag.Findingf(diag.SnapshotLarge, diag.FileStart(doc.Path), "",
+			"the baseline has a file of %d bytes, over the threshold of %d: %s; print less, or raise `snapshot.warn-size`", size, threshold, s.store.Path(file)))
+	}
+}

@@ -1,0 +1,156 @@
+package snapshot
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"html"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"nbcheck/internal/compare"
+	"nbcheck/internal/config"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/snapshot/normal"
+	"nbcheck/internal/snapshot/object"
+)
+
+// Builder makes and compares snapshots under one project's rules.
+type Builder struct {
+	settings config.SnapshotRules
+	rules    *normal.Rules
+	roots    []string // the names of the checkout, the longest first
+	mask     func(string) string
+}
+
+// NewBuilder compiles a project's rules. What mask takes out of a text is never stored.
+func NewBuilder(cfg *config.Config, mask func(string) string) (*Builder, error) {
+	rules, err := normal.Compile(cfg.Snapshot.Rules, os.DirFS(cfg.Root))
+	if err != nil {
+		return nil, err
+	}
+	resolved, err := filepath.EvalSymlinks(cfg.Root)
+	roots := slices.Compact([]string{cfg.Root, resolved})
+	slices.SortFunc(roots, func(a, b string) int { return len(b) - len(a) })
+	return &Builder{settings: cfg.Snapshot.Rules, rules: rules, roots: roots, mask: mask}, err
+}
+
+// RulesDigest identifies the rules that shape a page.
+func (b *Builder) RulesDigest() string { return b.rules.Digest() }
+
+// Build normalises raw outputs, with the markers and tolerances that the document has now.
+func (b *Builder) Build(raw *Raw, doc *notebook.Document) (*Snapshot, error) {
+	s := &Snapshot{Objects: raw.Objects}
+	for i, block := range blocksOf(raw, doc) {
+		given := raw.Cells[i]
+		cell := &Cell{Key: given.Key, State: given.State, Block: block}
+		var markers notebook.Markers
+		if block != nil {
+			markers = block.Markers
+		}
+		cell.Tolerance = compare.Tolerance{
+			Relative: *cmp.Or(markers.Rtol, doc.Settings.Rtol, b.settings.Rtol, new(compare.LastDigits)),
+			Absolute: *cmp.Or(markers.Atol, doc.Settings.Atol, b.settings.Atol, new(0.0)),
+		}
+		if markers.IgnoreOutput {
+			cell.State = Ignored
+		} else if err := b.fill(cell, given.Outputs, s.Objects); err != nil {
+			return nil, fmt.Errorf("%s: %w", doc.Path, err)
+		}
+		s.Cells = append(s.Cells, cell)
+	}
+	return s, nil
+}
+
+// blocksOf finds the block of each raw cell: by its code, or else by its place.
+func blocksOf(raw *Raw, doc *notebook.Document) []*notebook.Block {
+	var recorded, present []string
+	for _, cell := range raw.Cells {
+		if cell.Key != pageKey && !strings.HasPrefix(cell.Key, fileKey) {
+			recorded = append(recorded, cell.Key)
+		}
+	}
+	byKey := map[string][]*notebook.Block{}
+	for _, block := range doc.Blocks {
+		key := keyOf(block)
+		present, byKey[key] = append(present, key), append(byKey[key], block)
+	}
+	blocks := make([]*notebook.Block, len(raw.Cells))
+	for _, gap := range compare.Align(recorded, present) {
+		copy(blocks[gap.OldStart:gap.OldEnd], doc.Blocks[gap.NewStart:gap.NewEnd])
+	}
+	for i, key := range recorded {
+		if same := byKey[key]; len(same) > 0 {
+			blocks[i], byKey[key] = same[0], same[1:]
+		}
+	}
+	return blocks
+}
+
+func (b *Builder) fill(cell *Cell, outputs []outcome.Output, objects object.Set) error {
+	n := b.rules.New(objects)
+	rules, err := compileNbreg(cell.Block)
+	for i, output := range outputs {
+		switch output.Type {
+		case outcome.Stream:
+			if rules.apply(n, i, "text") {
+				cell.add(Output{Type: output.Name, Text: n.Text(output.Text)})
+			}
+		case outcome.ErrorOutput:
+			if rules.apply(n, i, "evalue") {
+				cell.add(Output{Type: string(output.Type), Text: n.Text(output.ErrorName + ": " + output.ErrorValue)})
+			}
+		default:
+			first := len(cell.Outputs)
+			for _, mime := range slices.SortedFunc(maps.Keys(output.Data), byRichness) {
+				if rules.apply(n, i, "data/"+mime) {
+					form := represent(n, objects, cell, mime, output.Data[mime])
+					form.Alternative = len(cell.Outputs) > first
+					cell.add(form)
+				}
+			}
+		}
+	}
+	return errors.Join(err, n.Err())
+}
+
+// add leaves out what the rules have emptied. An empty file is still a file.
+func (c *Cell) add(output Output) {
+	if output.Text != "" || c.File() != "" {
+		c.Outputs = append(c.Outputs, output)
+	}
+}
+
+// represent normalises one form of an output in the way that suits its type.
+func represent(n *normal.Normaliser, objects object.Set, cell *Cell, mime string, data json.RawMessage) Output {
+	value := gjson.ParseBytes(data)
+	output, isFile := Output{Type: mime}, cell.Key == pageKey || cell.File() != ""
+	switch text := value.Str; {
+	case objects[text] != nil && object.IsImage(text):
+		output.Text, output.Markup = `<img src="`+text+`">`, true
+	case objects[text] != nil:
+		output.Text, output.Markup = `<a href="`+text+`">`+html.EscapeString(mime)+`</a>`, true
+	case value.Type != gjson.String:
+		output.Text = n.JSON(value.Raw)
+	case mime == htmlType && isFile:
+		output.Text, output.Markup = n.Page(text), true
+	case mime == htmlType || mime == svgType:
+		output.Text, output.Markup = n.HTML(text), true
+	case isScript(mime):
+		output.Text = n.Script(text)
+	case isJSON(mime):
+		output.Text = n.JSON(text)
+	case isFile:
+		output.Text = n.File(text)
+	default:
+		output.Text = n.Text(text)
+	}
+	return output
+}

@@ -1,0 +1,177 @@
+package snapshot
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/compare"
+	"nbcheck/internal/snapshot/object"
+)
+
+// Comparison is two snapshots of one document, cell by cell.
+type Comparison struct {
+	Pairs   []*Pair // in the new order, with each cell that is gone after the one that it followed
+	Objects object.Set
+}
+
+// Pair is one cell on both sides. A side that lacks it is nil.
+type Pair struct {
+	Old, New    *Cell
+	Differences []Difference
+	follows     *Cell // of a cell that is gone: the new cell before its place
+}
+
+// Difference is an output that changed. A side that lacks it is nil.
+type Difference struct {
+	Old, New    *Output
+	TextChanged bool // apart from its images
+	Images      []ImageChange
+
+	oldText, newText string // with the same name for images that look the same
+	tolerance        compare.Tolerance
+}
+
+// ImageChange is an image whose pixels changed.
+type ImageChange struct {
+	Old, New string // the objects' names
+	*compare.ImageDifference
+}
+
+// Compare holds a new snapshot against an old one, within the new one's tolerances.
+func (b *Builder) Compare(before, after *Snapshot) *Comparison {
+	c := &Comparison{Objects: object.Set{}}
+	maps.Copy(c.Objects, before.Objects)
+	maps.Copy(c.Objects, after.Objects)
+	partner := match(before.Cells, after.Cells)
+	// A file may be missing only because the cell that writes it did not run.
+	partial := slices.ContainsFunc(after.Cells, func(cell *Cell) bool { return cell.State == NotRun })
+
+	gone := map[*Cell][]*Pair{}
+	var last *Cell
+	for _, cell := range before.Cells {
+		if partner[cell] != nil {
+			last = partner[cell]
+		} else if !partial || cell.File() == "" {
+			gone[last] = append(gone[last], &Pair{Old: cell, follows: last})
+		}
+	}
+	c.Pairs = gone[nil]
+	for _, cell := range after.Cells {
+		c.Pairs = append(append(c.Pairs, &Pair{Old: partner[cell], New: cell}), gone[cell]...)
+	}
+	for _, pair := range c.Pairs {
+		if pair.New == nil || pair.New.State == Ran {
+			c.differ(pair, b.compared(pair.Old), b.compared(pair.New))
+		}
+	}
+	return c
+}
+
+// Changes returns the pairs that differ.
+func (c *Comparison) Changes() []*Pair {
+	return slices.DeleteFunc(slices.Clone(c.Pairs), func(pair *Pair) bool { return len(pair.Differences) == 0 })
+}
+
+// KeepUnchanged returns the new snapshot with the old outputs of each cell that has not changed, so
+// that noise within the tolerance, or on stderr, never shows in git.
+func (c *Comparison) KeepUnchanged() *Snapshot {
+	kept := &Snapshot{Objects: c.Objects}
+	for _, pair := range c.Pairs {
+		if pair.New == nil {
+			continue
+		}
+		cell := *pair.New
+		if len(pair.Differences) == 0 && cell.State == Ran {
+			if cell.Outputs = nil; pair.Old != nil {
+				cell.Outputs = pair.Old.Outputs
+			}
+		}
+		kept.Cells = append(kept.Cells, &cell)
+	}
+	return kept
+}
+
+func (b *Builder) compared(cell *Cell) []Output {
+	switch {
+	case cell == nil:
+		return nil
+	case b.settings.Stderr:
+		return cell.Outputs
+	}
+	return slices.DeleteFunc(slices.Clone(cell.Outputs), isStderr)
+}
+
+func (c *Comparison) differ(pair *Pair, before, after []Output) {
+	var tolerance compare.Tolerance
+	if pair.New != nil {
+		tolerance = pair.New.Tolerance
+	}
+	add := func(before, after *Output) {
+		if d := c.difference(before, after, tolerance); d.TextChanged || len(d.Images) > 0 {
+			pair.Differences = append(pair.Differences, d)
+		}
+	}
+	inOrder := func(before, after []Output) {
+		for len(before) > 0 || len(after) > 0 {
+			switch {
+			case len(before) > 0 && len(after) > 0 && before[0].Type == after[0].Type:
+				add(&before[0], &after[0])
+				before, after = before[1:], after[1:]
+			case len(before) >= len(after):
+				add(&before[0], nil)
+				before = before[1:]
+			default:
+				add(nil, &after[0])
+				after = after[1:]
+			}
+		}
+	}
+	if slices.EqualFunc(before, after, func(a, b Output) bool { return a.Type == b.Type }) {
+		inOrder(before, after)
+	} else {
+		stretches(compare.Align(outputSymbols(before), outputSymbols(after)), before, after, inOrder)
+	}
+}
+
+func outputSymbols(outputs []Output) []string {
+	symbols := make([]string, len(outputs))
+	for i, output := range outputs {
+		symbols[i] = output.Type + "\n" + output.Text
+	}
+	return symbols
+}
+
+// difference compares the images in two outputs by their pixels, and the rest as text.
+func (c *Comparison) difference(before, after *Output, tolerance compare.Tolerance) Difference {
+	d := Difference{Old: before, New: after, TextChanged: true, tolerance: tolerance}
+	if before != nil {
+		d.oldText = before.Text
+	}
+	if after != nil {
+		d.newText = after.Text
+	}
+	if before == nil || after == nil {
+		return d
+	} else if d.oldText == d.newText {
+		return Difference{}
+	}
+	_, oldNames := c.Objects.Split(d.oldText)
+	pieces, newNames := c.Objects.Split(d.newText)
+	if len(oldNames) == len(newNames) && len(newNames) > 0 {
+		for i, name := range oldNames {
+			if changed := compare.Images(c.Objects[name], c.Objects[newNames[i]]); changed != nil {
+				d.Images = append(d.Images, ImageChange{name, newNames[i], changed})
+			}
+			pieces[i] += name
+		}
+		d.newText = strings.Join(pieces, "")
+	}
+	d.TextChanged = !compare.Text(d.oldText, d.newText, tolerance)
+	return d
+}
+
+// Lines returns the difference in the text, with at most limit changed lines from each side.
+func (d Difference) Lines(limit int) []compare.Line {
+	return compare.Lines(d.oldText, d.newText, d.tolerance, limit)
+}

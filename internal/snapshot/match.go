@@ -1,0 +1,100 @@
+package snapshot
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"nbcheck/internal/compare"
+)
+
+// matching says which old cell each new one is, so that a cell that was inserted, moved or edited
+// is the only one that differs.
+type matching struct {
+	before, after []*Cell
+	partner       map[*Cell]*Cell // both ways
+}
+
+func match(before, after []*Cell) map[*Cell]*Cell {
+	m := matching{before, after, map[*Cell]*Cell{}}
+	m.byCode()
+	m.byPlace()
+	return m.partner
+}
+
+func (m *matching) join(before, after []*Cell) {
+	for i := range min(len(before), len(after)) {
+		m.partner[before[i]], m.partner[after[i]] = after[i], before[i]
+	}
+}
+
+func (m *matching) unmatched(cells []*Cell) []*Cell {
+	return slices.DeleteFunc(slices.Clone(cells), func(cell *Cell) bool { return m.partner[cell] != nil })
+}
+
+// byCode matches cells with the same code. Where a document repeats one, order decides, unless the
+// number of repeats has changed.
+func (m *matching) byCode() {
+	group := func(cells []*Cell) map[string][]*Cell {
+		groups := map[string][]*Cell{}
+		for _, cell := range cells {
+			groups[cell.Key] = append(groups[cell.Key], cell)
+		}
+		return groups
+	}
+	groups := group(m.after)
+	for key, before := range group(m.before) {
+		after := groups[key]
+		if len(before) != len(after) {
+			m.align(withOutput(before), withOutput(after))
+		}
+		m.join(m.unmatched(before), m.unmatched(after))
+	}
+}
+
+// byPlace matches the cells whose code was edited.
+func (m *matching) byPlace() {
+	blocks := func(cells []*Cell) []*Cell {
+		return slices.DeleteFunc(withOutput(cells), func(cell *Cell) bool { return cell.File() != "" })
+	}
+	if before, after := blocks(m.before), blocks(m.after); len(m.unmatched(before)) > 0 && len(m.unmatched(after)) > 0 {
+		m.align(before, after)
+	}
+}
+
+// align matches cells with equal outputs, in order, and then those that lie between the same two.
+func (m *matching) align(before, after []*Cell) {
+	known := map[*Cell]string{}
+	for i, cell := range before {
+		if other := m.partner[cell]; other != nil {
+			known[cell], known[other] = strconv.Itoa(i), strconv.Itoa(i)
+		}
+	}
+	symbols := func(cells []*Cell) []string {
+		list := make([]string, len(cells))
+		for i, cell := range cells {
+			if list[i] = known[cell]; list[i] == "" {
+				list[i] = fmt.Sprint(cell.State, slices.DeleteFunc(slices.Clone(cell.Outputs), isStderr))
+			}
+		}
+		return list
+	}
+	stretches(compare.Align(symbols(before), symbols(after)), before, after, func(before, after []*Cell) {
+		m.join(m.unmatched(before), m.unmatched(after))
+	})
+}
+
+// stretches visits two aligned lists piece by piece: what is equal, then a gap, and so on.
+func stretches[T any](gaps []compare.Gap, before, after []T, visit func(before, after []T)) {
+	i, j := 0, 0
+	for _, gap := range gaps {
+		visit(before[i:gap.OldStart], after[j:gap.NewStart])
+		visit(before[gap.OldStart:gap.OldEnd], after[gap.NewStart:gap.NewEnd])
+		i, j = gap.OldEnd, gap.NewEnd
+	}
+	visit(before[i:], after[j:])
+}
+
+func withOutput(cells []*Cell) []*Cell {
+	return slices.DeleteFunc(slices.Clone(cells), (*Cell).isSilent)
+}

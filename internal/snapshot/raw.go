@@ -1,0 +1,181 @@
+package snapshot
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/snapshot/normal"
+	"nbcheck/internal/snapshot/object"
+)
+
+// Raw is a document's outputs before any rule but the secret ones. It is stored beside the page, so
+// that the page can be built again under other rules.
+type Raw struct {
+	Cells   []RawCell  `json:"cells"`
+	Objects object.Set `json:"-"`
+}
+
+// RawCell is the outputs of one Cell, in nbformat's shape. Binary data is an object's name.
+type RawCell struct {
+	Key     string           `json:"key"`
+	State   State            `json:"state,omitempty"`
+	Outputs []outcome.Output `json:"outputs,omitempty"`
+}
+
+// Encode returns the stored form.
+func (r *Raw) Encode() ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(r)
+	return out.Bytes(), err
+}
+
+// DecodeRaw reads what Encode wrote.
+func DecodeRaw(data []byte, objects object.Set) (*Raw, error) {
+	raw := &Raw{Objects: objects}
+	return raw, json.Unmarshal(data, raw)
+}
+
+// Record takes the outputs of a run. That of an .html document has no results.
+func (b *Builder) Record(run *outcome.Run) (*Raw, error) {
+	var failed error
+	redact := b.rules.Redactor(b.roots, &failed)
+	r := recorder{objects: object.Set{}, widgets: gjson.ParseBytes(run.Widgets).Map(), redact: func(text string) string { return redact(b.mask(text)) }}
+	raw := &Raw{Objects: r.objects}
+	if doc := run.Document; doc.Format == notebook.HTML {
+		raw.Cells = append(raw.Cells, RawCell{Key: pageKey, Outputs: r.file(doc.Path, []byte(doc.File.Value))})
+	}
+	// Where nothing went wrong, a block is blocked because the program chose to end before it.
+	troubled := slices.ContainsFunc(run.Results, func(result *outcome.Result) bool {
+		return result.Status == outcome.Failed || result.Status == outcome.Unverified
+	})
+	for _, result := range run.Results {
+		cell := RawCell{Key: keyOf(result.Block)}
+		switch status := result.Status; {
+		case result.Block.Markers.IgnoreOutput:
+			cell.State = Ignored
+		case status == outcome.Passed:
+			cell.Outputs = r.outputs(result.Outputs)
+		case result.Deselected || troubled && status != outcome.Skipped:
+			cell.State = NotRun
+		}
+		raw.Cells = append(raw.Cells, cell)
+	}
+	for _, path := range slices.Sorted(maps.Keys(run.Files)) {
+		cell := RawCell{Key: fileKey + r.redact(path), State: NotRun}
+		if !troubled {
+			cell.State, cell.Outputs = Ran, r.file(path, run.Files[path])
+		}
+		raw.Cells = append(raw.Cells, cell)
+	}
+	return raw, failed
+}
+
+// IsPartial reports whether some of the document did not run.
+func (r *Raw) IsPartial() bool {
+	return slices.ContainsFunc(r.Cells, func(cell RawCell) bool { return cell.State == NotRun })
+}
+
+// Inherit takes from an earlier run the outputs of the cells that were not selected this time, and
+// the files that they may have written.
+func (r *Raw) Inherit(earlier *Raw) {
+	waiting := map[string][]RawCell{}
+	for _, cell := range earlier.Cells {
+		waiting[cell.Key] = append(waiting[cell.Key], cell)
+	}
+	for i, cell := range r.Cells {
+		if same := waiting[cell.Key]; len(same) > 0 {
+			if waiting[cell.Key] = same[1:]; cell.State == NotRun {
+				r.Cells[i] = same[0]
+			}
+		}
+	}
+	for _, cell := range earlier.Cells {
+		if strings.HasPrefix(cell.Key, fileKey) && len(waiting[cell.Key]) > 0 {
+			r.Cells = append(r.Cells, cell)
+		}
+	}
+	maps.Copy(r.Objects, earlier.Objects)
+}
+
+// recorder makes outputs fit to store: whole streams, images by digest, and nothing secret.
+type recorder struct {
+	objects object.Set
+	widgets map[string]gjson.Result
+	redact  func(string) string
+}
+
+// outputs puts all of stderr last, since where it falls between other outputs depends on timing.
+func (r *recorder) outputs(given []outcome.Output) []outcome.Output {
+	given = withWidgetState(given, r.widgets, r.objects)
+	var outputs []outcome.Output
+	var printed strings.Builder
+	flush := func(stream, text string) {
+		if text != "" {
+			outputs = append(outputs, outcome.Output{Type: outcome.Stream, Name: stream, Text: r.redact(text)})
+		}
+		printed.Reset()
+	}
+	for _, output := range given {
+		if output.Type == outcome.Stream {
+			if output.Name != outcome.Stderr {
+				printed.WriteString(output.Text)
+			}
+			continue
+		}
+		flush(outcome.Stdout, printed.String())
+		outputs = append(outputs, outcome.Output{
+			Type: output.Type, Data: r.bundle(output.Data), ErrorName: output.ErrorName, ErrorValue: r.redact(output.ErrorValue),
+		})
+	}
+	flush(outcome.Stdout, printed.String())
+	flush(outcome.Stderr, outcome.Printed(given, outcome.Stderr))
+	return outputs
+}
+
+func (r *recorder) bundle(data map[string]json.RawMessage) map[string]json.RawMessage {
+	bundle := make(map[string]json.RawMessage, len(data))
+	for mime, value := range data {
+		if extension, binary := object.Extension(mime); binary {
+			encoded := strings.Join(strings.Fields(gjson.ParseBytes(value).Str), "")
+			if content, err := base64.StdEncoding.DecodeString(encoded); err == nil && len(content) > 0 {
+				bundle[mime] = quote(r.objects.Add(content, extension))
+				continue
+			}
+		}
+		bundle[mime] = json.RawMessage(normal.MapStrings(string(value), r.text))
+	}
+	return bundle
+}
+
+func (r *recorder) text(text string) string { return r.redact(normal.ExtractImages(text, r.objects)) }
+
+// file records a file as one output, typed by its name and content.
+func (r *recorder) file(path string, content []byte) []outcome.Output {
+	mime, value := fileType(path), ""
+	switch extension, binary := object.Extension(mime); {
+	case mime == htmlType: // a browser shows a page in another encoding, so its bytes are spelt out
+		value = r.text(normal.SpellInvalid(string(content)))
+	case binary && len(content) > 0:
+		value = r.objects.Add(content, extension)
+	case !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0:
+		mime, value = opaqueType, r.objects.Add(content, object.Opaque)
+	case mime == jsonType:
+		value = r.redact(normal.MapStrings(string(content), r.text))
+	default:
+		value = r.text(string(content))
+	}
+	return []outcome.Output{{Type: outcome.DisplayData, Data: map[string]json.RawMessage{mime: quote(value)}}}
+}
+
+func quote(text string) json.RawMessage { return json.RawMessage(normal.Quote(text)) }

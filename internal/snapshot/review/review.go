@@ -1,0 +1,108 @@
+// Package review writes the page on which a person looks at what changed.
+//
+// Outputs are untrusted. The page has no script and a policy that allows none, and an output's HTML
+// is shown only within a sandboxed frame.
+package review
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"html/template"
+	"slices"
+
+	"nbcheck/internal/compare"
+	"nbcheck/internal/diag"
+	"nbcheck/internal/snapshot"
+)
+
+//go:embed review.html
+var layout string
+
+// diffLines is how many changed lines of each side are shown of one output.
+const diffLines = 200
+
+// Page gathers comparisons. The zero value is empty.
+type Page struct{ documents []document }
+
+type document struct {
+	Path             string
+	OldName, NewName string
+	Changed, Others  []cell
+}
+
+type cell struct {
+	Title, Code string
+	Old, New    []view
+	Diffs       []diff
+	Images      []imageDiff
+}
+
+type diff struct {
+	Type  string
+	Lines []line
+}
+
+type line struct {
+	compare.Line
+	Class string
+}
+
+type imageDiff struct {
+	Summary           string
+	Old, New, Picture template.URL
+}
+
+// Add takes in one document. The names say what its two sides are.
+func (p *Page) Add(path, oldName, newName string, c *snapshot.Comparison) {
+	doc := document{Path: path, OldName: oldName, NewName: newName}
+	for _, pair := range c.Pairs {
+		shown := cell{Title: pair.Name(), New: views(pair.New, c.Objects)}
+		if pair.New != nil && pair.New.Block != nil {
+			shown.Code = shorten(pair.New.Block.Code.Value, maxText)
+		}
+		switch {
+		case len(pair.Differences) > 0:
+			shown.Old = views(pair.Old, c.Objects)
+			shown.explain(pair, c)
+			doc.Changed = append(doc.Changed, shown)
+		case pair.New != nil && pair.New.State != snapshot.Ran:
+			shown.Title += ": " + string(pair.New.State)
+			doc.Others = append(doc.Others, shown)
+		case len(shown.New) > 0:
+			doc.Others = append(doc.Others, shown)
+		}
+	}
+	p.documents = append(p.documents, doc)
+}
+
+func (shown *cell) explain(pair *snapshot.Pair, c *snapshot.Comparison) {
+	classes := map[compare.Kind]string{compare.Kept: "kept", compare.Removed: "removed", compare.Added: "added", compare.Omitted: "omitted"}
+	for _, d := range pair.Readable() {
+		for _, image := range d.Images {
+			shown.Images = append(shown.Images, imageDiff{
+				image.Summary, objectURL(image.Old, c.Objects), objectURL(image.New, c.Objects), pictureURL(image.Picture),
+			})
+		}
+		if d.TextChanged {
+			changed := diff{Type: cmp.Or(d.New, d.Old).Type}
+			for _, each := range d.Lines(diffLines) {
+				changed.Lines = append(changed.Lines, line{each, classes[each.Kind]})
+			}
+			shown.Diffs = append(shown.Diffs, changed)
+		}
+	}
+}
+
+// HTML returns the page, with the command's findings that are not about one changed cell.
+func (p *Page) HTML(summary string, findings []diag.Finding) ([]byte, error) {
+	parsed, err := template.New("review").Parse(layout)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(p.documents, func(a, b document) int { return cmp.Compare(a.Path, b.Path) })
+	changed := slices.DeleteFunc(slices.Clone(p.documents), func(doc document) bool { return len(doc.Changed) == 0 })
+	var out bytes.Buffer
+	err = parsed.Execute(&out, map[string]any{"Summary": summary, "Changed": changed, "Documents": p.documents, "Findings": findings})
+	return out.Bytes(), err
+}

@@ -1,0 +1,76 @@
+// Package snapshot turns a document's outputs into a small page without noise, and says how two
+// such pages differ.
+//
+// Data goes one way: a run is recorded as Raw, which the project's rules build into a Snapshot,
+// which is stored as a page. docs/snapshots.md describes the stored format.
+package snapshot
+
+import (
+	"slices"
+	"strings"
+
+	"nbcheck/internal/compare"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/snapshot/object"
+)
+
+// Snapshot is the normalised outputs of one document.
+type Snapshot struct {
+	Cells   []*Cell
+	Objects object.Set // at least the images that the outputs name
+}
+
+// State says why a cell has no outputs to compare.
+type State string
+
+// The states.
+const (
+	Ran     State = ""
+	Ignored State = "ignored" // a marker says that its output does not count
+	NotRun  State = "not-run" // it failed, was blocked or unverified, or was not selected
+)
+
+// Cell is the outputs of one block, one declared file, or a whole .html document.
+type Cell struct {
+	Key     string // a digest of the code, which follows a cell wherever it moves
+	State   State
+	Outputs []Output
+
+	Block     *notebook.Block // nil where the document has no such block, or no longer
+	Tolerance compare.Tolerance
+}
+
+// The keys of what is no block.
+const (
+	fileKey = "file:"
+	pageKey = "page"
+)
+
+// File returns the path of the declared output that a cell stands for, or "".
+func (c *Cell) File() string {
+	if path, isFile := strings.CutPrefix(c.Key, fileKey); isFile {
+		return path
+	}
+	return ""
+}
+
+// isSilent is true of a cell that a page leaves out.
+func (c *Cell) isSilent() bool { return len(c.Outputs) == 0 && c.State == Ran }
+
+// Output is one representation of one output.
+type Output struct {
+	Type        string // a MIME type, "stdout", "stderr" or "error"
+	Text        string
+	Markup      bool // Text is HTML, in which an object's name stands for an image
+	Alternative bool // a richer form of the same output comes before it
+}
+
+func (c *Cell) stderr() string {
+	if i := slices.IndexFunc(c.Outputs, isStderr); i >= 0 {
+		return c.Outputs[i].Text
+	}
+	return ""
+}
+
+func isStderr(output Output) bool { return output.Type == outcome.Stderr }

@@ -1,0 +1,111 @@
+package snapshot
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/snapshot/object"
+)
+
+// This file identifies what outputs come from: a cell's code, a document's, and its inputs.
+
+// keyOf passes over blank lines and comment lines, so that a cell stays itself when it gets a marker.
+func keyOf(block *notebook.Block) string {
+	digest := sha256.New()
+	for line := range strings.Lines(block.Code.Value) {
+		if code := strings.TrimSpace(line); code != "" && code[0] != '#' && !strings.HasPrefix(code, "//") {
+			fmt.Fprintln(digest, strings.TrimRight(line, " \t\n"))
+		}
+	}
+	return fmt.Sprintf("%.6x", digest.Sum(nil))
+}
+
+// CodeDigest identifies a document's code, whatever its prose and its saved outputs.
+func CodeDigest(doc *notebook.Document) string {
+	if doc.Format == notebook.HTML {
+		return object.Digest([]byte(doc.File.Value))
+	}
+	var code []byte
+	for _, block := range doc.Blocks {
+		code = fmt.Appendln(code, keyOf(block), block.Markers.Skip || block.Markers.NoRun, block.Markers.IgnoreOutput)
+	}
+	return object.Digest(code)
+}
+
+// Inputs finds and digests the files that documents declare, each once.
+type Inputs struct {
+	project fs.FS
+	own     []string // the folders that no output depends on
+	matches map[string][]string
+	digests map[string][]byte
+}
+
+// NewInputs reads nothing yet.
+func NewInputs(cfg *config.Config) *Inputs {
+	return &Inputs{
+		project: os.DirFS(cfg.Root), own: []string{cfg.Snapshot.Folder(), ".nbcheck", ".git", "**/__pycache__"},
+		matches: map[string][]string{}, digests: map[string][]byte{},
+	}
+}
+
+// IsOwn reports whether a path is that of a baseline, a slot or a cache.
+func (in *Inputs) IsOwn(name string) bool { return config.Matches(in.own, name) }
+
+// Files lists the files that a glob matches, or that are in a folder that it matches.
+func (in *Inputs) Files(glob string) []string {
+	if _, known := in.matches[glob]; !known {
+		var files []string
+		for _, pattern := range []string{glob, glob + "/**"} {
+			// Config has checked the pattern, and a folder that cannot be read matches nothing.
+			found, _ := doublestar.Glob(in.project, strings.TrimPrefix(path.Clean(pattern), "/"), doublestar.WithFilesOnly())
+			files = append(files, slices.DeleteFunc(found, in.IsOwn)...)
+		}
+		in.matches[glob] = files
+	}
+	return in.matches[glob]
+}
+
+// Digest identifies the names and contents of a document's inputs. It is empty if none are declared.
+func (in *Inputs) Digest(doc *notebook.Document) (string, error) {
+	if len(doc.Settings.Inputs) == 0 {
+		return "", nil
+	}
+	var names []string
+	for _, glob := range doc.Settings.Inputs {
+		names = append(names, in.Files(glob)...)
+	}
+	slices.Sort(names)
+	var listing []byte
+	for _, name := range slices.Compact(names) {
+		if err := in.read(name); err != nil {
+			return "", fmt.Errorf("an input of %s: %w", doc.Path, err)
+		}
+		listing = fmt.Appendf(listing, "%x  %s\n", in.digests[name], name)
+	}
+	return object.Digest(listing), nil
+}
+
+func (in *Inputs) read(name string) error {
+	if info, err := fs.Stat(in.project, name); err != nil || !info.Mode().IsRegular() || in.digests[name] != nil {
+		return err
+	}
+	file, err := in.project.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	digest := sha256.New()
+	_, err = io.Copy(digest, file)
+	in.digests[name] = digest.Sum(nil)
+	return err
+}

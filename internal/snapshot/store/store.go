@@ -1,0 +1,181 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
+	"golang.org/x/sync/errgroup"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/snapshot/object"
+)
+
+// transfers is how many objects are read or uploaded at once.
+const transfers = 8
+
+// Store is a project's baselines, or one of its slots. What the folder lacks is read from the
+// bucket, if there is one; only Publish writes there.
+type Store struct {
+	folder folder
+	bucket *bucket
+}
+
+// Open opens the store that a project's config names. It reaches no bucket yet. Unless the config
+// is trusted, it cannot choose the host to which signed requests go.
+func Open(cfg *config.Config, trusted bool) (*Store, error) {
+	settings := cfg.Snapshot
+	inside := path.Clean(filepath.ToSlash(settings.Folder()))
+	if !filepath.IsLocal(inside) || inside == "." || strings.Contains(settings.Folder(), "://") {
+		return nil, fmt.Errorf("`snapshot.store` must be a folder within the project, or %sbucket/prefix, not `%s`", config.BucketScheme, settings.Store)
+	}
+	project, err := os.OpenRoot(cfg.Root)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{folder: folder{project: project, path: inside}}
+	if strings.HasPrefix(settings.Store, config.BucketScheme) {
+		s.bucket, err = newBucket(settings, trusted)
+	}
+	return s, err
+}
+
+// Close releases the project's folder.
+func (s *Store) Close() error { return s.folder.project.Close() }
+
+// Path returns the way from the project's root to one of the store's files.
+func (s *Store) Path(file string) string { return path.Join(s.folder.path, file) }
+
+// Documents lists the documents that have a baseline. A folder that holds any is the authority,
+// since the bucket also has those of other branches.
+func (s *Store) Documents(ctx context.Context) ([]string, error) {
+	documents, err := s.folder.documents()
+	if err != nil || len(documents) > 0 || s.bucket == nil {
+		return documents, err
+	}
+	return s.bucket.documents(ctx)
+}
+
+func (s *Store) read(ctx context.Context, file string) ([]byte, error) {
+	data, err := s.folder.read(file)
+	if errors.Is(err, fs.ErrNotExist) && s.bucket != nil {
+		return s.bucket.get(ctx, file)
+	}
+	return data, err
+}
+
+// Manifest returns a document's manifest, or nil if it has none.
+func (s *Store) Manifest(ctx context.Context, document string) (*Manifest, error) {
+	data, err := s.read(ctx, ManifestFile(document))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return ParseManifest(data, document)
+}
+
+// Load returns a document's baseline, or nil if it has none. Every object is checked against its digest.
+func (s *Store) Load(ctx context.Context, document string, withRaw bool) (*Baseline, error) {
+	m, err := s.Manifest(ctx, document)
+	if m == nil {
+		return nil, err
+	}
+	b := &Baseline{Manifest: m, Content: object.Set{}}
+	if b.HTML, err = s.folder.page(m); errors.Is(err, fs.ErrNotExist) {
+		if s.bucket == nil {
+			return nil, damaged("its page %s is missing", s.Path(PageFile(document)))
+		}
+		b.HTML, err = s.object(ctx, m.pageObject())
+	}
+	if err != nil {
+		return nil, err
+	}
+	names := m.Objects
+	if withRaw {
+		names = append(slices.Clip(names), m.Raw)
+	}
+	contents, faults := make([][]byte, len(names)), make([]error, len(names))
+	var readers errgroup.Group
+	readers.SetLimit(transfers)
+	for i, name := range names {
+		readers.Go(func() error {
+			contents[i], faults[i] = s.object(ctx, name)
+			return nil
+		})
+	}
+	_ = readers.Wait() // the first fault in order, not in time, is the one to report
+	for i, name := range names {
+		if faults[i] != nil {
+			return nil, faults[i]
+		}
+		b.Content[name] = contents[i]
+	}
+	return b, nil
+}
+
+func (s *Store) object(ctx context.Context, name string) ([]byte, error) {
+	content, err := s.read(ctx, ObjectFile(name))
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && s.bucket != nil:
+		return nil, damaged("the object %s is not in the bucket; whoever recorded it must run `nbcheck snapshot --publish`", name)
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, damaged("%s is missing", s.Path(ObjectFile(name)))
+	case err != nil || object.Holds(name, content):
+		return content, err
+	}
+	if asWritten := bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")); object.Holds(name, asWritten) {
+		return asWritten, nil
+	}
+	return nil, damaged("the object %s does not match its digest", name)
+}
+
+// Prepare makes the store's folder, so that code which lists the project sees the same in every run.
+func (s *Store) Prepare() error { return s.folder.project.MkdirAll(s.folder.path, 0o777) }
+
+// Save makes a baseline take effect.
+func (s *Store) Save(b *Baseline) error {
+	return s.locked(func() error { return errors.Join(s.instructGit(), s.folder.save(b)) })
+}
+
+// instructGit keeps objects out of diffs, or out of git altogether where a bucket holds them.
+func (s *Store) instructGit() error {
+	if _, err := s.folder.read(".gitattributes"); errors.Is(err, fs.ErrNotExist) {
+		if err := s.folder.write(".gitattributes", []byte(ObjectFile("sha256-* binary\n"))); err != nil {
+			return err
+		}
+	}
+	if s.bucket == nil {
+		return s.folder.remove(ObjectFile(".gitignore"))
+	}
+	return s.folder.write(ObjectFile(".gitignore"), []byte("sha256-*\n.gitignore\n"))
+}
+
+// Remove deletes a document's baseline from the folder.
+func (s *Store) Remove(document string) error {
+	return errors.Join(s.folder.remove(ManifestFile(document)), s.folder.remove(PageFile(document)))
+}
+
+// Sweep deletes what no baseline needs any longer.
+func (s *Store) Sweep() error { return s.locked(s.folder.sweep) }
+
+// locked keeps one command from sweeping away what another has written and not yet named.
+func (s *Store) locked(work func() error) error {
+	if err := s.prepareSlots(); err != nil {
+		return err
+	}
+	unlock, err := lockedfile.MutexAt(filepath.Join(s.folder.project.Name(), slotFolder, ".lock")).Lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return work()
+}

@@ -1,0 +1,87 @@
+package snapshot
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+)
+
+// StoredRun returns the run that an .ipynb file was saved with. A cell that was saved without
+// having run counts as not selected, as nbval does not compare one.
+func StoredRun(doc *notebook.Document) *outcome.Run {
+	run := &outcome.Run{Document: doc}
+	if state := gjson.GetBytes(doc.Metadata(), "widgets."+gjson.Escape(widgetType)+".state"); state.IsObject() {
+		run.Widgets = json.RawMessage(state.Raw)
+	}
+	for _, block := range doc.Blocks {
+		result := &outcome.Result{Block: block, Status: outcome.Passed, Outputs: savedOutputs(gjson.ParseBytes(block.StoredOutputs()))}
+		if _, ran := block.ExecutionCount(); !ran && len(result.Outputs) == 0 {
+			result.Status, result.Deselected = outcome.Skipped, true
+		}
+		run.Results = append(run.Results, result)
+	}
+	return run
+}
+
+// savedOutputs reads outputs as a notebook file holds them, where text may be a list of lines.
+func savedOutputs(list gjson.Result) []outcome.Output {
+	var outputs []outcome.Output
+	for _, saved := range list.Array() {
+		output := outcome.Output{
+			Type: outcome.OutputType(saved.Get("output_type").Str), Name: saved.Get("name").Str, Text: joinLines(saved.Get("text")),
+			ErrorName: saved.Get("ename").Str, ErrorValue: saved.Get("evalue").Str, Data: map[string]json.RawMessage{},
+		}
+		for mime, value := range saved.Get("data").Map() {
+			if output.Data[mime] = json.RawMessage(value.Raw); value.IsArray() && !isJSON(mime) {
+				output.Data[mime] = quote(joinLines(value))
+			}
+		}
+		outputs = append(outputs, output)
+	}
+	return outputs
+}
+
+func joinLines(value gjson.Result) string {
+	var text strings.Builder
+	for _, line := range value.Array() {
+		text.WriteString(line.Str)
+	}
+	return text.String()
+}
+
+// NarrowToStored leaves out of a snapshot the cells that cannot be held against what its notebook
+// has stored, or that lax passes over, and returns the reason for each.
+func (s *Snapshot) NarrowToStored(stored *Snapshot, lax bool) (reasons []string) {
+	s.Cells = slices.DeleteFunc(s.Cells, func(cell *Cell) bool { return cell.File() != "" })
+	saved := map[*notebook.Block]*Cell{}
+	for _, cell := range stored.Cells {
+		saved[cell.Block] = cell
+	}
+	for _, cell := range s.Cells {
+		switch old := saved[cell.Block]; {
+		case cell.State != Ran || old == nil:
+			continue
+		case cell.Block.Markers.Skip || cell.Block.Markers.NoRun: // it is listed as skipped
+		case lax && !cell.Block.Markers.CheckOutput:
+			reasons = append(reasons, "under --lax, only those marked `check-output` are compared")
+		case old.State == NotRun:
+			reasons = append(reasons, "saved without having run")
+		case cell.showsWidget() && !old.showsWidget() && bytes.Contains(cell.Block.StoredOutputs(), []byte(widgetViewType)):
+			reasons = append(reasons, "the notebook was saved without the state of its widgets")
+		default:
+			continue
+		}
+		cell.State = NotRun
+	}
+	return reasons
+}
+
+func (c *Cell) showsWidget() bool {
+	return slices.ContainsFunc(c.Outputs, func(output Output) bool { return output.Type == widgetType })
+}
