@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
@@ -144,6 +146,9 @@ func nearestAnchor(fragment string, ids []string) string {
 	}
 	if len(fragment) > maxFragmentLength || len(ids) > maxAnchors {
 		return "; correct the link or add the anchor"
+	}
+	if slices.ContainsFunc(ids, func(id string) bool { return norm.NFC.String(id) == norm.NFC.String(fragment) }) {
+		return "; one looks the same, but its accents are composed differently; save both in Unicode's form NFC"
 	}
 	// A heading that grew or shrank is nearer than a short one that happens to need few edits.
 	related := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {

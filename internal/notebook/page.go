@@ -90,8 +90,19 @@ func (r *reader) dialect() *markdown.Dialect {
 	return &dialect
 }
 
+// isMyST knows a notebook in Markdown by a line that opens a cell.
 func isMyST(content string) bool {
-	return findLine(content, 0, "```{code-cell}") < len(content) || findLine(content, 0, ":::{code-cell}") < len(content)
+	for {
+		before, after, found := strings.Cut(content, "{code-cell}")
+		if !found {
+			return false
+		}
+		line := strings.TrimLeft(before[strings.LastIndexAny(before, "\r\n")+1:], byteOrderMark)
+		if len(line) >= len("```") && strings.Trim(line, "`:~") == "" {
+			return true
+		}
+		content = after
+	}
 }
 
 // refuseAnyConflict refuses a page with a merge conflict. One within a fence may be an example,

@@ -106,6 +106,7 @@ func TestEveryFormatLocatesItsText(t *testing.T) {
 						t.Fatalf("found %d of %d words in %q", found, words, content)
 					}
 				}
+				expectLines(t, describe(read(name, strings.ReplaceAll(clean, "\n", "\r"))), want...)
 			}
 		})
 	}

@@ -46,13 +46,9 @@ func mayBeMarimo(content string) bool {
 }
 
 func mayBePercent(content string) bool {
-	for _, sign := range [...]string{"# %%", "#%%"} {
-		// The search is fastest for a rare first byte.
-		if strings.Contains(content, "%%") && findLine(content, 0, sign) < len(content) {
-			return true
-		}
-	}
-	return strings.Contains(content[:min(len(content), 4096)], "#   jupytext:")
+	// The search is fastest for a rare first byte.
+	return strings.Contains(content, "%%") && (strings.Contains(content, "# %%") || strings.Contains(content, "#%%")) ||
+		strings.Contains(content[:min(len(content), 4096)], "#   jupytext:")
 }
 
 // A statement is a top-level statement of a Python file. Each decorator counts as one.

@@ -78,7 +78,7 @@ func excerpt(text string, caret, length int) (string, diag.Span) {
 		to--
 	}
 	line, _, _ := strings.Cut(text[from:to], "\n")
-	line = strings.TrimSuffix(line, "\r")
+	line, _, _ = strings.Cut(line, "\r")
 	start := min(caret-from, len(line))
 	return strings.Clone(line), diag.Span{Start: start, End: min(start+length, len(line))}
 }
@@ -106,9 +106,14 @@ func (t *Text) LineStart(line int) int {
 
 func (t *Text) lines() []int {
 	t.linesOnce.Do(func() {
-		t.lineStarts = make([]int, 1, strings.Count(t.Value, "\n")+1)
+		value := t.Value
+		if returns := strings.Count(value, "\r"); returns > 0 && returns > strings.Count(value, "\r\n") {
+			// A carriage return alone ends a line too.
+			value = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(value)
+		}
+		t.lineStarts = make([]int, 1, strings.Count(value, "\n")+1)
 		offset := 0
-		for line := range strings.Lines(t.Value) {
+		for line := range strings.Lines(value) {
 			offset += len(line)
 			if strings.HasSuffix(line, "\n") {
 				t.lineStarts = append(t.lineStarts, offset)
