@@ -13,10 +13,9 @@ import (
 
 // access is what rooms can read outside the project. It only grows.
 type access struct {
-	read    []string          // real paths, none within another
-	links   map[string]string // the symbolic links by which they were named
-	hidden  []string          // secrets within them
-	refused []string          // what AllowRead did not take for software
+	read   []string          // real paths, none within another
+	links  map[string]string // the symbolic links by which they were named
+	hidden []string          // secrets within them
 }
 
 // allow opens a path, if it exists.
@@ -112,7 +111,7 @@ func (s *Sandbox) personal(dir string) bool {
 
 // AllowRead opens installed software, such as an interpreter's environment, to the rooms that are
 // made from now on. The paths may come from the project's own programs, so each is granted only if
-// it is what it claims to be; Room.Explain tells of the others.
+// it is what it claims to be.
 func (s *Sandbox) AllowRead(paths ...string) {
 	if !s.confined() {
 		return
@@ -120,8 +119,8 @@ func (s *Sandbox) AllowRead(paths ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, path := range paths {
-		if filepath.IsAbs(path) && exists(path) && !s.openSoftware(path) {
-			s.access.refused = append(s.access.refused, path)
+		if filepath.IsAbs(path) && exists(path) {
+			s.openSoftware(path)
 		}
 	}
 }
@@ -135,6 +134,7 @@ func (s *Sandbox) openSoftware(path string) bool {
 	case s.personal(real):
 		return s.openPrefix(path)
 	case has("pyvenv.cfg", "conda-meta", "lib/python3*/os.py", "lib/pypy3*/os.py"): // a Python environment
+		s.openPathFiles(real)
 	case has("site-packages", "*.dist-info", "*.egg-info/PKG-INFO") && !has(pythonProject...): // installed packages
 	case has("pkg/tool", "cache/download"): // Go's root or its module cache
 	case has("kernel.json"), has("Cellar"): // a Jupyter kernel, or Homebrew
@@ -145,6 +145,20 @@ func (s *Sandbox) openSoftware(path string) bool {
 	}
 	s.access.allow(path, s.setup.Project)
 	return true
+}
+
+// openPathFiles opens the folders that an environment's .pth files add to Python's path. The
+// environment lies outside the project, so it is the user who has put them there.
+func (s *Sandbox) openPathFiles(environment string) {
+	files, _ := fs.Glob(os.DirFS(environment), "lib/*/site-packages/*.pth")
+	for _, file := range files {
+		text, _ := os.ReadFile(filepath.Join(environment, file)) // nor can Python read it
+		for line := range strings.Lines(string(text)) {
+			if path := strings.TrimSpace(line); filepath.IsAbs(path) && !s.personal(resolve(path, nil)) {
+				s.openSource(path)
+			}
+		}
+	}
 }
 
 var pythonProject = []string{"pyproject.toml", "setup.py", "setup.cfg"}

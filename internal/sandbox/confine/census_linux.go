@@ -99,8 +99,19 @@ func (s *supervisor) killAll(chosen func(pid int) bool) {
 
 // running is false for a zombie, which only waits for its parent.
 func running(pid int) bool {
-	stat, err := os.ReadFile(procPath(pid, "stat"))
-	return err == nil && !bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z"))
+	state, _ := statOf(pid)
+	return state != "" && state != "Z"
+}
+
+func parentOf(pid int) int {
+	_, parent := statOf(pid)
+	return parent
+}
+
+func statOf(pid int) (state string, parent int) {
+	stat, _ := os.ReadFile(procPath(pid, "stat")) // it may have ended
+	_, _ = fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent)
+	return state, parent
 }
 
 // enforceLimits ends the processes of a cell that has too many, or holds too much memory. Resource

@@ -31,6 +31,8 @@ type Setup struct {
 	Project string   // has no symbolic link in it
 	Hidden  []string // files and folders that cannot be read, though what holds them can
 	Limits  Limits
+
+	NewestABI int // for tests of older kernels: use no later version of Landlock
 }
 
 // Limits bound the processes of one cell. Zero is no limit.
@@ -66,8 +68,9 @@ const (
 	Temp     Part = "tmp"
 	Exchange Part = "x"
 	Shared   Part = "shm"
-	Written  Part = "upper" // what was written through the overlay
-	Copied   Part = "p"     // holds the Copy
+	Written  Part = "upper"    // what was written through the overlay
+	Copied   Part = "p"        // holds the Copy
+	Listened Part = "listened" // a file, which exists once the cell has been refused a server
 )
 
 // Outside is where nbcheck finds a part.

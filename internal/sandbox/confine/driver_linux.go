@@ -16,7 +16,7 @@ import (
 const Forks = true
 
 // Backends lists the ways to confine on this system, the best first.
-func Backends() []Backend { return []Backend{Namespaces} }
+func Backends() []Backend { return []Backend{Namespaces, Landlock} }
 
 // Driver is nbcheck's end of a supervisor: a second process, which is the parent of all that runs
 // and outlives a killed nbcheck for long enough to clean up.

@@ -107,7 +107,7 @@ func (t *tree) hide(view *View, hidden []string, project string) {
 	for _, path := range slices.Concat(hidden, view.Hidden) {
 		info, err := os.Lstat(path)
 		switch {
-		case err != nil || Within(path, project) || !Within(path, view.Read...) && !Within(path, view.Write...):
+		case err != nil || Within(path, project) || !Within(path, view.Read...) || Within(path, view.Write...):
 		case info.IsDir():
 			t.entries[path] = func(target string) { t.mount("tmpfs", target, "tmpfs", unix.MS_RDONLY, "mode=0") }
 		default:

@@ -19,18 +19,29 @@ type rule struct {
 	conditions []condition
 }
 
-// condition compares some of the low 32 bits of an argument.
+// condition compares some of the lower 32 bits of an argument.
 type condition struct {
-	arg         int
+	offset      int // from the first argument
 	mask, value uint32
 	test        bpf.JumpTest
 }
 
-func is(arg int, value uint32) condition { return condition{arg, ^uint32(0), value, bpf.JumpEqual} }
-func isNot(arg int, value uint32) condition {
-	return condition{arg, ^uint32(0), value, bpf.JumpNotEqual}
+func masked(arg int, mask, value uint32) condition {
+	return condition{8 * arg, mask, value, bpf.JumpEqual}
 }
-func hasAny(arg int, bits uint32) condition { return condition{arg, bits, 0, bpf.JumpNotEqual} }
+
+func is(arg int, value uint32) condition { return masked(arg, ^uint32(0), value) }
+
+func isNot(arg int, value uint32) condition {
+	return condition{8 * arg, ^uint32(0), value, bpf.JumpNotEqual}
+}
+
+func hasAny(arg int, bits uint32) condition { return condition{8 * arg, bits, 0, bpf.JumpNotEqual} }
+
+func (c condition) upperHalf() condition {
+	c.offset += 4
+	return c
+}
 
 func fail(errno syscall.Errno) uint32 { return unix.SECCOMP_RET_ERRNO | uint32(errno) }
 
@@ -91,7 +102,7 @@ func assemble(rules []rule) ([]bpf.RawInstruction, error) {
 		for _, c := range r.conditions {
 			left -= 3
 			program = append(program,
-				bpf.LoadAbsolute{Off: uint32(argumentsAt + 8*c.arg), Size: 4},
+				bpf.LoadAbsolute{Off: uint32(argumentsAt + c.offset), Size: 4},
 				bpf.ALUOpConstant{Op: bpf.ALUOpAnd, Val: c.mask},
 				bpf.JumpIf{Cond: c.test, Val: c.value, SkipFalse: left})
 		}
@@ -103,22 +114,26 @@ func assemble(rules []rule) ([]bpf.RawInstruction, error) {
 	return bpf.Assemble(append(program, bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW}))
 }
 
-// install filters the calling thread, and whatever it forks.
-func install(rules []rule) error {
-	_, err := installWith(0, rules)
-	return err
-}
+// Without this, kernels before 5.16 slow a filtered process down with Spectre mitigations.
+const filterFlags = unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
 
-func installWith(flags uintptr, rules []rule) (int, error) {
+// install filters the calling thread, and whatever it forks. It returns a listener if flags ask for one.
+func install(flags uintptr, rules []rule) (int, error) {
 	filter, err := assemble(rules)
 	if err != nil {
 		return 0, err
 	}
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: (*unix.SockFilter)(unsafe.Pointer(&filter[0]))}
-	// Without SPEC_ALLOW, kernels before 5.16 slow a filtered process down with Spectre mitigations.
-	result, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags|unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, uintptr(unsafe.Pointer(&program)))
+	result, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags|filterFlags, uintptr(unsafe.Pointer(&program)))
 	if errno != 0 {
 		return 0, os.NewSyscallError("seccomp", errno)
 	}
 	return int(result), nil
+}
+
+// filterStep adds a filter to a script.
+func filterStep(steps *script, rules []rule) error {
+	filter, err := assemble(rules)
+	steps.add("seccomp", unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, filterFlags, chain{raw(uint64(len(filter))), raw(filter)})
+	return err
 }

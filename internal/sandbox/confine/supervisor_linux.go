@@ -18,8 +18,9 @@ const supervisorRole = "--sandbox-supervisor"
 // project's code.
 type supervisor struct {
 	Setup
-	reaper *reaper
-	tags   tags
+	reaper   *reaper
+	tags     tags
+	landlock *landlock // nil for other backends
 
 	running sync.RWMutex // held for reading while something is made, and for good when shutting down
 
@@ -54,7 +55,7 @@ func supervise() error {
 		c, files, err := accept(control)
 		if err != nil {
 			s.running.Lock()
-			s.killAll(func(pid int) bool { return s.tags.of(pid) != 0 || s.Backend == Namespaces && pid != 1 })
+			s.killAll(func(pid int) bool { return s.tags.of(pid) != 0 || parentOf(pid) == os.Getpid() })
 			return RemoveTree(s.Scratch)
 		}
 		go s.serve(c, files)
@@ -81,10 +82,15 @@ func (s *supervisor) prepare(setup Setup) error {
 	s.running.Lock()
 	defer s.running.Unlock()
 	s.Setup = setup
-	if s.Backend == Namespaces {
-		if err := s.prepareNamespaces(); err != nil {
-			return err
-		}
+	var err error
+	switch s.Backend {
+	case Namespaces:
+		err = s.prepareNamespaces()
+	case Landlock:
+		s.landlock, err = newLandlock(s.NewestABI)
+	}
+	if err != nil {
+		return err
 	}
 	// nbcheck may have inherited descriptors, which must not pass on to the project's code.
 	for _, descriptor := range numberedEntries("/proc/self/fd") {
@@ -109,6 +115,8 @@ type cell struct {
 	*View
 	id         int
 	namespaces *namespaces // nil for other backends
+	mirror     *mirror     // nil unless it has a Copy
+	hosts      string      // the broker's stand-in for /etc/hosts, if any
 	enter      script      // confines a process to the cell
 	cleanups   []func()
 
@@ -136,6 +144,8 @@ func (s *supervisor) openCell(c *cell) error {
 	switch s.Backend {
 	case Namespaces:
 		return s.openNamespaces(c)
+	case Landlock:
+		return s.openLandlock(c)
 	}
 	return nil
 }

@@ -88,6 +88,9 @@ func (s *supervisor) startTask(t *task, cellID int, program *Program) error {
 	default:
 	}
 
+	if err := t.cell.mirror.list(program.Dir); err != nil {
+		return err
+	}
 	if program.Serves {
 		control, theirs, err := socketPair(unix.SOCK_SEQPACKET)
 		if err != nil {
@@ -152,7 +155,20 @@ func (s *supervisor) prepareThread(c *cell) error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
 	}
-	return cmp.Or(unix.Setns(int(c.namespaces.pid.Fd()), unix.CLONE_NEWPID), install(commonRules()))
+	if s.Backend == Namespaces {
+		_, err := install(0, commonRules())
+		return cmp.Or(err, unix.Setns(int(c.namespaces.pid.Fd()), unix.CLONE_NEWPID))
+	}
+	rules := append(commonRules(), s.landlock.rules(c)...)
+	// From Linux 5.19, a signal need not interrupt a call on which the broker has begun.
+	listener, err := install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER|unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, rules)
+	if errors.Is(err, unix.EINVAL) {
+		listener, err = install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, rules)
+	}
+	if err == nil {
+		go s.broker(listener)
+	}
+	return err
 }
 
 // confinement is what a task's first process does to itself, be it executed or forked.

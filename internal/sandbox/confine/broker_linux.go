@@ -1,0 +1,196 @@
+package confine
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// The broker answers the system calls that the Landlock backend's filter hands over. The caller can
+// change a call's memory and descriptors after the broker has looked, so the broker lets a call
+// proceed only where that is safe whatever they hold. Otherwise it acts itself, on its own copy.
+
+// notification is struct seccomp_notif.
+type notification struct {
+	id           uint64
+	thread       uint32
+	flags        uint32
+	call         int32
+	architecture uint32
+	instruction  uint64
+	args         [6]uint64
+}
+
+// trapped is a system call that waits for its answer.
+type trapped struct {
+	notification
+	listener syscall.RawConn
+	cell     *cell
+}
+
+// errProceed lets the kernel carry a call out, under Landlock's rules.
+var errProceed = errors.New("proceed")
+
+// broker serves a filter until no process has it any more.
+func (s *supervisor) broker(descriptor int) {
+	file := os.NewFile(uintptr(descriptor), "seccomp")
+	defer file.Close()
+	listener, _ := file.SyscallConn() // it fails only for a nil file
+	calls := pathCalls()
+	for {
+		ready := []unix.PollFd{{Fd: int32(descriptor), Events: unix.POLLIN}}
+		if _, err := unix.Poll(ready, -1); err != nil {
+			continue // a signal
+		}
+		if ready[0].Revents&unix.POLLIN == 0 {
+			return
+		}
+		t := &trapped{listener: listener}
+		if _, err := t.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&t.notification)); err != nil {
+			continue // the caller was interrupted
+		}
+		t.cell = s.cellOf(t.pid())
+		if t.call == unix.SYS_CONNECT { // it may take long
+			go func() { t.answer(s.decide(t, calls)) }()
+		} else {
+			t.answer(s.decide(t, calls))
+		}
+	}
+}
+
+func (s *supervisor) decide(t *trapped, calls map[uintptr]pathCall) (int, error) {
+	switch call := uintptr(t.call); {
+	case t.cell == nil:
+		return 0, unix.EPERM
+	case call == unix.SYS_SOCKET:
+		return t.socket()
+	case call == unix.SYS_BIND:
+		return 0, t.bind()
+	case call == unix.SYS_CONNECT:
+		return 0, t.connect(s.cellOf)
+	case slices.Contains(signalCalls(), call):
+		return 0, t.signal(s.cellOf)
+	default:
+		return t.onPath(calls[call])
+	}
+}
+
+// signal lets a process signal only its own cell.
+func (t *trapped) signal(cellOf func(pid int) *cell) error {
+	target := t.number(0)
+	inGroup := func(pid int) bool {
+		group, _ := unix.Getpgid(pid)
+		return group == -target && cellOf(pid) == t.cell
+	}
+	if target == 0 || cellOf(target) == t.cell || target < -1 && slices.ContainsFunc(numberedEntries("/proc"), inGroup) {
+		return errProceed // the target is in a register, which the caller cannot change
+	}
+	return unix.ESRCH
+}
+
+func (t *trapped) pid() int { return int(t.thread) }
+
+// number returns an argument of C's type int.
+func (t *trapped) number(arg int) int { return int(int32(t.args[arg])) }
+
+func (t *trapped) ioctl(request uintptr, argument unsafe.Pointer) (int, error) {
+	var result uintptr
+	var errno syscall.Errno
+	err := t.listener.Control(func(descriptor uintptr) {
+		result, _, errno = unix.Syscall(unix.SYS_IOCTL, descriptor, request, uintptr(argument))
+	})
+	if errno != 0 {
+		err = errno
+	}
+	return int(result), err
+}
+
+func (t *trapped) answer(value int, err error) {
+	response := struct {
+		id    uint64
+		value int64
+		errno int32
+		flags uint32
+	}{id: t.id}
+	switch errno, known := errors.AsType[syscall.Errno](err); {
+	case err == nil:
+		response.value = int64(value)
+	case err == errProceed:
+		response.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
+	case known:
+		response.errno = -int32(errno)
+	default:
+		response.errno = -int32(unix.EIO)
+	}
+	_, _ = t.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&response)) // the caller may have been killed
+}
+
+// give moves a descriptor to the caller, in place of one of its own unless that is none.
+func (t *trapped) give(descriptor, replaced int, closeOnExec bool) (int, error) {
+	defer unix.Close(descriptor)
+	request := struct {
+		id                                 uint64
+		flags, source, target, targetFlags uint32
+	}{id: t.id, source: uint32(descriptor)}
+	if replaced != none {
+		request.flags, request.target = unix.SECCOMP_ADDFD_FLAG_SETFD, uint32(replaced)
+	}
+	if closeOnExec {
+		request.targetFlags = unix.O_CLOEXEC
+	}
+	for {
+		if number, err := t.ioctl(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&request)); err != unix.EINTR {
+			return number, err
+		}
+	}
+}
+
+// memory reads what an argument points at. It returns less where the caller's memory ends.
+func (t *trapped) memory(arg, size int) []byte {
+	if size <= 0 {
+		return nil
+	}
+	data := make([]byte, size)
+	local := unix.Iovec{Base: &data[0]}
+	local.SetLen(size)
+	n, _ := unix.ProcessVMReadv(t.pid(), []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(t.args[arg]), Len: size}}, 0)
+	return data[:max(n, 0)]
+}
+
+func beforeNUL(data []byte) string {
+	text, _, _ := bytes.Cut(data, []byte{0})
+	return string(text)
+}
+
+// descriptorPath names one of the caller's descriptors, or its working folder.
+func (t *trapped) descriptorPath(descriptor int) string {
+	if descriptor == unix.AT_FDCWD {
+		return procPath(t.pid(), "cwd")
+	}
+	return procPath(t.pid(), "fd/"+strconv.Itoa(descriptor))
+}
+
+func (t *trapped) descriptorInfo(descriptor int, field string) string {
+	info, _ := os.ReadFile(procPath(t.pid(), "fdinfo/"+strconv.Itoa(descriptor))) // "" matches nothing
+	return procField(info, field)
+}
+
+// onWritable opens a file, and acts on it by a name that cannot be redirected, if the cell may change it.
+func (t *trapped) onWritable(path string, flags int, act func(path string) error) error {
+	descriptor, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC|flags, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(descriptor)
+	pinned := "/proc/self/fd/" + strconv.Itoa(descriptor)
+	if real, err := os.Readlink(pinned); err != nil || !Within(real, t.cell.writable()...) {
+		return unix.EACCES
+	}
+	return act(pinned)
+}
