@@ -52,7 +52,7 @@ func (r *Room) explainNetwork(text string) (reason string, unverified bool) {
 		backend == confine.Seatbelt && mentions(text, "operation not permitted") && mentions(text, "bind"):
 		return noServer, true
 	case refused:
-		return "the sandbox cannot reach this machine's servers; declare one under `requirements` with its `address`, and mark the block `requires` it", false
+		return "the sandbox cannot reach this machine's servers; give one an `address` under `requires` in the config, and mark the block `requires NAME`", false
 	}
 	return "", false
 }
@@ -96,25 +96,25 @@ func (r *Room) explainPath(path string, denied bool) (reason string, unverified 
 		if key == "write" && !isFolder(path) {
 			path = filepath.Dir(path)
 		}
-		return fmt.Sprintf("the sandbox %s; list %s under `sandbox.%s` and pass --trust-config", what, s.shown(path), key)
+		return fmt.Sprintf("the sandbox %s list %s under `sandbox.%s` and pass --trust-config", what, s.shown(path), key)
 	}
 	readable := confine.Within(path, r.view.Read...)
 	switch {
 	case confine.Within(path, s.setup.Hidden...) || confine.Within(path, r.view.Hidden...):
-		return advise("hides files that hold credentials", "read"), false
+		return advise("hides files that hold credentials;", "read"), false
 	case confine.Within(path, s.setup.Project):
 		if denied && r.view.Copy != "" && writable(path) {
 			return "the sandbox runs it in a copy of the project here, for want of user namespaces, and it wrote to the checkout's own path; use a relative one", true
 		}
 	case confine.Within(path, s.setup.Scratch, "/proc", "/dev/fd") || confine.Within(path, r.view.Write...) || path == s.home:
 	case exists(path) && !readable:
-		return advise("hides what lies outside the project", "read"), false
+		return advise("hides what lies outside the project;", "read"), false
 	case denied && r.view.Copy != "" && confine.Within(path, "/tmp", "/var/tmp", "/dev/shm"):
 		return "the sandbox cannot give it a /tmp of its own here, for want of user namespaces; use the folder that TMPDIR names, as tempfile does", true
-	case denied && (!readable || !isProgram(path)), !readable && !confine.Within(path, s.home, "/tmp") && isFolder(filepath.Dir(path)):
-		if denied || filepath.Dir(path) != "/" {
-			return advise("lets nothing outside the project be written", "write"), false
-		}
+	case denied && !isProgram(path):
+		return advise("lets nothing outside the project be written;", "write"), false
+	case !readable && !denied && filepath.Dir(path) != s.home && !confine.Within("/tmp", filepath.Dir(path)) && isFolder(filepath.Dir(path)):
+		return advise("hides that folder; to write there,", "write"), false
 	}
 	return "", false
 }

@@ -140,7 +140,8 @@ def _move_in(shell: Any) -> None:
     if not os.path.isdir(profile):
         os.makedirs(os.path.join(profile, "db"))  # for %store, %bookmark and %cd
         shell.ipython_dir = os.path.dirname(profile)
-        shell.profile_dir.location = profile
+        if profile != shell.profile_dir.location:  # which can be set only once
+            shell.profile_dir = type(shell.profile_dir)(location=profile)
         if getattr(shell, "_db", True) is not None:
             shell.db = type(shell.db)(os.path.join(profile, "db"))
 
