@@ -108,6 +108,7 @@ func TestCheckKnowsTheModule(t *testing.T) {
 	checkWants(t, page(filepath.Join(root, "README.md"),
 		"store.Open()\nOpen()\nparser.Read()\nyaml.Marshal(1)",
 		"import \"example.com/go-shop\"\nstore.Close() // want unbound-name store.Close\nShut() // want unbound-name Shut",
+		"import . \"example.com/go-shop/parser\"\nRead()\nWrite() // want unbound-name Write",
 	), 0)
 }
 

@@ -62,8 +62,26 @@ func (g *group) emitAlone() {
 	} else {
 		e.write(s, 0, "package main\n")
 		e.writePackageLevel(s)
+		e.writeTestMain(s)
 	}
 	e.Source = e.out.Text()
+}
+
+// writeTestMain writes the main function of a block of tests.
+func (e *emitter) writeTestMain(s *snippet) {
+	tests := s.tests()
+	if tests == nil {
+		return
+	}
+	testing := "testing"
+	if i := slices.IndexFunc(tests[0].refs, func(r *ref) bool { return r.name == testing && r.to != nil }); i >= 0 {
+		testing = e.names[tests[0].refs[i].to]
+	}
+	e.write(s, 0, "func main() { %s.Main(nil, []%[1]s.InternalTest{\n", testing)
+	for _, it := range tests {
+		e.write(s, it.span.Start, "{%q, %s},\n", it.binds[0].name, e.names[it.binds[0]])
+	}
+	e.write(s, 0, "}, nil, nil) }\n")
 }
 
 // emitShared writes a program that runs its blocks on request.

@@ -216,12 +216,28 @@ func (ns *namespace) resolveElsewhere(from *item, r *ref, selected []string) {
 		}
 	}
 	for _, sym := range slices.Backward(ns.open) {
-		dot := sym.name == "." && token.IsExported(r.name) && hasMember(sym.item.path, r.name)
-		if (dot || sym.name != "." && qualifies) && (!s.whole() || sym.item.snippet == s) {
-			r.to, r.doubtful = sym, !stdlib.Has(sym.item.path)
-			return
+		path, dot := sym.item.path, sym.name == "."
+		members := ns.page.members(path)
+		exported := token.IsExported(r.name) && (members == nil || slices.Contains(members, r.name))
+		switch {
+		case dot && !exported, !dot && !qualifies, s.whole() && sym.item.snippet != s:
+			continue
+		case dot && members != nil && !s.whole():
+			// A real dot import would clash with whatever any block of the program declares.
+			r.to, r.bare = ns.page.supply(cmp.Or(ns.page.Module().library(path).name, stdlib.Name(path)), path), true
+		default:
+			r.to, r.doubtful = sym, !dot || members == nil
 		}
+		return
 	}
+}
+
+// members returns what a package of the standard library or of the module exports, or else nil.
+func (p *Page) members(path string) []string {
+	if members := stdlib.Members(path); members != nil {
+		return members
+	}
+	return p.Module().library(path).members
 }
 
 func (p *Page) supply(name, path string) *symbol {

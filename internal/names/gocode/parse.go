@@ -220,7 +220,7 @@ func (f *file) readStatement(it *item, stmt ast.Stmt) {
 			}
 		}
 	case *ast.ExprStmt:
-		after := strings.TrimLeft(it.snippet.block.Code.Value[it.span.End:], " \t")
+		after := strings.TrimLeft(it.snippet.block.Code.Value[it.span.End:], " \t\n")
 		it.shown = onlyAValue(stmt.X) && strings.HasPrefix(after, "//")
 	case *ast.DeferStmt:
 		for node := range ast.Preorder(stmt.Call.Fun) {

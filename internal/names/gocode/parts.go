@@ -40,13 +40,29 @@ func (s *snippet) executes() bool {
 	})
 }
 
-func isExample(it *item) bool {
-	if it.kind != token.FUNC || it.receiver != nil {
+func isExample(it *item) bool { return namedFor(it, "Example") && signature(it) == "()" }
+
+// tests returns the functions that `go test` would run as tests, if the block has no main function.
+func (s *snippet) tests() (tests []*item) {
+	for _, it := range s.items {
+		if s.main == nil && namedFor(it, "Test") && strings.HasSuffix(signature(it), "*testing.T)") && !strings.Contains(signature(it), ",") {
+			tests = append(tests, it)
+		}
+	}
+	return tests
+}
+
+// namedFor reports whether the item is a function whose name starts with a word, as `go test` sees it.
+func namedFor(it *item, word string) bool {
+	if it.kind != token.FUNC || it.receiver != nil || it.generic {
 		return false
 	}
-	rest, ok := strings.CutPrefix(it.binds[0].name, "Example")
-	bare := strings.TrimSpace(it.snippet.block.Code.Value[it.params:it.body]) == "()"
-	return ok && bare && (rest == "" || !unicode.IsLower([]rune(rest)[0]))
+	rest, ok := strings.CutPrefix(it.binds[0].name, word)
+	return ok && (rest == "" || !unicode.IsLower([]rune(rest)[0]))
+}
+
+func signature(it *item) string {
+	return strings.TrimSpace(it.snippet.block.Code.Value[it.params:it.body])
 }
 
 // partsOf gives each output comment to the code that it is about. One in a function that nbcheck

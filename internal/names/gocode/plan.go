@@ -215,5 +215,5 @@ func (v *view) standsAlone() bool {
 			return false
 		}
 	}
-	return v.snippet.main != nil && len(v.step.Parts) == 1
+	return (v.snippet.main != nil || v.snippet.tests() != nil) && len(v.step.Parts) == 1
 }

@@ -31,7 +31,8 @@ func (b *batch) blame(targets []*target, complaint string) (found bool) {
 		line, _ := strconv.Atoi(m[2])
 		column, _ := strconv.Atoi(m[3])
 		for _, t := range targets {
-			if t.name != m[1] {
+			// A shared program's import is unused only where a name that was taken for its own is not.
+			if t.name != m[1] || t.Driven && strings.HasSuffix(m[4], "imported and not used") {
 				continue
 			}
 			found = true

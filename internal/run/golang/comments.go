@@ -35,6 +35,9 @@ func compareComments(result *outcome.Result, wants []gocode.Want, printed string
 		default:
 			mismatch.Fix = rewriteComment(code, want, got)
 		}
+		if got == "" && outcome.Printed(result.Outputs, outcome.Stderr) != "" {
+			mismatch.Fix, mismatch.Advice = nil, "only standard output is compared, and it wrote to standard error; print to os.Stdout, or mark it `ignore-output`"
+		}
 		result.Mismatches = append(result.Mismatches, mismatch)
 	}
 }

@@ -108,3 +108,10 @@ func TestFixRewritesTheComment(t *testing.T) {
 		}
 	}
 }
+
+func TestFixKeepsWhatWentToStandardError(t *testing.T) {
+	page := fence("println(1)\n// Output: 1")
+	if run := setup("auto").Run(t, page)[0]; run.Results[0].Status != outcome.Failed || pagetest.Fixed(run) != page {
+		t.Errorf("%s, and the page became %q", run.Results[0].Status, pagetest.Fixed(run))
+	}
+}

@@ -27,6 +27,10 @@ var (
 	programLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`[\w./\\@~+-]*page[0-9a-f]{24}[/\\]main\.go:(\d+)(?::\d+)?`)
 	})
+	// failedTest matches a test's name and the line and text of its first message.
+	failedTest = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^--- FAIL: (\S+).*\n(?: +--- FAIL: .*\n)*(?: +main\.go:(\d+): (.*))?`)
+	})
 	// refusal matches yaegi's complaint about a line.
 	refusal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:_\.go:)?(\d+):\d+: (.*)$`) })
 )
@@ -70,6 +74,13 @@ func (t *target) failure(answer stepper.Answer) (*outcome.Error, *notebook.Block
 	if m := crash().FindStringSubmatchIndex(stderr); m != nil && strings.Contains(stderr[m[0]:], "\ngoroutine ") {
 		failure.Type, failure.Text = stderr[m[2]:m[3]], stderr[m[4]:m[5]]
 		return t.traced(failure, stderr[m[1]:])
+	}
+	if m := failedTest().FindStringSubmatch(answer.Stdout); m != nil {
+		failure.Type, failure.Text = m[1]+" failed", t.plain(m[3])
+		if line, err := strconv.Atoi(m[2]); err == nil {
+			_, failure.At = t.Locate(line, 0)
+		}
+		return failure, nil
 	}
 	if failure.Text = t.plain(lastLine(stderr)); failure.Text == "" && t.binary == "" {
 		failure.Text = failure.Type
