@@ -15,6 +15,7 @@ import (
 // reader gathers one document's links, so that the checker is locked once a document.
 type reader struct {
 	*Checker
+	path   string // absolute
 	file   string // from the root
 	format notebook.Format
 	views  []site.View // found with the first link that needs them
@@ -27,7 +28,7 @@ type reader struct {
 
 // read resolves the links in a document's Markdown.
 func (c *Checker) read(doc *notebook.Document) *reader {
-	r := &reader{Checker: c, file: c.project.Rel(doc.Path), format: doc.Format}
+	r := &reader{Checker: c, path: doc.Path, file: c.project.Rel(doc.Path), format: doc.Format}
 	if doc.Page != nil {
 		anchors := anchorsOf(doc)
 		r.own = &anchors
@@ -75,7 +76,7 @@ func anchorsOf(doc *notebook.Document) anchor.Set {
 
 func (r *reader) readPage(page *markdown.Page) {
 	for _, link := range page.Links {
-		if file, _ := page.Text.Origin(link.Span.Start); r.own != nil && file.Path() != r.abs(r.file) {
+		if file, _ := page.Text.Origin(link.Span.Start); r.own != nil && file.Path() != r.path {
 			r.includes = append(r.includes, r.project.Rel(file.Path()))
 		}
 		if isExternal(link.Target) {

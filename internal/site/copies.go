@@ -2,7 +2,6 @@ package site
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -46,18 +45,33 @@ func (t *tree) findCopies() []copied {
 	for _, name := range t.names(".github/workflows") {
 		scripts = append(scripts, ".github/workflows/"+name)
 	}
-	command := regexp.MustCompile(`(?:^|[\s@"'])(?:cp|mv|ln|rsync) ([^\n;&|#]+)`)
 	var all []copied
 	for _, script := range scripts {
 		content, _ := t.read(script)
-		for _, match := range command.FindAllStringSubmatch(content, -1) {
-			words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(match[1]))
-			if words = slices.DeleteFunc(words, func(word string) bool { return word[0] == '-' }); len(words) > 1 {
-				all = append(all, t.copiesOf(words[:len(words)-1], words[len(words)-1])...)
+		for command := range strings.FieldsFuncSeq(content, func(r rune) bool { return r == '\n' || r == ';' || r == '&' || r == '|' }) {
+			if paths := copiedPaths(command); len(paths) > 1 {
+				all = append(all, t.copiesOf(paths[:len(paths)-1], paths[len(paths)-1])...)
 			}
 		}
 	}
 	return all
+}
+
+// copiedPaths returns the sources and the destination of a command that copies; none for any other.
+func copiedPaths(command string) []string {
+	var paths []string
+	copies := false
+	for word := range strings.FieldsSeq(command) {
+		switch word = strings.Trim(word, `"'@`); {
+		case strings.HasPrefix(word, "#"):
+			return paths
+		case !copies:
+			copies = word == "cp" || word == "mv" || word == "ln" || word == "rsync"
+		case word != "" && word[0] != '-':
+			paths = append(paths, word)
+		}
+	}
+	return paths
 }
 
 func (t *tree) copiesOf(sources []string, destination string) []copied {

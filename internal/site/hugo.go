@@ -112,7 +112,7 @@ func (h *hugo) readConfig(file string) settings {
 	content, err := h.files.read(file)
 	var values map[string]any
 	if err == nil {
-		err = toml.Unmarshal([]byte(strings.TrimPrefix(content, "\uFEFF")), &values)
+		err = toml.Unmarshal([]byte(content), &values)
 	}
 	if err != nil {
 		line := 1

@@ -215,11 +215,11 @@ var pageExtensions = [...]string{".md", ".ipynb", ".py", ".markdown", ".mdown", 
 func (m *mkdocs) servePage(address, locale string) (Target, bool) {
 	name := pageStem(address)
 	stems := []string{path.Join(name, "index"), path.Join(name, "README")}
-	if !m.directoryURLs && !strings.HasSuffix(address, "/") {
-		name = strings.TrimSuffix(name, ".html") // hosts add .html where it is left off
-	}
-	if base := path.Base(name); (m.directoryURLs || !strings.HasSuffix(address, "/")) && base != "README" && (base != "index" || !m.directoryURLs) {
+	switch base := path.Base(name); {
+	case m.directoryURLs && base != "README" && base != "index":
 		stems = append(stems, name)
+	case !m.directoryURLs && name == address && stem(base) != "README":
+		stems = append(stems, strings.TrimSuffix(name, ".html")) // hosts add .html where it is left off
 	}
 	for _, extension := range pageExtensions {
 		for _, stem := range stems {

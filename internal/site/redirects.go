@@ -101,7 +101,7 @@ func (s *Site) readHostRules() *hostRules {
 	for _, dir := range slices.Compact(folders) {
 		read := func(name string) string {
 			content, _ := s.files.read(path.Join(dir, name))
-			return strings.TrimPrefix(content, "\uFEFF")
+			return content
 		}
 		rules.addRedirectsFile(read("_redirects"))
 		rules.addNetlify(read("netlify.toml"))

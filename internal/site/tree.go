@@ -140,7 +140,7 @@ func (t *tree) read(file string) (string, error) {
 		return "", fmt.Errorf("it is larger than %d MiB", maxReadSize>>20)
 	}
 	content, err := os.ReadFile(t.abs(file))
-	return string(content), err
+	return strings.TrimPrefix(string(content), "\uFEFF"), err
 }
 
 // missing is the fault of a link to a file that is not there, with the likeliest cause.
