@@ -28,10 +28,10 @@ var (
 func blockParser(indented, markup parser.BlockParser) parser.Parser {
 	var parsers []util.PrioritizedValue
 	for priority, p := range []parser.BlockParser{
-		parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(),
+		underlineParser{parser.NewSetextHeadingParser()}, parser.NewThematicBreakParser(),
 		shallow{parser.NewListParser()}, parser.NewListItemParser(), indented,
 		parser.NewATXHeadingParser(), shallow{directiveParser{}}, fenceParser{}, shallow{calloutParser{}},
-		shallow{parser.NewBlockquoteParser()}, markup, percentParser{}, parser.NewParagraphParser(),
+		shallow{parser.NewBlockquoteParser()}, markup, percentParser{}, paragraphParser{parser.NewParagraphParser()},
 	} {
 		parsers = append(parsers, util.Prioritized(p, priority))
 	}
@@ -49,6 +49,31 @@ func (s shallow) Open(parent ast.Node, lines text.Reader, pc parser.Context) (as
 		return nil, parser.NoChildren
 	}
 	return s.BlockParser.Open(parent, lines, pc)
+}
+
+// paragraphNode replaces a finished paragraph, whose every byte goldmark would search for inlines.
+type paragraphNode struct{ ownBlock }
+
+type paragraphParser struct{ parser.BlockParser }
+
+func (paragraphParser) Close(node ast.Node, _ text.Reader, pc parser.Context) {
+	if node == readerOf(pc).underlined {
+		return
+	}
+	raw := &paragraphNode{}
+	raw.SetLines(node.Lines())
+	node.Parent().ReplaceChild(node.Parent(), node, raw)
+}
+
+// underlineParser notes the paragraph that goldmark still needs, to make a heading of it.
+type underlineParser struct{ parser.BlockParser }
+
+func (u underlineParser) Open(parent ast.Node, lines text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	node, state := u.BlockParser.Open(parent, lines, pc)
+	if node != nil {
+		readerOf(pc).underlined = pc.LastOpenedBlock().Node
+	}
+	return node, state
 }
 
 func readerOf(pc parser.Context) *reader { return pc.Get(readerKey).(*reader) }
@@ -72,7 +97,7 @@ func (r *reader) readCommonMark() {
 func (r *reader) collect(parent ast.Node) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
-		case *ast.Paragraph, *ast.TextBlock:
+		case *paragraphNode:
 			r.readParagraph(r.linesOf(node))
 		case *ast.Heading:
 			p := prose{start: node.Pos(), kind: heading, level: node.Level}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yuin/goldmark/ast"
+
 	"nbcheck/internal/diag"
 	"nbcheck/internal/source"
 )
@@ -30,7 +32,8 @@ type reader struct {
 	usedNotes    int
 	inTree       bool // the HTML being read is part of Python-Markdown's tree, under a markdown attribute
 	tooDeep      bool
-	openBrackets int // in MDX's module code
+	underlined   ast.Node // the last paragraph that became a heading
+	openBrackets int      // in MDX's module code
 }
 
 // prose is a run of inline content. It is scanned once every definition is known.
