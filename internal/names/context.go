@@ -54,7 +54,7 @@ func callee(m *python.Module, call *python.Node) string { return lastWord(m, cal
 func (u *unit) climb(n, top *python.Node) context {
 	var at context
 	sheltered := true // by the handlers around it: no def has been passed
-	for ; n != top; n = n.Parent {
+	for inner := n; n != top; inner, n = n, n.Parent {
 		switch parent := n.Parent; parent.Kind {
 		case python.If, python.Logical, python.Match, python.Assert:
 			if n != parent.First {
@@ -76,7 +76,7 @@ func (u *unit) climb(n, top *python.Node) context {
 			at.traits |= conditional
 		case python.Try:
 			if at.traits |= conditional; n == parent.First && sheltered {
-				at.traits |= u.handlers(parent)
+				at.traits |= u.handlers(parent, inner)
 			}
 		case python.With:
 			if n.Kind == python.Block && sheltered {
@@ -85,8 +85,10 @@ func (u *unit) climb(n, top *python.Node) context {
 		case python.FunctionDef:
 			sheltered = sheltered && n.Kind != python.Block
 		case python.Annotation:
-			if at.traits |= annotation; u.lazyAnnotations || annotatesLocal(parent) {
+			if at.traits |= annotation; u.lazyAnnotations {
 				at.traits |= unevaluated
+			} else if annotatesLocal(parent) {
+				at.traits |= conditional // a call never reaches it, but something must bind the name
 			}
 		}
 	}
@@ -104,19 +106,34 @@ func annotatesLocal(n *python.Node) bool {
 	return n != nil && n.Kind == python.FunctionDef
 }
 
-func (u *unit) handlers(try *python.Node) traits {
+// handlers says what a try does about an error in one of its statements.
+func (u *unit) handlers(try, statement *python.Node) traits {
 	var all traits
 	for handler := try.First.Next; handler != nil && handler.Kind == python.Handler; handler = handler.Next {
-		caught := swallowed
+		caught := swallowed | optional
 		if handler.First.Kind != python.Block {
 			caught = u.catches(handler.First)
 		}
-		if handler.Last().Last().Kind == python.Raise {
+		if !expectsFailure(handler, statement) {
 			caught &^= swallowed
 		}
 		all |= caught
 	}
 	return all
+}
+
+// expectsFailure tells a handler of every exception that tries a statement out from one that guards
+// a stretch of work, where it would hide a NameError that nobody meant.
+func expectsFailure(handler, statement *python.Node) bool {
+	body, first := handler.Last(), statement.Parent.First == statement
+	named := handler.First != body && handler.First.Next != body
+	switch {
+	case body.Last().Kind == python.Raise:
+		return false
+	case body.First.Kind == python.Pass:
+		return true
+	}
+	return first && statement.Child(python.Block) == nil && (!named || statement.Next == nil)
 }
 
 // managers knows contextlib's suppress, pytest's raises and unittest's assertRaises.
@@ -145,7 +162,7 @@ func (u *unit) catches(types *python.Node) traits {
 	case "NameError", "UnboundLocalError":
 		return handled
 	case "Exception", "BaseException":
-		return swallowed
+		return swallowed | optional
 	case "ImportError", "ModuleNotFoundError", "AttributeError":
 		return optional
 	}

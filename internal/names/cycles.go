@@ -8,7 +8,7 @@ import (
 	"nbcheck/internal/diag"
 )
 
-// edge says that a cell reads a name that another binds.
+// edge says that a cell reads a name that another binds, or deletes one that another reads.
 type edge struct {
 	site
 	from, to int // among the graph's cells
@@ -20,21 +20,52 @@ func (g *graph) edges() [][]edge {
 	all := make([]edge, 0, 4*len(g.cells))
 	edges := make([][]edge, len(g.cells))
 	linked := make([]int, len(g.cells)) // 1 + the last cell found to depend on each
+	readers := g.readers()
 	for from, c := range g.cells {
 		first := len(all)
+		link := func(e *event, to *cell) {
+			if to != c && linked[to.index] != from+1 {
+				linked[to.index] = from + 1
+				all = append(all, edge{site{c, e}, from, to.index})
+			}
+		}
 		for i := range c.events {
 			e := &c.events[i]
-			if e.kind != read || c.Setup || c.silent {
+			if e.kind != read && e.kind != unbind || c.Setup || c.silent {
 				continue
 			}
-			if other, defined := g.definitions[e.name]; defined && other.cell != c && linked[other.index] != from+1 && g.rivals[e.name] == nil {
-				linked[other.index] = from + 1
-				all = append(all, edge{site{c, e}, from, other.index})
+			switch other, defined := g.definitions[e.name]; {
+			case !defined || other.cell == c || g.rivals[e.name] != nil:
+			case e.kind == read:
+				link(e, other.cell)
+			default:
+				for _, reader := range readers[e.name] {
+					link(e, reader)
+				}
+				// A second cell that deletes it forms a circle with this one, and needs no other edge.
+				readers[e.name] = []*cell{c}
 			}
 		}
 		edges[from] = all[first:]
 	}
 	return edges
+}
+
+// readers returns the cells that read each name, if any cell deletes one.
+func (g *graph) readers() map[string][]*cell {
+	if !g.deletes {
+		return nil
+	}
+	readers := map[string][]*cell{}
+	for _, c := range g.cells {
+		for i := range c.events {
+			e := &c.events[i]
+			if listed := readers[e.name]; e.kind == read && (listed == nil || listed[len(listed)-1] != c) {
+				readers[e.name] = append(listed, c)
+			}
+		}
+	}
+	return readers
 }
 
 // checkCycles reports each knot of cells once, by the first circle that a depth-first search closes.
@@ -81,9 +112,13 @@ func (g *graph) reportCycle(circle []edge) {
 	var steps []string
 	var notes []diag.Note
 	for i, e := range circle[:min(len(circle), maxNotes)] {
-		steps = append(steps, fmt.Sprintf("cell %d reads `%s` from cell %d", e.Cell, e.name, g.cells[e.to].Cell))
+		step := "cell %d reads `%s` from cell %d"
+		if e.kind == unbind {
+			step = "cell %d deletes `%s`, which cell %d needs"
+		}
+		steps = append(steps, fmt.Sprintf(step, e.Cell, e.name, g.cells[e.to].Cell))
 		if i > 0 {
-			notes = append(notes, e.note(fmt.Sprintf("`%s` is read here", e.name)))
+			notes = append(notes, e.note(fmt.Sprintf("`%s` is used here", e.name)))
 		}
 	}
 	if len(circle) > maxNotes {

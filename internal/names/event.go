@@ -23,6 +23,7 @@ const (
 	probe     // the code asks whether the name exists
 	doubt     // any name may be bound from here on; detail says why
 	reset     // every name is deleted
+	unread    // code that nbcheck cannot read; detail says why
 
 	unboundLocal // a function reads its own variable while that has no value; detail says why
 
@@ -58,9 +59,9 @@ const (
 	deferred    traits = 1 << iota // in a function, so it happens at some later time
 	conditional                    // its block or function may run without reaching it
 	annotation                     // evaluated at once before Python 3.14, and on demand since
-	unevaluated                    // in an annotation that Python never evaluates
+	unevaluated                    // in an annotation that a __future__ import turns into text
 	handled                        // a NameError here is caught by name, or expected
-	swallowed                      // any exception here is caught
+	swallowed                      // the code tries this out, and catches any exception
 	optional                       // an ImportError or AttributeError here is caught
 
 	called   // a read of a function in order to call it

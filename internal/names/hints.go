@@ -96,9 +96,10 @@ const usualMembers = `pathlib Path
 	enum Enum
 	fractions Fraction
 	functools lru_cache partial reduce wraps
-	itertools combinations permutations
+	heapq heappop heappush
+	itertools chain combinations permutations
 	pprint pprint
 	pydantic BaseModel
 	tqdm tqdm
-	typing Annotated Any Dict List Literal NamedTuple Optional Protocol Tuple TypeVar TypedDict Union
+	typing Annotated Any Dict List Literal NamedTuple Optional Protocol Set Tuple TypeVar TypedDict Union
 	IPython.display HTML Markdown`

@@ -221,6 +221,17 @@ func (ic *importChecker) follow(at site, current module, parts []string, modules
 	return true
 }
 
+// modulePath moves a site from a member of `from a.b import c` to the module.
+func (s site) modulePath() site {
+	start := strings.LastIndex(s.Code.Value[:s.start], " "+s.detail+" ") + 1
+	if s.name == "" || start == 0 {
+		return s
+	}
+	path := *s.event
+	path.start, path.end = int32(start), int32(start+len(s.detail))
+	return site{s.cell, &path}
+}
+
 func isDunder(name string) bool {
 	return strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
 }
@@ -250,7 +261,7 @@ func (ic *importChecker) missing(at site, in module, parts []string, mustBeModul
 	}
 	what := "`" + name + "`"
 	if mustBeModule {
-		what = "module " + what
+		what, at = "module "+what, at.modulePath()
 	}
 	where, _ := filepath.Rel(ic.sources.root, cmp.Or(in.file, in.folder))
 	next := cmp.Or(diag.DidYouMean(name, slices.Values(candidates)), "; it may have been renamed or removed")

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,16 +13,16 @@ const maxMagicNesting = 16
 
 // inertMagics neither bind names nor fail on one that is unbound. A $name in their line, as in a
 // !command, is left as it is when there is no such variable.
-var inertMagics = wordSet(`! HTML SVG alias alias_magic autoawait autocall automagic autoreload autosave bookmark cat
+var inertMagics = wordSet(`HTML SVG autoawait autocall automagic autoreload autosave bookmark cat
 	clear cls code_wrap colors conda config connect_info copy cp ddir dhist dirs doctest_mode echo env gui hist history
-	html javascript js killbgscripts latex ldir less lf lk ll load_ext logoff logon logstart logstate logstop ls lsmagic
-	lx magic mamba man markdown matplotlib micromamba mkdir more mv notebook page pastebin pdb pdef pdoc pfile pinfo
-	pinfo2 pip pprint precision psearch psource pwd pycat qtconsole quickref rehashx reload_ext ren reset_selective rm
-	rmdir save set_env subshell svg sx system tb unalias unload_ext uv who who_ls whos xmode`)
+	html javascript js killbgscripts latex ldir less lf lk ll logoff logon logstart logstate logstop ls lsmagic
+	lx magic mamba man markdown matplotlib md md-sandbox micromamba mkdir more mv notebook page pastebin pdb pdef pdoc pfile pinfo
+	pinfo2 pip pprint precision psearch psource pwd pycat qtconsole quickref rehashx ren reset_selective rm
+	rmdir save set_env subshell svg tb unalias unload_ext uv who who_ls whos xmode`)
 
 // activeMagics are the other line magics that IPython has.
-var activeMagics = wordSet(`aimport cd cpaste debug ed edit load loadpy macro paste popd prun pushd pylab recall rep rerun
-	reset run sc store time timeit xdel`)
+var activeMagics = wordSet(`aimport alias alias_magic cd cpaste debug ed edit load load_ext loadpy macro paste popd prun
+	pushd pylab recall reload_ext rep rerun reset run sc store sx system time timeit xdel`)
 
 // wordSet returns a test for the words in a list.
 func wordSet(list string) func(string) bool {
@@ -51,8 +52,12 @@ func (s *summarizer) automagic(code piece, in setting) bool {
 		return false
 	}
 	name, rest := piece{line, code.offset + strings.Index(code.text, line)}.cutWord()
-	if !inertMagics(name.text) && !activeMagics(name.text) || !strings.HasPrefix(line, name.text) ||
+	known := inertMagics(name.text) || activeMagics(name.text) || slices.Contains(s.extensions, name.text)
+	if !known || !strings.HasPrefix(line, name.text) ||
 		strings.IndexAny(rest.text, "=,") == 0 || s.bound != nil && s.bound(name.text) {
+		return false
+	}
+	if in.nesting++; in.nesting > maxMagicNesting {
 		return false
 	}
 	magic{summarizer: s, in: in, name: name.text, line: rest}.apply()
@@ -84,6 +89,9 @@ func (s *summarizer) escape(text string, isCell bool, in setting) {
 func (m magic) apply() {
 	switch m.name {
 	case "time":
+		if strings.HasPrefix(m.line.text, "--no-raise-error") {
+			m.in.traits |= swallowed
+		}
 		m.profile("")
 	case "prun":
 		m.profile("D:l:rs:T:q")
@@ -92,13 +100,14 @@ func (m magic) apply() {
 	case "timeit":
 		m.timeit()
 	case "capture":
-		if !m.automagic(m.body, m.in) {
-			m.python(m.body, 0)
-		}
-		for _, word := range m.line.words() {
-			m.onName(bind, word)
-		}
-	case "script", "bash", "sh", "perl", "ruby", "python", "python2", "python3", "pypy", "cmd":
+		m.capture()
+	case "alias", "alias_magic", "load_ext", "reload_ext":
+		_, rest := m.line.cutOptions("lcp:")
+		name, _ := rest.cutWord()
+		m.extensions = append(m.extensions, name.text)
+	case "aimport":
+		m.aimport()
+	case "script", "bash", "sh", "perl", "ruby", "python", "python2", "python3", "pypy", "cmd", "!", "sx", "system":
 		m.script()
 	case "writefile", "file":
 		_, rest := m.line.cutOptions("a")
@@ -110,7 +119,7 @@ func (m magic) apply() {
 		m.run()
 	case "pylab":
 		m.pylab()
-	case "macro", "sc", "aimport":
+	case "macro", "sc":
 		_, rest := m.line.cutOptions("rqlv")
 		rest.text = rest.text[:python.WordEnd(rest.text, 0)]
 		m.onName(bind, rest)
@@ -131,6 +140,7 @@ func (m magic) apply() {
 			// An extension's magic binds names that it is given, as in `%%R -o df` and `%%cython`.
 			in := m.in
 			in.mode = 0
+			m.mark(unread, in, "", "an extension's, so nbcheck cannot tell what it reads")
 			m.guess(m.line.text+"\n"+m.body.text, in, "perhaps bound by an extension's magic")
 		}
 	}
@@ -158,8 +168,29 @@ func (m magic) python(code piece, mode python.Mode) {
 // profile is for the magics that run their line and body in the notebook's own namespace.
 func (m magic) profile(options string) {
 	_, statement := m.line.cutOptions(options)
-	m.python(statement, 0)
+	if !m.automagic(statement, m.in) {
+		m.python(statement, 0)
+	}
 	m.python(m.body, 0)
+}
+
+func (m magic) capture() {
+	if !m.automagic(m.body, m.in) {
+		m.python(m.body, 0)
+	}
+	for _, word := range m.line.words() {
+		m.onName(bind, word)
+	}
+}
+
+// aimport reads `a.b, c as d, -e`, of which the last only stops a module from being reloaded.
+func (m magic) aimport() {
+	for item := range strings.SplitSeq(m.line.text, ",") {
+		if words := strings.Fields(item); len(words) > 0 {
+			name, _, _ := strings.Cut(words[len(words)-1], ".")
+			m.onName(bind, piece{name, m.line.offset + strings.Index(m.line.text, name)})
+		}
+	}
 }
 
 // timeit runs its code as the body of a function, so what the code binds is lost.

@@ -21,6 +21,7 @@ type graph struct {
 	rivals      map[string][]site // the first in each further cell that binds it
 	maybe       map[string]string // why a name may be bound unseen
 	doubt       string            // why any may
+	deletes     bool              // some cell has a `del`
 	module      *cell             // the statements outside the cells
 }
 
@@ -50,16 +51,24 @@ func (d *document) checkGraph() {
 		ns.misses = ns.misses[:0]
 	}
 	g.checkDefinitions()
+	g.checkSetup()
 	g.checkCycles()
 }
 
 func (g *graph) add(block *notebook.Block) {
+	g.summarizer.lazyAnnotations = false // marimo compiles each cell on its own
 	c := g.read(block)
 	c.index, g.cells = len(g.cells), append(g.cells, c)
 	for i := range c.events {
 		switch at := (site{c, &c.events[i]}); at.kind {
 		case bind, update:
 			g.define(at)
+		case nearMiss:
+			if at.is(annotation) {
+				g.define(at) // `x: int` claims the name, though it gives no value
+			}
+		case unbind:
+			g.deletes = true
 		case maybeBind:
 			if !isPrivate(at.name) {
 				g.maybe[at.name] = at.detail
@@ -77,7 +86,7 @@ func (g *graph) define(at site) {
 		return
 	}
 	first, defined := g.definitions[at.name]
-	if !defined {
+	if !defined || first.cell == at.cell && first.kind == nearMiss {
 		g.definitions[at.name] = at
 	} else if rivals := g.rivals[at.name]; first.cell != at.cell && (len(rivals) == 0 || rivals[len(rivals)-1].cell != at.cell) {
 		g.rivals[at.name] = append(rivals, at)
@@ -90,7 +99,7 @@ func (g *graph) binds(at site) bool {
 		return false
 	}
 	first, defined := g.definitions[at.name]
-	return defined && (first.cell != at.cell || len(g.rivals[at.name]) > 0)
+	return defined && (first.cell != at.cell && first.kind != nearMiss || len(g.rivals[at.name]) > 0)
 }
 
 func (g *graph) doubtAbout(name string) string {
@@ -105,7 +114,9 @@ func (g *graph) explain(at site) (string, []diag.Note) {
 	if g == nil {
 		return "", nil
 	}
-	if other, defined := g.definitions[at.name]; defined && at.Setup {
+	if other, defined := g.definitions[at.name]; defined && other.kind == nearMiss {
+		return explainLoss(at, other)
+	} else if defined && at.Setup {
 		return fmt.Sprintf("`%s` is bound %s, but the setup block runs before every cell; move the binding into it", at.name, other.place(at)),
 			[]diag.Note{other.note("bound here")}
 	}
@@ -155,6 +166,24 @@ func (g *graph) checkDefinitions() {
 		message := fmt.Sprintf("`%s` is also bound %s, and marimo runs no cell that shares a name; rename one, or make it private as `_%[1]s`",
 			name, sites[0].place(sites[1]))
 		g.report(sites[1], diag.MultipleDefinitions, name, message, notes...)
+	}
+}
+
+// checkSetup reports a builtin that the setup block reads and a cell rebinds. The read would work,
+// but marimo takes it for a dependency, and the setup block may have none.
+func (g *graph) checkSetup() {
+	if len(g.cells) == 0 || !g.cells[0].Setup {
+		return
+	}
+	setup := g.cells[0]
+	for i := range setup.events {
+		at := site{setup, &setup.events[i]}
+		if other, defined := g.definitions[at.name]; at.kind == read && defined && other.cell != setup && isBuiltin(at.name) {
+			g.reportOnce(at, diag.DependencyCycle, func() (string, []diag.Note) {
+				return fmt.Sprintf("`%s` is rebound %s, so the setup block depends on a cell that runs after it; rename that variable", at.name, other.place(at)),
+					[]diag.Note{other.note("bound here")}
+			})
+		}
 	}
 }
 

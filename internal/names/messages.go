@@ -69,6 +69,8 @@ func (ns *namespace) tooEarly(m miss) {
 		switch {
 		case m.is(annotation):
 			message += "; before Python 3.14, quote the annotation"
+		case m.later.is(imported):
+			message += "; move the import up"
 		case m.later.cell == runs:
 			message += "; bind it first"
 		case ns.Format == notebook.Markdown:

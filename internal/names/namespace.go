@@ -20,6 +20,7 @@ type site struct {
 type variable struct {
 	presence
 	ever    bool    // something binds it, at some time
+	shared  bool    // a function binds it, so it may come back whenever it is deleted
 	resets  int     // how many the namespace had seen when it was bound
 	maybe   string  // why it may be bound unseen
 	probed  bool    // the code has asked whether it exists
@@ -60,7 +61,7 @@ func (ns *namespace) variable(name string) *variable {
 	}
 	if v.resets != ns.resets {
 		if v.resets = ns.resets; v.bound {
-			v.bound, v.lost = false, ns.lastReset
+			v.bound, v.shared, v.lost = false, false, ns.lastReset
 		}
 	}
 	return v
@@ -79,7 +80,7 @@ func (ns *namespace) run(c *cell) {
 		case bind, update, catch:
 			ns.bind(at, i)
 		case unbind, uncatch:
-			if v := ns.variable(at.name); !c.silent && v.bound {
+			if v := ns.variable(at.name); !c.silent && v.bound && !v.shared {
 				v.apply(at.kind, at.context)
 				v.lost, v.body = at, nil
 			}
@@ -91,6 +92,10 @@ func (ns *namespace) run(c *cell) {
 			ns.variable(at.name).probed = true
 		case doubt:
 			ns.doubt = cmp.Or(ns.doubt, at.detail)
+		case unread:
+			if !c.silent {
+				ns.unchecked("magic", at.detail)
+			}
 		case reset:
 			if !c.silent && !at.is(deferred|conditional) {
 				ns.resets, ns.lastReset = ns.resets+1, at
@@ -110,7 +115,7 @@ func (ns *namespace) bind(at site, index int) {
 	if at.kind == catch && !v.beforeCatch {
 		return // the name is not for the code around the handler
 	}
-	v.ever, v.body = true, nil
+	v.ever, v.body, v.shared = true, nil, v.shared || at.is(deferred)
 	if at.is(callable) && !at.is(deferred|conditional) {
 		v.home, v.body = at.cell, bodyOf(at.events[:index+1])
 	}
@@ -179,8 +184,6 @@ func (ns *namespace) doubtAbout(at site, v *variable) string {
 	switch {
 	case reason != "":
 		return reason
-	case at.is(swallowed):
-		return "in a `try` that catches every exception"
 	case v.probed && at.is(deferred|conditional):
 		return "the code tests whether it exists"
 	}
@@ -196,10 +199,10 @@ func (ns *namespace) finish() {
 		v := ns.variables[m.name]
 		switch {
 		case ns.reported[m.name]:
+		case m.is(deferred) && m.call.cell == nil && (v.ever || v.lost.event != nil && v.lost.kind == uncatch && v.lost.cell == m.cell):
+		case m.is(swallowed) && (v.ever || usualImports()[m.name] == ""):
+			ns.uncheckedName(m.name, "in a `try` that catches every exception")
 		case m.is(deferred) && m.call.cell == nil:
-			if v.ever || v.lost.event != nil && v.lost.kind == uncatch && v.lost.cell == m.cell {
-				continue
-			}
 			if reason := ns.doubtAbout(m.site, v); reason != "" {
 				ns.uncheckedName(m.name, reason)
 			} else {

@@ -15,6 +15,7 @@ type summarizer struct {
 	// lazyAnnotations is set by `from __future__ import annotations`, and holds for later blocks.
 	lazyAnnotations bool
 	locals          []local
+	extensions      []string               // the magics that the document has loaded or defined
 	bound           func(name string) bool // which names hide an automagic; may be nil
 }
 
@@ -168,6 +169,7 @@ func (u *unit) global(use *python.Use) {
 		u.idiom(use, at)
 		return
 	case python.Annotate:
+		at.traits |= annotation
 		u.emit(nearMiss, n, at, name, "is annotated but never given a value")
 		return
 	case python.Unbind:
