@@ -128,6 +128,9 @@ func (s *snapshots) againstStored(t *taken) error {
 // judge reports how a snapshot differs from an older one, which oldName names in a sentence.
 func (s *snapshots) judge(t *taken, old *snapshot.Snapshot, oldName, advice string) snapshotRow {
 	c := s.builder.Compare(old, t.snapshot)
+	if t.run != nil {
+		doubtInterpreted(t, c)
+	}
 	s.addToReview(t, oldName, c)
 	compared := map[*notebook.Block]bool{}
 	for _, pair := range c.Pairs {
@@ -160,6 +163,21 @@ func (s *snapshots) judge(t *taken, old *snapshot.Snapshot, oldName, advice stri
 		return snapshotRow{State: "not compared", Reason: "none of its outputs counts"}
 	}
 	return snapshotRow{State: unchanged}
+}
+
+// doubtInterpreted blames no page for what yaegi printed, since it runs some valid Go wrongly.
+func doubtInterpreted(t *taken, c *snapshot.Comparison) {
+	for _, pair := range c.Changes() {
+		i := slices.IndexFunc(t.run.Results, func(result *outcome.Result) bool { return result.Interpreted && result.Block == pair.Cell().Block })
+		if i < 0 {
+			continue
+		}
+		result := t.run.Results[i]
+		result.Status, result.Missing = outcome.Unverified, "go"
+		result.Reason = "under yaegi its output is not the recorded one; install Go to tell whether it has changed"
+		pair.Differences = nil
+		t.manifest.Unfit = cmp.Or(t.manifest.Unfit, &store.Unfit{Reason: pair.Name() + " is unverified"})
+	}
 }
 
 func cellNames(pairs []*snapshot.Pair) string {

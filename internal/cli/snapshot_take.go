@@ -94,6 +94,8 @@ func (s *snapshots) unfit(run *outcome.Run) *store.Unfit {
 	for _, result := range run.Results {
 		if result.Status == outcome.Unverified {
 			return &store.Unfit{Reason: engine.Place(result.Block) + " is unverified"}
+		} else if result.Interpreted && s.goEngine != "yaegi" {
+			return &store.Unfit{Reason: "its Go was interpreted, not compiled; install Go, or choose `--go-engine yaegi`"}
 		}
 	}
 	return nil

@@ -18,7 +18,7 @@ const (
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src 'self' file: data:; style-src 'unsafe-inline'; form-action 'none'">
 `
 	pageStyle = `<style>body{font:15px system-ui;margin:2em}section{border-top:1px solid #ccc;padding:.5em 0;overflow:auto}` +
-		`img{max-width:100%}[data-type=stderr],[data-type=error]{background:#fee}[data-state]:after{content:attr(data-state);color:#777}</style>
+		`img{max-width:100%}td,th{padding:2px 8px}[data-type=stderr],[data-type=error]{background:#fee}[data-state]:after{content:attr(data-state);color:#777}</style>
 `
 	bodyMark  = "<!--outputs-->\n"
 	beginMark = "<!--begin-->"
@@ -73,7 +73,7 @@ func (p *Page) write(output Output, wholePage bool) {
 		body = shield(escapeText(output.Text))
 	}
 	switch {
-	case output.Type == svgType && output.Markup:
+	case output.Type == svgType && output.Markup && isStandalone(body):
 		body = p.part("", body, ".svg", func(name string) string { return `<img src="` + name + `">` })
 	case len(body) > heavyOutput && !wholePage:
 		body = p.part(pageHead+"<"+tag+">", body, ".html", func(name string) string {
@@ -84,6 +84,11 @@ func (p *Page) write(output Output, wholePage bool) {
 		hidden = " hidden"
 	}
 	p.HTML = fmt.Appendf(p.HTML, "<%s data-type=\"%s\"%s>\n%s</%[1]s>%[5]s", tag, escapeAttribute(output.Type), hidden, body, endMark)
+}
+
+// isStandalone reports whether a browser can show SVG as an image, which loads no other.
+func isStandalone(svg string) bool {
+	return strings.Contains(svg, ` xmlns="`) && !strings.Contains(svg, "<image")
 }
 
 // part stores some of the page as an object, and returns what stands in its place.

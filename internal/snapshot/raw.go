@@ -149,13 +149,20 @@ func (r *recorder) bundle(data map[string]json.RawMessage) map[string]json.RawMe
 		if extension, binary := object.Extension(mime); binary {
 			encoded := strings.Join(strings.Fields(gjson.ParseBytes(value).Str), "")
 			if content, err := base64.StdEncoding.DecodeString(encoded); err == nil && len(content) > 0 {
-				bundle[mime] = quote(r.objects.Add(content, extension))
+				bundle[mime] = quote(r.binary(content, extension))
 				continue
 			}
 		}
 		bundle[mime] = json.RawMessage(normal.MapStrings(string(value), r.text))
 	}
 	return bundle
+}
+
+func (r *recorder) binary(content []byte, extension string) string {
+	if extension == ".pdf" {
+		content = normal.PDF(content)
+	}
+	return r.objects.Add(content, extension)
 }
 
 func (r *recorder) text(text string) string { return r.redact(normal.ExtractImages(text, r.objects)) }
@@ -167,7 +174,7 @@ func (r *recorder) file(path string, content []byte) []outcome.Output {
 	case mime == htmlType: // a browser shows a page in another encoding, so its bytes are spelt out
 		value = r.text(normal.SpellInvalid(string(content)))
 	case binary && len(content) > 0:
-		value = r.objects.Add(content, extension)
+		value = r.binary(content, extension)
 	case !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0:
 		mime, value = opaqueType, r.objects.Add(content, object.Opaque)
 	case mime == jsonType:

@@ -59,7 +59,7 @@ func (w *widgetTree) model(id string) any {
 	members := saved.Get("state").Map()
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		switch value := members[name]; {
-		case name == "outputs" && state["_model_name"] == "OutputModel":
+		case name == "outputs" && saved.Get("model_name").Str == "OutputModel":
 			w.captured = append(w.captured, savedOutputs(value)...)
 		case value.Type != gjson.Null && !slices.Contains(plumbing, name):
 			state[name] = w.value(value)

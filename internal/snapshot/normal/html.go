@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
+	"github.com/tidwall/gjson"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -71,11 +72,18 @@ func (n *Normaliser) tidy(parent *html.Node) {
 	}
 }
 
+// marimoChildren holds a JSON object whose keys are ids, which begin with their cell's place.
+const marimoChildren = "data-element-ids"
+
 func (n *Normaliser) declareIDs(element *html.Node) {
 	for _, attribute := range element.Attr {
 		switch key := attribute.Key; {
 		case key == "random-id" || key == "object-id", key == "id" && isGreatTable(element, attribute.Val):
 			n.ids.words[attribute.Val] = !strings.HasPrefix(attribute.Val, "id_")
+		case key == marimoChildren:
+			for id := range gjson.Parse(attribute.Val).Map() {
+				n.ids.words[id] = !strings.HasPrefix(id, "id_")
+			}
 		case key == "id" || key == "class" || key == "for" || key == "name" && element.DataAtom != atom.Meta,
 			strings.HasPrefix(key, "aria-") && key != "aria-label", strings.HasSuffix(key, "-id"), strings.HasSuffix(key, "-uid"):
 			n.ids.declare(attribute.Val)
@@ -215,6 +223,9 @@ func (w *htmlWriter) startTag(node *html.Node) string {
 
 func (w *htmlWriter) attribute(node *html.Node, attribute html.Attribute) string {
 	value := attribute.Val
+	if drawing, isSVG := w.embeddedSVG(value); isSVG {
+		return drawing
+	}
 	switch key := attribute.Key; {
 	case key == "srcdoc":
 		return w.markup(value, true)
@@ -222,8 +233,10 @@ func (w *htmlWriter) attribute(node *html.Node, attribute html.Attribute) string
 		return w.style(value)
 	case key == "class" || node.Namespace == "svg":
 		value = strings.Join(strings.Fields(value), " ")
-	case value != "" && startsJSON(value) && json.Valid([]byte(value)):
-		value = canonicalJSON(value, false)
+	case node.Data == "marimo-progress" && (key == "data-rate" || key == "data-eta") && !w.rules.keeps(keepTimings):
+		return "[time]"
+	case key != marimoChildren && value != "" && startsJSON(value) && json.Valid([]byte(value)):
+		value = w.withoutMarkupIDs(canonicalJSON(value, false))
 	}
 	return w.rules.mask(w.ids.inMarkup(value))
 }

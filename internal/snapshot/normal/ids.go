@@ -15,6 +15,7 @@ type ids struct {
 	declared map[string]bool // runs of hex digits
 	words    map[string]bool // whole ids that a library makes in its own way
 	bokeh    bool            // p1001 is an id
+	vega     bool            // so are param_1 and view_1
 }
 
 func newIDs(off bool) *ids {
@@ -31,6 +32,18 @@ const (
 // notice looks for the libraries whose ids have no shape of their own.
 func (d *ids) notice(source string) {
 	d.bokeh = d.bokeh || strings.Contains(source, "Bokeh") || strings.Contains(source, "bokeh") || strings.Contains(source, "data-root-id")
+	if !strings.Contains(source, "vega-lite") {
+		return
+	}
+	d.vega = true
+	// Altair names data by its hash, which would defeat the tolerance. The data itself is there too.
+	if strings.Contains(source, `"datasets"`) {
+		for _, after := range strings.Split(source, `"data-`)[1:] {
+			if hash := after[:hexEnd(after, 0)]; len(hash) >= longHex {
+				d.declared[hash] = true
+			}
+		}
+	}
 }
 
 // declare notes the generated parts of an attribute that holds ids.
@@ -93,6 +106,11 @@ func (d *ids) wordAt(text string, at int) int {
 	end := wordEnd(text, at)
 	if d.bokeh && isBokehID(text[at:end]) {
 		return end - at
+	}
+	if word := text[at:end]; d.vega && (word == "param" || word == "view") && strings.HasPrefix(text[end:], "_") && !afterSeparator(text, at) {
+		if counter := text[end+1 : wordEnd(text, end+1)]; counter != "" && strings.Trim(counter, "0123456789") == "" {
+			return end + 1 + len(counter) - at
+		}
 	}
 	if len(d.words) == 0 || afterSeparator(text, at) {
 		return 0

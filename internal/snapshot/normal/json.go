@@ -22,24 +22,27 @@ func (n *Normaliser) JSON(source string) string {
 	}
 	n.ids.notice(source)
 	text := n.dropLines(n.replace(ExtractImages(canonicalJSON(source, true), n.objects)))
-	if strings.Contains(text, "</") {
-		text = MapStrings(text, n.withoutMarkupIDs)
-	}
-	if n.ids.bokeh {
+	text = n.withoutMarkupIDs(text)
+	if n.ids.bokeh || n.ids.vega {
 		text = n.ids.inMarkup(text)
 	}
 	return n.builtIn(text)
 }
 
-// withoutMarkupIDs renumbers the ids in a string that holds HTML, as a widget's value may.
-func (n *Normaliser) withoutMarkupIDs(text string) string {
-	if !strings.Contains(text, "</") {
-		return text
+// withoutMarkupIDs renumbers the ids in those strings of JSON that hold HTML, as a widget's may.
+func (n *Normaliser) withoutMarkupIDs(source string) string {
+	if !strings.Contains(source, "</") {
+		return source
 	}
-	if root, err := parseHTML(text, false); err == nil {
-		n.tidy(root)
-	}
-	return n.ids.inMarkup(text)
+	return MapStrings(source, func(text string) string {
+		if !strings.Contains(text, "</") {
+			return text
+		}
+		if root, err := parseHTML(text, false); err == nil {
+			n.tidy(root)
+		}
+		return n.ids.inMarkup(text)
+	})
 }
 
 // canonicalJSON rewrites valid JSON, on one line unless it is to be spread.

@@ -6,7 +6,6 @@
 package normal
 
 import (
-	"encoding/base64"
 	"strings"
 
 	"nbcheck/internal/compare"
@@ -105,42 +104,6 @@ func (n *Normaliser) prepareMarkup(source string) string {
 	source = printable(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(compare.StripEscapes(source)))
 	n.ids.notice(source)
 	return n.replace(ExtractImages(source, n.objects))
-}
-
-// ExtractImages replaces each raster image's data URL by an object's name, so that it is compared
-// by its pixels.
-func ExtractImages(text string, objects object.Set) string {
-	const scheme, encoding, longestType = "data:image/", ";base64,", 24
-	var out strings.Builder
-	for {
-		at := strings.Index(text, scheme)
-		if at < 0 {
-			return out.String() + text
-		}
-		out.WriteString(text[:at])
-		text = text[at:]
-		mime, _, found := strings.Cut(text[len("data:"):min(len(text), longestType)], encoding)
-		if extension, known := object.Extension(mime); found && known {
-			payload := text[len("data:")+len(mime)+len(encoding):]
-			size := base64Length(payload)
-			if image, err := base64.StdEncoding.DecodeString(payload[:size]); err == nil && len(image) > 0 {
-				out.WriteString(objects.Add(image, extension))
-				text = payload[size:]
-				continue
-			}
-		}
-		out.WriteString(scheme)
-		text = text[len(scheme):]
-	}
-}
-
-// base64Length measures the base64 at the start of text, which may be wrapped over lines.
-func base64Length(text string) int {
-	size := 0
-	for size < len(text) && (isAlphanumeric(text[size]) || strings.IndexByte("+/=\n", text[size]) >= 0) {
-		size++
-	}
-	return size
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
