@@ -17,6 +17,7 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+answers_path = sys.argv[1]  # %run may change it
 errors: list[str] = []
 
 
@@ -57,5 +58,5 @@ shell.extension_manager.load_extension("storemagic")
 gc.freeze()  # or each %reset spends its time collecting IPython itself
 with contextlib.redirect_stdout(io.StringIO()):
     answers = [run(shell, notebook["Folder"], notebook["Cells"]) for notebook in json.load(sys.stdin)]
-with open(sys.argv[1], "w", encoding="utf-8") as output:
+with open(answers_path, "w", encoding="utf-8") as output:
     json.dump(answers, output)
