@@ -18,7 +18,6 @@ import (
 	"nbcheck/internal/notebook/markdown"
 	"nbcheck/internal/project"
 	"nbcheck/internal/site"
-	"nbcheck/internal/site/anchor"
 )
 
 // Checker collects the links of documents, and judges them.
@@ -27,8 +26,7 @@ type Checker struct {
 	published func() []publishedSite
 
 	mutex     sync.Mutex
-	anchors   map[string]anchor.Set // by path from the root
-	ids       map[string][]string   // the same, sorted, for files that lack an anchor
+	anchors   map[string]*anchors // by path from the root
 	pending   []pending
 	unchecked map[diag.Unchecked]int
 	sites     map[*site.Site]bool // those that were met; true if their config was among the documents
@@ -56,7 +54,7 @@ type reading struct {
 // New returns a checker for a project's documents.
 func New(p *project.Project) *Checker {
 	c := &Checker{
-		project: p, anchors: map[string]anchor.Set{}, ids: map[string][]string{}, unchecked: map[diag.Unchecked]int{},
+		project: p, anchors: map[string]*anchors{}, unchecked: map[diag.Unchecked]int{},
 		sites: map[*site.Site]bool{}, includers: map[string][]string{},
 	}
 	c.published = sync.OnceValue(c.findPublished)
@@ -114,12 +112,16 @@ func (c *Checker) Finish(whole bool) diag.Verdict {
 }
 
 func (c *Checker) countUnknownExtensions(s *site.Site) {
-	for _, name := range markdown.UnknownExtensions(s.Dialect) {
-		if !slices.Contains(c.project.Config.Site.HarmlessExtensions, name) {
-			reason := "`" + name + "` is unknown, and may change links or anchors; if it does not, list it under `site.harmless-extensions` in " + config.FileName
-			c.unchecked[diag.Unchecked{What: "Markdown extension", Reason: reason, Path: c.abs(s.Config), Strict: true}]++
-		}
+	for _, name := range c.unknownExtensions(s.Dialect) {
+		reason := "`" + name + "` is unknown, and may change links or anchors; if it does not, list it under `site.harmless-extensions` in " + config.FileName
+		c.unchecked[diag.Unchecked{What: "Markdown extension", Reason: reason, Path: c.abs(s.Config), Strict: true}]++
 	}
+}
+
+func (c *Checker) unknownExtensions(d *markdown.Dialect) []string {
+	return slices.DeleteFunc(markdown.UnknownExtensions(d), func(name string) bool {
+		return slices.Contains(c.project.Config.Site.HarmlessExtensions, name)
+	})
 }
 
 // addEntries adds the pages that a site's config names.

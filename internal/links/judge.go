@@ -3,18 +3,13 @@ package links
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"path"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/project"
-	"nbcheck/internal/site/anchor"
 )
 
 const notAPage = "the target is neither Markdown nor a notebook"
@@ -91,21 +86,21 @@ func (c *Checker) rule(link pending, at reading) ruling {
 	case at.File == "" || notebook.KindOf(at.File) == notebook.Other:
 		return doubtful("anchor", cmp.Or(at.Loose, notAPage))
 	}
-	anchors := c.anchorsIn(at.File)
-	if anchors.Has(link.fragment) || link.fragment == "readme" && isReadme(at.File) && c.project.Sites.Of(at.File) == nil { // GitHub adds it
+	found, incomplete := c.lookUp(at.File, link.fragment)
+	if found || link.fragment == "readme" && isReadme(at.File) && c.project.Sites.Of(at.File) == nil { // GitHub adds it
 		return ruling{}
 	}
-	if reason := cmp.Or(anchors.Incomplete, at.Loose); reason != "" {
+	if reason := cmp.Or(incomplete, at.Loose); reason != "" {
 		return doubtful("anchor", reason)
 	}
-	if c.project.Sites.HookMayAdd(at.File, link.fragment) {
-		return doubtful("anchor", "a hook may add it to the page")
+	if reason := c.project.Sites.MayAddAnchor(at.File, link.fragment); reason != "" {
+		return doubtful("anchor", reason)
 	}
 	page := "`" + at.File + "`"
 	if at.File == link.document && link.at.Path == c.abs(link.document) {
 		page = "this page"
 	}
-	return ruling{rule: diag.BrokenAnchor, cause: fmt.Sprintf("%s has no anchor `#%s`%s", page, link.fragment, nearestAnchor(link.fragment, c.idsIn(at.File)))}
+	return ruling{rule: diag.BrokenAnchor, cause: fmt.Sprintf("%s has no anchor `#%s`%s", page, link.fragment, nearestAnchor(link.fragment, c.anchorsIn(at.File).sorted()))}
 }
 
 // isGenerated reports whether a missing file is one that a script creates.
@@ -114,54 +109,6 @@ func (c *Checker) isGenerated(file string) bool {
 		return false
 	}
 	return config.Matches(c.project.Config.Site.Generated, file) || c.project.Ignored(c.abs(file)) || c.project.Sites.Copies(file)
-}
-
-// anchorsIn returns a file's anchors, reading it if it was not among the documents.
-func (c *Checker) anchorsIn(file string) anchor.Set {
-	anchors, known := c.anchors[file]
-	if !known {
-		anchors = anchorsOf(c.project.Load(project.File{Path: c.abs(file)}))
-		c.anchors[file] = anchors
-	}
-	return anchors
-}
-
-// idsIn lists a file's anchors, once for all the links that miss them.
-func (c *Checker) idsIn(file string) []string {
-	if c.ids[file] == nil {
-		c.ids[file] = slices.Collect(c.anchorsIn(file).All())
-	}
-	return c.ids[file]
-}
-
-// Past these, a search for the nearest anchor costs more than its hint is worth.
-const (
-	maxFragmentLength = 200
-	maxAnchors        = 2000
-)
-
-func nearestAnchor(fragment string, ids []string) string {
-	if len(ids) == 0 {
-		return ", nor any other; add a heading, or drop the fragment"
-	}
-	if len(fragment) > maxFragmentLength || len(ids) > maxAnchors {
-		return "; correct the link or add the anchor"
-	}
-	if slices.ContainsFunc(ids, func(id string) bool { return norm.NFC.String(id) == norm.NFC.String(fragment) }) {
-		return "; one looks the same, but its accents are composed differently; save both in Unicode's form NFC"
-	}
-	// A heading that grew or shrank is nearer than a short one that happens to need few edits.
-	related := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-		return min(len(id), len(fragment)) < len("four") || !strings.Contains(id, fragment) && !strings.Contains(fragment, id)
-	})
-	nearest, found := diag.Nearest(fragment, slices.Values(ids))
-	if !found {
-		nearest, found = diag.NearestWithin(fragment, slices.Values(related), math.MaxInt)
-	}
-	if !found {
-		nearest, _ = diag.NearestWithin(fragment, slices.Values(ids), math.MaxInt)
-	}
-	return "; the nearest is `#" + nearest + "`"
 }
 
 // schemeHint explains a link that was meant for the web or for mail.

@@ -8,7 +8,6 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/notebook/markdown"
 	"nbcheck/internal/site"
-	"nbcheck/internal/site/anchor"
 	"nbcheck/internal/source"
 )
 
@@ -19,7 +18,7 @@ type reader struct {
 	file   string // from the root
 	format notebook.Format
 	views  []site.View // found with the first link that needs them
-	own    *anchor.Set
+	own    *anchors
 
 	found    []pending
 	doubts   map[string]int // by reason
@@ -30,8 +29,7 @@ type reader struct {
 func (c *Checker) read(doc *notebook.Document) *reader {
 	r := &reader{Checker: c, path: doc.Path, file: c.project.Rel(doc.Path), format: doc.Format}
 	if doc.Page != nil {
-		anchors := anchorsOf(doc)
-		r.own = &anchors
+		r.own = c.anchorsOf(doc)
 		r.readPage(doc.Page)
 		if doc.Page.Generated != "" {
 			r.noteTemplateIncludes(doc.Page)
@@ -44,35 +42,12 @@ func (c *Checker) read(doc *notebook.Document) *reader {
 	}
 	// A notebook's anchors cost a parse of every cell, so they are made only if it needs them itself.
 	if r.own == nil && slices.ContainsFunc(r.found, func(link pending) bool { return link.readings[0].File == r.file }) {
-		anchors := anchorsOf(doc)
-		r.own = &anchors
+		r.own = c.anchorsOf(doc)
 	}
 	return r
 }
 
 var cellDialect = &markdown.Dialect{Flavor: markdown.Jupyter}
-
-// anchorsOf returns the ids that a document has when it is shown.
-func anchorsOf(doc *notebook.Document) anchor.Set {
-	var pages []*markdown.Page
-	if doc.Page != nil {
-		pages = append(pages, doc.Page)
-	} else {
-		for _, cell := range doc.Prose {
-			pages = append(pages, markdown.Parse(cell, cellDialect))
-		}
-	}
-	set := anchor.Of(pages...)
-	switch {
-	case slices.ContainsFunc(doc.Problems.Findings, func(f diag.Finding) bool { return f.Rule == diag.Unreadable }):
-		set.Incomplete = "the page cannot be read"
-	case doc.Format == notebook.Marimo || doc.Format == notebook.MarimoMarkdown:
-		set.Incomplete = "marimo makes anchors as its cells run"
-	case doc.Format == notebook.PlainText || doc.Format == notebook.HTML:
-		set.Incomplete = notAPage
-	}
-	return set
-}
 
 func (r *reader) readPage(page *markdown.Page) {
 	for _, link := range page.Links {
@@ -168,7 +143,7 @@ func (r *reader) commit() {
 		r.includers[file] = append(r.includers[file], r.file)
 	}
 	if r.own != nil {
-		r.anchors[r.file] = *r.own
+		r.anchors[r.file] = r.own
 	}
 	if configured != nil {
 		r.sites[configured] = true

@@ -25,9 +25,10 @@ type hugo struct {
 	// unseen says that a theme or a module may add files, and that they are not in the project.
 	unseen bool
 	// hooked says that a render hook may turn a link to a file into a link to its page.
-	hooked  bool
-	ignored []*regexp.Regexp // ignoreFiles
-	index   func() *hugoIndex
+	hooked         bool
+	specialTargets []specialTarget
+	ignored        []*regexp.Regexp // ignoreFiles
+	index          func() *hugoIndex
 }
 
 // mount puts a folder's files at an address.
@@ -217,6 +218,31 @@ func (h *hugo) findMounts() {
 		}
 	}
 	hook := h.values.section("markup").section("goldmark").section("renderhooks").section("link")
-	h.hooked = len(themes) > 0 || len(h.layout.Locales) > 0 || len(hook) > 0 ||
-		h.files.first(path.Join(h.dir, "layouts/_markup/render-link.html"), path.Join(h.dir, "layouts/_default/_markup/render-link.html")) != ""
+	h.hooked = len(themes) > 0 || len(h.layout.Locales) > 0 || len(hook) > 0
+	for _, root := range roots {
+		h.readLinkHook(root)
+	}
+}
+
+// readLinkHook notes the targets that a site's or a theme's render hook treats in a way of its own.
+func (h *hugo) readLinkHook(root string) {
+	file := h.files.first(path.Join(root, "layouts/_markup/render-link.html"), path.Join(root, "layouts/_default/_markup/render-link.html"))
+	if file == "" {
+		return
+	}
+	h.hooked = true
+	template, _ := h.files.read(file)
+	for _, match := range regexp.MustCompile(`\b(eq|[hH]asPrefix) [^"}]+"([^"/.#][^"]*)"`).FindAllStringSubmatch(template, -1) {
+		h.specialTargets = append(h.specialTargets, specialTarget{text: match[2], isPrefix: match[1] != "eq"})
+	}
+}
+
+// specialTarget is what a render hook compares a link's target with.
+type specialTarget struct {
+	text     string
+	isPrefix bool
+}
+
+func (s specialTarget) matches(target string) bool {
+	return target == s.text || s.isPrefix && strings.HasPrefix(target, s.text)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -28,6 +29,15 @@ func (h *hugo) publishes(file, page string) bool {
 	}
 	render := cmp.Or(matter.section("build")["render"], matter.section("_build")["render"])
 	return !h.withholds(matter) && !matter.flag("headless", false) && render != "never" && render != false
+}
+
+// namesTerms reports whether a page has a definition list whose terms are given ids.
+func (h *hugo) namesTerms(file string) bool {
+	if !h.values.section("markup").section("goldmark").section("parser").flag("autodefinitiontermid", false) {
+		return false
+	}
+	text, _ := h.files.read(file)
+	return strings.Contains(text, "\n: ")
 }
 
 // cascaded returns the front matter that a section gives to all the pages in it.

@@ -94,6 +94,11 @@ func (s *Sites) loadMkDocs(file string) (*mkdocs, settings) {
 	for name, options := range named(values["markdown_extensions"]) {
 		site.Dialect.Extensions[strings.TrimPrefix(name, "markdown.extensions.")] = options
 	}
+	for _, hook := range m.hooks {
+		if m.addsExtension(hook) {
+			site.Dialect.Extensions[hook] = map[string]any{}
+		}
+	}
 	if snippets := settings(site.Dialect.Extensions["pymdownx.snippets"]); snippets["base_path"] != nil {
 		folders := strings.NewReplacer("$config_dir", site.Dialect.Root, "$docs_dir", s.files.abs(m.docs)) // as !relative has them
 		var bases []any

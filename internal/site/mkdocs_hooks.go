@@ -63,6 +63,18 @@ func (m *mkdocs) findPageHooks() []pageHook {
 	return hooks
 }
 
+// addsExtension reports whether a hook turns on a Markdown extension that the config does not list.
+func (m *mkdocs) addsExtension(script string) bool {
+	code, _ := m.files.read(path.Join(m.dir, script))
+	for _, after := range strings.Split(code, "markdown_extensions")[1:] {
+		after = strings.TrimLeft(after, `"'] `)
+		if slices.ContainsFunc([]string{".append(", ".extend(", ".insert(", "+="}, func(sign string) bool { return strings.HasPrefix(after, sign) }) {
+			return true
+		}
+	}
+	return false
+}
+
 // changes reports whether a function's body assigns to its parameter, or returns anything else.
 func changes(body, parameter string) bool {
 	for line := range strings.Lines(body) {
@@ -101,17 +113,12 @@ func (h pageHook) mayRewrite(page, link string) bool {
 	})
 }
 
-// HookMayAdd reports whether one of MkDocs' hooks can give a page an anchor that its source lacks.
-func (s *Sites) HookMayAdd(file, fragment string) bool {
-	site := s.Of(file)
-	if site == nil {
-		return false
-	}
-	m, isMkDocs := site.generator.(*mkdocs)
-	if !isMkDocs || len(m.pageHooks()) == 0 {
+// hookMayAdd reports whether any hook can give a file's page an anchor.
+func (m *mkdocs) hookMayAdd(file, fragment string) bool {
+	if len(m.pageHooks()) == 0 {
 		return false
 	}
 	page, _ := below(m.docs, file)
-	text, _ := s.files.read(file)
+	text, _ := m.files.read(file)
 	return slices.ContainsFunc(m.pageHooks(), func(hook pageHook) bool { return hook.mayAdd(page, text, fragment) })
 }

@@ -121,6 +121,25 @@ func (s *Sites) Views(file string) []View {
 	return views
 }
 
+// MayAddAnchor says why a site's build may give a page an anchor that its Markdown lacks, or returns "".
+func (s *Sites) MayAddAnchor(file, fragment string) string {
+	site := s.Of(file)
+	if site == nil {
+		return ""
+	}
+	switch generator := site.generator.(type) {
+	case *mkdocs:
+		if generator.hookMayAdd(file, fragment) {
+			return "a hook may add it to the page"
+		}
+	case *hugo:
+		if generator.namesTerms(file) {
+			return "Hugo gives ids to the page's definition terms"
+		}
+	}
+	return ""
+}
+
 func (s *Sites) rel(absolute string) string {
 	relative, err := filepath.Rel(s.cfg.Root, absolute)
 	if err != nil {

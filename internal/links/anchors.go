@@ -1,0 +1,143 @@
+package links
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/unicode/norm"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/project"
+	"nbcheck/internal/site/anchor"
+)
+
+// anchors is the ids that a document has when it is shown.
+type anchors struct {
+	anchor.Set
+	partials []string // the Markdown files that it imports, whose ids are its own too
+	ids      []string
+}
+
+func (c *Checker) anchorsOf(doc *notebook.Document) *anchors {
+	var pages []*markdown.Page
+	if doc.Page != nil {
+		pages = append(pages, doc.Page)
+	} else {
+		for _, cell := range doc.Prose {
+			pages = append(pages, markdown.Parse(cell, cellDialect))
+		}
+	}
+	a := &anchors{Set: anchor.Of(pages...)}
+	switch {
+	case slices.ContainsFunc(doc.Problems.Findings, func(f diag.Finding) bool { return f.Rule == diag.Unreadable }):
+		a.Incomplete = "the page cannot be read"
+	case doc.Format == notebook.Marimo || doc.Format == notebook.MarimoMarkdown:
+		a.Incomplete = "marimo makes anchors as its cells run"
+	case doc.Format == notebook.PlainText || doc.Format == notebook.HTML:
+		a.Incomplete = notAPage
+	case doc.Page == nil:
+	case doc.Page.Dialect.MDX:
+		c.addImports(a, doc)
+	case slices.ContainsFunc(doc.Page.Fences, func(f markdown.Fence) bool { return f.Garbled }) && len(c.unknownExtensions(doc.Page.Dialect)) > 0:
+		// Unless the extension takes that fence, it swallows the headings below it.
+		a.Incomplete = "the page has a fence that only an unknown extension could read"
+	}
+	return a
+}
+
+// ownImport matches MDX's import of one of the project's files.
+var ownImport = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^import [^'";]+ from ['"]((?:\.|@site/)[^'"]+)['"]`)
+})
+
+func (c *Checker) addImports(a *anchors, doc *notebook.Document) {
+	text := doc.Page.Text.Value
+	for _, match := range ownImport().FindAllStringSubmatchIndex(text, -1) {
+		_, shown := slices.BinarySearchFunc(doc.Page.Fences, match[0], func(f markdown.Fence, at int) int {
+			return cmp.Compare(min(max(at, f.Span.Start), f.Span.End), at)
+		})
+		name, fromSite := strings.CutPrefix(text[match[2]:match[3]], "@site/")
+		switch extension := path.Ext(name); {
+		case shown:
+		case extension == ".md" || extension == ".mdx":
+			start := path.Dir(c.project.Rel(doc.Path))
+			if fromSite {
+				start = c.project.Rel(doc.Page.Dialect.Root)
+			}
+			a.partials = append(a.partials, path.Join(start, name))
+		case slices.Contains([]string{"", ".js", ".jsx", ".ts", ".tsx"}, extension):
+			a.Incomplete = "a component may add to the page"
+		}
+	}
+}
+
+// anchorsIn returns a file's anchors, reading it if it was not among the documents.
+func (c *Checker) anchorsIn(file string) *anchors {
+	if c.anchors[file] == nil {
+		c.anchors[file] = c.anchorsOf(c.project.Load(project.File{Path: c.abs(file)}))
+	}
+	return c.anchors[file]
+}
+
+// lookUp searches a page and all that it imports. It says why, if they may have more ids than it saw.
+func (c *Checker) lookUp(file, fragment string) (found bool, incomplete string) {
+	files := []string{file}
+	for i := 0; i < len(files); i++ {
+		a := c.anchorsIn(files[i])
+		if a.Has(fragment) {
+			return true, ""
+		}
+		incomplete = cmp.Or(incomplete, a.Incomplete)
+		for _, partial := range a.partials {
+			if !slices.Contains(files, partial) {
+				files = append(files, partial)
+			}
+		}
+	}
+	return false, incomplete
+}
+
+// sorted lists the ids, once for all the links that miss them.
+func (a *anchors) sorted() []string {
+	if a.ids == nil {
+		a.ids = slices.Collect(a.All())
+	}
+	return a.ids
+}
+
+// Past these, a search for the nearest anchor costs more than its hint is worth.
+const (
+	maxFragmentLength = 200
+	maxAnchors        = 2000
+)
+
+func nearestAnchor(fragment string, ids []string) string {
+	if len(ids) == 0 {
+		return ", nor any other; add a heading, or drop the fragment"
+	}
+	if len(fragment) > maxFragmentLength || len(ids) > maxAnchors {
+		return "; correct the link or add the anchor"
+	}
+	if slices.ContainsFunc(ids, func(id string) bool { return norm.NFC.String(id) == norm.NFC.String(fragment) }) {
+		return "; one looks the same, but its accents are composed differently; save both in Unicode's form NFC"
+	}
+	// A heading that grew or shrank is nearer than a short one that happens to need few edits.
+	related := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		return min(len(id), len(fragment)) < len("four") || !strings.Contains(id, fragment) && !strings.Contains(fragment, id)
+	})
+	nearest, found := diag.Nearest(fragment, slices.Values(ids))
+	if !found {
+		nearest, found = diag.NearestWithin(fragment, slices.Values(related), math.MaxInt)
+	}
+	if !found {
+		nearest, _ = diag.NearestWithin(fragment, slices.Values(ids), math.MaxInt)
+	}
+	return "; the nearest is `#" + nearest + "`"
+}
