@@ -90,6 +90,7 @@ func (c *Checker) Finish(whole bool) diag.Verdict {
 			c.addEntries(s)
 		}
 	}
+	c.pending = slices.DeleteFunc(c.pending, c.isSound) // most are, and need no sorting
 	slices.SortFunc(c.pending, func(a, b pending) int {
 		return cmp.Or(strings.Compare(a.at.Path, b.at.Path), a.at.Line-b.at.Line, a.at.Column-b.at.Column, strings.Compare(a.document, b.document))
 	})

@@ -49,6 +49,17 @@ func (c *Checker) judge(link pending) []diag.Finding {
 	return findings
 }
 
+// isSound reports whether a link's anchor is found in every locale.
+func (c *Checker) isSound(link pending) bool {
+	return link.joined == nil && link.fragment != "" && !slices.ContainsFunc(link.readings, func(at reading) bool {
+		if !at.Exists() || at.File == "" || notebook.KindOf(at.File) == notebook.Other {
+			return true
+		}
+		found, _ := c.lookUp(at.File, link.fragment)
+		return !found
+	})
+}
+
 // isSplit reports whether a URL goes on in the next line. If its first part works alone, an
 // ordinary word there proves nothing, even one that names a page.
 func (c *Checker) isSplit(link pending, own ruling) bool {

@@ -105,10 +105,10 @@ func (r *reader) keep(link pending, text *source.Text, span diag.Span) {
 		r.doubt(first.Doubt)
 		return
 	}
-	isSound := func(at reading) bool {
+	passes := func(at reading) bool {
 		return at.Fault == "" && (link.fragment == "" || r.own != nil && at.File == r.file && r.own.Has(link.fragment))
 	}
-	if link.joined == nil && !slices.ContainsFunc(link.readings, func(at reading) bool { return !isSound(at) }) {
+	if link.joined == nil && !slices.ContainsFunc(link.readings, func(at reading) bool { return !passes(at) }) {
 		return
 	}
 	link.at, link.document = text.Locate(span.Start, span.End), r.file

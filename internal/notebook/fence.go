@@ -47,8 +47,12 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 
 // reportOtherLanguage speaks up for a fence that is not code to nbcheck, but seems meant to be.
 func (p *pageReader) reportOtherLanguage(in info, opening *source.Text) {
-	switch _, near := nearMiss(in.language, []string{"python", "python3"}); {
-	case near && strings.HasPrefix(in.language, "p") && !strings.HasPrefix(in.language, "python"):
+	near := strings.HasPrefix(in.language, "p") && !strings.HasPrefix(in.language, "python")
+	if near {
+		_, near = nearMiss(in.language, []string{"python", "python3"})
+	}
+	switch {
+	case near:
 		p.badMarker(opening, in.language, "unknown fence language `%s`; did you mean `python`?", in.language)
 	case in.directive == "code-cell", in.executable && (in.language == "r" || in.language == "julia"):
 		p.countUnchecked("block", "a page's cells in this language are not read")

@@ -62,7 +62,7 @@ type delimiter struct {
 
 // dropEmphasis removes the marks that pair up, by CommonMark's flanking rules.
 func (s *scanner) dropEmphasis() {
-	if !strings.ContainsAny(s.text, "*_~") {
+	if !strings.Contains(s.text, "*") && !strings.Contains(s.text, "_") && !strings.Contains(s.text, "~") {
 		return
 	}
 	var runs []delimiter

@@ -18,6 +18,12 @@ type scanner struct {
 	rewrite        // only a heading's text is kept
 }
 
+// spareLists are a scanner's lists, which the next one reuses.
+type spareLists struct {
+	openers []opener
+	edits   []edit
+}
+
 // opener is a "[" that may yet turn out to start a link.
 type opener struct {
 	at    int
@@ -36,6 +42,8 @@ func (r *reader) scan(p prose) {
 		return
 	}
 	s := scanner{reader: r, prose: p, finder: finder{text: p.text}, code: codeSpans{text: p.text}, elementEnd: -1}
+	s.openers, s.edits = r.spare.openers[:0], r.spare.edits[:0]
+	defer func() { r.spare.openers, r.spare.edits = s.openers, s.edits }()
 	for i := 0; i < len(p.text); {
 		if startsInline[p.text[i]] {
 			i = s.element(i)

@@ -27,6 +27,7 @@ type reader struct {
 	closers finder // searches Text.Value
 
 	prose        []prose
+	spare        spareLists
 	definitions  map[string]*definition
 	footnotes    map[string]int // index in Footnotes, by label
 	usedNotes    int

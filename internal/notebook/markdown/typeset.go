@@ -30,7 +30,9 @@ var smartSymbols = [...]struct{ option, from, to string }{
 func (s *scanner) typeset(text string) string {
 	d := s.Dialect
 	if d.Flavor == MkDocs {
-		text = strings.Map(plainSpace, text)
+		if s.id == "" { // only a slug cares which space it is
+			text = strings.Map(plainSpace, text)
+		}
 		if strings.Count(text, ":") > 1 && d.Has("pymdownx.emoji") {
 			text = s.withoutEmoji(text)
 		}
@@ -41,7 +43,8 @@ func (s *scanner) typeset(text string) string {
 			text = symbol().ReplaceAllStringFunc(text, d.smartSymbol)
 		}
 	}
-	if d.Flavor == Quarto || d.Flavor == Hugo || d.Has("smarty") && Option(d, "smarty", "smart_dashes", true) {
+	hasDashes := strings.Contains(text, "--") || strings.Contains(text, "...")
+	if hasDashes && (d.Flavor == Quarto || d.Flavor == Hugo || d.Has("smarty") && Option(d, "smarty", "smart_dashes", true)) {
 		text = smartDashes().Replace(text)
 	}
 	return s.syntax.unescape(text)
