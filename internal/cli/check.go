@@ -91,7 +91,13 @@ func (x *invocation) inspect() ([]project.File, error) {
 	})
 
 	whole := x.wholeProject()
-	x.add(linked.Finish(whole))
+	if wantsLinks {
+		x.add(linked.Finish(whole))
+	} else if wantsTranslations { // a site's config that cannot be read names no locales
+		for _, site := range x.project.Sites.All() {
+			x.add(site.Problems)
+		}
+	}
 	if wantsTranslations {
 		verdict, locales := translated.Finish(whole)
 		x.add(verdict)

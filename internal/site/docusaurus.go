@@ -84,9 +84,10 @@ func (s script) text(key, otherwise string) string { return append(s.values(key)
 func (s script) block() script {
 	depth := 0
 	for i, c := range []byte(s) {
-		if c == '{' || c == '[' {
+		switch c {
+		case '{', '[':
 			depth++
-		} else if c == '}' || c == ']' {
+		case '}', ']':
 			if depth--; depth <= 0 {
 				return s[:i+1]
 			}

@@ -133,7 +133,7 @@ func (m *mkdocs) writtenBy(script, reason string) []generatedPages {
 		literal := strings.TrimPrefix(path.Clean(placeholder().ReplaceAllString(match[2], "*")), path.Base(m.docs)+"/")
 		name := strings.TrimPrefix(pageName(literal), "/")
 		switch opened := match[1] != ""; {
-		case strings.Trim(name, "*./") == "" && !(opened && isMarkdown(literal)):
+		case strings.Trim(name, "*./") == "" && (!opened || !isMarkdown(literal)):
 		case isMarkdown(literal) && !strings.Contains(name, "*"):
 			all = append(all, generatedPages{glob: name, reason: reason, exact: opened})
 			if !opened && name != "index" { // perhaps joined to a folder
