@@ -18,6 +18,7 @@ type graph struct {
 
 type node struct {
 	block   *notebook.Block
+	id      string
 	parents []*node // as marimo found them
 	result  *outcome.Result
 
@@ -28,9 +29,9 @@ type node struct {
 
 func newGraph(job *engine.Job) *graph {
 	g := &graph{job: job}
-	wanted := job.Blocks
-	for _, block := range job.Doc.Blocks {
-		n := &node{block: block, wanted: len(wanted) > 0 && wanted[0] == block}
+	wanted, ids := job.Blocks, cellIDs(job.Doc.Blocks)
+	for i, block := range job.Doc.Blocks {
+		n := &node{block: block, id: ids[i], wanted: len(wanted) > 0 && wanted[0] == block}
 		if n.halted = !n.wanted; n.wanted {
 			wanted = wanted[1:]
 		}
@@ -58,7 +59,7 @@ func (g *graph) load() []cell {
 	var cells []cell
 	for index, n := range g.cells {
 		if m := n.block.Markers; n.block.Disabled || !m.Skip && !m.NoRun && !m.Fragment {
-			cells = append(cells, cell{ID: cellID(n.block), Block: index, Code: n.block.Code.Value, Disabled: !needed[n]})
+			cells = append(cells, cell{ID: n.id, Block: index, Code: n.block.Code.Value, Disabled: !needed[n]})
 		}
 	}
 	return cells

@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"nbcheck/internal/notebook"
@@ -156,16 +154,3 @@ func failedTests(names []string) string {
 	}
 	return fmt.Sprintf("%s failed (as did %s)", names[0], strings.Join(others, ", "))
 }
-
-// cellID has the shape of marimo's own, which shows in UI elements and in private names.
-func cellID(block *notebook.Block) string {
-	if block.Setup {
-		return "setup"
-	}
-	return fmt.Sprintf("c%03d", block.Cell)
-}
-
-var privateName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b_cell_(c\d+|setup)_`) })
-
-// unmangle gives a cell's private names as their author wrote them.
-func unmangle(text string) string { return privateName().ReplaceAllString(text, "_") }

@@ -41,6 +41,13 @@ func (cs *claims) add(block *notebook.Block, index int) (shown []int) {
 
 func (cs *claims) waiting() bool { return len(cs.pending) > 0 }
 
+// drop gives up on a block's claims, and reports whether it had any.
+func (cs *claims) drop(index int) bool {
+	before := len(cs.pending)
+	cs.pending = slices.DeleteFunc(cs.pending, func(c *claim) bool { return c.index == index })
+	return len(cs.pending) < before
+}
+
 // evidence is what was recorded for one claim.
 type evidence struct {
 	own   []write // by its statement
@@ -112,8 +119,6 @@ func (cs *claims) noteUnjudged(job *engine.Job) {
 func (c *claim) location() diag.Location {
 	return c.block.Code.Locate(c.start+len(c.lead), c.start+len(c.lead)+len(claimSign))
 }
-
-const valueStream = "value"
 
 // got is what a statement printed, or if it printed nothing, its value.
 func (e *evidence) got() string {

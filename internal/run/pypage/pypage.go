@@ -41,11 +41,17 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	p := &page{Engine: e, job: job, claims: newClaims(job.Blocks)}
 	defer p.close(ctx)
-	for _, block := range job.Blocks {
-		if !job.Begin(block) {
+	left := job.Blocks
+	for index, block := range job.Doc.Blocks {
+		// The marker holds even on a block that does not run.
+		p.fresh = p.fresh || block.Markers.Fresh && (block.Language == notebook.Python || block.Language == notebook.PyCon)
+		if len(left) == 0 || left[0] != block {
 			continue
 		}
-		result, err := p.run(ctx, block)
+		if left = left[1:]; !job.Begin(block) {
+			continue
+		}
+		result, err := p.run(ctx, block, index)
 		if err != nil {
 			return pyhost.Settle(job, err)
 		}
@@ -99,12 +105,19 @@ type piece struct {
 // report is what one piece did.
 type report struct {
 	Writes []write
-	Cut    bool   // it printed more than is recorded
-	Raised string // the last lines of its traceback
+	Cut    bool // it printed more than is recorded
 }
 
+// What is recorded besides standard output and error.
+const (
+	valueStream  = "value"  // of a shown expression
+	raisedStream = "raised" // the last lines of an example's traceback
+)
+
+func (r report) raised() string { return printed(r.Writes, raisedStream) }
+
 type write struct {
-	Stream string   // stdout, stderr, or "value" for a shown expression
+	Stream string
 	Stack  [][2]int // the block and line of each of the page's frames, innermost first
 	Text   string
 }
@@ -116,7 +129,7 @@ type page struct {
 	claims *claims
 
 	process     *pyhost.Process // nil before the first block, and after a crash
-	namespace   int             // how many `fresh` markers lie above the last block that ran
+	fresh       bool            // the next block starts a namespace
 	badPreamble bool
 }
 
@@ -127,11 +140,10 @@ func (p *page) close(ctx context.Context) {
 	}
 }
 
-func (p *page) run(ctx context.Context, block *notebook.Block) (*outcome.Result, error) {
+func (p *page) run(ctx context.Context, block *notebook.Block, index int) (*outcome.Result, error) {
 	if failed, err := p.enterNamespace(ctx, block); failed != nil || err != nil {
 		return failed, err
 	}
-	index := p.process.Index(block)
 	r := request{Block: &index, Tolerant: block.Markers.Raises || block.Markers.MayRaise}
 	// The name shows in warnings. It holds no line number, which would move with every edit above.
 	file := fmt.Sprintf("%s[%d]", filepath.Base(p.job.Doc.Path), index+1)
@@ -152,32 +164,32 @@ func (p *page) run(ctx context.Context, block *notebook.Block) (*outcome.Result,
 	if err != nil || result.Error != nil && result.Error.Fatal {
 		return result, err
 	}
-	if block.Markers.IgnoreOutput {
+	switch {
+	case block.Markers.IgnoreOutput:
 		judgeExceptions(result, examples, reports)
-		return result, nil
+	case slices.ContainsFunc(reports, func(r report) bool { return r.Cut }):
+		if claimed := p.claims.drop(index); result.Error == nil && (claimed || examples != nil) {
+			result.Status, result.Reason = outcome.Unverified, "it printed too much to compare with the page; mark it `ignore-output`"
+		}
+	default:
+		judgeTranscript(result, examples, reports)
+		p.claims.judge(result, index, reports)
 	}
-	if wasCut(reports) && result.Error == nil {
-		result.Status, result.Reason = outcome.Unverified, "it printed too much to compare with the page; mark it `ignore-output`"
-		return result, nil
-	}
-	judgeTranscript(result, examples, reports)
-	p.claims.judge(result, index, reports)
 	return result, nil
 }
 
 // enterNamespace starts the process and the namespace that a block belongs in, if they are new.
 // It returns a result only if the preamble failed.
 func (p *page) enterNamespace(ctx context.Context, block *notebook.Block) (failed *outcome.Result, err error) {
-	namespace := p.namespaceOf(block)
 	if p.process == nil {
 		if p.process, err = p.host.Start(ctx, p.script, p.job); err != nil {
 			return nil, err
 		}
 		p.process.OutlivesTimeout = true
-	} else if namespace == p.namespace {
+	} else if !p.fresh {
 		return nil, nil
 	}
-	p.namespace = namespace
+	p.fresh = false
 	result, _, err := p.send(ctx, block, request{
 		Page: filepath.Base(p.job.Doc.Path), Fresh: true,
 		Pieces: []piece{{Code: p.host.Config.Python.Preamble, File: "python.preamble"}},
@@ -190,19 +202,6 @@ func (p *page) enterNamespace(ctx context.Context, block *notebook.Block) (faile
 	return result, nil
 }
 
-// namespaceOf counts `fresh` markers, which hold even on a block that does not run.
-func (p *page) namespaceOf(block *notebook.Block) (count int) {
-	for _, other := range p.job.Doc.Blocks {
-		if other.Markers.Fresh && (other.Language == notebook.Python || other.Language == notebook.PyCon) {
-			count++
-		}
-		if other == block {
-			break
-		}
-	}
-	return count
-}
-
 func (p *page) send(ctx context.Context, block *notebook.Block, r request) (*outcome.Result, []report, error) {
 	result, fields, err := p.process.Run(ctx, block, r)
 	var reply struct{ Pieces []report }
@@ -210,8 +209,4 @@ func (p *page) send(ctx context.Context, block *notebook.Block, r request) (*out
 		err = json.Unmarshal(fields, &reply)
 	}
 	return result, reply.Pieces, err
-}
-
-func wasCut(reports []report) bool {
-	return slices.ContainsFunc(reports, func(r report) bool { return r.Cut })
 }

@@ -118,7 +118,7 @@ func judgeTranscript(result *outcome.Result, examples []example, reports []repor
 	for i, e := range examples[:min(len(examples), len(reports))] {
 		result.Compared = true
 		_, raises := splitTraceback(e.whole)
-		if raises == "" && reports[i].Raised != "" {
+		if raises == "" && reports[i].raised() != "" {
 			continue // the block's error, and not a matter of output
 		}
 		if !e.agrees(reports[i], e.flags) {
@@ -130,7 +130,7 @@ func judgeTranscript(result *outcome.Result, examples []example, reports []repor
 // judgeExceptions holds only the types of the exceptions that a transcript shows against it.
 func judgeExceptions(result *outcome.Result, examples []example, reports []report) {
 	for i, e := range examples[:min(len(examples), len(reports))] {
-		if _, raises := splitTraceback(e.whole); raises != "" && exceptionName(raises) != exceptionName(reports[i].Raised) {
+		if _, raises := splitTraceback(e.whole); raises != "" && exceptionName(raises) != exceptionName(reports[i].raised()) {
 			result.Mismatches = append(result.Mismatches, e.mismatch(result.Block, reports[i]))
 		}
 	}
@@ -140,8 +140,8 @@ func judgeExceptions(result *outcome.Result, examples []example, reports []repor
 // terminal does, or leave it out, as doctest does.
 func (e *example) agrees(did report, f flags) bool {
 	for _, want := range []string{e.want, e.whole} {
-		if did.Raised != "" {
-			if _, raises := splitTraceback(want); raises != "" && sameException(raises, did.Raised, f) {
+		if did.raised() != "" {
+			if _, raises := splitTraceback(want); raises != "" && sameException(raises, did.raised(), f) {
 				return true
 			}
 		} else if sameOutput(want, printed(did.Writes, outcome.Stdout), f) ||
@@ -156,8 +156,8 @@ func (e *example) mismatch(block *notebook.Block, did report) outcome.Mismatch {
 	want, start, end := e.want, e.start, e.end
 	got := printed(did.Writes, outcome.Stdout)
 	above, raises := splitTraceback(e.whole)
-	if did.Raised != "" {
-		got = above + did.Raised // its frames are not compared, so the page keeps its own
+	if did.raised() != "" {
+		got = above + did.raised() // its frames are not compared, so the page keeps its own
 	}
 	// What follows a blank line is prose, unless the output has blank lines that the page writes so.
 	if e.finish > e.end && !strings.Contains(e.want, blankLineMarker) && strings.Contains("\n"+got, "\n\n") {
@@ -170,7 +170,7 @@ func (e *example) mismatch(block *notebook.Block, did report) outcome.Mismatch {
 	switch {
 	case e.agrees(did, e.flags|ellipsis):
 		m.Advice = "for `...` to match any text, add `# doctest: +ELLIPSIS`, or list ELLIPSIS under `python.doctest-flags`"
-	case did.Raised != "" && exceptionName(raises) != exceptionName(did.Raised):
+	case did.raised() != "" && exceptionName(raises) != exceptionName(did.raised()):
 		m.Advice = "it raised another kind of exception"
 	case !readsAsInput(got):
 		m.Fix = rewrite(block, start, end, e.indent, got)

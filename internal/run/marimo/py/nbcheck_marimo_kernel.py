@@ -8,10 +8,11 @@ kernel that an export would, in this process.
 from __future__ import annotations
 
 import ast
+import functools
+import getpass
 import inspect
 import json
 import os
-import tempfile
 from contextlib import suppress
 from typing import Any
 
@@ -30,6 +31,7 @@ try:
     from marimo._ast.cell import CellConfig
     from marimo._ast.compiler import get_filename
     from marimo._config.manager import get_default_config_manager
+    from marimo._entrypoints import registry
     from marimo._messaging import types as messaging
     from marimo._output import formatting
     from marimo._output.formatters.formatters import register_formatters
@@ -72,13 +74,15 @@ class _Stream(messaging.Stream):  # type: ignore[misc, unused-ignore]
 def prepare() -> None:
     """Do once, for every notebook, what marimo does lazily."""
     marimo.md("# *a*\n\n```python\nb\n```")
+    # Each kernel reads every installed package's metadata twice, which is half of a small notebook's time.
+    registry.entry_points = functools.cache(registry.entry_points)
+    registry.entry_points()
     # The editor's side panels: they describe each variable, and query each database.
     cell_runner._should_broadcast_data = lambda: False
     _keep_exceptions()
 
 
 def start(request: dict[str, Any], observer: Any) -> Any:
-    tempfile.tempdir = None  # the warm process had a folder of its own
     path = os.path.join(os.getcwd(), request["file"])
     # As in an export. A cache would pass a cell without running it.
     runtime = {"on_cell_change": "autorun", "auto_reload": "off", "cache_cells": False}
@@ -116,7 +120,9 @@ def start(request: dict[str, Any], observer: Any) -> Any:
     }
     offered["app_metadata"] = _call(AppMetadata, offered)
     offered["module"] = _call(patches.patch_main_module, offered)
+    ask = getpass.getpass
     kernel = offered["kernel"] = _call(Kernel, offered)
+    getpass.getpass = ask  # marimo's would ask the browser
     _call(initialize_kernel_context, offered)
     register_formatters(theme=config["display"]["theme"])
     kernel.load_dotenv()

@@ -168,9 +168,12 @@ def _names_used(graph: Any) -> set[str]:
 def _outside_event_loop() -> Iterator[None]:
     """Let tests start event loops, as they can under `pytest notebook.py`. The kernel's is waiting."""
     loop = asyncio.get_running_loop()
+    task: Any = asyncio.current_task()
+    asyncio._leave_task(loop, task)  # since Python 3.14, a thread has one current task for all loops
     asyncio._set_running_loop(None)
     try:
         yield
     finally:
         asyncio._set_running_loop(loop)
+        asyncio._enter_task(loop, task)
         asyncio.set_event_loop(loop)

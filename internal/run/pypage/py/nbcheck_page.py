@@ -31,7 +31,7 @@ def main() -> None:
         if request["fresh"]:
             page.start(request["page"])
         error, pieces = page.run(request)
-        host.reply(None if host.is_clean_exit(error) else error, pieces=pieces)
+        host.reply(error, pieces=pieces)
         del error  # its frames hold the page's objects
 
 
@@ -52,14 +52,17 @@ class Page:
     def run(self, request: dict[str, Any]) -> tuple[BaseException | None, list[dict[str, Any]]]:
         """Return what a block raised, and what each of its pieces did."""
         first: BaseException | None = None
-        done = []
+        done, record = [], recorder.Recorder(request["record"])
         for piece in request["pieces"]:
-            with recorder.recording(request["record"]) as report:
+            with record.piece() as report:
                 error = self.attempt(request["block"], piece)
+                if host.is_clean_exit(error) and not piece["raises"] and not request["tolerant"]:
+                    error = None
+                if error is not None and piece["prompted"]:
+                    record.add("raised", _last_lines(error))
             done.append(report)
             if error is None:
                 continue
-            report["raised"] = _last_lines(error)
             if isinstance(error, KeyboardInterrupt) and "KeyboardInterrupt" not in piece["raises"]:
                 return error, done
             if request["tolerant"]:
@@ -73,12 +76,13 @@ class Page:
         linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
         if block is not None:
             host.register(name, block, piece["lines"])
-        if "asyncio" in source:
-            host.watch_tasks()
         self.sources.append(source)
-        if "multiprocessing" in source or "ProcessPool" in source or "multiprocessing" in sys.modules:
-            __import__("nbcheck_spawn").serve(self.sources)
         try:
+            # These imports are slow, so only a page that makes them anyway pays for them.
+            if "asyncio" in source or "asyncio" in sys.modules:
+                host.watch_tasks()
+            if "multiprocessing" in source or "ProcessPool" in source or "multiprocessing" in sys.modules:
+                __import__("nbcheck_spawn").serve(self.sources)
             code = self.compile(piece)
             awaitable = eval(code, vars(self.module))
             if code.co_flags & _COROUTINE:

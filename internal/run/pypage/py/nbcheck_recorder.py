@@ -11,50 +11,52 @@ from typing import Any
 
 import nbcheck_errors as errors
 
-_LIMIT = 2 << 20  # characters; no page shows that much
+_LIMIT = 2_000_000  # characters of one block; no page shows that much
 _ENTRY_COST = 20
 
 _STREAMS = {"stdout": sys.stdout, "stderr": sys.stderr}
 
 
-class _Record:
-    def __init__(self) -> None:
+class Recorder:
+    """Records the pieces of one block."""
+
+    def __init__(self, wanted: bool) -> None:
+        self.wanted = wanted
         self.writes: list[tuple[str, list[tuple[int, int]], list[str]]] = []
         self.size = 0
 
+    @contextmanager
+    def piece(self) -> Iterator[dict[str, Any]]:
+        """Yield a report, which is filled in at the end. The streams remain the interpreter's own."""
+        global _current
+        report: dict[str, Any] = {}
+        if not self.wanted:
+            yield report
+            return
+        _current, self.writes = self, []
+        for name, stream in _STREAMS.items():
+            vars(stream)["write"] = _observed(stream, name)
+        yield report
+        _current = None
+        for stream in _STREAMS.values():
+            vars(stream).pop("write", None)
+        report["cut"] = self.size > _LIMIT
+        report["writes"] = [
+            {"stream": name, "stack": stack, "text": "".join(parts)} for name, stack, parts in self.writes
+        ]
+
     def add(self, stream: str, text: str) -> None:
+        self.size += len(text)
         if self.size > _LIMIT:
             return
         stack = list(_page_frames(sys._getframe()))
         if not self.writes or self.writes[-1][:2] != (stream, stack):
             self.writes.append((stream, stack, []))
             self.size += _ENTRY_COST * (len(stack) + 1)
-        self.writes[-1][2].append(text[: _LIMIT + 1])
-        self.size += len(text)
+        self.writes[-1][2].append(text)
 
 
-_current: _Record | None = None
-
-
-@contextmanager
-def recording(wanted: bool) -> Iterator[dict[str, Any]]:
-    """Yield a report, which is filled in at the end. The streams remain the interpreter's own."""
-    global _current
-    report: dict[str, Any] = {}
-    if not wanted:
-        yield report
-        return
-    _current = record = _Record()
-    for name, stream in _STREAMS.items():
-        vars(stream)["write"] = _observed(stream, name)
-    yield report
-    _current = None
-    for stream in _STREAMS.values():
-        vars(stream).pop("write", None)
-    report["cut"] = record.size > _LIMIT
-    report["writes"] = [
-        {"stream": name, "stack": stack, "text": "".join(parts)} for name, stack, parts in record.writes
-    ]
+_current: Recorder | None = None
 
 
 def show_values(tree: ast.AST, lines: list[int]) -> None:
