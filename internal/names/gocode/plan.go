@@ -35,7 +35,7 @@ type view struct {
 	snippet *snippet
 	step    *Step
 	items   map[*item]bool
-	state   []*snippet // the other blocks whose variables it reads
+	state   []*snippet // the other blocks whose variables it reads itself
 }
 
 // Plan returns the steps that run the given blocks. Declarations are taken from any block of the
@@ -138,8 +138,12 @@ func (v *view) gather(usable func(*snippet) bool, steps map[*notebook.Block]*Ste
 	for _, it := range queue {
 		v.items[it] = true
 	}
-	need := func(sym *symbol) {
+	// What another block's statements read is that block's own state, and so is not direct.
+	need := func(sym *symbol, direct bool) {
 		it, from := sym.item, sym.item.snippet
+		if direct && from != s && (it.local || it.holdsState()) && !slices.Contains(v.state, from) {
+			v.state = append(v.state, from)
+		}
 		if v.items[it] {
 			return
 		}
@@ -152,8 +156,6 @@ func (v *view) gather(usable func(*snippet) bool, steps map[*notebook.Block]*Ste
 			step.Unrunnable = fmt.Sprintf("it needs `%s`, which reads a variable that only a later block sets", sym.name)
 		case !usable(from), it.local && (steps[from.block] == nil || steps[from.block].Parts == nil):
 			step.Lacks = cmp.Or(step.Lacks, &Lack{sym.name, from.block})
-		case (it.local || it.holdsState()) && !slices.Contains(v.state, from):
-			v.state = append(v.state, from)
 		}
 	}
 
@@ -167,7 +169,7 @@ func (v *view) gather(usable func(*snippet) bool, steps map[*notebook.Block]*Ste
 			}
 			for _, r := range it.refs {
 				if r.to != nil {
-					need(r.to)
+					need(r.to, !it.local || it.snippet == s)
 				}
 			}
 			for _, member := range it.members {
@@ -179,7 +181,7 @@ func (v *view) gather(usable func(*snippet) bool, steps map[*notebook.Block]*Ste
 		}
 		for _, sym := range types {
 			for _, method := range v.methods(sym, mentioned, usable) {
-				need(method)
+				need(method, true)
 			}
 		}
 	}

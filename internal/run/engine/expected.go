@@ -114,7 +114,7 @@ func Rewrite(text *source.Text, start, end int, prefix, replacement string) *out
 		lineEnd = "\r\n"
 	}
 	var lines strings.Builder
-	for line := range strings.Lines(replacement) {
+	for line := range strings.Lines(compare.Terminal(replacement)) {
 		line = strings.TrimRight(line, " \t\r\n")
 		if bare := strings.TrimSpace(line); strings.HasPrefix(bare, "```") || strings.HasPrefix(bare, "~~~") {
 			return nil

@@ -13,6 +13,9 @@ import (
 	"nbcheck/internal/notebook"
 )
 
+// hiddenPattern matches what the go command says when it cannot read a module's folder.
+const hiddenPattern = `replacement directory|permission denied|chdir |cannot find main module|go\.mod file not found|listed in go\.work file`
+
 var (
 	// diagnostic matches an error in a program, with the indented lines that go on from it.
 	diagnostic = sync.OnceValue(func() *regexp.Regexp {
@@ -21,8 +24,9 @@ var (
 	// unavailable matches what the go command says when the fault is in this machine's set-up.
 	unavailable = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`no required module provides|cannot find module providing|GOPROXY=off|missing go\.sum entry|updates to go\.mod needed|` +
-			`requires go >=|inconsistent vendoring|build constraints exclude all|replacement directory|-mod=vendor|read-only file system|permission denied|chdir |cannot find main module|go\.mod file not found`)
+			`requires go >=|inconsistent vendoring|build constraints exclude all|-mod=vendor|read-only file system|` + hiddenPattern)
 	})
+	hiddenFolder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(hiddenPattern) })
 )
 
 // blame gives each error in a program to its block, and reports whether there was any.
@@ -39,7 +43,7 @@ func (b *batch) blame(targets []*target, complaint string) (found bool) {
 			block, at := t.Locate(line, column)
 			message := programLine().ReplaceAllStringFunc(m[4], func(place string) string { return "line " + strconv.Itoa(t.pageLine(place)) })
 			if first, _, _ := strings.Cut(message, "\n"); b.module != nil && unavailable().MatchString(first) && !b.lostFromModule(first) {
-				t.page.giveUp(block, missingModule, "%s; nbcheck builds offline, so add it to go.mod and run `go mod download`", strings.TrimSuffix(first, "; to add it:"))
+				t.page.giveUp(block, missingModule, "%s; %s", strings.TrimSuffix(first, "; to add it:"), remedy(first))
 			} else {
 				t.page.reject(block, at, strings.Replace(message, "; to add it:", "", 1))
 			}
@@ -79,7 +83,7 @@ func (b *batch) blameImports(ctx context.Context, t *target, complaint string) e
 	cause := strings.Join(lines, "\n")
 	for _, block := range blocks {
 		if unavailable().MatchString(complaint) {
-			t.page.giveUp(block, missingModule, "its module cannot be built offline (%s); %s", strings.Join(strings.Fields(cause), " "), remedy(cause))
+			t.page.giveUp(block, missingModule, "its module cannot be built here (%s); %s", strings.Join(strings.Fields(cause), " "), remedy(cause))
 		} else {
 			t.page.reject(block, block.Location(), cause)
 		}
@@ -87,11 +91,15 @@ func (b *batch) blameImports(ctx context.Context, t *target, complaint string) e
 	return nil
 }
 
+// remedy says what would make a module available.
 func remedy(complaint string) string {
-	if strings.Contains(complaint, "requires go >=") {
+	switch {
+	case strings.Contains(complaint, "requires go >="):
 		return "put a newer Go on PATH"
+	case hiddenFolder().MatchString(complaint):
+		return "the sandbox hides a module that lies outside the project; list its folder under `sandbox.read` and pass --trust-config"
 	}
-	return "run `go mod download`"
+	return "nbcheck builds offline, so require it in go.mod and run `go mod download`"
 }
 
 // buildPackage returns what is wrong with a package that the module can import, if anything is.

@@ -30,7 +30,7 @@ func compareComments(result *outcome.Result, wants []gocode.Want, printed string
 				shown = next
 				continue
 			}
-		case !want.Unordered && compare.Printed(want.Text, got):
+		case !want.Unordered && engine.Shows(result.Block, want.Text, got):
 			continue
 		default:
 			mismatch.Fix = rewriteComment(code, want, got)

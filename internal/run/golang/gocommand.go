@@ -53,7 +53,8 @@ func (c *toolchain) goCommand(ctx context.Context, scratch string, env []string,
 	return room.Outside(strings.TrimSpace(output.String())), nil
 }
 
-// scratch makes a folder for one go command, which the caller removes.
+// scratch makes a folder for one go command, which the caller removes. It is in the cache so that
+// programs get there by a rename, and no other run can start half of one.
 func (c *toolchain) scratch() (string, error) { return os.MkdirTemp(filepath.Join(c.cache, "tmp"), "") }
 
 const overlayName = "overlay.json"

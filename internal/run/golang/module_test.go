@@ -106,3 +106,15 @@ func TestCoverage(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestModuleOutsideTheProjectIsUnverified(t *testing.T) {
+	s := setup("auto")
+	s.Root = filepath.Join(testenv.Tree(t, map[string]string{
+		"tea/go.mod":   "module example.com/tea\ngo 1.22\nrequire example.com/leaf v1.0.0\nreplace example.com/leaf => ../leaf\n",
+		"leaf/go.mod":  "module example.com/leaf\ngo 1.22\n",
+		"leaf/leaf.go": leafSource,
+	}), "tea")
+	if result := s.Run(t, fence("println(leaf.Grams)"))[0].Results[0]; result.Status != outcome.Unverified || !strings.Contains(result.Reason, "sandbox.read") {
+		t.Errorf("got %+v", result)
+	}
+}

@@ -19,8 +19,11 @@ import (
 //go:embed driver/driver.go
 var driverSource string
 
-// keepBinaries is how long a program that no run has used stays in the cache.
-const keepBinaries = 7 * 24 * time.Hour
+// How long the cache keeps a program that no run has used, and the scratch files of a killed run.
+const (
+	keepBinaries = 7 * 24 * time.Hour
+	keepScratch  = time.Hour
+)
 
 // toolchain is the backend that compiles. Its folder in nbcheck's cache holds Go's build cache and
 // the programs that were built.
@@ -135,14 +138,14 @@ func (c *toolchain) prepareCache() error {
 	if err := writeFiles(c.cache, map[string]string{"config/go/telemetry/mode": "off"}); err != nil {
 		return err
 	}
-	for _, dir := range []string{"bin", "tmp"} {
+	for dir, keep := range map[string]time.Duration{"bin": keepBinaries, "tmp": keepScratch} {
 		dir = filepath.Join(c.cache, dir)
 		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return err
 		}
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepBinaries {
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keep {
 				_ = os.RemoveAll(filepath.Join(dir, entry.Name())) // another run may have been first
 			}
 		}

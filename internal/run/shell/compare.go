@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/compare"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/stepper"
@@ -31,11 +30,11 @@ func (t transcript) showsFailure(i int, got string) bool {
 func (t transcript) compare(e exchange, got string) []outcome.Mismatch {
 	code := t.code
 	want, end := code.Value[e.shown.Start:e.shown.End], e.shown.End
-	if compare.Printed(want, got) {
+	if engine.Shows(t.block, want, got) {
 		return nil
 	}
 	for line := range strings.Lines(code.Value[end:e.end]) {
-		if end += len(line); compare.Printed(code.Value[e.shown.Start:end], got) {
+		if end += len(line); engine.Shows(t.block, code.Value[e.shown.Start:end], got) {
 			return nil
 		}
 	}

@@ -75,7 +75,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		}
 		result := &outcome.Result{Block: block}
 		_, sign := opening(block.Code.Value)
-		switch t := readTranscript(block.Code); {
+		switch t := readTranscript(block); {
 		case len(t.exchanges) > 0 && (sign != "" || block.Language == notebook.Console):
 			err = s.runTranscript(ctx, t, result)
 		case block.Language == notebook.Console && !block.Markers.Run:

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/source"
 )
 
@@ -50,6 +51,7 @@ func opening(code string) (indentation, sign string) {
 
 // transcript is a block that is read as a terminal session.
 type transcript struct {
+	block     *notebook.Block
 	code      *source.Text // without the indentation of its first prompt
 	sign      string       // of its prompts: a line with another is output
 	exchanges []exchange
@@ -57,9 +59,9 @@ type transcript struct {
 
 // readTranscript splits a block at its prompts. A command goes on for as long as the shell would
 // ask for more, with or without the `> ` that it would ask with.
-func readTranscript(block *source.Text) transcript {
-	indentation, sign := opening(block.Value)
-	code, sign := unindented(block, indentation), cmp.Or(sign, "$")
+func readTranscript(block *notebook.Block) transcript {
+	indentation, sign := opening(block.Code.Value)
+	code, sign := unindented(block.Code, indentation), cmp.Or(sign, "$")
 	var all []exchange
 	text := code.Value
 	for at := 0; at < len(text); {
@@ -93,7 +95,7 @@ func readTranscript(block *source.Text) transcript {
 	for i, e := range all {
 		all[i].shown.End = e.shown.Start + len(withoutRemarks(text[e.shown.Start:e.end]))
 	}
-	return transcript{code, sign, all}
+	return transcript{block, code, sign, all}
 }
 
 func unindented(code *source.Text, indentation string) *source.Text {
