@@ -145,9 +145,6 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	}
 	r := &runner{Engine: e, page: e.pages[job], sessions: map[*target]*session{}}
 	defer r.stop()
-	if e.toolchain == nil {
-		job.Note("Go blocks were interpreted by yaegi, not compiled")
-	}
 	for _, block := range job.Blocks {
 		if !job.Begin(block) {
 			continue

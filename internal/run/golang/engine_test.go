@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +18,11 @@ import (
 func TestMain(m *testing.M) {
 	sandbox.RunChildIfAsked()
 	interpreter.RunChildIfAsked()
+	// The command line's tests use this cache too, so the standard library is compiled only once.
+	cache, err := os.UserCacheDir()
+	if err = cmp.Or(err, os.Setenv("XDG_CACHE_HOME", filepath.Join(cache, "nbcheck-dev", "cache"))); err != nil {
+		panic(err)
+	}
 	os.Exit(m.Run())
 }
 
