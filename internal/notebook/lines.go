@@ -60,14 +60,18 @@ func indentOf(line string) int {
 
 // dedent returns a span of text with up to width spaces or tabs taken off the start of each line.
 // Most code has no finding, so the map back to text is built only if one asks for it.
-func dedent(text *source.Text, span diag.Span, width int) *source.Text {
+// It also reports whether every line that is not blank had that many.
+func dedent(text *source.Text, span diag.Span, width int) (_ *source.Text, even bool) {
 	if width == 0 {
-		return text.Slice(span.Start, span.End)
+		return text.Slice(span.Start, span.End), true
 	}
+	even = true
 	var value strings.Builder
 	value.Grow(span.End - span.Start)
 	for rest := text.Value[span.Start:span.End]; rest != ""; {
-		rest = rest[indentOf(rest[:min(width, len(rest))]):]
+		indent := indentOf(rest[:min(width, len(rest))])
+		rest = rest[indent:]
+		even = even && (indent == width || rest == "" || rest[0] == '\n')
 		end := nextLine(rest, 0)
 		value.WriteString(rest[:end])
 		rest = rest[end:]
@@ -77,7 +81,7 @@ func dedent(text *source.Text, span diag.Span, width int) *source.Text {
 		for at, line := range lines(text.Value, span) {
 			b.Copy(text, at+min(indentOf(line), width), at+len(line))
 		}
-	})
+	}), even
 }
 
 // dedentAll removes the indentation that the lines of a span share, as textwrap.dedent does.
@@ -91,7 +95,36 @@ func dedentAll(text *source.Text, span diag.Span) *source.Text {
 			break
 		}
 	}
-	return dedent(text, span, width)
+	dedented, _ := dedent(text, span, width)
+	return dedented
+}
+
+// dedentPython is dedent, but like marimo it leaves whole a string with a line that is indented less.
+func dedentPython(text *source.Text, span diag.Span, width int) *source.Text {
+	if dedented, even := dedent(text, span, width); even {
+		return dedented
+	}
+	var b source.Builder
+	copied := span.Start
+	copyDedented := func(end int) {
+		part, _ := dedent(text, diag.Span{Start: copied, End: end}, width)
+		b.Copy(part, 0, len(part.Value))
+	}
+	code := text.Value[:span.End]
+	for found := range literals(code[span.Start:], Python) {
+		start, end := span.Start+found.Start, span.Start+found.End
+		if !strings.Contains(code[start:end], "\n") {
+			continue
+		}
+		inside := diag.Span{Start: nextLine(code, start), End: nextLine(code, end-1)}
+		if _, even := dedent(text, inside, width); !even && inside.Start >= copied {
+			copyDedented(inside.Start)
+			b.Copy(text, inside.Start, inside.End)
+			copied = inside.End
+		}
+	}
+	copyDedented(span.End)
+	return b.Text()
 }
 
 // trimmed narrows a span of text to leave out blank lines at its start and white space at its end.

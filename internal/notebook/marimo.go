@@ -187,7 +187,7 @@ func (m *marimoReader) body(s statement, end int) *source.Text {
 		m.report(diag.SyntaxError, m.text.Locate(s.shallow, endOfLine(code, s.shallow)), "", "unindent does not match any outer indentation level")
 	}
 	if s.indent > 0 {
-		return dedent(m.text, trimmed(code, diag.Span{Start: s.headEnd, End: end}), s.indent)
+		return dedentPython(m.text, trimmed(code, diag.Span{Start: s.headEnd, End: end}), s.indent)
 	}
 	colon := findOutside(m.head(s), ':')
 	if colon < 0 {

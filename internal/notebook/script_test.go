@@ -168,3 +168,9 @@ func TestScriptsThatMustBeNotebooks(t *testing.T) {
 	expectLines(t, must("__init__.py", "\n"))
 	expectLines(t, must("a.py", "# %%\n1\n"), `cell 1, 1: python "1"`)
 }
+
+func TestAStringThatIsIndentedLessThanItsCellStaysWhole(t *testing.T) {
+	doc := read("a.py", marimoHead+"@app.cell\ndef _():\n    a = '''\nw1\n  w2\n    '''\n    b = '''\n      w3\n    '''\n    return\n")
+	expectLines(t, []string{doc.Blocks[0].Code.Value}, "a = '''\nw1\n  w2\n    '''\nb = '''\n  w3\n'''")
+	checkPositions(t, doc)
+}

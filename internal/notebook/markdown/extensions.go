@@ -121,12 +121,15 @@ func extensionsOf(d *Dialect) extensions {
 
 // hasTemplates reports whether a plugin runs a page through Jinja, or reads tags like Jinja's.
 func (d *Dialect) hasTemplates() bool {
+	return d.hasPlugin("macros", "include", "jinja", "markdownextradata", "table-reader") || d.Has("zensical.extensions.macros")
+}
+
+// hasPlugin reports whether a plugin's name holds one of the words.
+func (d *Dialect) hasPlugin(words ...string) bool {
 	for name := range d.Plugins {
-		for _, word := range [...]string{"macros", "include", "jinja", "markdownextradata", "table-reader"} {
-			if strings.Contains(name, word) {
-				return true
-			}
+		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) }) {
+			return true
 		}
 	}
-	return d.Has("zensical.extensions.macros")
+	return false
 }

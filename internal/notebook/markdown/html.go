@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -75,20 +74,11 @@ func (s syntax) valueEnd(text string, i int) int {
 	return -1
 }
 
-// readTag takes the link and id from one tag in prose.
-func (r *reader) readTag(tag string, start int) {
-	// A tokenizer costs 4 KB, and most tags have only a class, a style or a title.
-	for i := indexFrom(tag, 0, "="); i >= 0; i = indexFrom(tag, i+1, "=") {
-		name := strings.TrimRight(tag[:i], " \t\n")
-		if !slices.ContainsFunc([]string{" class", " style", " title", " color"}, func(plain string) bool { return strings.HasSuffix(name, plain) }) {
-			r.readHTML(tag, start)
-			return
-		}
-	}
-}
-
 // readHTML takes links, ids, comments and headings from raw HTML that stands at start.
 func (r *reader) readHTML(text string, start int) {
+	if !mayHoldFacts(text) {
+		return
+	}
 	tokens := html.NewTokenizer(strings.NewReader(text))
 	var open *Heading
 	var title strings.Builder
@@ -110,12 +100,11 @@ func (r *reader) readHTML(text string, start int) {
 				title.Write(tokens.Text())
 			}
 		case html.StartTagToken, html.SelfClosingTagToken:
-			tag := tokens.Token()
-			r.readAttributes(tag, raw, span.Start)
-			if level := headingLevel(tag.Data); level > 0 && (r.syntax.htmlHeading || r.inTree) {
+			r.readAttributes(raw, span.Start)
+			if level := headingLevel(tagName(raw)); level > 0 && (r.syntax.htmlHeading || r.inTree) {
 				open = &Heading{Span: span, Level: level, HTML: true}
 				if r.inTree {
-					open.ID, _ = attributeOf(tag, "id")
+					open.ID, _ = attributeOf(raw, "id")
 				}
 				title.Reset()
 			}
@@ -136,54 +125,20 @@ func headingLevel(tag string) int {
 	return 0
 }
 
-func (r *reader) readAttributes(tag html.Token, raw string, start int) {
-	var linked []string // A browser takes the first of two attributes with one name.
-	for _, attribute := range tag.Attr {
-		key := attribute.Key
-		image := key == "src" && tag.Data == "img" || key == "poster" && tag.Data == "video"
-		switch {
-		case r.syntax.mdx && strings.HasPrefix(attribute.Val, "{"): // An expression.
-		case key == "id", key == "name" && tag.Data == "a":
-			r.addAnchor(attribute.Val, !r.inTree || key == "name")
-		case slices.Contains(linked, key):
-		case image, key == "href" && tag.Data == "a", key == "src" && embeds(tag.Data):
-			linked = append(linked, key)
-			if value, ok := valueSpan(raw, key); ok {
-				span := diag.Span{Start: start + value.Start, End: start + value.End}
-				link := Link{Span: span, Written: r.Text.Value[span.Start:span.End], HTML: true, Image: image}
-				link.Target = strings.TrimSpace(attribute.Val)
-				r.keepLink(link)
+// mayHoldFacts spares a tokenizer, which costs 4 KB, the HTML that is only layout.
+func mayHoldFacts(text string) bool {
+	for at := indexFrom(text, 0, "<"); at >= 0; at = indexFrom(text, at+1, "<") {
+		if byteAt(text, at+1) == '!' || byteAt(text, at+1)|0x20 == 'h' && isDigit(byteAt(text, at+2)) {
+			return true
+		}
+	}
+	for at := indexFrom(text, 0, "="); at >= 0; at = indexFrom(text, at+1, "=") {
+		before := strings.TrimRight(text[:at], " \t\n")
+		for _, key := range [...]string{"href", "src", "poster", "id", "name"} {
+			if strings.EqualFold(before[max(len(before)-len(key), 0):], key) {
+				return true
 			}
 		}
 	}
-}
-
-func attributeOf(tag html.Token, key string) (string, bool) {
-	for _, attribute := range tag.Attr {
-		if attribute.Key == key {
-			return attribute.Val, true
-		}
-	}
-	return "", false
-}
-
-func embeds(tag string) bool {
-	return tag == "video" || tag == "audio" || tag == "source" || tag == "iframe" || tag == "embed"
-}
-
-// valueSpan finds an attribute's value in a tag as written, which the tokenizer does not tell.
-func valueSpan(tag, key string) (diag.Span, bool) {
-	for i := indexFrom(tag, 0, "="); i >= 0; i = indexFrom(tag, i, "=") {
-		name := strings.TrimRight(tag[:i], " \t\n")
-		name = name[strings.LastIndexAny(name, " \t\n\"'/=")+1:]
-		start, closers := skipSpace(tag, i+1), " \t\n>"
-		if c := byteAt(tag, start); c == '"' || c == '\'' {
-			start, closers = start+1, string(c)
-		}
-		i = start + max(strings.IndexAny(tag[start:], closers), 0)
-		if strings.EqualFold(name, key) {
-			return trimSpan(tag, start, i), true
-		}
-	}
-	return diag.Span{}, false
+	return false
 }

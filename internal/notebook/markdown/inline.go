@@ -229,7 +229,7 @@ func (s *scanner) angle(i int) int {
 	if end < 0 {
 		return i + 1
 	}
-	s.readTag(s.text[i:end], s.start+i)
+	s.readAttributes(s.text[i:end], s.start+i)
 	s.replace(i, end, "")
 	return end
 }

@@ -32,7 +32,9 @@ func (s *scanner) closeBracket(i int) int {
 	if end > 0 {
 		s.addLink(s.span(target.Start, target.End), open.image)
 	} else if end = s.reference(open, i); end < 0 {
-		return i + 1
+		if end = labelEnd(s.text, i+1); end < 0 || !s.syntax.autorefs || open.image {
+			return i + 1
+		}
 	}
 	if !open.image {
 		s.linkStart = open.at
@@ -282,7 +284,7 @@ func (r *reader) keepLink(link Link) {
 
 // unescape resolves backslashes and entities. Unlike a browser's text, "&copy=1" is no entity.
 func (s syntax) unescape(text string) string {
-	if !strings.ContainsAny(text, `\&`) {
+	if !strings.Contains(text, `\`) && !strings.Contains(text, "&") {
 		return text
 	}
 	var b strings.Builder

@@ -88,19 +88,22 @@ func parseSlashes(text string) (marks int, name string, title diag.Span, ok bool
 	return marks, strings.ToLower(text[start:end]), diag.Span{}, bar == len(text)
 }
 
+// slashBlocks lists the extensions of pymdownx.blocks, with the names that they take by default.
+var slashBlocks = [...]struct {
+	extension, name string
+	types           []string
+}{
+	{"pymdownx.blocks.admonition", "admonition", []string{"note", "attention", "caution", "danger", "error", "tip", "hint", "warning", "important"}},
+	{"pymdownx.blocks.caption", "", []string{"caption", "figure-caption", "table-caption"}},
+	{"pymdownx.blocks.definition", "define", nil},
+	{"pymdownx.blocks.details", "details", nil},
+	{"pymdownx.blocks.html", "html", nil},
+	{"pymdownx.blocks.tab", "tab", nil},
+}
+
 // slashExtension returns the extension that gives a block its name, or "".
 func (d *Dialect) slashExtension(name string) string {
-	for _, block := range [...]struct {
-		extension, name string
-		types           []string
-	}{
-		{"pymdownx.blocks.admonition", "admonition", []string{"note", "attention", "caution", "danger", "error", "tip", "hint", "warning", "important"}},
-		{"pymdownx.blocks.caption", "", []string{"caption", "figure-caption", "table-caption"}},
-		{"pymdownx.blocks.definition", "define", nil},
-		{"pymdownx.blocks.details", "details", nil},
-		{"pymdownx.blocks.html", "html", nil},
-		{"pymdownx.blocks.tab", "tab", nil},
-	} {
+	for _, block := range &slashBlocks {
 		if d.Has(block.extension) && (name == block.name || d.lists(block.extension, "types", name, block.types...)) {
 			return block.extension
 		}

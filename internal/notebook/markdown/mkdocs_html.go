@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
-
 	"nbcheck/internal/diag"
 )
 
@@ -202,12 +200,9 @@ func (s *htmlSplitter) start(name string, start, end int) {
 }
 
 func parseOpenTag(name, text string) openTag {
-	tokens := html.NewTokenizer(strings.NewReader(text))
-	tokens.Next()
-	token := tokens.Token()
 	tag := openTag{name: name, content: asHTML}
-	tag.id, _ = attributeOf(token, "id")
-	value, given := attributeOf(token, "markdown")
+	tag.id, _ = attributeOf(text, "id")
+	value, given := attributeOf(text, "markdown")
 	byTag := value == "" || value == "1" || value == "markdown"
 	switch {
 	case !given || slices.Contains(literalTags, name):

@@ -85,6 +85,8 @@ var pageCases = []struct {
 	{"an admonition without its site", nil, "!!! note\n\n    '''py\n    x\n    '''\n", []string{`3: fence py "x\n"`}},
 	{"maths", nil, "$f[x](y)$, but $5 for [a](a.md) and $6\n", []string{"1: link a.md"}},
 	{"HTML", nil, "<h2>A <b>b</b></h2>\n<video poster=\"a.png\"\n src=b.mp4></video>\n", []string{"1: h2 A b", "2: link a.png", "3: link b.mp4"}},
+	{"attributes", nil, "A <A title=\"href=y\" download HREF = \"x\" >, <a href=\"?a&copy=1&amp;b\" href=c> <img\nsrc=d.png />\n\n<p><a/href=e></p>\n",
+		[]string{"1: link x", "1: link ?a&copy=1&b", "2: link d.png", "4: link e"}},
 	{"a definition is located once", nil, "[a] [A][]\n\n[a]: a.md\n[a]: b.md\n[c]: c.md\n", []string{"3: link a.md"}},
 	{"front matter", nil, "---\ntitle: a\n---\n# T\n", []string{"4: h1 T"}},
 	{"prose between rules", nil, "---\nT\n---\n", []string{"2: h2 T"}},
@@ -115,6 +117,7 @@ var pageCases = []struct {
 	{"a fence that nothing closes", material, "'''py\nx\n", []string{"unchecked: MkDocs shows it as plain text, as no line closes it…"}},
 	{"mkdocstrings", material, "::: a.b\n", []string{"generated: mkdocstrings…"}},
 	{"a name that may be an emoji", material, "# A :custom:\n", []string{"1: h1 A", "generated: a heading has a :name:…"}},
+	{"autorefs", &Dialect{Flavor: MkDocs, Plugins: map[string]options{"mkdocstrings": nil}}, "# [A][b.A] and ['c'][] [d]\n", []string{"1: h1 A and c [d]"}},
 	{"a key", material, "# A ++pg-up++\n", []string{"1: h1 A ++pg-up++", "generated: a heading names a key…"}},
 	{"an id leaves no doubt", material, "# A :custom: ++pg-up++ {#a}\n", []string{"1: h1 A ++pg-up++ #a"}},
 }

@@ -84,7 +84,18 @@ func Parse(text *source.Text, d *Dialect) *Page {
 // MayLink is a cheap test of whether a text can hold a link. A notebook needs none of its
 // Markdown cells parsed for links unless one passes it.
 func MayLink(text string) bool {
-	return strings.Contains(text, "](") || strings.Contains(text, "]:") || strings.Contains(text, "<")
+	return strings.Contains(text, "](") || strings.Contains(text, "]:") ||
+		strings.Contains(text, "<") && (mayHoldFacts(text) || strings.Contains(text, ":") || strings.Contains(text, "@"))
+}
+
+// MayAnchor is the same for an id.
+func MayAnchor(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.Trim(line, "> \t\n"); line != "" && strings.Trim(line, "=-") == "" {
+			return true
+		}
+	}
+	return strings.Contains(text, "# ") || strings.Contains(text, "#\t") || strings.Contains(text, "<") && mayHoldFacts(text)
 }
 
 func newReader(page *Page) *reader {
@@ -93,6 +104,7 @@ func newReader(page *Page) *reader {
 
 // finish scans the prose and puts every list in reading order.
 func (r *reader) finish() {
+	r.Links = slices.Grow(r.Links, strings.Count(r.src, "]("))
 	for _, p := range r.prose {
 		r.scan(p)
 	}

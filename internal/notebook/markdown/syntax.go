@@ -4,6 +4,7 @@ package markdown
 type syntax struct {
 	python      bool // Python-Markdown's rules, not CommonMark's
 	templates   bool // a plugin fills in {{ }}
+	autorefs    bool // a plugin makes a link of [text][any.identifier]
 	mdx         bool
 	footnotes   bool
 	maths       bool // $...$ hides what it holds
@@ -20,6 +21,7 @@ func syntaxOf(d *Dialect) syntax {
 		s.maths, s.htmlHeading = true, true
 	case MkDocs:
 		s.python, s.templates = true, d.hasTemplates()
+		s.autorefs = d.hasPlugin("autorefs", "mkdocstrings")
 		s.footnotes = d.Has("footnotes")
 		s.maths = d.Has("pymdownx.arithmatex")
 		s.attributes = d.Has("attr_list")

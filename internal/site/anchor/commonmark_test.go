@@ -42,6 +42,10 @@ func TestPagesAgreeWithCommonMark(t *testing.T) {
 		for _, element := range built.Find("pre > code[class]").EachIter() {
 			want.Fences = append(want.Fences, element.Text())
 		}
+		cell := markdown.Parse(source.File("/page.md", text), &markdown.Dialect{Flavor: markdown.Jupyter})
+		if len(cell.Headings)+len(cell.Anchors) > 0 && !markdown.MayAnchor(text) {
+			t.Errorf("the quick test misses the ids in %q", text)
+		}
 		page := markdown.Parse(source.File("/page.md", text), &markdown.Dialect{Flavor: markdown.Hugo})
 		for _, link := range page.Links {
 			got.Links = append(got.Links, link.Target)

@@ -1,0 +1,91 @@
+package markdown
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"nbcheck/internal/diag"
+)
+
+// This file reads one HTML tag. The HTML library does not tell where a value stands.
+
+func tagName(tag string) string { return strings.ToLower(tag[1:nameEnd(tag, 1, "-_.:")]) }
+
+// tagAttributes yields each attribute's name, in lower case, and where its value is written.
+func tagAttributes(tag string) iter.Seq2[string, diag.Span] {
+	tag = strings.TrimSuffix(tag, ">")
+	return func(yield func(string, diag.Span) bool) {
+		for i := skipSpace(tag, nameEnd(tag, 1, "-_.:")); i < len(tag); i = skipSpace(tag, i) {
+			start := i
+			for i++; i < len(tag) && !isSpace(tag[i]) && tag[i] != '=' && tag[i] != '/' && tag[start] != '/'; {
+				i++
+			}
+			name, value := strings.ToLower(tag[start:i]), diag.Span{Start: i, End: i}
+			if equals := skipSpace(tag, i); byteAt(tag, equals) == '=' {
+				value, i = attributeValue(tag, skipSpace(tag, equals+1))
+			}
+			if !yield(name, value) {
+				return
+			}
+		}
+	}
+}
+
+func attributeValue(tag string, start int) (value diag.Span, end int) {
+	if quote := byteAt(tag, start); quote == '"' || quote == '\'' {
+		if end = indexFrom(tag, start+1, tag[start:start+1]); end >= 0 {
+			return trimSpan(tag, start+1, end), end + 1
+		}
+	}
+	for end = start; end < len(tag) && !isSpace(tag[end]); {
+		end++
+	}
+	return diag.Span{Start: start, End: end}, end
+}
+
+func attributeOf(tag, wanted string) (string, bool) {
+	for key, value := range tagAttributes(tag) {
+		if key == wanted {
+			return decodeValue(tag[value.Start:value.End]), true
+		}
+	}
+	return "", false
+}
+
+// decodeValue leaves entities to the library, as "&copy=1" is one in text but not in a value.
+func decodeValue(value string) string {
+	if !strings.Contains(value, "&") {
+		return value
+	}
+	tokens := html.NewTokenizer(strings.NewReader(`<a b="` + strings.ReplaceAll(value, `"`, "&quot;") + `">`))
+	tokens.Next()
+	_, decoded, _ := tokens.TagAttr()
+	return string(decoded)
+}
+
+// readAttributes takes the links and ids from a tag that stands at start.
+func (r *reader) readAttributes(tag string, start int) {
+	name := tagName(tag)
+	var linked []string // A browser takes the first of two attributes with one name.
+	for key, span := range tagAttributes(tag) {
+		value := tag[span.Start:span.End]
+		image := key == "src" && name == "img" || key == "poster" && name == "video"
+		switch {
+		case r.syntax.mdx && strings.HasPrefix(value, "{"): // An expression.
+		case key == "id", key == "name" && name == "a":
+			r.addAnchor(decodeValue(value), !r.inTree || key == "name")
+		case value == "" || slices.Contains(linked, key):
+		case image, key == "href" && name == "a", key == "src" && embeds(name):
+			linked = append(linked, key)
+			span = diag.Span{Start: start + span.Start, End: start + span.End}
+			r.keepLink(Link{Span: span, Written: r.Text.Value[span.Start:span.End], Target: decodeValue(value), HTML: true, Image: image})
+		}
+	}
+}
+
+func embeds(tag string) bool {
+	return tag == "video" || tag == "audio" || tag == "source" || tag == "iframe" || tag == "embed"
+}
