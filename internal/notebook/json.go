@@ -3,13 +3,9 @@ package notebook
 import (
 	"iter"
 	"math/bits"
-	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/source"
 )
 
 // A notebook is mostly outputs, which a check never reads. So this JSON scanner validates the file
@@ -230,62 +226,4 @@ func endOfPlainRun(text string, at int) int {
 		at++
 	}
 	return at
-}
-
-// jsonText returns what a valid string, or a list of them, says, with separator between the items.
-func jsonText(file *source.Text, span diag.Span, separator string) *source.Text {
-	var value strings.Builder
-	value.Grow(span.End - span.Start)
-	eachJSONPart(file.Value, span, separator, func(_ int, part string, _ bool) { value.WriteString(part) })
-	return source.Deferred(value.String(), func(b *source.Builder) {
-		b.Copy(file, span.Start, span.Start)
-		eachJSONPart(file.Value, span, separator, func(at int, part string, verbatim bool) {
-			if verbatim {
-				b.Copy(file, at, at+len(part))
-			} else {
-				b.Replace(file, at, part)
-			}
-		})
-	})
-}
-
-func eachJSONPart(text string, span diag.Span, separator string, emit func(at int, part string, verbatim bool)) {
-	for at, first := span.Start, true; at < span.End; at++ {
-		if text[at] != '"' {
-			continue
-		}
-		if !first && separator != "" {
-			emit(at, separator, false)
-		}
-		for at, first = at+1, false; text[at] != '"'; {
-			if text[at] == '\\' {
-				char, size := decodeEscape(text[at:])
-				emit(at, char, false)
-				at += size
-				continue
-			}
-			end := endOfPlainRun(text, at)
-			emit(at, text[at:end], true)
-			at = end
-		}
-	}
-}
-
-// decodeEscape reads the valid escape that starts text.
-func decodeEscape(text string) (char string, size int) {
-	if i := strings.IndexByte(`n"\/bfrt`, text[1]); i >= 0 {
-		return "\n\"\\/\b\f\r\t"[i : i+1], 2
-	}
-	first := hexRune(text[2:6])
-	if utf16.IsSurrogate(first) && strings.HasPrefix(text[6:], `\u`) {
-		if pair := utf16.DecodeRune(first, hexRune(text[8:12])); pair != utf8.RuneError {
-			return string(pair), 12
-		}
-	}
-	return string(first), 6
-}
-
-func hexRune(digits string) rune {
-	value, _ := strconv.ParseUint(digits, 16, 16) // the scanner has seen that they are hex digits
-	return rune(value)
 }

@@ -26,7 +26,7 @@ func agreesWithLibrary(t *testing.T, text string) {
 	}
 	var want string
 	if valid && json.Unmarshal([]byte(text), &want) == nil {
-		if got := jsonText(source.File("/a", text), span, "").Value; got != want {
+		if got := jsonText(source.File("/a", text), span, "", false).Value; got != want {
 			t.Fatalf("%s decodes as %q, want %q", text, got, want)
 		}
 	}

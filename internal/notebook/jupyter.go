@@ -203,7 +203,7 @@ func (r *reader) cellText(cell *jsonCell) *source.Text {
 	if cell.stored.version3 {
 		separator = version3Separator(stringsOf(gjson.Parse(r.File.Value[cell.source.Start:cell.source.End])))
 	}
-	text := source.WithUnixLines(jsonText(r.File, cell.source, separator))
+	text := source.WithUnixLines(jsonText(r.File, cell.source, separator, cell.kind != "code"))
 	if cell.kind != "heading" {
 		return text
 	}

@@ -96,3 +96,12 @@ func TestNbmakeMetadata(t *testing.T) {
 		codeCell("1", `{"nbmake": {"mock": {"a": "it's", "b": [true, null, {"k": 1.5}]}, "post_cell_execute": ["c = 3"]}}`)))
 	expectLines(t, []string{doc.Blocks[0].Epilogue.Value, doc.Settings.Timeout.String()}, "a = \"it's\"\nb = [True, None, {\"k\": 1.5}]\nc = 3\n", "1m30s")
 }
+
+func TestPastedImagesAreNotCopiedFromProse(t *testing.T) {
+	image := "data:image/png;base64," + strings.Repeat("Ab+/", minPastedImage)
+	doc := read("a.ipynb", ipynb("{}", `{"cell_type": "markdown", "source": "![a](`+image+`) w1 ![b](`+image+`==) w2"}`, codeCell("'"+image+"'", "{}")))
+	expectLines(t, []string{doc.Prose[0].Value, doc.Blocks[0].Code.Value}, "![a](data:image/png;base64,) w1 ![b](data:image/png;base64,) w2", "'"+image+"'")
+	if found := checkPositions(t, doc); found != 2 {
+		t.Errorf("%d words were located", found)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -22,6 +23,8 @@ const (
 	maxNotebookSize = 512 << 20
 	maxTextSize     = 32 << 20
 )
+
+const leanGCPercent = 20
 
 var errTooLarge = errors.New("too large")
 
@@ -49,6 +52,10 @@ func (p *Project) Load(file File) *notebook.Document {
 	}
 	switch {
 	case err == nil:
+		if kind == notebook.Notebook && len(content) > maxTextSize {
+			// Garbage may pile up in proportion to the heap, which is now mostly this one file.
+			debug.SetGCPercent(leanGCPercent)
+		}
 		return notebook.Read(file.Path, content, options)
 	case errors.Is(err, errTooLarge) && kind == notebook.Other:
 		doc := notebook.Read(file.Path, "", options)

@@ -62,7 +62,7 @@ func (p *Page) readDelimited(start int, marks, language string, decode func([]by
 		if len(matter) > maxFrontMatter {
 			if keyed {
 				p.Body = body
-				p.report(diag.Unreadable, 0, "the front matter is over the limit of %d KB; move its data to a file", maxFrontMatter>>10)
+				p.report(diag.Unreadable, 0, "the front matter is over the limit of %d KiB; move its data to a file", maxFrontMatter>>10)
 			}
 			return
 		}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/source"
@@ -36,7 +37,8 @@ type expander struct {
 	*Page
 	out    source.Builder
 	open   []string // the files being included, none of which is included again
-	budget int
+	budget int      // in bytes
+	lines  int      // of the files read so far
 }
 
 func newExpander(p *Page) *expander {
@@ -49,8 +51,8 @@ func newExpander(p *Page) *expander {
 func (e *expander) finish() {
 	if e.budget < 0 {
 		e.generated("the page's includes are too large to read")
-		e.report(diag.Unreadable, 0, "with its includes, the page is over the limit of %d MB or %d levels; include less, or exclude it",
-			MaxSize>>20, MaxNesting)
+		e.report(diag.Unreadable, 0, "with its includes, the page is over the limit of %d MiB, %d lines or %d levels; include less, or exclude it",
+			MaxSize>>20, maxLines, MaxNesting)
 		return
 	}
 	e.Text, e.expanded = e.out.Text(), true
@@ -139,5 +141,10 @@ func (e *expander) read(path string) ([]sourceLine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return splitLines(source.WithUnixLines(source.File(path, string(content))), 0), nil
+	text := source.WithUnixLines(source.File(path, string(content)))
+	if e.lines += strings.Count(text.Value, "\n"); e.lines > maxLines {
+		e.budget = -1
+		return nil, nil
+	}
+	return splitLines(text, 0), nil
 }

@@ -16,7 +16,7 @@ func TestNestingLimit(t *testing.T) {
 		return text.String() + strings.Repeat("    ", depth) + "[a](a.md)\n"
 	}
 	for _, d := range []*Dialect{nil, mdx, material} {
-		expect(t, parse(nested(MaxNesting-1), d), "127: link a.md")
+		expect(t, parse(nested(MaxNesting), d), "129: link a.md")
 		for _, text := range []string{strings.Repeat("> ", 100_000) + "a", strings.Repeat("- ", 100_000) + "a"} {
 			if found := parse(text, d).Problems.Findings; len(found) != 1 || !strings.Contains(found[0].Message, "nested more than 64 deep") {
 				t.Errorf("%.20q in %v: %v", text, d, found)
@@ -26,7 +26,11 @@ func TestNestingLimit(t *testing.T) {
 }
 
 func TestSizeLimits(t *testing.T) {
-	expect(t, parse(strings.Repeat("a", MaxSize+1), nil), "1: unreadable: the page is over the limit…")
+	for limit, text := range map[string]string{
+		"32 MiB": strings.Repeat("a", MaxSize+1), "500000 lines": strings.Repeat("\n", maxLines+1), "2000000 brackets": strings.Repeat("[", maxMarks+1),
+	} {
+		expect(t, parse(text, nil), "1: unreadable: the page is over the limit of "+limit+"…", "generated: …")
+	}
 	expect(t, parse("---\n"+strings.Repeat("a: b\n", maxFrontMatter)+"---\n", nil), "1: unreadable: the front matter is over the limit…")
 }
 

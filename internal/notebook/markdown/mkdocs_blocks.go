@@ -55,7 +55,7 @@ const (
 // parse reads lines into a parent.
 func (m *mkdocsReader) parse(parent *element, lines []line, in state) {
 	// An item's lines pass through here twice.
-	if m.depth >= 2*MaxNesting && len(lines) > 0 {
+	if m.depth > 2*MaxNesting && len(lines) > 0 {
 		m.refuseNesting(lines[0].Start)
 		return
 	}

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,7 +14,9 @@ import (
 // The limits past which a page is refused.
 const (
 	MaxSize    = 32 << 20 // bytes, with includes expanded
-	MaxNesting = 64       // lists, quotes and other containers, one inside another
+	maxLines   = 500_000
+	maxMarks   = 2_000_000 // "[", "<" and "|", each of which may take far more memory than a byte
+	MaxNesting = 64        // lists, quotes and other containers, one inside another
 )
 
 // masked stands in the working copy for each byte of something that was already dealt with.
@@ -62,8 +65,7 @@ func Parse(text *source.Text, d *Dialect) *Page {
 		d = &Dialect{}
 	}
 	page := &Page{Text: text, Dialect: d}
-	if len(text.Value) > MaxSize {
-		page.report(diag.Unreadable, 0, "the page is over the limit of %d MB; split it, or exclude it", MaxSize>>20)
+	if page.refuseSize() {
 		return page
 	}
 	page.Text = source.WithUnixLines(text)
@@ -79,6 +81,33 @@ func Parse(text *source.Text, d *Dialect) *Page {
 		newReader(page).readCommonMark()
 	}
 	return page
+}
+
+// refuseSize reports a text that is past a limit.
+func (p *Page) refuseSize() bool {
+	count := func(mark string) int { return strings.Count(p.Text.Value, mark) }
+	var limit string
+	switch size := len(p.Text.Value); {
+	case size <= maxLines:
+		return false
+	case size > MaxSize:
+		limit = fmt.Sprintf("%d MiB", MaxSize>>20)
+	case max(count("\n"), count("\r")) > maxLines:
+		limit = fmt.Sprintf("%d lines", maxLines)
+	case count("[")+count("<")+count("|") > maxMarks:
+		limit = fmt.Sprintf("%d brackets, tags and table cells", maxMarks)
+	default:
+		return false
+	}
+	p.generated("the page is too large to read")
+	at := diag.FileStart(p.path())
+	p.Problems.Findings = append(p.Problems.Findings, diag.Findingf(diag.Unreadable, at, "", "the page is over the limit of %s; split it, or exclude it", limit))
+	return true
+}
+
+func (p *Page) path() string {
+	file, _ := p.Text.Origin(0)
+	return file.Path()
 }
 
 // MayLink is a cheap test of whether a text can hold a link. A notebook needs none of its
@@ -123,8 +152,7 @@ func (p *Page) report(rule diag.Rule, at int, format string, args ...any) {
 }
 
 func (p *Page) unchecked(what, reason string) {
-	file, _ := p.Text.Origin(0)
-	p.Problems.Unchecked = append(p.Problems.Unchecked, diag.Unchecked{What: what, Reason: reason, Count: 1, Path: file.Path()})
+	p.Problems.Unchecked = append(p.Problems.Unchecked, diag.Unchecked{What: what, Reason: reason, Count: 1, Path: p.path()})
 }
 
 // generated notes the first reason why the built page may have more ids.

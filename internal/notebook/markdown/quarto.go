@@ -44,8 +44,7 @@ func quartoInclude(line string) string {
 // includeQuarto reports whether it could. Even in an included file, a path starts at the page's
 // folder, or with a slash at the project's.
 func (e *expander) includeQuarto(name string, at sourceLine) bool {
-	page, _ := e.Text.Origin(0)
-	folder := filepath.Dir(page.Path())
+	folder := filepath.Dir(e.path())
 	if strings.HasPrefix(name, "/") {
 		folder = cmp.Or(e.Dialect.Root, e.Dialect.Project)
 	}

@@ -112,8 +112,7 @@ func (e *expander) locate(name string) (string, error) {
 	failure := fs.ErrNotExist
 	for _, base := range d.names(snippets, "base_path", Option(d, snippets, "base_path", ".")) {
 		if base == PageFolder {
-			file, _ := e.Text.Origin(0)
-			base = filepath.Dir(file.Path())
+			base = filepath.Dir(e.path())
 		}
 		base = resolve(d.Root, base)
 		path := resolve(base, name)
