@@ -58,9 +58,10 @@ func (s syntax) valueEnd(text string, i int) int {
 		}
 	case c == '{' && s.mdx:
 		for depth := 0; i < len(text) && depth <= maxParentheses; i++ {
-			if text[i] == '{' {
+			switch text[i] {
+			case '{':
 				depth++
-			} else if text[i] == '}' {
+			case '}':
 				if depth--; depth == 0 {
 					return i + 1
 				}
