@@ -59,7 +59,7 @@ func (t *Text) Path() string { return t.path }
 func (t *Text) parent(offset int) (*Text, int) {
 	t.deriveOnce.Do(func() {
 		if t.derive != nil {
-			var b Builder
+			b := Builder{mapOnly: true}
 			t.derive(&b)
 			t.pieces = b.pieces
 		}
@@ -78,8 +78,10 @@ func (t *Text) parent(offset int) (*Text, int) {
 // Builder joins parts of other texts into a new one. Give it at least one part, even an empty
 // one, so that the result has a place on disk.
 type Builder struct {
-	value  strings.Builder
-	pieces []piece
+	value   strings.Builder
+	pieces  []piece
+	length  int
+	mapOnly bool // the value is known already
 }
 
 // Copy appends from.Value[start:end].
@@ -87,17 +89,24 @@ func (b *Builder) Copy(from *Text, start, end int) {
 	if !b.continues(from, start) {
 		b.pieces = append(b.pieces, piece{at: b.Len(), offset: start, from: from})
 	}
-	b.value.WriteString(from.Value[start:end])
+	b.write(from.Value[start:end])
 }
 
 // Replace appends value, which stands for whatever is at offset in from.
 func (b *Builder) Replace(from *Text, offset int, value string) {
 	b.pieces = append(b.pieces, piece{at: b.Len(), offset: offset, from: from, replaced: true})
-	b.value.WriteString(value)
+	b.write(value)
+}
+
+func (b *Builder) write(part string) {
+	b.length += len(part)
+	if !b.mapOnly {
+		b.value.WriteString(part)
+	}
 }
 
 // Len is the number of bytes built so far.
-func (b *Builder) Len() int { return b.value.Len() }
+func (b *Builder) Len() int { return b.length }
 
 // Text returns what was built.
 func (b *Builder) Text() *Text { return &Text{Value: b.value.String(), pieces: b.pieces} }

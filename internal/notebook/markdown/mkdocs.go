@@ -57,7 +57,7 @@ func (r *reader) readMkDocs() {
 // findTemplates looks outside fences for what a plugin replaces with text of its own.
 func (m *mkdocsReader) findTemplates() {
 	body := m.src[m.Body:]
-	if m.on.includes && (hasLineStarting(body, "{!") || strings.Contains(body, ".md!}")) {
+	if m.on.includes && strings.Contains(body, "!}") && (hasLineStarting(body, "{!") || strings.Contains(body, ".md!}")) {
 		m.generated("the page includes text with {! !}")
 	}
 	if m.syntax.templates && (strings.Contains(body, "{%") || hasLineStarting(body, "{{")) {

@@ -10,10 +10,14 @@ import (
 type element struct {
 	tag          tag
 	parent, last *element
-	previous     *element // of a paragraph, which a definition list may take for its terms
-	index        int      // of a paragraph in prose, or of a tab set in TabSets
+	previous     *element // the child before its last paragraph, which a definition list may take for its terms
+	paragraph    int      // that paragraph's index in prose
+	index        int      // of a tab set in TabSets
 	heading      int      // where its last heading starts, plus 1
 }
+
+// Most nodes never get a child, so these two stand for them all. Nothing writes to them.
+var leaf, paragraphLeaf = element{tag: otherTag}, element{tag: paragraphTag}
 
 type tag int
 
@@ -85,7 +89,7 @@ func (m *mkdocsReader) step(parent *element, b *block, following *[]line, in sta
 	switch {
 	case m.skipLiteral(b):
 	case first.kind == htmlLine:
-		parent.add(otherTag)
+		parent.last = &leaf
 		b.at++
 	case before(calloutLine):
 		m.callout(parent, b, in)
@@ -97,7 +101,7 @@ func (m *mkdocsReader) step(parent *element, b *block, following *[]line, in sta
 	case first.indented() && m.on.indentedCode:
 		m.indentedCode(parent, b)
 	case m.syntax.maths && m.isEquation(b.rest()), m.table(b.rest()):
-		parent.add(otherTag)
+		parent.last = &leaf
 		b.at = len(b.lines)
 	case before(hashLine):
 		m.hashHeading(parent, b, in)
@@ -105,7 +109,7 @@ func (m *mkdocsReader) step(parent *element, b *block, following *[]line, in sta
 		m.heading(parent, trimSpan(m.src, first.Start, first.End), m.underlines(b.rest()[1]))
 		b.at += 2
 	case before(ruleLine):
-		parent.add(otherTag)
+		parent.last = &leaf
 		b.at++
 	case m.list(parent, b):
 	case m.definitionList(parent, b):
@@ -126,12 +130,7 @@ func (m *mkdocsReader) step(parent *element, b *block, following *[]line, in sta
 
 func (m *mkdocsReader) paragraph(parent *element, lines []line, in state) {
 	if in != inTightList {
-		previous := parent.last
-		if previous != nil {
-			previous.previous = nil
-		}
-		p := parent.add(paragraphTag)
-		p.previous, p.index = previous, len(m.prose)
+		parent.previous, parent.last, parent.paragraph = parent.last, &paragraphLeaf, len(m.prose)
 	}
 	for _, l := range lines {
 		if text := m.text(l); strings.HasPrefix(text, ":::") && !isBlank(strings.TrimLeft(text, ":")) {
@@ -208,7 +207,7 @@ func (m *mkdocsReader) underlines(l line) int {
 }
 
 func (m *mkdocsReader) heading(parent *element, span diag.Span, level int) {
-	parent.add(otherTag)
+	parent.last = &leaf
 	parent.heading = span.Start + 1
 	if strings.HasPrefix(m.src[span.Start:span.End], "::: ") {
 		m.generated(apiReason)

@@ -30,7 +30,7 @@ func (m *mkdocsReader) callout(parent *element, b *block, in state) {
 func (m *mkdocsReader) addTitled(parent *element, tag tag, title diag.Span) *element {
 	m.addProse(paragraph, title)
 	body := parent.add(tag)
-	body.add(otherTag)
+	body.last = &leaf
 	return body
 }
 
@@ -183,16 +183,16 @@ func (m *mkdocsReader) slashBlock(parent *element, b *block) {
 		tag := selector[:nameEnd(selector, 0, "")]
 		open.literal = options.Markdown == "raw" || options.Markdown == "" && (tag == "code" || slices.Contains(literalTags, tag))
 		m.addAnchor(selectorID(selector), false)
-		parent.add(otherTag)
+		parent.last = &leaf
 	case "pymdownx.blocks.caption":
 		m.caption(name, m.src[title.Start:title.End], options)
 		fallthrough
 	default:
-		parent.add(otherTag)
+		parent.last = &leaf
 	}
 	open.element = parent.last
 	m.slashes = append(m.slashes, open)
-	parent.add(otherTag)
+	parent.last = &leaf
 }
 
 func (m *mkdocsReader) slashOptions(lines []line) slashOptions {

@@ -87,8 +87,8 @@ func (m *mkdocsReader) definitionList(parent *element, b *block) bool {
 		m.addProse(cell, term)
 	}
 	if len(terms) == 0 && parent.last.is(paragraphTag) {
-		m.prose[parent.last.index].kind = cell
-		in, parent.last = inLooseList, parent.last.previous
+		m.prose[parent.paragraph].kind = cell
+		in, parent.last = inLooseList, parent.previous
 	}
 	if !parent.last.is(definitionListTag) {
 		parent.add(definitionListTag)
