@@ -31,7 +31,9 @@ func (c *Checker) anchorsOf(doc *notebook.Document) *anchors {
 		pages = append(pages, doc.Page)
 	} else {
 		for _, cell := range doc.Prose {
-			pages = append(pages, markdown.Parse(cell, cellDialect))
+			if markdown.MayAnchor(cell.Value) {
+				pages = append(pages, markdown.Parse(cell, cellDialect))
+			}
 		}
 	}
 	a := &anchors{Set: anchor.Of(pages...)}

@@ -51,8 +51,10 @@ var cellDialect = &markdown.Dialect{Flavor: markdown.Jupyter}
 
 func (r *reader) readPage(page *markdown.Page) {
 	for _, link := range page.Links {
-		if file, _ := page.Text.Origin(link.Span.Start); r.own != nil && file.Path() != r.path {
-			r.includes = append(r.includes, r.project.Rel(file.Path()))
+		if r.own != nil { // A notebook includes nothing, and Origin would build a cell's source map.
+			if file, _ := page.Text.Origin(link.Span.Start); file.Path() != r.path {
+				r.includes = append(r.includes, r.project.Rel(file.Path()))
+			}
 		}
 		if isExternal(link.Target) {
 			r.countExternal(link.Target)
