@@ -180,10 +180,16 @@ func (e *execution) execute(docs []*notebook.Document, finished func(*outcome.Ru
 
 // start opens the sandbox, unless it is open.
 func (e *execution) start() (err error) {
-	if e.runner == nil {
-		e.runner, err = run.Open(e.ctx, e.runOptions())
+	if e.runner != nil {
+		return nil
 	}
-	return err
+	if e.runner, err = run.Open(e.ctx, e.runOptions()); err != nil {
+		return err
+	}
+	for _, note := range e.runner.Sandbox().Notes() {
+		e.note(note)
+	}
+	return nil
 }
 
 func (e *execution) runOptions() run.Options {

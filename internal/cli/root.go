@@ -100,6 +100,7 @@ Exit status: 0 clean, 1 an error-level finding, 2 nbcheck could not do its job.`
 		initCommand(x),
 		explainCommand(x),
 		mergeCommand(x),
+		doctorCommand(x),
 		schemaCommand(x),
 	)
 	return root

@@ -70,8 +70,8 @@ func steadyEnvironment(threads int) []string {
 	return environment
 }
 
-// Notes says what the config asked of the sandbox and was not granted.
-func (r *Runner) Notes() []string { return r.options.Host.Box.Notes() }
+// Sandbox returns the sandbox in which documents run.
+func (r *Runner) Sandbox() *sandbox.Sandbox { return r.options.Host.Box }
 
 // Python returns the host of the project's interpreter.
 func (r *Runner) Python() *pyhost.Host { return r.engines.python }

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -72,6 +71,19 @@ func systemPaths() []string {
 		/nix/store /gnu/store /run/current-system /snap`)
 }
 
+// throughProject reports whether a path leads through one of the project's links, and so to
+// wherever a pull request likes.
+func throughProject(path, project string) bool {
+	links := map[string]string{}
+	resolve(path, links)
+	for link := range links {
+		if confine.Within(link, project) {
+			return true
+		}
+	}
+	return false
+}
+
 // openSystem opens what every room can read: the system, the programs on the user's search paths,
 // nbcheck itself, and what a trusted config names.
 func (s *Sandbox) openSystem() {
@@ -82,7 +94,7 @@ func (s *Sandbox) openSystem() {
 	for _, variable := range strings.Fields(`PATH LD_LIBRARY_PATH PYTHONPATH JAVA_HOME R_HOME
 		SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE`) {
 		for _, path := range filepath.SplitList(os.Getenv(variable)) {
-			if path, err := filepath.Abs(path); err == nil {
+			if path, err := filepath.Abs(path); err == nil && exists(path) {
 				s.openSearchPath(variable, path)
 			}
 		}
@@ -91,105 +103,42 @@ func (s *Sandbox) openSystem() {
 
 func (s *Sandbox) openSearchPath(variable, path string) {
 	switch real, parent := resolve(path, nil), filepath.Dir(path); {
-	case s.personal(real):
-	case variable == "PYTHONPATH":
-		s.openSource(path)
-	case variable == "PATH" && filepath.Base(path) == "bin" && s.openSoftware(parent):
+	case throughProject(path, s.setup.Project):
+		s.openSoftware(path)
+	case s.isOpen(real):
+		s.access.allow(path, s.setup.Project) // for its links
+	case variable == "PATH" && filepath.Base(path) == "bin":
+		s.openSoftware(parent)
+		s.access.allow(path, s.setup.Project)
 	case variable == "PATH" && filepath.Base(path) == "shims": // pyenv's, which run its scripts and versions
 		for _, name := range []string{"shims", "libexec", "pyenv.d", "plugins", "version", "versions"} {
 			s.access.allow(filepath.Join(parent, name), s.setup.Project)
 		}
+	case variable == "PATH":
+		s.openPrograms(path)
+	case s.personal(real):
+	case variable == "PYTHONPATH":
+		s.openSource(path)
 	default:
 		s.access.allow(path, s.setup.Project)
 	}
 }
 
-// personal reports whether a folder holds the user's home or the rooms, and so is never opened whole.
-func (s *Sandbox) personal(dir string) bool {
-	return confine.Within(s.setup.Scratch, dir) || s.home != "" && confine.Within(filepath.Join(s.home, ".local"), dir)
-}
-
-// AllowRead opens installed software, such as an interpreter's environment, to the rooms that are
-// made from now on. The paths may come from the project's own programs, so each is granted only if
-// it is what it claims to be.
-func (s *Sandbox) AllowRead(paths ...string) {
-	if !s.confined() {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, path := range paths {
-		if filepath.IsAbs(path) && exists(path) {
-			s.openSoftware(path)
-		}
-	}
-}
-
-// openSoftware opens as much of a path as is recognisably software, and reports whether any was.
-func (s *Sandbox) openSoftware(path string) bool {
-	real := resolve(path, nil)
-	has := func(patterns ...string) bool { return holds(real, patterns...) }
-	switch {
-	case confine.Within(real, s.setup.Project) || confine.Within(real, s.access.read...):
-	case s.personal(real):
-		return s.openPrefix(path)
-	case has("pyvenv.cfg", "conda-meta", "lib/python3*/os.py", "lib/pypy3*/os.py"): // a Python environment
-		s.openPathFiles(real)
-	case has("site-packages", "*.dist-info", "*.egg-info/PKG-INFO") && !has(pythonProject...): // installed packages
-	case has("pkg/tool", "cache/download"): // Go's root or its module cache
-	case has("kernel.json"), has("Cellar"): // a Jupyter kernel, or Homebrew
-	case has(pythonProject...) || filepath.Base(real) == "src" && holds(filepath.Dir(real), pythonProject...): // an editable install
-		s.openSource(path)
-	default:
-		return s.openPrefix(path)
-	}
-	s.access.allow(path, s.setup.Project)
-	return true
-}
-
-// openPathFiles opens the folders that an environment's .pth files add to Python's path. The
-// environment lies outside the project, so it is the user who has put them there.
-func (s *Sandbox) openPathFiles(environment string) {
-	files, _ := fs.Glob(os.DirFS(environment), "lib/*/site-packages/*.pth")
-	for _, file := range files {
-		text, _ := os.ReadFile(filepath.Join(environment, file)) // nor can Python read it
-		for line := range strings.Lines(string(text)) {
-			if path := strings.TrimSpace(line); filepath.IsAbs(path) && !s.personal(resolve(path, nil)) {
-				s.openSource(path)
-			}
-		}
-	}
-}
-
-var pythonProject = []string{"pyproject.toml", "setup.py", "setup.cfg"}
-
-// holds reports whether any of the patterns matches in a folder.
-func holds(dir string, patterns ...string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matches, _ := fs.Glob(os.DirFS(dir), pattern)
-		return len(matches) > 0
-	})
-}
-
-// openPrefix opens the programs and libraries of a folder such as ~/.cargo, and not its credentials.
-func (s *Sandbox) openPrefix(prefix string) bool {
-	if !exists(filepath.Join(prefix, "bin")) {
-		return false
-	}
-	for _, name := range []string{"bin", "lib", "lib64", "libexec", "include", "share"} {
-		path := filepath.Join(prefix, name)
-		// The project could supply a link under one of these names, and ~/.local/share is the user's data.
-		if info, err := os.Lstat(path); err == nil && info.IsDir() && (name != "share" || !s.personal(resolve(prefix, nil))) {
+// openPrograms opens the programs in a folder, which may hold anything else too.
+func (s *Sandbox) openPrograms(dir string) {
+	entries, _ := os.ReadDir(dir) // nor can code find a program there
+	for _, entry := range entries {
+		if path := filepath.Join(dir, entry.Name()); isProgram(path) {
 			s.access.allow(path, s.setup.Project)
 		}
 	}
-	return true
 }
 
-// openSource opens another checkout, with its secrets hidden as the project's are.
-func (s *Sandbox) openSource(path string) {
-	if real := resolve(path, nil); !confine.Within(real, s.setup.Project) && !confine.Within(real, s.access.read...) {
-		s.access.hidden = append(s.access.hidden, s.ungranted(findSecrets(real))...)
-	}
-	s.access.allow(path, s.setup.Project)
+func (s *Sandbox) isOpen(real string) bool {
+	return confine.Within(real, s.setup.Project) || confine.Within(real, s.access.read...)
+}
+
+// personal reports whether a folder holds the user's home or the rooms, and so is never opened whole.
+func (s *Sandbox) personal(dir string) bool {
+	return confine.Within(s.setup.Scratch, dir) || s.home != "" && confine.Within(filepath.Join(s.home, ".local"), dir)
 }

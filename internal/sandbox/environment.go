@@ -35,6 +35,6 @@ func (r *Room) passes(entry string) bool {
 		matched, _ := path.Match(pattern, name) // grant has checked the patterns
 		return matched
 	}
-	return slices.ContainsFunc(r.box.granted.env, matches) ||
+	return slices.ContainsFunc(strings.Fields(passedVariables), matches) || slices.ContainsFunc(r.box.granted.env, matches) ||
 		r.options.Network && !strings.Contains(value, "@") && slices.Contains(strings.Fields(proxyVariables), name)
 }

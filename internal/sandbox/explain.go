@@ -45,7 +45,8 @@ func (r *Room) explainNetwork(text string) (reason string, unverified bool) {
 	switch backend := r.box.setup.Backend; {
 	case r.options.Network:
 	case mentions(text, "network is unreachable", "failure in name resolution", "name or service not known", "nodename nor servname",
-		"could not resolve host", "unable to resolve host", "no such host", "dial udp", "failed to lookup address"):
+		"could not resolve host", "unable to resolve host", "no such host", "dial udp", "failed to lookup address",
+		"failed to download extension", "file http://", "file https://"):
 		return "the sandbox has no network; mark the document `network` and pass --run-network", false
 	case backend == confine.Landlock && mentions(text, "protocol not supported"),
 		exists(r.view.Outside(confine.Listened)) && (refused || mentions(text, "cannot assign requested address", "could not bind")),
@@ -103,13 +104,13 @@ func (r *Room) explainPath(path string, denied bool) (reason string, unverified 
 	case confine.Within(path, s.setup.Hidden...) || confine.Within(path, r.view.Hidden...):
 		return advise("hides files that hold credentials;", "read"), false
 	case confine.Within(path, s.setup.Project):
-		if denied && r.view.Copy != "" && writable(path) {
+		if denied && exists(r.view.Outside(confine.Strayed)) {
 			return "the sandbox runs it in a copy of the project here, for want of user namespaces, and it wrote to the checkout's own path; use a relative one", true
 		}
 	case confine.Within(path, s.setup.Scratch, "/proc", "/dev/fd") || confine.Within(path, r.view.Write...) || path == s.home:
 	case exists(path) && !readable:
 		return advise("hides what lies outside the project;", "read"), false
-	case denied && r.view.Copy != "" && confine.Within(path, "/tmp", "/var/tmp", "/dev/shm"):
+	case denied && r.view.Copy != "" && slices.Contains([]string{"/tmp", "/var/tmp", "/dev/shm"}, filepath.Dir(path)):
 		return "the sandbox cannot give it a /tmp of its own here, for want of user namespaces; use the folder that TMPDIR names, as tempfile does", true
 	case denied && !isProgram(path):
 		return advise("lets nothing outside the project be written;", "write"), false
@@ -139,12 +140,6 @@ func isFolder(path string) bool {
 func isProgram(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir() && info.Mode()&0o111 != 0
-}
-
-// writable is false for a file whose own mode would have denied a write.
-func writable(path string) bool {
-	info, err := os.Stat(path)
-	return err != nil || info.Mode()&0o200 != 0
 }
 
 // explainVariable looks for the name of a variable that nbcheck has and the room lacks.

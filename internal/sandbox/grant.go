@@ -30,7 +30,7 @@ type granted struct {
 
 // grant weighs the config. Without trust, it can only narrow the sandbox.
 func grant(policy Policy, home string) (granted, error) {
-	g := granted{env: strings.Fields(passedVariables)}
+	var g granted
 	var refused []string
 	asked := policy.Config
 	trusted := policy.Trust || policy.Disabled
@@ -46,7 +46,7 @@ func grant(policy Policy, home string) (granted, error) {
 		}
 	}
 	if allowed("env", asked.Env...) {
-		g.env = append(g.env, asked.Env...)
+		g.env = asked.Env
 	}
 	if allowed("read", asked.Read...) {
 		g.read = absolute(asked.Read, policy.Project, home)
@@ -86,12 +86,15 @@ func grant(policy Policy, home string) (granted, error) {
 	return g, cmp.Or(err, g.prepareWrites(policy))
 }
 
-// prepareWrites makes the folders that may be written, since only what exists can be opened to a room.
+// prepareWrites checks where the run may write. It makes those folders, since only what exists can be opened to a room.
 func (g *granted) prepareWrites(policy Policy) error {
 	if policy.Disabled {
 		return nil
 	}
 	project := resolve(policy.Project, nil)
+	if policy.Keep != "" && throughProject(policy.Keep, project) {
+		return fmt.Errorf("--keep: %s leads through a link in the project, which could point anywhere; name the real folder", policy.Keep)
+	}
 	for _, dir := range g.write {
 		if real := resolve(dir, nil); confine.Within(real, project) || confine.Within(project, real) {
 			return fmt.Errorf("sandbox.write: %s overlaps the project, which the sandbox never changes; name a folder outside it", dir)

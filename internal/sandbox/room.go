@@ -85,7 +85,7 @@ func (r *Room) plan() *confine.View {
 	view.Dir = filepath.Join(view.Dir, strconv.Itoa(s.rooms))
 	view.Read, view.Links, view.Hidden = slices.Clone(s.access.read), maps.Clone(s.access.links), slices.Clone(s.access.hidden)
 	// A trusted step does not write the project, and its cache is keyed by the real paths.
-	if s.confined() && s.setup.Backend != confine.Namespaces && r.options.WriteCache == "" {
+	if (s.setup.Backend == confine.Landlock || s.setup.Backend == confine.Seatbelt) && r.options.WriteCache == "" {
 		view.Copy = filepath.Join(view.Outside(confine.Copied), filepath.Base(s.setup.Project))
 	}
 	return view

@@ -53,13 +53,17 @@ func RunChildIfAsked() {
 // Open makes a sandbox, and probes that it holds.
 func Open(ctx context.Context, policy Policy) (*Sandbox, error) {
 	if policy.Disabled {
-		return open(ctx, policy, confine.None)
+		return open(ctx, policy, confine.Setup{Backend: confine.None})
 	}
-	return open(ctx, policy, confine.Backends()...)
+	var candidates []confine.Setup
+	for _, backend := range confine.Backends() {
+		candidates = append(candidates, confine.Setup{Backend: backend})
+	}
+	return open(ctx, policy, candidates...)
 }
 
-// open uses the first of the backends that holds.
-func open(ctx context.Context, policy Policy, backends ...confine.Backend) (*Sandbox, error) {
+// open uses the first of the candidates that holds.
+func open(ctx context.Context, policy Policy, candidates ...confine.Setup) (*Sandbox, error) {
 	project, err := filepath.EvalSymlinks(policy.Project)
 	if err != nil {
 		return nil, err
@@ -79,20 +83,20 @@ func open(ctx context.Context, policy Policy, backends ...confine.Backend) (*San
 	default:
 		s.setup.Hidden = s.secrets()
 	}
-	for _, backend := range backends {
-		if err = s.launch(ctx, backend); err == nil {
+	for _, candidate := range candidates {
+		s.setup.Backend, s.setup.NewestABI = candidate.Backend, candidate.NewestABI
+		if err = s.launch(ctx); err == nil {
 			return s, nil
 		} else if policy.Disabled || ctx.Err() != nil {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
-		s.rejected = append(s.rejected, fmt.Sprintf("%s: %v", backend, err))
+		s.rejected = append(s.rejected, fmt.Sprintf("%s: %v", candidate.Backend, err))
 	}
 	return nil, fmt.Errorf("code cannot be confined on this machine (%s); pass --no-sandbox to run it with all your rights",
 		cmp.Or(strings.Join(s.rejected, "; "), "there is no sandbox for "+runtime.GOOS))
 }
 
-func (s *Sandbox) launch(ctx context.Context, backend confine.Backend) (err error) {
-	s.setup.Backend = backend
+func (s *Sandbox) launch(ctx context.Context) (err error) {
 	if s.setup.Scratch, err = makeScratch(s.setup.Project); err != nil {
 		return err
 	}

@@ -81,3 +81,9 @@ func moduleCache() string {
 	gopath := filepath.SplitList(cmp.Or(setting("GOPATH"), filepath.Join(home, "go")))
 	return cmp.Or(setting("GOMODCACHE"), filepath.Join(gopath[0], "pkg", "mod"))
 }
+
+// Toolchain returns the release and the folder of the Go that judges a project's blocks.
+func Toolchain(project string) (version, dir string, err error) {
+	root, err := findGoRoot(project)
+	return root.version, root.dir, err
+}

@@ -49,7 +49,7 @@ func pathCalls() map[uintptr]pathCall {
 	calls[unix.SYS_RENAMEAT] = pathCall{action: renames, path: first, to: second}
 	calls[unix.SYS_RENAMEAT2] = calls[unix.SYS_RENAMEAT]
 	calls[unix.SYS_LINKAT] = pathCall{action: links, path: first, to: second}
-	calls[unix.SYS_TRUNCATE] = pathCall{action: truncates, path: pathArg{none, 0}}
+	calls[unix.SYS_TRUNCATE] = pathCall{action: truncates, path: pathArg{none, 0}, flags: none, value: 1}
 	calls[unix.SYS_FCHMOD] = pathCall{action: setsMode, path: pathArg{0, none}, flags: none, value: 1}
 	calls[unix.SYS_FCHMODAT] = pathCall{action: setsMode, path: first, flags: none, value: 2}
 	calls[unix.SYS_FCHMODAT2] = pathCall{action: setsMode, path: first, flags: 3, value: 2}
@@ -65,6 +65,9 @@ func (t *trapped) onPath(call pathCall) (int, error) {
 		return result, err
 	}
 	m := t.cell.mirror
+	if m != nil && t.writes(call) && Within(path, m.project) && !strings.Contains(path, "__pycache__") {
+		t.note(Strayed)
+	}
 	var err error
 	switch call.action {
 	case opens:
@@ -79,9 +82,7 @@ func (t *trapped) onPath(call pathCall) (int, error) {
 		if err = m.own(path, true); err == nil {
 			err = m.reach(filepath.Dir(t.path(call.to)))
 		}
-	case truncates:
-		err = m.own(path, true)
-	case setsMode, setsTimes:
+	case truncates, setsMode, setsTimes:
 		if err = m.own(path, true); err == nil {
 			return 0, t.setMetadata(call)
 		}
@@ -140,10 +141,12 @@ func (t *trapped) setMetadata(call pathCall) error {
 		return unix.ENOENT
 	}
 	return t.onWritable(t.asCaller(folder, name), flags, func(path string) error {
-		if call.action == setsMode {
+		switch {
+		case call.action == truncates:
+			return unix.Truncate(path, int64(t.args[call.value]))
+		case call.action == setsMode:
 			return unix.Chmod(path, uint32(t.args[call.value])&^(unix.S_ISUID|unix.S_ISGID))
-		}
-		if t.args[call.value] == 0 {
+		case t.args[call.value] == 0:
 			return unix.UtimesNanoAt(unix.AT_FDCWD, path, nil, 0)
 		}
 		times := make([]unix.Timespec, 2)
@@ -161,6 +164,13 @@ func (t *trapped) openFlags(call pathCall) int {
 	return t.number(call.flags)
 }
 
+func (t *trapped) writes(call pathCall) bool {
+	if call.action == opens {
+		return t.openFlags(call)&(unix.O_ACCMODE|unix.O_CREAT) != 0
+	}
+	return call.action != enters
+}
+
 func (t *trapped) open(call pathCall, path string) (int, error) {
 	flags, m := t.openFlags(call), t.cell.mirror
 	closeOnExec := flags&unix.O_CLOEXEC != 0
@@ -169,7 +179,7 @@ func (t *trapped) open(call pathCall, path string) (int, error) {
 		return t.openFor(path, flags&(unix.O_ACCMODE|unix.O_NONBLOCK), 0, closeOnExec)
 	case path == "/etc/hosts" && t.cell.hosts != "" && flags&unix.O_ACCMODE == unix.O_RDONLY:
 		return t.openFor(t.cell.hosts, unix.O_RDONLY, 0, closeOnExec)
-	case flags&(unix.O_ACCMODE|unix.O_CREAT) != 0:
+	case t.writes(call):
 		return 0, orProceed(m.own(path, flags&unix.O_TRUNC == 0 || flags&unix.O_EXCL != 0))
 	}
 	return 0, orProceed(m.list(path))

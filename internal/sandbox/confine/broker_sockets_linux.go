@@ -3,7 +3,6 @@ package confine
 import (
 	"encoding/binary"
 	"net/netip"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,7 +48,7 @@ func (t *trapped) bind() error {
 		return errProceed
 	}
 	if address.Addr().Is4() || address.Port() != 0 { // libraries bind [::1]:0 only to see whether there is IPv6
-		_ = os.WriteFile(t.cell.Outside(Listened), nil, 0o600) // the failure then goes unexplained
+		t.note(Listened)
 	}
 	return unix.EADDRNOTAVAIL
 }

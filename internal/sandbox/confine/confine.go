@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 )
 
@@ -59,6 +60,15 @@ type Service struct {
 	Addresses []netip.AddrPort
 }
 
+func addressesOf(services []Service) []netip.AddrPort {
+	var addresses []netip.AddrPort
+	for _, service := range services {
+		addresses = append(addresses, service.Addresses...)
+	}
+	slices.SortFunc(addresses, netip.AddrPort.Compare)
+	return slices.Compact(addresses)
+}
+
 // Part is a folder of a cell's own.
 type Part string
 
@@ -68,9 +78,12 @@ const (
 	Temp     Part = "tmp"
 	Exchange Part = "x"
 	Shared   Part = "shm"
-	Written  Part = "upper"    // what was written through the overlay
-	Copied   Part = "p"        // holds the Copy
-	Listened Part = "listened" // a file, which exists once the cell has been refused a server
+	Written  Part = "upper" // what was written through the overlay
+	Copied   Part = "p"     // holds the Copy
+
+	// Files whose existence tells what a cell has been refused.
+	Listened Part = "listened" // a server on loopback
+	Strayed  Part = "strayed"  // a write to the project's own path, and not to its Copy
 )
 
 // Outside is where nbcheck finds a part.
@@ -86,6 +99,11 @@ func (v *View) Inside(backend Backend, part Part) string {
 		return "/tmp"
 	}
 	return "/nbcheck/" + string(part)
+}
+
+// writable lists the folders and files that a cell may change.
+func (v *View) writable() []string {
+	return append([]string{v.Outside(Home), v.Outside(Temp), v.Outside(Exchange), v.Outside(Copied)}, v.Write...)
 }
 
 // Program is what to start in a cell.

@@ -2,6 +2,7 @@ package confine
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -46,7 +47,7 @@ func Launch(setup Setup) (*Driver, error) {
 	if err != nil {
 		control.Close()
 		if refused, ok := errors.AsType[*os.PathError](err); ok && setup.Backend == Namespaces {
-			err = os.NewSyscallError("creating a user namespace", refused.Err)
+			err = fmt.Errorf("user namespaces are turned off (%w)", refused.Err)
 		}
 		return nil, err
 	}

@@ -5,17 +5,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
-	"slices"
 )
-
-func addressesOf(services []Service) []netip.AddrPort {
-	var addresses []netip.AddrPort
-	for _, service := range services {
-		addresses = append(addresses, service.Addresses...)
-	}
-	slices.SortFunc(addresses, netip.AddrPort.Compare)
-	return slices.Compact(addresses)
-}
 
 // writeHosts writes an /etc/hosts for a cell that must find its services by name without DNS. It
 // returns "" if the cell needs none.

@@ -24,9 +24,6 @@ func (l *landlock) rules(c *cell) []rule {
 
 func (l *landlock) fileRules(c *cell) []rule {
 	var rules []rule
-	if l.abi < abiTruncate {
-		rules = append(rules, when(unix.SYS_TRUNCATE, fail(unix.EACCES)))
-	}
 	calls := pathCalls()
 	for _, number := range slices.Sorted(maps.Keys(calls)) {
 		call := calls[number]

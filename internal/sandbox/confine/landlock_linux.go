@@ -38,8 +38,8 @@ type landlock struct {
 	readable map[string][]unix.LandlockPathBeneathAttr // by path; the descriptors stay open
 }
 
-// LandlockABI returns the version of Landlock that the kernel offers, or 0.
-func LandlockABI() int {
+// landlockABI returns the version of Landlock that the kernel offers, or 0.
+func landlockABI() int {
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	if errno != 0 {
 		return 0
@@ -48,7 +48,7 @@ func LandlockABI() int {
 }
 
 func newLandlock(newest int) (*landlock, error) {
-	l := &landlock{abi: LandlockABI(), readable: map[string][]unix.LandlockPathBeneathAttr{}}
+	l := &landlock{abi: landlockABI(), readable: map[string][]unix.LandlockPathBeneathAttr{}}
 	if newest > 0 {
 		l.abi = min(l.abi, newest)
 	}
@@ -63,11 +63,6 @@ func newLandlock(newest int) (*landlock, error) {
 		l.handled |= unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	}
 	return l, nil
-}
-
-// writable lists the folders and files that a cell may change.
-func (c *cell) writable() []string {
-	return append([]string{c.Outside(Home), c.Outside(Temp), c.Outside(Exchange), c.Outside(Copied)}, c.Write...)
 }
 
 func (s *supervisor) openLandlock(c *cell) (err error) {

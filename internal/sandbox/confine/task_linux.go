@@ -149,7 +149,7 @@ type sigaction struct{ Handler, Flags, Restorer, Mask uint64 }
 
 // prepareThread gives the calling thread what a process can only inherit.
 func (s *supervisor) prepareThread(c *cell) error {
-	if s.Backend == None {
+	if s.Backend != Namespaces && s.Backend != Landlock {
 		return nil
 	}
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {

@@ -11,20 +11,20 @@ import (
 // Forks reports whether this system can fork warm processes into cells.
 const Forks = false
 
-// RunChildIfAsked does nothing: only Linux has a supervisor.
-func RunChildIfAsked() {}
-
-// Backends lists the ways to confine on this system, the best first.
-func Backends() []Backend { return nil }
-
 // Driver starts processes as nbcheck's own children.
-type Driver struct{ setup Setup }
+type Driver struct {
+	setup Setup
+	host  *host
+}
 
 // Launch makes a driver.
-func Launch(setup Setup) (*Driver, error) { return &Driver{setup}, nil }
+func Launch(setup Setup) (*Driver, error) {
+	host, err := newHost(setup)
+	return &Driver{setup, host}, err
+}
 
-// Close does nothing, as each cell ends its own processes.
-func (d *Driver) Close() {}
+// Close ends every process.
+func (d *Driver) Close() { d.host.close() }
 
 // Cell holds processes that share a view.
 type Cell struct {
@@ -36,7 +36,9 @@ type Cell struct {
 }
 
 // Open makes a cell.
-func (d *Driver) Open(view *View) (*Cell, error) { return &Cell{driver: d, view: view}, nil }
+func (d *Driver) Open(view *View) (*Cell, error) {
+	return &Cell{driver: d, view: view}, d.host.furnish(view)
+}
 
 // Close ends the cell's processes.
 func (c *Cell) Close() {
@@ -53,24 +55,24 @@ type Task struct {
 	ID int
 
 	process *os.Process
-	done    chan struct{}
-	exit    Exit
-	kill    sync.Once
+	wait    func() Exit
+	kill    func()
 }
 
 // Start starts a program.
 func (c *Cell) Start(program Program) (*Task, error) {
-	process, err := os.StartProcess(program.Path, program.Args, &os.ProcAttr{Dir: program.Dir, Env: program.Env, Files: program.Files})
+	process, err := c.driver.host.start(c.view, program)
 	if err != nil {
 		return nil, err
 	}
-	task := &Task{ID: process.Pid, process: process, done: make(chan struct{}), exit: Exit{Code: -1}}
-	go func() {
-		defer close(task.done)
-		if state, err := process.Wait(); err == nil {
-			task.exit = exitOf(state.Sys().(syscall.WaitStatus))
+	task := &Task{ID: process.Pid, process: process, kill: sync.OnceFunc(func() { c.driver.host.kill(process) })}
+	task.wait = sync.OnceValue(func() Exit {
+		state, err := process.Wait()
+		if err != nil {
+			return Exit{Code: -1}
 		}
-	}()
+		return exitOf(state.Sys().(syscall.WaitStatus))
+	})
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.tasks = append(c.tasks, task)
@@ -78,13 +80,10 @@ func (c *Cell) Start(program Program) (*Task, error) {
 }
 
 // Wait waits for the first process to end.
-func (t *Task) Wait() Exit {
-	<-t.done
-	return t.exit
-}
+func (t *Task) Wait() Exit { return t.wait() }
 
 // Signal signals the first process.
 func (t *Task) Signal(signal syscall.Signal) { _ = t.process.Signal(signal) }
 
 // Kill ends every process of the task.
-func (t *Task) Kill() { t.kill.Do(func() { _ = t.process.Kill() }) }
+func (t *Task) Kill() { t.kill() }

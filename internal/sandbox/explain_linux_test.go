@@ -1,0 +1,68 @@
+package sandbox
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"nbcheck/internal/testenv"
+)
+
+func TestDenialsAreExplained(t *testing.T) {
+	each(t, func(t *testing.T, v variant) {
+		outside := testenv.Tree(t, map[string]string{"table.csv": ""})
+		software := testenv.Tree(t, map[string]string{"pyvenv.cfg": ""})
+		t.Setenv("HOME", testenv.Tree(t, map[string]string{".aws/credentials": ""}))
+		t.Setenv("TEST_TOKEN", "secret")
+		b := newBench(t, v, Policy{Project: testenv.Tree(t, map[string]string{"docs/.env": "", "docs/data/a": ""})})
+		b.AllowRead(software)
+		b.forking()
+		only := func(backend variant, want string) string { return map[bool]string{true: want}[v == backend] }
+		for _, test := range [][2]string{
+			{"open('.env')", "hides files that hold credentials; list docs/.env under `sandbox.read` and pass --trust-config"},
+			{"open(os.path.expanduser('~/.aws/credentials'))", "list ~/.aws/credentials under `sandbox.read`"},
+			{fmt.Sprintf("open('%s/table.csv')", outside), "list " + outside + "/table.csv under `sandbox.read`"},
+			{fmt.Sprintf("os.system('cat %s/table.csv'); 1/0", outside), "list " + outside + "/table.csv under `sandbox.read`"},
+			{fmt.Sprintf("open('%s/new', 'w')", outside), "list " + outside + " under `sandbox.write`"},
+			{fmt.Sprintf("os.mkdir('%s/lib')", software), "list " + software + " under `sandbox.write`"},
+			{"os.environ['TEST_TOKEN']", "pass --env TEST_TOKEN"},
+			{"socket.create_connection(('127.0.0.1', " + portOf(serve(t, "tcp", "127.0.0.1:0")) + "))", "`address` under `requires`"},
+			{"raise OSError(101, os.strerror(101))", "mark the document `network` and pass --run-network"},
+			{"socket.create_server(('127.0.0.1', 0)); 1/0", only(landlock, "unverified: the sandbox cannot give it a server on loopback")},
+			{"open('/tmp/' + os.urandom(8).hex(), 'w'); 1/0", only(landlock, "unverified: the sandbox cannot give it a /tmp")},
+			{fmt.Sprintf("open('%s/new', 'w'); 1/0", b.policy.Project), only(landlock, "unverified: the sandbox runs it in a copy")},
+			{"os.rename('data', 'moved'); 1/0", only(namespaces, "unverified: the sandbox cannot rename")},
+			// The document's own faults.
+			{"open('missing.csv')", ""},
+			{"open('/no/such/folder/file')", ""},
+			{"open(os.path.expanduser('~/missing'))", ""},
+			{"open('/tmp/missing-' + os.urandom(8).hex())", ""},
+			{"os.environ['NEVER_SET']", ""},
+			{"os.system('/bin/sh -c nonesuch'); 1/0", ""},
+			{"os.execv('data/a', ['a'])", ""},
+			{"raise PermissionError(13, 'Permission denied', 'data/a')", ""},
+		} {
+			room := b.newRoom(RoomOptions{Name: "docs/page.md"})
+			output, exit := b.run(room, "import os, socket\n"+test[0])
+			reason, unverified := room.Explain(room.Outside(output))
+			if unverified {
+				reason = "unverified: " + reason
+			}
+			want := test[1]
+			if exit.Code != 1 || !strings.Contains(reason, want) || want == "" && reason != "" || unverified != strings.HasPrefix(want, "unverified") {
+				t.Errorf("%s\n%s\nexplained: %s\nwant: %s", test[0], output, reason, want)
+			}
+		}
+	}, namespaces, landlock)
+}
+
+func TestServerOnLoopback(t *testing.T) {
+	b := newBench(t, namespaces, Policy{Project: t.TempDir()}).forking()
+	const code = `import socket
+server = socket.create_server(("127.0.0.1", 8000))
+socket.create_connection(("localhost", 8000)).send(b"own")
+print(server.accept()[0].recv(3).decode())
+`
+	b.begin(b.newRoom(RoomOptions{}), code+"import time; time.sleep(600)")
+	b.prints(b.newRoom(RoomOptions{}), code, "own") // the port is taken only in the other room
+}

@@ -1,0 +1,118 @@
+package sandbox
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"nbcheck/internal/testenv"
+)
+
+const edits = `import os, pathlib, shutil, sqlite3, subprocess
+P = pathlib.Path
+assert P("near.txt").read_text() == "near" and not P("new.txt").exists() and not P.home().joinpath("note").exists()
+assert sorted(str(p) for p in P("../data").rglob("*.csv")) == ["../data/a.csv", "../data/deep/er/b.csv", "../data/deep/er/c.csv"]
+P("new.txt").write_text("new")
+P.home().joinpath("note").touch()
+with open("../far/a/b/log.txt", "a") as log: log.write(" more")
+P("../far/a/c/old.txt").write_text("replaced")
+os.truncate("../far/a/d/long.txt", 2)
+os.rename("../far/a/e/from.txt", "../far/a/f/to.txt")
+os.remove("near.txt")
+os.makedirs("../far/a/g/made/here")
+shutil.rmtree("../data/deep")
+shutil.copy2("../data/a.csv", "copy.csv")
+os.chmod("../far/a/h/script.sh", 0o755)
+os.utime("new.txt", (5, 5))
+P("alias/through.txt").write_text("linked")
+os.symlink("new.txt", "link.txt")
+sqlite3.connect("db").execute("create table t (x)"); os.remove("db")
+subprocess.run("cd ../far/a/i && sed -i s/one/two/ edit.txt && cp -p edit.txt ../../../docs", shell=True, check=True)
+print(P("../far/a/b/log.txt").read_text(), os.listdir("../data"), os.stat("new.txt").st_mtime, os.access("../far/a/h/script.sh", os.X_OK))`
+
+func editedProject(t *testing.T) string {
+	project := filepath.Join(testenv.Tree(t, map[string]string{"a, b:c é/keep": ""}), "a, b:c é")
+	must(t, os.CopyFS(project, os.DirFS(testenv.Tree(t, map[string]string{
+		"docs/near.txt": "near", "data/a.csv": "a", "data/deep/er/b.csv": "b", "data/deep/er/c.csv": "c",
+		"far/a/b/log.txt": "log", "far/a/c/old.txt": "old", "far/a/d/long.txt": "long", "far/a/e/from.txt": "moved", "far/a/f/other": "",
+		"far/a/g/other": "", "far/a/h/script.sh": "", "far/a/i/edit.txt": "one", "far/a/j/other": "",
+	}))))
+	must(t, os.Symlink("../far/a/j", filepath.Join(project, "docs", "alias")))
+	return project
+}
+
+func TestWritesStayInTheirRoom(t *testing.T) {
+	each(t, func(t *testing.T, v variant) {
+		project, kept := editedProject(t), t.TempDir()
+		before := describe(t, project)
+		b := newBench(t, v, Policy{Project: project, Keep: kept})
+		for _, name := range []string{"docs/cold.md", "docs/forked.md"} {
+			room := b.newRoom(RoomOptions{Name: name})
+			b.prints(room, edits, "log more ['a.csv'] 5.0 True")
+			b.prints(room, "print(open('new.txt').read())", "new")
+			files, err := room.Collect([]string{"**/*.txt", "data/*"})
+			must(t, err)
+			const want = "map[docs/edit.txt:two docs/new.txt:new far/a/b/log.txt:log more far/a/c/old.txt:replaced far/a/d/long.txt:lo " +
+				"far/a/f/to.txt:moved far/a/i/edit.txt:two far/a/j/through.txt:linked]"
+			if got := fmt.Sprintf("%s", files); got != want {
+				t.Errorf("collected %s\nwant      %s", got, want)
+			}
+			if name == "docs/cold.md" {
+				b.forking() // with the first room still open
+				continue
+			}
+			must(t, room.Close())
+			if exists(room.view.Dir) {
+				t.Error("the room's folder remains")
+			}
+		}
+		if content, err := os.ReadFile(filepath.Join(kept, "docs/forked.md/docs/new.txt")); string(content) != "new" || exists(filepath.Join(kept, "docs/forked.md/data")) {
+			t.Errorf("kept %q, %v:\n%s", content, err, describe(t, kept))
+		}
+		if after := describe(t, project); after != before {
+			t.Errorf("the checkout was:\n%s\nand is:\n%s", before, after)
+		}
+	}, namespaces, landlock, oldLandlock)
+}
+
+func TestCopyDoesNotGrowWithData(t *testing.T) {
+	files := map[string]string{"page.md": "", "large.bin": strings.Repeat("x", 5<<20)}
+	for i := range 1200 {
+		files[fmt.Sprintf("data/%d.csv", i)] = "1"
+	}
+	b := newBench(t, landlock, Policy{Project: testenv.Tree(t, files)})
+	room := b.newRoom(RoomOptions{})
+	b.prints(room, "import os; print(len(os.listdir()), len(open('large.bin').read()), open('data/7.csv').read())", "3 5242880 1")
+	var made []string
+	must(t, filepath.WalkDir(room.view.Copy, func(_ string, entry fs.DirEntry, err error) error {
+		made = append(made, entry.Type().String()[:1]+entry.Name())
+		return err
+	}))
+	if got := strings.Join(made[1:], " "); got != "Ldata Llarge.bin -page.md" {
+		t.Errorf("the copy holds %s", got)
+	}
+	b.prints(room, "import os; open('large.bin', 'a').write('y'); print(os.path.getsize('large.bin'), len(os.listdir('data')))", "5242881 1200")
+}
+
+func TestOnlyATrustedStepWritesTheCache(t *testing.T) {
+	each(t, func(t *testing.T, v variant) {
+		t.Setenv("XDG_CACHE_HOME", t.TempDir())
+		b := newBench(t, v, Policy{Project: t.TempDir()})
+		file := filepath.Join(b.Cache("tool"), "built")
+		b.prints(b.newRoom(RoomOptions{WriteCache: "tool"}), fmt.Sprintf("print(open(%q, 'w').write('ok'))", file), "2")
+		b.prints(b.newRoom(RoomOptions{}), fmt.Sprintf("print(open(%q).read())\ntry: open(%[1]q, 'w')\nexcept OSError: print('no')", file), "ok\nno")
+	}, namespaces, landlock)
+}
+
+func TestProjectBehindALink(t *testing.T) {
+	each(t, func(t *testing.T, v variant) {
+		link := filepath.Join(t.TempDir(), "link")
+		must(t, os.Symlink(testenv.Tree(t, map[string]string{"docs/a.txt": "a"}), link))
+		b := newBench(t, v, Policy{Project: link})
+		room := b.newRoom(RoomOptions{Name: "docs/page.md"})
+		b.prints(room, fmt.Sprintf("open('a.txt', 'a').write('b'); print(open(%q).read())", room.Inside(filepath.Join(link, "docs/a.txt"))), "ab")
+	}, namespaces, landlock)
+}
