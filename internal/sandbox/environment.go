@@ -24,17 +24,20 @@ func (r *Room) environment(extra []string) []string {
 	if !s.confined() {
 		return slices.Concat(os.Environ(), s.policy.Env, extra)
 	}
-	passed := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !r.passes(entry) })
-	private := []string{"HOME=" + r.part(confine.Home), "TMPDIR=" + r.part(confine.Temp)}
-	return slices.Concat(passed, private, s.policy.Env, extra)
+	own := []string{"HOME=" + r.part(confine.Home), "TMPDIR=" + r.part(confine.Temp)}
+	if r.options.Network {
+		own = append(own, slices.DeleteFunc(variables(strings.Fields(proxyVariables)), func(entry string) bool { return strings.Contains(entry, "@") })...)
+	}
+	return slices.Concat(s.passed, own, s.policy.Env, extra)
 }
 
-func (r *Room) passes(entry string) bool {
-	name, value, _ := strings.Cut(entry, "=")
-	matches := func(pattern string) bool {
-		matched, _ := path.Match(pattern, name) // grant has checked the patterns
-		return matched
-	}
-	return slices.ContainsFunc(strings.Fields(passedVariables), matches) || slices.ContainsFunc(r.box.granted.env, matches) ||
-		r.options.Network && !strings.Contains(value, "@") && slices.Contains(strings.Fields(proxyVariables), name)
+// variables returns those of nbcheck's variables whose names match a pattern.
+func variables(patterns []string) []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return !slices.ContainsFunc(patterns, func(pattern string) bool {
+			matched, _ := path.Match(pattern, name) // grant has checked the config's patterns
+			return matched
+		})
+	})
 }

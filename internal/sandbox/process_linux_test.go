@@ -227,7 +227,8 @@ func BenchmarkDocument(b *testing.B) {
 			for b.Loop() {
 				room, err := bench.Room(RoomOptions{Name: "docs/1.md"})
 				must(b, err)
-				bench.prints(room, "import os; print(open('../data/1.csv').read()); os._exit(0)", "1")
+				// Python lists the working folder when it first imports.
+				bench.prints(room, "import os; os.listdir(); print(open('../data/1.csv').read()); os._exit(0)", "1")
 				must(b, room.Close())
 			}
 		})

@@ -32,7 +32,8 @@ type Policy struct {
 type Sandbox struct {
 	policy   Policy
 	granted  granted
-	home     string // the user's real one
+	passed   []string // the variables that every room gets
+	home     string   // the user's real one
 	setup    confine.Setup
 	driver   *confine.Driver
 	rejected []string // why each better backend is not in use
@@ -76,6 +77,7 @@ func open(ctx context.Context, policy Policy, candidates ...confine.Setup) (*San
 		return nil, err
 	}
 	s.setup.Limits = s.granted.limits
+	s.passed = variables(append(strings.Fields(passedVariables), s.granted.env...))
 	switch {
 	case policy.Disabled:
 	case project == filepath.Dir(project):

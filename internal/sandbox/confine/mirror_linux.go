@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -179,7 +178,9 @@ func (m *mirror) unfold(name, source string, most int) error {
 	if err != nil || len(entries) == most {
 		return unlessUnreadable(err)
 	}
-	return m.replace(name, func(draft string) error { return cmp.Or(m.root.Mkdir(draft, 0o755), m.fill(draft, source, entries)) })
+	return m.replace(name, func(folder int) error {
+		return cmp.Or(unix.Mkdirat(folder, draft, 0o755), m.fill(filepath.Join(filepath.Dir(name), draft), source, entries))
+	})
 }
 
 func (m *mirror) fill(name, source string, entries []fs.DirEntry) error {
@@ -228,30 +229,37 @@ func (m *mirror) copy(name, source string, withContent bool) error {
 	if err != nil {
 		return err
 	}
-	return m.replace(name, func(draft string) error {
-		to, err := m.root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	return m.replace(name, func(folder int) error {
+		descriptor, err := unix.Openat(folder, draft, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, uint32(info.Mode().Perm()))
 		if err != nil {
 			return err
 		}
+		to := os.NewFile(uintptr(descriptor), draft)
 		if withContent {
 			_, err = io.Copy(to, from)
 		}
 		// The time keeps Python's bytecode valid, and tells a copy from a file that code has written.
-		return cmp.Or(err, to.Close(), m.root.Chtimes(draft, time.Time{}, info.ModTime()))
+		modified := unix.NsecToTimespec(info.ModTime().UnixNano())
+		return cmp.Or(err, to.Close(), unix.UtimesNanoAt(folder, draft, []unix.Timespec{modified, modified}, unix.AT_SYMLINK_NOFOLLOW))
 	})
 }
 
-// replace swaps a link for what build makes, in one step, since another thread may be reading it.
-func (m *mirror) replace(name string, build func(draft string) error) error {
-	const draftName = ".nbcheck-draft"
-	draft := filepath.Join(filepath.Dir(name), draftName)
-	folder, err := m.root.OpenFile(filepath.Dir(name), os.O_RDONLY|unix.O_DIRECTORY, 0)
+// draft is the name under which a link's replacement is built.
+const draft = ".nbcheck-draft"
+
+// replace swaps a link for what build makes beside it, in one step, since a thread may be reading it.
+func (m *mirror) replace(name string, build func(folder int) error) error {
+	parent, err := m.root.OpenFile(filepath.Dir(name), os.O_RDONLY|unix.O_DIRECTORY, 0)
 	if err != nil {
 		return err
 	}
-	defer folder.Close()
-	if err = build(draft); err == nil {
-		err = unix.Renameat2(int(folder.Fd()), draftName, int(folder.Fd()), filepath.Base(name), unix.RENAME_EXCHANGE)
+	defer parent.Close()
+	folder := int(parent.Fd())
+	if err = build(folder); err == nil {
+		err = unix.Renameat2(folder, draft, folder, filepath.Base(name), unix.RENAME_EXCHANGE)
 	}
-	return cmp.Or(err, m.root.RemoveAll(draft))
+	if err != nil {
+		return errors.Join(err, m.root.RemoveAll(filepath.Join(filepath.Dir(name), draft)))
+	}
+	return unix.Unlinkat(folder, draft, 0)
 }

@@ -88,7 +88,7 @@ func (s *supervisor) startTask(t *task, cellID int, program *Program) error {
 	default:
 	}
 
-	if err := t.cell.mirror.list(program.Dir); err != nil {
+	if err := t.cell.mirror.reach(program.Dir); err != nil {
 		return err
 	}
 	if program.Serves {
