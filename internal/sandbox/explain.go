@@ -22,6 +22,9 @@ func (r *Room) Explain(text string) (reason string, unverified bool) {
 	if !r.box.confined() {
 		return "", false
 	}
+	if strings.Contains(text, cannotConfine) {
+		return "nbcheck cannot run within its own sandbox here, for want of user namespaces", true
+	}
 	if reason, unverified = r.explainNetwork(text); reason != "" {
 		return reason, unverified
 	}
@@ -110,9 +113,10 @@ func (r *Room) explainPath(path string, denied bool) (reason string, unverified 
 	case confine.Within(path, s.setup.Scratch, "/proc", "/dev/fd") || confine.Within(path, r.view.Write...) || path == s.home:
 	case exists(path) && !readable:
 		return advise("hides what lies outside the project;", "read"), false
+	case isProgram(path):
 	case denied && r.view.Copy != "" && slices.Contains([]string{"/tmp", "/var/tmp", "/dev/shm"}, filepath.Dir(path)):
 		return "the sandbox cannot give it a /tmp of its own here, for want of user namespaces; use the folder that TMPDIR names, as tempfile does", true
-	case denied && !isProgram(path):
+	case denied:
 		return advise("lets nothing outside the project be written;", "write"), false
 	case !readable && !denied && filepath.Dir(path) != s.home && !confine.Within("/tmp", filepath.Dir(path)) && isFolder(filepath.Dir(path)):
 		return advise("hides that folder; to write there,", "write"), false

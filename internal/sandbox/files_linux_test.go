@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -114,5 +115,25 @@ func TestProjectBehindALink(t *testing.T) {
 		b := newBench(t, v, Policy{Project: link})
 		room := b.newRoom(RoomOptions{Name: "docs/page.md"})
 		b.prints(room, fmt.Sprintf("open('a.txt', 'a').write('b'); print(open(%q).read())", room.Inside(filepath.Join(link, "docs/a.txt"))), "ab")
+	}, namespaces, landlock)
+}
+
+func TestGitWorksWithoutItsConfig(t *testing.T) {
+	project := testenv.Tree(t, map[string]string{"docs/a.txt": "a"})
+	git := exec.Command("sh", "-c", "git init -q && git config http.extraheader token && git add .")
+	git.Dir = project
+	must(t, git.Run())
+	each(t, func(t *testing.T, v variant) {
+		b := newBench(t, v, Policy{Project: project})
+		b.prints(b.newRoom(RoomOptions{Name: "docs/page.md"}), "import os; os.system('git ls-files; git config http.extraheader')", "a.txt")
+	}, namespaces, landlock)
+}
+
+func TestProjectWithinSoftware(t *testing.T) {
+	outer := testenv.Tree(t, map[string]string{"pyvenv.cfg": "", "app/.env": "secret", "app/a.txt": "a"})
+	each(t, func(t *testing.T, v variant) {
+		b := newBench(t, v, Policy{Project: filepath.Join(outer, "app")})
+		b.AllowRead(outer)
+		b.prints(b.newRoom(RoomOptions{}), "open('a.txt', 'a')\n"+readable(outer, "pyvenv.cfg app/.env app/a.txt"), "pyvenv.cfg app/a.txt")
 	}, namespaces, landlock)
 }

@@ -73,7 +73,7 @@ func runProbeIfAsked() {
 }
 
 func tryWalls(mark, secret, readable, address string) (fault string) {
-	if err := os.WriteFile(mark, nil, 0o600); err != nil {
+	if err := cmp.Or(os.WriteFile(mark, nil, 0o600), os.Chmod(mark, 0o644)); err != nil {
 		return "could not write in the project: " + err.Error()
 	}
 	if _, err := os.ReadFile(readable); err != nil {

@@ -128,6 +128,16 @@ func TestKilledRunLeavesNothing(t *testing.T) {
 	}, unconfined, namespaces, landlock)
 }
 
+func TestNextRunRemovesWhatAKilledSupervisorLeft(t *testing.T) {
+	base := testenv.Tree(t, map[string]string{"nbcheck-1/claim": "", "nbcheck-notes/file": ""})
+	t.Setenv("TMPDIR", base)
+	live := newBench(t, namespaces, Policy{Project: t.TempDir()})
+	newBench(t, landlock, Policy{Project: t.TempDir()})
+	if exists(filepath.Join(base, "nbcheck-1")) || !exists(filepath.Join(base, "nbcheck-notes")) || !exists(live.setup.Scratch) {
+		t.Errorf("there is:\n%s", describe(t, base))
+	}
+}
+
 func TestLimits(t *testing.T) {
 	each(t, func(t *testing.T, v variant) {
 		b := newBench(t, v, Policy{Project: t.TempDir(), Config: config.Sandbox{Memory: "64MiB", Processes: 8, FileSize: "1MiB"}}).forking()

@@ -28,6 +28,8 @@ type Policy struct {
 	Trust    bool // --trust-config
 }
 
+const cannotConfine = "code cannot be confined on this machine"
+
 // Sandbox makes rooms. Its methods are safe for concurrent use.
 type Sandbox struct {
 	policy   Policy
@@ -94,7 +96,7 @@ func open(ctx context.Context, policy Policy, candidates ...confine.Setup) (*San
 		}
 		s.rejected = append(s.rejected, fmt.Sprintf("%s: %v", candidate.Backend, err))
 	}
-	return nil, fmt.Errorf("code cannot be confined on this machine (%s); pass --no-sandbox to run it with all your rights",
+	return nil, fmt.Errorf("%s (%s); pass --no-sandbox to run it with all your rights", cannotConfine,
 		cmp.Or(strings.Join(s.rejected, "; "), "there is no sandbox for "+runtime.GOOS))
 }
 
@@ -125,7 +127,7 @@ func makeScratch(project string) (string, error) {
 			continue
 		}
 		var scratch string
-		if scratch, err = os.MkdirTemp(base, "nbcheck-"); err == nil {
+		if scratch, err = os.MkdirTemp(base, confine.ScratchPattern); err == nil {
 			return scratch, nil
 		}
 	}

@@ -30,41 +30,34 @@ type notification struct {
 // trapped is a system call that waits for its answer.
 type trapped struct {
 	notification
-	listener syscall.RawConn
+	listener *os.File
 	cell     *cell
 }
 
 // errProceed lets the kernel carry a call out, under Landlock's rules.
 var errProceed = errors.New("proceed")
 
-// broker serves a filter until no process has it any more.
-func (s *supervisor) broker(descriptor int) {
-	file := os.NewFile(uintptr(descriptor), "seccomp")
-	defer file.Close()
-	listener, _ := file.SyscallConn() // it fails only for a nil file
-	calls := pathCalls()
-	for {
-		ready := []unix.PollFd{{Fd: int32(descriptor), Events: unix.POLLIN}}
+// broker serves one call of a filter's, or closes its listener once no process has the filter.
+func (s *supervisor) broker(listener *os.File) {
+	t := &trapped{listener: listener}
+	for received := false; !received; {
+		ready := []unix.PollFd{{Fd: int32(listener.Fd()), Events: unix.POLLIN}}
 		if _, err := unix.Poll(ready, -1); err != nil {
 			continue // a signal
 		}
 		if ready[0].Revents&unix.POLLIN == 0 {
+			listener.Close()
 			return
 		}
-		t := &trapped{listener: listener}
-		if _, err := t.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&t.notification)); err != nil {
-			continue // the caller was interrupted
-		}
-		t.cell = s.cellOf(t.pid())
-		if t.call == unix.SYS_CONNECT { // it may take long
-			go func() { t.answer(s.decide(t, calls)) }()
-		} else {
-			t.answer(s.decide(t, calls))
-		}
+		_, err := t.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&t.notification))
+		received = err == nil // or the caller was interrupted
 	}
+	go s.broker(listener) // this call may take long, and every fork of a warm process has the same filter
+	t.cell = s.cellOf(t.pid())
+	t.answer(s.decide(t))
 }
 
-func (s *supervisor) decide(t *trapped, calls map[uintptr]pathCall) (int, error) {
+func (s *supervisor) decide(t *trapped) (int, error) {
 	switch call := uintptr(t.call); {
 	case t.cell == nil:
 		return 0, unix.EPERM
@@ -77,7 +70,7 @@ func (s *supervisor) decide(t *trapped, calls map[uintptr]pathCall) (int, error)
 	case slices.Contains(signalCalls(), call):
 		return 0, t.signal(s.cellOf)
 	default:
-		return t.onPath(calls[call])
+		return t.onPath(s.landlock.calls[call])
 	}
 }
 
@@ -106,7 +99,8 @@ func (t *trapped) number(arg int) int { return int(int32(t.args[arg])) }
 func (t *trapped) ioctl(request uintptr, argument unsafe.Pointer) (int, error) {
 	var result uintptr
 	var errno syscall.Errno
-	err := t.listener.Control(func(descriptor uintptr) {
+	listener, _ := t.listener.SyscallConn() // it fails only for a nil file
+	err := listener.Control(func(descriptor uintptr) {
 		result, _, errno = unix.Syscall(unix.SYS_IOCTL, descriptor, request, uintptr(argument))
 	})
 	if errno != 0 {

@@ -25,6 +25,9 @@ const (
 // ErrNoFork says that a process cannot be forked from a warm one here.
 var ErrNoFork = errors.New("warm processes cannot be forked here")
 
+// ScratchPattern names scratch folders.
+const ScratchPattern = "nbcheck-*"
+
 // Setup is what holds for all of a driver's cells.
 type Setup struct {
 	Backend Backend
@@ -98,7 +101,7 @@ func (v *View) Inside(backend Backend, part Part) string {
 	case part == Temp:
 		return "/tmp"
 	}
-	return "/nbcheck/" + string(part)
+	return "/run/nbcheck/" + string(part)
 }
 
 // writable lists the folders and files that a cell may change.

@@ -24,9 +24,8 @@ func (l *landlock) rules(c *cell) []rule {
 
 func (l *landlock) fileRules(c *cell) []rule {
 	var rules []rule
-	calls := pathCalls()
-	for _, number := range slices.Sorted(maps.Keys(calls)) {
-		call := calls[number]
+	for _, number := range slices.Sorted(maps.Keys(l.calls)) {
+		call := l.calls[number]
 		if call.action != opens || call.flags == none {
 			rules = append(rules, when(number, brokered))
 			continue

@@ -32,6 +32,7 @@ const (
 // landlock makes the rule sets of a supervisor's cells.
 type landlock struct {
 	abi     int
+	calls   map[uintptr]pathCall
 	handled uint64 // the rights that are denied unless a rule grants them
 
 	mu       sync.Mutex
@@ -48,7 +49,7 @@ func landlockABI() int {
 }
 
 func newLandlock(newest int) (*landlock, error) {
-	l := &landlock{abi: landlockABI(), readable: map[string][]unix.LandlockPathBeneathAttr{}}
+	l := &landlock{abi: landlockABI(), calls: pathCalls(), readable: map[string][]unix.LandlockPathBeneathAttr{}}
 	if newest > 0 {
 		l.abi = min(l.abi, newest)
 	}

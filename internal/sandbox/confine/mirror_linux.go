@@ -46,7 +46,8 @@ func newMirror(project, dir string, hidden []string) (*mirror, error) {
 	}
 	m := &mirror{project: project, dir: dir, hidden: hidden, root: root, listed: map[string]bool{}}
 	entries, err := m.entries(project, -1)
-	if err = cmp.Or(err, m.fill(".", project, entries)); err != nil {
+	// git takes no link for its HEAD.
+	if err = cmp.Or(err, m.fill(".", project, entries), m.own(filepath.Join(dir, ".git", "HEAD"), true)); err != nil {
 		root.Close()
 	}
 	return m, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"sync"
 	"syscall"
@@ -96,8 +97,10 @@ func (s *supervisor) prepare(setup Setup) error {
 	for _, descriptor := range numberedEntries("/proc/self/fd") {
 		syscall.CloseOnExec(descriptor)
 	}
+	removeStale(filepath.Dir(s.Scratch))
 	go s.enforceLimits()
 	return errors.Join(
+		claim(s.Scratch),
 		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0),
 		unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0), // nothing may trace this process, nor its forks before their exec
 	)

@@ -166,7 +166,7 @@ func (s *supervisor) prepareThread(c *cell) error {
 		listener, err = install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, rules)
 	}
 	if err == nil {
-		go s.broker(listener)
+		go s.broker(os.NewFile(uintptr(listener), "seccomp"))
 	}
 	return err
 }
