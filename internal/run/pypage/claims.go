@@ -77,7 +77,7 @@ func (cs *claims) judge(result *outcome.Result, index int, reports []report) {
 			if c.index == index && result.Error != nil {
 				return true // the block stopped short of it
 			}
-			if c.index != index || c.deferred || !c.expression && len(e.above) == 0 {
+			if c.index != index || c.deferred || !c.expression && (len(e.above) == 0 || !c.agrees(e)) {
 				return false
 			}
 		}
@@ -132,6 +132,11 @@ func (c *claim) agrees(e *evidence) bool {
 		printed(e.own, outcome.Stdout, valueStream),
 		printed(e.above, outcome.Stdout, valueStream),
 	}
+	// pytest-examples leaves out what a library prints.
+	direct := slices.DeleteFunc(slices.Clone(e.own), func(w write) bool { return !w.Direct })
+	if text := printed(direct, outcome.Stdout); text != "" {
+		readings = append(readings, text)
+	}
 	if len(e.own) > 0 && e.got() == "" {
 		readings = append(readings, "None")
 	}
@@ -144,14 +149,13 @@ func (c *claim) agrees(e *evidence) bool {
 func (c *claim) mismatch(e *evidence) outcome.Mismatch {
 	got := e.got()
 	// A comment that already shows what the statements above printed goes on showing it.
-	if all := printed(e.above, outcome.Stdout, valueStream); len(e.above) > len(e.own) &&
-		(got == "" || strings.Count(c.want, "\n") >= strings.Count(all, "\n")) {
+	if all := printed(e.above, outcome.Stdout, valueStream); len(e.above) > len(e.own) && strings.Count(c.want, "\n") >= strings.Count(all, "\n") {
 		got = all
 	}
 	got = address().ReplaceAllString(trimLines(got), anyAddress)
 	m := outcome.Mismatch{At: c.location(), Want: c.want, Got: got}
-	if len(e.above) == 0 {
-		m.Advice = "the statement above it did not run"
+	if len(e.own) == 0 {
+		m.Got, m.Advice = "", "the statement above it did not run"
 		return m
 	}
 	indented := func(prefix string) string { return mapLines(got, func(line string) string { return prefix + line }) }
@@ -162,7 +166,6 @@ func (c *claim) mismatch(e *evidence) outcome.Mismatch {
 	if c.lead != c.indent {
 		lines = c.lead + strings.TrimPrefix(lines, c.indent)
 	}
-
 	m.Fix = engine.Rewrite(c.block.Code, c.start, c.end, diskPrefix(c.block, c.start+1), lines)
 	return m
 }

@@ -112,6 +112,7 @@ func (r *claimReader) readStrings() {
 		_, end := r.lineAround(int(text.End) - 1)
 		lead := r.code[start:text.Start]
 		quotes, rest, _ := strings.Cut(r.tree.Text(text), "\n")
+		quotes = strings.TrimSpace(quotes)
 		body, closed := strings.CutSuffix(rest, lead+quotes)
 		if _, callEnd := r.lineAround(int(call.End) - 1); closed && callEnd == start && len(quotes) == 3 {
 			c := r.claimAt(start, lead, call)

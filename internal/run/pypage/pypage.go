@@ -119,6 +119,7 @@ func (r report) raised() string { return printed(r.Writes, raisedStream) }
 type write struct {
 	Stream string
 	Stack  [][2]int // the block and line of each of the page's frames, innermost first
+	Direct bool     // the innermost of them made the write itself
 	Text   string
 }
 

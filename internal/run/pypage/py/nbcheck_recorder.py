@@ -12,7 +12,7 @@ from typing import Any
 import nbcheck_errors as errors
 
 _LIMIT = 2_000_000  # characters of one block; no page shows that much
-_ENTRY_COST = 20
+_ENTRY_COST = 20  # charged for each frame, so that many short writes reach the limit too
 
 _STREAMS = {"stdout": sys.stdout, "stderr": sys.stderr}
 
@@ -22,7 +22,7 @@ class Recorder:
 
     def __init__(self, wanted: bool) -> None:
         self.wanted = wanted
-        self.writes: list[tuple[str, list[tuple[int, int]], list[str]]] = []
+        self.writes: list[tuple[dict[str, Any], list[str]]] = []
         self.size = 0
 
     @contextmanager
@@ -41,19 +41,20 @@ class Recorder:
         for stream in _STREAMS.values():
             vars(stream).pop("write", None)
         report["cut"] = self.size > _LIMIT
-        report["writes"] = [
-            {"stream": name, "stack": stack, "text": "".join(parts)} for name, stack, parts in self.writes
-        ]
+        report["writes"] = [{**origin, "text": "".join(parts)} for origin, parts in self.writes]
 
     def add(self, stream: str, text: str) -> None:
         self.size += len(text)
         if self.size > _LIMIT:
             return
-        stack = list(_page_frames(sys._getframe()))
-        if not self.writes or self.writes[-1][:2] != (stream, stack):
-            self.writes.append((stream, stack, []))
+        writer = sys._getframe(1).f_back
+        stack = list(_page_frames(writer))
+        direct = writer is not None and writer.f_code.co_filename in errors.sources
+        origin = {"stream": stream, "stack": stack, "direct": direct}
+        if not self.writes or self.writes[-1][0] != origin:
+            self.writes.append((origin, []))
             self.size += _ENTRY_COST * (len(stack) + 1)
-        self.writes[-1][2].append(text)
+        self.writes[-1][1].append(text)
 
 
 _current: Recorder | None = None
