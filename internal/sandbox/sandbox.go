@@ -26,6 +26,8 @@ type Policy struct {
 	Env      []string // NAME=value, for every process, over the allow-list
 	Config   config.Sandbox
 	Trust    bool // --trust-config
+
+	Backend confine.Backend // for tests: the only one to try
 }
 
 const cannotConfine = "code cannot be confined on this machine"
@@ -60,7 +62,9 @@ func Open(ctx context.Context, policy Policy) (*Sandbox, error) {
 	}
 	var candidates []confine.Setup
 	for _, backend := range confine.Backends() {
-		candidates = append(candidates, confine.Setup{Backend: backend})
+		if policy.Backend == "" || policy.Backend == backend {
+			candidates = append(candidates, confine.Setup{Backend: backend})
+		}
 	}
 	return open(ctx, policy, candidates...)
 }

@@ -89,8 +89,9 @@ func socketRules(c *cell) []rule {
 func (l *landlock) processRules() []rule {
 	denied := fail(unix.EPERM)
 	rules := append(always(denied, unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV,
-		unix.SYS_MSGCTL, unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK),
+		unix.SYS_MSGCTL, unix.SYS_SEMGET, unix.SYS_SEMCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK),
 		when(unix.SYS_PRLIMIT64, denied, isNot(0, 0)))
+	rules = append(rules, always(denied, semaphoreCalls()...)...)
 	if l.abi >= abiScopes {
 		return rules
 	}
