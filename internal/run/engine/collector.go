@@ -46,20 +46,42 @@ func (c *Collector) Add(output outcome.Output) *outcome.Output {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if !c.admit(output, 0) {
+		return nil
+	}
+	c.outputs, c.open = append(c.outputs, &output), nil
+	return &output
+}
+
+// Update gives a stored output another's data and metadata, unless those are cut.
+func (c *Collector) Update(stored *outcome.Output, update outcome.Output) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.admit(update, sizeOf(*stored)) {
+		stored.Data, stored.Metadata = update.Data, update.Metadata
+	}
+}
+
+// admit counts an output, which replaces so many bytes, as kept or as cut.
+func (c *Collector) admit(output outcome.Output, replaced int) bool {
+	size := sizeOf(output)
+	if size-replaced <= c.room() {
+		c.keep(size - replaced)
+		return true
+	}
+	c.cutBytes += int64(size)
+	for _, value := range output.Data {
+		c.cutSum += crc32.ChecksumIEEE(value)
+	}
+	return false
+}
+
+func sizeOf(output outcome.Output) int {
 	size := len(output.Metadata) + len(output.ErrorValue) + outputOverhead
 	for _, value := range output.Data {
 		size += len(value)
 	}
-	if size > c.room() {
-		c.cutBytes += int64(size)
-		for _, value := range output.Data {
-			c.cutSum += crc32.ChecksumIEEE(value)
-		}
-		return nil
-	}
-	c.keep(size)
-	c.outputs, c.open = append(c.outputs, &output), nil
-	return &output
+	return size
 }
 
 // outputOverhead charges for an output's own memory, so that millions of tiny ones are cut too.

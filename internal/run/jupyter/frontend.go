@@ -17,28 +17,34 @@ import (
 
 // frontend plays Jupyter's part towards one kernel. Where front ends differ, it follows nbclient.
 type frontend struct {
-	job      *engine.Job
-	kernel   *kernel
-	cells    []*cell
-	displays map[string][]*outcome.Output // by display id
-	widgets  widgets
+	job     *engine.Job
+	kernel  *kernel
+	cells   []*cell
+	widgets widgets
 }
 
 // cell is what one block has shown so far.
 type cell struct {
 	result    *outcome.Result
 	outputs   *engine.Collector
-	clearNext bool // clear_output(wait=True) is pending
+	displays  map[string][]*outcome.Output // by display id
+	clearNext bool                         // clear_output(wait=True) is pending
 }
 
-func newFrontend(job *engine.Job, k *kernel) *frontend {
-	return &frontend{job: job, kernel: k, displays: map[string][]*outcome.Output{}}
+func (f *frontend) newCell(block *notebook.Block) *cell {
+	return &cell{result: &outcome.Result{Block: block}, outputs: f.job.Collect(block), displays: map[string][]*outcome.Output{}}
+}
+
+func (c *cell) clear() {
+	c.outputs.Clear()
+	clear(c.displays)
+	c.clearNext = false
 }
 
 // run executes a block, and then its epilogue.
 func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Result, error) {
-	result := &outcome.Result{Block: block}
-	c := &cell{result: result, outputs: f.job.Collect(block)}
+	c := f.newCell(block)
+	result := c.result
 	f.cells = append(f.cells, c)
 	r := executeRequest(block.Code.Value, false)
 	if f.kernel.python != nil {
@@ -54,9 +60,9 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 	if err != nil || !goesOn || block.Epilogue == nil {
 		return result, err
 	}
-	unseen := &cell{result: &outcome.Result{Block: block}, outputs: f.job.Collect(block)}
+	unseen := f.newCell(block)
 	err = f.execute(ctx, unseen, executeRequest(block.Epilogue.Value, true))
-	unseen.outputs.Clear()
+	unseen.clear()
 	result.Findings, result.Ended = append(result.Findings, unseen.result.Findings...), unseen.result.Ended
 	if failure := unseen.result.Error; failure != nil {
 		failure.Text += " (in the cell's nbmake metadata)"
@@ -93,27 +99,31 @@ func (f *frontend) execute(ctx context.Context, c *cell, r request) error {
 		}
 	}
 	python, result := f.kernel.python, c.result
-	// Over sockets, the reply can overtake the outputs; only the idle status ends them.
-	replied, idle := false, f.kernel.sockets == nil
+	// Over sockets, the reply and the idle status that ends the outputs come in either order.
+	judged, replied, idle := python == nil, f.kernel.sockets == nil, f.kernel.sockets == nil
 	return f.kernel.Watch(ctx, result, f.job.Timeout(result.Block), func(raw pyhost.Message) bool {
 		switch m := parseMessage(raw.JSON); {
 		case raw.Dropped > 0:
 			f.dropped(c, raw.Dropped)
 		case m.kind == "" && python != nil:
 			fields := python.Absorb(result, raw)
-			replied = replied || fields != nil
+			judged = judged || fields != nil
 			judgeExit(result, gjson.GetBytes(fields, "exited").Bool())
+		case m.kind == "input_request": // from a kernel that ignores allow_stdin
+			result.Error = &outcome.Error{Text: "the cell asks for input, which nobody can type", Fatal: true}
+			result.Ended = true
+			return true
 		case m.parent != r.Header.ID: // from a thread that an earlier cell started
 		case m.idle():
 			idle = true
-		case m.kind == "execute_reply" && python == nil:
+		case m.kind == "execute_reply":
 			replied = true
-			noteError(result, m, m.content.Get("status").Str != "ok")
+			noteError(result, m, m.content.Get("status").Str != "ok" && python == nil)
 		default:
 			noteError(result, m, m.kind == "error" && python == nil)
 			f.show(c, m)
 		}
-		return replied && idle
+		return judged && replied && idle
 	})
 }
 
@@ -149,10 +159,12 @@ func noteError(result *outcome.Result, m message, failed bool) {
 // show applies a message from the IOPub channel.
 func (f *frontend) show(c *cell, m message) {
 	id := m.displayID()
-	if shown := f.displays[id]; len(shown) > 0 {
+	if id != "" {
 		update := m.output()
-		for _, output := range shown {
-			output.Data, output.Metadata = update.Data, update.Metadata
+		for _, each := range f.cells {
+			for _, output := range each.displays[id] {
+				each.outputs.Update(output, update)
+			}
 		}
 	}
 	switch m.kind {
@@ -162,18 +174,17 @@ func (f *frontend) show(c *cell, m message) {
 		if wait := m.content.Get("wait").Bool(); f.widgets.clear(m.parent, wait) {
 			return
 		} else if c.clearNext = wait; !wait {
-			c.outputs.Clear()
+			c.clear()
 		}
 	case "stream", "display_data", "execute_result", "error":
 		if f.widgets.capture(m) {
 			return
 		}
 		if c.clearNext {
-			c.clearNext = false
-			c.outputs.Clear()
+			c.clear()
 		}
 		if stored := c.outputs.Add(m.output()); stored != nil && id != "" {
-			f.displays[id] = append(f.displays[id], stored)
+			c.displays[id] = append(c.displays[id], stored)
 		}
 	}
 }
@@ -187,8 +198,8 @@ func (f *frontend) dropped(c *cell, size int) {
 
 // finish records what later cells have changed: updated displays, and the state of widgets.
 func (f *frontend) finish() {
-	if len(f.displays) > 0 {
-		for _, c := range f.cells {
+	for _, c := range f.cells {
+		if len(c.displays) > 0 {
 			c.result.Outputs = c.outputs.Outputs()
 		}
 	}

@@ -36,7 +36,7 @@ func New(host *pyhost.Host) *Engine {
 func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 	var own []*engine.Job
 	for _, job := range jobs {
-		if spec, err := e.locate(ctx, job); spec == nil && err == nil {
+		if spec, err := e.locate(ctx, job); err == nil && spec.isProjects() {
 			own = append(own, job)
 		}
 	}
@@ -49,7 +49,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	if err != nil {
 		return pyhost.Settle(job, err)
 	}
-	front := newFrontend(job, k)
+	front := &frontend{job: job, kernel: k}
 	defer k.close(ctx)
 	defer front.finish()
 	for _, block := range job.Blocks {

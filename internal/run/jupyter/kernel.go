@@ -40,7 +40,11 @@ func (k *kernel) close(ctx context.Context) {
 		k.python.Close(ctx)
 	} else {
 		if k.sockets.send(k.sockets.control, newRequest("shutdown_request", object{"restart": false})) == nil {
-			k.Await(ctx, shutdownLimit, func(pyhost.Message) bool { return false })
+			select {
+			case <-k.Exited():
+			case <-time.After(shutdownLimit):
+			case <-ctx.Done():
+			}
 		}
 		k.Close()
 	}
@@ -55,15 +59,16 @@ func (e *Engine) start(ctx context.Context, job *engine.Job) (*kernel, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case spec != nil:
+	case !spec.isProjects():
 		job.Note("ran on the kernel %q, from %s", spec.name(), e.host.Shown(spec.dir))
 		return e.startSpec(ctx, job, spec)
-	case !isDefault(job.Doc.Kernel):
-		job.Note("the kernel %q is not installed, so it was replaced by the project's Python", job.Doc.Kernel)
 	}
 	python, err := e.host.Interpreter(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if spec == nil && !isDefault(job.Doc.Kernel) {
+		job.Note("the kernel %q is not installed, so it was replaced by the project's Python", job.Doc.Kernel)
 	}
 	if e.host.Cold || e.unfit.Load() {
 		return e.startStock(ctx, job, pyhost.Launch{Python: python})
@@ -89,7 +94,7 @@ func isDefault(name string) bool {
 	return slices.Contains([]string{"", "python", "python3"}, strings.ToLower(name))
 }
 
-// locate finds a document's kernel and opens it to the sandbox. Nil means the project's Python.
+// locate finds a document's kernel and opens it to the sandbox. Nil stands for the project's Python.
 func (e *Engine) locate(ctx context.Context, job *engine.Job) (*kernelspec, error) {
 	name, language := job.Doc.Kernel, job.Blocks[0].Language
 	if language == notebook.Python && isDefault(name) {
@@ -172,18 +177,22 @@ func connected(ctx context.Context, k *kernel, name string) (*kernel, error) {
 // handshake asks for the kernel's info until the status that goes with it arrives. Only then has the
 // subscription to its outputs taken hold; those published earlier are lost.
 func (k *kernel) handshake(ctx context.Context) bool {
-	for wait := 50 * time.Millisecond; ctx.Err() == nil; wait = min(2*wait, time.Second) {
-		if k.send(newRequest("kernel_info_request", object{})) != nil {
-			return false
-		}
-		if k.Await(ctx, wait, func(raw pyhost.Message) bool { return parseMessage(raw.JSON).idle() }) {
-			return true
-		}
-		select {
-		case <-k.Exited():
-			return false
-		default:
+	replied, heard := false, false
+	until := func(done *bool) func(pyhost.Message) bool {
+		return func(raw pyhost.Message) bool {
+			m := parseMessage(raw.JSON)
+			replied, heard = replied || m.kind == "kernel_info_reply", heard || m.kind == "status"
+			return *done
 		}
 	}
-	return false
+	for wait := 20 * time.Millisecond; !heard; wait = min(2*wait, time.Second) {
+		replied = false
+		if k.send(newRequest("kernel_info_request", object{})) != nil || !k.Await(ctx, startLimit, until(&replied)) {
+			return false
+		}
+		if !heard {
+			k.Await(ctx, wait, until(&heard))
+		}
+	}
+	return true
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -27,6 +28,15 @@ type kernelspec struct {
 }
 
 func (s *kernelspec) name() string { return filepath.Base(s.dir) }
+
+// isProjects reports whether a kernel is no more than a name for the project's own ipykernel.
+func (s *kernelspec) isProjects() bool {
+	if s == nil {
+		return true
+	}
+	args, ok := s.ipykernelArgs()
+	return ok && len(args) == 0 && len(s.Env) == 0 && s.python != nil && s.python.Prefix == s.prefix
+}
 
 // specFolders lists where kernels are installed, in the order in which Jupyter looks when it runs
 // in the environment at prefix.
@@ -109,16 +119,17 @@ func (s *kernelspec) ipykernelArgs() ([]string, bool) {
 // environment returns the kernel's variables. Jupyter fills in any ${NAME} from its own
 // environment; here only search paths are, or a kernelspec could copy a secret into the sandbox.
 func (s *kernelspec) environment() []string {
+	reference := regexp.MustCompile(`\$(\$|\w+|\{\w+\})`) // as in Python's string.Template
 	var env []string
 	for name, value := range s.Env {
-		env = append(env, name+"="+os.Expand(value, func(other string) string {
-			switch other {
+		env = append(env, name+"="+reference.ReplaceAllStringFunc(value, func(written string) string {
+			switch other := strings.Trim(written, "${}"); other {
 			case "PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "HOME":
 				return os.Getenv(other)
-			case "$":
+			case "":
 				return "$"
 			}
-			return "${" + other + "}"
+			return written
 		}))
 	}
 	return env

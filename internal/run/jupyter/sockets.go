@@ -41,9 +41,9 @@ type sockets struct {
 	base string // of the sockets' paths, as nbcheck sees them
 	key  []byte
 
-	shell, control, iopub zmq4.Socket
-	life                  context.Context
-	cancel                context.CancelFunc
+	shell, control, iopub, stdin zmq4.Socket
+	life                         context.Context
+	cancel                       context.CancelFunc
 }
 
 // newSockets writes a connection file for a kernel in a room.
@@ -61,9 +61,17 @@ func newSockets(room *sandbox.Room) (*sockets, error) {
 
 // connect dials the kernel's sockets as they appear, and delivers what arrives on them.
 func (s *sockets) connect(ctx context.Context, child *pyhost.Child) error {
-	options := []zmq4.Option{zmq4.WithLogger(log.New(io.Discard, "", 0)), zmq4.WithDialerRetry(10 * time.Millisecond)}
+	options := []zmq4.Option{
+		zmq4.WithID(zmq4.SocketIdentity("nbcheck")), // a kernel asks for input by the shell's identity
+		zmq4.WithLogger(log.New(io.Discard, "", 0)), zmq4.WithDialerRetry(10 * time.Millisecond),
+	}
 	s.shell, s.control = zmq4.NewDealer(s.life, options...), zmq4.NewDealer(s.life, options...)
-	s.iopub = zmq4.NewSub(s.life, options...)
+	s.iopub, s.stdin = zmq4.NewSub(s.life, options...), zmq4.NewDealer(s.life, options...)
+	go func() {
+		if s.dial(s.stdin, stdinPort) == nil { // not waited for: a kernel that never asks may lack it
+			s.relay(s.stdin, child)
+		}
+	}()
 	dialled := make(chan error, 1)
 	go func() {
 		dialled <- errors.Join(s.dial(s.shell, shellPort), s.dial(s.control, controlPort), s.dial(s.iopub, iopubPort))
@@ -84,13 +92,16 @@ func (s *sockets) connect(ctx context.Context, child *pyhost.Child) error {
 }
 
 func (s *sockets) dial(socket zmq4.Socket, port int) error {
-	path := fmt.Sprintf("%s-%d", s.base, port)
-	for s.life.Err() == nil {
-		// Not a link: confined code must not point nbcheck at a socket outside.
-		if info, err := os.Lstat(path); err == nil && info.Mode().Type() == os.ModeSocket {
-			return socket.Dial("ipc://" + path)
+	for pause := time.Millisecond; s.life.Err() == nil; pause = min(pause+time.Millisecond/10, 50*time.Millisecond) {
+		// Jupyter puts a dash before the port; many kernels put the colon that tcp has.
+		for _, format := range []string{"%s-%d", "%s:%d"} {
+			path := fmt.Sprintf(format, s.base, port)
+			// Not a link: confined code must not point nbcheck at a socket outside.
+			if info, err := os.Lstat(path); err == nil && info.Mode().Type() == os.ModeSocket {
+				return socket.Dial("ipc://" + path)
+			}
 		}
-		time.Sleep(5 * time.Millisecond)
+		time.Sleep(pause)
 	}
 	return s.life.Err()
 }
@@ -149,7 +160,7 @@ func (s *sockets) sign(parts [][]byte) []byte {
 
 func (s *sockets) close() {
 	s.cancel()
-	for _, socket := range []zmq4.Socket{s.shell, s.control, s.iopub} {
+	for _, socket := range []zmq4.Socket{s.shell, s.control, s.iopub, s.stdin} {
 		if socket != nil {
 			socket.Close()
 		}

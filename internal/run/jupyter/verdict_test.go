@@ -1,6 +1,7 @@
 package jupyter
 
 import (
+	_ "embed"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,7 +23,7 @@ var verdicts = []struct {
 	cold              bool
 }{
 	{"an error stops the notebook", "def f():\n    return 1 / 0\n%%%\n\n\nf()\n%%%\n1",
-		"passed\nfailed [execution-failed 1:2 ZeroDivisionError: division by zero]\nblocked cell 2 failed", true},
+		"passed\nfailed [execution-failed 2:3 ZeroDivisionError: division by zero]\nblocked cell 2 failed", true},
 	{"a syntax error", "x = 1\nx +", "failed [execution-failed 1:2 SyntaxError: invalid syntax]", false},
 	{"lines after a continued magic", "\n%env A \\\n  1\nundefined", "failed [execution-failed 1:4 NameError: ...]", false},
 	{"an error after await", "import asyncio\nawait asyncio.sleep(0)\n[][0]", "failed [execution-failed 1:3 IndexError: ...]", false},
@@ -32,6 +33,11 @@ var verdicts = []struct {
 	{"under capture", "%%capture\nx = 1\n{}['k']", "failed [execution-failed 1:3 KeyError: 'k']", false},
 	{"a usage error under capture", "%%capture\n%nope", "failed [execution-failed 1:2 UsageError: ...]", false},
 	{"under time", "%%time\nx = 1\n{}['k']", "failed [execution-failed 1:3 KeyError: 'k']", false},
+	{"under timeit", "%%timeit -n1 -r1\nx = 1\n{}['k']", "failed [execution-failed 1:3 KeyError: 'k']", false},
+	{"a bad dedent", "\nif 1:\n        x = 1\n    y = 2", "failed [execution-failed 1:4 IndentationError: ...]", false},
+	{"odd notes", "e = OSError('x'); e.__notes__ = 5; raise e", "failed [execution-failed 1:1 OSError: x]", false},
+	{"a lone surrogate", "print('\\ud800')\n%%%\n1", "passed\npassed", false},
+	{"a finalizer", "class A:\n    def __del__(self): 1 / 0\nA(); 1", "passed [background-error 1:2 an object's finalizer raised Zero...]", false},
 	{"a script that is run", "open('s.py', 'w').write('1 / 0')\n%run s.py", "failed [execution-failed 1:... ZeroDivisionError: ...]", false},
 	{"a script that exits", "open('s.py', 'w').write('raise SystemExit(0)')\n%run s.py\n%%%\n1", "passed\npassed", false},
 	{"a broken repr", "class A:\n    def _repr_html_(self): raise OSError('no')\ndisplay(A())", "failed [execution-failed 1:2 OSError: no]", false},
@@ -50,6 +56,8 @@ var verdicts = []struct {
 	{"a dead kernel", "# nbcheck: raises\nimport os; os._exit(0)\n%%%\n1", "failed [execution-failed 1:0 the kernel died: ...]\nblocked cell 1 failed", true},
 	{"a crash", "import ctypes; ctypes.string_at(0)", "failed [execution-failed 1:0 the kernel died: ...egmentation...]", false},
 	{"a time-out", "import time\ntime.sleep(60)  # slow\n%%%\n1", "failed [execution-failed 1:2 timed out after 300ms...]\nblocked cell 1 failed", true},
+	{"a time-out in await", "import asyncio\n%%%\n1\nawait asyncio.sleep(60)  # slow", "passed\nfailed [execution-failed 2:2 timed out after ...]", false},
+	{"a time-out in a command", "!true\n%%%\n1\n!sleep 60  # slow", "passed\nfailed [execution-failed 2:2 timed out after 300ms; speed it up, or allow more with --timeout]", false},
 	{"a time-out that is ignored", "import signal, time\nsignal.signal(2, signal.SIG_IGN)\n%%%\nsignal.signal(2, signal.SIG_IGN); time.sleep(60)  # slow",
 		"passed\nfailed [execution-failed 2:0 timed out after 300ms...]", false},
 }
@@ -109,6 +117,21 @@ Last output:
 last words`)
 }
 
+func TestFramesOfTimedCodeAndOtherNotebooks(t *testing.T) {
+	b := newBench(t, testenv.Tree(t, map[string]string{
+		"lib.ipynb": pythonNotebook("1\n%%%\n\ndef inner():\n    return 1 / 0"),
+		"nb.py":     "# %%\n# %run lib.ipynb\n\n# %%\n%%time\nx = 1\ndef outer():\n    inner()\n\n# %%\n'outer()'\n%time outer()\n",
+	}), nil)
+	b.want("traceback", b.run(b.read("nb.py")).Results[2].Findings[0].Detail, `...
+  nb.py:12 (cell 3, line 2)
+    %time outer()
+  nb.py:8 (cell 2, line 4), in outer
+    inner()
+  lib.ipynb (cell 2, line 3), in inner
+    return 1 / 0
+ZeroDivisionError...`)
+}
+
 func TestADeadKernelsLastOutputIsKept(t *testing.T) {
 	cells := "print('earlier')\n%%%\nimport os\nprint('sent', flush=True); print('waiting'); os._exit(1)"
 	b := newBench(t, testenv.Tree(t, map[string]string{"nb.ipynb": pythonNotebook(cells)}), nil)
@@ -152,12 +175,18 @@ func TestFloodsAreCut(t *testing.T) {
 	b.want("the next cell", outcome.Printed(run.Results[2].Outputs, outcome.Stdout), "next")
 }
 
+//go:embed testdata/asking_kernel.py
+var askingKernel string
+
 func TestKernelspecs(t *testing.T) {
 	specs := testenv.Tree(t, map[string]string{
-		"kernels/tuned/kernel.json": `{"argv": ["python", "-m", "ipykernel_launcher", "-f", "{connection_file}"], "env": {"FROM_SPEC": "yes ${SECRET}"}}`,
+		"kernels/tuned/kernel.json": `{"argv": ["python", "-m", "ipykernel_launcher", "-f", "{connection_file}"], "env": {"FROM_SPEC": "yes ${SECRET} $SECRET $$"}}`,
 		"kernels/dies/kernel.json":  `{"argv": ["sh", "-c", "echo no licence >&2; exit 4"]}`,
 		"kernels/gone/kernel.json":  `{"argv": ["no-such-kernel-program"]}`,
 		"kernels/torn/kernel.json":  `{"argv": [`,
+		"kernels/alias/kernel.json": `{"argv": ["python", "-m", "ipykernel_launcher", "-f", "{connection_file}"]}`,
+		"kernels/asks/kernel.json":  `{"argv": ["python", "{resource_dir}/asks.py", "{connection_file}"]}`,
+		"kernels/asks/asks.py":      askingKernel,
 		"kernels/bash/kernel.json":  `{"argv": ["python", "-m", "bash_kernel", "-f", "{connection_file}"], "language": "bash"}`,
 	})
 	t.Setenv("JUPYTER_PATH", specs)
@@ -165,7 +194,9 @@ func TestKernelspecs(t *testing.T) {
 	tests := []struct{ kernel, language, cells, want string }{
 		{"bash", "bash", "x=6\n%%%\necho $((x * 7))\n%%%\n(exit 3)\n%%%\ntrue",
 			"passed\npassed\nfailed [execution-failed 3:0 the kernel reported an error: 3]\nblocked cell 3 failed\n42\nran on the kernel \"bash\"..."},
-		{"Tuned", "python", "import os\n%%%\nprint(os.environ['FROM_SPEC'])", "passed\npassed\nyes ${SECRET}\nran on the kernel \"tuned\"..."},
+		{"Tuned", "python", "import os\n%%%\nprint(os.environ['FROM_SPEC'])", "passed\npassed\nyes ${SECRET} $SECRET $\nran on the kernel \"tuned\"..."},
+		{"alias", "python", "import sys\n%%%\nprint('nbcheck_kernel' in sys.modules)", "passed\npassed\nTrue"},
+		{"asks", "c", "1", "failed [execution-failed 1:0 the cell asks for input...]\nran on..."},
 		{"garden", "python", "1\n%%%\nprint(42)", "passed\npassed\n42\nthe kernel \"garden\" is not installed, so it was replaced..."},
 		{"julia-9", "julia", "1", "unverified the kernel \"julia-9\" is not installed..."},
 		{"dies", "c", "1", "unverified the kernel \"dies\" could not start (...4: no licence)..."},

@@ -2,6 +2,7 @@ package jupyter
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -52,7 +53,7 @@ func (o *capturedOutput) MarshalJSON() ([]byte, error) {
 	if o.fixed != nil {
 		return o.fixed, nil
 	}
-	return json.Marshal(object{"output_type": outcome.Stream, "name": o.stream, "text": o.text.String()})
+	return json.Marshal(outcome.Output{Type: outcome.Stream, Name: o.stream, Text: o.text.String()})
 }
 
 // receive applies a comm message.
@@ -169,17 +170,16 @@ func (w *widgets) capture(m message) bool {
 	return true
 }
 
-// savedOutput is a message as a notebook file holds it, with the keys that outcome.Output drops.
+// savedOutput is a message as nbformat holds it. A cell can print that, so the keys are in its order.
 func savedOutput(m message) json.RawMessage {
-	fields := object{"output_type": m.kind}
-	m.content.ForEach(func(key, value gjson.Result) bool {
-		if key.Str != "transient" {
-			fields[key.Str] = json.RawMessage(value.Raw)
+	saved, _ := json.Marshal(m.kind)
+	saved = append([]byte(`{"output_type":`), saved...)
+	for _, key := range []string{"metadata", "data", "execution_count", "ename", "evalue", "traceback"} {
+		if value := m.content.Get(key); gjson.Valid(value.Raw) {
+			saved = fmt.Appendf(saved, ",%q:%s", key, value.Raw)
 		}
-		return true
-	})
-	saved, _ := json.Marshal(fields) // nil if the kernel sent broken JSON
-	return saved
+	}
+	return append(saved, '}')
 }
 
 func (w *widgets) touch(widget *model) {

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"nbcheck/internal/diag"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/sandbox"
 )
@@ -76,7 +77,10 @@ func (c *Child) Watch(ctx context.Context, result *outcome.Result, limit time.Du
 		stopped := c.Await(ctx, interruptGrace, handle)
 		if stopped && result.Error != nil {
 			fatal.At = result.Error.At
-			fatal.Detail = strings.TrimSuffix(result.Error.Detail, "KeyboardInterrupt\n")
+			fatal.Detail = strings.TrimSuffix(result.Error.Detail, result.Error.Type+"\n")
+		} else if last := len(result.Findings) - 1; last >= 0 && result.Findings[last].Rule == diag.ShellCommandFailed {
+			// IPython passes the signal on to a !command, which has not failed by itself.
+			fatal.At, result.Findings = result.Findings[last].Location, result.Findings[:last]
 		}
 		fatal.Text = fmt.Sprintf("timed out after %s; speed it up, or allow more with --timeout", limit)
 		if stopped && c.OutlivesTimeout {

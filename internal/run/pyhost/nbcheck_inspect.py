@@ -10,17 +10,23 @@ import json  # noqa: E402
 
 
 def editable_folders():  # type: () -> list[str]  # noqa: ANN201
-    """Return the source folders of editable installs, which an import hook may serve."""
-    from urllib.parse import unquote
-
+    """Return the source folders of editable installs. Those that are out of sight are not on sys.path."""
     folders = []
     for entry in filter(os.path.isdir, sys.path):
         for name in os.listdir(entry):
-            origin = os.path.join(entry, name, "direct_url.json")
-            if name.endswith(".dist-info") and os.path.isfile(origin):
-                with open(origin, "rb") as file:
+            path = os.path.join(entry, name)
+            if name.endswith(".pth") and os.path.isfile(path):
+                with open(path, encoding="utf-8-sig", errors="replace") as lines:
+                    named = [
+                        line.rstrip() for line in lines if not line.startswith(("#", "import ", "import\t"))
+                    ]
+                folders += [os.path.normpath(os.path.join(entry, line)) for line in named if line]
+            elif name.endswith(".dist-info") and os.path.isfile(path + "/direct_url.json"):
+                with open(path + "/direct_url.json", "rb") as file:
                     install = json.load(file)
                 if install.get("dir_info", {}).get("editable"):
+                    from urllib.parse import unquote
+
                     folders.append(unquote(install["url"].removeprefix("file://")))
     return folders
 

@@ -82,10 +82,10 @@ func (p *Process) Absorb(result *outcome.Result, message Message) json.RawMessag
 		return nil
 	}
 	if reply.Error != nil {
-		result.Error = p.failure(reply.Error)
+		result.Error = p.failure(reply.Error, result.Block)
 	}
 	for _, swallowed := range reply.Swallowed {
-		p.warn(result, swallowed.Kind, p.failure(&swallowed.Error))
+		p.warn(result, swallowed.Kind, p.failure(&swallowed.Error, result.Block))
 	}
 	p.last = result
 	return reply.Reply

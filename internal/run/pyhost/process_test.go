@@ -151,7 +151,7 @@ func TestPreloading(t *testing.T) {
 		"xarray.py":      witness + "import threading; threading.Thread(target=threading.Event().wait, daemon=True).start()",
 		"statsmodels.py": witness + "import own",
 		"ipywidgets.py":  "",
-		"own.pth":        testenv.Tree(t, map[string]string{"own.py": ""}),
+		"own.pth":        testenv.Tree(t, map[string]string{"own.py": "", "pyproject.toml": ""}),
 	})
 	for _, test := range []struct{ name, before, module, beside, want string }{
 		{"safe", "", "pandas", "data.csv", "True True kept"},

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 )
 
@@ -19,18 +20,20 @@ type exception struct {
 type frame struct {
 	Block      *int // indexes Doc.Blocks; nil outside the document
 	File, Code string
-	Line       int
+	Cell, Line int // Cell is of another notebook, or 0
 	Name       string
 	Times      int
 	Omitted    int // this stands for so many frames
 }
 
-// failure turns an exception into an error whose frames are at their real lines.
-func (p *Process) failure(e *exception) *outcome.Error {
+// failure turns an exception into an error whose frames are at their real lines. It is placed at
+// the innermost frame in the running block, or if there is none, in the document.
+func (p *Process) failure(e *exception, running *notebook.Block) *outcome.Error {
 	failure := &outcome.Error{Type: e.Type, Bases: e.Bases, Text: p.job.Room.Outside(e.Text)}
+	inRunning := false
 	for _, f := range e.Frames {
-		if at, ok := p.locate(f); ok {
-			failure.At = at
+		if at, ok := p.locate(f); ok && (!inRunning || p.job.Doc.Blocks[*f.Block] == running) {
+			failure.At, inRunning = at, p.job.Doc.Blocks[*f.Block] == running
 		}
 	}
 	failure.Detail = p.job.Room.Outside(p.traceback(e))
@@ -76,12 +79,15 @@ func (p *Process) frameText(f frame) string {
 	if f.Omitted > 0 {
 		return fmt.Sprintf("  [%d more frames]\n", f.Omitted)
 	}
-	place := fmt.Sprintf("%s:%d", p.host.Shown(p.job.Room.Outside(f.File)), f.Line)
+	file := p.host.Shown(p.job.Room.Outside(f.File))
+	place := fmt.Sprintf("%s:%d", file, f.Line)
 	if at, ok := p.locate(f); ok {
 		place, f.Code = fmt.Sprintf("%s:%d", p.host.Shown(at.Path), at.Line), strings.TrimSpace(at.Excerpt)
 		if at.Cell > 0 {
 			place += fmt.Sprintf(" (cell %d, line %d)", at.Cell, at.CellLine)
 		}
+	} else if f.Cell > 0 {
+		place = fmt.Sprintf("%s (cell %d, line %d)", file, f.Cell, f.Line)
 	}
 	text := "  " + place
 	if f.Name != "" && f.Name != "<module>" {

@@ -8,13 +8,16 @@ from __future__ import annotations
 
 import asyncio
 import base64
+import importlib.util
 import inspect
+import json
 import os
 import queue
 import sys
+import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -105,6 +108,8 @@ def _init_kernel() -> None:
         user_ns=app.user_ns,
     )
     del modules["debugpy"]
+    if importlib.util.find_spec("debugpy"):
+        sys.breakpointhook = lambda: None  # like debugpy's, while no debugger is attached
     app.kernel.shell_channel_thread = SimpleNamespace(parent_thread=threading.main_thread())
     app.kernel._execute_sleep = 0  # the pipe keeps messages in order
     app.displayhook.get_execution_count = lambda: app.kernel.execution_count
@@ -117,13 +122,13 @@ def importing() -> Any:
 
 def main() -> None:
     _move_in(app.shell)
+    _write_connection_file()
     app.session.pid = os.getpid()
-    app.session.check_pid = False  # the pipe is safe to use from a fork
-    stock.capture_descriptors()
     threading.Thread(target=app.iopub_thread.run_timers, name="IOPub", daemon=True).start()
     app.init_signal()
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
+    stock.begin(app, loop)
     app.io_loop = app.kernel.io_loop = IOLoop.current()
     serving = loop.create_task(_serve(app.kernel))
     while not serving.done():
@@ -146,9 +151,28 @@ def _move_in(shell: Any) -> None:
             shell.db = type(shell.db)(os.path.join(profile, "db"))
 
 
+def _write_connection_file() -> None:
+    """Libraries ask for this file to learn whether they are in a kernel. It names no socket."""
+    descriptor, path = tempfile.mkstemp(".json")
+    os.write(descriptor, json.dumps({"transport": "ipc", "ip": "", "key": ""}).encode())
+    os.close(descriptor)
+    app.connection_file = sys.argv[2] = path
+
+
+async def _requests() -> AsyncIterator[dict[str, Any]]:
+    """Yield nbcheck's requests. The event loop runs while none is waiting, as in Jupyter."""
+    loop = asyncio.get_running_loop()
+    while True:
+        waiting = asyncio.Event()
+        loop.add_reader(channel.REQUESTS, waiting.set)
+        await waiting.wait()
+        loop.remove_reader(channel.REQUESTS)
+        yield host.next_request()
+
+
 async def _serve(kernel: Any) -> None:
     try:
-        async for request in watch.requests():
+        async for request in _requests():
             message = app.session.msg(request["header"]["msg_type"], request["content"])
             message["msg_id"] = message["header"]["msg_id"] = request["header"]["msg_id"]
             message.update(metadata=request["metadata"], buffers=[])
@@ -159,6 +183,9 @@ async def _serve(kernel: Any) -> None:
                 handled = kernel.shell_handlers[message["msg_type"]](None, [b""], message)
                 if inspect.isawaitable(handled):
                     await handled
+            except (Exception, KeyboardInterrupt) as error:  # from the kernel, which outlives it
+                if message["msg_type"] == "execute_request":
+                    host.reply(error)
             finally:
                 kernel.post_handler_hook()
     finally:

@@ -7,6 +7,8 @@ import os
 import sys
 from typing import Any
 
+import nbcheck_channel as channel
+import nbcheck_host as host
 import nbcheck_watch as watch
 import zmq
 from ipykernel import kernelapp
@@ -36,18 +38,18 @@ def prepare(args: list[str]) -> None:
     watch.Watch(app.kernel)
 
 
-def capture_descriptors() -> None:
+def begin(kernel_app: Any, loop: asyncio.AbstractEventLoop) -> None:
+    """Do what must wait until the process is the document's."""
+    kernel_app.session.check_pid = False  # a fork may display, as both transports allow
     streams: list[Any] = [sys.stdout, sys.stderr]
     for stream in streams:
         stream.capture()
+    watch.watch_loop(loop)
 
 
 def main() -> None:
-    async def wait_for_finish() -> None:
-        async for _ in watch.requests():
-            pass
-
-    capture_descriptors()
-    finishing = asyncio.get_event_loop().create_task(wait_for_finish())
+    loop = asyncio.get_event_loop()
+    begin(app, loop)
+    loop.add_reader(channel.REQUESTS, host.next_request)  # the only request is to finish
     app.start()
-    finishing.get_loop().run_until_complete(finishing)  # exit() has stopped the loop
+    host.next_request()  # exit() has stopped the loop

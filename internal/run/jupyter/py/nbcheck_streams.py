@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 import select
 import threading
 from contextlib import suppress
@@ -20,6 +21,8 @@ _PIECE = 1 << 18
 # So much of what waits to be sent is echoed to nbcheck, which shows it if the kernel dies first.
 _ECHO = 2000
 _SENT = b"\0"
+# The surrogates that stand for no byte, and that no message can hold.
+_UNSENDABLE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 
 lock = threading.RLock()
 os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
@@ -85,6 +88,8 @@ class OutStream(iostream.OutStream):  # type: ignore[misc, unused-ignore]
         return bool(data)
 
     def _append(self, string: str) -> None:
+        if not string.isascii():
+            string = _UNSENDABLE.sub("\ufffd", string)
         if self._unsent < _ECHO:
             self._echo(string[:_ECHO].encode(errors="replace"))
         for start in range(0, len(string), _PIECE):

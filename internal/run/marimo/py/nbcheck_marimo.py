@@ -20,7 +20,6 @@ def main() -> None:
     requests = host.requests()
     request = next(requests)
     host.watch_tasks()
-    host.watch_finalizers()
     notebook = Notebook(request, requests)
     try:
         kernel = notebook.kernel = marimo_kernel.start(request, notebook)

@@ -6,7 +6,7 @@ import itertools
 import linecache
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from types import FrameType, TracebackType
+from types import CodeType, FrameType, TracebackType
 from typing import Any
 
 _MAX_TEXT = 16_000
@@ -16,6 +16,18 @@ _MACHINERY = ("<nbcheck_", "<frozen importlib", "<decorator-gen-")
 
 # By code file name: the block's index, and the block's line for each line of the code.
 sources: dict[str, tuple[int, Sequence[int] | None]] = {}
+# Likewise for the cells of other files: the path, the cell's number or 0, and the lines.
+elsewhere: dict[str, tuple[str, int, Sequence[int]]] = {}
+_names: dict[int, tuple[CodeType, str]] = {}  # by id, which holding the code keeps unique
+
+
+def name_code(code: CodeType, block: int, lines: Sequence[int]) -> None:
+    """Map code, and the functions within it, whose file name other code shares."""
+    name = f"<code {id(code)}>"
+    sources[name], _names[id(code)] = (block, lines), (code, name)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            name_code(constant, block, lines)
 
 
 def describe(error: BaseException, seen: set[int] | None = None) -> dict[str, Any]:
@@ -36,12 +48,13 @@ def describe(error: BaseException, seen: set[int] | None = None) -> dict[str, An
         places.append((error.filename, error.lineno, ""))
         text = str(error.msg)
     bases = [base.__name__ for base in type(error).__mro__[1:-1]]
+    notes = getattr(error, "__notes__", ())
     grouped = "BaseExceptionGroup" in [type(error).__name__, *bases]
     return {
         "type": type(error).__name__,
         "bases": bases,
         "text": text,
-        "notes": [_text(note) for note in getattr(error, "__notes__", ())],
+        "notes": [_text(note) for note in (notes if isinstance(notes, (list, tuple)) else [notes])],
         "frames": _frames(places),
         "cause": related([error.__cause__]),
         "context": related([None if error.__suppress_context__ else error.__context__]),
@@ -51,12 +64,18 @@ def describe(error: BaseException, seen: set[int] | None = None) -> dict[str, An
 
 def describe_stack(frame: FrameType | None) -> dict[str, Any]:
     """Return the document's frames on a live stack, in the shape of an exception."""
-    places = []
+    places = [(_file(each.f_code), each.f_lineno, each.f_code.co_name) for each in callers(frame)]
+    return {"frames": _frames([place for place in reversed(places) if place[0] in sources])}
+
+
+def callers(frame: FrameType | None) -> Iterator[FrameType]:
     while frame:
-        if frame.f_code.co_filename in sources:
-            places.append((frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name))
+        yield frame
         frame = frame.f_back
-    return {"frames": _frames(places[::-1])}
+
+
+def _file(code: CodeType) -> str:
+    return _names[id(code)][1] if id(code) in _names else code.co_filename
 
 
 def point_at_awaits(interrupt: BaseException, tasks: Iterable[Any]) -> None:
@@ -89,7 +108,7 @@ def _places(traceback: TracebackType | None) -> Iterator[tuple[str, int, str]]:
     while traceback:
         code = traceback.tb_frame.f_code
         if not code.co_filename.startswith(_MACHINERY):
-            yield code.co_filename, traceback.tb_lineno or code.co_firstlineno, code.co_name
+            yield _file(code), traceback.tb_lineno or code.co_firstlineno, code.co_name
         traceback = traceback.tb_next
 
 
@@ -106,10 +125,12 @@ def _frames(places: list[tuple[str, int, str]]) -> list[dict[str, Any]]:
 
 def _frame(file: str, line: int, name: str, times: int) -> dict[str, Any]:
     frame: dict[str, Any] = {"line": line, "name": name, "times": times}
-    if file not in sources:
+    if file in sources:
+        frame["block"], lines = sources[file]
+    else:
+        frame["code"] = linecache.getline(file, line).strip()[:200]
         path = os.path.abspath(file) if os.path.isfile(file) else file
-        return {**frame, "file": path, "code": linecache.getline(file, line).strip()[:200]}
-    frame["block"], lines = sources[file]
+        frame["file"], frame["cell"], lines = elsewhere.get(file, (path, 0, None))
     if lines:
         frame["line"] = lines[min(max(line, 1), len(lines)) - 1]
     return frame

@@ -94,25 +94,11 @@ def _task_logged(record: Any) -> bool:
     return True
 
 
-def watch_finalizers() -> None:
-    """Report warnings that are errors where none can be raised, as for a coroutine never awaited."""
-    show = sys.unraisablehook
-
-    def unraisablehook(args: Any) -> None:
-        if isinstance(args.exc_value, Warning):
-            swallowed("finalizer", errors.describe(args.exc_value))
-        show(args)
-
-    sys.unraisablehook = unraisablehook
-
-
 def raise_warnings(allowed: list[dict[str, str]]) -> None:
     """Turn warnings into errors, but for those that the config allows."""
     warnings.simplefilter("error")
     # The kernel's own warnings are not the document's to fix.
-    kernel = (
-        r"(IPython|ipykernel|jupyter_\w+|traitlets|tornado|zmq|pexpect|pty|marimo|nbcheck_\w+)\b"
-    )
+    kernel = r"(IPython|ipykernel|jupyter_\w+|traitlets|tornado|zmq|pexpect|pty|marimo|nbcheck_\w+)\b"
     for category in DeprecationWarning, PendingDeprecationWarning, ResourceWarning:
         warnings.filterwarnings("ignore", category=category, module=kernel)
     warnings.filterwarnings("default", message="To exit: use", module=kernel)
@@ -134,8 +120,18 @@ def begin(hook_config: Any) -> None:
         show(args)
 
     threading.excepthook = excepthook
+    sys.unraisablehook = _unraisable
     if hook:
         hook.start(hook_config)
+
+
+def _unraisable(args: Any) -> None:
+    """Report an error in the document's own finalizer, or a warning that was to be an error."""
+    if isinstance(args.exc_value, Exception):
+        error = errors.describe(args.exc_value)
+        if isinstance(args.exc_value, Warning) or any("block" in frame for frame in error["frames"]):
+            swallowed("finalizer", error)
+    sys.__unraisablehook__(args)
 
 
 def _finish() -> NoReturn:

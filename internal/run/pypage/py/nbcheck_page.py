@@ -25,7 +25,6 @@ def prepare(args: list[str]) -> None:
 
 def main() -> None:
     sys.path.insert(0, os.getcwd())
-    host.watch_finalizers()
     page = Page()
     for request in host.requests():
         if request["fresh"]:
