@@ -29,6 +29,7 @@ import nbcheck_stock as stock
 import nbcheck_streams as streams
 import nbcheck_watch as watch
 from ipykernel.iostream import IOPubThread
+from IPython.lib.pretty import pretty
 from tornado.ioloop import IOLoop
 
 # The steps of IPKernelApp.initialize that need a socket or a connection file.
@@ -89,6 +90,15 @@ def prepare(args: list[str]) -> None:
     watch.Watch(app.kernel)
     for module in _SUBMODULES:
         __import__(module)
+    _rehearse(app.shell)
+
+
+def _rehearse(shell: Any) -> None:
+    """Do once the imports and pattern compiling that each fork's first cell would repeat."""
+    __import__("tornado.platform.asyncio")
+    getattr(shell, "logger", None)
+    shell.input_transformer_manager.transform_cell("x = f(1)\n")
+    pretty({"x": [1.0, None]})
 
 
 def _init_kernel() -> None:
