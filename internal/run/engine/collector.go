@@ -14,6 +14,7 @@ import (
 // Limits on the output that is kept.
 const (
 	BlockOutputLimit    = 32 << 20
+	streamLimit         = 8 << 20 // text is cut sooner: it grows by doubling, and nobody reads so much
 	documentOutputLimit = 64 << 20
 	assuredOutput       = 256 << 10 // a block keeps this much even when its document is over the limit
 	keptTail            = 4 << 10   // of what is cut, the end is kept: errors are printed last
@@ -29,6 +30,7 @@ type Collector struct {
 	outputs []*outcome.Output
 	open    *strings.Builder // the text of the last output, while that is a stream
 	size    int
+	printed int // the part of size that is text
 
 	cutBytes int64
 	cutSum   uint32 // so that a snapshot notices a change in what was cut
@@ -103,7 +105,7 @@ func (w streamWriter) Write(text []byte) (int, error) {
 func (c *Collector) write(name string, text []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if fits := text[:min(len(text), c.room())]; len(fits) > 0 {
+	if fits := text[:min(len(text), c.room(), max(streamLimit-c.printed, 0))]; len(fits) > 0 {
 		if c.open == nil || c.outputs[len(c.outputs)-1].Name != name {
 			c.outputs, c.open = append(c.outputs, &outcome.Output{Type: outcome.Stream, Name: name}), &strings.Builder{}
 			c.keep(outputOverhead)
@@ -112,6 +114,7 @@ func (c *Collector) write(name string, text []byte) {
 		c.open.Write(fits)
 		c.outputs[len(c.outputs)-1].Text = c.open.String()
 		c.keep(len(fits))
+		c.printed += len(fits)
 		text = text[len(fits):]
 	}
 	c.cutBytes += int64(len(text))
@@ -125,7 +128,7 @@ func (c *Collector) Clear() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.keep(-c.size)
-	c.outputs, c.open, c.cutBytes, c.cutSum, c.cutTail = nil, nil, 0, 0, nil
+	c.outputs, c.open, c.printed, c.cutBytes, c.cutSum, c.cutTail = nil, nil, 0, 0, 0, nil
 }
 
 // Outputs returns what was gathered so far. If any was cut, it ends by saying how much.

@@ -91,14 +91,14 @@ func TestAFloodIsCutAndItsChangesStillShow(t *testing.T) {
 	flood := func(middle string) (*Ledger, []outcome.Output) {
 		ledger, job := page(fences("flood()"))
 		collector := job.Collect(job.Blocks[0])
-		for _, text := range []string{strings.Repeat("x", BlockOutputLimit+1), middle, strings.Repeat("y", keptTail), "the end"} {
+		for _, text := range []string{strings.Repeat("x", streamLimit+1), middle, strings.Repeat("y", keptTail), "the end"} {
 			collector.Add(outcome.Output{Type: outcome.Stream, Name: outcome.Stdout, Text: text})
 		}
 		return ledger, collector.Outputs()
 	}
 	ledger, outputs := flood("a")
 	_, others := flood("b")
-	if len(outputs[0].Text) != BlockOutputLimit || !strings.HasSuffix(outputs[1].Text, "the end") || len(ledger.Run().Notes) != 1 {
+	if len(outputs[0].Text) != streamLimit || !strings.HasSuffix(outputs[1].Text, "the end") || len(ledger.Run().Notes) != 1 {
 		t.Errorf("kept %d bytes, with the notes %q", len(outputs[0].Text), ledger.Run().Notes)
 	}
 	if outputs[1].Text == others[1].Text {

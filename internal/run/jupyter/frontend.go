@@ -93,10 +93,13 @@ func executeRequest(code string, silent bool) request {
 
 // execute sends code, and takes in messages until the kernel is done with it.
 func (f *frontend) execute(ctx context.Context, c *cell, r request) error {
-	for _, update := range append(f.widgets.updates(), r) {
-		if err := f.kernel.send(update); err != nil {
+	for _, update := range f.widgets.updates() {
+		if err := f.kernel.tell(ctx, update); err != nil {
 			return err
 		}
+	}
+	if err := f.kernel.send(r); err != nil {
+		return err
 	}
 	python, result := f.kernel.python, c.result
 	// Over sockets, the reply and the idle status that ends the outputs come in either order.
@@ -158,7 +161,7 @@ func noteError(result *outcome.Result, m message, failed bool) {
 
 // show applies a message from the IOPub channel.
 func (f *frontend) show(c *cell, m message) {
-	id := m.displayID()
+	id := strings.Clone(m.displayID()) // it is kept, and the message is not
 	if id != "" {
 		update := m.output()
 		for _, each := range f.cells {

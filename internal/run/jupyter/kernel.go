@@ -35,6 +35,19 @@ func (k *kernel) send(r request) error {
 	return k.sockets.send(k.sockets.shell, r)
 }
 
+// tell sends a message that has no reply. Over sockets it waits until that is handled: ipykernel 7
+// lets a widget's message overtake others, and their outputs can then go to the wrong request.
+func (k *kernel) tell(ctx context.Context, r request) error {
+	err := k.send(r)
+	if err == nil && k.sockets != nil {
+		k.Await(ctx, startLimit, func(raw pyhost.Message) bool {
+			m := parseMessage(raw.JSON)
+			return m.parent == r.Header.ID && m.idle()
+		})
+	}
+	return err
+}
+
 func (k *kernel) close(ctx context.Context) {
 	if k.python != nil {
 		k.python.Close(ctx)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 
@@ -43,12 +44,13 @@ type message struct {
 	buffers []gjson.Result
 }
 
+// parseMessage keeps data, which can be large, and which must not change afterwards.
 func parseMessage(data []byte) message {
 	var m message
-	gjson.ParseBytes(data).ForEach(func(key, value gjson.Result) bool {
+	gjson.Parse(unsafe.String(unsafe.SliceData(data), len(data))).ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "header":
-			m.kind = value.Get("msg_type").Str
+			m.kind = strings.Clone(value.Get("msg_type").Str)
 		case "parent_header":
 			m.parent = value.Get("msg_id").Str
 		case "content":
@@ -78,9 +80,9 @@ func (m message) output() outcome.Output {
 	output := outcome.Output{Type: outcome.OutputType(m.kind)}
 	switch output.Type {
 	case outcome.Stream:
-		output.Name, output.Text = m.content.Get("name").Str, m.content.Get("text").Str
+		output.Name, output.Text = strings.Clone(m.content.Get("name").Str), m.content.Get("text").Str
 	case outcome.ErrorOutput:
-		output.ErrorName, output.ErrorValue = m.content.Get("ename").Str, m.content.Get("evalue").Str
+		output.ErrorName, output.ErrorValue = strings.Clone(m.content.Get("ename").Str), strings.Clone(m.content.Get("evalue").Str)
 	default:
 		output.Data = map[string]json.RawMessage{}
 		m.content.Get("data").ForEach(func(key, value gjson.Result) bool {

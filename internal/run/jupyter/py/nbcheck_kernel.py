@@ -172,11 +172,16 @@ def _write_connection_file() -> None:
 async def _requests() -> AsyncIterator[dict[str, Any]]:
     """Yield nbcheck's requests. The event loop runs while none is waiting, as in Jupyter."""
     loop = asyncio.get_running_loop()
+
+    def wake(waiting: asyncio.Event) -> None:
+        # At once: nest_asyncio breaks a loop that has a second callback due when it is applied.
+        loop.remove_reader(channel.REQUESTS)
+        waiting.set()
+
     while True:
         waiting = asyncio.Event()
-        loop.add_reader(channel.REQUESTS, waiting.set)
+        loop.add_reader(channel.REQUESTS, wake, waiting)
         await waiting.wait()
-        loop.remove_reader(channel.REQUESTS)
         yield host.next_request()
 
 
