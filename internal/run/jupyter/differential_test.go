@@ -42,6 +42,16 @@ func TestSameOutputsAsNbclient(t *testing.T) {
 	t.Run("ipykernel 6", func(t *testing.T) { differential(t, testenv.NewestPython(t), files, core) })
 }
 
+// The hazards in the differential test mean something only if imports really are preloaded.
+func TestPreloadedKernelsDrawTheirOwnNumbers(t *testing.T) {
+	const cells = "import numpy.random, sys\nprint('numpy' in sys.modules['nbcheck_preload']._sought, numpy.random.random())"
+	b := newBench(t, testenv.Tree(t, map[string]string{"nb.ipynb": pythonNotebook(cells)}), nil)
+	draw := func() string { return outcome.Printed(b.run(b.read("nb.ipynb")).Results[0].Outputs, outcome.Stdout) }
+	if first, second := draw(), draw(); first == second || !strings.HasPrefix(first, "True 0.") {
+		t.Errorf("got %q and %q", first, second)
+	}
+}
+
 // environment returns a Python that has the test environment's packages and those under env/.
 func environment(t *testing.T, files map[string]string) string {
 	dir := t.TempDir()

@@ -139,7 +139,7 @@ func (e *Engine) locate(ctx context.Context, job *engine.Job) (*kernelspec, erro
 
 // startStock starts ipykernel as Jupyter does.
 func (e *Engine) startStock(ctx context.Context, job *engine.Job, launch pyhost.Launch) (*kernel, error) {
-	s, err := newSockets(job.Room)
+	s, err := newSockets(job)
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +160,7 @@ func (e *Engine) startSpec(ctx context.Context, job *engine.Job, spec *kernelspe
 		}
 		env = append(spec.python.Env(), env...)
 	}
-	s, err := newSockets(job.Room)
+	s, err := newSockets(job)
 	if err != nil {
 		return nil, err
 	}

@@ -19,8 +19,8 @@ import (
 
 	"github.com/go-zeromq/zmq4"
 
+	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/pyhost"
-	"nbcheck/internal/sandbox"
 )
 
 // With the ipc transport, a "port" is the suffix of a socket's path. Unix sockets work on every
@@ -33,7 +33,10 @@ const (
 	heartbeatPort
 )
 
-const delimiter = "<IDS|MSG>"
+const (
+	delimiter      = "<IDS|MSG>"
+	longestAddress = 100 // a socket's path has 104 bytes on macOS, for this, the port and a NUL
+)
 
 // sockets is the client's side of the Jupyter wire protocol.
 type sockets struct {
@@ -46,14 +49,18 @@ type sockets struct {
 	cancel                       context.CancelFunc
 }
 
-// newSockets writes a connection file for a kernel in a room.
-func newSockets(room *sandbox.Room) (*sockets, error) {
-	outside, inside := room.Exchange()
+// newSockets writes a connection file for a job's kernel.
+func newSockets(job *engine.Job) (*sockets, error) {
+	outside, inside := job.Room.Exchange()
 	name := "k" + rand.Text()[:6] // a group's kernels share the room
 	s := &sockets{file: filepath.Join(inside, name+".json"), base: filepath.Join(outside, name), key: []byte(rand.Text())}
 	s.life, s.cancel = context.WithCancel(context.Background())
+	address := filepath.Join(inside, name)
+	if relative, err := filepath.Rel(job.Room.Inside(job.Dir()), address); len(address) > longestAddress && err == nil {
+		address = relative
+	}
 	connection, _ := json.Marshal(object{
-		"transport": "ipc", "ip": filepath.Join(inside, name), "key": string(s.key), "signature_scheme": "hmac-sha256",
+		"transport": "ipc", "ip": address, "key": string(s.key), "signature_scheme": "hmac-sha256",
 		"shell_port": shellPort, "iopub_port": iopubPort, "stdin_port": stdinPort, "control_port": controlPort, "hb_port": heartbeatPort,
 	})
 	return s, os.WriteFile(s.base+".json", connection, 0o600)
@@ -95,10 +102,9 @@ func (s *sockets) dial(socket zmq4.Socket, port int) error {
 	for pause := time.Millisecond; s.life.Err() == nil; pause = min(pause+time.Millisecond/10, 50*time.Millisecond) {
 		// Jupyter puts a dash before the port; many kernels put the colon that tcp has.
 		for _, format := range []string{"%s-%d", "%s:%d"} {
-			path := fmt.Sprintf(format, s.base, port)
-			// Not a link: confined code must not point nbcheck at a socket outside.
-			if info, err := os.Lstat(path); err == nil && info.Mode().Type() == os.ModeSocket {
-				return socket.Dial("ipc://" + path)
+			if address, release, ok := endpoint(fmt.Sprintf(format, s.base, port)); ok {
+				defer release()
+				return socket.Dial(address)
 			}
 		}
 		time.Sleep(pause)

@@ -191,6 +191,8 @@ func TestKernelspecs(t *testing.T) {
 	})
 	t.Setenv("JUPYTER_PATH", specs)
 	t.Setenv("SECRET", "leaked")
+	long := strings.Repeat("long", 30) // more than a socket's path holds
+	t.Setenv("TMPDIR", filepath.Join(testenv.Tree(t, map[string]string{long + "/empty": ""}), long))
 	tests := []struct{ kernel, language, cells, want string }{
 		{"bash", "bash", "x=6\n%%%\necho $((x * 7))\n%%%\n(exit 3)\n%%%\ntrue",
 			"passed\npassed\nfailed [execution-failed 3:0 the kernel reported an error: 3]\nblocked cell 3 failed\n42\nran on the kernel \"bash\"..."},

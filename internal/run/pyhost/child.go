@@ -88,13 +88,23 @@ func (c *Child) Watch(ctx context.Context, result *outcome.Result, limit time.Du
 			return ctx.Err()
 		}
 	case errors.Is(err, errGone):
-		fatal.Text = c.Name + " died: it " + c.exit.String()
+		fatal.Text = c.death()
 	default:
 		return err
 	}
 	c.process.Kill()
 	result.Error, result.Ended = fatal, true
 	return ctx.Err()
+}
+
+func (c *Child) death() string {
+	switch {
+	case c.exit.Cause != "":
+		return c.Name + " " + c.exit.String()
+	case c.exit.Signal == syscall.SIGKILL:
+		return c.Name + " died: it " + c.exit.String() + "; the system may have run out of memory"
+	}
+	return c.Name + " died: it " + c.exit.String()
 }
 
 // Obituary says in one line why the process is gone, or else that it does not answer.

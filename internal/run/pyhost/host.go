@@ -22,7 +22,8 @@ type Host struct {
 	mu           sync.Mutex
 	interpreters map[string]func() (*Interpreter, error)
 	pools        map[*Script]*pool
-	announce     sync.Once
+
+	announce, unforked sync.Once // each is said once
 
 	closing context.Context
 	close   context.CancelFunc

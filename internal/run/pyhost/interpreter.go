@@ -84,7 +84,7 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 
 	var answer struct {
 		Version, Prefix         string
-		Supported               bool
+		Supported, Uncompiled   bool
 		Paths, Editable, Stdlib []string
 	}
 	printed, failure, err := python.ask(ctx, room, h.Config.Root, inspectSource)
@@ -97,6 +97,10 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 	case !answer.Supported:
 		return nil, Lacks("python", "%s is Python %s, and nbcheck needs 3.9 or later; pass --python",
 			h.Shown(python.Path), answer.Version)
+	}
+	if answer.Uncompiled && h.Say != nil {
+		h.Say("%s has no compiled bytecode, and the sandbox keeps none, so imports are slow; install with `uv sync --compile-bytecode`, or run compileall",
+			h.Shown(python.Path))
 	}
 	h.Box.AllowRead(slices.Concat(answer.Paths, answer.Editable)...)
 	python.Version, python.Prefix, python.stdlib = answer.Version, room.Outside(answer.Prefix), answer.Stdlib

@@ -31,6 +31,12 @@ def editable_folders():  # type: () -> list[str]  # noqa: ANN201
     return folders
 
 
+def lacks_bytecode():  # type: () -> bool  # noqa: ANN201
+    """Tell from IPython, which every kernel imports, whether the installer compiled anything."""
+    folders = [os.path.join(entry, "IPython", "core") for entry in sys.path]
+    return any(os.path.isdir(each) and not os.path.isdir(each + "/__pycache__") for each in folders)
+
+
 supported = sys.version_info >= (3, 9)
 description = {
     "version": sys.version.split()[0],
@@ -38,6 +44,7 @@ description = {
     "prefix": sys.prefix,
     "paths": [sys.prefix, getattr(sys, "base_prefix", sys.prefix)] + sys.path,
     "editable": editable_folders() if supported else [],
+    "uncompiled": lacks_bytecode(),
     "stdlib": sorted(getattr(sys, "stdlib_module_names", ["__future__", "math", "os", "sys"])),
 }
 # On a line of its own, as a .pth file or sitecustomize may have printed.

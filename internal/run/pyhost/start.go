@@ -58,12 +58,17 @@ func (h *Host) Start(ctx context.Context, script *Script, job *engine.Job) (*Pro
 	if err != nil {
 		return nil, err
 	}
-	if !h.Cold && job.Room.Forkable() {
-		if process, err := h.fork(ctx, python, script, job); err == nil {
-			return process, nil
-		}
+	if h.Cold || !job.Room.Forkable() {
+		return h.StartCold(ctx, script, job, Launch{Python: python})
 	}
-	return h.StartCold(ctx, script, job, Launch{Python: python})
+	process, whyNot := h.fork(ctx, python, script, job)
+	if whyNot == nil || ctx.Err() != nil {
+		return process, whyNot
+	}
+	if process, err = h.StartCold(ctx, script, job, Launch{Python: python}); err == nil && h.Say != nil {
+		h.unforked.Do(func() { h.Say("Starting Python afresh, which is slower, as it could not be forked: %v", whyNot) })
+	}
+	return process, err
 }
 
 // StartCold runs a script for a job in a fresh interpreter.

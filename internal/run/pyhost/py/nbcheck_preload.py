@@ -66,6 +66,23 @@ def unshare() -> None:
     """Give a fork its own copy of the state that a fresh process would not have in common."""
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed()
+    if "matplotlib" in sys.modules:
+        _move_matplotlib(sys.modules["matplotlib"])
+
+
+def _move_matplotlib(matplotlib: Any) -> None:
+    """Point matplotlib at this room's home: at import it remembers folders in the warm process's."""
+    import inspect
+    from pathlib import Path
+
+    for name in "get_configdir", "get_cachedir":
+        setattr(matplotlib, name, inspect.unwrap(getattr(matplotlib, name)))
+    if tex := sys.modules.get("matplotlib.texmanager"):
+        folder = Path(matplotlib.get_cachedir(), "tex.cache")
+        tex.TexManager._cache_dir, tex.TexManager._texcache = folder, str(folder)  # by its version
+    for styles in "matplotlib.style", "matplotlib.style.core":
+        if folders := getattr(sys.modules.get(styles), "__dict__", {}).get("USER_LIBRARY_PATHS"):
+            folders[0] = os.path.join(matplotlib.get_configdir(), "stylelib")
 
 
 @contextmanager
