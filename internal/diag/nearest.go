@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Nearest returns the candidate that word is most likely a slip for: the closest one, if at most
@@ -15,21 +17,50 @@ func Nearest(word string, candidates iter.Seq[string]) (string, bool) {
 // NearestWithin is Nearest with a given limit on the number of edits. Case is free.
 func NearestWithin(word string, candidates iter.Seq[string], limit int) (string, bool) {
 	target := []rune(strings.ToLower(word))
+	letters := tally(word)
 	best, found := "", false
 	for candidate := range candidates {
-		if candidate == word {
+		if candidate == word || letters.leastEdits(candidate, len(target)) > limit {
 			continue
 		}
 		other := []rune(strings.ToLower(candidate))
-		if max(len(other)-len(target), len(target)-len(other)) > limit {
-			continue
-		}
 		d := editDistance(target, other)
 		if d < limit || d == limit && (!found || candidate < best) {
 			best, found, limit = candidate, true, d
 		}
 	}
 	return best, found
+}
+
+// letters counts a word's characters, in so few classes that it is quick to copy.
+type letters [32]int32
+
+func classOf(r rune) rune {
+	if r >= utf8.RuneSelf {
+		r = unicode.ToLower(r)
+	}
+	return r & 31 // which is blind to case in ASCII
+}
+
+func tally(word string) (counts letters) {
+	for _, r := range word {
+		counts[classOf(r)]++
+	}
+	return counts
+}
+
+// leastEdits bounds the distance from below: each character that the two words do not share costs
+// an edit. It rules out nearly every candidate, in a small part of the time.
+func (l letters) leastEdits(other string, length int) int {
+	shared, size := 0, 0
+	for _, r := range other {
+		class := classOf(r)
+		if l[class]--; l[class] >= 0 {
+			shared++
+		}
+		size++
+	}
+	return max(length, size) - shared
 }
 
 // DidYouMean returns a suggestion to append to a message, or "" when nothing is near.

@@ -49,6 +49,7 @@ def run(shell: Shell, folder: str, cells: list[str]) -> list[str]:
             del sys.modules[name]
     shell.compile.reset_compiler_flags()
     shell.user_ns.clear()
+    shell.user_ns["__name__"] = "__main__"
     shell.init_user_ns()
     return sorted(set(errors))
 
