@@ -17,7 +17,7 @@ import (
 // Checker checks the documents of one project. It is safe for concurrent use.
 type Checker struct {
 	sources  *sources
-	preamble func() *summary
+	preamble func() summary
 }
 
 // New returns a Checker for the project at root. The preamble is code that runs before the first
@@ -25,7 +25,7 @@ type Checker struct {
 func New(root, preamble string) *Checker {
 	return &Checker{
 		sources: newSources(root),
-		preamble: sync.OnceValue(func() *summary {
+		preamble: sync.OnceValue(func() summary {
 			return new(summarizer).summarize(preamble, python.TopLevelAwait)
 		}),
 	}
@@ -34,7 +34,7 @@ func New(root, preamble string) *Checker {
 // cell is a Python block with what it does.
 type cell struct {
 	*notebook.Block
-	*summary
+	summary
 	index  int  // in a marimo graph
 	silent bool // its author asked for no findings; what it binds still counts
 }
@@ -44,8 +44,8 @@ type document struct {
 	*notebook.Document
 	*Checker
 	reporter
-	summarizer *summarizer
-	imports    importChecker
+	work    *workspace
+	imports importChecker
 }
 
 // Check reports syntax errors and every rule on names, in Python blocks and transcripts.
@@ -53,9 +53,9 @@ func (c *Checker) Check(doc *notebook.Document) diag.Verdict {
 	if len(doc.Blocks) == 0 && doc.ModuleCode == nil {
 		return diag.Verdict{}
 	}
-	d := &document{Document: doc, Checker: c, reporter: reporter{doc: doc}, summarizer: newSummarizer()}
-	defer d.summarizer.release()
-	d.imports = importChecker{document: d, folder: filepath.Dir(doc.Path)}
+	d := &document{Document: doc, Checker: c, reporter: reporter{doc: doc}, work: newWorkspace()}
+	defer d.work.release()
+	d.imports = importChecker{document: d, cells: make([]*cell, 0, len(doc.Blocks)), folder: filepath.Dir(doc.Path)}
 	if d.isGraph() {
 		d.checkGraph()
 	} else {
@@ -77,7 +77,8 @@ func isPython(block *notebook.Block) bool {
 func (d *document) read(block *notebook.Block) *cell {
 	markers := &block.Markers
 	excused := markers.Skip || markers.Raises || markers.MayRaise || d.Settings.Skip != ""
-	c := &cell{Block: block, summary: d.summarizer.block(block), silent: excused || markers.Fragment}
+	c := d.work.cells.next()
+	*c = cell{Block: block, summary: d.work.block(block), silent: excused || markers.Fragment}
 	switch {
 	case markers.MayRaise && !markers.Raises:
 		d.unchecked("block", "its notebook allows errors")
@@ -95,7 +96,7 @@ func (d *document) read(block *notebook.Block) *cell {
 // Uses returns the global names that a block binds, and those that it needs from earlier blocks,
 // even if only in a function that it defines. Of a block that does not parse, it guesses.
 func Uses(block *notebook.Block) (binds, reads []string) {
-	s := newSummarizer()
+	s := newWorkspace()
 	defer s.release()
 	events := s.block(block).events
 	bound, sure, seen := map[string]bool{}, map[string]bool{}, map[string]bool{}

@@ -17,7 +17,7 @@ type edge struct {
 // edges returns each cell's dependencies. For marimo any mention counts, even in a function or an
 // annotation. A name with several definitions already has its finding, and makes no edge.
 func (g *graph) edges() [][]edge {
-	all := make([]edge, 0, 4*len(g.cells))
+	all := g.work.links
 	edges := make([][]edge, len(g.cells))
 	linked := make([]int, len(g.cells)) // 1 + the last cell found to depend on each
 	readers := g.readers()
@@ -48,6 +48,7 @@ func (g *graph) edges() [][]edge {
 		}
 		edges[from] = all[first:]
 	}
+	g.work.links = all
 	return edges
 }
 
@@ -76,6 +77,9 @@ func (g *graph) checkCycles() {
 		done
 	)
 	edges := g.edges()
+	if !slices.ContainsFunc(g.work.links, func(e edge) bool { return e.to > e.from }) {
+		return // the cells are in order already
+	}
 	state := make([]uint8, len(edges))
 	var path []edge
 	knotted := 0 // how many edges of the path lie in or before a circle that has been reported

@@ -31,9 +31,9 @@ func isPrivate(name string) bool {
 }
 
 func (d *document) checkGraph() {
-	g := &graph{document: d, definitions: make(map[string]site, 2*len(d.Blocks)), rivals: map[string][]site{}, maybe: map[string]string{}}
+	g := &graph{document: d, definitions: d.work.definitions, cells: make([]*cell, 0, len(d.Blocks)), rivals: map[string][]site{}, maybe: map[string]string{}}
 	if d.ModuleCode != nil {
-		g.module = &cell{Block: &notebook.Block{Code: d.ModuleCode}, summary: d.summarizer.summarize(d.ModuleCode.Value, python.TopLevelAwait)}
+		g.module = &cell{Block: &notebook.Block{Code: d.ModuleCode}, summary: d.work.summarize(d.ModuleCode.Value, python.TopLevelAwait)}
 		if g.module.fault != nil {
 			d.syntaxError(g.module, g.module.fault)
 		}
@@ -43,11 +43,11 @@ func (d *document) checkGraph() {
 			g.add(block)
 		}
 	}
-	ns := &namespace{document: d, graph: g, variables: map[string]*variable{}}
+	ns := &namespace{document: d, graph: g}
 	for _, c := range g.cells {
 		ns.run(c)
 		ns.finish()
-		clear(ns.variables)
+		d.work.forget()
 		ns.misses = ns.misses[:0]
 	}
 	g.checkDefinitions()
@@ -56,7 +56,7 @@ func (d *document) checkGraph() {
 }
 
 func (g *graph) add(block *notebook.Block) {
-	g.summarizer.lazyAnnotations = false // marimo compiles each cell on its own
+	g.work.lazyAnnotations = false // marimo compiles each cell on its own
 	c := g.read(block)
 	c.index, g.cells = len(g.cells), append(g.cells, c)
 	for i := range c.events {

@@ -28,7 +28,7 @@ func (d *document) anywhere() string {
 
 func (ns *namespace) candidates() []string {
 	var names []string
-	for name, v := range ns.variables {
+	for name, v := range ns.work.variables {
 		if v.ever {
 			names = append(names, name)
 		}

@@ -42,8 +42,6 @@ type miss struct {
 type namespace struct {
 	*document
 	graph     *graph // for a marimo cell, which also sees what the others bind
-	variables map[string]*variable
-	spare     []variable
 	doubt     string // why any name may be bound
 	resets    int
 	lastReset site
@@ -51,13 +49,10 @@ type namespace struct {
 }
 
 func (ns *namespace) variable(name string) *variable {
-	v := ns.variables[name]
+	v := ns.work.variables[name]
 	if v == nil {
-		if len(ns.spare) == 0 {
-			ns.spare = make([]variable, 16)
-		}
-		v, ns.spare = &ns.spare[0], ns.spare[1:]
-		ns.variables[name] = v
+		v = ns.work.values.next()
+		ns.work.variables[name] = v
 	}
 	if v.resets != ns.resets {
 		if v.resets = ns.resets; v.bound {
@@ -68,7 +63,7 @@ func (ns *namespace) variable(name string) *variable {
 }
 
 func (ns *namespace) has(name string) bool {
-	v := ns.variables[name]
+	v := ns.work.variables[name]
 	return v != nil && v.bound && v.resets == ns.resets
 }
 
@@ -140,7 +135,7 @@ func bodyOf(events []event) []event {
 // read checks a read. One in a function's body is checked again, as if at top level, if a call to
 // that function is sure to reach it.
 func (ns *namespace) read(at, call site) {
-	v := ns.variables[at.name]
+	v := ns.work.variables[at.name]
 	switch {
 	case at.silent || at.is(unevaluated):
 	case v != nil && v.bound && v.resets == ns.resets:
@@ -196,7 +191,7 @@ func (ns *namespace) finish() {
 		return
 	}
 	for _, m := range ns.misses {
-		v := ns.variables[m.name]
+		v := ns.work.variables[m.name]
 		switch {
 		case ns.reported[m.name]:
 		case m.is(deferred) && m.call.cell == nil && (v.ever || v.lost.event != nil && v.lost.kind == uncatch && v.lost.cell == m.cell):

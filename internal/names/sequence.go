@@ -5,7 +5,7 @@ import "nbcheck/internal/notebook"
 // checkSequence applies the rule of Jupyter and Markdown: one namespace, top to bottom.
 func (d *document) checkSequence() {
 	var ns *namespace
-	d.summarizer.bound = func(name string) bool { return ns.has(name) }
+	d.work.bound = func(name string) bool { return ns.has(name) }
 	for _, block := range d.Blocks {
 		if !isPython(block) {
 			continue
@@ -20,10 +20,11 @@ func (d *document) checkSequence() {
 }
 
 func (d *document) newNamespace() *namespace {
-	ns := &namespace{document: d, variables: make(map[string]*variable, 64)}
-	d.summarizer.lazyAnnotations = false
+	ns := &namespace{document: d}
+	d.work.forget()
+	d.work.lazyAnnotations = false
 	if d.Format == notebook.Markdown {
-		preamble := &summary{events: d.imports.expand(d.preamble().events)}
+		preamble := summary{events: d.imports.expand(d.preamble().events)}
 		ns.run(&cell{Block: new(notebook.Block), summary: preamble, silent: true})
 	}
 	return ns

@@ -112,7 +112,7 @@ func (s *sources) file(path string) *sourceFile {
 			file.open = true
 			return file
 		}
-		summarizer := newSummarizer()
+		summarizer := newWorkspace()
 		defer summarizer.release()
 		switch strings.ToLower(filepath.Ext(path)) {
 		case ".ipynb":
@@ -148,7 +148,7 @@ func readRegular(path string) (string, bool) {
 	return string(content), err == nil
 }
 
-func (f *sourceFile) add(code *summary) {
+func (f *sourceFile) add(code summary) {
 	f.open = f.open || code.fault != nil
 	for _, e := range code.events {
 		switch e.kind {

@@ -2,13 +2,12 @@ package names
 
 import (
 	"strings"
-	"sync"
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/python"
 )
 
-// summarizer turns the blocks of one document into events, which last until it is released.
+// summarizer turns the blocks of one document into events, which last until its workspace is released.
 type summarizer struct {
 	events []event
 	fault  *python.SyntaxError
@@ -19,30 +18,20 @@ type summarizer struct {
 	bound           func(name string) bool // which names hide an automagic; may be nil
 }
 
-var summarizers = sync.Pool{New: func() any { return new(summarizer) }}
-
-func newSummarizer() *summarizer { return summarizers.Get().(*summarizer) }
-
-func (s *summarizer) release() {
-	clear(s.events) // they would keep the file in memory
-	*s = summarizer{events: s.events[:0], locals: s.locals[:0]}
-	summarizers.Put(s)
-}
-
 // collect gathers the events that fill adds.
-func (s *summarizer) collect(fill func()) *summary {
+func (s *summarizer) collect(fill func()) summary {
 	first := len(s.events)
 	s.fault = nil
 	fill()
-	return &summary{events: s.events[first:len(s.events):len(s.events)], fault: s.fault}
+	return summary{events: s.events[first:len(s.events):len(s.events)], fault: s.fault}
 }
 
-func (s *summarizer) summarize(code string, mode python.Mode) *summary {
+func (s *summarizer) summarize(code string, mode python.Mode) summary {
 	return s.collect(func() { s.code(code, setting{mode: mode}) })
 }
 
 // block summarizes a cell or fence.
-func (s *summarizer) block(block *notebook.Block) *summary {
+func (s *summarizer) block(block *notebook.Block) summary {
 	code, in := block.Code.Value, setting{mode: python.TopLevelAwait}
 	if block.IPython {
 		in.mode |= python.IPython

@@ -67,7 +67,8 @@ type statement struct {
 // statements splits Python into top-level statements. If that leaves a string or a bracket open, it
 // starts again and cuts at every line that begins with boundary, so that a fault stays in its cell.
 func statements(code, boundary string) []statement {
-	list, sound := appendStatements(make([]statement, 0, 32), code, 0)
+	// A cell is two statements, and a few more stand around the cells.
+	list, sound := appendStatements(make([]statement, 0, 2*strings.Count(code, boundary)+6), code, 0)
 	if sound {
 		return list
 	}

@@ -3,6 +3,7 @@ package source
 import (
 	"sort"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"nbcheck/internal/diag"
@@ -40,13 +41,14 @@ func (t *Text) column(lineStart, offset int) int {
 	if offset-lineStart <= stride {
 		return characters(t.Value[lineStart:offset]) + 1
 	}
-	t.countsOnce.Do(func() {
-		t.counts = make([]int, len(t.Value)/stride+1)
-		for i := 1; i < len(t.counts); i++ {
-			t.counts[i] = t.counts[i-1] + characters(t.Value[(i-1)*stride:i*stride])
+	index := t.lineIndex()
+	index.countsOnce.Do(func() {
+		index.counts = make([]int, len(t.Value)/stride+1)
+		for i := 1; i < len(index.counts); i++ {
+			index.counts[i] = index.counts[i-1] + characters(t.Value[(i-1)*stride:i*stride])
 		}
 	})
-	before := func(at int) int { return t.counts[at/stride] + characters(t.Value[at-at%stride:at]) }
+	before := func(at int) int { return index.counts[at/stride] + characters(t.Value[at-at%stride:at]) }
 	return before(offset) - before(lineStart) + 1
 }
 
@@ -104,21 +106,36 @@ func (t *Text) LineStart(line int) int {
 	return starts[min(max(line, 1), len(starts))-1]
 }
 
+// lineIndex is what a text knows of its lines, each part from when it is first needed.
+type lineIndex struct {
+	startsOnce, countsOnce sync.Once
+	starts                 []int
+	counts                 []int // of the characters before each stride
+}
+
+func (t *Text) lineIndex() *lineIndex {
+	if t.index.Load() == nil {
+		t.index.CompareAndSwap(nil, new(lineIndex))
+	}
+	return t.index.Load()
+}
+
 func (t *Text) lines() []int {
-	t.linesOnce.Do(func() {
+	index := t.lineIndex()
+	index.startsOnce.Do(func() {
 		value := t.Value
 		if returns := strings.Count(value, "\r"); returns > 0 && returns > strings.Count(value, "\r\n") {
 			// A carriage return alone ends a line too.
 			value = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(value)
 		}
-		t.lineStarts = make([]int, 1, strings.Count(value, "\n")+1)
+		index.starts = make([]int, 1, strings.Count(value, "\n")+1)
 		offset := 0
 		for line := range strings.Lines(value) {
 			offset += len(line)
 			if strings.HasSuffix(line, "\n") {
-				t.lineStarts = append(t.lineStarts, offset)
+				index.starts = append(index.starts, offset)
 			}
 		}
 	})
-	return t.lineStarts
+	return index.starts
 }

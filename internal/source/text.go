@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Text is a file's content, or text derived from other Texts. It is safe for concurrent use.
@@ -18,9 +19,8 @@ type Text struct {
 	pieces []piece
 	derive func(*Builder)
 
-	deriveOnce, linesOnce, countsOnce sync.Once
-	lineStarts                        []int
-	counts                            []int // of the characters before each stride
+	deriveOnce sync.Once
+	index      atomic.Pointer[lineIndex] // apart, since few texts are ever asked for a line
 }
 
 // piece says that the text from at, up to the next piece, stands at offset in from.
