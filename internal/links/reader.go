@@ -36,8 +36,12 @@ func (c *Checker) read(doc *notebook.Document) *reader {
 		}
 	}
 	for _, cell := range doc.Prose {
-		if markdown.MayLink(cell.Value) {
+		external, onlyThose := markdown.WebLinks(cell.Value)
+		if !onlyThose {
 			r.readPage(markdown.Parse(cell, cellDialect))
+		}
+		for _, target := range external {
+			r.countExternal(target)
 		}
 	}
 	// A notebook's anchors cost a parse of every cell, so they are made only if it needs them itself.

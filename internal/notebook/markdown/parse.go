@@ -110,14 +110,7 @@ func (p *Page) path() string {
 	return file.Path()
 }
 
-// MayLink is a cheap test of whether a text can hold a link. A notebook needs none of its
-// Markdown cells parsed for links unless one passes it.
-func MayLink(text string) bool {
-	return strings.Contains(text, "](") || strings.Contains(text, "]:") ||
-		strings.Contains(text, "<") && (mayHoldFacts(text) || strings.Contains(text, ":") || strings.Contains(text, "@"))
-}
-
-// MayAnchor is the same for an id.
+// MayAnchor is a cheap test of whether a text can hold an id.
 func MayAnchor(text string) bool {
 	for line := range strings.Lines(text) {
 		if line = strings.Trim(line, "> \t\n"); line != "" && strings.Trim(line, "=-") == "" {
