@@ -27,8 +27,9 @@ func (d *document) hint(at site, bound func() []string) string {
 	}
 	if len(d.reported) <= maxSuggestions {
 		candidates := append(bound(), localsAt(at)...)
-		if len(at.name) > 3 {
-			candidates = append(candidates, builtinList()...)
+		// There are so many builtins that one is two edits away from most words.
+		if builtin, near := diag.NearestWithin(at.name, strings.FieldsSeq(builtinNames), 1); near && len(at.name) > 3 {
+			candidates = append(candidates, builtin)
 		}
 		if suggestion := diag.DidYouMean(at.name, slices.Values(candidates)); suggestion != "" {
 			return suggestion
@@ -36,8 +37,6 @@ func (d *document) hint(at site, bound func() []string) string {
 	}
 	return "; define or import it"
 }
-
-var builtinList = sync.OnceValue(func() []string { return strings.Fields(builtinNames) })
 
 // localsAt returns the variables of the functions and comprehensions around a site.
 func localsAt(at site) []string {

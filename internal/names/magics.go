@@ -1,7 +1,6 @@
 package names
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -52,7 +51,7 @@ func (s *summarizer) automagic(code piece, in setting) bool {
 		return false
 	}
 	name, rest := piece{line, code.offset + strings.Index(code.text, line)}.cutWord()
-	known := inertMagics(name.text) || activeMagics(name.text) || slices.Contains(s.extensions, name.text)
+	known := inertMagics(name.text) || activeMagics(name.text) || s.extensions[name.text]
 	if !known || !strings.HasPrefix(line, name.text) ||
 		strings.IndexAny(rest.text, "=,") == 0 || s.bound != nil && s.bound(name.text) {
 		return false
@@ -104,7 +103,7 @@ func (m magic) apply() {
 	case "alias", "alias_magic", "load_ext", "reload_ext":
 		_, rest := m.line.cutOptions("lcp:")
 		name, _ := rest.cutWord()
-		m.extensions = append(m.extensions, name.text)
+		firstTime(&m.extensions, name.text)
 	case "aimport":
 		m.aimport()
 	case "script", "bash", "sh", "perl", "ruby", "python", "python2", "python3", "pypy", "cmd", "!", "sx", "system":

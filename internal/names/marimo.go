@@ -22,6 +22,7 @@ type graph struct {
 	maybe       map[string]string // why a name may be bound unseen
 	doubt       string            // why any may
 	deletes     bool              // some cell has a `del`
+	hidden      map[string]site   // see hiddenBinding
 	module      *cell             // the statements outside the cells
 }
 
@@ -32,8 +33,9 @@ func isPrivate(name string) bool {
 
 func (d *document) checkGraph() {
 	g := &graph{document: d, definitions: d.work.definitions, cells: make([]*cell, 0, len(d.Blocks)), rivals: map[string][]site{}, maybe: map[string]string{}}
+	g.module = &cell{Block: &notebook.Block{Code: d.ModuleCode}}
 	if d.ModuleCode != nil {
-		g.module = &cell{Block: &notebook.Block{Code: d.ModuleCode}, summary: d.work.summarize(d.ModuleCode.Value, python.TopLevelAwait)}
+		g.module.summary = d.work.summarize(d.ModuleCode.Value, python.TopLevelAwait)
 		if g.module.fault != nil {
 			d.syntaxError(g.module, g.module.fault)
 		}
@@ -120,17 +122,12 @@ func (g *graph) explain(at site) (string, []diag.Note) {
 		return fmt.Sprintf("`%s` is bound %s, but the setup block runs before every cell; move the binding into it", at.name, other.place(at)),
 			[]diag.Note{other.note("bound here")}
 	}
-	if outside, found := bindingIn(g.module, at.name); found {
+	if other, found := g.hiddenBinding(at.name); found && other.cell == g.module {
 		return fmt.Sprintf("`%s` is bound only at module level, which marimo's cells cannot see; move it into a cell or `with app.setup`", at.name),
-			[]diag.Note{outside.note("bound here, outside every cell")}
-	}
-	if isPrivate(at.name) && len(g.reported) <= maxSuggestions {
-		for _, c := range g.cells {
-			if other, found := bindingIn(c, at.name); found {
-				return fmt.Sprintf("`%s` is private to cell %d, since it starts with an underscore; rename it to share it", at.name, c.Cell),
-					[]diag.Note{other.note("bound here")}
-			}
-		}
+			[]diag.Note{other.note("bound here, outside every cell")}
+	} else if found {
+		return fmt.Sprintf("`%s` is private to cell %d, since it starts with an underscore; rename it to share it", at.name, other.Cell),
+			[]diag.Note{other.note("bound here")}
 	}
 	if slices.Contains(at.Params, at.name) {
 		return fmt.Sprintf("`%s` is listed as a parameter of the cell, which binds nothing in marimo, and no cell binds it%s",
@@ -141,15 +138,21 @@ func (g *graph) explain(at site) (string, []diag.Note) {
 
 func (g *graph) names() []string { return slices.Collect(maps.Keys(g.definitions)) }
 
-func bindingIn(c *cell, name string) (site, bool) {
-	if c == nil {
-		return site{}, false
+// hiddenBinding finds where a name is bound out of other cells' sight: at module level, or privately.
+func (g *graph) hiddenBinding(name string) (site, bool) {
+	if g.hidden == nil {
+		g.hidden = map[string]site{}
+		for _, c := range append([]*cell{g.module}, g.cells...) {
+			for i := range c.events {
+				e := &c.events[i]
+				if _, seen := g.hidden[e.name]; !seen && e.kind == bind && (c == g.module || isPrivate(e.name)) {
+					g.hidden[e.name] = site{c, e}
+				}
+			}
+		}
 	}
-	i := slices.IndexFunc(c.events, func(e event) bool { return e.kind == bind && e.name == name })
-	if i < 0 {
-		return site{}, false
-	}
-	return site{c, &c.events[i]}, true
+	at, found := g.hidden[name]
+	return at, found
 }
 
 // checkDefinitions reports a name once, in the second cell that binds it.

@@ -14,12 +14,19 @@ type summarizer struct {
 	// lazyAnnotations is set by `from __future__ import annotations`, and holds for later blocks.
 	lazyAnnotations bool
 	locals          []local
-	extensions      []string               // the magics that the document has loaded or defined
+	extensions      map[string]bool        // the magics that the document has loaded or defined
 	bound           func(name string) bool // which names hide an automagic; may be nil
 }
 
+// eventsAChunk is when a new array is started. Earlier blocks hold on to the one that their events
+// are in, so growing it without end would keep every size of it in memory.
+const eventsAChunk = 1 << 14
+
 // collect gathers the events that fill adds.
 func (s *summarizer) collect(fill func()) summary {
+	if len(s.events) > eventsAChunk {
+		s.events = make([]event, 0, eventsAChunk+eventsAChunk/8)
+	}
 	first := len(s.events)
 	s.fault = nil
 	fill()
