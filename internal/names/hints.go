@@ -83,10 +83,11 @@ const usualAliases = `alt=altair dd=dask.dataframe go=plotly.graph_objects gpd=g
 
 const usualModules = `argparse asyncio base64 collections contextlib csv cv2 dataclasses datetime duckdb functools glob
 	hashlib heapq httpx inspect io itertools jax json logging marimo math matplotlib numpy operator os pandas pathlib
-	pickle pytest random re requests scipy shutil sklearn sqlite3 statistics subprocess sympy sys tempfile textwrap
+	pickle polars pyspark pytest random re requests scipy shutil sklearn sqlite3 statistics subprocess sympy sys tempfile textwrap
 	threading time torch typing urllib uuid warnings yaml`
 
 const usualMembers = `pathlib Path
+	abc ABC abstractmethod
 	collections Counter OrderedDict defaultdict deque namedtuple
 	collections.abc Callable Iterable Iterator Mapping Sequence
 	dataclasses dataclass
@@ -100,5 +101,5 @@ const usualMembers = `pathlib Path
 	pprint pprint
 	pydantic BaseModel
 	tqdm tqdm
-	typing Annotated Any Dict List Literal NamedTuple Optional Protocol Set Tuple TypeVar TypedDict Union
+	typing Annotated Any Dict Final List Literal NamedTuple Optional Protocol Set Tuple TypeVar TypedDict Union
 	IPython.display HTML Markdown`

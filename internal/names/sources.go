@@ -154,6 +154,10 @@ func (f *sourceFile) add(code summary) {
 		switch e.kind {
 		case bind, maybeBind:
 			f.names[strings.Clone(e.name)] = true
+		case unbind:
+			if !e.is(deferred | conditional) {
+				delete(f.names, e.name)
+			}
 		case read:
 			f.open = f.open || e.name == "__path__"
 		case export:
