@@ -3,7 +3,6 @@
 package pagetest
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
+	"nbcheck/internal/sandbox/confine"
 )
 
 // Setup says how pages are run.
@@ -23,7 +23,8 @@ type Setup struct {
 	Host    engine.Host
 	Engine  func(*engine.Host) engine.Engine
 	Uses    engine.Uses
-	Timeout time.Duration
+
+	backend confine.Backend // default: the best that holds
 }
 
 // Run runs pages as one command does, and returns what came of each.
@@ -35,7 +36,7 @@ func (s Setup) Run(t *testing.T, pages ...string) []*outcome.Run {
 	if s.Uses == nil {
 		s.Uses = func(*notebook.Block) (binds, reads []string) { return nil, nil }
 	}
-	box, err := sandbox.Open(t.Context(), sandbox.Policy{Project: s.Root})
+	box, err := sandbox.Open(t.Context(), sandbox.Policy{Project: s.Root, Backend: s.backend})
 	must(t, err)
 	defer box.Close()
 	s.Host.Box, s.Host.Config, s.Host.Say = box, &config.Config{Root: s.Root}, t.Logf
@@ -46,7 +47,7 @@ func (s Setup) Run(t *testing.T, pages ...string) []*outcome.Run {
 	var jobs []*engine.Job
 	for _, page := range pages {
 		doc := notebook.Read(filepath.Join(s.Root, "page.md"), page, notebook.Options{})
-		ledger := engine.NewLedger(doc, cmp.Or(s.Timeout, time.Minute), s.Uses)
+		ledger := engine.NewLedger(doc, time.Minute, s.Uses)
 		var blocks []*notebook.Block
 		for _, block := range doc.Blocks {
 			if block.Markers.Skip || block.Markers.NoRun {
@@ -72,9 +73,21 @@ func (s Setup) Run(t *testing.T, pages ...string) []*outcome.Run {
 
 // Fixtures runs every page in a folder. A block must pass, unless its fence is followed by a line
 // "want STATUS" or "want STATUS: part of the reason". A failure must be reported at the block's
-// line that ends in "here", if it has one.
+// line that ends in "here", if it has one. The pages run in the best sandbox that this machine
+// has, and in the one that it would get without user namespaces.
 func (s Setup) Fixtures(t *testing.T, dir string) {
 	t.Helper()
+	t.Run("best", func(t *testing.T) { s.fixtures(t, dir) })
+	for i, fallback := range confine.Backends() {
+		if i == 0 {
+			continue
+		}
+		s.backend = fallback
+		t.Run(string(fallback), func(t *testing.T) { s.fixtures(t, dir) })
+	}
+}
+
+func (s Setup) fixtures(t *testing.T, dir string) {
 	paths, _ := filepath.Glob(filepath.Join(dir, "*.md"))
 	if len(paths) == 0 {
 		t.Fatalf("no pages in %s", dir)
