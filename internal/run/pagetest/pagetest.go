@@ -19,10 +19,10 @@ import (
 
 // Setup says how pages are run.
 type Setup struct {
-	Root    string // the project; default: an empty one
-	Host    engine.Host
-	Engine  func(*engine.Host) engine.Engine
-	Uses    engine.Uses
+	Root   string // the project; default: an empty one
+	Host   engine.Host
+	Engine func(*engine.Host) engine.Engine
+	Uses   engine.Uses
 
 	backend confine.Backend // default: the best that holds
 }
