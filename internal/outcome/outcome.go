@@ -31,7 +31,11 @@ type Run struct {
 	Widgets  json.RawMessage   // final widget state by model id, as in a notebook's metadata
 	Files    map[string][]byte // the declared outputs that it wrote, by path from the project's root
 	Findings []diag.Finding    // about no single block
+	Folders  Folders
 }
+
+// Folders is where code saw the project, its home and its temporary files, which differs by run.
+type Folders struct{ Project, Home, Temp string }
 
 // Result is what came of one block.
 type Result struct {

@@ -212,6 +212,8 @@ func (r *Runner) runDocument(ctx context.Context, p *plan, room *sandbox.Room) e
 	err := engines.Wait()
 	run := p.ledger.Run()
 	run.Duration = time.Since(began)
+	run.Folders.Project = room.Inside(r.options.Policy.Project)
+	run.Folders.Home, run.Folders.Temp = room.Folders()
 	if outputs := p.doc.Settings.Outputs; err == nil && len(outputs) > 0 {
 		run.Files, err = room.Collect(outputs)
 	}

@@ -159,6 +159,15 @@ func (r *Room) Outside(text string) string {
 	return strings.ReplaceAll(text, r.view.Copy, r.box.policy.Project)
 }
 
+// Folders returns the home and the temporary folder that code sees. An unconfined room has no home
+// of its own.
+func (r *Room) Folders() (home, temp string) {
+	if !r.box.confined() {
+		return "", os.TempDir()
+	}
+	return r.part(confine.Home), r.part(confine.Temp)
+}
+
 // Exchange is a folder with a short path that both nbcheck and confined code can write.
 func (r *Room) Exchange() (outside, inside string) {
 	return r.view.Outside(confine.Exchange), r.part(confine.Exchange)

@@ -26,8 +26,9 @@ import (
 type Builder struct {
 	settings config.SnapshotRules
 	rules    *normal.Rules
-	roots    []string // the names of the checkout, the longest first
 	mask     func(string) string
+
+	root, resolvedRoot string
 }
 
 // NewBuilder compiles a project's rules. What mask takes out of a text is never stored.
@@ -37,9 +38,7 @@ func NewBuilder(cfg *config.Config, mask func(string) string) (*Builder, error) 
 		return nil, err
 	}
 	resolved, err := filepath.EvalSymlinks(cfg.Root)
-	roots := slices.Compact([]string{cfg.Root, resolved})
-	slices.SortFunc(roots, func(a, b string) int { return len(b) - len(a) })
-	return &Builder{settings: cfg.Snapshot.Rules, rules: rules, roots: roots, mask: mask}, err
+	return &Builder{settings: cfg.Snapshot.Rules, rules: rules, mask: mask, root: cfg.Root, resolvedRoot: resolved}, err
 }
 
 // RulesDigest identifies the rules that shape a page.

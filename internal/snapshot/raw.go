@@ -49,7 +49,11 @@ func DecodeRaw(data []byte, objects object.Set) (*Raw, error) {
 // Record takes the outputs of a run. That of an .html document has no results.
 func (b *Builder) Record(run *outcome.Run) (*Raw, error) {
 	var failed error
-	redact := b.rules.Redactor(b.roots, &failed)
+	folders := map[string]string{strings.TrimSuffix(run.Folders.Temp, "/"): "/tmp", run.Folders.Home: "$HOME"}
+	for _, root := range []string{b.root, b.resolvedRoot, run.Folders.Project} {
+		folders[root] = "$PROJECT"
+	}
+	redact := b.rules.Redactor(folders, &failed)
 	r := recorder{objects: object.Set{}, widgets: gjson.ParseBytes(run.Widgets).Map(), redact: func(text string) string { return redact(b.mask(text)) }}
 	raw := &Raw{Objects: r.objects}
 	if doc := run.Document; doc.Format == notebook.HTML {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -66,9 +67,12 @@ func Compile(settings config.SnapshotRules, project fs.FS) (*Rules, error) {
 	return r, nil
 }
 
+// edition must rise when a built-in rule changes, so that users are told to replay their baselines.
+const edition = 1
+
 // Digest identifies the rules, wherever they were written.
 func (r *Rules) Digest() string {
-	text := []byte(r.written)
+	text := fmt.Append(nil, edition, r.written)
 	for _, list := range [][]*Replacement{r.secrets, r.replacements} {
 		for _, replacement := range list {
 			text = fmt.Appendf(text, "%q%q%d", replacement.pattern.source, replacement.literals, replacement.groups)
@@ -110,11 +114,14 @@ func (r *Rules) readSanitizeFile(project fs.FS, name string) error {
 }
 
 // Redactor returns a function that takes out of raw output what may be stored nowhere: the
-// checkout's own paths, and what the secret rules match. It reports a rule's failure in failed.
-func (r *Rules) Redactor(roots []string, failed *error) func(string) string {
+// paths of this machine's folders, which get the given names, and what the secret rules match. It
+// reports a rule's failure in failed.
+func (r *Rules) Redactor(folders map[string]string, failed *error) func(string) string {
+	// One folder may be in another.
+	paths := slices.SortedFunc(maps.Keys(folders), func(a, b string) int { return len(b) - len(a) })
 	return func(text string) string {
-		for _, root := range roots {
-			text = replacePath(text, root, "$PROJECT")
+		for _, folder := range paths {
+			text = replacePath(text, folder, folders[folder])
 		}
 		for _, secret := range r.secrets {
 			if *failed == nil {
@@ -127,7 +134,7 @@ func (r *Rules) Redactor(roots []string, failed *error) func(string) string {
 
 // replacePath replaces a folder's path where it is neither the tail nor the stem of another.
 func replacePath(text, folder, with string) string {
-	if len(folder) < 2 || !strings.Contains(text, folder) {
+	if len(folder) < 2 || folder == with || !strings.Contains(text, folder) {
 		return text
 	}
 	inName := func(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' || c >= 0x80 }
