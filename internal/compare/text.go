@@ -38,10 +38,14 @@ func Text(want, got string, tolerance Tolerance) bool {
 		} else if i < len(want) && j < len(got) && want[i] == got[j] && runeAt(want, i) == runeAt(got, j) {
 			size := len(runeAt(want, i))
 			i, j = i+size, j+size
-		} else if size := paddingAt(want, i); size > 0 {
+		} else if size := strokeAt(want, i); size > 0 {
 			i, relaid = i+size, true
-		} else if size := paddingAt(got, j); size > 0 {
+		} else if size := strokeAt(got, j); size > 0 {
 			j, relaid = j+size, true
+		} else if isPadding(want, i) {
+			i, relaid = i+1, true
+		} else if isPadding(got, j) {
+			j, relaid = j+1, true
 		} else {
 			return false
 		}
@@ -132,18 +136,18 @@ func inArray(before string) bool {
 	return strings.LastIndexByte(before, '[') > strings.LastIndexByte(before, ']')
 }
 
-// paddingAt returns the size of the character at an offset if it only fills a column: a space that
-// does not part two words, or one more stroke of a rule.
-func paddingAt(text string, at int) int {
-	if at >= len(text) {
-		return 0
-	}
+// strokeAt returns the size of the character at an offset if it is one more stroke of a rule.
+func strokeAt(text string, at int) int {
 	char := runeAt(text, at)
-	if char == " " && (at == 0 || !isWord(text[at-1]) || !startsWord(text[at+1:])) ||
-		strings.Contains("-=_─━═╌", char) && strings.HasSuffix(text[:at], char) && !startsWord(text[at+len(char):]) {
+	if strings.Contains("-=_─━═╌", char) && strings.HasSuffix(text[:at], char) && !startsWord(text[at+len(char):]) {
 		return len(char)
 	}
 	return 0
+}
+
+// isPadding reports whether there is a space at an offset that does not part two words.
+func isPadding(text string, at int) bool {
+	return at < len(text) && text[at] == ' ' && (at == 0 || !isWord(text[at-1]) || !startsWord(text[at+1:]))
 }
 
 func runeAt(text string, at int) string {
