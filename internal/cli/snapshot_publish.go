@@ -31,7 +31,9 @@ func (s *snapshots) publishBaselines(found *survey) error {
 		}
 	}
 	for _, o := range s.orphans(found, p.Remote) {
-		if !s.flags.prune {
+		if o.reason == notBuilt {
+			continue
+		} else if !s.flags.prune {
 			s.note(fmt.Sprintf("%s %s, and the bucket has its baseline; --prune withdraws that", s.shown(filepath.Join(s.config.Root, o.document)), o.reason))
 			continue
 		}

@@ -97,6 +97,9 @@ func isWithin(folder, path string) bool {
 // orphan is a baseline that guards nothing.
 type orphan struct{ document, reason string }
 
+// notBuilt is the reason of a page whose whole site is absent, so that it may well be built again.
+const notBuilt = "has not been built"
+
 // orphans goes through the documents that have a baseline. Of several shards, only the first does.
 func (s *snapshots) orphans(found *survey, recorded []string) []orphan {
 	if s.shardIndex > 1 {
@@ -106,6 +109,7 @@ func (s *snapshots) orphans(found *survey, recorded []string) []orphan {
 	for _, doc := range found.all {
 		present[s.project.Rel(doc.Path)] = doc
 	}
+	built := slices.ContainsFunc(found.all, func(doc *notebook.Document) bool { return doc.Format == notebook.HTML })
 	var orphans []orphan
 	for _, name := range recorded {
 		path := filepath.Join(s.config.Root, name)
@@ -113,6 +117,8 @@ func (s *snapshots) orphans(found *survey, recorded []string) []orphan {
 			continue
 		}
 		switch _, err := os.Stat(path); {
+		case errors.Is(err, fs.ErrNotExist) && !built && notebook.KindOf(name) == notebook.WebPage && s.project.Ignored(path):
+			orphans = append(orphans, orphan{name, notBuilt})
 		case errors.Is(err, fs.ErrNotExist):
 			orphans = append(orphans, orphan{name, "is gone"})
 		case present[name] != nil || notebook.KindOf(name) == notebook.Script && !isDocument(s.project.Load(project.File{Path: path})):
@@ -134,8 +140,12 @@ func (s *snapshots) storedOrphans(found *survey) ([]orphan, error) {
 func (s *snapshots) reportOrphans(found *survey) error {
 	orphans, err := s.storedOrphans(found)
 	for _, o := range orphans {
+		advice := "restore it, or remove the baseline with `nbcheck snapshot --update`"
+		if o.reason == notBuilt {
+			advice = "build it, or delete this manifest"
+		}
 		s.addFinding(diag.Findingf(diag.SnapshotOrphan, s.inStore(store.ManifestFile(o.document)), o.document,
-			"%s has a baseline, and %s; restore it, or remove the baseline with `nbcheck snapshot --update`", o.document, o.reason))
+			"%s has a baseline, and %s; %s", o.document, o.reason, advice))
 		s.addRow(o.document, snapshotRow{State: "orphan", Reason: "the document " + o.reason})
 	}
 	return err

@@ -16,22 +16,35 @@ const defaultWarnSize = 1_000_000
 
 // update is --update and --accept.
 func (s *snapshots) update(found *survey) error {
-	orphans, err := s.storedOrphans(found)
-	if err = errors.Join(err, s.store.Prepare()); err != nil {
+	err := s.store.Prepare()
+	switch {
+	case err != nil:
 		return err
-	}
-	if s.flags.executes() {
-		err = s.runTwice(found.docs)
-	} else {
-		orphans, err = nil, s.replayEach(found.docs, s.recordReplayed)
-	}
-	for _, o := range orphans {
-		if err == nil && s.ctx.Err() == nil {
-			err = s.store.Remove(o.document)
-			s.addRow(o.document, snapshotRow{State: "removed", Reason: "the document " + o.reason})
+	case !s.flags.executes():
+		err = s.replayEach(found.docs, s.recordReplayed)
+	default:
+		if err = s.runTwice(found.docs); err == nil && s.ctx.Err() == nil {
+			err = s.removeOrphans(found)
 		}
 	}
 	return errors.Join(err, s.store.Sweep())
+}
+
+func (s *snapshots) removeOrphans(found *survey) error {
+	recorded, err := s.store.Local()
+	if err != nil {
+		return err
+	}
+	for _, o := range s.orphans(found, recorded) {
+		row := snapshotRow{State: "removed", Reason: "the document " + o.reason}
+		if o.reason == notBuilt {
+			row.State = "kept"
+		} else if err := s.store.Remove(o.document); err != nil {
+			return err
+		}
+		s.addRow(o.document, row)
+	}
+	return nil
 }
 
 // runTwice records each document as soon as a second run has agreed with its first.
@@ -120,8 +133,8 @@ func (s *snapshots) recordReplayed(t *taken) error {
 // recordBaseline writes no byte that it need not, so that git shows only what has changed.
 func (s *snapshots) recordBaseline(t *taken) error {
 	name := t.manifest.Document
-	before, err := s.store.Manifest(s.ctx, name)
-	if err != nil && !store.IsDamaged(err) {
+	var err error
+	if t.manifest.Version, err = s.nextVersion(name); err != nil {
 		return err
 	}
 	old, oldSnapshot, err := s.soundBaseline(name)
@@ -145,11 +158,6 @@ func (s *snapshots) recordBaseline(t *taken) error {
 	if sameRules {
 		recorded = c.KeepUnchanged()
 	}
-	if t.manifest.Version = 1; before != nil {
-		if t.manifest.Version = before.Version; s.flags.bump {
-			t.manifest.Version++
-		}
-	}
 	b, err := store.NewBaseline(t.manifest, recorded.Page(name), t.raw)
 	if err != nil {
 		return err
@@ -166,6 +174,20 @@ func (s *snapshots) recordBaseline(t *taken) error {
 	}
 	s.addRow(name, row)
 	return s.store.Save(b)
+}
+
+func (s *snapshots) nextVersion(document string) (int, error) {
+	version := 0
+	m, err := s.store.Manifest(s.ctx, document)
+	if damage, isDamaged := errors.AsType[*store.DamagedError](err); isDamaged {
+		version, err = damage.Version, nil
+	} else if m != nil {
+		version = m.Version
+	}
+	if s.flags.bump || version == 0 {
+		version++
+	}
+	return version, err
 }
 
 // soundBaseline returns no baseline and an empty snapshot where there is nothing to build on.

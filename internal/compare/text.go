@@ -145,9 +145,10 @@ func strokeAt(text string, at int) int {
 	return 0
 }
 
-// isPadding reports whether there is a space at an offset that does not part two words.
+// isPadding reports whether there is a space at an offset that does not part two words, or the line
+// break at which a long list wraps.
 func isPadding(text string, at int) bool {
-	return at < len(text) && text[at] == ' ' && (at == 0 || !isWord(text[at-1]) || !startsWord(text[at+1:]))
+	return strings.HasPrefix(text[at:], "\n ") || at < len(text) && text[at] == ' ' && (at == 0 || !isWord(text[at-1]) || !startsWord(text[at+1:]))
 }
 
 func runeAt(text string, at int) string {

@@ -27,6 +27,8 @@ func TestText(t *testing.T) {
 		{"a   n\n--- -\n0.3 2", "a                   n\n------------------- -\n0.30000000000000004 2", standard, true},
 		{"<td>2.5</td>", "<td>2.51</td>", loose, true},
 		{`{"a": 2.5}`, `{"a": 2.9}`, loose, false},
+		{"[0.3, 0.5]", "[0.30000000000000004,\n 0.5]", standard, true},
+		{"[0.3, 0.5]", "[0.3,\n 0.5]", standard, false},
 		{"a  b", "a b", loose, false},
 		{"0.5 ab", "0.51 a b", loose, false},
 		{"1.10", "1.1", standard, false},

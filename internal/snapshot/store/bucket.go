@@ -14,8 +14,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
@@ -26,6 +28,9 @@ import (
 
 // maxObjectSize is above anything that a run can record, and keeps a bucket from filling memory.
 const maxObjectSize = 1 << 30
+
+// requestTimeout ends a request to a service that has stopped answering.
+const requestTimeout = 5 * time.Minute
 
 // bucket is a prefix in S3, laid out as the folder is, but that pages are objects.
 type bucket struct {
@@ -54,7 +59,7 @@ func newBucket(settings config.Snapshot, trusted bool) (*bucket, error) {
 
 func (b *bucket) open(ctx context.Context) (*s3.Client, error) {
 	b.connect.Do(func() {
-		var options []func(*awsconfig.LoadOptions) error
+		options := []func(*awsconfig.LoadOptions) error{awsconfig.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(requestTimeout))}
 		if b.settings.Anonymous {
 			options = append(options, awsconfig.WithCredentialsProvider(aws.AnonymousCredentials{}))
 		}

@@ -42,11 +42,16 @@ type Unfit struct {
 }
 
 // DamagedError is a fault in stored files, as opposed to one in reaching them.
-type DamagedError struct{ Reason string }
+type DamagedError struct {
+	Reason  string
+	Version int // the highest that a manifest with a merge conflict has
+}
 
 func (e *DamagedError) Error() string { return e.Reason }
 
-func damaged(format string, args ...any) error { return &DamagedError{fmt.Sprintf(format, args...)} }
+func damaged(format string, args ...any) error {
+	return &DamagedError{Reason: fmt.Sprintf(format, args...)}
+}
 
 // IsDamaged reports whether recording the baseline again would mend an error.
 func IsDamaged(err error) bool {
@@ -57,7 +62,14 @@ func IsDamaged(err error) bool {
 // ParseManifest reads and checks the manifest of a document.
 func ParseManifest(data []byte, document string) (*Manifest, error) {
 	if bytes.Contains(data, []byte("\n<<<<<<< ")) {
-		return nil, damaged("its manifest has a merge conflict")
+		conflict := &DamagedError{Reason: "its manifest has a merge conflict"}
+		for line := range bytes.Lines(data) {
+			var version int
+			if _, err := fmt.Sscanf(string(line), ` "version": %d`, &version); err == nil {
+				conflict.Version = max(conflict.Version, version)
+			}
+		}
+		return nil, conflict
 	}
 	var m Manifest
 	err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &m)

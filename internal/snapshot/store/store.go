@@ -54,6 +54,9 @@ func (s *Store) Close() error { return s.folder.project.Close() }
 // Path returns the way from the project's root to one of the store's files.
 func (s *Store) Path(file string) string { return path.Join(s.folder.path, file) }
 
+// Local lists the documents that have a baseline in the folder.
+func (s *Store) Local() ([]string, error) { return s.folder.documents() }
+
 // Documents lists the documents that have a baseline. A folder that holds any is the authority,
 // since the bucket also has those of other branches.
 func (s *Store) Documents(ctx context.Context) ([]string, error) {
