@@ -84,20 +84,26 @@ func splitLines(text string) []string {
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
+// manyChanges is far more changed lines than are ever shown. Beyond it they are only counted.
+const manyChanges = 10_000
+
 // tolerate narrows gaps of equal height to the lines that differ beyond the tolerance.
 func tolerate(gaps []Gap, before, after []string, tolerance Tolerance) []Gap {
 	var narrowed []Gap
+	changed := 0
 	for _, gap := range gaps {
 		if tolerance == (Tolerance{}) || gap.OldEnd-gap.OldStart != gap.NewEnd-gap.NewStart {
 			narrowed = append(narrowed, gap)
 			continue
 		}
 		for i, j := gap.OldStart, gap.NewStart; i < gap.OldEnd; i, j = i+1, j+1 {
-			switch last := len(narrowed) - 1; {
-			case Text(before[i], after[j], tolerance):
-			case last >= 0 && narrowed[last].OldEnd == i && narrowed[last].NewEnd == j:
+			if changed < manyChanges && Text(before[i], after[j], tolerance) {
+				continue
+			}
+			changed++
+			if last := len(narrowed) - 1; last >= 0 && narrowed[last].OldEnd == i && narrowed[last].NewEnd == j {
 				narrowed[last].OldEnd, narrowed[last].NewEnd = i+1, j+1
-			default:
+			} else {
 				narrowed = append(narrowed, Gap{i, i + 1, j, j + 1})
 			}
 		}

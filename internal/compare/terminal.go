@@ -11,7 +11,7 @@ const escape = '\x1b'
 // Terminal returns what a terminal is left showing: no colours, and only the last of a progress
 // bar's redraws.
 func Terminal(text string) string {
-	if !strings.ContainsAny(text, "\x1b\r\b") {
+	if !strings.Contains(text, "\x1b") && !strings.Contains(text, "\r") && !strings.Contains(text, "\b") { // faster than ContainsAny
 		return text
 	}
 	s := screen{lines: [][]byte{nil}}

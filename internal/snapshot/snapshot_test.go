@@ -14,7 +14,7 @@ import (
 	"nbcheck/internal/snapshot/object"
 )
 
-func newBuilder(t *testing.T, rules config.SnapshotRules) *Builder {
+func newBuilder(t testing.TB, rules config.SnapshotRules) *Builder {
 	t.Helper()
 	b, err := NewBuilder(&config.Config{Root: t.TempDir(), Snapshot: config.Snapshot{Rules: rules}}, func(text string) string { return text })
 	if err != nil {
@@ -41,7 +41,7 @@ func display(mime, value string) string {
 	return fmt.Sprintf(`{"output_type": "display_data", "metadata": {}, "data": {%q: %s}}`, mime, value)
 }
 
-func take(t *testing.T, b *Builder, run *outcome.Run) *Snapshot {
+func take(t testing.TB, b *Builder, run *outcome.Run) *Snapshot {
 	t.Helper()
 	raw, err := b.Record(run)
 	if err != nil {

@@ -77,7 +77,7 @@ func (n *Normaliser) embeddedSVG(value string) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	return svgURL + percentEncode(n.markup(printable(strings.ReplaceAll(drawing, "\r", "")), false), "%#"), true
+	return svgURL + percentEncode(n.markup(printable(withLineFeeds(drawing)), false), "%#"), true
 }
 
 func percentEncode(text, special string) string {

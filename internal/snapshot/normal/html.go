@@ -31,7 +31,7 @@ func (n *Normaliser) markup(source string, whole bool) string {
 		page.FindMatcher(selector).Remove()
 	}
 	n.tidy(root)
-	w := htmlWriter{Normaliser: n, atEdge: true}
+	w := htmlWriter{Normaliser: n, out: make([]byte, 0, len(source)), atEdge: true}
 	w.children(root, false)
 	return strings.TrimSuffix(string(w.out), "\n")
 }
@@ -63,10 +63,11 @@ func (n *Normaliser) tidy(parent *html.Node) {
 		if node.Type != html.TextNode {
 			n.declareIDs(node)
 			n.tidy(node)
-		} else if run = append(run, node.Data); next != nil && next.Type == html.TextNode {
+		} else if next != nil && next.Type == html.TextNode {
+			run = append(run, node.Data)
 			parent.RemoveChild(node)
-		} else {
-			node.Data, run = strings.Join(run, ""), nil
+		} else if run != nil {
+			node.Data, run = strings.Join(append(run, node.Data), ""), nil
 		}
 		node = next
 	}
@@ -128,12 +129,24 @@ func (w *htmlWriter) children(parent *html.Node, preformatted bool) {
 func (w *htmlWriter) text(text string) {
 	if text == "" {
 		return
+	} else if isShortNumber(text) { // most of a large table, and no rule matches one
+		w.inline(text)
+		return
 	}
 	w.pending = w.pending || isSpace(text[0])
 	if words := strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' }); len(words) > 0 {
 		w.inline(escapeText(w.builtIn(strings.Join(words, " "))))
 		w.pending = isSpace(text[len(text)-1])
 	}
+}
+
+func isShortNumber(text string) bool {
+	for i := range len(text) {
+		if !isDigit(text[i]) && text[i] != '.' && text[i] != '-' {
+			return false
+		}
+	}
+	return len(text) < 32
 }
 
 func (w *htmlWriter) inline(text string) {
@@ -208,6 +221,9 @@ func (w *htmlWriter) content(node *html.Node, preformatted bool) {
 }
 
 func (w *htmlWriter) startTag(node *html.Node) string {
+	if len(node.Attr) == 0 {
+		return "<" + node.Data
+	}
 	name := func(attribute html.Attribute) string {
 		return strings.TrimPrefix(attribute.Namespace+":", ":") + attribute.Key
 	}

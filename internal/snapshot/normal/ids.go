@@ -140,6 +140,8 @@ func (d *ids) rewrite(text, kind string, idAt func(at int) int) string {
 			out.WriteString(d.name(kind, text[at:at+size]))
 			copied = at + size
 			at = copied - 1
+		} else { // none starts within a run of hex digits
+			at = max(hexEnd(text, at)-1, at)
 		}
 	}
 	if copied == 0 {

@@ -48,6 +48,7 @@ func (n *Normaliser) withoutMarkupIDs(source string) string {
 // canonicalJSON rewrites valid JSON, on one line unless it is to be spread.
 func canonicalJSON(source string, spread bool) string {
 	w := jsonWriter{spread: spread}
+	w.Grow(len(source))
 	w.value(gjson.Parse(source), 0)
 	return w.String()
 }
@@ -62,6 +63,8 @@ const maxJSONDepth = 64
 
 func (w *jsonWriter) value(value gjson.Result, depth int) {
 	switch {
+	case value.Type == gjson.String && isPlain(value.Str) && len(value.Raw) == len(value.Str)+2:
+		w.WriteString(value.Raw)
 	case value.Type == gjson.String:
 		w.WriteString(Quote(value.Str))
 	case value.Type == gjson.Number && strings.ContainsAny(value.Raw, ".eE") && !math.IsInf(value.Num, 0):
@@ -105,7 +108,7 @@ type member struct {
 }
 
 func (w *jsonWriter) object(object gjson.Result, depth int) {
-	var members []member
+	members := make([]member, 0, 4)
 	object.ForEach(func(key, value gjson.Result) bool {
 		members = append(members, member{key.Str, isIDKey(key.Str), value})
 		return true
@@ -185,6 +188,9 @@ func formatFloat(number float64) string {
 
 // Quote spells a JSON string with no more escapes than it needs.
 func Quote(text string) string {
+	if isPlain(text) {
+		return `"` + text + `"`
+	}
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
@@ -192,23 +198,32 @@ func Quote(text string) string {
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
+// isPlain reports whether JSON spells a string as it is.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
+}
+
 // MapStrings rewrites each string in JSON, keys too, and leaves the rest as it is.
 func MapStrings(source string, rewrite func(string) string) string {
 	var out strings.Builder
-	for {
-		start := strings.IndexByte(source, '"')
-		if start < 0 {
-			return out.String() + source
+	for at, copied := 0, 0; ; {
+		next := strings.IndexByte(source[at:], '"')
+		if next < 0 {
+			return out.String() + source[copied:]
 		}
-		literal := source[start : start+quotedLength(source[start:])]
-		out.WriteString(source[:start])
-		text := gjson.Parse(literal).Str
+		start := at + next
+		at = start + quotedLength(source[start:])
+		text := gjson.Parse(source[start:at]).Str
 		if rewritten := rewrite(text); rewritten != text {
+			out.WriteString(source[copied:start])
 			out.WriteString(Quote(rewritten))
-		} else {
-			out.WriteString(literal)
+			copied = at
 		}
-		source = source[start+len(literal):]
 	}
 }
 

@@ -40,7 +40,7 @@ func (n *Normaliser) Text(text string) string {
 
 // File normalises a text file, in which a carriage return ends a line and redraws nothing.
 func (n *Normaliser) File(text string) string {
-	return n.Text(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")))
+	return n.Text(withLineFeeds(strings.TrimPrefix(text, "\ufeff")))
 }
 
 // Script normalises JavaScript.
@@ -101,9 +101,13 @@ func (n *Normaliser) dropLines(text string) string {
 
 // prepareMarkup does what comes before HTML, a script or JSON is parsed.
 func (n *Normaliser) prepareMarkup(source string) string {
-	source = printable(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(compare.StripEscapes(source)))
+	source = printable(withLineFeeds(compare.StripEscapes(source)))
 	n.ids.notice(source)
 	return n.replace(ExtractImages(source, n.objects))
+}
+
+func withLineFeeds(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

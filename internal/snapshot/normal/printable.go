@@ -15,7 +15,11 @@ func printable(text string) string {
 func SpellInvalid(text string) string { return spell(text, func(rune) bool { return false }) }
 
 func spell(text string, isControl func(rune) bool) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, isControl) {
+	clean := utf8.ValidString(text)
+	for i := 0; clean && i < len(text); i++ {
+		clean = text[i] >= ' ' || !isControl(rune(text[i]))
+	}
+	if clean {
 		return text
 	}
 	var out strings.Builder
