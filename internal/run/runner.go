@@ -46,6 +46,7 @@ type Runner struct {
 // Open starts the sandbox. It fails where confinement does not hold.
 func Open(ctx context.Context, options Options) (*Runner, error) {
 	options.Policy.Env = append(steadyEnvironment(options.Threads), options.Policy.Env...)
+	options.Policy.Workers = options.Host.Workers
 	box, err := sandbox.Open(ctx, options.Policy)
 	if err != nil {
 		return nil, err

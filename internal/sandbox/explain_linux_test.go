@@ -48,6 +48,7 @@ func TestDenialsAreExplained(t *testing.T) {
 			if unverified {
 				reason = "unverified: " + reason
 			}
+			must(t, room.Close())
 			want := test[1]
 			if exit.Code != 1 || !strings.Contains(reason, want) || want == "" && reason != "" || unverified != strings.HasPrefix(want, "unverified") {
 				t.Errorf("%s\n%s\nexplained: %s\nwant: %s", test[0], output, reason, want)

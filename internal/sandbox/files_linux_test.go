@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"nbcheck/internal/sandbox/confine"
 	"nbcheck/internal/testenv"
 )
 
@@ -66,8 +67,8 @@ func TestWritesStayInTheirRoom(t *testing.T) {
 				continue
 			}
 			must(t, room.Close())
-			if exists(room.view.Dir) {
-				t.Error("the room's folder remains")
+			if exists(filepath.Join(room.view.Outside(confine.Home), "note")) {
+				t.Error("the room's files remain")
 			}
 		}
 		if content, err := os.ReadFile(filepath.Join(kept, "docs/forked.md/docs/new.txt")); string(content) != "new" || exists(filepath.Join(kept, "docs/forked.md/data")) {
@@ -77,6 +78,27 @@ func TestWritesStayInTheirRoom(t *testing.T) {
 			t.Errorf("the checkout was:\n%s\nand is:\n%s", before, after)
 		}
 	}, namespaces, landlock, oldLandlock)
+}
+
+func TestSlotsAreReusedEmpty(t *testing.T) {
+	b := newBench(t, landlock, Policy{Project: testenv.Tree(t, map[string]string{"a": ""})}).forking()
+	for range cap(b.slots.free) + 1 {
+		room := b.newRoom(RoomOptions{})
+		b.prints(room, `import os
+for folder in os.getcwd(), os.getenv("HOME"), os.getenv("TMPDIR"):
+    print(os.listdir(folder), end="")
+    os.makedirs(folder + "/left/over"); os.chmod(folder + "/left", 0); os.chmod(folder, 0)`, "['a'][][]")
+		must(t, room.Close())
+	}
+	for range cap(b.slots.free) {
+		b.newRoom(RoomOptions{})
+	}
+	extra := b.newRoom(RoomOptions{})
+	if _, err := b.warm.Fork(extra, Command{}, nil); err != ErrNoFork {
+		t.Errorf("forking with no slot free: %v", err)
+	}
+	b.warm = nil
+	b.prints(extra, "import os; print(os.listdir())", "['a']")
 }
 
 func TestCopyDoesNotGrowWithData(t *testing.T) {

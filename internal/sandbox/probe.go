@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"nbcheck/internal/sandbox/confine"
 )
 
 const (
@@ -36,7 +34,9 @@ func (s *Sandbox) probe(ctx context.Context) error {
 		defer listener.Close()
 		address = listener.Addr().String()
 	}
-	room, err := s.room(RoomOptions{}, func(view *confine.View) { view.Read = append(view.Read, readable) })
+	room := s.plan(RoomOptions{})
+	room.view.Copy, room.view.Read = s.copyIn(room.view), append(room.view.Read, readable)
+	room, err = room.open()
 	if err != nil {
 		return err
 	}

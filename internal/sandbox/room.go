@@ -32,63 +32,75 @@ type Room struct {
 	options RoomOptions
 	view    *confine.View
 	cell    *confine.Cell
+	slot    string    // its folder, if that is one of the slots
 	opened  time.Time // by the file system's clock
 	close   func() error
 }
 
-// forkable is the part of the scratch folder for rooms that a warm process may fork into. Under
-// Landlock a fork can only lose rights, so the warm process can write all of it.
-const forkable = "f"
-
 // Room makes a room.
 func (s *Sandbox) Room(options RoomOptions) (*Room, error) {
-	return s.room(options, func(*confine.View) {})
+	r := s.plan(options)
+	// A warm process has no network and no right to a cache, and so cannot pass them on.
+	r.view.Forkable = confine.Forks && (!s.confined() || !options.Network && len(options.Services) == 0 && options.WriteCache == "")
+	if r.view.Forkable && s.setup.Backend == confine.Landlock {
+		r.slot = s.slots.take()
+		r.view.Dir, r.view.Forkable = cmp.Or(r.slot, r.view.Dir), r.slot != ""
+	}
+	if options.WriteCache == "" { // a trusted step does not write the project, and its cache is keyed by the real paths
+		r.view.Copy = s.copyIn(r.view)
+	}
+	return r.open()
 }
 
-func (s *Sandbox) room(options RoomOptions, adjust func(*confine.View)) (*Room, error) {
-	r := &Room{box: s, options: options}
-	r.view = r.plan()
-	adjust(r.view)
-	err := r.furnish()
-	if err == nil {
-		r.cell, err = s.driver.Open(r.view)
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot make a room in the sandbox: %w", err), confine.RemoveTree(r.view.Dir))
-	}
-	r.close = sync.OnceValue(func() error {
-		r.cell.Close()
-		return errors.Join(r.keep(), confine.RemoveTree(r.view.Dir))
-	})
-	return r, nil
-}
-
-func (r *Room) plan() *confine.View {
-	s := r.box
-	view := &confine.View{Dir: s.setup.Scratch, Network: r.options.Network}
-	if r.Forkable() {
-		view.Dir = filepath.Join(view.Dir, forkable)
-	}
-	for _, address := range r.options.Services {
+// plan returns a room that is not open yet, and has no copy of the project.
+func (s *Sandbox) plan(options RoomOptions) *Room {
+	view := &confine.View{Network: options.Network}
+	for _, address := range options.Services {
 		view.Services = append(view.Services, lookUp(address))
 	}
 	for _, dir := range s.granted.write {
 		view.Write = append(view.Write, resolve(dir, nil))
 	}
-	if r.options.WriteCache != "" {
-		view.Write = append(view.Write, resolve(s.Cache(r.options.WriteCache), nil))
+	if options.WriteCache != "" {
+		view.Write = append(view.Write, resolve(s.Cache(options.WriteCache), nil))
 	}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.rooms++
-	view.Dir = filepath.Join(view.Dir, strconv.Itoa(s.rooms))
+	view.Dir = filepath.Join(s.setup.Scratch, strconv.Itoa(s.rooms))
 	view.Read, view.Links, view.Hidden = slices.Clone(s.access.read), maps.Clone(s.access.links), slices.Clone(s.access.hidden)
-	// A trusted step does not write the project, and its cache is keyed by the real paths.
-	if (s.setup.Backend == confine.Landlock || s.setup.Backend == confine.Seatbelt) && r.options.WriteCache == "" {
-		view.Copy = filepath.Join(view.Outside(confine.Copied), filepath.Base(s.setup.Project))
+	return &Room{box: s, options: options, view: view}
+}
+
+// copyIn returns the place for a view's copy of the project, or "" if the backend needs none.
+func (s *Sandbox) copyIn(view *confine.View) string {
+	if s.setup.Backend != confine.Landlock && s.setup.Backend != confine.Seatbelt {
+		return ""
 	}
-	return view
+	return filepath.Join(view.Outside(confine.Copied), filepath.Base(s.setup.Project))
+}
+
+func (r *Room) open() (*Room, error) {
+	err := r.furnish()
+	if err == nil {
+		r.cell, err = r.box.driver.Open(r.view)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot make a room in the sandbox: %w", err), r.discard())
+	}
+	r.close = sync.OnceValue(func() error {
+		r.cell.Close()
+		return errors.Join(r.keep(), r.discard())
+	})
+	return r, nil
+}
+
+func (r *Room) discard() error {
+	if r.slot != "" {
+		return r.box.slots.release(r.slot)
+	}
+	return confine.RemoveTree(r.view.Dir)
 }
 
 // lookUp finds the addresses at which a service answers. A name may have others, such as localhost's
@@ -117,12 +129,17 @@ func (r *Room) furnish() error {
 		return nil
 	}
 	home := r.view.Outside(confine.Home)
-	return cmp.Or(os.Mkdir(r.view.Outside(confine.Temp), 0o700), os.Mkdir(home, 0o700), r.linkGranted(home), r.box.fonts.install(home))
+	return cmp.Or(os.MkdirAll(r.view.Outside(confine.Temp), 0o700), os.MkdirAll(home, 0o700), r.linkGranted(home), r.box.fonts.install(home))
 }
 
 // linkGranted puts what a trusted config opens in the user's home at the same place in the room's,
 // where programs look for it.
-func (r *Room) linkGranted(home string) error {
+func (r *Room) linkGranted(dir string) error {
+	home, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer home.Close()
 	var linked []string
 	for _, path := range slices.Sorted(slices.Values(slices.Concat(r.box.granted.read, r.box.granted.write))) {
 		name, inside := confine.Relative(r.box.home, path)
@@ -130,8 +147,7 @@ func (r *Room) linkGranted(home string) error {
 			continue
 		}
 		linked = append(linked, path)
-		link := filepath.Join(home, name)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(path, link)); err != nil {
+		if err := cmp.Or(home.MkdirAll(filepath.Dir(name), 0o700), home.Symlink(path, name)); err != nil {
 			return err
 		}
 	}

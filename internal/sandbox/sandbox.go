@@ -26,6 +26,7 @@ type Policy struct {
 	Env      []string // NAME=value, for every process, over the allow-list
 	Config   config.Sandbox
 	Trust    bool // --trust-config
+	Workers  int  // how many documents run at once
 
 	Backend confine.Backend // for tests: the only one to try
 }
@@ -40,6 +41,7 @@ type Sandbox struct {
 	home     string   // the user's real one
 	setup    confine.Setup
 	driver   *confine.Driver
+	slots    slots
 	rejected []string // why each better backend is not in use
 
 	mu     sync.Mutex
@@ -115,7 +117,10 @@ func (s *Sandbox) launch(ctx context.Context) (err error) {
 		return nil
 	}
 	s.openSystem()
-	if err := s.probe(ctx); err != nil {
+	if err = s.probe(ctx); err == nil && s.setup.Backend == confine.Landlock {
+		err = s.makeSlots()
+	}
+	if err != nil {
 		return errors.Join(err, s.Close())
 	}
 	return nil

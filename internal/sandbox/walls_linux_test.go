@@ -120,6 +120,47 @@ func TestWarmProcessCannotUndoItsMounts(t *testing.T) {
 	}
 }
 
+func TestWarmProcessCannotReachATrustedStep(t *testing.T) {
+	each(t, func(t *testing.T, v variant) {
+		t.Setenv("XDG_CACHE_HOME", t.TempDir())
+		b := newBench(t, v, Policy{Project: t.TempDir()})
+		b.begin(b.newRoom(RoomOptions{WriteCache: "tool"}), fmt.Sprintf("import time; print(); time.sleep(600) # %s", t.Name()))
+		var output strings.Builder
+		warm, err := b.StartWarm(Command{Path: b.python, Stdout: &output, Env: []string{"NAME=" + t.Name()}, Args: []string{"-Sc", `import glob, os
+for process in glob.glob("/proc/[0-9]*"):
+    try:
+        if open(process + "/cmdline").read().endswith("# " + os.environ["NAME"] + "\0"):
+            print("seen"); os.readlink(process + "/root"); print("reached")
+    except (OSError, ValueError): pass`}})
+		must(t, err)
+		defer warm.Close()
+		if warm.Wait(); output.String() != "seen\n" {
+			t.Errorf("got %q", &output)
+		}
+	}, namespaces, landlock)
+}
+
+// nbcheck reads and writes a room's folders, so neither its code nor a warm process may swap one for a link.
+func TestRoomsFoldersStayInPlace(t *testing.T) {
+	b := newBench(t, landlock, Policy{Project: t.TempDir()})
+	room := b.newRoom(RoomOptions{})
+	code := fmt.Sprintf(`import os
+for folder in %q.split(":"):
+    open(folder + "/control", "w").close()
+    for attempt in lambda: os.rename(folder, folder + ".old"), lambda: os.symlink("/", folder + ".link"):
+        try: attempt(); print(folder)
+        except PermissionError: pass
+print("none")`, strings.Join(room.view.Writable(), ":"))
+	b.prints(room, code, "none")
+	var output strings.Builder
+	warm, err := b.StartWarm(Command{Path: b.python, Args: []string{"-Sc", code}, Stdout: &output})
+	must(t, err)
+	defer warm.Close()
+	if warm.Wait(); output.String() != "none\n" {
+		t.Errorf("a warm process moved %s", &output)
+	}
+}
+
 func TestNetworkAndServices(t *testing.T) {
 	each(t, func(t *testing.T, v variant) {
 		service, other := serve(t, "tcp", "127.0.0.1:0"), serve(t, "tcp", "127.0.0.1:0")
@@ -136,7 +177,9 @@ for port in %s, %s:
 		b.prints(b.newRoom(RoomOptions{Services: []string{"localhost:" + portOf(service)}}), local+code, "hello True\nrefused")
 		b.prints(b.newRoom(RoomOptions{Network: true}), local+code, "hello True\nhello True")
 
-		named, err := b.room(RoomOptions{Services: []string{service}}, func(view *confine.View) { view.Services[0].Host = "db.test" })
+		named := b.plan(RoomOptions{Services: []string{service}})
+		named.view.Services[0].Host = "db.test"
+		named, err := named.open()
 		must(t, err)
 		defer named.Close()
 		b.prints(named, "HOST = 'db.test'\n"+strings.Replace(code, "(HOST, port)", "(socket.gethostbyname(HOST), port)", 1), "hello True\nrefused")

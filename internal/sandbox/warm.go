@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	_ "embed"
-	"path/filepath"
 
 	"nbcheck/internal/sandbox/confine"
 )
@@ -30,12 +29,9 @@ func (s *Sandbox) StartWarm(command Command) (*Warm, error) {
 	if !confine.Forks {
 		return nil, ErrNoFork
 	}
-	room, err := s.room(RoomOptions{}, func(view *confine.View) {
-		view.Warm, view.Copy = true, ""
-		if s.setup.Backend == confine.Landlock {
-			view.Write = append(view.Write, filepath.Join(s.setup.Scratch, forkable))
-		}
-	})
+	room := s.plan(RoomOptions{})
+	room.view.Warm, room.view.Write = true, append(room.view.Write, s.slots.writable...)
+	room, err := room.open()
 	if err != nil {
 		return nil, err
 	}
@@ -48,9 +44,7 @@ func (s *Sandbox) StartWarm(command Command) (*Warm, error) {
 }
 
 // Forkable reports whether Fork can start a process in the room.
-func (r *Room) Forkable() bool {
-	return confine.Forks && (!r.box.confined() || !r.options.Network && len(r.options.Services) == 0 && r.options.WriteCache == "")
-}
+func (r *Room) Forkable() bool { return r.view.Forkable }
 
 // Fork starts a copy of the warm process, as confined to the room as a cold one. There, serve()
 // returns request. The command's Path and Args are not used.

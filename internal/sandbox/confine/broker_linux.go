@@ -187,7 +187,7 @@ func (t *trapped) onWritable(path string, flags int, act func(path string) error
 	}
 	defer unix.Close(descriptor)
 	pinned := "/proc/self/fd/" + strconv.Itoa(descriptor)
-	if real, err := os.Readlink(pinned); err != nil || !Within(real, t.cell.writable()...) {
+	if real, err := os.Readlink(pinned); err != nil || !Within(real, t.cell.Writable()...) {
 		return unix.EACCES
 	}
 	return act(pinned)

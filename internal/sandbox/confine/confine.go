@@ -55,6 +55,7 @@ type View struct {
 	Network     bool
 	Services    []Service
 	Warm        bool // its process forks into other cells
+	Forkable    bool // a warm process may fork into it
 }
 
 // Service is a TCP server that a cell may connect to.
@@ -104,9 +105,13 @@ func (v *View) Inside(backend Backend, part Part) string {
 	return "/run/nbcheck/" + string(part)
 }
 
-// writable lists the folders and files that a cell may change.
-func (v *View) writable() []string {
-	return append([]string{v.Outside(Home), v.Outside(Temp), v.Outside(Exchange), v.Outside(Copied)}, v.Write...)
+// Writable lists the folders and files that a cell may change, where it has no mounts of its own.
+func (v *View) Writable() []string {
+	paths := append([]string{v.Outside(Home), v.Outside(Temp), v.Outside(Exchange)}, v.Write...)
+	if v.Copy != "" {
+		paths = append(paths, v.Copy)
+	}
+	return paths
 }
 
 // Program is what to start in a cell.

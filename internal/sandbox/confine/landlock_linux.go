@@ -78,7 +78,7 @@ func (s *supervisor) openLandlock(c *cell) (err error) {
 		return err
 	}
 	ruleset, err := s.landlock.ruleset(append([]string{s.Project, "/proc"}, c.Read...), hidden,
-		slices.Concat(c.writable(), harmlessDevices(), []string{"/dev/ptmx"}))
+		slices.Concat(c.Writable(), harmlessDevices(), []string{"/dev/ptmx"}))
 	if err != nil {
 		return fmt.Errorf("making Landlock's rules: %w", err)
 	}

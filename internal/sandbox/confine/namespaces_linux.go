@@ -26,7 +26,7 @@ func inUserNamespace(attr *syscall.SysProcAttr, project string) (err error) {
 	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}}
 	attr.AmbientCaps = []uintptr{
 		unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_SYS_PTRACE, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE,
-		unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN,
+		unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN, unix.CAP_LEASE,
 	}
 	var owner unix.Stat_t
 	if err := unix.Stat(project, &owner); err != nil || int(owner.Uid) != uid || int(owner.Gid) != gid {
@@ -113,6 +113,9 @@ func (s *supervisor) openNamespaces(c *cell) error {
 	}
 	if c.Warm {
 		kept = append(kept, unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT)
+	} else if !c.Forkable {
+		// A warm process sees every cell's processes, and could trace any that has no capability which it lacks.
+		kept = append(kept, unix.CAP_LEASE)
 	}
 	keepCapabilities(&c.enter, kept...)
 	return relayServices(c)

@@ -36,12 +36,13 @@ func SeatbeltArgs(setup Setup, view *View) []string {
 		for _, path := range paths {
 			name := fmt.Sprintf("P%d", len(args)/2)
 			args = append(args, "-D", name+"="+path)
-			profile = append(profile, strings.ReplaceAll(rule, "PATH", `(subpath (param "`+name+`"))`)+"\n")
+			profile = append(profile, strings.NewReplacer("PATH", `(subpath (param "`+name+`"))`, "ITSELF", `(literal (param "`+name+`"))`).Replace(rule)+"\n")
 		}
 	}
 	add("(allow file-read* PATH)", append([]string{setup.Project}, view.Read...)...)
 	add("(deny file-read* PATH)", slices.Concat(setup.Hidden, view.Hidden)...)
-	add("(allow file-read* file-write* PATH) (allow network* (local unix-socket PATH) (remote unix-socket PATH))", view.writable()...)
+	add("(allow file-read* file-write* PATH) (allow network* (local unix-socket PATH) (remote unix-socket PATH))", view.Writable()...)
+	add("(deny file-write-unlink ITSELF)", view.Writable()...) // or a link could take its place
 	if view.Network {
 		profile = append(profile, seatbeltNetwork, seatbeltLookups)
 	}
