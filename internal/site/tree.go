@@ -21,6 +21,7 @@ import (
 type tree struct {
 	root     string
 	listings sync.Map // by folder, of *listing
+	mendings sync.Map // by missing path, since many pages share a broken link
 
 	repository func() string
 	copies     func() []copied
@@ -164,6 +165,14 @@ const maxCandidates = 500
 
 // nearest mends each part of a path by the nearest name on disk, or returns "".
 func (t *tree) nearest(file string) string {
+	mended, known := t.mendings.Load(file)
+	if !known {
+		mended, _ = t.mendings.LoadOrStore(strings.Clone(file), t.mend(file))
+	}
+	return mended.(string)
+}
+
+func (t *tree) mend(file string) string {
 	mended := "."
 	for name := range strings.SplitSeq(file, "/") {
 		if t.kind(path.Join(mended, name)) == absent {
