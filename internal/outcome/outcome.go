@@ -61,7 +61,7 @@ type Error struct {
 	Type   string   // "ZeroDivisionError"; empty where the language has none
 	Bases  []string // the type's ancestors, for `raises`
 	Text   string
-	At     diag.Location // the innermost frame in the document, if known
+	At     diag.Location // the innermost frame in the block, if known
 	Detail string        // the traceback, with frames at their real lines
 	Fatal  bool          // a time-out, a crash or a limit, which `raises` never excuses
 }

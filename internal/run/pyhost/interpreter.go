@@ -83,9 +83,9 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 	defer room.Close()
 
 	var answer struct {
-		Version, Prefix         string
-		Supported, Uncompiled   bool
-		Paths, Editable, Stdlib []string
+		Version, Prefix       string
+		Supported, Uncompiled bool
+		Paths, Stdlib         []string
 	}
 	printed, failure, err := python.ask(ctx, room, h.Config.Root, inspectSource)
 	switch {
@@ -102,7 +102,7 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 		h.Say("%s has no compiled bytecode, and the sandbox keeps none, so imports are slow; install with `uv sync --compile-bytecode`, or run compileall",
 			h.Shown(python.Path))
 	}
-	h.Box.AllowRead(slices.Concat(answer.Paths, answer.Editable)...)
+	h.Box.AllowRead(answer.Paths...)
 	python.Version, python.Prefix, python.stdlib = answer.Version, room.Outside(answer.Prefix), answer.Stdlib
 	return python, nil
 }

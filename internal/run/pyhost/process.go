@@ -85,7 +85,7 @@ func (p *Process) Absorb(result *outcome.Result, message Message) json.RawMessag
 		result.Error = p.failure(reply.Error, result.Block)
 	}
 	for _, swallowed := range reply.Swallowed {
-		p.warn(result, swallowed.Kind, p.failure(&swallowed.Error, result.Block))
+		p.warn(result, swallowed.Kind, p.failure(&swallowed.Error, nil))
 	}
 	p.last = result
 	return reply.Reply

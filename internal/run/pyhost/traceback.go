@@ -27,13 +27,12 @@ type frame struct {
 }
 
 // failure turns an exception into an error whose frames are at their real lines. It is placed at
-// the innermost frame in the running block, or if there is none, in the document.
-func (p *Process) failure(e *exception, running *notebook.Block) *outcome.Error {
+// its innermost frame in a block, or if that is nil, anywhere in the document.
+func (p *Process) failure(e *exception, within *notebook.Block) *outcome.Error {
 	failure := &outcome.Error{Type: e.Type, Bases: e.Bases, Text: p.job.Room.Outside(e.Text)}
-	inRunning := false
 	for _, f := range e.Frames {
-		if at, ok := p.locate(f); ok && (!inRunning || p.job.Doc.Blocks[*f.Block] == running) {
-			failure.At, inRunning = at, p.job.Doc.Blocks[*f.Block] == running
+		if at, ok := p.locate(f); ok && (within == nil || p.job.Doc.Blocks[*f.Block] == within) {
+			failure.At = at
 		}
 	}
 	failure.Detail = p.job.Room.Outside(p.traceback(e))
