@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -82,7 +83,7 @@ func TestWritesStayInTheirRoom(t *testing.T) {
 
 func TestSlotsAreReusedEmpty(t *testing.T) {
 	b := newBench(t, landlock, Policy{Project: testenv.Tree(t, map[string]string{"a": ""})}).forking()
-	for range cap(b.slots.free) + 1 {
+	for range 2 {
 		room := b.newRoom(RoomOptions{})
 		b.prints(room, `import os
 for folder in os.getcwd(), os.getenv("HOME"), os.getenv("TMPDIR"):
@@ -90,7 +91,7 @@ for folder in os.getcwd(), os.getenv("HOME"), os.getenv("TMPDIR"):
     os.makedirs(folder + "/left/over"); os.chmod(folder + "/left", 0); os.chmod(folder, 0)`, "['a'][][]")
 		must(t, room.Close())
 	}
-	for range cap(b.slots.free) {
+	for range len(b.slots.free) {
 		b.newRoom(RoomOptions{})
 	}
 	extra := b.newRoom(RoomOptions{})
@@ -99,6 +100,31 @@ for folder in os.getcwd(), os.getenv("HOME"), os.getenv("TMPDIR"):
 	}
 	b.warm = nil
 	b.prints(extra, "import os; print(os.listdir())", "['a']")
+}
+
+func TestReusedCopyShowsNothingOfTheLastRoom(t *testing.T) {
+	project := testenv.Tree(t, map[string]string{"a": "1", "b": "2", "sub/c": "3", "sub/d": "4"})
+	b := newBench(t, landlock, Policy{Project: project}).forking()
+	const look = `import os
+print([(f"{d}/{n}", oct(os.stat(f"{d}/{n}").st_mode), os.path.isfile(f"{d}/{n}") and open(f"{d}/{n}").read())
+       for d, folders, files in sorted(os.walk(".")) for n in sorted(folders + files)])
+`
+	want := ""
+	for i, change := range []string{
+		"", "open('new', 'w'); os.makedirs('sub/more/deep')", "", "open('a', 'r+').write('9')", "os.remove('sub/c')", "os.rename('a', 'b')",
+		"t = os.stat('a').st_mtime_ns; open('a', 'w').write('9'); os.utime('a', ns=(t, t))", "os.chmod('sub', 0o700)", "os.chmod('b', 0o600)",
+		"os.remove('a'); os.symlink('" + project + "/b', 'a'); os.listdir()", "os.rename('sub', 'other'); os.mkdir('sub')", "",
+	} {
+		room := b.newRoom(RoomOptions{})
+		got, exit := b.run(room, look+change)
+		if want = cmp.Or(want, got); got != want || exit != (Exit{}) {
+			t.Errorf("room %d %s, and saw:\n%s\nwant:\n%s", i, exit, got, want)
+		}
+		must(t, room.Close())
+		if kept := exists(filepath.Join(room.view.Copy, "sub")); kept != (i < 3 || change == "") {
+			t.Errorf("after %q, the copy is kept: %v", change, kept)
+		}
+	}
 }
 
 func TestCopyDoesNotGrowWithData(t *testing.T) {

@@ -45,6 +45,7 @@ func (s *Sandbox) Room(options RoomOptions) (*Room, error) {
 	if r.view.Forkable && s.setup.Backend == confine.Landlock {
 		r.slot = s.slots.take()
 		r.view.Dir, r.view.Forkable = cmp.Or(r.slot, r.view.Dir), r.slot != ""
+		r.view.Reused = r.slot != "" && s.policy.Keep == ""
 	}
 	if options.WriteCache == "" { // a trusted step does not write the project, and its cache is keyed by the real paths
 		r.view.Copy = s.copyIn(r.view)
@@ -98,7 +99,7 @@ func (r *Room) open() (*Room, error) {
 
 func (r *Room) discard() error {
 	if r.slot != "" {
-		return r.box.slots.release(r.slot)
+		return r.box.slots.release(r.view)
 	}
 	return confine.RemoveTree(r.view.Dir)
 }

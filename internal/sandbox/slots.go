@@ -1,12 +1,11 @@
 package sandbox
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
+	"sync"
 
 	"nbcheck/internal/sandbox/confine"
 )
@@ -16,14 +15,15 @@ import (
 // rooms' parent would let it swap a room's folder for a link, which nbcheck would then follow. So
 // the folders are made beforehand, granted one by one, and emptied for reuse.
 type slots struct {
-	free     chan string
 	writable []string
+
+	mu   sync.Mutex
+	free []string
 }
 
 func (s *Sandbox) makeSlots() error {
 	const spare = 4 // for the rooms that ask about interpreters and requirements
-	s.slots = slots{free: make(chan string, s.policy.Workers+spare)}
-	for i := range cap(s.slots.free) {
+	for i := range s.policy.Workers + spare {
 		view := confine.View{Dir: filepath.Join(s.setup.Scratch, "s"+strconv.Itoa(i))}
 		view.Copy = s.copyIn(&view)
 		for _, dir := range view.Writable() {
@@ -31,40 +31,36 @@ func (s *Sandbox) makeSlots() error {
 				return err
 			}
 		}
-		s.slots.writable = append(s.slots.writable, view.Writable()...)
-		s.slots.free <- view.Dir
+		s.slots.writable, s.slots.free = append(s.slots.writable, view.Writable()...), append(s.slots.free, view.Dir)
 	}
 	return nil
 }
 
-// take returns a slot, or "" if none is free.
-func (s *slots) take() string {
-	select {
-	case dir := <-s.free:
-		return dir
-	default:
-		return ""
+// take returns the slot that was used last, whose copy of the project is most complete, or "".
+func (s *slots) take() (dir string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if last := len(s.free) - 1; last >= 0 {
+		dir, s.free = s.free[last], s.free[:last]
 	}
+	return dir
 }
 
-// release empties a slot, and frees it if nothing is left.
-func (s *slots) release(dir string) error {
-	err := s.empty(dir)
+// release empties a view's slot, and frees it if nothing is left.
+func (s *slots) release(view *confine.View) (err error) {
+	for _, part := range []confine.Part{confine.Home, confine.Temp, confine.Exchange} {
+		err = errors.Join(err, confine.EmptyFolder(view.Outside(part)))
+	}
+	for _, part := range []confine.Part{confine.Shared, confine.Listened, confine.Strayed} {
+		err = errors.Join(err, confine.RemoveTree(view.Outside(part)))
+	}
+	if !view.Reused {
+		err = errors.Join(err, confine.EmptyFolder(view.Copy))
+	}
 	if err == nil {
-		s.free <- dir
-	}
-	return err
-}
-
-func (s *slots) empty(dir string) error {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if slices.ContainsFunc(s.writable, func(kept string) bool { return confine.Within(kept, path) }) {
-			err = errors.Join(err, cmp.Or(os.Chmod(path, 0o700), s.empty(path)))
-		} else {
-			err = errors.Join(err, confine.RemoveTree(path))
-		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.free = append(s.free, view.Dir)
 	}
 	return err
 }

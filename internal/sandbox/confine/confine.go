@@ -56,6 +56,7 @@ type View struct {
 	Services    []Service
 	Warm        bool // its process forks into other cells
 	Forkable    bool // a warm process may fork into it
+	Reused      bool // the next cell in Dir gets its Copy, which the driver cleans when the cell closes
 }
 
 // Service is a TCP server that a cell may connect to.

@@ -35,6 +35,8 @@ type landlock struct {
 	calls   map[uintptr]pathCall
 	handled uint64 // the rights that are denied unless a rule grants them
 
+	mirrors sync.Map // those that wait for their next cell, by folder
+
 	mu       sync.Mutex
 	readable map[string][]unix.LandlockPathBeneathAttr // by path; the descriptors stay open
 }
@@ -69,10 +71,9 @@ func newLandlock(newest int) (*landlock, error) {
 func (s *supervisor) openLandlock(c *cell) (err error) {
 	hidden := slices.Concat(s.Hidden, c.Hidden)
 	if c.Copy != "" {
-		if c.mirror, err = newMirror(s.Project, c.Copy, s.Hidden); err != nil {
+		if err := s.openMirror(c); err != nil {
 			return err
 		}
-		c.onClose(c.mirror.close)
 	}
 	if c.hosts, err = writeHosts(c.View); err != nil {
 		return err

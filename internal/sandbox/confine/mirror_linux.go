@@ -3,6 +3,7 @@ package confine
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -31,9 +32,11 @@ type mirror struct {
 	project, dir string
 	hidden       []string
 
-	mu     sync.Mutex
-	root   *os.Root
-	listed map[string]bool
+	mu      sync.Mutex
+	root    *os.Root
+	listed  map[string]bool
+	made    map[string]stamp
+	spoiled bool // it differs from the project, or is too large to check
 }
 
 func newMirror(project, dir string, hidden []string) (*mirror, error) {
@@ -44,13 +47,20 @@ func newMirror(project, dir string, hidden []string) (*mirror, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mirror{project: project, dir: dir, hidden: hidden, root: root, listed: map[string]bool{}}
-	entries, err := m.entries(project, -1)
-	// git takes no link for its HEAD.
-	if err = cmp.Or(err, m.fill(".", project, entries), m.own(filepath.Join(dir, ".git", "HEAD"), true)); err != nil {
-		root.Close()
+	m := &mirror{project: project, dir: dir, hidden: hidden, root: root, listed: map[string]bool{}, made: map[string]stamp{}}
+	if left, _ := os.ReadDir(dir); len(left) > 0 {
+		err = fmt.Errorf("%s is not empty", dir)
 	}
-	return m, err
+	entries, unreadable := m.entries(project, -1)
+	// git takes no link for its HEAD.
+	head := filepath.Join(dir, ".git", "HEAD")
+	if err = cmp.Or(err, unreadable, m.fill(".", project, entries), m.own(head, true)); err != nil {
+		root.Close()
+		return nil, err
+	}
+	m.spoiled = false
+	m.record(".")
+	return m, nil
 }
 
 // close makes sure that nothing more is written.
@@ -69,6 +79,7 @@ func (m *mirror) reach(path string) error {
 func (m *mirror) own(path string, withContent bool) error {
 	return m.at(path, func(name string) error {
 		if source, info := m.source(name); info != nil && info.Mode().IsRegular() {
+			m.spoiled = true
 			return m.copy(name, source, withContent)
 		}
 		return nil
@@ -256,6 +267,8 @@ func (m *mirror) replace(name string, build func(folder int) error) error {
 	}
 	defer parent.Close()
 	folder := int(parent.Fd())
+	m.spoiled = m.spoiled || !m.intact(name)
+	defer m.record(name)
 	if err = build(folder); err == nil {
 		err = unix.Renameat2(folder, draft, folder, filepath.Base(name), unix.RENAME_EXCHANGE)
 	}

@@ -3,7 +3,9 @@ package confine
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -82,14 +84,12 @@ func (s *supervisor) openNamespaces(c *cell) error {
 	}
 	files := map[string]*os.File{}
 	c.onClose(func() {
-		for _, file := range files {
-			file.Close()
-		}
 		_ = unix.Kill(keeper.pid, unix.SIGKILL)
 		select {
 		case <-keeper.status: // which comes after that of every process in its namespace
 		case <-time.After(killLimit):
 		}
+		go closeAll(slices.Collect(maps.Values(files))) // which unmounts, and that waits for every CPU
 	})
 	for _, kind := range []string{"pid", "net", "ipc", "mnt"} {
 		if files[kind], err = os.Open(procPath(keeper.pid, "ns/"+kind)); err != nil {

@@ -3,6 +3,7 @@ package confine
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -134,7 +135,7 @@ func (s *supervisor) serveCell(call *call, view *View) {
 	defer s.closeCell(c)
 	err := s.openCell(c)
 	if call.answer(c.id, err); err == nil {
-		_, _ = call.Read(make([]byte, 1))
+		_, _ = io.Copy(io.Discard, call) // until nbcheck closes the cell
 	}
 }
 
