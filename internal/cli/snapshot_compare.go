@@ -20,6 +20,7 @@ func (s *snapshots) compare(found *survey) error {
 	switch s.flags.against {
 	case againstBaseline:
 		judge = s.againstBaseline
+		s.prefetch(docs, s.flags.replay)
 		if err := s.reportOrphans(found); err != nil {
 			return err
 		}

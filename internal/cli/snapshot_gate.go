@@ -51,6 +51,7 @@ func (s *snapshots) gate(found *survey) error {
 			s.addRow(s.project.Rel(doc.Path), snapshotRow{Decision: string(decision.Action), Reason: decision.Reason})
 		}
 	}
+	s.prefetch(running, false)
 	if err := s.replayEach(replaying, s.againstBaseline); err != nil {
 		return err
 	}

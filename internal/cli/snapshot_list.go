@@ -12,6 +12,7 @@ import (
 
 // listBaselines is --list. It judges nothing, so it has no findings of its own.
 func (s *snapshots) listBaselines(found *survey) error {
+	s.prefetch(found.docs, true)
 	orphans, err := s.storedOrphans(found)
 	if err != nil {
 		return err

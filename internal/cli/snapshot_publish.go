@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/report"
@@ -17,18 +19,21 @@ func (s *snapshots) publishBaselines(found *survey) error {
 	if err != nil {
 		return err
 	}
+	var uploads errgroup.Group
+	uploads.SetLimit(store.Transfers)
 	for _, doc := range found.docs {
 		name := s.project.Rel(doc.Path)
 		switch {
 		case slices.Contains(p.Local, name):
-			if err := s.upload(p, doc); err != nil {
-				return err
-			}
+			uploads.Go(func() error { return s.upload(p, doc) })
 		case slices.Contains(p.Remote, name):
 			s.addRow(name, snapshotRow{State: unchanged})
 		case s.needsBaseline(doc):
 			s.reportMissing(doc, "")
 		}
+	}
+	if err := uploads.Wait(); err != nil {
+		return err
 	}
 	for _, o := range s.orphans(found, p.Remote) {
 		if o.reason == notBuilt {

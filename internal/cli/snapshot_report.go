@@ -32,6 +32,8 @@ type snapshotRow struct {
 // addRow takes the document's path from the project's root.
 func (s *snapshots) addRow(document string, row snapshotRow) {
 	row.Path = s.shown(filepath.Join(s.config.Root, document))
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.rows = append(s.rows, row)
 }
 

@@ -44,6 +44,14 @@ func (s *snapshots) survey(command string) (*survey, error) {
 	return &survey{all, slices.DeleteFunc(slices.Clone(mine), func(doc *notebook.Document) bool { return !hasOutputs(doc) })}, err
 }
 
+func (s *snapshots) prefetch(docs []*notebook.Document, withRaw bool) {
+	var names []string
+	for _, doc := range docs {
+		names = append(names, s.project.Rel(doc.Path))
+	}
+	s.store.Prefetch(s.ctx, names, withRaw)
+}
+
 func hasOutputs(doc *notebook.Document) bool {
 	return len(doc.Blocks) > 0 || doc.Format == notebook.HTML && len(doc.Problems.Findings) == 0
 }

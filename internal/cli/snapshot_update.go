@@ -16,6 +16,7 @@ const defaultWarnSize = 1_000_000
 
 // update is --update and --accept.
 func (s *snapshots) update(found *survey) error {
+	s.prefetch(found.docs, true)
 	err := s.store.Prepare()
 	switch {
 	case err != nil:

@@ -33,9 +33,14 @@ func (f folder) remove(name string) error {
 	return nil
 }
 
+func (f folder) holds(name string, content []byte) bool {
+	present, err := f.read(name)
+	return err == nil && bytes.Equal(present, content)
+}
+
 // write gives a file its new content in one step, unless it has that already.
 func (f folder) write(name string, content []byte) error {
-	if present, err := f.read(name); err == nil && bytes.Equal(present, content) {
+	if f.holds(name, content) {
 		return nil
 	}
 	target := path.Join(f.path, name)
@@ -65,18 +70,17 @@ func (f folder) save(b *Baseline) error {
 			return err
 		}
 	}
-	if !f.scratch {
-		if err := f.write(ObjectFile(b.pageObject()), b.HTML); err != nil {
-			return err
-		}
+	page, waiting, manifest := PageFile(b.Document), ObjectFile(b.pageObject()), ManifestFile(b.Document)
+	if f.scratch || f.holds(page, b.HTML) {
+		return errors.Join(f.write(page, b.HTML), f.write(manifest, b.encode()))
 	}
-	if err := f.write(ManifestFile(b.Document), b.encode()); err != nil {
+	if err := f.write(waiting, b.HTML); err != nil {
 		return err
 	}
-	if err := f.write(PageFile(b.Document), b.HTML); err != nil {
+	if err := f.write(manifest, b.encode()); err != nil {
 		return err
 	}
-	return f.remove(ObjectFile(b.pageObject()))
+	return f.project.Rename(path.Join(f.path, waiting), path.Join(f.path, page))
 }
 
 // page returns a page with the line ends that it was written with, whatever git made of them.

@@ -8,17 +8,19 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"nbcheck/internal/config"
 )
 
-// Publisher uploads the folder's baselines to the bucket.
+// Publisher uploads the folder's baselines to the bucket. It is safe for concurrent use.
 type Publisher struct {
-	store  *Store
-	dryRun bool
-	tags   map[string]string // of the files in the bucket
+	store   *Store
+	dryRun  bool
+	tags    map[string]string // of the files that the bucket had at the start
+	started sync.Map          // uploads, by file
 
 	Local, Remote []string // the documents that have a baseline on each side
 }
@@ -62,15 +64,17 @@ func (p *Publisher) Publish(ctx context.Context, b *Baseline) (files, size int, 
 		objects[ObjectFile(name)] = content
 	}
 	for _, step := range []map[string][]byte{objects, {ManifestFile(b.Document): b.encode()}} {
-		uploads, ctx := errgroup.WithContext(ctx)
-		uploads.SetLimit(transfers)
+		var uploads errgroup.Group
+		uploads.SetLimit(Transfers)
 		for file, content := range step {
 			if p.has(ctx, file, content) {
 				continue
 			}
-			files, size, p.tags[file] = files+1, size+len(content), tagOf(content)
+			files, size = files+1, size+len(content)
 			if !p.dryRun {
-				uploads.Go(func() error { return p.store.bucket.put(ctx, file, content) })
+				// Baselines that share an object all wait for its one upload.
+				upload, _ := p.started.LoadOrStore(file, sync.OnceValue(func() error { return p.store.bucket.put(ctx, file, content) }))
+				uploads.Go(upload.(func() error))
 			}
 		}
 		if err := uploads.Wait(); err != nil {
@@ -83,14 +87,12 @@ func (p *Publisher) Publish(ctx context.Context, b *Baseline) (files, size int, 
 // has reports whether the bucket holds a file intact. An ETag is an MD5 unless the bucket encrypts.
 func (p *Publisher) has(ctx context.Context, file string, content []byte) bool {
 	tag, listed := p.tags[file]
-	if !listed || tag == tagOf(content) {
+	if !listed || tag == fmt.Sprintf("%x", md5.Sum(content)) {
 		return listed
 	}
 	present, err := p.store.bucket.get(ctx, file)
 	return err == nil && bytes.Equal(present, content)
 }
-
-func tagOf(content []byte) string { return fmt.Sprintf("%x", md5.Sum(content)) }
 
 // Withdraw deletes a document's manifest from the bucket. Its objects stay, for older commits.
 func (p *Publisher) Withdraw(ctx context.Context, document string) error {

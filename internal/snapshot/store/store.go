@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 	"golang.org/x/sync/errgroup"
@@ -19,14 +20,16 @@ import (
 	"nbcheck/internal/snapshot/object"
 )
 
-// transfers is how many objects are read or uploaded at once.
-const transfers = 8
+// Transfers is how many baselines, and how many objects of each, are read or uploaded at once.
+const Transfers = 8
 
 // Store is a project's baselines, or one of its slots. What the folder lacks is read from the
 // bucket, if there is one; only Publish writes there.
 type Store struct {
 	folder folder
 	bucket *bucket
+
+	fetched sync.Map // by file, a function that reads it from the bucket once
 }
 
 // Open opens the store that a project's config names. It reaches no bucket yet. Unless the config
@@ -70,9 +73,27 @@ func (s *Store) Documents(ctx context.Context) ([]string, error) {
 func (s *Store) read(ctx context.Context, file string) ([]byte, error) {
 	data, err := s.folder.read(file)
 	if errors.Is(err, fs.ErrNotExist) && s.bucket != nil {
-		return s.bucket.get(ctx, file)
+		fetch, _ := s.fetched.LoadOrStore(file, sync.OnceValues(func() ([]byte, error) { return s.bucket.get(ctx, file) }))
+		return fetch.(func() ([]byte, error))()
 	}
 	return data, err
+}
+
+// Prefetch starts to read baselines from the bucket, so that Load seldom waits. It ends with ctx.
+func (s *Store) Prefetch(ctx context.Context, documents []string, withRaw bool) {
+	if s.bucket == nil {
+		return
+	}
+	go func() {
+		var readers errgroup.Group
+		readers.SetLimit(Transfers)
+		for _, document := range documents {
+			readers.Go(func() error {
+				_, _ = s.Load(ctx, document, withRaw) // the Load that matters gets the same error
+				return nil
+			})
+		}
+	}()
 }
 
 // Manifest returns a document's manifest, or nil if it has none.
@@ -108,7 +129,7 @@ func (s *Store) Load(ctx context.Context, document string, withRaw bool) (*Basel
 	}
 	contents, faults := make([][]byte, len(names)), make([]error, len(names))
 	var readers errgroup.Group
-	readers.SetLimit(transfers)
+	readers.SetLimit(Transfers)
 	for i, name := range names {
 		readers.Go(func() error {
 			contents[i], faults[i] = s.object(ctx, name)
