@@ -49,6 +49,10 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 	r := executeRequest(block.Code.Value, false)
 	if f.kernel.python != nil {
 		r.Metadata["nbcheck_block"] = f.kernel.python.Index(block)
+		// A script that names no kernel is an editor's, and VS Code and Spyder give it its file name.
+		if doc := f.job.Doc; len(f.cells) == 1 && doc.Format == notebook.Percent && doc.Kernel == "" {
+			r.Metadata["nbcheck_names"] = object{"__file__": f.job.Room.Inside(doc.Path)}
+		}
 	}
 	err := f.execute(ctx, c, r)
 	if result.Error != nil && result.Error.Fatal {
@@ -98,6 +102,7 @@ func (f *frontend) execute(ctx context.Context, c *cell, r request) error {
 			return err
 		}
 	}
+	f.kernel.Tails() // what the kernel has logged so far is not this cell's
 	if err := f.kernel.send(r); err != nil {
 		return err
 	}

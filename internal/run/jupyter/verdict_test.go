@@ -139,6 +139,16 @@ func TestADeadKernelsLastOutputIsKept(t *testing.T) {
 	b.want("detail", b.run(b.read("nb.ipynb")).Results[1].Findings[0].Detail, "Last output:\nsent\nwaiting")
 }
 
+func TestOnlyAnEditorsScriptHasAFileName(t *testing.T) {
+	const cell = "# %%\nprint(open(__file__).readline())"
+	b := newBench(t, testenv.Tree(t, map[string]string{
+		"editor.py":   cell,
+		"jupytext.py": "# ---\n# jupyter:\n#   kernelspec: {name: python3, language: python}\n# ---\n" + cell,
+	}), nil)
+	b.want("editor", outcome.Printed(b.run(b.read("editor.py")).Results[0].Outputs, outcome.Stdout), "# %%")
+	b.want("jupytext", summary(b.run(b.read("jupytext.py"))), "failed [...NameError...]")
+}
+
 func TestNbmakeMetadata(t *testing.T) {
 	withMetadata := func(nbmake string) string {
 		return strings.Replace(pythonNotebook("x = 1\n%%%\nassert (x, y, len(In)) == (2, 3, 3)"), `"metadata": {}`, `"metadata": {"nbmake": `+nbmake+`}`, 1)
@@ -176,6 +186,8 @@ func TestFloodsAreCut(t *testing.T) {
 	b.want("the next cell", outcome.Printed(run.Results[2].Outputs, outcome.Stdout), "next")
 }
 
+const bashKernel = `{"argv": ["python", "-m", "bash_kernel", "-f", "{connection_file}"], "language": "bash"}`
+
 //go:embed testdata/asking_kernel.py
 var askingKernel string
 
@@ -188,7 +200,7 @@ func TestKernelspecs(t *testing.T) {
 		"kernels/alias/kernel.json": `{"argv": ["python", "-m", "ipykernel_launcher", "-f", "{connection_file}"]}`,
 		"kernels/asks/kernel.json":  `{"argv": ["python", "{resource_dir}/asks.py", "{connection_file}"]}`,
 		"kernels/asks/asks.py":      askingKernel,
-		"kernels/bash/kernel.json":  `{"argv": ["python", "-m", "bash_kernel", "-f", "{connection_file}"], "language": "bash"}`,
+		"kernels/bash/kernel.json":  bashKernel,
 	})
 	t.Setenv("JUPYTER_PATH", specs)
 	t.Setenv("SECRET", "leaked")
@@ -216,6 +228,14 @@ func TestKernelspecs(t *testing.T) {
 		printed := outcome.Printed(run.Results[min(1, len(run.Results)-1)].Outputs, outcome.Stdout)
 		b.want(test.kernel, summary(run)+printed+strings.Join(run.Notes, "\n"), test.want)
 	}
+}
+
+func TestAnotherKernelsStartUpIsNoCellsOutput(t *testing.T) {
+	t.Setenv("JUPYTER_PATH", testenv.Tree(t, map[string]string{"kernels/bash/kernel.json": bashKernel}))
+	b := newBench(t, testenv.Tree(t, map[string]string{"nb.ipynb": ipynb("bash", "bash", "kill -9 $PPID")}), nil)
+	run := b.run(b.read("nb.ipynb"))
+	b.want("run", summary(run)+outcome.Printed(run.Results[0].Outputs, outcome.Stdout),
+		"failed [execution-failed 1:0 the kernel died: it was ended by signal 9 (killed); the system may have run out of memory]")
 }
 
 func TestUnexpectedIpykernelStartsAfresh(t *testing.T) {

@@ -41,6 +41,7 @@ class Watch:
 
     def begin_cell(self, _: Any, request: dict[str, Any]) -> None:
         self.lines.begin(request["metadata"].get("nbcheck_block"), request["content"]["code"])
+        self.shell.user_ns.update(request["metadata"].get("nbcheck_names", {}))
         self.raised, self.shown = None, []
 
     def end_cell(self, _: Any, request: Any, metadata: Any, reply: dict[str, Any]) -> None:
