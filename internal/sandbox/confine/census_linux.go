@@ -170,6 +170,8 @@ func procField(text []byte, name string) string {
 }
 
 func (s *supervisor) stop(c *cell, limit Limit) {
+	c.starting.Lock() // or the process that an engine starts next would be killed too
+	defer c.starting.Unlock()
 	s.mu.Lock()
 	for _, t := range s.tasks {
 		if t.cell == c {
