@@ -29,7 +29,6 @@ import nbcheck_stock as stock
 import nbcheck_streams as streams
 import nbcheck_watch as watch
 from ipykernel.iostream import IOPubThread
-from IPython.lib.pretty import pretty
 from tornado.ioloop import IOLoop
 
 # The steps of IPKernelApp.initialize that need a socket or a connection file.
@@ -98,7 +97,6 @@ def _rehearse(shell: Any) -> None:
     __import__("tornado.platform.asyncio")
     getattr(shell, "logger", None)
     shell.input_transformer_manager.transform_cell("x = f(1)\n")
-    pretty({"x": [1.0, None]})
 
 
 def _init_kernel() -> None:
@@ -119,7 +117,7 @@ def _init_kernel() -> None:
     )
     del modules["debugpy"]
     if importlib.util.find_spec("debugpy"):
-        sys.breakpointhook = lambda: None  # like debugpy's, while no debugger is attached
+        sys.breakpointhook = lambda *_, **__: None  # like debugpy's, while no debugger is attached
     app.kernel.shell_channel_thread = SimpleNamespace(parent_thread=threading.main_thread())
     app.kernel._execute_sleep = 0  # the pipe keeps messages in order
     app.displayhook.get_execution_count = lambda: app.kernel.execution_count
