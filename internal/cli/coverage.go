@@ -63,6 +63,7 @@ func (e *execution) cover(paths []string, branch bool, reports *coverageFlags) e
 	var measured []*coverage.Document
 	account := func(result *outcome.Run) error {
 		doc, unchecked := e.recorder.Finish(result)
+		e.secret.maskCoverage(doc)
 		measured = append(measured, doc)
 		e.add(diag.Verdict{Unchecked: unchecked})
 		e.record(result)
@@ -122,6 +123,7 @@ func (e *execution) reportCoverage(source *coverage.Source, docs []*coverage.Doc
 		if err != nil {
 			return err
 		}
+		e.add(diag.Verdict{Unchecked: python.Unchecked})
 	}
 	summary, err := coverage.Summarize(docs, python)
 	if err != nil {

@@ -13,6 +13,9 @@ import (
 	"nbcheck/internal/coverage"
 )
 
+// dataSuffix follows the name of pytest's data file, so that `coverage combine` finds ours.
+const dataSuffix = ".nbcheck"
+
 // coverageFlags is what `coverage` and `merge` can be asked to make of the measurements.
 type coverageFlags struct {
 	failUnder                                         float64
@@ -57,7 +60,12 @@ func (x *invocation) writeCoverage(summary *coverage.Summary, docs []*coverage.D
 		for name, page := range python.HTML {
 			write(filepath.Join(reports.html, coverage.PythonPages, name), page, nil)
 		}
-		if write(reports.dataFile, python.Data, nil); reports.dataFile == "" {
+		switch pytests := os.Getenv("COVERAGE_FILE"); {
+		case reports.dataFile != "":
+			write(reports.dataFile, python.Data, nil)
+		case pytests != "":
+			write(pytests+dataSuffix, python.Data, nil)
+		default:
 			failures = append(failures, x.writeDataFile(python))
 		}
 	}
@@ -81,7 +89,7 @@ func (x *invocation) writeDataFile(python *coverage.Python) error {
 		return err
 	}
 	defer root.Close()
-	name := python.DataName + ".nbcheck"
+	name := python.DataName + dataSuffix
 	if !filepath.IsLocal(name) {
 		name = filepath.Base(name)
 	}

@@ -5,15 +5,15 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"html"
 	"maps"
-	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 
-	"github.com/joho/godotenv"
-
+	"nbcheck/internal/coverage"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/report"
@@ -25,7 +25,12 @@ const shortestSecret = 5
 // secrets is the variables that flags pass to executed code. A nil one masks nothing.
 type secrets struct {
 	environment []string
-	masks       *strings.Replacer
+	masks       []mask
+}
+
+type mask struct {
+	spellings *regexp.Regexp
+	with      string
 }
 
 // loadSecrets reads env files and the named variables. The process's own environment wins.
@@ -52,60 +57,64 @@ func loadSecrets(files, names []string) (*secrets, error) {
 		s.environment = append(s.environment, name+"="+value)
 	}
 	slices.Sort(s.environment)
-	// The longest first, since one value may hold another.
-	slices.SortFunc(hidden, func(a, b [2]string) int { return cmp.Or(len(b[1])-len(a[1]), cmp.Compare(a[0], b[0])) })
-	var pairs []string
 	for _, variable := range hidden {
-		for _, spelling := range spellings(variable[1]) {
-			if len(spelling) >= shortestSecret {
-				pairs = append(pairs, spelling, "[$"+variable[0]+"]")
+		if lines := strings.Split(variable[1], "\n"); len(lines) > 1 {
+			for _, line := range lines {
+				hidden = append(hidden, [2]string{variable[0], line})
 			}
 		}
 	}
-	if len(pairs) > 0 {
-		s.masks = strings.NewReplacer(pairs...)
+	// The longest first, since one value may hold another.
+	slices.SortFunc(hidden, func(a, b [2]string) int { return cmp.Or(len(b[1])-len(a[1]), slices.Compare(a[:], b[:])) })
+	for _, variable := range slices.Compact(hidden) {
+		if len(variable[1]) >= shortestSecret {
+			s.masks = append(s.masks, mask{spellings(variable[1]), "[$" + variable[0] + "]"})
+		}
 	}
 	return s, nil
 }
 
-// readEnvFile keeps godotenv from expanding $NAME by hiding the dollar signs from it.
-func readEnvFile(path string) (map[string]string, error) {
-	const hiddenDollar = "\uFDD0" // a noncharacter
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
+// spellings matches a value with any of its punctuation escaped as in Python, JSON, HTML or a URL.
+func spellings(value string) *regexp.Regexp {
+	entities := map[rune]string{'&': "amp", '<': "lt", '>': "gt", '"': "quot", '\'': "apos"}
+	shortForms := map[rune]string{' ': `\+`, '\n': `\\+n`, '\r': `\\+r`, '\t': `\\+t`}
+	var pattern strings.Builder
+	for _, r := range value {
+		if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			pattern.WriteRune(r)
+			continue
+		}
+		var inBytes, inUTF16 string
+		for _, b := range []byte(string(r)) {
+			inBytes += fmt.Sprintf(`(?:%%|\\+x)%02x`, b)
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			inUTF16 += fmt.Sprintf(`\\+u%04x`, unit)
+		}
+		forms := []string{inBytes, inUTF16, fmt.Sprintf(`\\+[xu]0*%x|&#x0*%[1]x;|&#0*%[1]d;`, r)}
+		if name := entities[r]; name != "" {
+			forms = append(forms, "&"+name+";")
+		}
+		if form := shortForms[r]; form != "" {
+			forms = append(forms, form)
+		}
+		fmt.Fprintf(&pattern, `(?:(?i:%s)|\\*\x{%x})`, strings.Join(forms, "|"), r)
 	}
-	values, err := godotenv.Unmarshal(strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "$", hiddenDollar))
-	if _, nameless := values[""]; err != nil || nameless {
-		// godotenv's own message quotes the file.
-		return nil, fmt.Errorf("%s has a line that is not NAME=value, or a quote that is not closed", path)
-	}
-	for name, value := range values {
-		values[name] = strings.ReplaceAll(value, hiddenDollar, "$")
-	}
-	return values, nil
+	return regexp.MustCompile(pattern.String())
 }
 
-// spellings lists the forms in which a value is commonly printed.
-func spellings(value string) []string {
-	quoted, _ := json.Marshal(value)
-	escaped := strings.NewReplacer(`\`, `\\`, "\n", `\n`).Replace(value)
-	forms := []string{
-		value, escaped, strings.ReplaceAll(escaped, `"`, `\"`), strings.ReplaceAll(escaped, `'`, `\'`),
-		string(quoted[1 : len(quoted)-1]), html.EscapeString(value), url.QueryEscape(value),
-		// As Python's html.escape has it, with and without quotes.
-		strings.NewReplacer("&#39;", "&#x27;", "&#34;", "&quot;").Replace(html.EscapeString(value)),
-		strings.NewReplacer("&#39;", "'", "&#34;", `"`).Replace(html.EscapeString(value)),
+func (s *secrets) masked(text string) string {
+	if s != nil {
+		for _, m := range s.masks {
+			text = m.spellings.ReplaceAllLiteralString(text, m.with)
+		}
 	}
-	return append(forms, strings.Split(value, "\n")...)
+	return text
 }
 
 func (s *secrets) mask(texts ...*string) {
-	if s == nil || s.masks == nil {
-		return
-	}
 	for _, text := range texts {
-		*text = s.masks.Replace(*text)
+		*text = s.masked(*text)
 	}
 }
 
@@ -122,9 +131,9 @@ func (s *secrets) maskJSON(raw json.RawMessage) json.RawMessage {
 	walk = func(value any) any {
 		switch v := value.(type) {
 		case string, json.Number:
-			if text := fmt.Sprint(v); s.masks.Replace(text) != text {
+			if text := fmt.Sprint(v); s.masked(text) != text {
 				changed = true
-				return s.masks.Replace(text)
+				return s.masked(text)
 			}
 		case []any:
 			for i := range v {
@@ -152,7 +161,7 @@ func (s *secrets) maskRun(run *outcome.Run) {
 	}
 	run.Widgets = s.maskJSON(run.Widgets)
 	for path, content := range run.Files {
-		run.Files[path] = []byte(s.masks.Replace(string(content)))
+		run.Files[path] = []byte(s.masked(string(content)))
 	}
 	s.maskFindings(run.Findings)
 	for _, result := range run.Results {
@@ -172,7 +181,7 @@ func (s *secrets) maskRun(run *outcome.Run) {
 		for i := range result.Mismatches {
 			mismatch := &result.Mismatches[i]
 			s.mask(&mismatch.Want, &mismatch.Got)
-			if mismatch.Fix != nil && s.masks.Replace(mismatch.Fix.Text) != mismatch.Fix.Text {
+			if mismatch.Fix != nil && s.masked(mismatch.Fix.Text) != mismatch.Fix.Text {
 				mismatch.Fix = nil
 			}
 		}
@@ -182,6 +191,9 @@ func (s *secrets) maskRun(run *outcome.Run) {
 func (s *secrets) maskFindings(findings []diag.Finding) {
 	for i := range findings {
 		s.mask(&findings[i].Message, &findings[i].Detail, &findings[i].Excerpt, &findings[i].Subject)
+		for j := range findings[i].Notes {
+			s.mask(&findings[i].Notes[j].Message)
+		}
 	}
 }
 
@@ -190,5 +202,14 @@ func (s *secrets) maskReport(r *report.Report) {
 	s.maskFindings(r.Findings)
 	for i := range r.Notes {
 		s.mask(&r.Notes[i])
+	}
+}
+
+// maskCoverage masks the lines of code that a coverage report quotes.
+func (s *secrets) maskCoverage(doc *coverage.Document) {
+	for _, gap := range doc.NeverRan {
+		for i := range gap.Code {
+			s.mask(&gap.Code[i])
+		}
 	}
 }

@@ -115,15 +115,3 @@ func (a *Account) addLines(block *notebook.Block, ran map[int]bool) {
 		a.NeverRan = append(a.NeverRan, gap)
 	}
 }
-
-// codeLines stands for the statements of a block that Python never compiled.
-func codeLines(block *notebook.Block) map[int]bool {
-	lines := map[int]bool{}
-	for i, line := range strings.Split(block.Code.Value, "\n") {
-		line = strings.TrimSpace(line)
-		if line != "" && line[0] != '#' && (block.Language != notebook.PyCon || strings.HasPrefix(line, ">>>")) {
-			lines[i+1] = false
-		}
-	}
-	return lines
-}

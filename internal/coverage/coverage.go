@@ -44,6 +44,7 @@ type File struct {
 	ExecutedBranches [][2]int `json:"executed_branches,omitempty"` // from a line to a line, or to an exit if negative
 	MissingBranches  [][2]int `json:"missing_branches,omitempty"`
 	ReachedBy        []string `json:"reached_by"`
+	Page             string   `json:"-"` // coverage.py's HTML page of it
 }
 
 // Count is how much there is to run, and how much of it ran.

@@ -2,12 +2,15 @@ package coverage
 
 import (
 	"encoding/xml"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/project"
+	"nbcheck/internal/source"
 	"nbcheck/internal/testenv"
 )
 
@@ -65,10 +68,29 @@ func TestPagesAddUpTheirGoProfiles(t *testing.T) {
 	}
 }
 
+func TestStatementsOfABlockThatNeverRan(t *testing.T) {
+	for _, c := range []struct {
+		language notebook.Language
+		code     string
+		want     []int
+	}{
+		{notebook.Python, "@a\ndef f(b,\n  c):\n 'doc'\n global d\n if b:\n  [1,\n 2]\n elif c:\n  pass\n else:\n  # note\n  %time e\n", []int{1, 2, 6, 7, 9, 10, 13}},
+		{notebook.Python, "try:\n a\nexcept B:\n c\nfinally:\n d", []int{1, 2, 3, 4, 6}},
+		{notebook.Python, "\nnot Python at\nall", []int{2}},
+		{notebook.PyCon, ">>> if a:\n...     b\noutput\n>>> c\n", []int{1, 2, 4}},
+	} {
+		lines := statementLines(&notebook.Block{Language: c.language, Code: source.File("", c.code)})
+		if got := slices.Sorted(maps.Keys(lines)); !slices.Equal(got, c.want) {
+			t.Errorf("%q has statements on %v, want %v", c.code, got, c.want)
+		}
+	}
+}
+
 func TestFindSource(t *testing.T) {
 	for _, c := range []struct{ all, want string }{
 		{"kettle.py setup.py test_kettle.py lib/pot.py tests/helper.py docs/conf.py", "kettle.py lib/pot.py"},
 		{"tool.py shop/__init__.py shop/data/load.py shop/tests/test_a.py tests/__init__.py", "shop/__init__.py shop/data/load.py"},
+		{"tool.py src/cli.py src/shop/__init__.py", "src/cli.py src/shop/__init__.py"},
 		{"packages/a/src/a/__init__.py packages/a/src/a/testing/fake.py examples/b/__init__.py", "packages/a/src/a/__init__.py packages/a/src/a/testing/fake.py"},
 	} {
 		files := map[string]string{"book.py": "# %%\n1\n"}
@@ -79,11 +101,11 @@ func TestFindSource(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		source, err := FindSource(p)
+		found, err := FindSource(p)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(source.files, " "); got != c.want {
+		if got := strings.Join(found.files, " "); got != c.want {
 			t.Errorf("of %s\ngot  %s\nwant %s", c.all, got, c.want)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/diag"
 	"nbcheck/internal/run/pyhost"
 	"nbcheck/internal/sandbox"
 )
@@ -23,6 +24,8 @@ const reportFolder = "pyreport"
 // Python is coverage.py's verdict on the measurements.
 type Python struct {
 	files []File
+
+	Unchecked []diag.Unchecked // source that it could not count
 
 	Data     []byte            // the data file
 	DataName string            // what the project calls pytest's, from its root
@@ -59,7 +62,7 @@ func (s *Source) JudgePython(ctx context.Context, host *pyhost.Host, docs []*Doc
 	}
 	_, exchange := room.Exchange()
 	request, err := json.Marshal(map[string]any{
-		"folder": filepath.Join(exchange, reportFolder), "root": s.project.Root, "html": html, "branch": branch,
+		"folder": filepath.Join(exchange, reportFolder), "root": s.root, "rcfile": s.rcfile, "html": html, "branch": branch,
 		"documents": documents, "source": s.files, "packages": s.packages, "notebooks": s.notebooks,
 	})
 	if err != nil {
@@ -82,19 +85,50 @@ func (s *Source) JudgePython(ctx context.Context, host *pyhost.Host, docs []*Doc
 	if err != nil {
 		return nil, err
 	}
-	result := &Python{Data: written["data"], DataName: string(written["data-name"]), HTML: map[string][]byte{}}
+	return s.readVerdict(written)
+}
+
+// readVerdict takes the files that py/nbcheck_report.py wrote.
+func (s *Source) readVerdict(written map[string][]byte) (*Python, error) {
+	var verdict struct {
+		DataName          string              `json:"data_name"`
+		ReachedBy         map[string][]string `json:"reached_by"`
+		Pages             map[string]string
+		Unknown, Unparsed []string
+	}
+	if err := json.Unmarshal(written["verdict.json"], &verdict); err != nil {
+		return nil, fmt.Errorf("cannot read coverage.py's verdict: %w", err)
+	}
+	result := &Python{Data: written["data"], DataName: verdict.DataName, HTML: map[string][]byte{}}
 	for name, content := range written {
 		if page, isPage := strings.CutPrefix(name, "html/"); isPage {
 			result.HTML[page] = content
 		}
 	}
-	if report := written["report.json"]; report != nil {
-		result.files, err = readPythonReport(report, docs)
+	for _, name := range verdict.Unknown {
+		result.Unchecked = append(result.Unchecked, diag.Unchecked{
+			What: "package", Reason: "coverage.py's `source` names `" + name + "`, which is not in the project", Count: 1, Strict: true,
+		})
+	}
+	for _, path := range verdict.Unparsed {
+		result.Unchecked = append(result.Unchecked, diag.Unchecked{
+			What: "source file", Reason: "coverage.py cannot parse it; mend it, or add it to `omit`",
+			Count: 1, Path: filepath.Join(s.project.Root, path), Strict: true,
+		})
+	}
+	var err error
+	if len(verdict.ReachedBy) > 0 {
+		result.files, err = readPythonReport(written["report.json"], verdict.ReachedBy)
+	}
+	for i, file := range result.files {
+		if page := verdict.Pages[file.Path]; result.HTML[page] != nil {
+			result.files[i].Page = page
+		}
 	}
 	return result, err
 }
 
-func readPythonReport(content []byte, docs []*Document) ([]File, error) {
+func readPythonReport(content []byte, reachedBy map[string][]string) ([]File, error) {
 	var report struct {
 		Files map[string]struct {
 			File
@@ -112,12 +146,7 @@ func readPythonReport(content []byte, docs []*Document) ([]File, error) {
 	var files []File
 	for _, path := range slices.Sorted(maps.Keys(report.Files)) {
 		file := report.Files[path].File
-		file.Path, file.Language, file.Count, file.ReachedBy = path, "python", Count(report.Files[path].Summary), []string{}
-		for _, doc := range docs {
-			if len(doc.Python[path]) > 0 {
-				file.ReachedBy = append(file.ReachedBy, doc.Path)
-			}
-		}
+		file.Path, file.Language, file.Count, file.ReachedBy = path, "python", Count(report.Files[path].Summary), reachedBy[path]
 		files = append(files, file)
 	}
 	return files, nil

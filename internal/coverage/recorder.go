@@ -43,6 +43,7 @@ type recording struct {
 	Document
 	statements map[int]map[int]bool // by block and line: whether it ran
 	stale      []string
+	unmeasured []string // why, for each subprocess
 	died       bool
 	err        error
 }
@@ -52,6 +53,7 @@ type settings struct {
 	Root     string            `json:"root"`
 	Packages map[string]string `json:"packages"`
 	Branch   bool              `json:"branch"`
+	RCFile   string            `json:"rcfile"`
 	Inside   string            `json:"inside,omitempty"` // the root, as a room shows it
 	Folder   string            `json:"folder,omitempty"`
 }
@@ -71,7 +73,7 @@ func (r *Recorder) update(doc *notebook.Document, change func(*recording)) {
 }
 
 func (r *Recorder) settings() settings {
-	return settings{Root: r.source.project.Root, Packages: r.source.packages, Branch: r.branch}
+	return settings{Root: r.source.root, Packages: r.source.packages, Branch: r.branch, RCFile: r.source.rcfile}
 }
 
 // prepare lets a room's Python processes measure themselves.
@@ -141,6 +143,7 @@ func (rec *recording) absorb(content []byte) {
 		Files      map[string][][2]int
 		Branch     bool
 		Stale      []string
+		Unmeasured string
 		Statements []struct {
 			Block, Line int
 			Ran         bool
@@ -151,6 +154,9 @@ func (rec *recording) absorb(content []byte) {
 		return
 	}
 	rec.Branch, rec.stale = rec.Branch || process.Branch, append(rec.stale, process.Stale...)
+	if process.Unmeasured != "" {
+		rec.unmeasured = append(rec.unmeasured, process.Unmeasured)
+	}
 	for file, arcs := range process.Files {
 		arcs = append(arcs, rec.Python[file]...)
 		slices.SortFunc(arcs, func(a, b [2]int) int { return slices.Compare(a[:], b[:]) })
@@ -180,7 +186,7 @@ func (r *Recorder) Finish(run *outcome.Run) (*Document, []diag.Unchecked) {
 		if lines, compiled := rec.statements[i]; compiled {
 			rec.addLines(result.Block, lines)
 		} else if blocks.Run == 0 && isPython(result.Block) {
-			rec.addLines(result.Block, codeLines(result.Block))
+			rec.addLines(result.Block, statementLines(result.Block))
 		}
 	}
 
@@ -189,6 +195,11 @@ func (r *Recorder) Finish(run *outcome.Run) (*Document, []diag.Unchecked) {
 		unchecked = append(unchecked, diag.Unchecked{
 			What: "document", Reason: "its process ended before its lines were saved", Count: 1, Path: run.Document.Path, Strict: true,
 		})
+	}
+	if rec.Fault == "" {
+		for _, reason := range rec.unmeasured {
+			unchecked = append(unchecked, diag.Unchecked{What: "Python program", Reason: reason, Count: 1, Path: run.Document.Path})
+		}
 	}
 	slices.Sort(rec.stale)
 	for _, file := range slices.Compact(rec.stale) {

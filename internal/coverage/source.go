@@ -1,7 +1,9 @@
 package coverage
 
 import (
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,10 +15,12 @@ import (
 // its packages, or in a project with none, its modules.
 type Source struct {
 	project   *project.Project
+	root      string            // without symbolic links, as coverage.py spells paths
 	packages  map[string]string // the folder or file of each top-level name, as site-packages spells it
 	files     []string
 	notebooks []string // .py files that are documents
 	anyPython bool
+	rcfile    string // COVERAGE_RCFILE, from the root
 }
 
 // What holds no code of the product's own.
@@ -32,6 +36,15 @@ func FindSource(p *project.Project) (*Source, error) {
 		return nil, err
 	}
 	s := &Source{project: p, packages: map[string]string{}, files: []string{}, notebooks: []string{}}
+	if s.root, err = filepath.EvalSymlinks(p.Root); err != nil {
+		return nil, err
+	}
+	if rcfile := os.Getenv("COVERAGE_RCFILE"); rcfile != "" {
+		if rcfile, err = filepath.Abs(rcfile); err != nil {
+			return nil, err
+		}
+		s.rcfile = p.Rel(rcfile)
+	}
 	var modules []string
 	isPackage := map[string]bool{}
 	for _, file := range found {
@@ -56,6 +69,8 @@ func FindSource(p *project.Project) (*Source, error) {
 		}
 		if top != "" {
 			s.packages[importPath(top)], s.files = top, append(s.files, module)
+		} else if strings.HasPrefix(module, "src/") {
+			s.packages[importPath(module)], s.files = module, append(s.files, module)
 		} else if base := path.Base(module); !slices.Contains(toolFiles, base) && !strings.HasPrefix(base, "test_") {
 			loose = append(loose, module)
 		}

@@ -12,11 +12,12 @@ import (
 )
 
 type junitCounts struct {
-	Name     string `xml:"name,attr"`
-	Tests    int    `xml:"tests,attr"`
-	Failures int    `xml:"failures,attr"`
-	Errors   int    `xml:"errors,attr"`
-	Skipped  int    `xml:"skipped,attr"`
+	Name     string  `xml:"name,attr"`
+	Tests    int     `xml:"tests,attr"`
+	Failures int     `xml:"failures,attr"`
+	Errors   int     `xml:"errors,attr"`
+	Skipped  int     `xml:"skipped,attr"`
+	Time     seconds `xml:"time,attr"`
 }
 
 type junitSuites struct {
@@ -35,10 +36,19 @@ type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	File    string        `xml:"file,attr,omitempty"`
 	Line    int           `xml:"line,attr,omitempty"`
-	Seconds string        `xml:"time,attr,omitempty"`
+	Time    seconds       `xml:"time,attr"`
 	Failure *junitMessage `xml:"failure"`
 	Skipped *junitMessage `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
+
+	isBlock bool
+}
+
+// seconds is written as a decimal, never with an exponent.
+type seconds float64
+
+func (s seconds) MarshalText() ([]byte, error) {
+	return fmt.Appendf(nil, "%.3f", s), nil
 }
 
 type junitMessage struct {
@@ -86,6 +96,7 @@ func (r *Report) writeJUnit(w io.Writer) error {
 
 func (counts *junitCounts) add(c *junitCase) {
 	counts.Tests++
+	counts.Time += c.Time
 	if c.Failure != nil {
 		counts.Failures++
 	}
@@ -103,7 +114,7 @@ func blockCase(block Block) *junitCase {
 	if block.Cell > 0 {
 		c.Name = fmt.Sprintf("cell %d", block.Cell)
 	}
-	c.Seconds = fmt.Sprintf("%.3f", block.Duration.Seconds())
+	c.Time, c.isBlock = seconds(block.Duration.Seconds()), true
 	switch {
 	case block.Status == outcome.Failed || block.Required:
 		c.Failure = &junitMessage{Message: Inert(block.Reason), Type: string(block.Status)}
@@ -130,7 +141,7 @@ func failedBlockAt(cases []*junitCase, finding diag.Finding) *junitCase {
 		return nil
 	}
 	for i, c := range cases {
-		endsBefore := i+1 < len(cases) && cases[i+1].Seconds != "" && cases[i+1].Line <= finding.Line
+		endsBefore := i+1 < len(cases) && cases[i+1].isBlock && cases[i+1].Line <= finding.Line
 		if !endsBefore && c.Failure != nil && c.Failure.Type == string(outcome.Failed) {
 			return c
 		}

@@ -81,6 +81,12 @@ func TestUsersTextStaysText(t *testing.T) {
 	}
 }
 
+func TestSARIFReadsNoLinkOrPlaceholder(t *testing.T) {
+	if got := sarifMessage(`{0} [a](b)`)["text"]; got != `{{0}} \[a\](b)` {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestCaretStandsUnderTheName(t *testing.T) {
 	excerpt := "\t表 = np.x"
 	start := strings.Index(excerpt, "np")

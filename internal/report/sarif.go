@@ -65,13 +65,13 @@ func sarifRule(rule diag.Rule) object {
 	return object{"id": rule, "shortDescription": object{"text": summary}}
 }
 
-// sarifMessage keeps text from being read as one of SARIF's embedded links, [text](target).
-// Braces stay single: they are placeholders only in a message that has arguments.
+// sarifMessage keeps text from being read as one of SARIF's embedded links, [text](target),
+// or as a placeholder, {0}.
 func sarifMessage(text string) object {
 	if strings.Contains(text, "](") {
 		text = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)
 	}
-	return object{"text": text}
+	return object{"text": strings.NewReplacer("{", "{{", "}", "}}").Replace(text)}
 }
 
 func sarifLocation(at diag.Location) object {

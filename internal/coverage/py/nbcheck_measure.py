@@ -35,6 +35,19 @@ _texts: dict[int, str] = {}
 _stale: set[str] = set()  # installed copies that differ from the project's file
 
 
+class _Data(dict[str, list[tuple[int, int]]]):
+    """Takes the place of coverage.py's database, which costs more to open than a small notebook to run."""
+
+    def add_arcs(self, files: dict[str, Any]) -> None:
+        self.update({name: list(arcs) for name, arcs in files.items()})
+
+    def add_lines(self, files: dict[str, Any]) -> None:
+        self.update({name: [(line, 0) for line in lines] for name, lines in files.items()})
+
+    def add_file_tracers(self, tracers: Any) -> None:
+        pass
+
+
 def prepare(settings: dict[str, Any]) -> None:
     """Start before any fork: what was preloaded has then already been told to stop calling back."""
     global _fault
@@ -56,7 +69,7 @@ def _start_tracer() -> None:
 
     if coverage.version_info < (7,):
         raise RuntimeError(f"it is version {coverage.__version__}, and nbcheck needs 7 or later")
-    project = coverage.Coverage(data_file=None).config
+    project = coverage.Coverage(data_file=None, config_file=_settings["rcfile"] or True).config
     _excluded = "|".join(f"(?:{pattern})" for pattern in project.exclude_list)
     _statements("pass")  # so that each fork finds the parser loaded
 
@@ -69,14 +82,15 @@ def _start_tracer() -> None:
 
     branch = _settings["branch"] or project.branch
     concurrency = [name for name in project.concurrency or () if name != "multiprocessing"]
-    if sys.version_info >= ((3, 14) if branch else (3, 12)) and set(concurrency) <= {"thread"}:
-        os.environ.setdefault("COVERAGE_CORE", "sysmon")
-    _coverage = Tracer(
-        config_file=False, data_file=None, branch=branch, timid=project.timid, concurrency=concurrency
-    )
-    _coverage._warn_no_data = False
-    _coverage.start()
-    os.environ.pop("COVERAGE_CORE", None)
+    monitors = sys.version_info >= ((3, 14) if branch else (3, 12)) and set(concurrency) <= {"thread"}
+    core = getattr(project, "core", None) or ("sysmon" if monitors else "")
+    with _variable("COVERAGE_CORE", core):
+        tracer = Tracer(
+            config_file=False, data_file=None, branch=branch, timid=project.timid, concurrency=concurrency
+        )
+        tracer.start()
+    atexit.unregister(tracer._atexit)
+    _coverage = tracer
 
 
 def _measured_name(filename: str) -> str:
@@ -93,7 +107,7 @@ def _measured_name(filename: str) -> str:
         return _installed_name(filename, within)
     if filename.startswith(_STANDARD):
         return ""
-    for path in os.path.abspath(filename), os.path.realpath(filename):
+    for path in os.path.realpath(filename), os.path.abspath(filename):
         for root in _settings.get("inside"), _settings["root"]:
             if root and path.startswith(root + os.sep):
                 return _SOURCE + path[len(root) + 1 :]
@@ -134,29 +148,33 @@ def stop() -> str:
     tracer, _coverage = _coverage, None
     if tracer:
         tracer.stop()
+        data = tracer._collector.covdata = _Data()
+        tracer._collector.flush_data()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            measured = _measurements(tracer.get_data())
-        path = os.path.join(_settings["folder"], os.urandom(8).hex())
-        with open(path, "w", encoding="utf-8") as file:
-            json.dump(measured, file)
-        os.rename(path, path + ".json")
+            _save(branch=tracer.config.branch, stale=sorted(_stale), **_measurements(data))
     return _fault
 
 
-def _measurements(data: Any) -> dict[str, Any]:
+def _save(**fields: Any) -> None:
+    path = os.path.join(_settings["folder"], os.urandom(8).hex())
+    with open(path, "wb") as file:
+        file.write(json.dumps(fields).encode())
+    os.rename(path, path + ".json")
+
+
+def _measurements(data: _Data) -> dict[str, Any]:
     files, pieces = {}, []
-    for name in data.measured_files():
-        lines = data.lines(name) or []
+    for name, arcs in data.items():
         if name.startswith(_SOURCE):
-            files[name[len(_SOURCE) :]] = data.arcs(name) if data.has_arcs() else [(n, 0) for n in lines]
+            files[name[len(_SOURCE) :]] = arcs
         elif parsed := _statements(_texts[piece := int(name[len(_PIECE) :])]):
             (block, places), (parser, shift) = _pieces[piece], parsed
-            ran = parser.translate_lines(line + shift for line in lines)
+            ran = parser.translate_lines(line + shift for arc in arcs for line in arc if line > 0)
             for line in parser.statements - {shift}:
                 place = places[line - shift - 1] if places else line - shift
                 pieces.append({"block": block, "line": place, "ran": line in ran})
-    return {"files": files, "branch": data.has_arcs(), "statements": pieces, "stale": sorted(_stale)}
+    return {"files": files, "statements": pieces}
 
 
 def _statements(text: str) -> tuple[Any, int] | None:
@@ -208,6 +226,18 @@ def _in_folder(folder: str) -> Iterator[None]:
         os.chdir(before)
 
 
+@contextmanager
+def _variable(name: str, default: str) -> Iterator[None]:
+    ours = default and name not in os.environ
+    if ours:
+        os.environ[name] = default
+    try:
+        yield
+    finally:
+        if ours:
+            del os.environ[name]
+
+
 def _measure_subprocess() -> None:
     from importlib.machinery import PathFinder
     from importlib.util import module_from_spec
@@ -220,6 +250,8 @@ def _measure_subprocess() -> None:
         prepare(json.loads(os.environ[VARIABLE]))
         start(_settings)
         _save_at_any_exit()
+        if _fault:
+            _save(unmeasured=_fault)
 
 
 if __name__ == "sitecustomize":

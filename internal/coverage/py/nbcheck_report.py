@@ -1,7 +1,7 @@
 """Has coverage.py judge the measurements under the project's own settings.
 
 It runs in the project's root, reads a request on standard input, and writes into the folder that
-the request names: report.json, the data file, and the HTML pages if they are wanted.
+the request names: report.json, verdict.json, the data file, and the HTML pages if they are wanted.
 """
 
 from __future__ import annotations
@@ -12,38 +12,57 @@ del sys.path[0]  # the project's files must not shadow coverage.py's
 
 import json  # noqa: E402
 import os  # noqa: E402
+from contextlib import suppress  # noqa: E402
 from typing import Any  # noqa: E402
 
 import coverage  # noqa: E402
-from coverage.files import GlobMatcher, find_python_files, prep_patterns  # noqa: E402
+from coverage.files import GlobMatcher, find_python_files, flat_rootname, prep_patterns  # noqa: E402
 
 
-def source_files(config: Any, request: dict[str, Any]) -> set[str]:
-    """Return the files that `coverage run` would have measured, from the project's root."""
+def map_paths(project: Any, request: dict[str, Any]) -> None:
+    """Give the lines of a copy, such as a build's, to the file that `[paths]` says it stands for."""
+    aliases = project._make_aliases()
+    for document in request["documents"]:
+        mapped: dict[str, list[Any]] = {}
+        for path, arcs in document["files"].items():
+            mapped.setdefault(os.path.relpath(aliases.map(os.path.abspath(path))), []).extend(arcs)
+        document["files"] = mapped
+
+
+def source_files(config: Any, request: dict[str, Any], unknown: list[str]) -> set[str]:
+    """Return the files that `coverage run` would have measured, from the project's root.
+
+    Entries of `source` that name nothing are added to `unknown`.
+    """
     ran = {path for document in request["documents"] for path in document["files"] if os.path.isfile(path)}
     files = ran | set(request["source"])
     named = [*(config.source or ()), *config.source_pkgs, *getattr(config, "source_dirs", ())]
     if named:
         files = set()
-        for place in (locate(name, request["packages"]) for name in named):
+        for name in named:
+            if not (place := locate(name, request["packages"])):
+                unknown.append(name)
+                continue
             found = find_python_files(place, config.include_namespace_packages)
             files |= {os.path.relpath(path) for path in ([place] if os.path.isfile(place) else found)}
             files |= {path for path in ran if place == "." or path.startswith(place + os.sep)}
-    elif config.run_include:
-        included = GlobMatcher(prep_patterns(config.run_include))
-        files = {path for path in files if included.match(os.path.abspath(path))}
-    omitted = GlobMatcher(prep_patterns(config.run_omit))
-    return {path for path in files - set(request["notebooks"]) if not omitted.match(os.path.abspath(path))}
+    return wanted(files - set(request["notebooks"]), None if named else config.run_include, config.run_omit)
+
+
+def wanted(files: set[str], include: list[str] | None, omit: list[str] | None) -> set[str]:
+    included, omitted = (GlobMatcher(prep_patterns(patterns or [])) for patterns in (include or ["*"], omit))
+    whole = {path: os.path.abspath(path) for path in files}
+    return {path for path in files if included.match(whole[path]) and not omitted.match(whole[path])}
 
 
 def locate(name: str, packages: dict[str, str]) -> str:
-    """Return the folder or file that an entry of `source` means."""
+    """Return the folder or file that an entry of `source` means, or ""."""
     top, *rest = name.split(".")
     within = os.path.join(packages.get(top, top), *rest)
     for place in name, within, within + ".py", packages.get(name + ".py", ""):
         if os.path.exists(place):
             return os.path.relpath(place)
-    raise SystemExit(f"coverage.py's `source` names {name}, which is no folder or package of the project")
+    return ""
 
 
 def fill(data: Any, request: dict[str, Any], files: set[str], root: str) -> None:
@@ -65,30 +84,39 @@ def fill(data: Any, request: dict[str, Any], files: set[str], root: str) -> None
 
 def main() -> None:
     request = json.load(sys.stdin)
-    folder = request["folder"]
+    folder, rcfile = request["folder"], request["rcfile"] or True
     os.mkdir(folder)
-    project = coverage.Coverage(data_file=None)
-    data = project.get_data()
-    relative = project.config.relative_files
-    files = source_files(project.config, request)
-    fill(data, request, files, "" if relative else os.getcwd())
-    # The room may show the project at another path than the one that pytest's data has.
-    fill(
-        coverage.CoverageData(os.path.join(folder, "data")),
-        request,
-        files,
-        "" if relative else request["root"],
-    )
+    os.chdir(request["root"])  # the room's own view of it may be links, which coverage.py would resolve
+    project = coverage.Coverage(data_file=os.path.join(folder, "data"), config_file=rcfile)
+    data, config = project.get_data(), project.config
+    map_paths(project, request)
+    unknown: list[str] = []
+    files = source_files(config, request, unknown)
+    fill(data, request, files, "" if config.relative_files else request["root"])
 
-    with open(os.path.join(folder, "data-name"), "w", encoding="utf-8") as file:
-        file.write(os.path.relpath(coverage.Coverage().config.data_file))
-    try:
-        project.json_report(outfile=os.path.join(folder, "report.json"), ignore_errors=True)
-    except coverage.exceptions.NoDataError:
-        return
-    if request["html"]:
-        pages = os.path.join(folder, "html")
-        project.html_report(directory=pages, ignore_errors=True, show_contexts=True, skip_covered=False)
+    report, reported = os.path.join(folder, "report.json"), {}
+    with suppress(coverage.exceptions.NoDataError):
+        project.json_report(outfile=report, ignore_errors=True, show_contexts=False)
+        with open(report, encoding="utf-8") as file:
+            reported = json.load(file)["files"]
+        if request["html"]:
+            pages = os.path.join(folder, "html")
+            project.html_report(list(reported), directory=pages, show_contexts=True, skip_covered=False)
+
+    # `[report]` can leave files out on purpose.
+    left_out = wanted(files - set(reported), config.report_include, config.report_omit)
+    verdict = {
+        "data_name": os.path.relpath(coverage.Coverage(config_file=rcfile).config.data_file),
+        "reached_by": {
+            path: [document["path"] for document in request["documents"] if path in document["files"]]
+            for path in reported
+        },
+        "pages": {path: flat_rootname(path) + ".html" for path in reported},
+        "unknown": unknown,
+        "unparsed": [] if config.ignore_errors else sorted(left_out),
+    }
+    with open(os.path.join(folder, "verdict.json"), "w", encoding="utf-8") as file:
+        json.dump(verdict, file)
 
 
 try:

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"maps"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"nbcheck/internal/testenv"
+)
+
+func envFile(t *testing.T, content string) string {
+	return filepath.Join(testenv.Tree(t, map[string]string{"vars": content}), "vars")
+}
+
+func TestEnvFile(t *testing.T) {
+	for line, want := range map[string]string{
+		`A=b`: "b", `export  A = b c `: "b c", `A=`: "", `A= # no value`: "", `A=#b`: "#b", `A=b#c # d`: "b#c",
+		`A=C:\new`: `C:\new`, `A=it's $B`: "it's $B", `A='$B\n\'`: `$B\n\`, `A="" # "c"`: "",
+		`A="b # \"c\""`: `b # "c"`, `A="\w\\n\n\$"`: "\\w\\n\n$", "A=\"b\r\nZ=c\"": "b\nZ=c", `A==b`: "=b",
+	} {
+		got, err := readEnvFile(envFile(t, "\uFEFF# first\r\n\r\n"+line+"\r\nZ=last"))
+		if err != nil || !maps.Equal(got, map[string]string{"A": want, "Z": "last"}) {
+			t.Errorf("%s: got %q, %v; want %q", line, got, err, want)
+		}
+	}
+	for _, line := range []string{`A`, `=b`, `A="b`, `A='b'c`, `A B=c`} {
+		if _, err := readEnvFile(envFile(t, "B='\n'\n"+line+"\n")); err == nil || !strings.Contains(err.Error(), "line 3") {
+			t.Errorf("%s: got %v", line, err)
+		}
+	}
+}
+
+func TestEverySpellingOfASecretIsMasked(t *testing.T) {
+	s, err := loadSecrets([]string{envFile(t, `TEA="a/b c'<é\\😀z"`+"\nKEY='first line\nsecond line'\nSHORT=1")}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]string{
+		`a/b c'<é\😀z`:                                  "[$TEA]",
+		`a/b%20c%27%3C%C3%A9%5C%F0%9F%98%80z`:          "[$TEA]",
+		`a%2fb+c%27%3c%c3%a9%5c%f0%9f%98%80z`:          "[$TEA]",
+		`a\/b c'\u003c\u00e9\\\ud83d\ude00z`:           "[$TEA]",
+		`a/b c\\'<\\xc3\\xa9\\\\\\xf0\\x9f\\x98\\x80z`: "[$TEA]",
+		`a/b c\'<\xe9\\\U0001f600z`:                    "[$TEA]",
+		`a/b c&#x27;&lt;&#233;\😀z`:                     "[$TEA]",
+		`first line\nsecond line`:                      "[$KEY]",
+		"  second line":                                "  [$KEY]",
+		"1 a/b":                                        "1 a/b",
+	} {
+		if got := s.masked(text); got != want {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
