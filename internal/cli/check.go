@@ -67,7 +67,7 @@ func (x *invocation) inspect() ([]project.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	python := names.New(x.config.Root, x.config.Python.Preamble)
+	python := names.New(x.config.Root, x.project.Folders, x.config.Python.Preamble)
 	linked := links.New(x.project)
 	translated := bilingual.New(x.project, x.filter.wants(diag.TranslationDrift))
 	x.each(files, func(i int, doc *notebook.Document) {

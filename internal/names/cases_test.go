@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/testenv"
 )
@@ -83,7 +84,7 @@ func marimoFile(cells []string) string {
 func check(root, name, content string) diag.Verdict {
 	doc := notebook.Read(filepath.Join(root, name), content, notebook.Options{})
 	verdict := doc.Problems
-	verdict.Merge(New(root, "").Check(doc))
+	verdict.Merge(New(root, new(disk.Folders), "").Check(doc))
 	return verdict
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/python"
 )
@@ -22,9 +23,9 @@ type Checker struct {
 
 // New returns a Checker for the project at root. The preamble is code that runs before the first
 // block of every Markdown page.
-func New(root, preamble string) *Checker {
+func New(root string, folders *disk.Folders, preamble string) *Checker {
 	return &Checker{
-		sources: newSources(root),
+		sources: newSources(root, folders),
 		preamble: sync.OnceValue(func() summary {
 			return new(summarizer).summarize(preamble, python.TopLevelAwait)
 		}),

@@ -2,6 +2,7 @@ package names
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -32,6 +33,10 @@ func (s *sources) child(folder, name string) (module, bool) {
 
 // searchPath returns the folders in which code in a folder finds the project's modules.
 func (s *sources) searchPath(folder string) []string {
+	return s.searchPaths.Get(folder, s.findSearchPath)
+}
+
+func (s *sources) findSearchPath(folder string) []string {
 	path := []string{folder}
 	for ; folder != s.root && s.holds(folder); folder = filepath.Dir(folder) {
 		if listing := s.list(folder); listing["pyproject"]&isManifest != 0 || listing["setup"]&hasSource != 0 {
@@ -90,7 +95,7 @@ func (s *sources) script(folder, argument string) string {
 		return ""
 	}
 	for _, suffix := range []string{"", ".py", ".ipynb"} {
-		if isRegular(path + suffix) {
+		if info, err := os.Stat(path + suffix); err == nil && info.Mode().IsRegular() {
 			return path + suffix
 		}
 	}
@@ -159,7 +164,7 @@ func (s *sources) namespace(path string, seen map[string]bool) offering {
 
 // attributes returns what `from module import` can find in a file, besides submodules.
 func (s *sources) attributes(path string) offering {
-	return s.namespaces.get(path, func(path string) offering {
+	return s.namespaces.Get(path, func(path string) offering {
 		all := s.namespace(path, map[string]bool{})
 		all.open = all.open || all.names["__getattr__"]
 		return all

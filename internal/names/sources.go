@@ -3,39 +3,29 @@ package names
 import (
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/python"
 )
 
 // sources reads the project's own Python, each folder and file at most once.
 type sources struct {
-	root       string
-	roots      func() []string // the folders whose packages any document can import
-	folders    memo[listing]
-	files      memo[*sourceFile]
-	namespaces memo[offering]
+	root        string
+	roots       func() []string // the folders whose packages any document can import
+	folders     *disk.Folders
+	listings    disk.Memo[listing]
+	searchPaths disk.Memo[[]string]
+	files       disk.Memo[*sourceFile]
+	namespaces  disk.Memo[offering]
 }
 
-// memo computes each key's value once.
-type memo[T any] struct{ values sync.Map }
-
-func (m *memo[T]) get(key string, compute func(string) T) T {
-	value, found := m.values.Load(key)
-	if !found {
-		key := strings.Clone(key)
-		value, _ = m.values.LoadOrStore(key, sync.OnceValue(func() T { return compute(key) }))
-	}
-	return value.(func() T)()
-}
-
-func newSources(root string) *sources {
-	s := &sources{root: root}
+func newSources(root string, folders *disk.Folders) *sources {
+	s := &sources{root: root, folders: folders}
 	s.roots = sync.OnceValue(func() []string {
 		roots := s.layoutRoots(root)
 		for _, workspace := range []string{"packages", "libs"} {
@@ -74,9 +64,9 @@ const (
 )
 
 func (s *sources) list(folder string) listing {
-	return s.folders.get(folder, func(folder string) listing {
-		entries, _ := os.ReadDir(folder) // one that cannot be read has no __init__.py, so it is no package
-		names := listing{}
+	return s.listings.Get(folder, func(folder string) listing {
+		entries, _ := s.folders.List(folder) // one that cannot be read has no __init__.py, so it is no package
+		names := make(listing, len(entries))
 		for _, entry := range entries {
 			name, suffix, dotted := strings.Cut(entry.Name(), ".")
 			switch extension := filepath.Ext(entry.Name()); {
@@ -105,10 +95,10 @@ type sourceFile struct {
 }
 
 func (s *sources) file(path string) *sourceFile {
-	return s.files.get(path, func(path string) *sourceFile {
+	return s.files.Get(path, func(path string) *sourceFile {
 		file := &sourceFile{names: map[string]bool{}}
-		content, ok := readRegular(path)
-		if !ok {
+		content, err := disk.ReadFile(path, maxSourceSize)
+		if err != nil {
 			file.open = true
 			return file
 		}
@@ -134,19 +124,6 @@ func (s *sources) file(path string) *sourceFile {
 
 // maxSourceSize is the largest file that is read for its names.
 const maxSourceSize = 256 << 20
-
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && info.Size() <= maxSourceSize
-}
-
-func readRegular(path string) (string, bool) {
-	if !isRegular(path) {
-		return "", false
-	}
-	content, err := os.ReadFile(path)
-	return string(content), err == nil
-}
 
 func (f *sourceFile) add(code summary) {
 	f.open = f.open || code.fault != nil

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 )
 
@@ -30,8 +31,6 @@ type FindOptions struct {
 	Text         bool // source and config files, which may link into the published site
 	HTML         bool
 }
-
-var errNotRegular = errors.New("it is a pipe, a socket or a device, not a regular file")
 
 // Find lists the files at and below the paths, sorted, each once. With no paths it lists the
 // whole project. A path that does not exist is an error.
@@ -76,7 +75,7 @@ func (w *walker) addNamed(path string, mode fs.FileMode) {
 		w.start(file.Path, file.real)
 	case w.wants(file.Path):
 		if !mode.IsRegular() {
-			file.err = errNotRegular
+			file.err = disk.ErrNotRegular
 		}
 		w.collect([]File{file}, nil)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/config/gitignore"
+	"nbcheck/internal/disk"
 )
 
 // ignoreFile is the patterns of one .gitignore, with the files above it. Nil ignores nothing.
@@ -118,7 +119,7 @@ func commonGitFolder(checkout string) string {
 
 // with adds the patterns in a file. Like git, it takes one that it cannot read for empty.
 func (f *ignoreFile) with(folder, path string) *ignoreFile {
-	content, _ := readFile(path, maxTextSize)
+	content, _ := disk.ReadFile(path, maxTextSize)
 	if patterns := gitignore.Parse(content); len(patterns) > 0 {
 		return &ignoreFile{folder, patterns, f}
 	}

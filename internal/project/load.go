@@ -3,18 +3,16 @@ package project
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"runtime/debug"
 	"slices"
 	"strings"
-	"syscall"
-	"unsafe"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 )
 
@@ -25,8 +23,6 @@ const (
 )
 
 const leanGCPercent = 20
-
-var errTooLarge = errors.New("too large")
 
 // Load reads a file. What keeps it from being read is a finding in the document's Problems.
 func (p *Project) Load(file File) *notebook.Document {
@@ -48,7 +44,7 @@ func (p *Project) Load(file File) *notebook.Document {
 	}
 	content, err := "", file.err
 	if err == nil {
-		content, err = readFile(file.Path, limit)
+		content, err = disk.ReadFile(file.Path, limit)
 	}
 	switch {
 	case err == nil:
@@ -57,44 +53,18 @@ func (p *Project) Load(file File) *notebook.Document {
 			debug.SetGCPercent(leanGCPercent)
 		}
 		return notebook.Read(file.Path, content, options)
-	case errors.Is(err, errTooLarge) && kind == notebook.Other:
+	case errors.Is(err, disk.ErrTooLarge) && kind == notebook.Other:
 		doc := notebook.Read(file.Path, "", options)
 		doc.Problems.Unchecked = []diag.Unchecked{{What: "file", Reason: "too large to search for links", Count: 1, Path: file.Path}}
 		return doc
-	case errors.Is(err, errTooLarge):
+	case errors.Is(err, disk.ErrTooLarge):
 		return notebook.Unreadable(file.Path, fmt.Sprintf("the file is larger than %d MiB, which is nbcheck's limit for its kind; make it smaller or exclude it", limit>>20), options)
 	}
 	return notebook.Unreadable(file.Path, explain(file.Path, err), options)
 }
 
-// openFile is os.Open with a flag that saves four system calls, and keeps a named pipe from blocking.
-func openFile(name string) (*os.File, error) {
-	return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-}
-
-func readFile(name string, limit int64) (string, error) {
-	file, err := openFile(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return "", err
-	}
-	if info.Size() > limit {
-		return "", errTooLarge
-	}
-	content := make([]byte, info.Size())
-	if _, err := io.ReadFull(file, content); err != nil {
-		return "", err
-	}
-	// Nothing else holds these bytes, and a copy would double the memory that a notebook takes.
-	return unsafe.String(unsafe.SliceData(content), len(content)), nil
-}
-
 func explain(name string, err error) string {
-	if target, linkErr := os.Readlink(name); linkErr == nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, errNotRegular) {
+	if target, linkErr := os.Readlink(name); linkErr == nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, disk.ErrNotRegular) {
 		return fmt.Sprintf("this is a broken symbolic link to %s; repair it or delete it", target)
 	}
 	if pathErr, found := errors.AsType[*fs.PathError](err); found {

@@ -10,15 +10,17 @@ import (
 	"sync"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/site"
 )
 
 // Project is a folder of documents with its settings. It is safe for concurrent use.
 type Project struct {
-	Root   string // absolute
-	Config *config.Config
-	Sites  *site.Sites
+	Root    string // absolute
+	Config  *config.Config
+	Sites   *site.Sites
+	Folders *disk.Folders
 
 	store   string   // the snapshots' folder
 	ignores sync.Map // folderIgnores, by folder
@@ -32,11 +34,12 @@ func Open(cfg *config.Config) (*Project, error) {
 			return nil, fmt.Errorf("%s: `languages` has the key `%s`; its keys are %s", config.FileName, language, strings.Join(known, ", "))
 		}
 	}
-	sites, err := site.Discover(cfg)
+	folders := new(disk.Folders)
+	sites, err := site.Discover(cfg, folders)
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Root: cfg.Root, Config: cfg, Sites: sites, store: filepath.Join(cfg.Root, cfg.Snapshot.Folder())}, nil
+	return &Project{Root: cfg.Root, Config: cfg, Sites: sites, Folders: folders, store: filepath.Join(cfg.Root, cfg.Snapshot.Folder())}, nil
 }
 
 // Excluded reports whether the config's `exclude` covers an absolute path.

@@ -79,7 +79,7 @@ func (w *walker) descend(f folder) {
 }
 
 func (w *walker) list(f folder, named bool) {
-	entries, err := readFolder(f.path)
+	entries, err := w.Folders.List(f.path)
 	if err != nil {
 		w.collect([]File{{Path: f.path, real: f.real, err: err}}, nil)
 		return
@@ -130,16 +130,6 @@ func (f folder) loops() bool {
 		_, inside := within(f.real, passed)
 		return inside
 	})
-}
-
-// readFolder is os.ReadDir without the sorting.
-func readFolder(path string) ([]fs.DirEntry, error) {
-	file, err := openFile(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return file.ReadDir(-1)
 }
 
 // join is filepath.Join for parts that are clean already.

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/testenv"
 )
 
@@ -27,7 +28,7 @@ func TestWhichSiteHoldsAFile(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.files[c.file] = ""
-			sites, err := Discover(&config.Config{Root: testenv.Tree(t, c.files)})
+			sites, err := Discover(&config.Config{Root: testenv.Tree(t, c.files)}, new(disk.Folders))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook/markdown"
 )
 
@@ -18,17 +19,17 @@ import (
 type Sites struct {
 	cfg    *config.Config
 	files  *tree
-	named  []string // the files of site.configs
-	byDir  sync.Map // of func() []*Site: those whose config is in that folder
-	around sync.Map // of []*Site: those that may own the files in that folder
+	named  []string           // the files of site.configs
+	byDir  disk.Memo[[]*Site] // those whose config is in that folder
+	around sync.Map           // of []*Site: those that may own the files in that folder
 
 	all          func() []*Site
 	translations func() []*Layout
 }
 
 // Discover prepares to find the project's sites.
-func Discover(cfg *config.Config) (*Sites, error) {
-	s := &Sites{cfg: cfg, files: newTree(cfg.Root)}
+func Discover(cfg *config.Config, folders *disk.Folders) (*Sites, error) {
+	s := &Sites{cfg: cfg, files: newTree(cfg.Root, folders)}
 	for _, name := range cfg.Site.Configs {
 		if !s.files.isFile(path.Clean(name)) {
 			return nil, fmt.Errorf("%s: `site.configs` names `%s`, which is not a file", config.FileName, name)
@@ -219,13 +220,7 @@ func isDocsFolder(name string) bool {
 }
 
 // in returns the sites whose config is in a folder.
-func (s *Sites) in(dir string) []*Site {
-	load, ok := s.byDir.Load(dir)
-	if !ok {
-		load, _ = s.byDir.LoadOrStore(dir, sync.OnceValue(func() []*Site { return s.load(dir) }))
-	}
-	return load.(func() []*Site)()
-}
+func (s *Sites) in(dir string) []*Site { return s.byDir.Get(dir, s.load) }
 
 func (s *Sites) load(dir string) []*Site {
 	var mkdocsConfigs, hugoConfigs, docusaurusConfigs []string

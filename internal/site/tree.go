@@ -1,6 +1,7 @@
 package site
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -14,28 +15,25 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 )
 
 // tree answers questions about the project's files from folder listings, each read once. Unlike
 // stat, a listing is exact about case on every file system, as the web server will be.
 type tree struct {
 	root     string
-	listings sync.Map // by folder, of *listing
-	mendings sync.Map // by missing path, since many pages share a broken link
+	folders  *disk.Folders
+	listings disk.Memo[map[string]kind]
+	mendings disk.Memo[string] // by missing path, since many pages share a broken link
 
 	repository func() string
 	copies     func() []copied
 }
 
-func newTree(root string) *tree {
-	t := &tree{root: root}
+func newTree(root string, folders *disk.Folders) *tree {
+	t := &tree{root: root, folders: folders}
 	t.repository, t.copies = sync.OnceValue(t.findRepository), sync.OnceValue(t.findCopies)
 	return t
-}
-
-type listing struct {
-	once  sync.Once
-	kinds map[string]kind
 }
 
 type kind uint8
@@ -49,35 +47,30 @@ const (
 func (t *tree) abs(file string) string { return filepath.Join(t.root, filepath.FromSlash(file)) }
 
 // list returns the entries of a folder; none if it cannot be read.
-func (t *tree) list(dir string) map[string]kind {
-	found, ok := t.listings.Load(dir)
-	if !ok {
-		found, _ = t.listings.LoadOrStore(dir, &listing{})
+func (t *tree) list(dir string) map[string]kind { return t.listings.Get(dir, t.kindsIn) }
+
+func (t *tree) kindsIn(dir string) map[string]kind {
+	if t.kind(dir) != folder {
+		return nil
 	}
-	l := found.(*listing)
-	l.once.Do(func() {
-		if t.kind(dir) != folder {
-			return
-		}
-		entries, _ := os.ReadDir(t.abs(dir))
-		l.kinds = make(map[string]kind, len(entries))
-		for _, entry := range entries {
-			mode := entry.Type()
-			if mode&fs.ModeSymlink != 0 {
-				info, err := os.Stat(t.abs(path.Join(dir, entry.Name())))
-				if err != nil {
-					continue
-				}
-				mode = info.Mode()
+	entries, _ := t.folders.List(t.abs(dir))
+	kinds := make(map[string]kind, len(entries))
+	for _, entry := range entries {
+		mode := entry.Type()
+		if mode&fs.ModeSymlink != 0 {
+			info, err := os.Stat(t.abs(path.Join(dir, entry.Name())))
+			if err != nil {
+				continue
 			}
-			if mode.IsDir() {
-				l.kinds[entry.Name()] = folder
-			} else if mode.IsRegular() {
-				l.kinds[entry.Name()] = regular
-			}
+			mode = info.Mode()
 		}
-	})
-	return l.kinds
+		if mode.IsDir() {
+			kinds[entry.Name()] = folder
+		} else if mode.IsRegular() {
+			kinds[entry.Name()] = regular
+		}
+	}
+	return kinds
 }
 
 // kind tells what stands at a clean path.
@@ -134,14 +127,14 @@ func (t *tree) walk(top string) []string {
 const maxReadSize = 16 << 20
 
 func (t *tree) read(file string) (string, error) {
-	if !t.isFile(file) { // opening a named pipe would block
+	if !t.isFile(file) {
 		return "", fs.ErrNotExist
 	}
-	if info, err := os.Stat(t.abs(file)); err == nil && info.Size() > maxReadSize {
+	content, err := disk.ReadFile(t.abs(file), maxReadSize)
+	if errors.Is(err, disk.ErrTooLarge) {
 		return "", fmt.Errorf("it is larger than %d MiB", maxReadSize>>20)
 	}
-	content, err := os.ReadFile(t.abs(file))
-	return strings.TrimPrefix(string(content), "\uFEFF"), err
+	return strings.TrimPrefix(content, "\uFEFF"), err
 }
 
 // missing is the fault of a link to a file that is not there, with the likeliest cause.
@@ -164,13 +157,7 @@ func (t *tree) missing(file string) Target {
 const maxCandidates = 500
 
 // nearest mends each part of a path by the nearest name on disk, or returns "".
-func (t *tree) nearest(file string) string {
-	mended, known := t.mendings.Load(file)
-	if !known {
-		mended, _ = t.mendings.LoadOrStore(strings.Clone(file), t.mend(file))
-	}
-	return mended.(string)
-}
+func (t *tree) nearest(file string) string { return t.mendings.Get(file, t.mend) }
 
 func (t *tree) mend(file string) string {
 	mended := "."

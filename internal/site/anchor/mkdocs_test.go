@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook/markdown"
 	"nbcheck/internal/site"
 	"nbcheck/internal/site/anchor"
@@ -59,7 +60,7 @@ func newSite(t *testing.T, name string) (root string, dialect *markdown.Dialect)
 	files := readArchive(t, "sites.txtar")
 	files["mkdocs.yml"] = "site_name: a\n" + files[name+".yml"]
 	root = testenv.Tree(t, files)
-	sites, err := site.Discover(&config.Config{Root: root})
+	sites, err := site.Discover(&config.Config{Root: root}, new(disk.Folders))
 	if err != nil {
 		t.Fatal(err)
 	}

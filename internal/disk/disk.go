@@ -1,0 +1,70 @@
+// Package disk reads the project's files and folders with as few system calls as it can. On a
+// project of small files those are a quarter of a check's time.
+package disk
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+	"unsafe"
+)
+
+// The reasons for which ReadFile refuses a file.
+var (
+	ErrTooLarge   = errors.New("too large")
+	ErrNotRegular = errors.New("it is a pipe, a socket or a device, not a regular file")
+)
+
+// open is os.Open with a flag that saves four system calls, and keeps a named pipe from blocking.
+func open(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
+// ReadFile returns the content of a regular file of at most limit bytes.
+func ReadFile(path string, limit int64) (string, error) {
+	file, err := open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", ErrNotRegular
+	case info.Size() > limit:
+		return "", ErrTooLarge
+	}
+	content := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, content); err != nil {
+		return "", err
+	}
+	// Nothing else holds these bytes, and a copy would double the memory that a notebook takes.
+	return unsafe.String(unsafe.SliceData(content), len(content)), nil
+}
+
+// Folders lists each folder once, for the walk, the sites and the search for modules alike. The
+// zero value is ready, and it is safe for concurrent use.
+type Folders struct{ listings Memo[listing] }
+
+type listing struct {
+	entries []fs.DirEntry
+	err     error
+}
+
+// List returns the entries of the folder at an absolute path, in no order. They must not be changed.
+func (f *Folders) List(path string) ([]fs.DirEntry, error) {
+	found := f.listings.Get(path, func(path string) listing {
+		folder, err := open(path)
+		if err != nil {
+			return listing{err: err}
+		}
+		defer folder.Close()
+		entries, err := folder.ReadDir(-1)
+		return listing{entries, err}
+	})
+	return found.entries, found.err
+}

@@ -1,0 +1,28 @@
+package disk
+
+import (
+	"strings"
+	"sync"
+)
+
+// Memo holds what was worked out from each path. The zero value is ready, and it is safe for
+// concurrent use.
+type Memo[T any] struct{ entries sync.Map }
+
+type entry[T any] struct {
+	path  string
+	once  sync.Once
+	value T
+}
+
+// Get returns a path's value, which only the first caller computes.
+func (m *Memo[T]) Get(path string, compute func(path string) T) T {
+	found, known := m.entries.Load(path)
+	if !known {
+		fresh := &entry[T]{path: strings.Clone(path)} // it may be part of a document
+		found, _ = m.entries.LoadOrStore(fresh.path, fresh)
+	}
+	e := found.(*entry[T])
+	e.once.Do(func() { e.value = compute(e.path) })
+	return e.value
+}
