@@ -127,6 +127,16 @@ print([(f"{d}/{n}", oct(os.stat(f"{d}/{n}").st_mode), os.path.isfile(f"{d}/{n}")
 	}
 }
 
+func TestResolvedPathsStayInTheRoom(t *testing.T) {
+	project := testenv.Tree(t, map[string]string{"a/b/c/one": "", "d/e/f/two": "", "g/.h/three": ""})
+	each(t, func(t *testing.T, v variant) {
+		b := newBench(t, v, Policy{Project: project})
+		b.prints(b.newRoom(RoomOptions{}), `import os, shutil, subprocess
+print(os.path.relpath(os.path.realpath("a/b/c/one")), os.path.relpath(subprocess.getoutput("realpath d/e/f/two")))
+print(os.listdir(shutil.copytree("g", "copy") + "/.h"), [files for _, _, files in os.walk("g")])`, "a/b/c/one d/e/f/two\n['three'] [[], ['three']]")
+	}, namespaces, landlock)
+}
+
 func TestCopyDoesNotGrowWithData(t *testing.T) {
 	files := map[string]string{"page.md": "", "large.bin": strings.Repeat("x", 5<<20)}
 	for i := range 1200 {
@@ -167,13 +177,13 @@ func TestProjectBehindALink(t *testing.T) {
 }
 
 func TestGitWorksWithoutItsConfig(t *testing.T) {
-	project := testenv.Tree(t, map[string]string{"docs/a.txt": "a"})
-	git := exec.Command("sh", "-c", "git init -q && git config http.extraheader token && git add .")
+	project := testenv.Tree(t, map[string]string{"docs/a.txt": "a", "src/deep/b.txt": "b"})
+	git := exec.Command("sh", "-c", "git init -q && git config http.extraheader token && git add . && git -c user.name=t -c user.email=t@example.org commit -qm t")
 	git.Dir = project
 	must(t, git.Run())
 	each(t, func(t *testing.T, v variant) {
 		b := newBench(t, v, Policy{Project: project})
-		b.prints(b.newRoom(RoomOptions{Name: "docs/page.md"}), "import os; os.system('git ls-files; git config http.extraheader')", "a.txt")
+		b.prints(b.newRoom(RoomOptions{Name: "docs/page.md"}), "import os; os.system('git ls-files; git status --short; git config http.extraheader')", "a.txt")
 	}, namespaces, landlock)
 }
 

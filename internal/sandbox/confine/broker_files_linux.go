@@ -28,6 +28,8 @@ type action int
 const (
 	opens action = iota
 	enters
+	examines // without following a link
+	readsLink
 	creates
 	removes
 	renames
@@ -38,10 +40,12 @@ const (
 )
 
 func pathCalls() map[uintptr]pathCall {
-	calls := oldPathCalls()
+	calls := ownPathCalls()
 	first, second := pathArg{0, 1}, pathArg{2, 3}
 	calls[unix.SYS_OPENAT] = pathCall{action: opens, path: first, flags: 2, value: 3}
 	calls[unix.SYS_CHDIR] = pathCall{action: enters, path: pathArg{none, 0}}
+	calls[unix.SYS_STATX] = pathCall{action: examines, path: first, flags: 2}
+	calls[unix.SYS_READLINKAT] = pathCall{action: readsLink, path: first}
 	calls[unix.SYS_MKDIRAT] = pathCall{action: creates, path: first}
 	calls[unix.SYS_MKNODAT] = pathCall{action: creates, path: first}
 	calls[unix.SYS_SYMLINKAT] = pathCall{action: creates, path: pathArg{1, 2}}
@@ -74,6 +78,8 @@ func (t *trapped) onPath(call pathCall) (int, error) {
 		return t.open(call, path)
 	case enters:
 		err = m.list(path)
+	case examines, readsLink:
+		err = m.reveal(path, call.action == readsLink)
 	case creates:
 		err = m.reach(filepath.Dir(path))
 	case removes:
@@ -168,7 +174,7 @@ func (t *trapped) writes(call pathCall) bool {
 	if call.action == opens {
 		return t.openFlags(call)&(unix.O_ACCMODE|unix.O_CREAT) != 0
 	}
-	return call.action != enters
+	return call.action != enters && call.action != examines && call.action != readsLink
 }
 
 func (t *trapped) open(call pathCall, path string) (int, error) {

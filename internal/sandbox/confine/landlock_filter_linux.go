@@ -26,6 +26,10 @@ func (l *landlock) fileRules(c *cell) []rule {
 	var rules []rule
 	for _, number := range slices.Sorted(maps.Keys(l.calls)) {
 		call := l.calls[number]
+		if call.action == examines && call.flags != none {
+			rules = append(rules, when(number, brokered, hasAny(call.flags, unix.AT_SYMLINK_NOFOLLOW)))
+			continue
+		}
 		if call.action != opens || call.flags == none {
 			rules = append(rules, when(number, brokered))
 			continue

@@ -22,6 +22,11 @@ const (
 	mostEntriesToPeek = 1000
 )
 
+const (
+	mostRevealedBytes = 64 << 20 // for one cell
+	unlimited         = -1
+)
+
 // mirror is a writable stand-in for the project that is made as it is used. It starts as symbolic
 // links to the real files, which Landlock keeps read-only. The broker has a link replaced by a folder
 // of links, or by a copy, just before code would notice the difference.
@@ -32,11 +37,13 @@ type mirror struct {
 	project, dir string
 	hidden       []string
 
-	mu      sync.Mutex
-	root    *os.Root
-	listed  map[string]bool
-	made    map[string]stamp
-	spoiled bool // it differs from the project, or is too large to check
+	mu       sync.Mutex
+	root     *os.Root
+	listed   map[string]bool
+	made     map[string]stamp
+	large    map[string]bool // the project's folders that have too many entries to peek at
+	revealed int64
+	spoiled  bool // it differs from the project, or is too large to check
 }
 
 func newMirror(project, dir string, hidden []string) (*mirror, error) {
@@ -47,11 +54,11 @@ func newMirror(project, dir string, hidden []string) (*mirror, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mirror{project: project, dir: dir, hidden: hidden, root: root, listed: map[string]bool{}, made: map[string]stamp{}}
+	m := &mirror{project: project, dir: dir, hidden: hidden, root: root, listed: map[string]bool{}, large: map[string]bool{}, made: map[string]stamp{}}
 	if left, _ := os.ReadDir(dir); len(left) > 0 {
 		err = fmt.Errorf("%s is not empty", dir)
 	}
-	entries, unreadable := m.entries(project, -1)
+	entries, unreadable := m.entries(project, unlimited)
 	// git takes no link for its HEAD.
 	head := filepath.Join(dir, ".git", "HEAD")
 	if err = cmp.Or(err, unreadable, m.fill(".", project, entries), m.own(head, true)); err != nil {
@@ -72,12 +79,12 @@ func (m *mirror) close() {
 
 // reach makes every folder on a path a real one, so that entries can be added and removed.
 func (m *mirror) reach(path string) error {
-	return m.at(path, func(string) error { return nil })
+	return m.at(path, unlimited, func(string) error { return nil })
 }
 
 // own makes a file writable, by copying it. Its content is left out if it is about to be replaced.
 func (m *mirror) own(path string, withContent bool) error {
-	return m.at(path, func(name string) error {
+	return m.at(path, unlimited, func(name string) error {
 		if source, info := m.source(name); info != nil && info.Mode().IsRegular() {
 			m.spoiled = true
 			return m.copy(name, source, withContent)
@@ -88,7 +95,7 @@ func (m *mirror) own(path string, withContent bool) error {
 
 // list makes a folder look as the real one does to a program that walks it and skips links.
 func (m *mirror) list(path string) error {
-	return m.at(path, func(name string) error {
+	return m.at(path, unlimited, func(name string) error {
 		if m.listed[name] {
 			return nil
 		}
@@ -111,8 +118,32 @@ func (m *mirror) list(path string) error {
 	})
 }
 
-// at unfolds the folders on a path, and then acts on its name in the mirror.
-func (m *mirror) at(path string, act func(name string) error) error {
+// reveal makes a small file or folder real for a program that asks whether it is a link, as realpath
+// and git do. One that has listed a link and now reads it must still find a link.
+func (m *mirror) reveal(path string, readsLink bool) error {
+	if m == nil || readsLink && m.hasListed(filepath.Dir(path)) {
+		return nil
+	}
+	return m.at(path, mostEntriesToPeek, func(name string) error {
+		const blockSize = 4096
+		source, info := m.source(name)
+		if info == nil || !info.Mode().IsRegular() || info.Size() > mostCopiedBytes || m.revealed > mostRevealedBytes {
+			return nil
+		}
+		m.revealed += max(info.Size(), blockSize)
+		return m.copy(name, source, true)
+	})
+}
+
+func (m *mirror) hasListed(path string) bool {
+	name, _ := Relative(m.dir, path)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.listed[name]
+}
+
+// at unfolds the folders on a path that have fewer than the most entries, and then acts on its name in the mirror.
+func (m *mirror) at(path string, most int, act func(name string) error) error {
 	if m == nil {
 		return nil
 	}
@@ -135,7 +166,7 @@ func (m *mirror) at(path string, act func(name string) error) error {
 		if led := filepath.Join(filepath.Dir(name), target, rest); !filepath.IsAbs(target) && filepath.IsLocal(led) && followed < mostLinks {
 			name, rest, followed = ".", led, followed+1 // a link that the project or its code made
 		} else if source, info := m.source(name); info != nil && info.IsDir() {
-			if err := m.unfold(name, source, -1); err != nil {
+			if err := m.unfold(name, source, most); err != nil {
 				return unlessUnreadable(err)
 			}
 		}
@@ -170,7 +201,7 @@ func openSource(path string) (*os.File, error) {
 	return os.NewFile(uintptr(descriptor), path), nil
 }
 
-// entries reads at most a number of a folder's entries, or all if that is negative.
+// entries reads at most a number of a folder's entries, or all.
 func (m *mirror) entries(source string, most int) ([]fs.DirEntry, error) {
 	folder, err := openSource(source)
 	if err != nil {
@@ -186,8 +217,11 @@ func (m *mirror) entries(source string, most int) ([]fs.DirEntry, error) {
 
 // unfold replaces a link by a folder of links, unless that would have the most entries or more.
 func (m *mirror) unfold(name, source string, most int) error {
+	if m.large[source] && most != unlimited {
+		return nil
+	}
 	entries, err := m.entries(source, most)
-	if err != nil || len(entries) == most {
+	if m.large[source] = len(entries) == most; err != nil || m.large[source] {
 		return unlessUnreadable(err)
 	}
 	return m.replace(name, func(folder int) error {
@@ -209,7 +243,7 @@ func (m *mirror) fill(name, source string, entries []fs.DirEntry) error {
 			err = folder.Symlink(m.relinked(path), entry.Name())
 		case slices.ContainsFunc(m.hidden, func(secret string) bool { return Within(secret, path) }):
 			// Behind a link, a hidden file would exist and be unreadable, which breaks git and dotenv.
-			inner, _ := m.entries(path, -1)
+			inner, _ := m.entries(path, unlimited)
 			err = cmp.Or(folder.Mkdir(entry.Name(), 0o755), m.fill(filepath.Join(name, entry.Name()), path, inner))
 		default:
 			err = folder.Symlink(path, entry.Name())

@@ -58,6 +58,7 @@ func (m *mirror) walk(name string, visit func(name string, found stamp) error) e
 func (m *mirror) restore() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.revealed = 0
 	seen := 0
 	return !m.spoiled && m.walk(".", func(name string, found stamp) error {
 		switch made, known := m.made[name]; {
