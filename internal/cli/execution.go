@@ -103,14 +103,19 @@ func (e *execution) open(paths []string) error {
 
 // close ends every process that was started. It may be called twice.
 func (e *execution) close() {
+	e.closeRunner()
+	if e.stop != nil {
+		e.stop()
+	}
+}
+
+// closeRunner makes the next execute start from fresh processes.
+func (e *execution) closeRunner() {
 	if e.runner != nil {
 		if err := e.runner.Close(); err != nil {
 			e.progress.Say("could not clean up: " + err.Error())
 		}
 		e.runner = nil
-	}
-	if e.stop != nil {
-		e.stop()
 	}
 }
 

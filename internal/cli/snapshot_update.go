@@ -61,6 +61,9 @@ func (s *snapshots) runTwice(docs []*notebook.Document) error {
 	if err != nil {
 		return err
 	}
+	// Forks of one warm process share their addresses and whatever their imports drew at random,
+	// so they would agree where two real runs do not.
+	s.closeRunner()
 	again := slices.DeleteFunc(slices.Clone(docs), func(doc *notebook.Document) bool {
 		return !s.needsBaseline(doc) || doc.Format == notebook.HTML ||
 			!slices.ContainsFunc(groupOf(doc, docs), func(member *notebook.Document) bool { return firsts[member] != nil })

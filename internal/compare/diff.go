@@ -46,7 +46,7 @@ func writeLine(out *strings.Builder, line Line) {
 			if r == '\t' && !piece.Changed {
 				carets.WriteByte('\t')
 			} else {
-				carets.WriteString(strings.Repeat(mark, columns(r)))
+				carets.WriteString(strings.Repeat(mark, Width(string(r))))
 			}
 		}
 	}
@@ -56,13 +56,16 @@ func writeLine(out *strings.Builder, line Line) {
 	}
 }
 
-// columns is the room that a character takes in a terminal.
-func columns(r rune) int {
-	if unicode.Is(unicode.Mn, r) {
-		return 0
+// Width counts the columns that text takes in a terminal.
+func Width(text string) int {
+	columns := 0
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			columns += 2
+		case r <= unicode.MaxASCII || !unicode.In(r, unicode.Mn, unicode.Cf):
+			columns++
+		}
 	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
+	return columns
 }

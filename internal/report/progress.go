@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"nbcheck/internal/compare"
 	"nbcheck/internal/outcome"
 )
 
@@ -88,7 +89,7 @@ func (p *Progress) print(lines string) {
 	var live []rune
 	if len(p.running) > 0 {
 		live = []rune(InertLine(fmt.Sprintf("[%d/%d %ds] %s", p.done, p.total, int(time.Since(p.began).Seconds()), strings.Join(p.running, ", "))))
-		for displayWidth(string(live)) >= p.width {
+		for compare.Width(string(live)) >= p.width {
 			live = live[:len(live)-1]
 		}
 		p.redraw = time.AfterFunc(time.Second, func() {

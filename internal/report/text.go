@@ -5,10 +5,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/width"
-
+	"nbcheck/internal/compare"
 	"nbcheck/internal/diag"
 )
 
@@ -63,8 +61,8 @@ func writeFinding(w io.Writer, colours palette, finding diag.Finding) {
 		fmt.Fprintf(w, "%s %s\n", colours.paint(faint, " "+number+" |"), shown(excerpt))
 		start := min(max(caret.Start, 0), len(excerpt))
 		end := min(max(caret.End, start), len(excerpt))
-		carets := strings.Repeat("^", max(displayWidth(shown(excerpt[start:end])), 1))
-		fmt.Fprintf(w, "%s %*s%s\n", bar, displayWidth(shown(excerpt[:start])), "", colours.paint(colour, carets))
+		carets := strings.Repeat("^", max(compare.Width(shown(excerpt[start:end])), 1))
+		fmt.Fprintf(w, "%s %*s%s\n", bar, compare.Width(shown(excerpt[:start])), "", colours.paint(colour, carets))
 	}
 	writeBarred(Inert(finding.Detail))
 	for _, note := range finding.Notes {
@@ -84,20 +82,6 @@ func position(at diag.Location) string {
 
 func shown(code string) string { return strings.ReplaceAll(Inert(code), "\t", "    ") }
 
-// displayWidth counts the columns that text takes in a terminal.
-func displayWidth(text string) int {
-	columns := 0
-	for _, r := range text {
-		switch kind := width.LookupRune(r).Kind(); {
-		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
-			columns += 2
-		case r <= unicode.MaxASCII || !unicode.In(r, unicode.Mn, unicode.Cf):
-			columns++
-		}
-	}
-	return columns
-}
-
 func (t Table) write(w io.Writer, colours palette) {
 	rows := append([][]string{t.Header}, t.Rows...)
 	widths := make([]int, len(t.Header))
@@ -105,7 +89,7 @@ func (t Table) write(w io.Writer, colours palette) {
 	for column := range widths {
 		isFigure[column] = t.isFigure(column)
 		for _, row := range rows {
-			widths[column] = max(widths[column], displayWidth(InertLine(row[column])))
+			widths[column] = max(widths[column], compare.Width(InertLine(row[column])))
 		}
 	}
 	fmt.Fprintln(w, colours.paint(bold, InertLine(t.Title)))
@@ -116,7 +100,7 @@ func (t Table) write(w io.Writer, colours palette) {
 		line := ""
 		for column, cell := range row {
 			cell = InertLine(cell)
-			padding := strings.Repeat(" ", widths[column]-displayWidth(cell))
+			padding := strings.Repeat(" ", widths[column]-compare.Width(cell))
 			if isFigure[column] {
 				line += "  " + padding + cell
 			} else {

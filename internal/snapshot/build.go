@@ -100,7 +100,11 @@ func (b *Builder) fill(cell *Cell, outputs []outcome.Output, objects object.Set)
 		switch output.Type {
 		case outcome.Stream:
 			if rules.apply(n, i, "text") {
-				cell.add(Output{Type: output.Name, Text: n.Text(output.Text)})
+				text := n.Text(output.Text)
+				if cell.Block != nil && cell.Block.Language == notebook.Go {
+					text = n.GoPointers(text, cell.Block.Code.Value)
+				}
+				cell.add(Output{Type: output.Name, Text: text})
 			}
 		case outcome.ErrorOutput:
 			if rules.apply(n, i, "evalue") {

@@ -43,6 +43,8 @@ func defaultMasks() []mask {
 		{keepAddresses, "0x", addressesInReprs()},
 		newMask(keepAddresses, ") at 0x", `\b(Generator|RandomState)(\(\w+\)) at 0x[0-9A-F]+\b`, "$1$2 at 0x[address]"),
 		newMask(keepAddresses, " id='", `(<\w*Mock\b[^<>\n]* id=')\d+'`, "$1[address]'"),
+		newMask(keepAddresses, "Thread", `(<\w*Thread\(.*?, (?:started|stopped)(?: daemon)?) \d+\)>`, "$1 [address])>"),
+		newMask(keepIDs, "<DisplayHandle", `(<DisplayHandle display_id=)[0-9a-f]{32}>`, "$1[random]>"),
 		newMask(keepAddresses, "0xc00", `\b0xc00[0-9a-f]{7}\b`, "0x[address]"),
 		newMask(keepAddresses, ")(0x", `(\((?:\*|chan |func\()[^\n()]*\)*)\(0x[0-9a-f]{6,16}\)`, "$1(0x[address])"),
 
@@ -105,19 +107,34 @@ func addressesInReprs() func(string) string {
 	}
 }
 
+var (
+	goPointer = lazyPattern(`\b0x[0-9a-f]{8,12}\b`)
+	goHex     = lazyPattern(`0[xX]|%[-+# 0-9.]*#[-+ 0-9.]*[xXv]`)
+)
+
+// GoPointers masks the pointers that Go code has printed. Nothing in their shape tells them from
+// hex constants, so it does that only for code that has no other way to print one.
+func (n *Normaliser) GoPointers(printed, code string) string {
+	if n.rules.keeps(keepAddresses) || !strings.Contains(printed, "0x") || goHex().MatchString(code) {
+		return printed
+	}
+	return goPointer().ReplaceAllString(printed, "0x[address]")
+}
+
 // namesInTempPaths masks the names that Python's tempfile, mktemp and Go's os.CreateTemp make.
 func namesInTempPaths() func(string) string {
 	paths := lazyPattern(`\$TMP[/\\][\w./\\\[\]-]+`)
 	unprefixed := lazyPattern(`([/\\]tmp)[a-z0-9_]{8}|([/\\]tmp\.)[A-Za-z0-9]{10}`)
 	// Only the first name can have any prefix: below a temporary folder, names are the program's own.
-	prefixed := lazyPattern(`^(\$TMP[/\\]+)(?:([\w-]*[-_])[a-z0-9_]{8}|([\w-]*?)\d{6,10})($|[./\\])`)
+	// A prefix is kept only where a separator shows its end.
+	prefixed := lazyPattern(`^(\$TMP[/\\]+)(?:([\w-]*[-_])(?:[a-z0-9_]{8}|\d{6,10})|[\w-]*(?:[a-z0-9_]{8}|\d{6}))($|[./\\])`)
 	dated := lazyPattern(`^\$TMP[/\\]+(?:[\w-]*[A-Za-z_-])?(?:19|20)\d\d[01]\d[0-3]\d($|[./\\])`)
 	return func(line string) string {
 		return paths().ReplaceAllStringFunc(line, func(path string) string {
 			if path = unprefixed().ReplaceAllString(path, "$1$2[random]"); dated().MatchString(path) {
 				return path
 			}
-			return prefixed().ReplaceAllString(path, "$1$2$3[random]$4")
+			return prefixed().ReplaceAllString(path, "$1$2[random]$3")
 		})
 	}
 }

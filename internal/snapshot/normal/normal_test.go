@@ -32,6 +32,8 @@ var noise = [][2]string{
 	{"Generator(PCG64) at 0x7F3A2C1B9D50", "Generator(PCG64) at 0x[address]"},
 	{"&{0xc000012345}", "&{0x[address]}"},
 	{"/tmp/tmpab_3x9zq/out.csv", "$TMP/tmp[random]/out.csv"},
+	{"/tmp/run-ab_3x9zq /tmp/my6bfu_ae5.txt /tmp/x123456789/b /tmp/tea.csv", "$TMP/run-[random] $TMP/[random].txt $TMP/[random]/b $TMP/tea.csv"},
+	{"<Thread(Thread-1 (f), stopped 140322524718784)>", "<Thread(Thread-1 (f), stopped [address])>"},
 	{"/tmp/ipykernel_4242/1234567.py:1: Warning", "$TMP/ipykernel_[pid]/[cell].py:1: Warning"},
 	{"CPU times: user 3 µs, sys: 1 ms, total: 1 ms\nWall time: 1min 2s", "CPU times: [time]\nWall time: [time]"},
 	{"1.2 ms ± 3 μs per loop (mean ± std. dev. of 7 runs, 1,000 loops each)", "[time] per loop"},
@@ -55,6 +57,14 @@ func TestText(t *testing.T) {
 	for _, text := range data {
 		if got := normaliser(t, config.SnapshotRules{}).Text(text); got != text {
 			t.Errorf("%q is data, and became %q", text, got)
+		}
+	}
+}
+
+func TestGoPointers(t *testing.T) {
+	for code, want := range map[string]string{"fmt.Println(&v)": "0x[address]", `fmt.Printf("%#x", v)`: "0x39ec70b5a0c8"} {
+		if got := normaliser(t, config.SnapshotRules{}).GoPointers("0x39ec70b5a0c8", code); got != want {
+			t.Errorf("%s: got %q, want %q", code, got, want)
 		}
 	}
 }

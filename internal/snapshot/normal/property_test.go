@@ -91,3 +91,21 @@ func TestNormalisingIsIdempotent(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryTemporaryNameGivesTheSameText(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	rules, _ := Compile(config.SnapshotRules{}, nil)
+	for _, prefix := range []string{"tmp", "my", "run_", "tea-shop-"} {
+		seen := map[string]bool{}
+		for range 1000 {
+			name := []byte(prefix)
+			for range 8 {
+				name = append(name, "abcdefghijklmnopqrstuvwxyz0123456789_"[random.IntN(37)])
+			}
+			seen[rules.New(nil).Text("/tmp/"+string(name)+"/a.csv")] = true
+		}
+		if len(seen) != 1 {
+			t.Errorf("%s: got %v", prefix, seen)
+		}
+	}
+}
