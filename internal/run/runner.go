@@ -179,6 +179,7 @@ func (r *Runner) roomFor(plans []*plan) sandbox.RoomOptions {
 	options := sandbox.RoomOptions{Name: r.options.Durations.key(plans[0].doc.Path)}
 	for _, p := range plans {
 		for _, job := range p.jobs {
+			options.Read = append(options.Read, job.Reads...)
 			for _, block := range job.Blocks {
 				options.Network = options.Network || slices.Contains(markersOf(p.doc, block), config.NetworkMarker)
 				options.Services = append(options.Services, r.requirements.addresses(p.doc, block)...)

@@ -134,6 +134,13 @@ func (s *Sandbox) openPrograms(dir string) {
 	}
 }
 
+// CanRead reports whether a path leads into the project, or to something else that every room is shown.
+func (s *Sandbox) CanRead(path string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !s.confined() || s.isOpen(resolve(path, nil))
+}
+
 func (s *Sandbox) isOpen(real string) bool {
 	return confine.Within(real, s.setup.Project) || confine.Within(real, s.access.read...)
 }

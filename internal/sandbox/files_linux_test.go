@@ -156,13 +156,15 @@ func TestCopyDoesNotGrowWithData(t *testing.T) {
 	b.prints(room, "import os; open('large.bin', 'a').write('y'); print(os.path.getsize('large.bin'), len(os.listdir('data')))", "5242881 1200")
 }
 
-func TestOnlyATrustedStepWritesTheCache(t *testing.T) {
+func TestOnlyATrustedStepReachesTheCache(t *testing.T) {
 	each(t, func(t *testing.T, v variant) {
 		t.Setenv("XDG_CACHE_HOME", t.TempDir())
 		b := newBench(t, v, Policy{Project: t.TempDir()})
 		file := filepath.Join(b.Cache("tool"), "built")
 		b.prints(b.newRoom(RoomOptions{WriteCache: "tool"}), fmt.Sprintf("print(open(%q, 'w').write('ok'))", file), "2")
-		b.prints(b.newRoom(RoomOptions{}), fmt.Sprintf("print(open(%q).read())\ntry: open(%[1]q, 'w')\nexcept OSError: print('no')", file), "ok\nno")
+		attempts := fmt.Sprintf("for mode in 'ra':\n try: open(%q, mode); print('yes')\n except OSError: print('no')", file)
+		b.prints(b.newRoom(RoomOptions{Read: []string{file}}), attempts, "yes\nno")
+		b.prints(b.newRoom(RoomOptions{}), attempts, "no\nno")
 	}, namespaces, landlock)
 }
 

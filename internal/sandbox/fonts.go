@@ -32,7 +32,7 @@ func (s *Sandbox) PrepareFonts(ctx context.Context, python Command) {
 	}
 	once, _ := s.fonts.prepared.LoadOrStore(python.Path, new(sync.Once))
 	once.(*sync.Once).Do(func() {
-		dir := filepath.Join(s.cacheDir("fonts"), fontsKey(python.Path))
+		dir := filepath.Join(s.Cache("fonts"), fontsKey(python.Path))
 		if !exists(dir) {
 			s.listFonts(ctx, python, dir)
 		}

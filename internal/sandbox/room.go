@@ -23,6 +23,7 @@ type RoomOptions struct {
 	Name       string   // the document's path from the root, or the group's name: its folder under --keep
 	Network    bool     // the whole network
 	Services   []string // host:port
+	Read       []string // paths that other rooms cannot read; the caller vouches for them
 	WriteCache string   // a name given to Cache; only for a trusted step, which runs none of the project's code
 }
 
@@ -40,8 +41,8 @@ type Room struct {
 // Room makes a room.
 func (s *Sandbox) Room(options RoomOptions) (*Room, error) {
 	r := s.plan(options)
-	// A warm process has no network and no right to a cache, and so cannot pass them on.
-	r.view.Forkable = confine.Forks && (!s.confined() || !options.Network && len(options.Services) == 0 && options.WriteCache == "")
+	// A warm process has no network and none of a room's own rights, and so cannot pass them on.
+	r.view.Forkable = confine.Forks && (!s.confined() || !options.Network && len(options.Services)+len(options.Read) == 0 && options.WriteCache == "")
 	if r.view.Forkable && s.setup.Backend == confine.Landlock {
 		r.slot = s.slots.take()
 		r.view.Dir, r.view.Forkable = cmp.Or(r.slot, r.view.Dir), r.slot != ""
@@ -62,15 +63,20 @@ func (s *Sandbox) plan(options RoomOptions) *Room {
 	for _, dir := range s.granted.write {
 		view.Write = append(view.Write, resolve(dir, nil))
 	}
-	if options.WriteCache != "" {
-		view.Write = append(view.Write, resolve(s.Cache(options.WriteCache), nil))
-	}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.rooms++
 	view.Dir = filepath.Join(s.setup.Scratch, strconv.Itoa(s.rooms))
 	view.Read, view.Links, view.Hidden = slices.Clone(s.access.read), maps.Clone(s.access.links), slices.Clone(s.access.hidden)
+	for _, path := range options.Read {
+		if real := resolve(path, view.Links); !s.isOpen(real) {
+			view.Read = append(view.Read, real)
+		}
+	}
+	if options.WriteCache != "" {
+		view.Write = append(view.Write, resolve(s.Cache(options.WriteCache), view.Links))
+	}
 	return &Room{box: s, options: options, view: view}
 }
 

@@ -154,19 +154,12 @@ func (s *Sandbox) Close() error {
 // Notes says what the config asked for and was not granted. The user should see them.
 func (s *Sandbox) Notes() []string { return s.granted.notes }
 
-// Cache returns a folder that outlasts the run. Rooms made from now on can read it, at this same
-// path; only one that names it in RoomOptions.WriteCache can write it.
+// Cache returns a folder that outlasts the run, and that all of the user's projects share. Only a
+// room that names it in RoomOptions.WriteCache can reach it, at this same path.
+//
+// It falls back on a folder that lasts for the run where the user has no cache, or keeps it in the
+// project, whose files a pull request supplies.
 func (s *Sandbox) Cache(name string) string {
-	dir := s.cacheDir(name)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.access.allow(dir, s.setup.Project)
-	return dir
-}
-
-// cacheDir falls back on a folder that lasts for the run where the user has no cache, or keeps it
-// in the project, whose files a pull request supplies.
-func (s *Sandbox) cacheDir(name string) string {
 	if base, err := os.UserCacheDir(); err == nil {
 		if dir := filepath.Join(base, "nbcheck", name); !confine.Within(resolve(dir, nil), s.setup.Project) && os.MkdirAll(dir, 0o700) == nil {
 			return dir

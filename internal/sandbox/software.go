@@ -35,7 +35,7 @@ func (s *Sandbox) openSoftware(path string) {
 	packages := slices.Contains([]string{"site-packages", "dist-packages"}, filepath.Base(real))
 	if s.isOpen(real) || packages || !s.personal(real) && holds(real,
 		"pyvenv.cfg", "conda-meta", "lib/python3*/os.py", "lib/pypy3*/os.py", "site-packages", // Python's
-		"pkg/tool", "cache/download", // Go's root and its module cache
+		"pkg/tool",              // Go's root
 		"kernel.json", "Cellar", // a Jupyter kernel, and Homebrew
 	) {
 		s.access.allow(path, s.setup.Project)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/source"
 )
 
@@ -23,13 +24,15 @@ type emitter struct {
 
 func (g *group) newEmitter(driven bool) *emitter {
 	e := &emitter{
-		Program: &Program{Driven: driven},
+		Program: &Program{Driven: driven, numbers: map[*notebook.Block]int{}},
 		items:   slices.SortedFunc(maps.Keys(g.items), compareItems),
 		names:   map[*symbol]string{},
 		read:    map[*symbol]*snippet{},
 		spare:   spareCopies,
 	}
-	for _, v := range g.views {
+	slices.SortFunc(g.views, compareViews)
+	for i, v := range g.views {
+		e.numbers[v.snippet.block] = i
 		v.step.Program, e.Blocks = e.Program, append(e.Blocks, v.snippet.block)
 	}
 	for _, it := range e.items {
@@ -86,13 +89,19 @@ func (e *emitter) writeTestMain(s *snippet) {
 
 // emitShared writes a program that runs its blocks on request.
 func (g *group) emitShared() {
-	e, first := g.newEmitter(true), g.views[0].snippet
+	e := g.newEmitter(true)
+	first := g.views[0].snippet
 	e.write(first, 0, "package main\nimport %s %q\n", driver, DriverPath)
 	e.writePackageLevel(first)
 	e.write(first, 0, "func main() {\n")
-	e.writeSteps(g.views)
+	e.writeSteps(nest(g.views), 1)
 	e.write(first, 0, "%s.Serve()\n}\n", driver)
 	e.Source = e.out.Text()
+}
+
+func (e *emitter) runs(s *snippet) bool {
+	_, found := e.numbers[s.block]
+	return found
 }
 
 // write adds text that stands for an offset in a block.
@@ -158,7 +167,7 @@ func (e *emitter) writePackageLevel(first *snippet) {
 			continue
 		}
 		sym, s, at := it.binds[0], it.snippet, it.span.Start
-		if s == nil || !slices.Contains(e.Blocks, s.block) {
+		if s == nil || !e.runs(s) {
 			s, at = e.read[sym], 0
 		}
 		name := e.names[sym]

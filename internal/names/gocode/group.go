@@ -8,7 +8,7 @@ import (
 
 // group is blocks that run in one program.
 type group struct {
-	views []*view // in the page's order
+	views []*view
 	items map[*item]bool
 	types map[string]*shape
 }
@@ -23,46 +23,14 @@ type shape struct {
 // groupByState puts blocks that share variables into one group.
 func groupByState(views []*view) []*group {
 	var groups []*group
-	for _, component := range connected(views) {
+	for _, linked := range nest(views) {
 		g := &group{items: map[*item]bool{}, types: map[string]*shape{}}
-		for _, v := range component {
+		for _, v := range linked.appendViews(nil) {
 			g.merge(groupOf(v))
 		}
 		groups = append(groups, g)
 	}
 	return groups
-}
-
-// connected splits views into those that are linked by variables, keeping their order.
-func connected(views []*view) [][]*view {
-	parent := map[*snippet]*snippet{}
-	root := func(s *snippet) *snippet {
-		for parent[s] != s {
-			parent[s], s = parent[parent[s]], parent[s]
-		}
-		return s
-	}
-	for _, v := range views {
-		parent[v.snippet] = v.snippet
-	}
-	for _, v := range views {
-		for _, from := range v.state {
-			if parent[from] != nil {
-				parent[root(from)] = root(v.snippet)
-			}
-		}
-	}
-	var components [][]*view
-	index := map[*snippet]int{}
-	for _, v := range views {
-		i, known := index[root(v.snippet)]
-		if !known {
-			i, components = len(components), append(components, nil)
-			index[root(v.snippet)] = i
-		}
-		components[i] = append(components[i], v)
-	}
-	return components
 }
 
 func groupOf(v *view) *group {
@@ -105,7 +73,6 @@ func (t *shape) notices(other *shape) bool {
 
 func (g *group) merge(other *group) {
 	g.views = append(g.views, other.views...)
-	slices.SortFunc(g.views, func(a, b *view) int { return a.snippet.order - b.snippet.order })
 	maps.Copy(g.items, other.items)
 	for name, t := range other.types {
 		if known := g.types[name]; known != nil && known.symbol == t.symbol {

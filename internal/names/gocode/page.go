@@ -29,14 +29,12 @@ func Read(doc *notebook.Document) *Page {
 		snippets: map[*notebook.Block]*snippet{},
 		supplied: map[string]*symbol{},
 	}
-	fresh := true
 	for _, block := range doc.Blocks {
-		fresh = fresh || block.Markers.Fresh
 		if block.Language != notebook.Go {
 			continue
 		}
-		if fresh {
-			p.spaces, fresh = append(p.spaces, nil), false
+		if p.spaces == nil || block.Markers.Fresh {
+			p.spaces = append(p.spaces, nil)
 		}
 		s := parse(block)
 		s.order = len(p.snippets)

@@ -2,7 +2,6 @@ package gocode
 
 import (
 	"regexp"
-	"slices"
 	"sort"
 	"sync"
 
@@ -23,8 +22,10 @@ type Program struct {
 	Blocks  []*notebook.Block // those that it runs
 	Imports []Import
 	Embeds  []string // the patterns of its //go:embed comments
+	Depth   int      // how many blocks stand one inside another
 
-	owners []owner
+	numbers map[*notebook.Block]int // where each is in Blocks
+	owners  []owner
 }
 
 // Import is a package that a program imports.
@@ -52,7 +53,7 @@ func (p *Program) Locate(line, column int) (*notebook.Block, diag.Location) {
 
 // PartNumber is the number by which a driven program knows one of a block's parts.
 func (p *Program) PartNumber(block *notebook.Block, part int) int {
-	return part*len(p.Blocks) + slices.Index(p.Blocks, block)
+	return part*len(p.Blocks) + p.numbers[block]
 }
 
 // renameMark joins a name to a number where a program holds two declarations of it. It is a letter

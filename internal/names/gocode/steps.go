@@ -24,32 +24,23 @@ const driver = "nbcheck" + renameMark + "0"
 // spareCopies bounds those second copies, which could otherwise double with each block.
 const spareCopies = 200
 
-func (e *emitter) writeSteps(views []*view) {
-	for _, component := range connected(views) {
-		first, rest := component[0], component[1:]
-		if !slices.ContainsFunc(first.snippet.items, func(it *item) bool { return it.local }) {
-			e.writeStep(first, nil)
-			e.writeSteps(rest)
+func (e *emitter) writeSteps(steps []*nested, depth int) {
+	for _, n := range steps {
+		e.Depth = max(e.Depth, depth)
+		if !slices.ContainsFunc(n.snippet.items, func(it *item) bool { return it.local }) {
+			e.writeStep(n.view, nil, depth)
+			e.writeSteps(n.below, depth)
 			continue
 		}
-		if apart := independent(rest, first); len(apart) <= e.spare {
+		if apart := n.independent(); len(apart) <= e.spare {
 			e.spare -= len(apart)
-			e.writeSteps(apart)
+			e.writeSteps(nest(apart), depth)
 		}
-		e.writeStep(first, rest)
+		e.writeStep(n.view, n.below, depth)
 	}
 }
 
-// independent returns the blocks that can run even if one has failed.
-func independent(views []*view, failed *view) []*view {
-	lost := map[*snippet]bool{failed.snippet: true}
-	return slices.DeleteFunc(slices.Clone(views), func(v *view) bool {
-		lost[v.snippet] = slices.ContainsFunc(v.state, func(from *snippet) bool { return lost[from] })
-		return lost[v.snippet]
-	})
-}
-
-func (e *emitter) writeStep(v *view, inside []*view) {
+func (e *emitter) writeStep(v *view, inside []*nested, depth int) {
 	s := v.snippet
 	end := len(strings.TrimRight(s.block.Code.Value, " \t\n"))
 	e.write(s, 0, "%s.Add(%d, func() {\n", driver, e.PartNumber(s.block, 0))
@@ -67,7 +58,7 @@ func (e *emitter) writeStep(v *view, inside []*view) {
 	for i, part := range v.step.Parts[1:] {
 		e.write(s, part.example.at, "%s.Add(%d, %s)\n", driver, e.PartNumber(s.block, i+1), e.names[part.example])
 	}
-	e.writeSteps(inside)
+	e.writeSteps(inside, depth+1)
 	if s.results > 0 {
 		e.write(s, end, "return\n}())\n")
 	}

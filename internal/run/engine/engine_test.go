@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,13 +24,16 @@ func fences(codes ...string) string {
 	return "```python\n" + strings.Join(codes, "\n```\n```python\n") + "\n```\n"
 }
 
-func TestAFailureBlocksOnlyWhatNeedsIt(t *testing.T) {
-	ledger, job := page(fences("a = fails", "b = a", "c = b", "d = 1", "a = d", "e = a", "f = forgotten"))
-	for i, block := range job.Blocks[:6] {
+// statuses runs a page in which a block that reads `fails` does, and one that reads `differs` prints
+// something other than the page shows. The last block is left out.
+func statuses(ledger *Ledger, job *Job) string {
+	for _, block := range job.Blocks[:len(job.Blocks)-1] {
 		if job.Begin(block) {
 			result := &outcome.Result{Block: block}
-			if i == 0 {
+			if strings.Contains(block.Code.Value, "fails") {
 				result.Status = outcome.Failed
+			} else if strings.Contains(block.Code.Value, "differs") {
+				result.Mismatches = []outcome.Mismatch{{}}
 			}
 			job.Finish(result)
 		}
@@ -39,8 +43,33 @@ func TestAFailureBlocksOnlyWhatNeedsIt(t *testing.T) {
 	for _, result := range ledger.Run().Results {
 		got = append(got, string(result.Status))
 	}
-	if want := "failed blocked blocked passed passed passed unverified"; strings.Join(got, " ") != want {
-		t.Errorf("got  %s\nwant %s", got, want)
+	return strings.Join(got, " ")
+}
+
+func TestAFailureBlocksOnlyWhatNeedsIt(t *testing.T) {
+	const fresh = "<!-- nbcheck: fresh -->\n"
+	for text, want := range map[string]string{
+		fences("a = fails", "b = a", "c = b", "d = 1", "a = d", "e = a"):   "failed blocked blocked passed passed passed",
+		fences("a = fails", "a = differs", "b = a"):                        "failed failed passed",
+		fences("a = fails") + fresh + fences("b = 1", "c = a"):             "failed passed passed",
+		fences("a = fails") + fresh + "```sh\nls\n```\n" + fences("b = a"): "failed passed blocked",
+		fences("a = fails") + "```go\nb = a\n```\n":                        "failed passed",
+	} {
+		if got := statuses(page(text + fences("forgotten"))); got != want+" unverified" {
+			t.Errorf("%sgot  %s\nwant %s unverified", text, got, want)
+		}
+	}
+}
+
+func TestAfterAFailureEachBlockIsLookedAtTwice(t *testing.T) {
+	ledger, job := page(fences(append([]string{"a = fails"}, slices.Repeat([]string{"b = print"}, 1000)...)...))
+	uses, looks := ledger.uses, 0
+	ledger.uses = func(block *notebook.Block) (binds, reads []string) {
+		looks++
+		return uses(block)
+	}
+	if statuses(ledger, job); looks > 2*len(job.Blocks) {
+		t.Errorf("%d looks at %d blocks", looks, len(job.Blocks))
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 type Job struct {
 	Doc    *notebook.Document
 	Blocks []*notebook.Block // in the document's order, without those that are skipped
+	Reads  []string          // what Prepare wants its room to read, beyond what all can
 	Room   *sandbox.Room
 
 	ledger  *Ledger
@@ -31,6 +32,12 @@ func (j *Job) Dir() string { return filepath.Dir(j.Doc.Path) }
 func (j *Job) Timeout(block *notebook.Block) time.Duration {
 	return cmp.Or(block.Markers.Timeout, j.Doc.Settings.Timeout, j.ledger.timeout)
 }
+
+// Namespace identifies the blocks that share their names with this one. It is never 0.
+func (j *Job) Namespace(block *notebook.Block) int { return j.ledger.namespaces[j.ledger.index[block]] }
+
+// Index is where a block stands among all of its document's, from 0.
+func (j *Job) Index(block *notebook.Block) int { return j.ledger.index[block] }
 
 // Begin reports whether the block is to run. If not, the block has been given its status. It
 // waits for the earlier blocks of other engines, so that a page runs from top to bottom.

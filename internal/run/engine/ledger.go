@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +18,9 @@ type Ledger struct {
 	timeout time.Duration
 	uses    Uses
 	kept    atomic.Int64 // bytes of output
+
+	namespaces []int                    // by block
+	binders    func() map[binding][]int // the blocks that bind each name, in order; found once something fails
 
 	mu      sync.Mutex
 	turn    *sync.Cond
@@ -40,6 +41,7 @@ func NewLedger(doc *notebook.Document, timeout time.Duration, uses Uses) *Ledger
 		lost:    map[*notebook.Block]*notebook.Block{},
 		owner:   make([]*Job, len(doc.Blocks)),
 	}
+	l.namespaces, l.binders = l.findNamespaces(), sync.OnceValue(l.findBinders)
 	l.turn = sync.NewCond(&l.mu)
 	for i, block := range doc.Blocks {
 		l.index[block] = i
@@ -103,80 +105,4 @@ func (l *Ledger) waitsForAnother(job *Job, block *notebook.Block) bool {
 		}
 	}
 	return false
-}
-
-// obstacle returns the result of a block that cannot run, or nil.
-func (l *Ledger) obstacle(job *Job, block *notebook.Block) *outcome.Result {
-	if job.stopped != "" {
-		return &outcome.Result{Block: block, Status: outcome.Blocked, Reason: job.stopped}
-	}
-	if !l.lacking {
-		return nil
-	}
-	name, cause := l.missingName(block)
-	if cause == nil {
-		return nil
-	}
-	if !leavesNamesUnbound(cause) {
-		return &outcome.Result{Block: block, Status: outcome.Blocked,
-			Reason: fmt.Sprintf("it reads `%s`, which was lost when %s ended the program", name, Place(l.lost[cause.Block]))}
-	}
-	held := &outcome.Result{Block: block, Status: cause.Status, Missing: cause.Missing, Deselected: cause.Deselected}
-	if cause.Status == outcome.Failed {
-		held.Status = outcome.Blocked
-	}
-	held.Reason = fmt.Sprintf("it reads `%s` from %s, which %s", name, Place(cause.Block), pastTense[cause.Status])
-	return held
-}
-
-var pastTense = map[outcome.Status]string{
-	outcome.Failed:     "failed",
-	outcome.Blocked:    "was blocked",
-	outcome.Skipped:    "was not selected",
-	outcome.Unverified: "is unverified",
-}
-
-// missingName finds a name that the block reads and whose latest binder did not run to its end.
-func (l *Ledger) missingName(block *notebook.Block) (string, *outcome.Result) {
-	_, reads := l.uses(block)
-	reads = slices.Clone(reads)
-	binders := l.run.Results[:l.index[block]]
-	if format := l.run.Document.Format; format == notebook.Marimo || format == notebook.MarimoMarkdown {
-		binders = l.run.Results
-	} else if block.Markers.Fresh {
-		return "", nil
-	}
-	for _, earlier := range slices.Backward(binders) {
-		if earlier == nil || (earlier.Block.Language == notebook.Go) != (block.Language == notebook.Go) {
-			continue
-		}
-		binds, _ := l.uses(earlier.Block)
-		for _, name := range binds {
-			at := slices.Index(reads, name)
-			switch {
-			case at < 0:
-			case leavesNamesUnbound(earlier), l.lost[earlier.Block] != nil:
-				return name, earlier
-			case earlier.Status == outcome.Passed:
-				reads = slices.Delete(reads, at, at+1)
-			}
-		}
-		if earlier.Block.Markers.Fresh {
-			break
-		}
-	}
-	return "", nil
-}
-
-// leavesNamesUnbound is false of a block that its author skips: code that needs such a block's
-// names can never run, and must fail. It is false of a wrong output too, since the code did run.
-func leavesNamesUnbound(result *outcome.Result) bool {
-	switch result.Status {
-	case outcome.Passed:
-		return false
-	case outcome.Skipped:
-		return result.Deselected
-	default:
-		return len(result.Mismatches) == 0 || result.Error != nil
-	}
 }

@@ -23,6 +23,13 @@ const missingModule = "go-module"
 // maxBatch keeps a command line short enough for every system.
 const maxBatch = 200
 
+// programFlags are the compiler's, for a page's program: no debugging data, and every error.
+const programFlags = "-dwarf=false -e"
+
+// maxInlinedDepth is how deep blocks may nest before inlining is turned off. The compiler visits a
+// closure again for each one around it, and inlined calls make up most of what it visits.
+const maxInlinedDepth = 100
+
 // batch is programs that one go command builds.
 type batch struct {
 	*toolchain
@@ -80,19 +87,15 @@ func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint strin
 		return "", err
 	}
 	defer os.RemoveAll(scratch)
-	room, err := b.room()
-	if err != nil {
-		return "", err
-	}
 
 	root, modulePath, files := scratch, "nbcheck", map[string]string{driverDir + "/driver.go": driverSource}
-	flags, env := slices.Concat(buildFlags, []string{"-ldflags=-s -w", "-gcflags=-dwarf=false -e"}), outsideModules
+	flags := slices.Concat(buildFlags, []string{"-ldflags=-s -w", "-gcflags=" + programFlags})
 	goLine := "go " + strings.TrimPrefix(b.root.version, "go") + "\n"
 	if b.module != nil {
-		root, modulePath, env = room.Inside(b.module.Dir), b.module.Path, withinModules()
+		root, modulePath = b.module.Dir, b.module.Path
 	}
 	if b.module != nil && b.host.Coverage != nil {
-		files["go.work"] = workspace(goLine, b.module, room.Inside)
+		files["go.work"] = goLine + joinWorkspace(b.module)
 		flags = append(flags, "-covermode=set", "-coverpkg="+modulePath+"/...")
 		root, modulePath = scratch, modulePath+"/"+pagesDir
 	}
@@ -107,8 +110,11 @@ func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint strin
 			dir = path.Join(t.page.code.Module().ImportableDir(), t.name)
 		}
 		overlay[filepath.Join(root, dir, "main.go")] = filepath.Join(scratch, t.name, "main.go")
-		for _, name := range embedded(t) {
-			overlay[filepath.Join(root, dir, name)] = room.Inside(filepath.Join(t.page.job.Dir(), name))
+		for _, name := range b.embedded(t) {
+			overlay[filepath.Join(root, dir, name)] = filepath.Join(t.page.job.Dir(), name)
+		}
+		if t.Depth > maxInlinedDepth {
+			flags = append(flags, "-gcflags=./"+dir+"="+programFlags+" -l")
 		}
 		packages = append(packages, "./"+dir)
 	}
@@ -118,7 +124,7 @@ func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint strin
 	}
 	output := filepath.Join(b.cache, "bin") + string(filepath.Separator)
 	args := []string{"build", "-C", root, "-overlay", filepath.Join(scratch, overlayName), "-o", output}
-	return b.goCommand(ctx, scratch, env, slices.Concat(args, flags, packages)...)
+	return b.goCommand(ctx, b.module, scratch, slices.Concat(args, flags, packages)...)
 }
 
 // source returns a program's file. Its first line gives a page the toolchain's language, whatever
@@ -134,15 +140,16 @@ func (b *batch) source(t *target, modulePath string) string {
 // withoutConstraints matches a page's own build constraints, which `go run` ignores too.
 var withoutConstraints = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^//(?:go:build| ?\+build) .*$`) })
 
-// embedded returns the files beside the page that a program's //go:embed comments match.
-func embedded(t *target) (names []string) {
+// embedded returns the files beside the page that a program's //go:embed comments match. The
+// build can read the cache, so a link must not lead it anywhere that the page itself could not go.
+func (b *batch) embedded(t *target) (names []string) {
 	dir := os.DirFS(t.page.job.Dir())
 	for _, pattern := range t.Embeds {
 		matches, _ := fs.Glob(dir, strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:"))
 		for _, match := range matches {
 			// What cannot be found or read is for the go command to report.
 			_ = fs.WalkDir(dir, match, func(name string, entry fs.DirEntry, err error) error {
-				if err == nil && entry.Type().IsRegular() && path.Ext(name) != ".go" {
+				if err == nil && entry.Type().IsRegular() && path.Ext(name) != ".go" && b.host.Box.CanRead(filepath.Join(t.page.job.Dir(), name)) {
 					names = append(names, name)
 				}
 				return nil

@@ -104,15 +104,11 @@ func remedy(complaint string) string {
 
 // buildPackage returns what is wrong with a package that the module can import, if anything is.
 func (b *batch) buildPackage(ctx context.Context, importPath string) (complaint string, err error) {
-	room, err := b.room()
-	if err != nil {
-		return "", err
-	}
 	scratch, err := b.scratch()
 	if err != nil {
 		return "", err
 	}
 	defer os.RemoveAll(scratch)
-	args := slices.Concat([]string{"build", "-C", room.Inside(b.module.Dir), "-o", os.DevNull}, buildFlags, []string{"--", importPath})
-	return b.goCommand(ctx, scratch, withinModules(), args...)
+	args := slices.Concat([]string{"build", "-C", b.module.Dir, "-o", os.DevNull}, buildFlags, []string{"--", importPath})
+	return b.goCommand(ctx, b.module, scratch, args...)
 }

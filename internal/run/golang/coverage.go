@@ -11,8 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/mod/modfile"
-
 	"nbcheck/internal/names/gocode"
 	"nbcheck/internal/run/engine"
 )
@@ -76,7 +74,7 @@ func (c *toolchain) reached(ctx context.Context, job *engine.Job) (map[string]bo
 	if err := writeFiles(scratch, files); err != nil {
 		return nil, err
 	}
-	complaint, err := c.goCommand(ctx, scratch, append(withinModules(), "GOWORK=off"), "tool", "-C", scratch, "covdata", "textfmt", "-i", counters, "-o", profileName)
+	complaint, err := c.goCommand(ctx, nil, scratch, "tool", "-C", scratch, "covdata", "textfmt", "-i", counters, "-o", profileName)
 	if err != nil {
 		return nil, err
 	}
@@ -89,10 +87,6 @@ func (c *toolchain) reached(ctx context.Context, job *engine.Job) (map[string]bo
 // listStatements returns every stretch of a module that Go can count, in packages that no page
 // imports too. `go test` lists them without running anything once the tests are hidden from it.
 func (c *toolchain) listStatements(ctx context.Context, module *gocode.Module) ([]string, error) {
-	room, err := c.room()
-	if err != nil {
-		return nil, err
-	}
 	scratch, err := c.scratch()
 	if err != nil {
 		return nil, err
@@ -101,7 +95,7 @@ func (c *toolchain) listStatements(ctx context.Context, module *gocode.Module) (
 	hidden := map[string]string{}
 	err = fs.WalkDir(os.DirFS(module.Dir), ".", func(name string, _ fs.DirEntry, _ error) error {
 		if strings.HasSuffix(name, "_test.go") {
-			hidden[room.Inside(filepath.Join(module.Dir, name))] = ""
+			hidden[filepath.Join(module.Dir, name)] = ""
 		}
 		return nil
 	})
@@ -112,8 +106,8 @@ func (c *toolchain) listStatements(ctx context.Context, module *gocode.Module) (
 		return nil, err
 	}
 	// This room can write the cache, so -exec makes sure that a test which was missed is not run.
-	complaint, err := c.goCommand(ctx, scratch, withinModules(), slices.Concat(
-		[]string{"test", "-C", room.Inside(module.Dir), "-overlay", filepath.Join(scratch, overlayName), "-vet=off", "-exec=false"},
+	complaint, err := c.goCommand(ctx, module, scratch, slices.Concat(
+		[]string{"test", "-C", module.Dir, "-overlay", filepath.Join(scratch, overlayName), "-vet=off", "-exec=false"},
 		buildFlags, []string{"-covermode=set", "-coverprofile", filepath.Join(scratch, profileName), "./..."})...)
 	if err != nil {
 		return nil, err
@@ -141,38 +135,4 @@ func readProfile(scratch string) (map[string]bool, error) {
 		}
 	}
 	return ran, err
-}
-
-// workspace returns a go.work that joins the current folder to a module, and to the other modules
-// of that one's own workspace. inside turns a path into the one that the go command sees.
-func workspace(goLine string, module *gocode.Module, inside func(string) string) string {
-	own := fmt.Sprintf("use %q\n", inside(module.Dir))
-	for dir := module.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		content, err := os.ReadFile(filepath.Join(dir, "go.work"))
-		if err != nil {
-			continue
-		}
-		file, err := modfile.ParseWork("go.work", content, nil)
-		if err != nil {
-			break
-		}
-		resolve := func(path string) string {
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(dir, path)
-			}
-			return inside(path)
-		}
-		own = ""
-		for _, use := range file.Use {
-			own += fmt.Sprintf("use %q\n", resolve(use.Path))
-		}
-		for _, replace := range file.Replace {
-			if replace.New.Version == "" {
-				replace.New.Path = resolve(replace.New.Path)
-			}
-			own += fmt.Sprintf("replace %s %s => %q %s\n", replace.Old.Path, replace.Old.Version, replace.New.Path, replace.New.Version)
-		}
-		break
-	}
-	return goLine + "use .\n" + own
 }

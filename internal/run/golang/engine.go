@@ -5,11 +5,7 @@ package golang
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
-	"nbcheck/internal/diag"
 	"nbcheck/internal/names/gocode"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -23,23 +19,6 @@ type backend interface {
 	build(ctx context.Context, targets []*target) error
 	// command returns what runs a target that is ready.
 	command(t *target) (sandbox.Command, error)
-}
-
-// target is a program on its way to being run.
-type target struct {
-	*gocode.Program
-	page         *page
-	name, binary string // of one that is compiled
-	ready        bool
-}
-
-// page is the state of one job.
-type page struct {
-	job     *engine.Job
-	code    *gocode.Page
-	steps   map[*notebook.Block]*gocode.Step
-	targets map[*gocode.Program]*target
-	faults  map[*notebook.Block]*outcome.Result // of the blocks that cannot be built
 }
 
 // Engine runs Go blocks.
@@ -162,55 +141,4 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		return err
 	}
 	return e.toolchain.saveCoverage(ctx, job, r.code.Module())
-}
-
-// verdict returns the result of a block that cannot run, or nil if it can.
-func (p *page) verdict(block *notebook.Block) *outcome.Result {
-	step, result := p.steps[block], &outcome.Result{Block: block}
-	switch {
-	case p.faults[block] != nil:
-		return p.faults[block]
-	case step.Syntax != nil:
-		result.Error = &outcome.Error{Type: "syntax error", Text: step.Syntax.Message, At: step.Syntax.Location}
-	case step.Unrunnable != "":
-		result.Status, result.Reason = outcome.Unverified, step.Unrunnable+"; mark it no-run"
-	case step.Lacks == nil:
-		return nil
-	default:
-		cause, fault := step.Lacks.Block, p.faults[step.Lacks.Block]
-		needs := fmt.Sprintf("it needs `%s` from %s", step.Lacks.Name, engine.Place(cause))
-		switch {
-		case fault != nil && fault.Status == outcome.Unverified:
-			result.Status, result.Missing, result.Reason = outcome.Unverified, fault.Missing, needs+", which is unverified"
-		case slices.Contains(p.job.Blocks, cause):
-			result.Status, result.Reason = outcome.Blocked, needs+", which cannot run"
-		case fault != nil:
-			result.Error = &outcome.Error{Type: compileError, Text: needs + ", which does not compile: " + fault.Error.Text}
-		default:
-			result.Error = &outcome.Error{Type: compileError, Text: needs + ", which is not run"}
-		}
-	}
-	return result
-}
-
-const compileError = "compile error"
-
-// reject records that a block does not compile. Its first error is the finding, and all are listed.
-func (p *page) reject(block *notebook.Block, at diag.Location, message string) {
-	message = gocode.PageNames(message)
-	line := fmt.Sprintf("line %d: %s\n", at.Line, message)
-	switch fault := p.faults[block]; {
-	case fault == nil:
-		text, more, _ := strings.Cut(message, "\n")
-		p.faults[block] = &outcome.Result{Block: block, Error: &outcome.Error{Type: compileError, Text: text, At: at, Detail: more}}
-	case fault.Error != nil && fault.Error.At != at && !strings.Contains(fault.Error.Detail+"\n", line):
-		fault.Error.Detail = strings.TrimSpace(fault.Error.Detail + "\n" + line)
-	}
-}
-
-// giveUp records that a block cannot be judged here.
-func (p *page) giveUp(block *notebook.Block, missing, format string, args ...any) {
-	if p.faults[block] == nil {
-		p.faults[block] = &outcome.Result{Block: block, Status: outcome.Unverified, Missing: missing, Reason: fmt.Sprintf(format, args...)}
-	}
 }

@@ -2,12 +2,15 @@ package golang
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
 	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang/interpreter"
@@ -80,19 +83,63 @@ func TestWithoutToolchain(t *testing.T) {
 	}
 }
 
+// cachedProgram runs a page that must pass, and returns the file that was built for it.
+func cachedProgram(t *testing.T, page string) string {
+	s, e := setup("auto"), (*Engine)(nil)
+	s.Engine = func(host *engine.Host) engine.Engine { e = New(host); return e }
+	if result := s.Run(t, page)[0].Results[0]; result.Status != outcome.Passed {
+		t.Fatalf("got %+v", result)
+	}
+	for _, p := range e.pages {
+		for _, built := range p.targets {
+			return built.binary
+		}
+	}
+	return ""
+}
+
 func TestUnchangedBlocksAreNotBuiltAgain(t *testing.T) {
-	page := fence("package main\nimport \"os\"\nfunc main() {\n\tinfo, _ := os.Stat(os.Args[0])\n\tprintln(info.Name())\n}")
-	binary := func() os.FileInfo {
-		name := strings.TrimSpace(outcome.Printed(setup("auto").Run(t, page)[0].Results[0].Outputs, outcome.Stderr))
-		cache, _ := os.UserCacheDir()
-		info, err := os.Stat(filepath.Join(cache, "nbcheck", "go", "bin", name))
+	built := func() os.FileInfo {
+		info, err := os.Stat(cachedProgram(t, fence("println()")))
 		if err != nil {
 			t.Fatal(err)
 		}
 		return info
 	}
-	if !os.SameFile(binary(), binary()) {
+	if !os.SameFile(built(), built()) {
 		t.Error("the program was built twice")
+	}
+}
+
+func TestABlockCannotReadTheCache(t *testing.T) {
+	cachedProgram(t, fence(fmt.Sprintf("_, err := os.ReadFile(%q)\nfmt.Println(err != nil) // Output: true", cachedProgram(t, fence("println()")))))
+}
+
+// A chain's programs are planned with work in proportion to its length.
+func TestALongChain(t *testing.T) {
+	chain := func(length int) string {
+		page := fence("type N int\nv0 := N(0)")
+		for i := 1; i < length; i++ {
+			page += fence(fmt.Sprintf("v%d := v%d + 1", i, i-1))
+		}
+		return page + fence(fmt.Sprintf("func (N) String() string { return \"n\" }\nfmt.Println(v%d, int(v%[1]d)) // Output: n %[1]d", length-1))
+	}
+	allocated := func(length int) uint64 {
+		doc := notebook.Read("/page.md", chain(length), notebook.Options{})
+		page := gocode.Read(doc)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		page.Plan(doc.Blocks, func(*notebook.Block) bool { return false })
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if short, long := allocated(250), allocated(1000); long > 6*short {
+		t.Errorf("four times the blocks took %d bytes in place of %d", long, short)
+	}
+	for _, result := range setup("auto").Run(t, chain(maxInlinedDepth+1))[0].Results {
+		if result.Status != outcome.Passed {
+			t.Fatalf("got %+v", result)
+		}
 	}
 }
 

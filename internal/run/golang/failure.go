@@ -88,15 +88,17 @@ func (t *target) failure(answer stepper.Answer) (*outcome.Error, *notebook.Block
 	return failure, nil
 }
 
-// plain makes what a program printed speak of the page: of its names and lines, and not of the cache.
+// plain makes what a program printed speak of the page: of its names and lines, and not of nbcheck's files.
 func (t *target) plain(text string) string {
-	if text = gocode.PageNames(text); t.binary == "" || !strings.Contains(text, t.name) {
+	if text = gocode.PageNames(text); t.binary == "" {
 		return text
 	}
-	text = programLine().ReplaceAllStringFunc(text, func(place string) string {
+	if text = strings.ReplaceAll(text, t.inRoom, "main"); !strings.Contains(text, t.name) {
+		return text
+	}
+	return programLine().ReplaceAllStringFunc(text, func(place string) string {
 		return fmt.Sprintf("%s:%d", filepath.Base(t.page.job.Doc.Path), t.pageLine(place))
 	})
-	return strings.ReplaceAll(text, t.binary, "main")
 }
 
 // pageLine returns the line on the page for a match of programLine.

@@ -10,30 +10,32 @@ import (
 	"runtime"
 	"strings"
 
+	"nbcheck/internal/names/gocode"
 	"nbcheck/internal/sandbox"
 )
 
 // buildFlags are the same for every command, so that all share one compiled standard library.
-// Without paths in them, packages are reused wherever the sandbox shows the project.
+// Without paths in them, packages are reused wherever the project is checked out.
 var buildFlags = []string{"-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false"}
 
-// outsideModules is the environment for programs that need only the standard library.
-var outsideModules = []string{"CGO_ENABLED=0", "GOWORK=off"}
-
-// withinModules is the environment for the user's module, which may need cgo.
-func withinModules() []string { return []string{"CGO_ENABLED=" + os.Getenv("CGO_ENABLED")} }
-
-// goCommand runs the go command, confined and offline. It returns what a failed one printed.
-func (c *toolchain) goCommand(ctx context.Context, scratch string, env []string, args ...string) (complaint string, err error) {
-	room, err := c.room()
+// goCommand runs the go command, confined and offline, for a module or else for the standard library
+// alone. It returns what a failed one printed.
+func (c *toolchain) goCommand(ctx context.Context, module *gocode.Module, scratch string, args ...string) (complaint string, err error) {
+	env, reads := []string{"CGO_ENABLED=0", "GOWORK=off"}, []string(nil)
+	if module != nil {
+		env, reads = []string{"CGO_ENABLED=" + os.Getenv("CGO_ENABLED")}, dependencies(c.host.Box, c.modules, sumFiles(module.Dir))
+	}
+	// Only this room can reach the cache. It sees the project at its own path, and runs none of its code.
+	room, err := c.host.Box.Room(sandbox.RoomOptions{WriteCache: c.cacheName, Read: reads})
 	if err != nil {
 		return "", err
 	}
+	defer room.Close()
 	var output bytes.Buffer
 	process, err := room.Start(sandbox.Command{
 		Path: filepath.Join(c.root.dir, "bin", "go"+executableSuffix()), Args: args, Stdout: &output, Stderr: &output,
 		Env: append([]string{
-			"GOROOT=" + room.Inside(c.root.dir), "GOCACHE=" + filepath.Join(c.cache, "build"), "GOMODCACHE=" + room.Inside(c.modules), "GOTMPDIR=" + scratch,
+			"GOROOT=" + c.root.dir, "GOCACHE=" + filepath.Join(c.cache, "build"), "GOMODCACHE=" + c.modules, "GOTMPDIR=" + scratch,
 			"XDG_CONFIG_HOME=" + filepath.Join(c.cache, "config"), "GOENV=off", "GOFLAGS=", "GOPROXY=off", "GOTOOLCHAIN=local",
 			"GOGC=400", // the compiler and the linker are short-lived, and spend a fifth of their time collecting
 		}, env...),
@@ -50,7 +52,7 @@ func (c *toolchain) goCommand(ctx context.Context, scratch string, env []string,
 	case exit.Signal != 0 || output.Len() == 0:
 		return "", fmt.Errorf("go %s: %s", args[0], exit)
 	}
-	return room.Outside(strings.TrimSpace(output.String())), nil
+	return strings.TrimSpace(output.String()), nil
 }
 
 // scratch makes a folder for one go command, which the caller removes. It is in the cache so that

@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"go/version"
@@ -9,8 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-
-	"nbcheck/internal/run/engine"
 )
 
 // goRoot is an installed Go. It is found by reading files: the go command writes to the user's home
@@ -54,32 +51,6 @@ func readGoRoot(dir string) (goRoot, bool) {
 	release, _, _ := strings.Cut(string(content), "\n")
 	release, _, _ = strings.Cut(strings.TrimSpace(release), " ")
 	return goRoot{dir: dir, version: release}, filepath.IsAbs(dir) && version.IsValid(release)
-}
-
-// OpenToShell lets a shell block's own go commands read the toolchain and the downloaded modules,
-// which a private home would hide. It returns the variables that say where they are.
-func OpenToShell(host *engine.Host) []string {
-	root, err := findGoRoot(host.Config.Root)
-	if err != nil {
-		return nil
-	}
-	modules := moduleCache()
-	host.Box.AllowRead(root.dir, modules)
-	return []string{"GOMODCACHE=" + modules}
-}
-
-// moduleCache returns the folder in which the go command keeps the user's downloaded modules.
-func moduleCache() string {
-	configDir, _ := os.UserConfigDir()
-	saved, _ := os.ReadFile(cmp.Or(os.Getenv("GOENV"), filepath.Join(configDir, "go", "env")))
-	setting := func(name string) string {
-		_, value, _ := strings.Cut("\n"+string(saved), "\n"+name+"=")
-		value, _, _ = strings.Cut(value, "\n")
-		return cmp.Or(os.Getenv(name), strings.TrimSpace(value))
-	}
-	home, _ := os.UserHomeDir()
-	gopath := filepath.SplitList(cmp.Or(setting("GOPATH"), filepath.Join(home, "go")))
-	return cmp.Or(setting("GOMODCACHE"), filepath.Join(gopath[0], "pkg", "mod"))
 }
 
 // Toolchain returns the release and the folder of the Go that judges a project's blocks.

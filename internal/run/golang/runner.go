@@ -24,7 +24,7 @@ type runner struct {
 // session is one process of a driven program.
 type session struct {
 	*stepper.Process
-	ran []*notebook.Block
+	ran map[*notebook.Block]bool
 }
 
 func (r *runner) stop() {
@@ -50,7 +50,7 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 	step := r.steps[block]
 	t, result := r.targets[step.Program], &outcome.Result{Block: block, Interpreted: r.toolchain == nil}
 	s := r.sessions[t]
-	if lost := slices.IndexFunc(step.State, func(from *notebook.Block) bool { return s == nil || !slices.Contains(s.ran, from) }); lost >= 0 {
+	if lost := slices.IndexFunc(step.State, func(from *notebook.Block) bool { return s == nil || !s.ran[from] }); lost >= 0 {
 		return r.blocked(block, "the program that held the variables of "+engine.Place(step.State[lost])+" has ended"), nil
 	}
 
@@ -107,7 +107,7 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 			break
 		}
 	}
-	s.ran = append(s.ran, block)
+	s.ran[block] = true
 	return doubt(result), nil
 }
 
@@ -128,7 +128,7 @@ func (r *runner) start(t *target) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.sessions[t] = &session{Process: process}
+	r.sessions[t] = &session{process, map[*notebook.Block]bool{}}
 	return r.sessions[t], nil
 }
 

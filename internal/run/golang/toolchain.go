@@ -28,13 +28,10 @@ const (
 // toolchain is the backend that compiles. Its folder in nbcheck's cache holds Go's build cache and
 // the programs that were built.
 type toolchain struct {
-	host    *engine.Host
-	root    goRoot
-	cache   string
-	modules string // the user's module cache
-
-	// room is the only one that can write the cache. None of the project's code runs in it.
-	room func() (*sandbox.Room, error)
+	host             *engine.Host
+	root             goRoot
+	cacheName, cache string
+	modules          string // the user's module cache
 
 	statements sync.Map // for each module's folder, a function that calls listStatements once
 }
@@ -45,10 +42,8 @@ func newToolchain(host *engine.Host, root goRoot) *toolchain {
 		// The project can replace this compiler, which therefore must not write what others run.
 		cacheName = fmt.Sprintf("go-%.8x", sha256.Sum256([]byte(root.dir)))
 	}
-	c := &toolchain{host: host, root: root, cache: host.Box.Cache(cacheName), modules: moduleCache()}
-	host.Box.AllowRead(root.dir, c.modules)
-	c.room = sync.OnceValues(func() (*sandbox.Room, error) { return host.Box.Room(sandbox.RoomOptions{WriteCache: cacheName}) })
-	return c
+	host.Box.AllowRead(root.dir)
+	return &toolchain{host: host, root: root, cacheName: cacheName, cache: host.Box.Cache(cacheName), modules: moduleCache()}
 }
 
 // name identifies a program by all that goes into it, but for the packages that it imports.
@@ -153,10 +148,16 @@ func (c *toolchain) prepareCache() error {
 	return nil
 }
 
+// command copies the program into its page's room, which cannot read the cache.
 func (c *toolchain) command(t *target) (sandbox.Command, error) {
-	command := sandbox.Command{Path: t.binary}
-	if c.host.Coverage == nil || c.moduleOf(t) == nil {
-		return command, nil
+	binary, err := os.Open(t.binary)
+	if err != nil {
+		return sandbox.Command{}, err
+	}
+	defer binary.Close()
+	var command sandbox.Command
+	if command.Path, err = t.handOver("main"+executableSuffix(), binary); err != nil || c.host.Coverage == nil || c.moduleOf(t) == nil {
+		return command, err
 	}
 	outside, inside := t.page.job.Room.Exchange()
 	command.Env = []string{"GOCOVERDIR=" + filepath.Join(inside, counters)}

@@ -61,7 +61,7 @@ func (s Setup) Run(t *testing.T, pages ...string) []*outcome.Run {
 	e.Prepare(t.Context(), jobs)
 	var runs []*outcome.Run
 	for i, job := range jobs {
-		job.Room, err = box.Room(sandbox.RoomOptions{})
+		job.Room, err = box.Room(sandbox.RoomOptions{Read: job.Reads})
 		must(t, err)
 		must(t, e.Run(t.Context(), job))
 		ledgers[i].Release(job, "the engine left it out")

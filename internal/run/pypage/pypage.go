@@ -41,17 +41,11 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	p := &page{Engine: e, job: job, claims: newClaims(job.Blocks)}
 	defer p.close(ctx)
-	left := job.Blocks
-	for index, block := range job.Doc.Blocks {
-		// The marker holds even on a block that does not run.
-		p.fresh = p.fresh || block.Markers.Fresh && (block.Language == notebook.Python || block.Language == notebook.PyCon)
-		if len(left) == 0 || left[0] != block {
+	for _, block := range job.Blocks {
+		if !job.Begin(block) {
 			continue
 		}
-		if left = left[1:]; !job.Begin(block) {
-			continue
-		}
-		result, err := p.run(ctx, block, index)
+		result, err := p.run(ctx, block, job.Index(block))
 		if err != nil {
 			return pyhost.Settle(job, err)
 		}
@@ -130,7 +124,7 @@ type page struct {
 	claims *claims
 
 	process     *pyhost.Process // nil before the first block, and after a crash
-	fresh       bool            // the next block starts a namespace
+	namespace   int             // the one that the process is in
 	badPreamble bool
 }
 
@@ -187,10 +181,10 @@ func (p *page) enterNamespace(ctx context.Context, block *notebook.Block) (faile
 			return nil, err
 		}
 		p.process.OutlivesTimeout = true
-	} else if !p.fresh {
+	} else if p.namespace == p.job.Namespace(block) {
 		return nil, nil
 	}
-	p.fresh = false
+	p.namespace = p.job.Namespace(block)
 	result, _, err := p.send(ctx, block, request{
 		Page: filepath.Base(p.job.Doc.Path), Fresh: true,
 		Pieces: []piece{{Code: p.host.Config.Python.Preamble, File: "python.preamble"}},

@@ -45,11 +45,10 @@ func newSession(job *engine.Job, bash string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{job: job, bash: bash, exchange: exchange}
-	return s, s.reset()
+	return &session{job: job, bash: bash, exchange: exchange}, nil
 }
 
-// reset forgets the shell and its state.
+// reset begins a namespace: it forgets the shell and its state.
 func (s *session) reset() error {
 	s.stop()
 	_, exchange := s.job.Room.Exchange()

@@ -28,8 +28,8 @@ type Engine struct {
 func New(host *pyhost.Host) *Engine { return &Engine{host: host} }
 
 // Prepare gives the shell the project's Go and Python, if it has them.
-func (e *Engine) Prepare(ctx context.Context, _ []*engine.Job) {
-	e.env = golang.OpenToShell(e.host.Host)
+func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
+	e.env = golang.OpenToShell(e.host.Host, jobs)
 	python, err := e.host.Interpreter(ctx)
 	if err != nil {
 		return
@@ -64,11 +64,13 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		}
 		s.env = slices.Concat(e.env, measuring)
 	}
+	namespace := 0
 	for _, block := range job.Blocks {
 		if !job.Begin(block) {
 			continue
 		}
-		if block.Markers.Fresh {
+		if namespace != job.Namespace(block) {
+			namespace = job.Namespace(block)
 			if err := s.reset(); err != nil {
 				return err
 			}

@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+)
+
+// obstacle returns the result of a block that cannot run, or nil.
+func (l *Ledger) obstacle(job *Job, block *notebook.Block) *outcome.Result {
+	if job.stopped != "" {
+		return &outcome.Result{Block: block, Status: outcome.Blocked, Reason: job.stopped}
+	}
+	if !l.lacking {
+		return nil
+	}
+	name, cause := l.missingName(block)
+	if cause == nil {
+		return nil
+	}
+	if !leavesNamesUnbound(cause) {
+		return &outcome.Result{Block: block, Status: outcome.Blocked,
+			Reason: fmt.Sprintf("it reads `%s`, which was lost when %s ended the program", name, Place(l.lost[cause.Block]))}
+	}
+	held := &outcome.Result{Block: block, Status: cause.Status, Missing: cause.Missing, Deselected: cause.Deselected}
+	if cause.Status == outcome.Failed {
+		held.Status = outcome.Blocked
+	}
+	held.Reason = fmt.Sprintf("it reads `%s` from %s, which %s", name, Place(cause.Block), pastTense[cause.Status])
+	return held
+}
+
+var pastTense = map[outcome.Status]string{
+	outcome.Failed:     "failed",
+	outcome.Blocked:    "was blocked",
+	outcome.Skipped:    "was not selected",
+	outcome.Unverified: "is unverified",
+}
+
+// missingName finds a name that the block reads and whose latest binder did not run to its end. Of
+// several, it returns the one that was bound last.
+func (l *Ledger) missingName(block *notebook.Block) (name string, cause *outcome.Result) {
+	_, reads := l.uses(block)
+	own, latest := l.index[block], -1
+	for _, read := range reads {
+		binders := l.binders()[binding{l.namespaces[own], read}]
+		if !l.isGraph() {
+			above, _ := slices.BinarySearch(binders, own)
+			binders = binders[:above]
+		}
+		for _, i := range slices.Backward(binders) {
+			binder := l.run.Results[i]
+			if binder == nil || binder.Status == outcome.Skipped && !binder.Deselected {
+				continue
+			}
+			if i > latest && (leavesNamesUnbound(binder) || l.lost[binder.Block] != nil) {
+				name, cause, latest = read, binder, i
+			}
+			break
+		}
+	}
+	return name, cause
+}
+
+func (l *Ledger) isGraph() bool {
+	format := l.run.Document.Format
+	return format == notebook.Marimo || format == notebook.MarimoMarkdown
+}
+
+// binding is a name in a namespace.
+type binding struct {
+	namespace int
+	name      string
+}
+
+func (l *Ledger) findBinders() map[binding][]int {
+	binders := map[binding][]int{}
+	for i, block := range l.run.Document.Blocks {
+		binds, _ := l.uses(block)
+		for _, name := range binds {
+			key := binding{l.namespaces[i], name}
+			binders[key] = append(binders[key], i)
+		}
+	}
+	return binders
+}
+
+// findNamespaces numbers each block's namespace. Go, the shell and Python each have their own, and
+// a `fresh` marker starts another even on a block that does not run.
+func (l *Ledger) findNamespaces() []int {
+	blocks := l.run.Document.Blocks
+	namespaces, current := make([]int, len(blocks)), map[notebook.Language]int{}
+	for i, block := range blocks {
+		family := notebook.Python
+		switch block.Language {
+		case notebook.Go:
+			family = notebook.Go
+		case notebook.Shell, notebook.Console:
+			family = notebook.Shell
+		}
+		if current[family] == 0 || block.Markers.Fresh && !l.isGraph() {
+			current[family] = i + 1
+		}
+		namespaces[i] = current[family]
+	}
+	return namespaces
+}
+
+// leavesNamesUnbound is false of a block that its author skips: code that needs such a block's
+// names can never run, and must fail. It is false of a wrong output too, since the code did run.
+func leavesNamesUnbound(result *outcome.Result) bool {
+	switch result.Status {
+	case outcome.Passed:
+		return false
+	case outcome.Skipped:
+		return result.Deselected
+	default:
+		return len(result.Mismatches) == 0 || result.Error != nil
+	}
+}
