@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -60,7 +59,7 @@ func (e *execution) cover(paths []string, branch bool, reports *coverageFlags) e
 	}
 
 	e.recorder = coverage.NewRecorder(source, branch)
-	var measured []*coverage.Document
+	measured := []*coverage.Document{}
 	account := func(result *outcome.Run) error {
 		doc, unchecked := e.recorder.Finish(result)
 		e.secret.maskCoverage(doc)
@@ -99,11 +98,14 @@ func (e *execution) mergeCoverage(parts []*report.Report, reports *coverageFlags
 	var measured []*coverage.Document
 	for _, part := range parts {
 		var theirs measurements
-		section, _ := part.Sections[measurementsKey].(json.RawMessage)
-		if err := json.Unmarshal(section, &theirs); err != nil || slices.Contains(theirs.Documents, nil) {
+		if err := readSection(part, measurementsKey, &theirs); err != nil || theirs.Documents == nil || slices.Contains(theirs.Documents, nil) {
 			return fmt.Errorf("the coverage of shard %d/%d is damaged", part.Shard.Index, part.Shard.Count)
 		}
 		measured, reports.failUnder = append(measured, theirs.Documents...), cmp.Or(reports.failUnder, theirs.FailUnder)
+	}
+	if slices.ContainsFunc(measured, func(doc *coverage.Document) bool { return doc.Branch }) &&
+		slices.ContainsFunc(measured, func(doc *coverage.Document) bool { return !doc.Branch && len(doc.Python) > 0 }) {
+		return errors.New("only some shards measured branches; give --branch to all or to none")
 	}
 	source, err := coverage.FindSource(e.project)
 	if err := cmp.Or(err, reports.validate()); err != nil {

@@ -59,9 +59,8 @@ func newExecution(x *invocation, cmd *cobra.Command) *execution {
 	flags.StringVar(&e.goEngine, "go-engine", "", "run Go blocks with `ENGINE`: auto, toolchain or yaegi")
 	flags.DurationVar(&e.timeout, "timeout", 0, "how long one block may run (default 5m)")
 	flags.StringVar(&e.keep, "keep", "", "save the files that each document wrote under `DIR`")
-	flags.StringArrayVar(&e.envFiles, "env-file", nil, "pass the variables in `FILE` to the code, and mask their values; repeatable")
-	flags.StringSliceVar(&e.envNames, "env", nil, "pass these `VARIABLES` to the code, and mask their values")
-	flags.IntVar(&e.minBlocks, "min-blocks", 0, "fail if fewer than `N` blocks run")
+	e.registerVariables(flags)
+	e.registerMinBlocks(flags)
 	e.timing.register(flags)
 	complete(cmd, "go-engine", goEngines)
 	return e
@@ -72,6 +71,15 @@ func (e *execution) registerConfinement(flags *pflag.FlagSet) {
 	flags.StringVar(&e.python, "python", "", "run Python code with the interpreter at `PATH`")
 	e.noSandbox.register(flags, "no-sandbox", "run code unconfined")
 	e.trustConfig.register(flags, "trust-config", "grant the variables, paths and services that the config asks for")
+}
+
+func (e *execution) registerVariables(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&e.envFiles, "env-file", nil, "pass the variables in `FILE` to the code, and mask their values; repeatable")
+	flags.StringSliceVar(&e.envNames, "env", nil, "pass these `VARIABLES` to the code, and mask their values")
+}
+
+func (e *execution) registerMinBlocks(flags *pflag.FlagSet) {
+	flags.IntVar(&e.minBlocks, "min-blocks", 0, "fail if fewer than `N` blocks run")
 }
 
 var goEngines = []string{"auto", "toolchain", "yaegi"}
@@ -135,7 +143,7 @@ func (e *execution) share(command string, all []*notebook.Document) ([]*notebook
 		return nil, err
 	}
 	if e.report.Shard = shard; shard != nil {
-		shard.Command, shard.MinBlocks = command, e.minBlocks
+		shard.Command, shard.MinBlocks, shard.Folder = command, e.minBlocks, report.Relative(e.config.Root, e.folder)
 	}
 	if !slices.ContainsFunc(all, hasWork) && e.walksFolders() {
 		e.addFinding(diag.Findingf(diag.NothingChecked, e.projectLocation(), "",
@@ -167,7 +175,9 @@ func (e *execution) execute(docs []*notebook.Document, finished func(*outcome.Ru
 		return err
 	}
 	e.progress.Expect(len(docs))
+	waiting := len(docs)
 	err := e.runner.Run(e.ctx, docs, func(result *outcome.Run) error {
+		waiting--
 		e.secret.maskRun(result)
 		e.progress.Finish(e.shown(result.Document.Path), result)
 		if e.ctx.Err() != nil {
@@ -178,6 +188,7 @@ func (e *execution) execute(docs []*notebook.Document, finished func(*outcome.Ru
 	})
 	if e.ctx.Err() != nil {
 		e.report.Summary.Interrupted = true
+		e.add(diag.Verdict{Unchecked: []diag.Unchecked{{What: "document", Reason: "the run was interrupted before its turn", Count: waiting}}})
 		return nil
 	}
 	return err
@@ -234,7 +245,7 @@ func (e *execution) record(result *outcome.Run) {
 		e.add(diag.Verdict{Findings: each.Findings})
 		block := report.BlockOf(each)
 		block.Path = result.Document.Path
-		block.Required = each.Status == outcome.Unverified && (e.report.Summary.Strict || slices.Contains(e.required, each.Missing))
+		block.Required = each.Status == outcome.Unverified && (e.report.Summary.Strict || e.requires(each.Missing))
 		e.mu.Lock()
 		e.report.Blocks = append(e.report.Blocks, block)
 		e.mu.Unlock()

@@ -26,6 +26,7 @@ what one unsharded run would have. It fails if a shard is missing, repeated or f
 	}
 	e.timing.register(cmd.Flags())
 	e.registerConfinement(cmd.Flags())
+	e.registerMinBlocks(cmd.Flags())
 	reports.register(cmd.Flags())
 	return cmd
 }
@@ -39,7 +40,7 @@ func (e *execution) merge(paths []string, reports *coverageFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := e.report.Join(parts); err != nil {
+	if err := e.report.Join(e.config.Root, parts); err != nil {
 		return err
 	}
 	if err := e.mergeCoverage(parts, reports); err != nil {
@@ -48,7 +49,7 @@ func (e *execution) merge(paths []string, reports *coverageFlags) error {
 	if err := e.mergeSnapshots(parts); err != nil {
 		return err
 	}
-	e.gateBlocks(parts[0].Shard.MinBlocks)
+	e.gateBlocks(max(e.minBlocks, parts[0].Shard.MinBlocks))
 	if err := e.timing.finish(e.invocation); err != nil {
 		return err
 	}

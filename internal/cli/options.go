@@ -60,6 +60,13 @@ func (o *options) validate() error {
 			}
 		}
 	}
+	for _, output := range o.outputs {
+		if format, _, named := strings.Cut(output, "="); named && !strings.ContainsAny(format, `./\`) {
+			if err := oneOf("--output FORMAT=FILE", format, report.Formats); err != nil {
+				return err
+			}
+		}
+	}
 	return oneOf("--format", o.format, report.Formats)
 }
 
@@ -115,6 +122,26 @@ func (t toggle) resolve(variable string, fallback bool) (bool, error) {
 		return t.on, nil
 	}
 	return fromEnv.on, nil
+}
+
+// strictBool holds a plain boolean flag to a toggle's two words.
+type strictBool struct{ pflag.Value }
+
+func (strictBool) IsBoolFlag() bool { return true }
+
+func (b strictBool) Set(value string) error {
+	if err := new(toggle).Set(value); err != nil {
+		return err
+	}
+	return b.Value.Set(value)
+}
+
+func makeBoolsStrict(flags *pflag.FlagSet) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Value.Type() == "bool" {
+			flag.Value = strictBool{flag.Value}
+		}
+	})
 }
 
 // mistypedCommand tells a slip in a command's name from a path that does not exist.

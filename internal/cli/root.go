@@ -103,5 +103,9 @@ Exit status: 0 clean, 1 an error-level finding, 2 nbcheck could not do its job.`
 		doctorCommand(x),
 		schemaCommand(x),
 	)
+	makeBoolsStrict(root.PersistentFlags())
+	for _, cmd := range root.Commands() {
+		makeBoolsStrict(cmd.Flags())
+	}
 	return root
 }

@@ -35,6 +35,11 @@ type mask struct {
 
 // loadSecrets reads env files and the named variables. The process's own environment wins.
 func loadSecrets(files, names []string) (*secrets, error) {
+	for _, name := range names {
+		if name, _, hasValue := strings.Cut(name, "="); hasValue {
+			return nil, fmt.Errorf("--env takes names without values: set %s in the environment, or use --env-file", name)
+		}
+	}
 	values := map[string]string{}
 	var hidden [][2]string
 	for _, path := range files {

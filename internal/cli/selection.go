@@ -82,6 +82,11 @@ func (s *selectionFlags) resolve(cfg *config.Config) error {
 	return nil
 }
 
+// requires reports whether --require names what a block lacks.
+func (s *selectionFlags) requires(missing string) bool {
+	return slices.ContainsFunc(s.required, func(name string) bool { return run.SameRequirement(name, missing) })
+}
+
 // shardOf returns the documents that fall to this machine. The shard is nil without --shard.
 func (s *selectionFlags) shardOf(cfg *config.Config, docs []*notebook.Document) ([]*notebook.Document, *report.Shard, error) {
 	if err := run.CheckRequired(cfg, docs, s.required); err != nil || s.shard == "" {
@@ -92,5 +97,5 @@ func (s *selectionFlags) shardOf(cfg *config.Config, docs []*notebook.Document) 
 		return nil, nil, err
 	}
 	mine, plan := run.Shard(docs, durations, s.shardIndex, s.shardCount)
-	return mine, &report.Shard{Index: s.shardIndex, Count: s.shardCount, Plan: plan}, nil
+	return mine, &report.Shard{Index: s.shardIndex, Count: s.shardCount, Plan: plan, Selection: s.selection.String()}, nil
 }

@@ -32,6 +32,7 @@ func TestErrorsNameTheKeyAndTheRemedy(t *testing.T) {
 		"documents: [{group: a}]":     "entry 1 of `documents` has no `paths`",
 		"documents: [{paths: [a], markers: [slow]}]": "the marker `slow` is not declared",
 		"requires: {db: {remedy: start it}}":         "`requires.db` names nothing to look for",
+		"requires: {db: {address: localhost}}":       "takes host:port",
 		"globals: [a]\nglobals: [b]":                 "already defined",
 	} {
 		if _, err := load(t, content); err == nil || !strings.Contains(err.Error(), want) {

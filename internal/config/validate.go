@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net"
 	"reflect"
 	"slices"
 	"strings"
@@ -145,6 +146,9 @@ func (c *Config) validate() error {
 	for name, requirement := range c.Requires {
 		if requirement == (Requirement{Remedy: requirement.Remedy}) {
 			return fmt.Errorf("`requires.%s` names nothing to look for: give module, program, env, file, probe or address", name)
+		}
+		if _, port, _ := net.SplitHostPort(requirement.Address); port == "" && requirement.Address != "" {
+			return fmt.Errorf("`requires.%s.address` takes host:port, not `%s`", name, requirement.Address)
 		}
 	}
 	return c.validateSite()

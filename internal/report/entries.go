@@ -49,6 +49,9 @@ func (r *Report) annotations() []diag.Finding {
 			Message: Count(u.Count, u.What) + ": " + u.Reason,
 		})
 	}
+	if r.Summary.Interrupted {
+		entries = append(entries, diag.Finding{Rule: uncheckedRule, Severity: diag.Error, Location: diag.FileStart("."), Message: "the run was interrupted"})
+	}
 	return entries
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -11,12 +12,16 @@ import (
 
 // Join fills r from the reports of all of a run's shards, and sorts those by index. Sections are
 // left to the commands that wrote them.
-func (r *Report) Join(parts []*Report) error {
+func (r *Report) Join(root string, parts []*Report) error {
 	if err := checkShards(parts); err != nil {
 		return err
 	}
 	r.Blocks = []Block{}
 	for _, part := range parts {
+		// Of a shard that ran from outside its project, nothing says where that is here.
+		if folder := part.Shard.Folder; filepath.IsLocal(folder) {
+			part.mapPaths(func(path string) string { return filepath.Join(root, folder, path) })
+		}
 		for i, block := range part.Blocks {
 			block.Duration = time.Duration(part.Shard.Seconds[i] * float64(time.Second))
 			r.Blocks = append(r.Blocks, block)
@@ -55,6 +60,8 @@ func checkShards(parts []*Report) error {
 		switch {
 		case shard.Count != first.Count || shard.Plan != first.Plan || shard.Command != first.Command:
 			fault = fmt.Sprintf("is from another run than shard %d/%d: the command, the documents or the recorded durations differ", first.Index, first.Count)
+		case shard.Selection != first.Selection:
+			fault = fmt.Sprintf("ran with another -m or --run-NAME than shard %d/%d", first.Index, first.Count)
 		case shard.Index < next:
 			fault = "is repeated"
 		case shard.Index > shard.Count || len(shard.Seconds) != len(part.Blocks):

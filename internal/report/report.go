@@ -46,11 +46,13 @@ type Block struct {
 
 // Shard says which part of a run a report holds.
 type Shard struct {
-	Index   int       `json:"index"`
-	Count   int       `json:"count"`
-	Plan    string    `json:"plan"` // a digest of how the whole run was split
-	Command string    `json:"command"`
-	Seconds []float64 `json:"seconds"` // by block
+	Index     int       `json:"index"`
+	Count     int       `json:"count"`
+	Plan      string    `json:"plan"` // a digest of how the whole run was split
+	Command   string    `json:"command"`
+	Selection string    `json:"selection"` // the markers that were chosen and enabled
+	Folder    string    `json:"folder"`    // where it ran, from the project's root
+	Seconds   []float64 `json:"seconds"`   // by block
 
 	MinBlocks int `json:"min_blocks,omitempty"` // for the whole run, so `merge` applies it
 }
@@ -91,20 +93,7 @@ func (r *Report) AddSection(key string, value any, tables ...Table) {
 
 // Complete makes paths relative to the working folder, puts everything in order, and counts.
 func (r *Report) Complete(workingFolder string) {
-	for i := range r.Findings {
-		finding := &r.Findings[i]
-		finding.Path = Relative(workingFolder, finding.Path)
-		for j := range finding.Notes {
-			finding.Notes[j].Path = Relative(workingFolder, finding.Notes[j].Path)
-		}
-	}
-	for i := range r.Blocks {
-		r.Blocks[i].Path = Relative(workingFolder, r.Blocks[i].Path)
-	}
-	for i := range r.Unchecked {
-		r.Unchecked[i].Path = Relative(workingFolder, r.Unchecked[i].Path)
-	}
-
+	r.mapPaths(func(path string) string { return Relative(workingFolder, path) })
 	r.SortFindings()
 	slices.SortStableFunc(r.Blocks, func(a, b Block) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Cell-b.Cell) })
 	r.Unchecked = addUp(r.Unchecked)
@@ -120,6 +109,26 @@ func (r *Report) Complete(workingFolder string) {
 		}
 	}
 	r.count()
+}
+
+func (r *Report) mapPaths(change func(string) string) {
+	update := func(path *string) {
+		if *path != "" {
+			*path = change(*path)
+		}
+	}
+	for i, finding := range r.Findings {
+		update(&r.Findings[i].Path)
+		for j := range finding.Notes {
+			update(&finding.Notes[j].Path)
+		}
+	}
+	for i := range r.Blocks {
+		update(&r.Blocks[i].Path)
+	}
+	for i := range r.Unchecked {
+		update(&r.Unchecked[i].Path)
+	}
 }
 
 // SortFindings puts the findings in order of place, and drops repeats.

@@ -87,6 +87,14 @@ func TestSARIFReadsNoLinkOrPlaceholder(t *testing.T) {
 	}
 }
 
+func TestAnInterruptedRunFailsInJUnit(t *testing.T) {
+	r := &Report{Summary: Summary{Interrupted: true}}
+	r.Complete("/p")
+	if got := written(t, r, "junit"); !strings.Contains(got, `failures="1"`) {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestCaretStandsUnderTheName(t *testing.T) {
 	excerpt := "\t表 = np.x"
 	start := strings.Index(excerpt, "np")
@@ -135,7 +143,7 @@ func TestJoinRefusesAnIncompleteRun(t *testing.T) {
 		"shard 2/2 is from another run": {part(1, 2, "a"), part(2, 2, "b")},
 		"found no shard's report":       nil,
 	} {
-		if err := new(Report).Join(parts); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+		if err := new(Report).Join("/p", parts); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("got %v, want only %q", err, want)
 		}
 	}

@@ -62,8 +62,6 @@ func newEngines(host *engine.Host) *engines {
 	}}
 }
 
-func (e *engines) get(kind engineKind) engine.Engine { return e.byKind[kind] }
-
 func (e *engines) close() {
 	for _, each := range e.byKind {
 		each.Close()

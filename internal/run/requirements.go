@@ -1,18 +1,14 @@
 package run
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
@@ -22,14 +18,17 @@ import (
 	"nbcheck/internal/sandbox"
 )
 
-const probeTimeout = 30 * time.Second
-
 // enginesNeed is what an engine can lack without any document asking for it.
 var enginesNeed = []string{"python", "ipykernel", "marimo", "go", "bash", "sh", "kernel", "sandbox", "template"}
 
 // RequiresOf lists what a block and its document require.
 func RequiresOf(doc *notebook.Document, block *notebook.Block) []string {
 	return slices.Concat(doc.Settings.Requires, block.Markers.Requires)
+}
+
+// SameRequirement is true of equal names, and of `torch` and `module:torch`.
+func SameRequirement(a, b string) bool {
+	return a == b || b != "" && strings.HasSuffix(a, ":"+b) || a != "" && strings.HasSuffix(b, ":"+a)
 }
 
 // CheckRequired refuses a --require that names nothing, since that gate could never fail.
@@ -45,7 +44,7 @@ func CheckRequired(cfg *config.Config, docs []*notebook.Document, required []str
 		}
 	}
 	for _, name := range required {
-		if !slices.Contains(known, name) {
+		if !slices.ContainsFunc(known, func(other string) bool { return SameRequirement(name, other) }) {
 			return fmt.Errorf("--require: no document requires `%s`, and %s does not declare it%s", name, config.FileName, diag.DidYouMean(name, slices.Values(known)))
 		}
 	}
@@ -109,7 +108,7 @@ func (r *requirements) answer(ctx context.Context, q question) string {
 		"module":  func(module string) string { return r.module(ctx, q.dir, module) },
 		"program": func(program string) string { return r.program(ctx, program) },
 		"env":     func(variable string) string { return r.variable(ctx, variable) },
-		"file":    func(path string) string { return missingFile(path, q.dir, r.Host.Config.Root) },
+		"file":    func(path string) string { return r.file(ctx, path, q.dir, r.Host.Config.Root) },
 	}
 	if kind, name, _ := strings.Cut(q.name, ":"); kinds[kind] != nil && name != "" {
 		return kinds[kind](name)
@@ -132,7 +131,7 @@ func (r *requirements) declared(ctx context.Context, q question, declared config
 		given string
 		check func() string
 	}{
-		{declared.File, func() string { return missingFile(declared.File, r.Host.Config.Root) }},
+		{declared.File, func() string { return r.file(ctx, declared.File, r.Host.Config.Root) }},
 		{declared.Env, func() string { return r.variable(ctx, declared.Env) }},
 		{declared.Program, func() string { return r.program(ctx, declared.Program) }},
 		{declared.Module, func() string { return r.module(ctx, q.dir, declared.Module) }},
@@ -148,11 +147,23 @@ func (r *requirements) declared(ctx context.Context, q question, declared config
 	return ""
 }
 
-func missingFile(path string, folders ...string) string {
+func (r *requirements) file(ctx context.Context, path string, folders ...string) string {
 	for _, folder := range folders {
-		if _, err := os.Stat(filepath.Join(folder, path)); err == nil {
-			return ""
+		whole := filepath.Join(folder, path)
+		if filepath.IsAbs(path) {
+			whole = path
 		}
+		if _, err := os.Stat(whole); err != nil {
+			continue
+		}
+		// It may lie outside the project, or be a file that the sandbox hides.
+		if !r.Policy.Disabled && r.confined(ctx, sandbox.RoomOptions{}, "sh", "-c", `if [ -d "$0" ]; then ls "$0"; else head -c 1 "$0"; fi`, whole) != nil {
+			return fmt.Sprintf("the input file %s cannot be read in the sandbox; add it to `sandbox.read`, and pass --trust-config", path)
+		}
+		return ""
+	}
+	if filepath.IsAbs(path) {
+		return fmt.Sprintf("the input file %s does not exist", path)
 	}
 	return fmt.Sprintf("the input file %s is not in the project", path)
 }
@@ -204,53 +215,4 @@ func (r *requirements) module(ctx context.Context, dir, name string) string {
 		return fmt.Sprintf("the Python module %s is not installed", name)
 	}
 	return ""
-}
-
-// service says why an address cannot be used. A pull request can edit the address, so enabling a
-// service by name opens only this machine.
-func (r *requirements) service(ctx context.Context, name, address string) string {
-	host, _, _ := net.SplitHostPort(address)
-	switch local := host == "localhost" || net.ParseIP(host).IsLoopback(); {
-	case !slices.Contains(r.Selection.enabled, name):
-		return fmt.Sprintf("the service is reached only under --run-%s or --require %[1]s", name)
-	case !local && !r.Policy.Trust:
-		return fmt.Sprintf("%s is another machine, which is opened only under --trust-config", address)
-	}
-	connection, err := (&net.Dialer{Timeout: probeTimeout}).DialContext(ctx, "tcp", address)
-	if err != nil {
-		return "nothing answers at " + address
-	}
-	_ = connection.Close() // nothing was sent
-	return ""
-}
-
-func (r *requirements) probe(ctx context.Context, declared config.Requirement) string {
-	var options sandbox.RoomOptions
-	if declared.Address != "" {
-		options.Services = []string{declared.Address}
-	}
-	if err := r.confined(ctx, options, "sh", "-c", declared.Probe); err != nil {
-		return fmt.Sprintf("its probe `%s` failed: %v", declared.Probe, err)
-	}
-	return ""
-}
-
-// confined runs a command in a room of its own.
-func (r *requirements) confined(ctx context.Context, options sandbox.RoomOptions, program string, args ...string) error {
-	room, err := r.Host.Box.Room(options)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = room.Close() }() // the sandbox's Close removes what this leaves
-	process, err := room.Start(sandbox.Command{Path: program, Args: args})
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	defer context.AfterFunc(ctx, process.Kill)()
-	if exit := process.Wait(); exit != (sandbox.Exit{}) {
-		return cmp.Or(ctx.Err(), errors.New(exit.String()))
-	}
-	return nil
 }

@@ -110,7 +110,7 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 		units = append(units, plans)
 	}
 	for kind, theirs := range jobs {
-		r.engines.get(kind).Prepare(ctx, theirs)
+		r.engines.byKind[kind].Prepare(ctx, theirs)
 	}
 
 	var turn sync.Mutex
@@ -134,11 +134,7 @@ func (r *Runner) plan(ctx context.Context, doc *notebook.Document) *plan {
 	p := &plan{doc: doc, ledger: engine.NewLedger(doc, r.options.Timeout, cachedUses()), jobs: map[engineKind]*engine.Job{}}
 	blocks := map[engineKind][]*notebook.Block{}
 	for _, block := range doc.Blocks {
-		excluded := r.options.Selection.Exclusion(doc, block)
-		if excluded == nil {
-			excluded = r.requirements.unmet(ctx, doc, block)
-		}
-		if excluded != nil {
+		if excluded := r.exclusion(ctx, doc, block); excluded != nil {
 			p.ledger.Exclude(excluded)
 		} else {
 			kind := engineFor(doc, block)
@@ -149,6 +145,13 @@ func (r *Runner) plan(ctx context.Context, doc *notebook.Document) *plan {
 		p.jobs[kind] = p.ledger.Job(theirs)
 	}
 	return p
+}
+
+func (r *Runner) exclusion(ctx context.Context, doc *notebook.Document, block *notebook.Block) *outcome.Result {
+	if excluded := r.options.Selection.Exclusion(doc, block); excluded != nil {
+		return excluded
+	}
+	return r.requirements.unmet(ctx, doc, block)
 }
 
 // runUnit runs documents one after another in one room.
@@ -202,7 +205,7 @@ func (r *Runner) runDocument(ctx context.Context, p *plan, room *sandbox.Room) e
 	for kind, job := range p.jobs {
 		job.Room = room
 		engines.Go(func() error {
-			err := r.engines.get(kind).Run(ctx, job)
+			err := r.engines.byKind[kind].Run(ctx, job)
 			reason := "its engine gave no result"
 			if ctx.Err() != nil {
 				reason = "the run was interrupted"

@@ -31,6 +31,11 @@ func NewSelection(cfg *config.Config, expression string, enabled []string) (*Sel
 	return s, err
 }
 
+// String tells selections apart.
+func (s *Selection) String() string {
+	return fmt.Sprintf("%q %q", strings.Fields(s.expression), s.enabled)
+}
+
 // Switches lists what a flag can enable: the opt-in markers and the services.
 func Switches(cfg *config.Config) []string {
 	names := slices.DeleteFunc(cfg.MarkerNames(), func(name string) bool { return !optIn(cfg, name) })
@@ -61,7 +66,8 @@ func parseExpression(expression string, declared []string) (func([]string) bool,
 		}
 		words[i] = cmp.Or(operators[word], strconv.Itoa(index))
 	}
-	parsed, err := constraint.Parse("//go:build " + strings.Join(words, " "))
+	// Go refuses a double negation.
+	parsed, err := constraint.Parse("//go:build " + strings.ReplaceAll(strings.Join(words, " "), "! ! ", ""))
 	if err != nil {
 		return nil, fmt.Errorf("-m: cannot read %q; write markers with not, and, or and brackets", expression)
 	}

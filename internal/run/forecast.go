@@ -1,0 +1,40 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+)
+
+// Forecast returns the result that each block would have if all that ran passed. It takes every
+// requirement for met.
+func (s *Selection) Forecast(doc *notebook.Document) []*outcome.Result {
+	return forecast(doc, s.Exclusion)
+}
+
+// Forecast is the Selection's, after looking for what the blocks require.
+func (r *Runner) Forecast(ctx context.Context, doc *notebook.Document) []*outcome.Result {
+	return forecast(doc, func(doc *notebook.Document, block *notebook.Block) *outcome.Result {
+		return r.exclusion(ctx, doc, block)
+	})
+}
+
+func forecast(doc *notebook.Document, exclusion func(*notebook.Document, *notebook.Block) *outcome.Result) []*outcome.Result {
+	ledger := engine.NewLedger(doc, 0, cachedUses())
+	job := ledger.Job(slices.DeleteFunc(slices.Clone(doc.Blocks), func(block *notebook.Block) bool {
+		excluded := exclusion(doc, block)
+		if excluded != nil {
+			ledger.Exclude(excluded)
+		}
+		return excluded != nil
+	}))
+	for _, block := range job.Blocks {
+		if job.Begin(block) {
+			job.Finish(&outcome.Result{Block: block, Status: outcome.Passed})
+		}
+	}
+	return ledger.Run().Results
+}

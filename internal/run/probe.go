@@ -1,0 +1,83 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/sandbox"
+)
+
+const probeTimeout = 30 * time.Second
+
+// service says why an address cannot be used. A pull request can edit the address, so enabling a
+// service by name opens only this machine.
+func (r *requirements) service(ctx context.Context, name, address string) string {
+	host, _, _ := net.SplitHostPort(address)
+	switch local := host == "localhost" || net.ParseIP(host).IsLoopback(); {
+	case !slices.Contains(r.Selection.enabled, name):
+		return fmt.Sprintf("the service is reached only under --run-%s or --require %[1]s", name)
+	case !local && !r.Policy.Trust:
+		return fmt.Sprintf("%s is another machine, which is opened only under --trust-config", address)
+	}
+	connection, err := (&net.Dialer{Timeout: probeTimeout}).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return "nothing answers at " + address
+	}
+	_ = connection.Close() // nothing was sent
+	return ""
+}
+
+func (r *requirements) probe(ctx context.Context, declared config.Requirement) string {
+	var options sandbox.RoomOptions
+	if declared.Address != "" {
+		options.Services = []string{declared.Address}
+	}
+	if err := r.confined(ctx, options, "sh", "-c", declared.Probe); err != nil {
+		if declared.Address == "" && !r.Policy.Disabled {
+			err = fmt.Errorf("%w (it can reach a service only if `address` is set)", err)
+		}
+		return fmt.Sprintf("its probe `%s` failed: %v", declared.Probe, err)
+	}
+	return ""
+}
+
+// confined runs a command in a room of its own.
+func (r *requirements) confined(ctx context.Context, options sandbox.RoomOptions, program string, args ...string) error {
+	room, err := r.Host.Box.Room(options)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = room.Close() }() // the sandbox's Close removes what this leaves
+	var complaint firstBytes
+	process, err := room.Start(sandbox.Command{Path: program, Args: args, Stderr: &complaint})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, process.Kill)()
+	exit := process.Wait()
+	switch lines := strings.Split(strings.TrimSpace(string(complaint)), "\n"); {
+	case exit == sandbox.Exit{}:
+		return nil
+	case ctx.Err() != nil:
+		return fmt.Errorf("it did not end in %s", probeTimeout)
+	default:
+		return errors.New(strings.TrimSuffix(exit.String()+": "+room.Outside(lines[len(lines)-1]), ": "))
+	}
+}
+
+// firstBytes keeps the start of what is written to it.
+type firstBytes []byte
+
+func (b *firstBytes) Write(more []byte) (int, error) {
+	const limit = 1 << 16
+	*b = append(*b, more[:min(len(more), limit-len(*b))]...)
+	return len(more), nil
+}
