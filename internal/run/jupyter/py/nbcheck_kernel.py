@@ -120,6 +120,7 @@ def _init_kernel() -> None:
         sys.breakpointhook = lambda *_, **__: None  # like debugpy's, while no debugger is attached
     app.kernel.shell_channel_thread = SimpleNamespace(parent_thread=threading.main_thread())
     app.kernel._execute_sleep = 0  # the pipe keeps messages in order
+    app.kernel._publish_execute_input = lambda *_: None  # nbcheck knows what it sent
     app.displayhook.get_execution_count = lambda: app.kernel.execution_count
 
 
