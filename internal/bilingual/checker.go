@@ -5,7 +5,6 @@ package bilingual
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -116,7 +115,7 @@ func (c *Checker) Finish(whole bool) (diag.Verdict, []Completeness) {
 // judgeConfig reports settings that check nothing, since a wrong pattern would otherwise pass.
 func (c *Checker) judgeConfig() {
 	settings := c.project.Config.Translations
-	at := diag.FileStart(cmp.Or(c.project.Config.Path, c.abs(config.FileName)))
+	at := diag.FileStart(cmp.Or(c.project.Config.Path, c.project.Abs(config.FileName)))
 	layouts := slices.DeleteFunc(slices.Clone(c.project.Sites.Translations()), func(l *site.Layout) bool { return l.Inferred })
 	if len(layouts) == 0 && (settings.Source != "" || settings.Layout != "" || settings.Dir != "") {
 		c.report(diag.Findingf(diag.NothingChecked, at, "", "`translations` names no locale to translate into, and no site's config does; set `translations.locales`"))
@@ -132,7 +131,7 @@ func (c *Checker) judgeConfig() {
 // summaryOf returns what is known of a file, reading it if it was not among the documents.
 func (c *Checker) summaryOf(file string) *summary {
 	if c.summaries[file] == nil {
-		c.summaries[file] = summarise(c.project.Load(project.File{Path: c.abs(file)}), c.drift)
+		c.summaries[file] = summarise(c.project.Load(project.File{Path: c.project.Abs(file)}), c.drift)
 	}
 	return c.summaries[file]
 }
@@ -149,8 +148,4 @@ func (c *Checker) doubt(what, reason string) {
 		}
 	}
 	c.verdict.Unchecked = append(c.verdict.Unchecked, diag.Unchecked{What: what, Reason: reason, Count: 1})
-}
-
-func (c *Checker) abs(file string) string {
-	return filepath.Join(c.project.Root, filepath.FromSlash(file))
 }

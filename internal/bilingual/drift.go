@@ -14,7 +14,7 @@ func (c *Checker) judgeDrift(source, translation version) {
 		c.doubt("translation", "it or its source cannot be read, so drift is not judged")
 		return
 	}
-	start := diag.FileStart(c.abs(translation.file))
+	start := diag.FileStart(c.project.Abs(translation.file))
 	drifted := func(at diag.Location, notes []diag.Note, format string, args ...any) {
 		if at.Path != start.Path {
 			at = start

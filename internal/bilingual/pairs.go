@@ -43,7 +43,7 @@ func (c *Checker) byKey(layout *site.Layout) map[keyedPage]string {
 
 // needsTranslations reports whether a file in the source locale is a page that readers see.
 func (c *Checker) needsTranslations(source version) bool {
-	if !c.project.Sites.Publishes(source.file) || c.project.Excluded(c.abs(source.file)) {
+	if !c.project.Sites.Publishes(source.file) || c.project.Excluded(c.project.Abs(source.file)) {
 		return false
 	}
 	if locale, unlisted := source.layout.Unlisted(source.page); unlisted {
@@ -83,7 +83,7 @@ func (c *Checker) judgePair(source version, locale string) {
 	if lack == "" {
 		count.Translated++
 	} else {
-		c.report(diag.Findingf(diag.MissingTranslation, diag.FileStart(c.abs(source.file)), locale, "`%s` has no `%s` translation%s", source.file, locale, lack))
+		c.report(diag.Findingf(diag.MissingTranslation, diag.FileStart(c.project.Abs(source.file)), locale, "`%s` has no `%s` translation%s", source.file, locale, lack))
 	}
 	c.completeness[locale] = count
 }
@@ -102,7 +102,7 @@ func (c *Checker) judgeOrphan(v version) {
 	if page, found := c.probableSource(v); found {
 		advice = "; if it translates `" + v.layout.Find(page, v.layout.Source) + "`, rename it to `" + v.layout.Path(page, v.locale) + "`"
 	}
-	c.report(diag.Findingf(diag.OrphanTranslation, diag.FileStart(c.abs(v.file)), v.locale, "this `%s` translation has no source, since `%s` does not exist%s", v.locale, wanted, advice))
+	c.report(diag.Findingf(diag.OrphanTranslation, diag.FileStart(c.project.Abs(v.file)), v.locale, "this `%s` translation has no source, since `%s` does not exist%s", v.locale, wanted, advice))
 }
 
 // maxCandidates keeps many orphans in a large site from taking quadratic time.

@@ -22,7 +22,6 @@ import (
 type anchors struct {
 	anchor.Set
 	partials []string // the Markdown files that it imports, whose ids are its own too
-	ids      []string
 }
 
 func (c *Checker) anchorsOf(doc *notebook.Document) *anchors {
@@ -62,12 +61,9 @@ var ownImport = sync.OnceValue(func() *regexp.Regexp {
 func (c *Checker) addImports(a *anchors, doc *notebook.Document) {
 	text := doc.Page.Text.Value
 	for _, match := range ownImport().FindAllStringSubmatchIndex(text, -1) {
-		_, shown := slices.BinarySearchFunc(doc.Page.Fences, match[0], func(f markdown.Fence, at int) int {
-			return cmp.Compare(min(max(at, f.Span.Start), f.Span.End), at)
-		})
 		name, fromSite := strings.CutPrefix(text[match[2]:match[3]], "@site/")
 		switch extension := path.Ext(name); {
-		case shown:
+		case doc.Page.FenceAt(match[0]) != nil:
 		case extension == ".md" || extension == ".mdx":
 			start := path.Dir(c.project.Rel(doc.Path))
 			if fromSite {
@@ -83,7 +79,7 @@ func (c *Checker) addImports(a *anchors, doc *notebook.Document) {
 // anchorsIn returns a file's anchors, reading it if it was not among the documents.
 func (c *Checker) anchorsIn(file string) *anchors {
 	if c.anchors[file] == nil {
-		c.anchors[file] = c.anchorsOf(c.project.Load(project.File{Path: c.abs(file)}))
+		c.anchors[file] = c.anchorsOf(c.project.Load(project.File{Path: c.project.Abs(file)}))
 	}
 	return c.anchors[file]
 }
@@ -104,14 +100,6 @@ func (c *Checker) lookUp(file, fragment string) (found bool, incomplete string) 
 		}
 	}
 	return false, incomplete
-}
-
-// sorted lists the ids, once for all the links that miss them.
-func (a *anchors) sorted() []string {
-	if a.ids == nil {
-		a.ids = slices.Collect(a.All())
-	}
-	return a.ids
 }
 
 // Past these, a search for the nearest anchor costs more than its hint is worth.

@@ -7,7 +7,6 @@ package links
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -115,7 +114,7 @@ func (c *Checker) Finish(whole bool) diag.Verdict {
 func (c *Checker) countUnknownExtensions(s *site.Site) {
 	for _, name := range c.unknownExtensions(s.Dialect) {
 		reason := "`" + name + "` is unknown, and may change links or anchors; if it does not, list it under `site.harmless-extensions` in " + config.FileName
-		c.unchecked[diag.Unchecked{What: "Markdown extension", Reason: reason, Path: c.abs(s.Config), Strict: true}]++
+		c.unchecked[diag.Unchecked{What: "Markdown extension", Reason: reason, Path: c.project.Abs(s.Config), Strict: true}]++
 	}
 }
 
@@ -136,8 +135,4 @@ func (c *Checker) addEntries(s *site.Site) {
 			})
 		}
 	}
-}
-
-func (c *Checker) abs(file string) string {
-	return filepath.Join(c.project.Root, filepath.FromSlash(file))
 }

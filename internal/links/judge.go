@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 )
@@ -88,7 +87,7 @@ func (c *Checker) rule(link pending, at reading) ruling {
 	switch {
 	case at.Doubt != "":
 		return doubtful("link", at.Doubt)
-	case at.Fault != "" && c.isGenerated(at.Wanted):
+	case at.Fault != "" && at.Wanted != "" && c.project.IsBuilt(at.Wanted):
 		return doubtful("link", "the target is generated, by `site.generated`, .gitignore or a build script")
 	case at.Fault != "":
 		return ruling{rule: diag.BrokenLink, cause: at.Fault + schemeHint(link.written)}
@@ -108,18 +107,10 @@ func (c *Checker) rule(link pending, at reading) ruling {
 		return doubtful("anchor", reason)
 	}
 	page := "`" + at.File + "`"
-	if at.File == link.document && link.at.Path == c.abs(link.document) {
+	if at.File == link.document && link.at.Path == c.project.Abs(link.document) {
 		page = "this page"
 	}
-	return ruling{rule: diag.BrokenAnchor, cause: fmt.Sprintf("%s has no anchor `#%s`%s", page, link.fragment, nearestAnchor(link.fragment, c.anchorsIn(at.File).sorted()))}
-}
-
-// isGenerated reports whether a missing file is one that a script creates.
-func (c *Checker) isGenerated(file string) bool {
-	if file == "" {
-		return false
-	}
-	return config.Matches(c.project.Config.Site.Generated, file) || c.project.Ignored(c.abs(file)) || c.project.Sites.Copies(file)
+	return ruling{rule: diag.BrokenAnchor, cause: fmt.Sprintf("%s has no anchor `#%s`%s", page, link.fragment, nearestAnchor(link.fragment, c.anchorsIn(at.File).All()))}
 }
 
 // schemeHint explains a link that was meant for the web or for mail.

@@ -58,6 +58,9 @@ func (r *reader) readPage(page *markdown.Page) {
 		if r.own != nil { // A notebook includes nothing, and Origin would build a cell's source map.
 			if file, _ := page.Text.Origin(link.Span.Start); file.Path() != r.path {
 				r.includes = append(r.includes, r.project.Rel(file.Path()))
+				if page.Dialect.Flavor == markdown.MyST {
+					continue // Options rebase some such links. They are judged in their own file.
+				}
 			}
 		}
 		if isExternal(link.Target) {

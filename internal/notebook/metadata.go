@@ -56,6 +56,9 @@ func (r *reader) readFrontMatter(matter map[string]any, where *source.Text) Mark
 			wanted[key] = value
 		}
 	}
+	if len(wanted) == 0 {
+		return r.readNotebookMetadata("", where)
+	}
 	data, err := json.Marshal(wanted)
 	if _, found := wanted["nbcheck"]; err != nil && found {
 		r.badMarker(where, "nbcheck", "the `nbcheck` settings cannot be read: keys must be strings, and numbers finite")

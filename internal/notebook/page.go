@@ -56,7 +56,7 @@ func (r *reader) readPage() {
 	defer r.refuseAnyConflict(page)
 	p.shared = r.readFrontMatter(page.FrontMatter, page.Text.Slice(0, page.Body))
 	p.next = p.shared
-	if r.options.ProseOnly {
+	if r.isProseOnly(r.Path) {
 		return
 	}
 	if _, found := page.FrontMatter["marimo-version"]; found || slices.ContainsFunc(infos, func(in info) bool { return in.isMarimo() }) {
@@ -69,6 +69,10 @@ func (r *reader) readPage() {
 	if r.Format == MarimoMarkdown && p.cell == 0 && isBlank(page.Text.Value[page.Body:]) {
 		r.reportNoCells()
 	}
+}
+
+func (r *reader) isProseOnly(path string) bool {
+	return r.options.ProseOnly != nil && r.options.ProseOnly(path)
 }
 
 // dialect returns the site's dialect, adjusted by what the file's extension says.
@@ -108,10 +112,9 @@ func isMyST(content string) bool {
 // refuseAnyConflict refuses a page with a merge conflict. One within a fence may be an example,
 // so it counts only in Python or Go that is checked.
 func (r *reader) refuseAnyConflict(page *markdown.Page) {
-	text, fences := page.Text, page.Fences
+	text := page.Text
 	for region, found := findConflict(text.Value, 0); found; region, found = findConflict(text.Value, region.End) {
-		i, _ := slices.BinarySearchFunc(fences, region.Start, func(f markdown.Fence, at int) int { return cmp.Compare(f.Span.End, at) })
-		if i == len(fences) || region.Start < fences[i].Span.Start || fences[i].Span.End < region.End {
+		if fence := page.FenceAt(region.Start); fence == nil || fence.Span.End < region.End {
 			r.refuseConflict(text, region)
 			return
 		}
@@ -151,6 +154,10 @@ func (p *pageReader) parts(infos []info) []pagePart {
 func (p *pageReader) readFence(fence *markdown.Fence, in info) {
 	if p.output != nil {
 		p.expect(&Expected{Text: fence.Code, Prefix: fence.Prefix})
+		return
+	}
+	if file, _ := p.Page.Text.Origin(fence.Span.Start); file.Path() != p.Path && p.isProseOnly(file.Path()) {
+		p.next, p.waiting = p.shared, nil
 		return
 	}
 	block := p.fenceBlock(fence, in, p.next)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -13,11 +12,21 @@ import (
 
 // This file finds where a page's readers see code that nbcheck does not.
 
-// The includes of FastAPI, markdown-include, Jinja, Liquid, Hugo, Quarto, mdBook and VitePress, a
-// snippet that was not expanded, and MyST's directives.
-var includeLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\{\*.*\*\}|\{!.*!\}|\{(%-?|\{[<%#]) *(include|readfile)|<<< |-+8<-+ |` + "[`:]{3,}" + `\{(literal)?include\})`)
+// The includes of Jinja, Liquid, Hugo, Quarto, mdBook and VitePress, a snippet that was not
+// expanded, and MyST's directives.
+var namedInclude = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\{(%-?|\{[<%#]) *(include|readfile)|<<< |-+8<-+ |` + "[`:]{3,}" + `\{(literal)?include\})`)
 })
+
+func isInclude(line string) bool {
+	switch {
+	case strings.HasPrefix(line, "{*"): // FastAPI's
+		return strings.Contains(line[2:], "*}")
+	case strings.HasPrefix(line, "{!"): // markdown-include's
+		return strings.Contains(line[2:], "!}")
+	}
+	return strings.IndexByte("{<-`:", line[0]) >= 0 && (strings.Contains(line, "{") || strings.Contains(line, "<-") || strings.HasPrefix(line, "<<<")) && namedInclude().MatchString(line)
+}
 
 // doubtNames marks a block that may use names from another file.
 func (p *pageReader) doubtNames(block *Block, start int) {
@@ -35,13 +44,10 @@ func (p *pageReader) doubtNames(block *Block, start int) {
 func firstInclude(page *markdown.Page) int {
 	text := page.Text.Value
 	for at, line := range lines(text, whole(text)) {
-		line = strings.TrimLeft(line, "> \t")
-		if line == "" || strings.IndexByte("{<-`:", line[0]) < 0 || !strings.ContainsAny(line, "{<") || !includeLine().MatchString(line) {
+		if line = strings.TrimLeft(line, "> \t"); line == "" || !isInclude(line) {
 			continue
 		}
-		if _, shown := slices.BinarySearchFunc(page.Fences, at, func(f markdown.Fence, at int) int {
-			return cmp.Compare(min(max(at, f.Span.Start+1), f.Span.End), at)
-		}); !shown {
+		if fence := page.FenceAt(at); fence == nil || fence.Span.Start == at {
 			return at
 		}
 	}

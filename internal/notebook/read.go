@@ -18,7 +18,8 @@ type Options struct {
 	Dialect        *markdown.Dialect
 	Root           string // the project's folder, which no include may leave
 	MustBeNotebook bool   // an ordinary .py file is a finding
-	ProseOnly      bool   // a page's fences are not code, as in a changelog
+	// ProseOnly, if set, tells the pages whose fences are not code, even where they are included: changelogs.
+	ProseOnly func(path string) bool
 }
 
 // Kind is what a file's name says that it holds.

@@ -5,10 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
-	"runtime/debug"
-	"slices"
-	"strings"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
@@ -22,8 +18,6 @@ const (
 	maxTextSize     = 32 << 20
 )
 
-const leanGCPercent = 20
-
 // Load reads a file. What keeps it from being read is a finding in the document's Problems.
 func (p *Project) Load(file File) *notebook.Document {
 	relative, kind := p.Rel(file.Path), notebook.KindOf(file.Path)
@@ -33,10 +27,9 @@ func (p *Project) Load(file File) *notebook.Document {
 		Markers:        p.Config.Markers,
 		Languages:      p.Config.Reading.Languages,
 		MustBeNotebook: kind == notebook.Script && config.Matches(p.Config.Reading.Notebooks, relative),
-		ProseOnly:      kind == notebook.Page && !p.Config.Reading.Changelogs && isChangelog(relative),
 	}
 	if kind == notebook.Page {
-		options.Dialect = p.Sites.Dialect(file.Path)
+		options.Dialect, options.ProseOnly = p.Sites.Dialect(file.Path), p.isProseOnly
 	}
 	limit := int64(maxTextSize)
 	if kind == notebook.Notebook {
@@ -48,11 +41,12 @@ func (p *Project) Load(file File) *notebook.Document {
 	}
 	switch {
 	case err == nil:
-		if kind == notebook.Notebook && len(content) > maxTextSize {
-			// Garbage may pile up in proportion to the heap, which is now mostly this one file.
-			debug.SetGCPercent(leanGCPercent)
+		if len(content) > maxTextSize && p.OnHugeFile != nil {
+			p.OnHugeFile()
 		}
-		return notebook.Read(file.Path, content, options)
+		doc := notebook.Read(file.Path, content, options)
+		p.excuseBuiltIncludes(doc)
+		return doc
 	case errors.Is(err, disk.ErrTooLarge) && kind == notebook.Other:
 		doc := notebook.Read(file.Path, "", options)
 		doc.Problems.Unchecked = []diag.Unchecked{{What: "file", Reason: "too large to search for links", Count: 1, Path: file.Path}}
@@ -71,35 +65,4 @@ func explain(name string, err error) string {
 		err = pathErr.Err
 	}
 	return fmt.Sprintf("this cannot be read: %v; repair that or exclude it", err)
-}
-
-var changelogNames = []string{"changelog", "changelogs", "changes", "history", "news", "releasenotes", "releases", "whatsnew"}
-
-// isChangelog knows a changelog by its name, in any locale, or by its folder's. Lessons are called
-// history.md and news.md too, so such names count only in capitals or at the root.
-func isChangelog(relative string) bool {
-	folder, name := path.Split(relative)
-	name, _, _ = strings.Cut(name, ".")
-	folded := foldName(name)
-	if strings.HasPrefix(folded, "changelog") && strings.Trim(folded[len("changelog"):], "v0123456789") == "" || folded == "releasenotes" {
-		return true
-	}
-	if slices.Contains(changelogNames, folded) && (folder == "" || name == strings.ToUpper(name) || folded == "whatsnew") {
-		return true
-	}
-	for part := range strings.SplitSeq(folder, "/") {
-		if folded := foldName(strings.TrimSuffix(part, ".d")); folded == "changelog" || folded == "changelogs" || folded == "releasenotes" || folded == "whatsnew" || part == ".changeset" {
-			return true
-		}
-	}
-	return false
-}
-
-func foldName(name string) string {
-	return strings.Map(func(c rune) rune {
-		if c == '-' || c == '_' || c == ' ' {
-			return -1
-		}
-		return c
-	}, strings.ToLower(name))
 }

@@ -21,6 +21,8 @@ type Project struct {
 	Config  *config.Config
 	Sites   *site.Sites
 	Folders *disk.Folders
+	// OnHugeFile, if set, is called before a file is parsed that may be most of the process's memory.
+	OnHugeFile func()
 
 	store   string   // the snapshots' folder
 	ignores sync.Map // folderIgnores, by folder
@@ -46,6 +48,9 @@ func Open(cfg *config.Config) (*Project, error) {
 func (p *Project) Excluded(path string) bool {
 	return len(p.Config.Exclude) > 0 && path != p.Root && config.Matches(p.Config.Exclude, p.Rel(path))
 }
+
+// Abs undoes Rel.
+func (p *Project) Abs(file string) string { return filepath.Join(p.Root, filepath.FromSlash(file)) }
 
 // Rel returns the way from the root to an absolute path, with forward slashes.
 func (p *Project) Rel(path string) string {

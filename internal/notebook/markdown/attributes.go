@@ -1,6 +1,9 @@
 package markdown
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // maxAttributes bounds the search for the end of an attribute list.
 const maxAttributes = 1000
@@ -92,33 +95,37 @@ func attributesEnd(text string, i int) int {
 // attribute is one item of an attribute list. "#a" has the key "id", and ".a" the key ".".
 type attribute struct{ key, value string }
 
-func parseAttributes(list string) []attribute {
-	var items []attribute
-	for i := skipSpace(list, 0); i < len(list); i = skipSpace(list, i) {
-		start := i
-		for i < len(list) && !isSpace(list[i]) {
-			if quote := byteAt(list, i+1); list[i] == '=' && (quote == '"' || quote == '\'') {
-				i = max(i, indexFrom(list, i+2, string(quote)))
+func parseAttributes(list string) iter.Seq[attribute] {
+	return func(yield func(attribute) bool) {
+		for i := skipSpace(list, 0); i < len(list); i = skipSpace(list, i) {
+			start := i
+			for ; i < len(list) && !isSpace(list[i]); i++ {
+				if list[i] == '=' && (byteAt(list, i+1) == '"' || byteAt(list, i+1) == '\'') {
+					i = max(i, indexFrom(list, i+2, list[i+1:i+2]))
+				}
 			}
-			i++
-		}
-		switch word := list[start:i]; word[0] {
-		case '#':
-			items = append(items, attribute{"id", word[1:]})
-		case '.':
-			items = append(items, attribute{".", word[1:]})
-		default:
-			key, value, _ := strings.Cut(word, "=")
-			items = append(items, attribute{key, strings.Trim(value, `"'`)})
+			if !yield(parseAttribute(list[start:i])) {
+				return
+			}
 		}
 	}
-	return items
+}
+
+func parseAttribute(word string) attribute {
+	switch word[0] {
+	case '#':
+		return attribute{"id", word[1:]}
+	case '.':
+		return attribute{".", word[1:]}
+	}
+	key, value, _ := strings.Cut(word, "=")
+	return attribute{key, strings.Trim(value, `"'`)}
 }
 
 // attributeID returns the id that a list gives, which is its last.
 func attributeID(list string) string {
 	id := ""
-	for _, item := range parseAttributes(strings.TrimPrefix(list, ":")) {
+	for item := range parseAttributes(strings.TrimPrefix(list, ":")) {
 		if item.key == "id" {
 			id = item.value
 		}

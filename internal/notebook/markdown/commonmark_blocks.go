@@ -101,7 +101,8 @@ var proseDirectives = []string{
 
 // codeDirectives hold no Markdown, even in a colon fence.
 var codeDirectives = []string{
-	"code", "code-block", "code-cell", "eval-rst", "literalinclude", "math", "mermaid", "raw", "sourcecode", "toctree",
+	"code", "code-block", "code-cell", "eval-rst", "include", "literalinclude", "math", "mermaid", "raw", "sourcecode",
+	"toctree",
 }
 
 type directiveNode struct {

@@ -37,6 +37,21 @@ func (s *scanner) eachPiece(source func(start, end int), edited func(string)) {
 	source(at, len(s.text))
 }
 
+// headingText is what a slug is made of. A heading with an id needs none, and only loses that id.
+func (s *scanner) headingText() string {
+	if s.id != "" {
+		end := len(s.text)
+		if last := len(s.edits) - 1; last >= 0 && s.edits[last].end == end && s.edits[last].with == "" {
+			end = s.edits[last].start
+		}
+		return strings.TrimSpace(s.text[:end])
+	}
+	if strings.IndexByte(s.text, masked) >= 0 || s.syntax.templates && strings.Contains(s.text, "{{") {
+		s.generated(templateReason)
+	}
+	return s.plainText()
+}
+
 func (s *scanner) plainText() string {
 	s.dropEmphasis()
 	var b strings.Builder

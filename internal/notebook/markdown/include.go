@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
@@ -42,6 +43,7 @@ type expander struct {
 }
 
 func newExpander(p *Page) *expander {
+	p.Sought = map[string][]string{}
 	e := &expander{Page: p, budget: MaxSize - len(p.Text.Value)}
 	e.out.Copy(p.Text, 0, p.Body)
 	return e
@@ -95,6 +97,46 @@ func (e *expander) cannotRead(at sourceLine, request string, err error) {
 	}
 }
 
+// fromPage resolves a name from the page's folder, or with a slash from the site's.
+func (e *expander) fromPage(name string) string {
+	if strings.HasPrefix(name, "/") {
+		return filepath.Join(cmp.Or(e.Dialect.Root, e.Dialect.Project), name)
+	}
+	return filepath.Join(filepath.Dir(e.path()), name)
+}
+
+// find returns the real path of a file to include, or accounts for its absence.
+func (e *expander) find(name, path string, at sourceLine) (real string, found bool) {
+	real, err := e.Dialect.confine(path)
+	switch {
+	case err == nil:
+		return real, true
+	case errors.Is(err, fs.ErrNotExist):
+		e.Sought[name] = []string{path}
+		e.missing(at, name, "there is no file %s to include; correct the path", name)
+	default:
+		e.cannotRead(at, name, err)
+	}
+	e.budget -= includeCost
+	return "", false
+}
+
+// enter reads a file and has it expanded, and reports whether it was.
+func (e *expander) enter(name, path string, at sourceLine, expand func(*source.Text) bool) bool {
+	if slices.Contains(e.open, path) {
+		e.missing(at, name, "%s includes itself; break the circle", name)
+		return false
+	}
+	text, err := e.read(path)
+	if err != nil {
+		e.cannotRead(at, name, err)
+		return false
+	}
+	e.open = append(e.open, path)
+	defer func() { e.open = e.open[:len(e.open)-1] }()
+	return expand(text)
+}
+
 // confine returns the real path of a file, if that lies in the project.
 func (d *Dialect) confine(path string) (string, error) {
 	folder := cmp.Or(d.Project, d.Root)
@@ -128,14 +170,15 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func (e *expander) read(path string) ([]sourceLine, error) {
+// read returns an empty text once a limit is passed, which finish reports.
+func (e *expander) read(path string) (*source.Text, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
 	if e.budget -= includeCost + int(min(info.Size(), MaxSize)); e.budget < 0 || len(e.open) >= MaxNesting {
 		e.budget = -1
-		return nil, nil
+		return source.File(path, ""), nil
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
@@ -144,7 +187,7 @@ func (e *expander) read(path string) ([]sourceLine, error) {
 	text := source.WithUnixLines(source.File(path, string(content)))
 	if e.lines += strings.Count(text.Value, "\n"); e.lines > maxLines {
 		e.budget = -1
-		return nil, nil
+		return source.File(path, ""), nil
 	}
-	return splitLines(text, 0), nil
+	return text, nil
 }

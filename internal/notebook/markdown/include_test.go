@@ -19,6 +19,9 @@ func parseAmong(t *testing.T, text string, d Dialect) *Page {
 		"project/docs/_part.md":       "\n\n# Part",
 		"project/docs/sub/_outer.qmd": "{{< include _part.md >}}",
 		"project/docs/_loop.qmd":      "{{< include _loop.qmd >}}",
+		"project/docs/sub/outer.md":   "```{include} ../_part.md\n```",
+		"project/docs/circle.md":      "```{include} circle.md\n```",
+		"project/docs/cut.md":         "---\ntitle: Cut\n---\n# One\n<!-- a -->\n```py\na = 1\n```\n# Two",
 		"project/loop.md":             "# Loop\n--8<-- \"loop.md\"",
 		"project/many.md":             strings.Repeat("--8<-- \"more.md\"\n", 1000),
 		"project/more.md":             strings.Repeat("a", 1<<20),
@@ -67,5 +70,28 @@ func TestQuartoIncludes(t *testing.T) {
 		"../../secret.md":  {"unchecked: files outside the project are not read", unread},
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, parseAmong(t, "\n{{< include "+name+" >}}\n", *quarto), want...) })
+	}
+}
+
+func TestMySTIncludes(t *testing.T) {
+	part := "3: h1 Part"
+	for name, c := range map[string]struct {
+		text string
+		want []string
+	}{
+		"whole":        {"```{include} _part.md\n:relative-images:\n```\n", []string{part}},
+		"colons":       {":::{include} /docs/_part.md\n:::\n", []string{part}},
+		"in a note":    {"````{note}\n```{include} _part.md\n```\n````\n", []string{part}},
+		"nested":       {"```{include} sub/outer.md\n```\n", []string{part}},
+		"front matter": {"```{include} cut.md\n:end-before: <!-- a -->\n```\n", []string{"4: h1 One"}},
+		"a part":       {"1.  ```{include} cut.md\n    ---\n    start-after: '<!-- a -->'\n    end-before: '# Two'\n    ---\n    ```\n", []string{`6: fence py "a = 1\n"`}},
+		"an example":   {"````md\n```{include} gone.md\n```\n````\n", []string{"1: fence md …"}},
+		"as code":      {"```{include} _part.md\n:literal:\n```\n", []string{"1: fence {include} …"}},
+		"no such file": {"```{literalinclude} gone.py\n```\n", []string{"1: fence {literalinclude} …", "1: missing-include: there is no file gone.py…"}},
+		"no such text": {"```{include} cut.md\n:start-after: z\n```\n", []string{"1: fence {include} …", `1: missing-include: cut.md does not hold "z"…`}},
+		"a circle":     {"```{include} circle.md\n```\n", []string{"1: fence {include} …", "1: missing-include: circle.md includes itself…"}},
+		"outside":      {"```{include} ../../secret.md\n```\n", []string{"1: fence {include} …", "unchecked: files outside the project are not read"}},
+	} {
+		t.Run(name, func(t *testing.T) { expect(t, parseAmong(t, c.text, Dialect{Flavor: MyST}), c.want...) })
 	}
 }

@@ -37,6 +37,13 @@ func mayHoldMarkup(text string) bool {
 
 var startsInline = [256]bool{'\\': true, '`': true, '<': true, '[': true, ']': true, '!': true, '$': true, '{': true}
 
+func nextInline(text string, i int) int {
+	for i < len(text) && !startsInline[text[i]] {
+		i++
+	}
+	return i
+}
+
 func (r *reader) scan(p prose) {
 	if !p.keepsText() && !mayHoldMarkup(p.text) {
 		return
@@ -44,21 +51,14 @@ func (r *reader) scan(p prose) {
 	s := scanner{reader: r, prose: p, finder: finder{text: p.text}, code: codeSpans{text: p.text}, elementEnd: -1}
 	s.openers, s.edits = r.spare.openers[:0], r.spare.edits[:0]
 	defer func() { r.spare.openers, r.spare.edits = s.openers, s.edits }()
-	for i := 0; i < len(p.text); {
-		if startsInline[p.text[i]] {
-			i = s.element(i)
-		} else {
-			i++
-		}
+	for i := nextInline(p.text, 0); i < len(p.text); {
+		i = nextInline(p.text, s.element(i))
 	}
 	switch p.kind {
 	case tabTitle:
 		p.tab.Title = s.plainText()
 	case heading:
-		if s.id == "" && (strings.IndexByte(p.text, masked) >= 0 || s.syntax.templates && strings.Contains(p.text, "{{")) {
-			r.generated(templateReason)
-		}
-		r.Headings = append(r.Headings, Heading{Span: s.span(0, len(p.text)), Level: p.level, Text: s.plainText(), ID: s.id})
+		r.Headings = append(r.Headings, Heading{Span: s.span(0, len(p.text)), Level: p.level, Text: s.headingText(), ID: s.id})
 	}
 }
 

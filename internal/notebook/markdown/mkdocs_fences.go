@@ -17,8 +17,9 @@ import (
 func (m *mkdocsReader) takeFences() {
 	text := m.src
 	var work []byte
+	var code []codeLine // reused from fence to fence
 	unclosed := map[string]bool{}
-	for at := m.Body; at < len(text); at = lineEnd(text, at) + 1 {
+	for at := m.nextMarks(m.Body); at < len(text); at = m.nextMarks(lineEnd(text, at) + 1) {
 		start := at
 		for start < len(text) && (text[start] == ' ' || text[start] == '\t' || text[start] == '>') {
 			start++
@@ -31,14 +32,13 @@ func (m *mkdocsReader) takeFences() {
 			continue
 		}
 		header, valid := m.parseHeader(strings.TrimSpace(opener[len(marks):]))
-		var code []codeLine
 		closer := diag.Span{Start: -1, End: at}
 		switch {
 		case !valid:
 		case m.on.superfences:
-			code, closer = superfence(text, at, start, marks)
+			code, closer = superfence(code[:0], text, at, start, marks)
 		case start == at && !unclosed[marks]:
-			code, closer = plainFence(text, start, marks)
+			code, closer = plainFence(code[:0], text, start, marks)
 			unclosed[marks] = closer.Start < 0
 		}
 		if at = closer.End; closer.Start < 0 {
@@ -56,18 +56,30 @@ func (m *mkdocsReader) takeFences() {
 		if work == nil {
 			work = []byte(text)
 		}
-		for i := range work[start:closer.End] {
-			work[start+i] = masked
-		}
+		mask(work[start:closer.End])
 	}
 	if work != nil {
 		m.src = util.BytesToReadOnlyString(work)
 	}
 }
 
+// nextMarks returns the start of the first line, from one that starts at an offset, with a fence's marks.
+func (m *mkdocsReader) nextMarks(from int) int {
+	first := len(m.src)
+	for _, marks := range [...]string{"```", "~~~"} {
+		if at := m.closers.find(from, marks); at >= 0 {
+			first = min(first, at)
+		}
+	}
+	if first == len(m.src) {
+		return first
+	}
+	return max(from, lineStart(m.src, first))
+}
+
 // plainFence reads a fence of fenced_code, which stands at the margin. If nothing closes it, the
 // closer starts at -1, and ends in the last line that need not be read again.
-func plainFence(text string, start int, marks string) (code []codeLine, closer diag.Span) {
+func plainFence(code []codeLine, text string, start int, marks string) (_ []codeLine, closer diag.Span) {
 	for at := lineEnd(text, start) + 1; at < len(text); {
 		line := diag.Span{Start: at, End: lineEnd(text, at)}
 		if strings.TrimRight(text[at:line.End], " \t") == marks {
@@ -80,7 +92,7 @@ func plainFence(text string, start int, marks string) (code []codeLine, closer d
 
 // superfence reads a fence of pymdownx.superfences, whose lines all share the opener's indentation
 // and quote marks. It gives up at a line that does not, and never goes back.
-func superfence(text string, lineStart, start int, marks string) (code []codeLine, closer diag.Span) {
+func superfence(code []codeLine, text string, lineStart, start int, marks string) (_ []codeLine, closer diag.Span) {
 	width, quotes := 0, strings.Count(text[lineStart:start], ">")
 	for _, c := range []byte(text[lineStart:start]) {
 		width = advance(width, c)
@@ -140,7 +152,7 @@ func (m *mkdocsReader) parseHeader(info string) (header fenceHeader, valid bool)
 		list = rest[1 : len(rest)-1]
 	}
 	header.firstLine = 1
-	for _, item := range parseAttributes(list) {
+	for item := range parseAttributes(list) {
 		switch {
 		case item.key == "id" && braced:
 			header.id = item.value

@@ -7,6 +7,8 @@
 package markdown
 
 import (
+	"slices"
+
 	"nbcheck/internal/diag"
 	"nbcheck/internal/source"
 )
@@ -32,8 +34,18 @@ type Page struct {
 	Generated string
 
 	Problems diag.Verdict // bad front matter, a missing include, a limit that was passed
+	// Sought has the paths at which each missing include was looked for, by its finding's subject.
+	Sought map[string][]string
 
 	expanded bool // Text holds included files
+}
+
+// FenceAt returns the fence that holds an offset, or nil.
+func (p *Page) FenceAt(at int) *Fence {
+	if i, found := slices.BinarySearchFunc(p.Fences, at, func(f Fence, at int) int { return place(f.Span, at) }); found {
+		return &p.Fences[i]
+	}
+	return nil
 }
 
 // Fence is a fenced code block that the reader is shown.
@@ -63,7 +75,7 @@ type Table struct {
 type Heading struct {
 	Span  diag.Span
 	Level int
-	Text  string // as the slug rule sees it
+	Text  string // as the slug rule sees it; as written, if it has an ID
 	ID    string // if the author gave one
 	HTML  bool   // written as a tag, to which only some generators give an id
 }

@@ -99,7 +99,7 @@ var pageCases = []struct {
 	{"MDX code", mdx, "import {a} from \"b\"\nexport const c = a[0](d)\n\n<a href={e}>f</a> <img src=\"g.png\" />\n", []string{"4: link g.png"}},
 	{"MDX expressions", mdx, "A {rows[0](x)} and <B c={d[0](e)} {...f} /> [a](a.md)\n", []string{"1: link a.md"}},
 	{"MDX code over a blank line", mdx, "export function A() {\n  const b = 1\n\n  return c[0](d)\n}\n\n[a](a.md)\n", []string{"7: link a.md"}},
-	{"Docusaurus' ids", mdx, "# A {#a}\n# B {/* #b */}\n", []string{"1: h1 A #a", "2: h1 B  #b", `2: comment "#b"`}},
+	{"Docusaurus' ids", mdx, "# A {#a}\n# B {/* #b */}\n", []string{"1: h1 A #a", "2: h1 B #b", `2: comment "#b"`}},
 	{"Docusaurus' admonitions", mdx, ":::tip[A]\n'''py\nx\n'''\n:::\n", []string{`2: fence py "x\n"`}},
 
 	{"MyST directives", myst, "''''{note}\n'''{code-cell}\nx\n'''\n[a](a.md)\n''''\n\n:::{code-cell} python\ny\n:::\n",
@@ -119,7 +119,7 @@ var pageCases = []struct {
 	{"a name that may be an emoji", material, "# A :custom:\n", []string{"1: h1 A", "generated: a heading has a :name:…"}},
 	{"autorefs", &Dialect{Flavor: MkDocs, Plugins: map[string]options{"mkdocstrings": nil}}, "# [A][b.A] and ['c'][] [d]\n", []string{"1: h1 A and c [d]"}},
 	{"a key", material, "# A ++pg-up++\n", []string{"1: h1 A ++pg-up++", "generated: a heading names a key…"}},
-	{"an id leaves no doubt", material, "# A :custom: ++pg-up++ {#a}\n", []string{"1: h1 A ++pg-up++ #a"}},
+	{"an id leaves no doubt", material, "# A :custom: ++pg-up++ {#a}\n", []string{"1: h1 A :custom: ++pg-up++ #a"}},
 }
 
 func TestPages(t *testing.T) {

@@ -22,6 +22,13 @@ const (
 // masked stands in the working copy for each byte of something that was already dealt with.
 const masked = '\x02'
 
+// mask fills text by doubling, which is many times faster than a byte at a time.
+func mask(text []byte) {
+	for done := copy(text, string(masked)); done < len(text); {
+		done += copy(text[done:], text[:done])
+	}
+}
+
 // reader holds the state of one page's reading.
 type reader struct {
 	*Page
@@ -76,7 +83,10 @@ func Parse(text *source.Text, d *Dialect) *Page {
 		newReader(page).readMkDocs()
 	case Quarto:
 		page.expandQuartoIncludes()
-		fallthrough
+		newReader(page).readCommonMark()
+	case MyST:
+		page.expandMySTIncludes()
+		newReader(page).readCommonMark()
 	default:
 		newReader(page).readCommonMark()
 	}
@@ -127,6 +137,13 @@ func newReader(page *Page) *reader {
 // finish scans the prose and puts every list in reading order.
 func (r *reader) finish() {
 	r.Links = slices.Grow(r.Links, strings.Count(r.src, "]("))
+	headings := 0
+	for i := range r.prose {
+		if r.prose[i].kind == heading {
+			headings++
+		}
+	}
+	r.Headings = slices.Grow(r.Headings, headings)
 	for _, p := range r.prose {
 		r.scan(p)
 	}

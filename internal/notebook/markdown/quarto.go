@@ -1,12 +1,9 @@
 package markdown
 
 import (
-	"cmp"
-	"errors"
-	"io/fs"
-	"path/filepath"
-	"slices"
 	"strings"
+
+	"nbcheck/internal/source"
 )
 
 // expandQuartoIncludes replaces each line that is {{< include FILE >}}.
@@ -41,33 +38,11 @@ func quartoInclude(line string) string {
 	return strings.Trim(name, " \t\"'")
 }
 
-// includeQuarto reports whether it could. Even in an included file, a path starts at the page's
-// folder, or with a slash at the project's.
+// includeQuarto reports whether it could. Even in an included file, a path starts at the page.
 func (e *expander) includeQuarto(name string, at sourceLine) bool {
-	folder := filepath.Dir(e.path())
-	if strings.HasPrefix(name, "/") {
-		folder = cmp.Or(e.Dialect.Root, e.Dialect.Project)
-	}
-	path, err := e.Dialect.confine(filepath.Join(folder, name))
-	if err == nil && slices.Contains(e.open, path) {
-		e.missing(at, name, "%s includes itself; break the circle", name)
-		return false
-	}
-	var lines []sourceLine
-	if err == nil {
-		lines, err = e.read(path)
-	}
-	switch {
-	case err == nil:
-		e.open = append(e.open, path)
-		e.expandQuarto(lines)
-		e.open = e.open[:len(e.open)-1]
+	path, found := e.find(name, e.fromPage(name), at)
+	return found && e.enter(name, path, at, func(text *source.Text) bool {
+		e.expandQuarto(splitLines(text, 0))
 		return true
-	case errors.Is(err, fs.ErrNotExist):
-		e.missing(at, name, "there is no file %s to include; correct the path", name)
-	default:
-		e.cannotRead(at, name, err)
-	}
-	e.budget -= includeCost
-	return false
+	})
 }

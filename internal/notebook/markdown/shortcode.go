@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yuin/goldmark/util"
+
 	"nbcheck/internal/diag"
 )
 
@@ -42,12 +44,11 @@ func (r *reader) takeShortcodes() {
 		if work == nil {
 			work = []byte(text)
 		}
-		for ; at < end; at++ {
-			work[at] = masked
-		}
+		mask(work[at:end])
+		at = end
 	}
 	if work != nil {
-		r.src = string(work)
+		r.src = util.BytesToReadOnlyString(work)
 	}
 }
 

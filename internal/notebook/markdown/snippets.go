@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nbcheck/internal/source"
 )
 
 const snippets = "pymdownx.snippets"
@@ -66,13 +68,14 @@ func (e *expander) include(request string, at sourceLine, indent string) {
 	if err == nil && slices.Contains(e.open, path) {
 		return
 	}
-	var lines []sourceLine
+	var file *source.Text
 	if err == nil {
-		lines, err = e.read(path)
+		file, err = e.read(path)
 	}
+	var lines []sourceLine
 	found := err == nil
 	if found {
-		lines, found = selectLines(lines, selector)
+		lines, found = selectLines(splitLines(file, 0), selector)
 	}
 	if found {
 		if selector != "" && Option(e.Dialect, snippets, "dedent_subsections", false) {
@@ -93,6 +96,7 @@ func (e *expander) include(request string, at sourceLine, indent string) {
 	case err == nil:
 		e.missing(at, request, "%s has no section %q; mark it with --8<-- [start:%[2]s], or correct the name", name, selector)
 	case errors.Is(err, fs.ErrNotExist):
+		e.Sought[request] = e.candidates(name)
 		e.missing(at, request, "there is no file %s under the snippets' base_path, so the page shows nothing here; correct the path", name)
 	default:
 		e.cannotRead(at, request, err)
@@ -108,8 +112,21 @@ func (e *expander) locate(name string) (string, error) {
 	if strings.Contains(name, "://") {
 		return "", errRemote
 	}
-	d := e.Dialect
 	failure := fs.ErrNotExist
+	for _, path := range e.candidates(name) {
+		if real, err := e.Dialect.confine(path); err == nil {
+			return real, nil
+		} else if errors.Is(err, errOutside) {
+			failure = err
+		}
+	}
+	return "", failure
+}
+
+// candidates lists where a snippet may stand.
+func (e *expander) candidates(name string) []string {
+	d := e.Dialect
+	var paths []string
 	for _, base := range d.names(snippets, "base_path", Option(d, snippets, "base_path", ".")) {
 		if base == PageFolder {
 			base = filepath.Dir(e.path())
@@ -119,14 +136,9 @@ func (e *expander) locate(name string) (string, error) {
 		if resolve(filepath.Dir(base), name) == base && isFile(base) { // A base path may name one file.
 			path = base
 		}
-		if Option(d, snippets, "restrict_base_path", true) && !strings.HasPrefix(path, base) {
-			continue
-		}
-		if real, err := d.confine(path); err == nil {
-			return real, nil
-		} else if errors.Is(err, errOutside) {
-			failure = err
+		if !Option(d, snippets, "restrict_base_path", true) || strings.HasPrefix(path, base) {
+			paths = append(paths, path)
 		}
 	}
-	return "", failure
+	return paths
 }

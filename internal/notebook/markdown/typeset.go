@@ -30,13 +30,11 @@ var smartSymbols = [...]struct{ option, from, to string }{
 func (s *scanner) typeset(text string) string {
 	d := s.Dialect
 	if d.Flavor == MkDocs {
-		if s.id == "" { // only a slug cares which space it is
-			text = strings.Map(plainSpace, text)
-		}
+		text = strings.Map(plainSpace, text)
 		if strings.Count(text, ":") > 1 && d.Has("pymdownx.emoji") {
 			text = s.withoutEmoji(text)
 		}
-		if s.id == "" && strings.Count(text, "++") > 1 && d.Has("pymdownx.keys") {
+		if strings.Count(text, "++") > 1 && d.Has("pymdownx.keys") {
 			s.generated("a heading names a key, which pymdownx.keys may spell otherwise")
 		}
 		if strings.ContainsAny(text, "(/<>") && d.Has("pymdownx.smartsymbols") {

@@ -2,8 +2,6 @@
 package anchor
 
 import (
-	"iter"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -16,18 +14,19 @@ type Set struct {
 	// Incomplete says why the page may have more ids than these. It is empty if it has no others.
 	Incomplete string
 
-	ids       map[string]bool
+	ids       []string // sorted
 	codeLines codeLines
 	flavor    markdown.Flavor
 }
 
 // Of returns the ids of a page. Several pages are the cells of one notebook.
 func Of(pages ...*markdown.Page) Set {
-	set := Set{ids: map[string]bool{}}
+	var set Set
 	taken := counter{}
 	for _, page := range pages {
 		set.flavor = page.Dialect.Flavor
 		set.doubt(page.Generated)
+		set.ids = slices.Grow(set.ids, len(page.Anchors)+len(page.Headings))
 		for _, anchor := range page.Anchors {
 			set.add(anchor.ID)
 		}
@@ -37,7 +36,18 @@ func Of(pages ...*markdown.Page) Set {
 			set.addCommonMark(page, taken)
 		}
 	}
+	set.pack()
 	return set
+}
+
+// pack sorts the ids, and copies them out of the page's text into one string.
+func (s *Set) pack() {
+	slices.Sort(s.ids)
+	s.ids = slices.Compact(s.ids)
+	all := strings.Clone(strings.Join(s.ids, "")) // Join does not copy a single id
+	for i, id := range s.ids {
+		s.ids[i], all = all[:len(id)], all[len(id):]
+	}
 }
 
 // Has reports whether a link's fragment, without "#" and percent-decoded, leads somewhere.
@@ -47,20 +57,25 @@ func (s Set) Has(fragment string) bool {
 		return true
 	}
 	// Some slug rules percent-encode the id itself.
-	if s.ids[fragment] || s.ids[url.PathEscape(fragment)] || s.codeLines.has(fragment) {
+	if s.lists(fragment) || s.lists(url.PathEscape(fragment)) || s.codeLines.has(fragment) {
 		return true
 	}
 	// GitHub prefixes every id, and follows a link with the prefix or without.
 	bare := strings.TrimPrefix(fragment, "user-content-")
-	return s.flavor == markdown.GitHub && (s.ids[bare] || s.ids["user-content-"+bare])
+	return s.flavor == markdown.GitHub && (s.lists(bare) || s.lists("user-content-"+bare))
 }
 
-// All yields the ids in sorted order.
-func (s Set) All() iter.Seq[string] { return slices.Values(slices.Sorted(maps.Keys(s.ids))) }
+func (s Set) lists(id string) bool {
+	_, found := slices.BinarySearch(s.ids, id)
+	return found
+}
+
+// All returns the ids in sorted order. The caller must not change them.
+func (s Set) All() []string { return s.ids }
 
 func (s *Set) add(id string) {
 	if id != "" {
-		s.ids[strings.Clone(id)] = true
+		s.ids = append(s.ids, id)
 	}
 }
 

@@ -1,7 +1,6 @@
 package anchor
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -27,7 +26,7 @@ func TestIDsByGenerator(t *testing.T) {
 		{markdown.Quarto, "# 1. Intro\n# ![logo](logo.png) Name\n# b {-}\n# !!!", "b intro logo-name section"},
 	} {
 		ids := Of(parse(c.text, &markdown.Dialect{Flavor: c.flavor}))
-		if got := strings.Join(slices.Collect(ids.All()), " "); got != c.want {
+		if got := strings.Join(ids.All(), " "); got != c.want {
 			t.Errorf("%q in flavor %d has the ids %q, want %q", c.text, c.flavor, got, c.want)
 		}
 	}
@@ -52,7 +51,7 @@ func TestFragments(t *testing.T) {
 func TestAnUnknownSlugFunctionIsNotGuessed(t *testing.T) {
 	ids := Of(parse("# A\n# B {#b}", mkdocs(map[string]options{"attr_list": nil, "toc": {"slugify": markdown.PythonObject{Name: "mine.slug"}}})))
 	if ids.Incomplete == "" || ids.Has("a") || !ids.Has("b") {
-		t.Errorf("the ids are %q, and incomplete for %q", slices.Collect(ids.All()), ids.Incomplete)
+		t.Errorf("the ids are %q, and incomplete for %q", ids.All(), ids.Incomplete)
 	}
 }
 

@@ -3,6 +3,7 @@ package anchor
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,8 +14,12 @@ import (
 // before has the last id that it led to, so that many equal headings take linear time.
 type tree map[string]string
 
-func (s *Set) addMkDocs(page *markdown.Page) {
-	d, taken := page.Dialect, tree{}
+// treeOf starts with the ids that the author gave. A page that needs no slug needs no tree.
+func treeOf(page *markdown.Page) tree {
+	if len(page.TabSets) == 0 && !slices.ContainsFunc(page.Headings, func(h markdown.Heading) bool { return h.ID == "" }) {
+		return nil
+	}
+	taken := make(tree, len(page.Headings))
 	for _, anchor := range page.Anchors {
 		if !anchor.Raw {
 			taken[anchor.ID] = ""
@@ -23,6 +28,11 @@ func (s *Set) addMkDocs(page *markdown.Page) {
 	for _, heading := range page.Headings {
 		taken[heading.ID] = ""
 	}
+	return taken
+}
+
+func (s *Set) addMkDocs(page *markdown.Page) {
+	d, taken := page.Dialect, treeOf(page)
 	s.addFootnotes(page)
 
 	slugify := s.slugifier(d, "toc", asciiSlug)

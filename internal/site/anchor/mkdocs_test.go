@@ -89,7 +89,7 @@ func render(t *testing.T, root string, pages []string) []facts {
 
 func read(text string, dialect *markdown.Dialect, rendered facts) facts {
 	page := markdown.Parse(source.File("/page.md", text), dialect)
-	f := facts{IDs: slices.Collect(anchor.Of(page).All())}
+	f := facts{IDs: anchor.Of(page).All()}
 	for _, link := range page.Links {
 		if link.Target != "" {
 			f.Links = append(f.Links, link.Target)

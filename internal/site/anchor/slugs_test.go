@@ -52,7 +52,7 @@ func TestRecordedSlugs(t *testing.T) {
 				want = append(want, anchor.ID)
 			}
 			want = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(want))), func(id string) bool { return id == "" })
-			if got := slices.Collect(Of(page).All()); !slices.Equal(got, want) {
+			if got := Of(page).All(); !slices.Equal(got, want) {
 				t.Errorf("%s: %q has the ids %q, want %q", name, c["markdown"], got, want)
 			}
 		}

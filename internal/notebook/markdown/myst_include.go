@@ -1,0 +1,122 @@
+package markdown
+
+import (
+	"path/filepath"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/source"
+)
+
+// expandMySTIncludes replaces each {include} directive of a Markdown file.
+func (p *Page) expandMySTIncludes() {
+	if strings.Contains(p.Text.Value, "include}") {
+		e := newExpander(p)
+		e.expandMyST(p.Text, p.Body, "")
+		e.finish()
+	}
+}
+
+// expandMyST copies a text from an offset on. Only reading it tells a directive from an example of one.
+func (e *expander) expandMyST(text *source.Text, from int, indent string) {
+	probe := &Page{Text: text, Dialect: e.Dialect, Body: from}
+	newReader(probe).readCommonMark()
+	lines := splitLines(text, from)
+	emitBefore := func(end int) {
+		for ; len(lines) > 0 && lines[0].End < end && e.budget >= 0; lines = lines[1:] {
+			e.budget -= len(indent)
+			e.emit(lines[0], indent, -1)
+		}
+	}
+	for _, fence := range probe.Fences {
+		if emitBefore(fence.Span.Start); e.budget < 0 {
+			return
+		}
+		if e.includeMyST(fence, lines[0], indent) {
+			for len(lines) > 0 && lines[0].Start < fence.Span.End {
+				lines = lines[1:]
+			}
+		}
+	}
+	emitBefore(len(text.Value) + 1)
+}
+
+// includeMyST reports whether it expanded a fence. Of one that shows a file as code, it only
+// checks that the file is there.
+func (e *expander) includeMyST(fence Fence, opening sourceLine, indent string) bool {
+	directive, name, _ := strings.Cut(fence.Info, "}")
+	name = strings.TrimSpace(name)
+	if directive != "{include" && directive != "{literalinclude" || name == "" || strings.ContainsAny(name, "<{") {
+		return false
+	}
+	at := sourceLine{opening.from, diag.Span{Start: fence.Span.Start, End: opening.End}}
+	path, found := e.find(name, e.mystPath(name, at), at)
+	options, plain := parseIncludeOptions(fence.Code.Value)
+	if !found || !plain || directive != "{include" || !strings.EqualFold(filepath.Ext(name), ".md") {
+		return false
+	}
+	return e.enter(name, path, at, func(text *source.Text) bool {
+		part, absent := options.cut(text, e.Dialect)
+		if absent != "" {
+			e.missing(at, name, "%s does not hold %q, at which the include starts or ends; correct either", name, absent)
+			return false
+		}
+		// What stood before the fence may start a list's item, and blank lines set the part apart.
+		e.out.Replace(at.from, at.Start, indent+opening.from.Value[opening.Start:at.Start]+"\n")
+		e.expandMyST(part, 0, indent+fence.Prefix)
+		e.out.Replace(at.from, at.Start, indent+fence.Prefix+"\n")
+		return true
+	})
+}
+
+// mystPath resolves a name. In an included file, mystmd starts at that file and Sphinx at the page.
+func (e *expander) mystPath(name string, at sourceLine) string {
+	file, _ := at.from.Origin(at.Start)
+	if beside := filepath.Join(filepath.Dir(file.Path()), name); !strings.HasPrefix(name, "/") && isFile(beside) {
+		return beside
+	}
+	return e.fromPage(name)
+}
+
+// includeOptions are the texts between which a part of a file lies.
+type includeOptions struct{ after, before string }
+
+// parseIncludeOptions is not plain if an option shows the file as code, or picks a part in a way
+// on which Sphinx and mystmd differ.
+func parseIncludeOptions(body string) (options includeOptions, plain bool) {
+	for line := range strings.Lines(body) {
+		name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), ":"), ":")
+		switch value = strings.Trim(strings.TrimSpace(value), `"'`); name {
+		case "start-after":
+			options.after = value
+		case "end-before":
+			options.before = value
+		case "", "---", "relative-docs", "relative-images", "heading-offset":
+			continue
+		default:
+			return options, false
+		}
+		if value == "" || value == "|" || value == ">" || strings.Contains(value, `\`) { // more of YAML than is read here
+			return options, false
+		}
+	}
+	return options, true
+}
+
+// cut returns the part of a file's body that the options pick, or the text that it lacks.
+func (o includeOptions) cut(text *source.Text, d *Dialect) (part *source.Text, absent string) {
+	file := Page{Text: text, Dialect: d}
+	file.readFrontMatter()
+	start := strings.Index(text.Value, o.after)
+	if start < 0 {
+		return nil, o.after
+	}
+	start, end := max(start+len(o.after), file.Body), len(text.Value)
+	if o.before != "" {
+		if end = indexFrom(text.Value, start, o.before); end < 0 {
+			return nil, o.before
+		}
+	}
+	// A list's item ends if it starts with two blank lines.
+	return text.Slice(max(start, lineStart(text.Value, skipSpace(text.Value[:end], start))), end), ""
+}

@@ -1,0 +1,43 @@
+package project
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// isProseOnly reports whether the code in the page at an absolute path describes old versions.
+func (p *Project) isProseOnly(page string) bool {
+	return !p.Config.Reading.Changelogs && isChangelog(p.Rel(page))
+}
+
+var changelogNames = []string{"changelog", "changelogs", "changes", "history", "news", "releasenotes", "releases", "whatsnew"}
+
+// isChangelog knows a changelog by its name, in any locale, or by its folder's. Lessons are called
+// history.md and news.md too, so such names count only in capitals or at the root.
+func isChangelog(relative string) bool {
+	folder, name := path.Split(relative)
+	name, _, _ = strings.Cut(name, ".")
+	folded := foldName(name)
+	if strings.HasPrefix(folded, "changelog") && strings.Trim(folded[len("changelog"):], "v0123456789") == "" || folded == "releasenotes" {
+		return true
+	}
+	if slices.Contains(changelogNames, folded) && (folder == "" || name == strings.ToUpper(name) || folded == "whatsnew") {
+		return true
+	}
+	for part := range strings.SplitSeq(folder, "/") {
+		if folded := foldName(strings.TrimSuffix(part, ".d")); folded == "changelog" || folded == "changelogs" || folded == "releasenotes" || folded == "whatsnew" || part == ".changeset" {
+			return true
+		}
+	}
+	return false
+}
+
+func foldName(name string) string {
+	return strings.Map(func(c rune) rune {
+		if c == '-' || c == '_' || c == ' ' {
+			return -1
+		}
+		return c
+	}, strings.ToLower(name))
+}
