@@ -39,7 +39,7 @@ func (e *execution) doctor() error {
 	if err := e.open(nil); err != nil {
 		return err
 	}
-	e.report.Blocks = nil
+	e.report.Blocks, e.report.NoFiles = nil, true
 	unconfined := e.start()
 	tools := append(e.pythonTools(), goTool(e.config.Root), shellTool())
 	found := report.Table{Title: "Interpreters", Header: []string{"Name", "Found"}}

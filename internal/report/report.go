@@ -26,6 +26,7 @@ type Report struct {
 	Sections map[string]any `json:"-"`
 	Tables   []Table        `json:"-"`
 	Version  string         `json:"-"`
+	NoFiles  bool           `json:"-"` // the command reads none, so text has no count to end with
 }
 
 // Block is how one code block ended.

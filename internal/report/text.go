@@ -28,6 +28,9 @@ func (r *Report) writeSummary(w io.Writer, colours palette) {
 		}
 		fmt.Fprintln(w)
 	}
+	if r.NoFiles {
+		return
+	}
 	colour := red
 	if r.Summary.OK {
 		colour = green
