@@ -116,6 +116,11 @@ func (b *bench) run(doc *notebook.Document) *outcome.Run {
 		b.Fatal(err)
 	}
 	defer room.Close()
+	return b.runIn(room, doc)
+}
+
+func (b *bench) runIn(room *sandbox.Room, doc *notebook.Document) *outcome.Run {
+	b.Helper()
 	ledger, job := plan(doc)
 	job.Room = room
 	if err := b.engine.Run(b.Context(), job); err != nil {

@@ -35,3 +35,7 @@ import lib; lib.fail()`),
 		}
 	}
 }
+
+func TestAGroupSharesItsHomeUnderLandlock(t *testing.T) {
+	wantSharedHome(newBench(t, testenv.Tree(t, group), func(_ *engine.Host, policy *sandbox.Policy) { policy.Backend = confine.Landlock }))
+}

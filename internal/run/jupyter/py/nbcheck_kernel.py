@@ -151,11 +151,10 @@ def _move_in(shell: Any) -> None:
     shell.home_dir, shell.starting_dir = home, os.getcwd()
     shell.history_manager.dir_hist[:] = [Path.cwd()]
     profile = shell.profile_dir.location.replace(old_home, home, 1)
-    if not os.path.isdir(profile):
-        os.makedirs(os.path.join(profile, "db"))  # for %store, %bookmark and %cd
+    os.makedirs(os.path.join(profile, "db"), exist_ok=True)  # for %store, %bookmark and %cd
+    if profile != shell.profile_dir.location:  # which can be set only once
         shell.ipython_dir = os.path.dirname(profile)
-        if profile != shell.profile_dir.location:  # which can be set only once
-            shell.profile_dir = type(shell.profile_dir)(location=profile)
+        shell.profile_dir = type(shell.profile_dir)(location=profile)
         if getattr(shell, "_db", True) is not None:
             shell.db = type(shell.db)(os.path.join(profile, "db"))
 

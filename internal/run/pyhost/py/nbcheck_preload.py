@@ -12,6 +12,7 @@ from typing import Any
 # Every top-level name that preloading looked for, found or not. A document's folder that holds
 # one of them would have changed what was imported.
 _sought: set[str] = set()
+_settings: set[tuple[str, float]] = set()  # that matplotlib found in the home folder
 _STANDARD = os.path.dirname(os.__file__)
 
 
@@ -47,11 +48,12 @@ def preload(target: str, never: list[str]) -> str:
         file = getattr(sys.modules[new], "__dict__", {}).get("__file__")
         if new.partition(".")[0] in never or isinstance(file, str) and not file.startswith(installed):
             return f"it imported {new}"
+    _settings.update(_matplotlib_settings())
     return ""
 
 
 def shadowed(passed_over: list[str]) -> str:
-    """Return a file of the working folder that would have changed the preloaded imports, or ""."""
+    """Return a file of the room that would have changed the preloaded imports, or ""."""
     if not _sought:
         return ""
     names = _sought.union(passed_over, ["matplotlibrc"] if "matplotlib" in _sought else [])
@@ -59,7 +61,16 @@ def shadowed(passed_over: list[str]) -> str:
         stem, _, suffix = entry.partition(".")
         if stem in names and suffix.rpartition(".")[2] in ("", "py", "pyc", "so"):
             return entry
-    return ""
+    # An earlier document of a group may have written them.
+    return next((name for name, _ in _matplotlib_settings() ^ _settings), "")
+
+
+def _matplotlib_settings() -> set[tuple[str, float]]:
+    if "matplotlib" not in sys.modules:
+        return set()
+    folder = sys.modules["matplotlib"].get_configdir()
+    paths = {name: os.path.join(folder, name) for name in ("matplotlibrc", "stylelib")}
+    return {(name, os.path.getmtime(path)) for name, path in paths.items() if os.path.exists(path)}
 
 
 def unshare() -> None:
