@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -175,16 +174,14 @@ func (r *recorder) text(text string) string { return r.redact(normal.ExtractImag
 func (r *recorder) file(path string, content []byte) []outcome.Output {
 	mime, value := fileType(path), ""
 	switch extension, binary := object.Extension(mime); {
-	case mime == htmlType: // a browser shows a page in another encoding, so its bytes are spelt out
-		value = r.text(normal.SpellInvalid(string(content)))
 	case binary && len(content) > 0:
 		value = r.binary(content, extension)
-	case !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0:
+	case bytes.IndexByte(content, 0) >= 0:
 		mime, value = opaqueType, r.objects.Add(content, object.Opaque)
 	case mime == jsonType:
-		value = r.redact(normal.MapStrings(string(content), r.text))
+		value = r.redact(normal.MapStrings(normal.SpellInvalid(string(content)), r.text))
 	default:
-		value = r.text(string(content))
+		value = r.text(normal.SpellInvalid(string(content)))
 	}
 	return []outcome.Output{{Type: outcome.DisplayData, Data: map[string]json.RawMessage{mime: quote(value)}}}
 }
