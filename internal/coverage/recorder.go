@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -36,16 +35,6 @@ type Recorder struct {
 
 	mu      sync.Mutex
 	pending map[*notebook.Document]*recording
-}
-
-// recording is what has come in for a document that is still running.
-type recording struct {
-	Document
-	statements map[int]map[int]bool // by block and line: whether it ran
-	stale      []string
-	unmeasured []string // why, for each subprocess
-	died       bool
-	err        error
 }
 
 // settings is `_settings` of py/nbcheck_measure.py.
@@ -137,41 +126,6 @@ func (r *Recorder) collect(doc *notebook.Document, room *sandbox.Room) error {
 	return err
 }
 
-// absorb adds what one process measured.
-func (rec *recording) absorb(content []byte) {
-	var process struct {
-		Files      map[string][][2]int
-		Branch     bool
-		Stale      []string
-		Unmeasured string
-		Statements []struct {
-			Block, Line int
-			Ran         bool
-		}
-	}
-	if err := json.Unmarshal(content, &process); err != nil {
-		rec.Fault = fmt.Sprintf("the measurements are damaged: %v", err)
-		return
-	}
-	rec.Branch, rec.stale = rec.Branch || process.Branch, append(rec.stale, process.Stale...)
-	if process.Unmeasured != "" {
-		rec.unmeasured = append(rec.unmeasured, process.Unmeasured)
-	}
-	for file, arcs := range process.Files {
-		arcs = append(arcs, rec.Python[file]...)
-		slices.SortFunc(arcs, func(a, b [2]int) int { return slices.Compare(a[:], b[:]) })
-		if filepath.IsLocal(file) && len(arcs) > 0 {
-			rec.Python[file] = slices.Compact(arcs)
-		}
-	}
-	for _, s := range process.Statements {
-		if rec.statements[s.Block] == nil {
-			rec.statements[s.Block] = map[int]bool{}
-		}
-		rec.statements[s.Block][s.Line] = rec.statements[s.Block][s.Line] || s.Ran
-	}
-}
-
 // Finish returns all that was measured of a document that has ended, and what could not be.
 func (r *Recorder) Finish(run *outcome.Run) (*Document, []diag.Unchecked) {
 	var rec *recording
@@ -189,24 +143,5 @@ func (r *Recorder) Finish(run *outcome.Run) (*Document, []diag.Unchecked) {
 			rec.addLines(result.Block, statementLines(result.Block))
 		}
 	}
-
-	var unchecked []diag.Unchecked
-	if rec.died {
-		unchecked = append(unchecked, diag.Unchecked{
-			What: "document", Reason: "its process ended before its lines were saved", Count: 1, Path: run.Document.Path, Strict: true,
-		})
-	}
-	if rec.Fault == "" {
-		for _, reason := range rec.unmeasured {
-			unchecked = append(unchecked, diag.Unchecked{What: "Python program", Reason: reason, Count: 1, Path: run.Document.Path})
-		}
-	}
-	slices.Sort(rec.stale)
-	for _, file := range slices.Compact(rec.stale) {
-		unchecked = append(unchecked, diag.Unchecked{
-			What: "run", Reason: "the installed copy differs from the project's; install it again",
-			Count: 1, Path: filepath.Join(r.source.project.Root, file), Strict: true,
-		})
-	}
-	return &rec.Document, unchecked
+	return &rec.Document, rec.unchecked(run.Document.Path, r.source.project.Root)
 }

@@ -67,11 +67,13 @@ func FindSource(p *project.Project) (*Source, error) {
 		if onTheSide(module, top) {
 			continue
 		}
-		if top != "" {
+		switch base := path.Base(module); {
+		case top != "":
 			s.packages[importPath(top)], s.files = top, append(s.files, module)
-		} else if strings.HasPrefix(module, "src/") {
+		case slices.Contains(toolFiles, base) || strings.HasPrefix(base, "test_"):
+		case strings.HasPrefix(module, "src/"):
 			s.packages[importPath(module)], s.files = module, append(s.files, module)
-		} else if base := path.Base(module); !slices.Contains(toolFiles, base) && !strings.HasPrefix(base, "test_") {
+		default:
 			loose = append(loose, module)
 		}
 	}

@@ -39,7 +39,7 @@ func (r *Report) Write(to io.Writer, format string) error {
 
 // WriteJSON prints a value as nbcheck prints all JSON.
 func WriteJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(inertJSON{w})
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)

@@ -1,11 +1,14 @@
 package report
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 )
 
 var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
@@ -44,6 +47,29 @@ func InertLine(text string) string {
 		text = strings.Replace(text, "::", `\::`, 1)
 	}
 	return text
+}
+
+// inertJSON escapes what encoding/json leaves active, and changes no value. It needs each
+// document in one Write, as json.Encoder gives it.
+type inertJSON struct{ io.Writer }
+
+func (w inertJSON) Write(encoded []byte) (int, error) {
+	text := encoded
+	for _, command := range []string{"##", "##vso"} {
+		if bytes.Contains(text, []byte(command+"[")) {
+			text = bytes.ReplaceAll(text, []byte(command+"["), []byte(command+`\u005b`))
+		}
+	}
+	var escaped []byte
+	for at := bytes.IndexFunc(text, isActive); at >= 0; at = bytes.IndexFunc(text, isActive) {
+		r, size := utf8.DecodeRune(text[at:])
+		escaped, text = fmt.Appendf(escaped, `%s\u%04x`, text[:at], r), text[at+size:]
+	}
+	if escaped != nil {
+		text = append(escaped, text...)
+	}
+	_, err := w.Writer.Write(text)
+	return len(encoded), err
 }
 
 func isActive(r rune) bool {

@@ -95,6 +95,15 @@ func TestAnInterruptedRunFailsInJUnit(t *testing.T) {
 	}
 }
 
+func TestJSONIsInertAndKeepsItsValues(t *testing.T) {
+	const value = "##[error] ##vso[task] \u009b31m \u202e \x7f é"
+	var text strings.Builder
+	var read string
+	if err := WriteJSON(&text, value); err != nil || json.Unmarshal([]byte(text.String()), &read) != nil || read != value || Inert(text.String()) != text.String() {
+		t.Errorf("got %q, %v", text.String(), err)
+	}
+}
+
 func TestCaretStandsUnderTheName(t *testing.T) {
 	excerpt := "\t表 = np.x"
 	start := strings.Index(excerpt, "np")

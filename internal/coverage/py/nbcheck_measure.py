@@ -27,6 +27,7 @@ _STANDARD = os.path.dirname(os.__file__) + os.sep
 
 _settings: dict[str, Any] = {}
 _coverage: Any = None
+_trace_type: type = type(None)  # of the trace function; sys.monitoring needs none
 _excluded = ""  # the project's pattern of lines that do not count
 _fault = ""  # why nothing is measured
 _pieces: list[tuple[int, Sequence[int] | None]] = []  # as registered
@@ -63,7 +64,7 @@ def prepare(settings: dict[str, Any]) -> None:
 
 
 def _start_tracer() -> None:
-    global _coverage, _excluded
+    global _coverage, _excluded, _trace_type
     import coverage
     from coverage.disposition import disposition_init
 
@@ -90,7 +91,7 @@ def _start_tracer() -> None:
         )
         tracer.start()
     atexit.unregister(tracer._atexit)
-    _coverage = tracer
+    _coverage, _trace_type = tracer, type(sys.gettrace())
 
 
 def _measured_name(filename: str) -> str:
@@ -147,12 +148,15 @@ def stop() -> str:
     global _coverage
     tracer, _coverage = _coverage, None
     if tracer:
-        tracer.stop()
-        data = tracer._collector.covdata = _Data()
-        tracer._collector.flush_data()
+        displaced = _trace_type not in (type(None), type(sys.gettrace()))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            _save(branch=tracer.config.branch, stale=sorted(_stale), **_measurements(data))
+            tracer.stop()
+            data = tracer._collector.covdata = _Data()
+            tracer._collector.flush_data()
+            _save(
+                branch=tracer.config.branch, displaced=displaced, stale=sorted(_stale), **_measurements(data)
+            )
     return _fault
 
 
