@@ -26,9 +26,10 @@ type pageReader struct {
 	fresh    bool         // the next block starts a namespace
 	clears   bool         // the one after it does
 
-	last     *Block // the block that an expected output would belong to
-	cell     int    // the number of the last marimo cell
-	proseEnd int    // where that cell ended
+	last      *Block // the block that an expected output would belong to
+	lastFence *Block // the block of the latest fence, if that was one
+	cell      int    // the number of the last marimo cell
+	proseEnd  int    // where that cell ended
 }
 
 // pagePart is one thing on a page, and how to read it.
@@ -152,7 +153,9 @@ func (p *pageReader) parts(infos []info) []pagePart {
 }
 
 func (p *pageReader) readFence(fence *markdown.Fence, in info) {
-	if p.output != nil {
+	// A fence named `output` needs no marker, if the fence before it is a block that could print it.
+	named := in.language == "output" && p.Format == Markdown && p.lastFence != nil && p.lastFence == p.last && p.last.Expected == nil
+	if p.lastFence = nil; p.output != nil || named {
 		p.expect(&Expected{Text: fence.Code, Prefix: fence.Prefix})
 		return
 	}
@@ -179,6 +182,7 @@ func (p *pageReader) readFence(fence *markdown.Fence, in info) {
 	}
 	p.doubtNames(block, fence.Span.Start)
 	p.addBlock(block)
+	p.lastFence = block
 }
 
 func (p *pageReader) addBlock(block *Block) {
