@@ -103,15 +103,19 @@ func TestAFixTouchesOnlyTheOutput(t *testing.T) {
 	for _, c := range []struct{ shown, printed, want string }{
 		{"  ```\r\n  old\r\n  ```\r\nend", "new\n\nlines\n", "  ```\r\n  new\r\n\r\n  lines\r\n  ```\r\nend"},
 		{"  ```\r\n  ```\r\n", "new\n", "  ```\r\n  new\r\n  ```\r\n"},
-		{"  | a | b |\r\n  |:--|--:|\r\n  | 1 | 2 |\r\n", "a,b\nx|y,20\n", "  | a    | b   |\r\n  | :--- | --: |\r\n  | x\\|y | 20  |\r\n"},
+		{"  | a | b |\r\n  |:--|--:|\r\n  | 1 | 2 |\r\n", "a,b\nx|y,20\n", "  | a | b |\r\n  |:--|--:|\r\n  | x\\|y | 20 |\r\n"},
+		{"  |a|b|\r\n  |-|-|\r\n  | **1**   |   2 |\r\n  |`3`|4|", "a,b\n10,20\n3,4\n", "  |a|b|\r\n  |-|-|\r\n  | **10**  |  20 |\r\n  |`3`|4|"},
+		{"  | a | b |\r\n  |:--|--:|", "a,b\nx|y,20\n", "  | a    | b   |\r\n  | :--- | --: |\r\n  | x\\|y | 20  |"},
 		{"  ```\r\n  old\r\n  ```\r\n", "```\n", "  ```\r\n  old\r\n  ```\r\n"},
 	} {
-		text := before + c.shown
-		if fix := printing(text, c.printed).Mismatches[0].Fix; fix != nil {
-			text = text[:fix.Span.Start] + fix.Text + text[fix.Span.End:]
-		}
-		if text != before+c.want {
-			t.Errorf("got  %q\nwant %q", text, before+c.want)
+		for _, lineEnd := range []string{"\r\n", "\n", "\r"} {
+			text, want := strings.ReplaceAll(before+c.shown, "\r\n", lineEnd), strings.ReplaceAll(before+c.want, "\r\n", lineEnd)
+			if fix := printing(text, c.printed).Mismatches[0].Fix; fix != nil {
+				text = text[:fix.Span.Start] + fix.Text + text[fix.Span.End:]
+			}
+			if text != want {
+				t.Errorf("got  %q\nwant %q", text, want)
+			}
 		}
 	}
 }

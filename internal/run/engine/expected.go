@@ -7,10 +7,8 @@ import (
 	"strings"
 
 	"nbcheck/internal/compare"
-	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/source"
 )
 
 // holdAgainstPage compares a block's output with the fence or table under its `output` marker.
@@ -28,7 +26,7 @@ func holdAgainstPage(result *outcome.Result) {
 		}
 		mismatch := outcome.Mismatch{At: expected.Text.LocateLine(1), Want: plainTable(expected.Rows), Got: plainTable(rows)}
 		if rectangular(rows) {
-			mismatch.Fix = Rewrite(expected.Text, 0, len(want), expected.Prefix, markdownTable(rows, want))
+			mismatch.Fix = rewriteTable(result.Block, rows)
 		}
 		result.Mismatches = append(result.Mismatches, mismatch)
 	} else if !Shows(result.Block, want, got) && !showsTerminal(result, want) {
@@ -80,46 +78,4 @@ func shownText(result *outcome.Result) string {
 		}
 	}
 	return text.String()
-}
-
-// Rewrite returns the edit that replaces the whole lines text.Value[start:end] on disk with the
-// lines of replacement, each after prefix and with the file's own line ends. If start equals end,
-// they are inserted there. It returns nil where that would break the page: the text is not one
-// stretch of a file, or the replacement could close its fence.
-func Rewrite(text *source.Text, start, end int, prefix, replacement string) *outcome.Edit {
-	file, from := text.Origin(start)
-	from = strings.LastIndexByte(file.Value[:from], '\n') + 1
-	to := from
-	if end > start {
-		lastFile, last := text.Origin(end - 1)
-		if lastFile != file || last < from {
-			return nil
-		}
-		rest, _, ended := strings.Cut(file.Value[last:], "\n")
-		if to = last + len(rest); ended {
-			to++
-		}
-	} else if start > 0 && text.Value[start-1] == '\n' {
-		// The end of a text has no place of its own, so go by the line before it.
-		_, last := text.Origin(start - 1)
-		from = last + strings.IndexByte(file.Value[last:], '\n') + 1
-		to = from
-	}
-	if file.Path() == "" {
-		return nil
-	}
-
-	lineEnd := "\n"
-	if strings.HasSuffix(file.Value[:from], "\r\n") {
-		lineEnd = "\r\n"
-	}
-	var lines strings.Builder
-	for line := range strings.Lines(compare.Terminal(replacement)) {
-		line = strings.TrimRight(line, " \t\r\n")
-		if bare := strings.TrimSpace(line); strings.HasPrefix(bare, "```") || strings.HasPrefix(bare, "~~~") {
-			return nil
-		}
-		lines.WriteString(strings.TrimRight(prefix+line, " \t") + lineEnd)
-	}
-	return &outcome.Edit{File: file, Span: diag.Span{Start: from, End: to}, Text: lines.String()}
 }

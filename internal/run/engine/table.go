@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"nbcheck/internal/notebook"
 )
@@ -93,14 +92,19 @@ func rectangular(rows [][]string) bool {
 	return len(rows) > 0 && !slices.ContainsFunc(rows, func(row []string) bool { return len(row) != len(rows[0]) })
 }
 
-// sameTable lets the page put a cell in bold, italics or code.
 func sameTable(block *notebook.Block, want, got [][]string) bool {
-	sameCell := func(want, got string) bool {
-		want, got = strings.TrimSpace(want), strings.TrimSpace(got)
-		return want == got || Shows(block, cellMarkup().ReplaceAllString(want, "$1$2$3"), got)
-	}
-	return slices.EqualFunc(want, got, func(want, got []string) bool { return slices.EqualFunc(want, got, sameCell) })
+	return slices.EqualFunc(want, got, func(want, got []string) bool {
+		return slices.EqualFunc(want, got, func(want, got string) bool { return sameCell(block, want, got) })
+	})
 }
+
+// sameCell lets the page put a cell in bold, italics or code.
+func sameCell(block *notebook.Block, want, got string) bool {
+	want, got = strings.TrimSpace(want), strings.TrimSpace(got)
+	return want == got || Shows(block, withoutMarkup(want), got)
+}
+
+func withoutMarkup(cell string) string { return cellMarkup().ReplaceAllString(cell, "$1$2$3") }
 
 // plainTable writes rows without padding, so that a diff shows only the cells that changed.
 func plainTable(rows [][]string) string {
@@ -108,40 +112,6 @@ func plainTable(rows [][]string) string {
 	for _, row := range rows {
 		for _, cell := range row {
 			text.WriteString("| " + strings.TrimSpace(cell) + " ")
-		}
-		text.WriteString("|\n")
-	}
-	return text.String()
-}
-
-// markdownTable writes rows as a pipe table, aligned as the old one was.
-func markdownTable(rows [][]string, old string) string {
-	const shortestRule = 3
-	cells := make([][]string, len(rows))
-	widths := slices.Repeat([]int{shortestRule}, len(rows[0]))
-	for i, row := range rows {
-		for column, cell := range row {
-			cell = strings.ReplaceAll(strings.TrimSpace(cell), "|", `\|`)
-			cells[i] = append(cells[i], cell)
-			widths[column] = max(widths[column], utf8.RuneCountInString(cell))
-		}
-	}
-
-	_, afterHeader, _ := strings.Cut(old, "\n")
-	oldRule, _, _ := strings.Cut(afterHeader, "\n")
-	oldRules := splitAtBars(oldRule)
-	rules := make([]string, len(widths))
-	for column, width := range widths {
-		rules[column] = strings.Repeat("-", width)
-		if was := strings.TrimSpace(oldRules[min(column, len(oldRules)-1)]); len(oldRules) == len(widths) && was != "" {
-			rules[column] = was[:1] + rules[column][2:] + was[len(was)-1:]
-		}
-	}
-
-	var text strings.Builder
-	for _, row := range slices.Insert(cells, 1, rules) {
-		for column, cell := range row {
-			text.WriteString("| " + cell + strings.Repeat(" ", widths[column]-utf8.RuneCountInString(cell)+1))
 		}
 		text.WriteString("|\n")
 	}

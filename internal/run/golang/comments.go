@@ -8,7 +8,6 @@ import (
 	"nbcheck/internal/names/gocode"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/stepper"
 	"nbcheck/internal/source"
 )
 
@@ -71,5 +70,6 @@ func rewriteComment(code *source.Text, want gocode.Want, got string) *outcome.Ed
 	if strings.Contains(old, "\n") || strings.Contains(got, "\n") {
 		comment = "// " + want.Heading + "\n// " + strings.ReplaceAll(got, "\n", "\n// ")
 	}
-	return engine.Rewrite(code, want.Span.Start, want.Span.End, stepper.LinePrefix(code, want.Span.Start), comment)
+	_, start := code.LineAt(want.Span.Start)
+	return engine.Rewrite(code, want.Span.Start, want.Span.End, engine.Margin(code, start)+code.Value[start:want.Span.Start], comment)
 }

@@ -154,7 +154,7 @@ func TestStackTraceShowsThePagesLines(t *testing.T) {
 func TestFixRewritesTheComment(t *testing.T) {
 	const page = "> ```go\n> func Example() {\n> \tfmt.Println(\"a\\nb\")\n> \t// Output: old\n> }\n> ```\n"
 	want := strings.Replace(page, "Output: old", "Output:\n> \t// a\n> \t// b", 1)
-	for _, lineEnd := range []string{"\n", "\r\n"} {
+	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
 		run := setup("auto").Run(t, strings.ReplaceAll(page, "\n", lineEnd))[0]
 		if got := pagetest.Fixed(run); got != strings.ReplaceAll(want, "\n", lineEnd) {
 			t.Errorf("got %q", got)

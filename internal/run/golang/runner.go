@@ -14,6 +14,9 @@ import (
 	"nbcheck/internal/run/stepper"
 )
 
+// noPart is a part that no program has. Asking for it waits for the package's variables to be set.
+const noPart = -1
+
 // runner runs the blocks of one page.
 type runner struct {
 	*Engine
@@ -31,6 +34,11 @@ func (r *runner) stop() {
 	for _, s := range r.sessions {
 		s.Kill()
 	}
+}
+
+func (r *runner) end(t *target) {
+	r.sessions[t].Kill()
+	delete(r.sessions, t)
 }
 
 // finish lets each program return from main, which is when it writes its coverage.
@@ -65,8 +73,7 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 			answer.Limit = r.job.Timeout(block)
 		}
 		if answer.Exit != nil {
-			s.Kill()
-			delete(r.sessions, t)
+			r.end(t)
 		}
 		outputs := out.Outputs()
 		for i := range outputs {
@@ -82,8 +89,7 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 			return nil, err
 		}
 		if t.Driven {
-			// Asking for a part that does not exist waits for the package's variables to be set.
-			answer, _, err := ask(-1)
+			answer, _, err := ask(noPart)
 			if err != nil {
 				return nil, err
 			}
@@ -130,27 +136,6 @@ func (r *runner) start(t *target) (*session, error) {
 	}
 	r.sessions[t] = &session{process, map[*notebook.Block]bool{}}
 	return r.sessions[t], nil
-}
-
-// failedToStart handles a shared program that ended before any block could run: a package-level
-// variable panicked, or yaegi refused it. The fault goes to the block that it points at, and the
-// others get a new program.
-func (r *runner) failedToStart(ctx context.Context, t *target, result *outcome.Result, answer stepper.Answer) (*outcome.Result, error) {
-	current := result.Block
-	rest := t.Blocks[slices.Index(t.Blocks, current):]
-	failure, culprit := t.failure(answer)
-	if failure == nil {
-		failure = &outcome.Error{Text: "the program ended while it set its package-level variables"}
-	}
-	if slices.Contains(rest, culprit) {
-		result.Block = culprit
-	}
-	result.Error = failure
-	r.faults[result.Block] = doubt(result)
-	if err := r.build(ctx, map[*page][]*notebook.Block{r.page: rest}); err != nil {
-		return nil, err
-	}
-	return r.run(ctx, current)
 }
 
 // doubt keeps what yaegi did from counting against the page.

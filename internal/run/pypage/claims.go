@@ -166,7 +166,7 @@ func (c *claim) mismatch(e *evidence) outcome.Mismatch {
 	if c.lead != c.indent {
 		lines = c.lead + strings.TrimPrefix(lines, c.indent)
 	}
-	m.Fix = engine.Rewrite(c.block.Code, c.start, c.end, diskPrefix(c.block, c.start+1), lines)
+	m.Fix = engine.Rewrite(c.block.Code, c.start, c.end, engine.Margin(c.block.Code, c.start), lines)
 	return m
 }
 

@@ -173,7 +173,7 @@ func (e *example) mismatch(block *notebook.Block, did report) outcome.Mismatch {
 	case did.raised() != "" && exceptionName(raises) != exceptionName(did.raised()):
 		m.Advice = "it raised another kind of exception"
 	case !readsAsInput(got):
-		m.Fix = rewrite(block, start, end, e.indent, got)
+		m.Fix = engine.Rewrite(block.Code, start, end, engine.Margin(block.Code, start-1)+e.indent, got)
 	}
 	return m
 }
@@ -182,27 +182,6 @@ func (e *example) mismatch(block *notebook.Block, did report) outcome.Mismatch {
 func readsAsInput(output string) bool {
 	examples := python.Examples(">>> _\n" + output)
 	return len(examples) > 1 || examples[0].Output != output
-}
-
-// rewrite replaces whole lines of a block. Each new one starts as the line above it does on disk,
-// in a list or a quote, followed by indent.
-func rewrite(block *notebook.Block, start, end int, indent, lines string) *outcome.Edit {
-	return engine.Rewrite(block.Code, start, end, diskPrefix(block, start)+indent, lines)
-}
-
-// diskPrefix returns what the page puts before the block's line that ends at an offset.
-func diskPrefix(block *notebook.Block, end int) string {
-	code := block.Code.Value
-	start := strings.LastIndexByte(code[:max(end-1, 0)], '\n') + 1
-	first := len(code) - len(strings.TrimLeft(code[start:], " \t"))
-	file, at := block.Code.Origin(first)
-	onDisk := file.Value[strings.LastIndexByte(file.Value[:at], '\n')+1 : at]
-	if prefix, found := strings.CutSuffix(onDisk, code[start:first]); found {
-		return prefix
-	}
-	// The site's generator expands tabs, and so will read spaces the same.
-	onDisk = strings.ReplaceAll(onDisk, "\t", "    ")
-	return strings.TrimSuffix(onDisk, code[start:first])
 }
 
 // printed joins what was written to some streams.

@@ -6,7 +6,6 @@ import (
 
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/stepper"
 )
 
 // showsOutput is false of a block that is only a list of commands.
@@ -46,7 +45,7 @@ func (t transcript) compare(e exchange, got string) []outcome.Mismatch {
 	if slices.ContainsFunc(strings.Split(got, "\n"), func(line string) bool { return promptOf(line, t.sign) != "" }) {
 		mismatch.Advice = "write `...` for the line that looks like a prompt, since it would be run"
 	} else {
-		mismatch.Fix = engine.Rewrite(code, e.shown.Start, e.shown.End, stepper.LinePrefix(code, e.start), got)
+		mismatch.Fix = engine.Rewrite(code, e.shown.Start, e.shown.End, engine.Margin(code, e.start), got)
 	}
 	return []outcome.Mismatch{mismatch}
 }

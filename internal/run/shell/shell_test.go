@@ -24,7 +24,7 @@ func TestPages(t *testing.T) { setup.Fixtures(t, "testdata") }
 func TestFixRewritesOnlyTheOutput(t *testing.T) {
 	const before = "- item\n\n  ```console\n  $ echo a; echo b\n  old\n\n  # Next.\n  $ echo c\n  $ true\n  gone\n  $ echo d\n  ```\n"
 	const after = "- item\n\n  ```console\n  $ echo a; echo b\n  a\n  b\n\n  # Next.\n  $ echo c\n  c\n  $ true\n  $ echo d\n  d\n  ```\n"
-	for _, lineEnd := range []string{"\n", "\r\n"} {
+	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
 		run := setup.Run(t, strings.ReplaceAll(before, "\n", lineEnd))[0]
 		if got := pagetest.Fixed(run); got != strings.ReplaceAll(after, "\n", lineEnd) {
 			t.Errorf("got %q", got)
