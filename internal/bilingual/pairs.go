@@ -43,7 +43,8 @@ func (c *Checker) byKey(layout *site.Layout) map[keyedPage]string {
 
 // needsTranslations reports whether a file in the source locale is a page that readers see.
 func (c *Checker) needsTranslations(source version) bool {
-	if !c.project.Sites.Publishes(source.file) || c.project.Excluded(c.project.Abs(source.file)) {
+	isHidden := strings.HasPrefix(source.page, ".") || strings.Contains(source.page, "/.") // such as .github's templates
+	if isHidden || !c.project.Sites.Publishes(source.file) || c.project.Excluded(c.project.Abs(source.file)) {
 		return false
 	}
 	if locale, unlisted := source.layout.Unlisted(source.page); unlisted {
@@ -129,7 +130,7 @@ func (c *Checker) probableSource(orphan version) (string, bool) {
 		other := strings.TrimSuffix(path.Base(page), path.Ext(page))
 		return strings.Contains(other, bare) || strings.Contains(bare, other)
 	})
-	return beside[max(grown, 0)], grown >= 0 || len(beside) == 1
+	return beside[max(grown, 0)], grown >= 0 || len(beside) == 1 && notebook.KindOf(beside[0]) == notebook.KindOf(name)
 }
 
 // untranslated holds the source pages that one locale lacks.

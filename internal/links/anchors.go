@@ -118,6 +118,9 @@ func nearestAnchor(fragment string, ids []string) string {
 	if slices.ContainsFunc(ids, func(id string) bool { return norm.NFC.String(id) == norm.NFC.String(fragment) }) {
 		return "; one looks the same, but its accents are composed differently; save both in Unicode's form NFC"
 	}
+	if i := slices.IndexFunc(ids, func(id string) bool { return strings.EqualFold(id, fragment) }); i >= 0 {
+		return "; case must match, and the nearest is `#" + ids[i] + "`"
+	}
 	// A heading that grew or shrank is nearer than a short one that happens to need few edits.
 	related := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
 		return min(len(id), len(fragment)) < len("four") || !strings.Contains(id, fragment) && !strings.Contains(fragment, id)

@@ -1,6 +1,7 @@
 package links
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -85,12 +86,33 @@ func (r *reader) readPage(page *markdown.Page) {
 				readings = append(readings, next)
 			}
 		}
+		if readings[0].Fault != "" && !link.Image {
+			readings[0].Target = r.asRendered(page.Dialect.Flavor, parsed, readings[0].Target)
+		}
 		noun := "link"
 		if link.Image {
 			noun = "image"
 		}
 		r.keep(pending{noun: noun, written: link.Written, parsed: parsed, fragment: fragment, readings: readings}, page.Text, link.Span)
 	}
+}
+
+// asRendered gives a second reading to a link that names no file, in a page whose own syntax shows
+// that MyST or Quarto renders it, even where no site's config is found.
+func (r *reader) asRendered(flavor markdown.Flavor, link site.Link, broken site.Target) site.Target {
+	stem, isHTML := strings.CutSuffix(link.Path, ".html")
+	switch {
+	case flavor != markdown.MyST && flavor != markdown.Quarto:
+	case isHTML:
+		for _, extension := range [...]string{".qmd", ".md", ".ipynb"} {
+			if link.Path = stem + extension; r.views[0].Follow(link).Exists() {
+				return r.views[0].Follow(link)
+			}
+		}
+	case flavor == markdown.MyST && path.Ext(link.Path) == "":
+		return site.Target{Doubt: "a MyST link may name a target on any page"}
+	}
+	return broken
 }
 
 // countExternal counts a link with a scheme or a host. The scan judges those into the project's site.

@@ -120,17 +120,12 @@ func (w *walker) isShutOut(path string, isFolder bool) bool {
 	return false
 }
 
-var textExtensions = []string{
-	".c", ".cc", ".cfg", ".cff", ".cpp", ".go", ".h", ".ini", ".java", ".jl", ".js", ".jsx", ".pyi", ".r",
-	".rb", ".rs", ".rst", ".sh", ".toml", ".ts", ".tsx", ".txt", ".yaml", ".yml",
-}
-
 func (w *walker) wants(name string) bool {
 	switch notebook.KindOf(name) {
 	case notebook.WebPage:
 		return w.options.HTML
 	case notebook.Other:
-		return w.options.Text && slices.Contains(textExtensions, strings.ToLower(filepath.Ext(name)))
+		return w.options.Text && isText(name)
 	}
 	return true
 }

@@ -115,8 +115,16 @@ func (s *Site) Published(location string) (Target, bool) {
 		}
 	case s.sharedHost && !s.hasSection(address):
 		target = target.doubting(outsideSite)
+	case s.isDownload(address):
+		target = target.doubting("the host may serve the repository's file of that name")
 	}
 	return target.doubting(s.doubt), true
+}
+
+// isDownload reports whether an address names a file at the project's root that is no page, such
+// as an install script. Projects have their host serve those beside the site.
+func (s *Site) isDownload(address string) bool {
+	return !strings.Contains(address, "/") && !isDocument(address) && s.files.isFile(address)
 }
 
 // cutBase returns the address of a path on the host, if it is below a base that ends in a slash.
@@ -152,6 +160,8 @@ func (s *Site) notServed(address, wanted string) Target {
 	switch {
 	case near == wanted && isMarkdown(address):
 		fault += "; a page's URL does not end in " + path.Ext(address)
+	case near != wanted && s.files.isFolder(stem(wanted)):
+		fault += fmt.Sprintf("; the folder `%s` has no page of its own, so link to a page in it", stem(wanted))
 	case near == wanted:
 		fault += fmt.Sprintf("; `%s` is published under another URL", near)
 	case near != "":

@@ -17,6 +17,7 @@ import (
 type docusaurus struct {
 	*Site
 	docs          []*Layout // the current docs, and then each version and further instance
+	unbuilt       []*Layout // old versions that versions.json no longer lists
 	blog, pages   *Layout
 	redirects     []string // the addresses that plugin-client-redirects is given
 	generates     bool     // a plugin may add routes
@@ -174,6 +175,11 @@ func (d *docusaurus) layOut(code script) {
 		for _, version := range versions {
 			layout := add("versioned_docs/version-"+version, "docs/version-"+version, routeOf(version, version))
 			layout.Optional, d.docs = true, append(d.docs, layout)
+		}
+		for _, name := range d.files.names(path.Join(d.dir, "versioned_docs")) {
+			if !slices.Contains(versions, strings.TrimPrefix(name, "version-")) {
+				d.unbuilt = append(d.unbuilt, add("versioned_docs/"+name, "docs/"+name, path.Join(route, name)))
+			}
 		}
 		d.generates = d.generates || len(docs.after("versions")) > 0
 	}

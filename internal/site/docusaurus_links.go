@@ -19,6 +19,9 @@ type docusaurusIndex struct {
 type shownFile struct{ file, locale string }
 
 func (d *docusaurus) publishes(file, page string) bool {
+	if layout, _, _ := d.owns(file); slices.Contains(d.unbuilt, layout) {
+		return false
+	}
 	isPartial := strings.Contains("/"+page, "/_")
 	return isMarkdown(file) && !isPartial && !d.frontMatter(file).flag("draft", false)
 }

@@ -135,7 +135,7 @@ func mayHoldFacts(text string) bool {
 	}
 	for at := indexFrom(text, 0, "="); at >= 0; at = indexFrom(text, at+1, "=") {
 		before := strings.TrimRight(text[:at], " \t\n")
-		for _, key := range [...]string{"href", "src", "poster", "id", "name"} {
+		for _, key := range [...]string{"href", "src", "srcset", "poster", "id", "name"} {
 			if strings.EqualFold(before[max(len(before)-len(key), 0):], key) {
 				return true
 			}

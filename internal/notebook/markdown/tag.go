@@ -70,6 +70,11 @@ func decodeValue(value string) string {
 func (r *reader) readAttributes(tag string, start int) {
 	name := tagName(tag)
 	var linked []string // A browser takes the first of two attributes with one name.
+	link := func(span diag.Span, image bool) {
+		target := decodeValue(tag[span.Start:span.End])
+		span = diag.Span{Start: start + span.Start, End: start + span.End}
+		r.keepLink(Link{Span: span, Written: r.Text.Value[span.Start:span.End], Target: target, HTML: true, Image: image})
+	}
 	for key, span := range tagAttributes(tag) {
 		value := tag[span.Start:span.End]
 		image := key == "src" && name == "img" || key == "poster" && name == "video"
@@ -80,8 +85,32 @@ func (r *reader) readAttributes(tag string, start int) {
 		case value == "" || slices.Contains(linked, key):
 		case image, key == "href" && name == "a", key == "src" && embeds(name):
 			linked = append(linked, key)
-			span = diag.Span{Start: start + span.Start, End: start + span.End}
-			r.keepLink(Link{Span: span, Written: r.Text.Value[span.Start:span.End], Target: decodeValue(value), HTML: true, Image: image})
+			link(span, image)
+		case key == "srcset" && (name == "img" || name == "source") && !strings.ContainsAny(value, "{"+string(masked)):
+			linked = append(linked, key)
+			for candidate := range sourceSet(tag, span) {
+				link(candidate, true)
+			}
+		}
+	}
+}
+
+// sourceSet yields the URLs in "a.png, b.png 2x". A comma ends a URL only before white space.
+func sourceSet(tag string, value diag.Span) iter.Seq[diag.Span] {
+	tag = tag[:value.End]
+	return func(yield func(diag.Span) bool) {
+		for i := value.Start; i < len(tag); i = skipSpace(tag, i+1) {
+			start := i
+			for i < len(tag) && !isSpace(tag[i]) {
+				i++
+			}
+			end := start + len(strings.TrimRight(tag[start:i], ","))
+			if end > start && !yield(diag.Span{Start: start, End: end}) {
+				return
+			}
+			for described := end == i; described && i < len(tag) && tag[i] != ','; { // by a width or a density
+				i++
+			}
 		}
 	}
 }
