@@ -52,7 +52,7 @@ type execution struct {
 // newExecution gives a command the flags for running code.
 func newExecution(x *invocation, cmd *cobra.Command) *execution {
 	e := &execution{invocation: x}
-	e.selectionFlags.register(cmd, x.args)
+	e.registerSelection(cmd, x.args)
 	flags := cmd.Flags()
 	e.registerConfinement(flags)
 	flags.BoolVar(&e.cold, "cold", false, "start a fresh interpreter for each document, instead of forking a warm one")
@@ -94,7 +94,7 @@ func (e *execution) open(paths []string) error {
 	if e.timeout < 0 {
 		return fmt.Errorf("--timeout must be positive, not %s", e.timeout)
 	}
-	if err := errors.Join(oneOf("--go-engine", e.goEngine, goEngines), e.selectionFlags.resolve(e.config)); err != nil {
+	if err := errors.Join(oneOf("--go-engine", e.goEngine, goEngines), e.resolveSelection(e.config)); err != nil {
 		return err
 	}
 	if e.secret, err = loadSecrets(e.envFiles, e.envNames); err != nil {

@@ -33,7 +33,7 @@ func listCommand(x *invocation) *cobra.Command {
 		Example: "  nbcheck list\n  nbcheck list -m \"not slow\" --shard 2/8",
 		RunE:    func(_ *cobra.Command, paths []string) error { return e.list(paths) },
 	}
-	e.selectionFlags.register(cmd, x.args)
+	e.registerSelection(cmd, x.args)
 	e.registerConfinement(cmd.Flags())
 	e.registerVariables(cmd.Flags())
 	return cmd

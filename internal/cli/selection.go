@@ -29,7 +29,7 @@ type selectionFlags struct {
 	shardIndex, shardCount int
 }
 
-func (s *selectionFlags) register(cmd *cobra.Command, args []string) {
+func (s *selectionFlags) registerSelection(cmd *cobra.Command, args []string) {
 	flags := cmd.Flags()
 	flags.StringVarP(&s.expression, "markers", "m", "", "run only the blocks whose markers match `EXPRESSION`, such as \"not slow\"")
 	flags.StringVar(&s.shard, "shard", "", "run one part of the work, as `INDEX/COUNT`; \"nbcheck merge\" joins the parts")
@@ -46,7 +46,7 @@ func (s *selectionFlags) register(cmd *cobra.Command, args []string) {
 	}
 }
 
-func (s *selectionFlags) resolve(cfg *config.Config) error {
+func (s *selectionFlags) resolveSelection(cfg *config.Config) error {
 	switches := run.Switches(cfg)
 	var enabled []string
 	for _, name := range switches {

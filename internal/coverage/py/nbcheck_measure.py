@@ -81,6 +81,8 @@ def _start_tracer() -> None:
                 disposition.trace, disposition.source_filename = True, name
             return disposition
 
+    # It notes its caller for debugging, which resolves the path of every loaded module.
+    vars(coverage.collector)["short_stack"] = lambda *_, **__: ""
     branch = _settings["branch"] or project.branch
     concurrency = [name for name in project.concurrency or () if name != "multiprocessing"]
     monitors = sys.version_info >= ((3, 14) if branch else (3, 12)) and set(concurrency) <= {"thread"}
