@@ -17,28 +17,26 @@ var (
 	ErrNotRegular = errors.New("it is a pipe, a socket or a device, not a regular file")
 )
 
-// open is os.Open with a flag that saves four system calls, and keeps a named pipe from blocking.
-func open(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-}
+// openFlags keep a named pipe from blocking, and save an os.File four system calls.
+const openFlags = syscall.O_RDONLY | syscall.O_NONBLOCK
 
 // ReadFile returns the content of a regular file of at most limit bytes.
 func ReadFile(path string, limit int64) (string, error) {
-	file, err := open(path)
+	file, err := openFile(path)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	info, err := file.Stat()
+	size, regular, err := file.size()
 	switch {
 	case err != nil:
 		return "", err
-	case !info.Mode().IsRegular():
+	case !regular:
 		return "", ErrNotRegular
-	case info.Size() > limit:
+	case size > limit:
 		return "", ErrTooLarge
 	}
-	content := make([]byte, info.Size())
+	content := make([]byte, size)
 	if _, err := io.ReadFull(file, content); err != nil {
 		return "", err
 	}
@@ -58,7 +56,7 @@ type listing struct {
 // List returns the entries of the folder at an absolute path, in no order. They must not be changed.
 func (f *Folders) List(path string) ([]fs.DirEntry, error) {
 	found := f.listings.Get(path, func(path string) listing {
-		folder, err := open(path)
+		folder, err := os.OpenFile(path, openFlags, 0)
 		if err != nil {
 			return listing{err: err}
 		}

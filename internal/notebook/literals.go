@@ -34,16 +34,21 @@ func literalStarts(language Language) string {
 	return `#"'`
 }
 
+// mayStartLiteral marks what literalStarts gives for any language.
+var mayStartLiteral = [256]bool{'/': true, '-': true, '#': true, '"': true, '\'': true, '`': true}
+
 // literals yields the strings and the line comments of code, in order.
 func literals(code string, language Language) iter.Seq[literal] {
 	starts := literalStarts(language)
 	return func(yield func(literal) bool) {
 		for at := 0; ; {
-			next := strings.IndexAny(code[at:], starts)
-			if next < 0 {
+			for at < len(code) && (!mayStartLiteral[code[at]] || strings.IndexByte(starts, code[at]) < 0) {
+				at++
+			}
+			if at >= len(code) {
 				return
 			}
-			found, ok := literalAt(code, at+next, language)
+			found, ok := literalAt(code, at, language)
 			if ok && !yield(found) {
 				return
 			}
@@ -108,7 +113,8 @@ func openingQuote(code string, at int) string {
 // skipPythonString returns the end of the string whose quote is at an offset.
 func skipPythonString(code string, at, depth int) (end int, closed bool) {
 	quote := openingQuote(code, at)
-	formatted := depth < maxFieldDepth && strings.ContainsAny(stringPrefix(code, at), "fFtT")
+	prefix := stringPrefix(code, at)
+	formatted := prefix != "" && depth < maxFieldDepth && strings.ContainsAny(prefix, "fFtT")
 	if len(quote) == 3 && !formatted {
 		return skipLongString(code, at+len(quote), quote)
 	}

@@ -22,7 +22,8 @@ type marimoReader struct {
 // readMarimo reports whether the text is a marimo notebook, and reads it if so.
 func (r *reader) readMarimo(text *source.Text) bool {
 	code := text.Value
-	list := statements(code, "@app.")
+	var room [128]statement // on the stack, and enough for most notebooks
+	list := statements(room[:], code, "@app.")
 	starts := func(words ...string) func(statement) bool {
 		return func(s statement) bool { return startsWith(code[s.start:s.headEnd], words...) }
 	}

@@ -64,11 +64,11 @@ type statement struct {
 	unclosed bool // a string or a bracket is still open at its end
 }
 
-// statements splits Python into top-level statements. If that leaves a string or a bracket open, it
-// starts again and cuts at every line that begins with boundary, so that a fault stays in its cell.
-func statements(code, boundary string) []statement {
-	// A cell is two statements, and a few more stand around the cells.
-	list, sound := appendStatements(make([]statement, 0, 2*strings.Count(code, boundary)+6), code, 0)
+// statements splits Python into top-level statements, in room if they fit. If that leaves a string or
+// a bracket open, it starts again and cuts at every line that begins with boundary, so that a fault
+// stays in its cell.
+func statements(room []statement, code, boundary string) []statement {
+	list, sound := appendStatements(room[:0], code, 0)
 	if sound {
 		return list
 	}

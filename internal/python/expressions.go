@@ -56,7 +56,9 @@ func (p *parser) namedExpression() *Node {
 func (p *parser) expression() *Node {
 	p.descend()
 	var n *Node
-	if p.at(tLambda) {
+	if p.token.kind.isWholeAtom() && p.peek().endsExpression() {
+		n = p.atom() // as most are, and no level of precedence has anything to add
+	} else if p.at(tLambda) {
 		n = p.take(Lambda)
 		if !p.at(tFormatSpec) {
 			n.add(p.parameters(tColon))

@@ -71,6 +71,9 @@ func (l *lexer) stringLiteral(start int, prefix prefix) {
 		l.interpolated(&s)
 		return
 	}
+	if size == 3 {
+		l.skipProse(s.quote[0])
+	}
 	l.text(&s)
 	kind := tString
 	if prefix&bytesPrefix != 0 {
@@ -81,6 +84,17 @@ func (l *lexer) stringLiteral(start int, prefix prefix) {
 	}
 	l.pos += size
 	l.tokens = append(l.tokens, token{kind: kind, start: int32(start), end: int32(l.pos)})
+}
+
+// skipProse is the fast way through a long string, as far as it has no quote and no escape.
+func (l *lexer) skipProse(quote byte) {
+	plain := l.src[l.pos:]
+	for _, stop := range [...]byte{quote, '\\'} {
+		if at := strings.IndexByte(plain, stop); at >= 0 {
+			plain = plain[:at]
+		}
+	}
+	l.pos += len(plain)
 }
 
 // stopsText marks the bytes at which literal text needs a closer look.

@@ -18,6 +18,7 @@ const (
 	tComma
 	tColon
 	tSemicolon
+	// What cannot continue an expression runs up to here.
 	tDot
 	tAssign
 	tAugAssign
@@ -85,6 +86,8 @@ const (
 
 func (k tokenKind) isBinary() bool         { return tOperator <= k && k <= tMinus }
 func (k tokenKind) startsExpression() bool { return k >= tStar }
+func (k tokenKind) isWholeAtom() bool      { return tName <= k && k <= tString }
+func (k tokenKind) endsExpression() bool   { return k < tDot || k == tAssign }
 func (k tokenKind) isString() bool         { return k >= tString }
 
 type token struct {

@@ -15,7 +15,7 @@ const byteOrderMark = "\uFEFF"
 func (t *Text) Locate(start, end int) diag.Location {
 	file, offset := t.Origin(start)
 	line, lineStart := file.LineAt(offset)
-	at := diag.Location{Path: file.path, Line: line, Column: file.column(lineStart, offset)}
+	at := diag.Location{Path: file.Path(), Line: line, Column: file.column(lineStart, offset)}
 
 	shown, shownOffset := file, offset
 	for text, within := t, start; text != nil; text, within = text.parent(within) {

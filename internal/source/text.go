@@ -6,7 +6,6 @@ package source
 import (
 	"sort"
 	"strings"
-	"sync"
 	"sync/atomic"
 )
 
@@ -15,12 +14,24 @@ type Text struct {
 	Value string
 	Cell  int // which of a notebook's cells this text is, from 1; else 0
 
+	// A notebook has several texts a cell, and few are ever located, so the rest is kept small.
+	from    *Text // of which this is a slice, at offset
+	offset  int
+	derive  func(*Builder)
+	mapping atomic.Pointer[mapping]
+	index   atomic.Pointer[lineIndex]
+}
+
+// mapping is where a text that is no slice comes from.
+type mapping struct {
 	path   string // only a file has one
 	pieces []piece
-	derive func(*Builder)
+}
 
-	deriveOnce sync.Once
-	index      atomic.Pointer[lineIndex] // apart, since few texts are ever asked for a line
+func mapped(value string, m mapping) *Text {
+	t := &Text{Value: value}
+	t.mapping.Store(&m)
+	return t
 }
 
 // piece says that the text from at, up to the next piece, stands at offset in from.
@@ -31,7 +42,7 @@ type piece struct {
 }
 
 // File returns the text of the file at the absolute path.
-func File(path, content string) *Text { return &Text{Value: content, path: path} }
+func File(path, content string) *Text { return mapped(content, mapping{path: path}) }
 
 // Deferred returns a text whose map is built by derive only if it is ever asked for.
 // derive must build the same value.
@@ -41,7 +52,7 @@ func Deferred(value string, derive func(*Builder)) *Text {
 
 // Slice returns part of t.
 func (t *Text) Slice(start, end int) *Text {
-	return &Text{Value: t.Value[start:end], pieces: []piece{{offset: start, from: t}}}
+	return &Text{Value: t.Value[start:end], from: t, offset: start}
 }
 
 // Origin returns the file in which the byte at offset stands, and where.
@@ -53,22 +64,29 @@ func (t *Text) Origin(offset int) (file *Text, fileOffset int) {
 }
 
 // Path is the absolute path of a file's text, and empty for a derived one.
-func (t *Text) Path() string { return t.path }
+func (t *Text) Path() string {
+	if m := t.mapping.Load(); m != nil {
+		return m.path
+	}
+	return ""
+}
 
 // parent maps offset one step towards the disk.
 func (t *Text) parent(offset int) (*Text, int) {
-	t.deriveOnce.Do(func() {
-		if t.derive != nil {
-			b := Builder{mapOnly: true}
-			t.derive(&b)
-			t.pieces = b.pieces
-		}
-	})
-	if len(t.pieces) == 0 {
+	if t.from != nil {
+		return t.from, min(t.offset+offset, len(t.from.Value))
+	}
+	if t.mapping.Load() == nil {
+		b := Builder{mapOnly: true}
+		t.derive(&b)
+		t.mapping.Store(&mapping{pieces: b.pieces})
+	}
+	pieces := t.mapping.Load().pieces
+	if len(pieces) == 0 {
 		return nil, 0
 	}
-	next := sort.Search(len(t.pieces), func(i int) bool { return t.pieces[i].at > offset })
-	p := t.pieces[max(next-1, 0)]
+	next := sort.Search(len(pieces), func(i int) bool { return pieces[i].at > offset })
+	p := pieces[max(next-1, 0)]
 	if p.replaced {
 		return p.from, p.offset
 	}
@@ -109,7 +127,7 @@ func (b *Builder) write(part string) {
 func (b *Builder) Len() int { return b.length }
 
 // Text returns what was built.
-func (b *Builder) Text() *Text { return &Text{Value: b.value.String(), pieces: b.pieces} }
+func (b *Builder) Text() *Text { return mapped(b.value.String(), mapping{pieces: b.pieces}) }
 
 func (b *Builder) continues(from *Text, start int) bool {
 	if len(b.pieces) == 0 {
