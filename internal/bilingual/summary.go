@@ -35,7 +35,7 @@ type heading struct {
 func summarise(doc *notebook.Document, drift bool) *summary {
 	s := &summary{
 		exempt:     slices.Contains(doc.Settings.Ignore, diag.MissingTranslation),
-		unreadable: slices.ContainsFunc(doc.Problems.Findings, func(f diag.Finding) bool { return f.Rule == diag.Unreadable }),
+		unreadable: doc.IsUnreadable(),
 	}
 	switch {
 	case doc.Page != nil:
@@ -70,7 +70,7 @@ func (s *summary) outline(doc *notebook.Document) {
 	} else {
 		s.blocks = len(doc.Blocks)
 		for _, cell := range doc.Prose {
-			pages = append(pages, markdown.Parse(cell, &markdown.Dialect{Flavor: markdown.Jupyter}))
+			pages = append(pages, markdown.ParseCell(cell))
 		}
 	}
 	var words []string

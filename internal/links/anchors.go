@@ -2,16 +2,12 @@ package links
 
 import (
 	"cmp"
-	"math"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"golang.org/x/text/unicode/norm"
-
-	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/notebook/markdown"
 	"nbcheck/internal/project"
@@ -31,13 +27,13 @@ func (c *Checker) anchorsOf(doc *notebook.Document) *anchors {
 	} else {
 		for _, cell := range doc.Prose {
 			if markdown.MayAnchor(cell.Value) {
-				pages = append(pages, markdown.Parse(cell, cellDialect))
+				pages = append(pages, markdown.ParseCell(cell))
 			}
 		}
 	}
 	a := &anchors{Set: anchor.Of(pages...)}
 	switch {
-	case slices.ContainsFunc(doc.Problems.Findings, func(f diag.Finding) bool { return f.Rule == diag.Unreadable }):
+	case doc.IsUnreadable():
 		a.Incomplete = "the page cannot be read"
 	case doc.Format == notebook.Marimo || doc.Format == notebook.MarimoMarkdown:
 		a.Incomplete = "marimo makes anchors as its cells run"
@@ -100,37 +96,4 @@ func (c *Checker) lookUp(file, fragment string) (found bool, incomplete string) 
 		}
 	}
 	return false, incomplete
-}
-
-// Past these, a search for the nearest anchor costs more than its hint is worth.
-const (
-	maxFragmentLength = 200
-	maxAnchors        = 2000
-)
-
-func nearestAnchor(fragment string, ids []string) string {
-	if len(ids) == 0 {
-		return ", nor any other; add a heading, or drop the fragment"
-	}
-	if len(fragment) > maxFragmentLength || len(ids) > maxAnchors {
-		return "; correct the link or add the anchor"
-	}
-	if slices.ContainsFunc(ids, func(id string) bool { return norm.NFC.String(id) == norm.NFC.String(fragment) }) {
-		return "; one looks the same, but its accents are composed differently; save both in Unicode's form NFC"
-	}
-	if i := slices.IndexFunc(ids, func(id string) bool { return strings.EqualFold(id, fragment) }); i >= 0 {
-		return "; case must match, and the nearest is `#" + ids[i] + "`"
-	}
-	// A heading that grew or shrank is nearer than a short one that happens to need few edits.
-	related := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-		return min(len(id), len(fragment)) < len("four") || !strings.Contains(id, fragment) && !strings.Contains(fragment, id)
-	})
-	nearest, found := diag.Nearest(fragment, slices.Values(ids))
-	if !found {
-		nearest, found = diag.NearestWithin(fragment, slices.Values(related), math.MaxInt)
-	}
-	if !found {
-		nearest, _ = diag.NearestWithin(fragment, slices.Values(ids), math.MaxInt)
-	}
-	return "; the nearest is `#" + nearest + "`"
 }

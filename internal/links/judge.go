@@ -112,15 +112,3 @@ func (c *Checker) rule(link pending, at reading) ruling {
 	}
 	return ruling{rule: diag.BrokenAnchor, cause: fmt.Sprintf("%s has no anchor `#%s`%s", page, link.fragment, nearestAnchor(link.fragment, c.anchorsIn(at.File).All()))}
 }
-
-// schemeHint explains a link that was meant for the web or for mail.
-func schemeHint(written string) string {
-	first, _, _ := strings.Cut(written, "/")
-	switch extension := path.Ext(first); {
-	case strings.Contains(first, "@") && first == written && !strings.Contains(first, "@2x."):
-		return " (an address needs `mailto:` before it)"
-	case strings.HasPrefix(first, "www.") || slices.Contains([]string{".com", ".org", ".net", ".io", ".edu"}, extension):
-		return " (a link to another site needs `https://` before it)"
-	}
-	return ""
-}

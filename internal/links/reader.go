@@ -39,7 +39,7 @@ func (c *Checker) read(doc *notebook.Document) *reader {
 	for _, cell := range doc.Prose {
 		external, onlyThose := markdown.WebLinks(cell.Value)
 		if !onlyThose {
-			r.readPage(markdown.Parse(cell, cellDialect))
+			r.readPage(markdown.ParseCell(cell))
 		}
 		for _, target := range external {
 			r.countExternal(target)
@@ -51,8 +51,6 @@ func (c *Checker) read(doc *notebook.Document) *reader {
 	}
 	return r
 }
-
-var cellDialect = &markdown.Dialect{Flavor: markdown.Jupyter}
 
 func (r *reader) readPage(page *markdown.Page) {
 	for _, link := range page.Links {

@@ -8,10 +8,7 @@ import (
 	"nbcheck/internal/source"
 )
 
-const (
-	byteOrderMark = "\uFEFF"
-	lfsPointer    = "version https://git-lfs.github.com/spec/"
-)
+const lfsPointer = "version https://git-lfs.github.com/spec/"
 
 // isText refuses a file that is not the UTF-8 text that its name promises.
 func (r *reader) isText() bool {

@@ -2,6 +2,7 @@
 package notebook
 
 import (
+	"slices"
 	"time"
 
 	"nbcheck/internal/config"
@@ -125,4 +126,9 @@ type Markers struct {
 	Rtol, Atol   *float64
 	DiffIgnore   []string    // pytest-notebook's paths, the notebook's and then the cell's
 	DiffReplace  [][3]string // likewise: path, regular expression, replacement
+}
+
+// IsUnreadable reports whether the file, or enough of it to matter, could not be read.
+func (d *Document) IsUnreadable() bool {
+	return slices.ContainsFunc(d.Problems.Findings, func(f diag.Finding) bool { return f.Rule == diag.Unreadable })
 }

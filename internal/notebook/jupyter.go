@@ -32,7 +32,7 @@ func (r *reader) readJupyter() {
 		return
 	}
 	content := r.File.Value
-	s := jsonScanner{text: content, at: len(content) - len(strings.TrimPrefix(content, byteOrderMark))}
+	s := jsonScanner{text: content, at: len(content) - len(strings.TrimPrefix(content, source.ByteOrderMark))}
 	if s.peek() == 0 {
 		r.refuse(diag.FileStart(r.Path), "the file is empty, and a notebook is JSON; restore it or delete it")
 		return

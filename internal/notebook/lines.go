@@ -17,7 +17,7 @@ func findLine(text string, from int, prefix string) int {
 			break
 		}
 		from += next
-		if from == 0 || text[from-1] == '\n' || text[:from] == byteOrderMark {
+		if from == 0 || text[from-1] == '\n' || text[:from] == source.ByteOrderMark {
 			return from
 		}
 		from = nextLine(text, from)

@@ -102,7 +102,7 @@ func isMyST(content string) bool {
 		if !found {
 			return false
 		}
-		line := strings.TrimLeft(before[strings.LastIndexAny(before, "\r\n")+1:], byteOrderMark)
+		line := strings.TrimLeft(before[strings.LastIndexAny(before, "\r\n")+1:], source.ByteOrderMark)
 		if len(line) >= len("```") && strings.Trim(line, "`:~") == "" {
 			return true
 		}

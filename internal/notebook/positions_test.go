@@ -23,7 +23,7 @@ func checkPositions(t testing.TB, doc *Document) (probes int) {
 		block.Location()
 		texts = append(texts, block.Code)
 	}
-	onDisk := strings.Split(strings.TrimPrefix(doc.File.Value, byteOrderMark), "\n")
+	onDisk := strings.Split(strings.TrimPrefix(doc.File.Value, source.ByteOrderMark), "\n")
 	for _, text := range texts {
 		for _, end := range []int{0, len(text.Value)} {
 			if at := text.Locate(end, end); at.Path != doc.Path {
@@ -99,7 +99,7 @@ func TestEveryFormatLocatesItsText(t *testing.T) {
 				cells, words := randomCells(random)
 				clean := write(cells)
 				want := describe(read(name, clean))
-				for _, content := range []string{clean, byteOrderMark + clean, strings.ReplaceAll(clean, "\n", "\r\n")} {
+				for _, content := range []string{clean, source.ByteOrderMark + clean, strings.ReplaceAll(clean, "\n", "\r\n")} {
 					doc := read(strings.ToUpper(name), content)
 					expectLines(t, describe(doc), want...)
 					if found := checkPositions(t, doc); found != words {

@@ -63,9 +63,9 @@ func (w *walker) addNamed(path string, mode fs.FileMode) {
 	if mode&fs.ModeSymlink != 0 {
 		mode = file.resolve()
 	}
-	if _, inside := within(w.Root, path); !inside {
+	if _, inside := disk.Within(w.Root, path); !inside {
 		// The project's folder may have two names, as /tmp has on macOS.
-		if rest, inside := within(w.realFolder(w.Root), file.real); inside {
+		if rest, inside := disk.Within(w.realFolder(w.Root), file.real); inside {
 			file.Path = filepath.Join(w.Root, rest)
 		}
 	}
@@ -110,7 +110,7 @@ func (w *walker) isShutOut(path string, isFolder bool) bool {
 		path = filepath.Dir(path)
 	}
 	for ; path != w.Root; path = filepath.Dir(path) {
-		if _, inside := within(w.Root, path); !inside {
+		if _, inside := disk.Within(w.Root, path); !inside {
 			break
 		}
 		if w.isGenerated(path) || slices.ContainsFunc(generatedFolderMarks, holds(path)) {

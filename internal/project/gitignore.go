@@ -21,7 +21,7 @@ type ignoreFile struct {
 // Ignored reports whether git would ignore an absolute path, which need not exist, or a folder
 // between it and the project's root.
 func (p *Project) Ignored(path string) bool {
-	if _, inside := within(p.Root, path); !inside || path == p.Root {
+	if _, inside := disk.Within(p.Root, path); !inside || path == p.Root {
 		return false
 	}
 	parent := p.ignoresIn(filepath.Dir(path))
@@ -67,7 +67,7 @@ func inheritedIgnores(root, folder string) *ignoreFile {
 	for path := folder; !exists(join(path, ".git")); {
 		if path == filepath.Dir(path) {
 			parents = slices.DeleteFunc(parents, func(parent string) bool {
-				_, inside := within(root, parent)
+				_, inside := disk.Within(root, parent)
 				return !inside
 			})
 			break
@@ -129,7 +129,7 @@ func (f *ignoreFile) with(folder, path string) *ignoreFile {
 // ignores reports whether git would ignore a path whose folder it does not.
 func (f *ignoreFile) ignores(path string, isFolder bool) bool {
 	for ; f != nil; f = f.parent {
-		relative, _ := within(f.folder, path)
+		relative, _ := disk.Within(f.folder, path)
 		if ignored, decided := f.patterns.Match(filepath.ToSlash(relative), isFolder); decided {
 			return ignored
 		}

@@ -53,23 +53,4 @@ func (p *Project) Excluded(path string) bool {
 func (p *Project) Abs(file string) string { return filepath.Join(p.Root, filepath.FromSlash(file)) }
 
 // Rel returns the way from the root to an absolute path, with forward slashes.
-func (p *Project) Rel(path string) string {
-	if rest, inside := within(p.Root, path); inside {
-		return filepath.ToSlash(rest)
-	}
-	if relative, err := filepath.Rel(p.Root, path); err == nil {
-		path = relative
-	}
-	return filepath.ToSlash(path)
-}
-
-// within returns the way from a folder to a path, if that is the folder or lies below it.
-func within(folder, path string) (rest string, inside bool) {
-	if path == folder {
-		return ".", true
-	}
-	rest, inside = strings.CutPrefix(path, strings.TrimSuffix(folder, separator))
-	return strings.TrimPrefix(rest, separator), inside && strings.HasPrefix(rest, separator)
-}
-
-const separator = string(filepath.Separator)
+func (p *Project) Rel(path string) string { return disk.Rel(p.Root, path) }

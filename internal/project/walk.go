@@ -2,10 +2,13 @@ package project
 
 import (
 	"io/fs"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"nbcheck/internal/disk"
 )
 
 // walker lists folders in parallel. Links to folders wait until the rest is done, so that a file
@@ -127,12 +130,13 @@ func (w *walker) list(f folder, named bool) {
 // loops reports whether a link leads to a folder that the walk came through, or to one above it.
 func (f folder) loops() bool {
 	return slices.ContainsFunc(f.through, func(passed string) bool {
-		_, inside := within(f.real, passed)
+		_, inside := disk.Within(f.real, passed)
 		return inside
 	})
 }
 
 // join is filepath.Join for parts that are clean already.
 func join(folder, name string) string {
+	const separator = string(filepath.Separator)
 	return strings.TrimSuffix(folder, separator) + separator + name
 }

@@ -78,7 +78,7 @@ func (s *Sites) ConfiguredBy(file string) *Site {
 
 // Dialect returns the Markdown in which the file at an absolute path is written; nil outside a site.
 func (s *Sites) Dialect(absolute string) *markdown.Dialect {
-	if site := s.Of(s.rel(absolute)); site != nil {
+	if site := s.Of(disk.Rel(s.cfg.Root, absolute)); site != nil {
 		return site.Dialect
 	}
 	return nil
@@ -86,7 +86,7 @@ func (s *Sites) Dialect(absolute string) *markdown.Dialect {
 
 // IsOutput reports whether a generator builds into the folder at an absolute path.
 func (s *Sites) IsOutput(absolute string) bool {
-	dir := s.rel(absolute)
+	dir := disk.Rel(s.cfg.Root, absolute)
 	sites := s.All()
 	if slices.Contains([]string{"site", "public", "build", "resources", "_site"}, path.Base(dir)) {
 		sites = s.near(path.Dir(dir))
@@ -139,14 +139,6 @@ func (s *Sites) MayAddAnchor(file, fragment string) string {
 		}
 	}
 	return ""
-}
-
-func (s *Sites) rel(absolute string) string {
-	relative, err := filepath.Rel(s.cfg.Root, absolute)
-	if err != nil {
-		relative = absolute
-	}
-	return filepath.ToSlash(relative)
 }
 
 // near lists the sites that may own the files in a folder: those above it, the nearest first, and
@@ -258,7 +250,7 @@ func (s *Sites) newSite(dir, configFile string, flavor markdown.Flavor) *Site {
 // pathIn resolves a path that a site's config gives, or its default.
 func (s *Sites) pathIn(site *Site, given, otherwise string) string {
 	if filepath.IsAbs(given) {
-		return s.rel(given)
+		return disk.Rel(s.cfg.Root, given)
 	}
 	return path.Join(site.dir, filepath.ToSlash(cmp.Or(given, otherwise)))
 }

@@ -5,7 +5,7 @@ import "strings"
 // WithUnixLines returns a text without a byte order mark, and with "\n" for "\r\n" and "\r".
 func WithUnixLines(text *Text) *Text {
 	value := text.Value
-	start := len(value) - len(strings.TrimPrefix(value, byteOrderMark))
+	start := len(value) - len(strings.TrimPrefix(value, ByteOrderMark))
 	if strings.IndexByte(value, '\r') < 0 {
 		if start == 0 {
 			return text

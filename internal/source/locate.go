@@ -9,7 +9,8 @@ import (
 	"nbcheck/internal/diag"
 )
 
-const byteOrderMark = "\uFEFF"
+// ByteOrderMark may start a UTF-8 file.
+const ByteOrderMark = "\uFEFF"
 
 // Locate returns where t.Value[start:end] stands on disk, and in its cell if it has one.
 func (t *Text) Locate(start, end int) diag.Location {
@@ -35,8 +36,8 @@ const stride = 1 << 10
 
 // column counts characters from 1. A whole notebook can be one line, so a long one is counted once.
 func (t *Text) column(lineStart, offset int) int {
-	if strings.HasPrefix(t.Value[lineStart:offset], byteOrderMark) {
-		lineStart += len(byteOrderMark)
+	if strings.HasPrefix(t.Value[lineStart:offset], ByteOrderMark) {
+		lineStart += len(ByteOrderMark)
 	}
 	if offset-lineStart <= stride {
 		return characters(t.Value[lineStart:offset]) + 1
@@ -70,8 +71,8 @@ const excerptReach = 120
 // whole file in memory.
 func excerpt(text string, caret, length int) (string, diag.Span) {
 	from, to := max(caret-excerptReach, 0), min(caret+excerptReach, len(text))
-	if from == 0 && caret >= len(byteOrderMark) && strings.HasPrefix(text, byteOrderMark) {
-		from = len(byteOrderMark)
+	if from == 0 && caret >= len(ByteOrderMark) && strings.HasPrefix(text, ByteOrderMark) {
+		from = len(ByteOrderMark)
 	}
 	for from < caret && !utf8.RuneStart(text[from]) {
 		from++

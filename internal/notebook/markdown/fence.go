@@ -52,7 +52,7 @@ func (p *Page) PrefixAt(at int) string {
 	if p.expanded {
 		text, at = text.Origin(at)
 	}
-	return strings.Map(blankListMarker, strings.TrimPrefix(text.Value[lineStart(text.Value, at):at], byteOrderMark))
+	return strings.Map(blankListMarker, strings.TrimPrefix(text.Value[lineStart(text.Value, at):at], source.ByteOrderMark))
 }
 
 func blankListMarker(c rune) rune {

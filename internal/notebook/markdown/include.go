@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/source"
 )
 
@@ -144,8 +145,13 @@ func (d *Dialect) confine(path string) (string, error) {
 	if err != nil {
 		return "", errOutside
 	}
-	switch real, err := filepath.EvalSymlinks(path); {
-	case err == nil && !within(project, real), err != nil && !within(folder, path):
+	real, err := filepath.EvalSymlinks(path)
+	_, inside := disk.Within(project, real)
+	if err != nil {
+		_, inside = disk.Within(folder, path)
+	}
+	switch {
+	case !inside:
 		return "", errOutside
 	case err == nil && isFile(real):
 		return real, nil
@@ -160,11 +166,6 @@ func resolve(folder, path string) string {
 	return filepath.Join(folder, path)
 }
 
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
@@ -172,20 +173,14 @@ func isFile(path string) bool {
 
 // read returns an empty text once a limit is passed, which finish reports.
 func (e *expander) read(path string) (*source.Text, error) {
-	info, err := os.Stat(path)
-	if err != nil {
+	content, err := disk.ReadFile(path, int64(e.budget))
+	if err != nil && !errors.Is(err, disk.ErrTooLarge) {
 		return nil, err
 	}
-	if e.budget -= includeCost + int(min(info.Size(), MaxSize)); e.budget < 0 || len(e.open) >= MaxNesting {
-		e.budget = -1
-		return source.File(path, ""), nil
-	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	text := source.WithUnixLines(source.File(path, string(content)))
-	if e.lines += strings.Count(text.Value, "\n"); e.lines > maxLines {
+	text := source.WithUnixLines(source.File(path, content))
+	e.budget -= includeCost + len(content)
+	e.lines += strings.Count(text.Value, "\n")
+	if err != nil || e.budget < 0 || e.lines > maxLines || len(e.open) >= MaxNesting {
 		e.budget = -1
 		return source.File(path, ""), nil
 	}

@@ -126,7 +126,7 @@ func TestPages(t *testing.T) {
 	for _, c := range pageCases {
 		t.Run(c.name, func(t *testing.T) {
 			expect(t, parse(c.text, c.dialect), c.want...)
-			expect(t, parse(byteOrderMark+strings.ReplaceAll(c.text, "\n", "\r\n"), c.dialect), c.want...)
+			expect(t, parse(source.ByteOrderMark+strings.ReplaceAll(c.text, "\n", "\r\n"), c.dialect), c.want...)
 		})
 	}
 }

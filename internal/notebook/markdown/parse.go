@@ -93,6 +93,11 @@ func Parse(text *source.Text, d *Dialect) *Page {
 	return page
 }
 
+var cellDialect = &Dialect{Flavor: Jupyter}
+
+// ParseCell reads a notebook's Markdown cell.
+func ParseCell(text *source.Text) *Page { return Parse(text, cellDialect) }
+
 // refuseSize reports a text that is past a limit.
 func (p *Page) refuseSize() bool {
 	count := func(mark string) int { return strings.Count(p.Text.Value, mark) }

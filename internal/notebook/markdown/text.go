@@ -6,10 +6,7 @@ import (
 	"nbcheck/internal/diag"
 )
 
-const (
-	tabWidth      = 4
-	byteOrderMark = "\uFEFF"
-)
+const tabWidth = 4
 
 func isSpace(c byte) bool  { return c == ' ' || c == '\t' || c == '\n' }
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }

@@ -1,0 +1,86 @@
+package notebook
+
+import (
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"nbcheck/internal/source"
+)
+
+// cellOptions is the options at the top of a MyST or Quarto cell.
+type cellOptions struct {
+	lines []string // as YAML
+	where *source.Text
+}
+
+// cutMySTOptions takes `:name: value` lines, or YAML between `---` lines, off the top of a block.
+func cutMySTOptions(block *Block) cellOptions {
+	code := block.Code.Value
+	var options cellOptions
+	end, fenced := 0, strings.HasPrefix(code, "---")
+	for at, line := range lines(code, whole(code)) {
+		if !fenced && !strings.HasPrefix(strings.TrimLeft(line, " "), ":") {
+			break
+		}
+		end = at + len(line)
+		if fenced && at > 0 && strings.HasPrefix(line, "---") {
+			break
+		}
+		if !fenced {
+			line = strings.TrimLeft(line, " ")[1:]
+		}
+		options.lines = append(options.lines, line)
+	}
+	options.where = block.Code.Slice(0, end)
+	block.Code = block.Code.Slice(end, len(code))
+	return options
+}
+
+// quartoOptions reads the `#|` comments at the top of a block, which stay in its code.
+func quartoOptions(code *source.Text) cellOptions {
+	options := cellOptions{where: code}
+	for line := range strings.Lines(code.Value) {
+		option, found := strings.CutPrefix(strings.Replace(line, "# |", "#|", 1), "#|")
+		if !found {
+			break
+		}
+		options.lines = append(options.lines, strings.TrimPrefix(option, " "))
+	}
+	return options
+}
+
+// readOptions decodes only the options that it needs, since a caption need not be valid YAML.
+func (r *reader) readOptions(block *Block, options cellOptions) {
+	for i, line := range options.lines {
+		switch name, value, _ := strings.Cut(line, ":"); name {
+		case "eval", "error":
+			value, _, _ = strings.Cut(value, "#")
+			readQuartoOption(&block.Markers, name, strings.TrimSpace(value))
+		case "disabled":
+			block.disable(r.Format == MarimoMarkdown && strings.TrimSpace(value) == "true")
+		case "load", "file":
+			r.countUnchecked("block", "its code is loaded from another file")
+		case "tags":
+			rest := options.lines[i+1:]
+			if end := slices.IndexFunc(rest, func(next string) bool { return next != "" && isNameByte(next[0]) }); end >= 0 {
+				rest = rest[:end]
+			}
+			r.readOptionTags(block, value+strings.Join(rest, ""), options.where)
+		}
+	}
+}
+
+func (r *reader) readOptionTags(block *Block, value string, where *source.Text) {
+	if plain := strings.TrimSpace(value); plain != "" && plain[0] != '[' && plain[0] != '-' {
+		value = "[" + plain + "]"
+	}
+	var tags []string
+	if err := yaml.Unmarshal([]byte(value), &tags); err != nil {
+		r.badMarker(where, "tags", "the cell's tags cannot be read; write them as a list, such as `[raises-exception]`")
+	}
+	for _, tag := range tags {
+		r.readTag(&block.Markers, tag, where)
+	}
+}

@@ -1,0 +1,107 @@
+package markdown
+
+import (
+	"strings"
+
+	"nbcheck/internal/diag"
+)
+
+const maxLabel = 999 // CommonMark's own limit
+
+// definition is the target of reference links.
+type definition struct {
+	target diag.Span
+	used   bool
+}
+
+// reference resolves [text][label], [label][] or [label], whose first "]" is at i. It returns the end, or -1.
+func (s *scanner) reference(open opener, i int) int {
+	if len(s.definitions) == 0 {
+		return -1
+	}
+	label, end := s.text[open.at+1:i], i+1
+	next := end
+	if s.syntax.python && isSpace(byteAt(s.text, next)) {
+		next++
+	}
+	if second := labelEnd(s.text, next); second > 0 {
+		named := s.text[next+1 : second-1]
+		if named == "" {
+			end = second
+		} else if !s.syntax.python || s.definitions[labelKey(named)] != nil {
+			label, end = named, second
+		}
+	}
+	if len(label) > maxLabel {
+		return -1
+	}
+	found := s.definitions[labelKey(label)]
+	if found == nil {
+		return -1
+	}
+	if !found.used {
+		found.used = true
+		s.addLink(found.target, open.image)
+	}
+	return end
+}
+
+// labelEnd returns the end of the [label] at i, or -1.
+func labelEnd(text string, i int) int {
+	if byteAt(text, i) != '[' {
+		return -1
+	}
+	for end := i + 1; end < len(text) && end-i <= maxLabel && text[end] != '['; end++ {
+		if text[end] == ']' {
+			return end + 1
+		}
+		if text[end] == '\\' {
+			end++
+		}
+	}
+	return -1
+}
+
+func labelKey(label string) string {
+	return strings.ToLower(strings.Join(strings.Fields(label), " "))
+}
+
+// define records a definition. Of two with one label, CommonMark takes the first and Python-Markdown the last.
+func (r *reader) define(label string, target diag.Span) {
+	if r.definitions == nil {
+		r.definitions = map[string]*definition{}
+	}
+	if key := labelKey(label); r.syntax.python || r.definitions[key] == nil {
+		r.definitions[key] = &definition{target: target}
+	}
+}
+
+// readDefinitions takes the CommonMark definitions that start a paragraph, and returns its other lines.
+func (r *reader) readDefinitions(lines []diag.Span) []diag.Span {
+	if len(lines) == 0 || byteAt(r.src, lines[0].Start) != '[' {
+		return lines
+	}
+	text, start := r.join(lines), lines[0].Start
+	for len(lines) > 0 {
+		i := lines[0].Start - start
+		colon := labelEnd(text, i)
+		if colon < 0 || byteAt(text, colon) != ':' || isBlank(text[i+1:colon-1]) {
+			break
+		}
+		target, end := destination(text, skipSpace(text, colon+1))
+		if end < 0 || end == target.Start {
+			break
+		}
+		endsLine := func(at int) bool { return at >= 0 && isBlank(text[at:lineEnd(text, at)]) }
+		if next := skipSpace(text, end); next > end && endsLine(titleEnd(text, next)) {
+			end = titleEnd(text, next)
+		} else if !endsLine(end) {
+			break
+		}
+		r.define(text[i+1:colon-1], diag.Span{Start: start + target.Start, End: start + target.End})
+		for len(lines) > 0 && lines[0].Start < start+end {
+			lines = lines[1:]
+		}
+	}
+	return lines
+}

@@ -1,0 +1,90 @@
+package site
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// script is JavaScript without its comments.
+type script string
+
+var (
+	stringOrComment = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("'(?:[^'\\\\\n]|\\\\.)*'|\"(?:[^\"\\\\\n]|\\\\.)*\"|`[^`]*`|//.*|(?s:/\\*.*?\\*/)")
+	})
+	stringLiteral = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("['\"`]([^'\"`$]*)['\"`]") })
+)
+
+func newScript(code string) script {
+	return script(stringOrComment().ReplaceAllStringFunc(code, func(token string) string {
+		if token[0] == '/' {
+			return " "
+		}
+		return token
+	}))
+}
+
+// after returns what follows each place where a key is given a value.
+func (s script) after(key string) []script {
+	var rests []script
+	for _, match := range regexp.MustCompile(`(?:^|[\s,{])["']?`+key+`["']?\s*[:=]\s*`).FindAllStringIndex(string(s), -1) {
+		rests = append(rests, s[match[1]:])
+	}
+	return rests
+}
+
+// texts returns the string, or the list of strings, that s starts with.
+func (s script) texts() []string {
+	code, limit := string(s), 1
+	if strings.HasPrefix(code, "[") {
+		code, limit = string(s.block()), -1
+	} else if at := stringLiteral().FindStringIndex(code); at == nil || at[0] > 0 {
+		return nil
+	}
+	var texts []string
+	for _, match := range stringLiteral().FindAllStringSubmatch(code, limit) {
+		texts = append(texts, match[1])
+	}
+	return texts
+}
+
+// values returns the first value that is written out for a key.
+func (s script) values(key string) []string {
+	for _, rest := range s.after(key) {
+		if texts := rest.texts(); len(texts) > 0 {
+			return texts
+		}
+	}
+	return nil
+}
+
+func (s script) text(key, otherwise string) string { return append(s.values(key), otherwise)[0] }
+
+// block returns s up to the bracket that closes its first one.
+func (s script) block() script {
+	depth := 0
+	for i, c := range []byte(s) {
+		switch c {
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth <= 0 {
+				return s[:i+1]
+			}
+		}
+	}
+	return s
+}
+
+// section returns the object that a key is given, and whether the key is anything but false.
+func (s script) section(key string) (script, bool) {
+	for _, rest := range s.after(key) {
+		if strings.HasPrefix(string(rest), "false") {
+			return "", false
+		} else if strings.HasPrefix(string(rest), "{") {
+			return rest.block(), true
+		}
+	}
+	return "", true
+}
