@@ -24,19 +24,29 @@ func (l *Ledger) obstacle(job *Job, block *notebook.Block) *outcome.Result {
 		return &outcome.Result{Block: block, Status: outcome.Blocked,
 			Reason: fmt.Sprintf("it reads `%s`, which was lost when %s ended the program", name, Place(l.lost[cause.Block]))}
 	}
-	held := &outcome.Result{Block: block, Status: cause.Status, Missing: cause.Missing, Deselected: cause.Deselected}
-	if cause.Status == outcome.Failed {
-		held.Status = outcome.Blocked
-	}
-	held.Reason = fmt.Sprintf("it reads `%s` from %s, which %s", name, Place(cause.Block), pastTense[cause.Status])
-	return held
+	return HeldUp(block, "reads `"+name+"` from", cause)
 }
 
-var pastTense = map[outcome.Status]string{
-	outcome.Failed:     "failed",
-	outcome.Blocked:    "was blocked",
-	outcome.Skipped:    "was not selected",
-	outcome.Unverified: "is unverified",
+// HeldUp returns the result of a block that needs one which did not run to its end. The verb says
+// how it needs it.
+func HeldUp(block *notebook.Block, verb string, cause *outcome.Result) *outcome.Result {
+	held, what := &outcome.Result{Block: block, Status: outcome.Blocked}, "stopped early"
+	switch {
+	case cause.Block.Disabled:
+		held.Status, what = outcome.Skipped, "is disabled in marimo"
+	case cause.Status == outcome.Skipped:
+		held.Status, held.Deselected, what = outcome.Skipped, true, "was not selected"
+	case cause.Status == outcome.Unverified:
+		held.Status, held.Missing, what = outcome.Unverified, cause.Missing, "is unverified"
+	case cause.Status == outcome.Blocked:
+		what = "was blocked"
+	case cause.Status == outcome.Failed:
+		what = "failed"
+	case cause.Error != nil:
+		what = "raised, as it is marked to"
+	}
+	held.Reason = fmt.Sprintf("it %s %s, which %s", verb, Place(cause.Block), what)
+	return held
 }
 
 // missingName finds a name that the block reads and whose latest binder did not run to its end. Of

@@ -15,6 +15,9 @@ import (
 	"nbcheck/internal/run/engine"
 )
 
+// oldestGoForCoverage is the first release with which a page's programs leave counters for its module.
+const oldestGoForCoverage = "go1.22"
+
 // counters is the folder, within a room's exchange folder, to which programs write their coverage.
 const counters = "gocover"
 

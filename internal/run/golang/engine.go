@@ -21,6 +21,18 @@ type backend interface {
 	command(t *target) (sandbox.Command, error)
 }
 
+// target is a program on its way to being run.
+type target struct {
+	*gocode.Program
+	page  *page
+	ready bool
+
+	// Of one that is compiled.
+	name   string
+	binary string // in the cache
+	shown  string // where its page's room sees it
+}
+
 // Engine runs Go blocks.
 type Engine struct {
 	host      *engine.Host
@@ -41,6 +53,8 @@ func New(host *engine.Host) *Engine {
 
 // Prepare starts to build the blocks of every job, together.
 func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
+	e.Close() // a command may run its documents twice
+	clear(e.pages)
 	ctx, e.cancel = context.WithCancel(ctx)
 	e.built = make(chan struct{})
 	work := map[*page][]*notebook.Block{}
@@ -51,7 +65,10 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 		}
 		e.pages[job], work[p] = p, job.Blocks
 	}
-	if e.chooseBackend(); e.backend == nil {
+	if e.chooseBackend(); e.toolchain != nil {
+		e.err = e.toolchain.makeShelves(e.pages)
+	}
+	if e.backend == nil || e.err != nil {
 		close(e.built)
 		return
 	}
@@ -105,11 +122,14 @@ func (e *Engine) build(ctx context.Context, work map[*page][]*notebook.Block) er
 	return nil
 }
 
-// Close stops a build that is still going.
+// Close stops a build that is still going, and tidies the cache.
 func (e *Engine) Close() {
 	if e.cancel != nil {
 		e.cancel()
 		<-e.built
+	}
+	if e.toolchain != nil {
+		e.toolchain.removeShelves()
 	}
 }
 

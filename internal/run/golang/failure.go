@@ -93,7 +93,7 @@ func (t *target) plain(text string) string {
 	if text = gocode.PageNames(text); t.binary == "" {
 		return text
 	}
-	if text = strings.ReplaceAll(text, t.inRoom, "main"); !strings.Contains(text, t.name) {
+	if text = strings.ReplaceAll(text, t.shown, "main"); !strings.Contains(text, t.name) {
 		return text
 	}
 	return programLine().ReplaceAllStringFunc(text, func(place string) string {

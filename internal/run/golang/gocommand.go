@@ -55,10 +55,6 @@ func (c *toolchain) goCommand(ctx context.Context, module *gocode.Module, scratc
 	return strings.TrimSpace(output.String()), nil
 }
 
-// scratch makes a folder for one go command, which the caller removes. It is in the cache so that
-// programs get there by a rename, and no other run can start half of one.
-func (c *toolchain) scratch() (string, error) { return os.MkdirTemp(filepath.Join(c.cache, "tmp"), "") }
-
 const overlayName = "overlay.json"
 
 // overlayFile shows the go command each key as the file that is its value, or hides it if that is empty.

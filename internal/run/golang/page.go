@@ -19,6 +19,7 @@ type page struct {
 	steps   map[*notebook.Block]*gocode.Step
 	targets map[*gocode.Program]*target
 	faults  map[*notebook.Block]*outcome.Result // of the blocks that cannot be built
+	shelf   string                              // the only folder of the cache that its room can read
 }
 
 // verdict returns the result of a block that cannot run, or nil if it can.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -44,7 +43,7 @@ func (r *runner) end(t *target) {
 // finish lets each program return from main, which is when it writes its coverage.
 func (r *runner) finish(ctx context.Context) error {
 	for _, s := range r.sessions {
-		if _, err := s.Ask(ctx, "", io.Discard, io.Discard, r.job.Timeout(r.job.Blocks[0])); err != nil {
+		if _, err := s.Ask(ctx, "", io.Discard, io.Discard, stepper.Allow(r.job.Timeout(r.job.Blocks[0]))); err != nil {
 			return err
 		}
 	}
@@ -62,16 +61,13 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 		return r.blocked(block, "the program that held the variables of "+engine.Place(step.State[lost])+" has ended"), nil
 	}
 
-	deadline := time.Now().Add(r.job.Timeout(block))
+	allowed := stepper.Allow(r.job.Timeout(block))
 	ask := func(part int) (stepper.Answer, string, error) {
 		request, out := "", r.job.Collect(block)
 		if t.Driven {
 			request = fmt.Sprintln(s.Mark, part)
 		}
-		answer, err := s.Ask(ctx, request, out.Stream(outcome.Stdout), out.Stream(outcome.Stderr), max(time.Until(deadline), time.Millisecond))
-		if answer.Limit > 0 {
-			answer.Limit = r.job.Timeout(block)
-		}
+		answer, err := s.Ask(ctx, request, out.Stream(outcome.Stdout), out.Stream(outcome.Stderr), allowed)
 		if answer.Exit != nil {
 			r.end(t)
 		}

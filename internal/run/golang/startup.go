@@ -67,7 +67,7 @@ func (r *runner) starts(ctx context.Context, blocks []*notebook.Block) (bool, er
 		if err != nil {
 			return false, err
 		}
-		answer, err := s.Ask(ctx, fmt.Sprintln(s.Mark, noPart), io.Discard, io.Discard, r.job.Timeout(block))
+		answer, err := s.Ask(ctx, fmt.Sprintln(s.Mark, noPart), io.Discard, io.Discard, stepper.Allow(r.job.Timeout(block)))
 		if r.end(t); err != nil || answer.Exit != nil {
 			return false, err
 		}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"fmt"
+	"go/version"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,12 +20,6 @@ import (
 //go:embed driver/driver.go
 var driverSource string
 
-// How long the cache keeps a program that no run has used, and the scratch files of a killed run.
-const (
-	keepBinaries = 7 * 24 * time.Hour
-	keepScratch  = time.Hour
-)
-
 // toolchain is the backend that compiles. Its folder in nbcheck's cache holds Go's build cache and
 // the programs that were built.
 type toolchain struct {
@@ -32,6 +27,7 @@ type toolchain struct {
 	root             goRoot
 	cacheName, cache string
 	modules          string // the user's module cache
+	shelves          []string
 
 	statements sync.Map // for each module's folder, a function that calls listStatements once
 }
@@ -41,6 +37,9 @@ func newToolchain(host *engine.Host, root goRoot) *toolchain {
 	if root.supplied {
 		// The project can replace this compiler, which therefore must not write what others run.
 		cacheName = fmt.Sprintf("go-%.8x", sha256.Sum256([]byte(root.dir)))
+	}
+	if host.Coverage != nil && version.Compare(root.version, oldestGoForCoverage) < 0 {
+		host.Say("Go's lines are not measured: that needs %s or later, and this is %s", oldestGoForCoverage, root.version)
 	}
 	host.Box.AllowRead(root.dir)
 	return &toolchain{host: host, root: root, cacheName: cacheName, cache: host.Box.Cache(cacheName), modules: moduleCache()}
@@ -125,38 +124,10 @@ func (c *toolchain) lacksImports(t *target, module *gocode.Module) (lacks bool) 
 	return lacks
 }
 
-// prepareCache makes what a build needs, and removes the programs that are no longer used.
-func (c *toolchain) prepareCache() error {
-	if _, err := os.Stat(filepath.Join(c.cache, "build")); err != nil {
-		c.host.Say("compiling Go's standard library for the first time")
-	}
-	if err := writeFiles(c.cache, map[string]string{"config/go/telemetry/mode": "off"}); err != nil {
-		return err
-	}
-	for dir, keep := range map[string]time.Duration{"bin": keepBinaries, "tmp": keepScratch} {
-		dir = filepath.Join(c.cache, dir)
-		if err := os.MkdirAll(dir, 0o755); err != nil {
-			return err
-		}
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keep {
-				_ = os.RemoveAll(filepath.Join(dir, entry.Name())) // another run may have been first
-			}
-		}
-	}
-	return nil
-}
-
-// command copies the program into its page's room, which cannot read the cache.
 func (c *toolchain) command(t *target) (sandbox.Command, error) {
-	binary, err := os.Open(t.binary)
-	if err != nil {
-		return sandbox.Command{}, err
-	}
-	defer binary.Close()
-	var command sandbox.Command
-	if command.Path, err = t.handOver("main"+executableSuffix(), binary); err != nil || c.host.Coverage == nil || c.moduleOf(t) == nil {
+	err := t.shelve()
+	command := sandbox.Command{Path: t.shown}
+	if err != nil || c.host.Coverage == nil || c.moduleOf(t) == nil {
 		return command, err
 	}
 	outside, inside := t.page.job.Room.Exchange()

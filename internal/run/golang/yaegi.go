@@ -2,12 +2,14 @@ package golang
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"nbcheck/internal/names/gocode"
@@ -84,6 +86,8 @@ func (yaegi) command(t *target) (sandbox.Command, error) {
 	if err != nil {
 		return sandbox.Command{}, err
 	}
-	path, err := t.handOver("main.go", strings.NewReader(t.Source.Value))
-	return sandbox.Command{Path: self, Args: []string{interpreter.Role, path}}, err
+	outside, inside := t.page.job.Room.Exchange()
+	name := rand.Text() + ".go" // which no earlier block can have put a link at
+	command := sandbox.Command{Path: self, Args: []string{interpreter.Role, filepath.Join(inside, name)}}
+	return command, os.WriteFile(filepath.Join(outside, name), []byte(t.Source.Value), 0o644)
 }

@@ -1,7 +1,6 @@
 package marimo
 
 import (
-	"fmt"
 	"slices"
 
 	"nbcheck/internal/notebook"
@@ -29,13 +28,12 @@ type node struct {
 
 func newGraph(job *engine.Job) *graph {
 	g := &graph{job: job}
-	wanted, ids := job.Blocks, cellIDs(job.Doc.Blocks)
-	for i, block := range job.Doc.Blocks {
-		n := &node{block: block, id: ids[i], wanted: len(wanted) > 0 && wanted[0] == block}
-		if n.halted = !n.wanted; n.wanted {
-			wanted = wanted[1:]
-		}
-		g.cells = append(g.cells, n)
+	for i, id := range cellIDs(job.Doc.Blocks) {
+		g.cells = append(g.cells, &node{block: job.Doc.Blocks[i], id: id, halted: true})
+	}
+	for _, block := range job.Blocks {
+		n := g.cells[job.Index(block)]
+		n.wanted, n.halted = true, false
 	}
 	return g
 }
@@ -160,28 +158,8 @@ func (g *graph) finishRun() {
 func (g *graph) finishRest() {
 	obstacles := map[*node]*node{}
 	for _, n := range g.cells {
-		cause := n.obstacle(obstacles)
-		if !n.wanted || n.result != nil || cause == nil {
-			continue
+		if cause := n.obstacle(obstacles); n.wanted && n.result == nil && cause != nil {
+			g.job.Finish(engine.HeldUp(n.block, "depends on", g.job.Result(cause.block)))
 		}
-		held := g.job.Result(cause.block)
-		result := &outcome.Result{Block: n.block, Status: outcome.Blocked}
-		what := "stopped early"
-		switch {
-		case cause.block.Disabled:
-			result.Status, what = outcome.Skipped, "is disabled in marimo"
-		case held.Status == outcome.Skipped:
-			result.Status, result.Deselected, what = outcome.Skipped, true, "was not selected"
-		case held.Status == outcome.Unverified:
-			result.Status, result.Missing, what = outcome.Unverified, held.Missing, "is unverified"
-		case held.Status == outcome.Blocked:
-			what = "was blocked"
-		case held.Status == outcome.Failed:
-			what = "failed"
-		case held.Error != nil:
-			what = "raised, as it is marked to"
-		}
-		result.Reason = fmt.Sprintf("it depends on %s, which %s", engine.Place(cause.block), what)
-		g.job.Finish(result)
 	}
 }

@@ -3,13 +3,13 @@ package pyhost
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"syscall"
 	"time"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
 )
 
@@ -82,7 +82,7 @@ func (c *Child) Watch(ctx context.Context, result *outcome.Result, limit time.Du
 			// IPython passes the signal on to a !command, which has not failed by itself.
 			fatal.At, result.Findings = result.Findings[last].Location, result.Findings[:last]
 		}
-		fatal.Text = fmt.Sprintf("timed out after %s; speed it up, or allow more with --timeout", limit)
+		fatal.Text = engine.TimedOut(limit)
 		if stopped && c.OutlivesTimeout {
 			result.Error = fatal
 			return ctx.Err()

@@ -2,7 +2,6 @@ package pypage
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"nbcheck/internal/notebook"
@@ -182,15 +181,4 @@ func (e *example) mismatch(block *notebook.Block, did report) outcome.Mismatch {
 func readsAsInput(output string) bool {
 	examples := python.Examples(">>> _\n" + output)
 	return len(examples) > 1 || examples[0].Output != output
-}
-
-// printed joins what was written to some streams.
-func printed(writes []write, streams ...string) string {
-	var text strings.Builder
-	for _, w := range writes {
-		if slices.Contains(streams, w.Stream) {
-			text.WriteString(w.Text)
-		}
-	}
-	return text.String()
 }

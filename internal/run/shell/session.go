@@ -12,7 +12,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
@@ -74,7 +73,7 @@ func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\'
 
 // run runs a script, and returns its error if it fails. With no stderr, that goes to stdout, as on
 // a terminal.
-func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr io.Writer, limit time.Duration) (*outcome.Error, error) {
+func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr io.Writer, allowed stepper.Allowance) (*outcome.Error, error) {
 	s.scripts++
 	name := strconv.Itoa(s.scripts)
 	if err := s.exchange.WriteFile(filepath.Join(s.dir, name), []byte(script.Value+"\n"), 0o644); err != nil {
@@ -99,7 +98,7 @@ func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr i
 	request += fmt.Sprintf("{ __nbcheck_begin && :; } 2>/dev/null\n. %s </dev/null %s\n{ __nbcheck_end %s $?; } 2>/dev/null\n",
 		quote(s.inside+"/"+name), redirect, s.process.Mark)
 
-	answer, err := s.process.Ask(ctx, request, stdout, stderr, limit)
+	answer, err := s.process.Ask(ctx, request, stdout, stderr, allowed)
 	if err != nil {
 		return nil, err
 	}

@@ -2,20 +2,17 @@
 package shell
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang"
 	"nbcheck/internal/run/pyhost"
-	"nbcheck/internal/run/stepper"
 )
 
 // Engine runs shell blocks.
@@ -89,52 +86,6 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 			return err
 		}
 		job.Finish(result)
-	}
-	return nil
-}
-
-func (s *session) runScript(ctx context.Context, result *outcome.Result) (err error) {
-	block := result.Block
-	out := s.job.Collect(block)
-	result.Error, err = s.run(ctx, block.Code, out.Stream(outcome.Stdout), out.Stream(outcome.Stderr), s.job.Timeout(block))
-	result.Outputs = s.outputs(out)
-	return err
-}
-
-func (s *session) outputs(out *engine.Collector) []outcome.Output {
-	outputs := out.Outputs()
-	for i := range outputs {
-		outputs[i].Text = s.plain(outputs[i].Text)
-	}
-	return outputs
-}
-
-func (s *session) runTranscript(ctx context.Context, t transcript, result *outcome.Result) error {
-	block, markers := result.Block, result.Block.Markers
-	result.Compared = !markers.IgnoreOutput && t.showsOutput()
-	deadline := time.Now().Add(s.job.Timeout(block))
-	for i, e := range t.exchanges {
-		out := s.job.Collect(block)
-		failure, err := s.run(ctx, e.command, out.Stream(outcome.Stdout), nil, max(time.Until(deadline), time.Millisecond))
-		if err != nil {
-			return err
-		}
-		outputs := s.outputs(out)
-		result.Outputs = append(result.Outputs, outputs...)
-		printed := outcome.Printed(outputs, outcome.Stdout)
-		if failure != nil && (failure.Fatal || markers.Raises || !t.showsFailure(i, printed)) {
-			result.Error = cmp.Or(result.Error, failure)
-			if failure.Fatal || !markers.Raises && !markers.MayRaise {
-				if !time.Now().Before(deadline) {
-					failure.Text = stepper.TimedOut(s.job.Timeout(block))
-				}
-				result.Error, result.Mismatches = failure, nil
-				return nil
-			}
-		}
-		if result.Compared {
-			result.Mismatches = append(result.Mismatches, t.compare(e, printed)...)
-		}
 	}
 	return nil
 }

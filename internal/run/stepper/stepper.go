@@ -8,12 +8,12 @@ package stepper
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"io"
 	"os"
 	"time"
 
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
 )
 
@@ -37,6 +37,15 @@ type Answer struct {
 
 	Stdout, Stderr string // the last of what it printed
 }
+
+// Allowance is the time that one block has for all of its requests.
+type Allowance struct {
+	limit    time.Duration
+	deadline time.Time
+}
+
+// Allow starts the clock.
+func Allow(limit time.Duration) Allowance { return Allowance{limit, time.Now().Add(limit)} }
 
 // Start starts a command, whose streams it takes over.
 func Start(room *sandbox.Room, command sandbox.Command) (*Process, error) {
@@ -62,14 +71,14 @@ func Start(room *sandbox.Room, command sandbox.Command) (*Process, error) {
 
 // Ask sends a request and copies what the process prints until it answers, ends or runs out of
 // time. An empty request closes its input, and so waits for its end.
-func (p *Process) Ask(ctx context.Context, request string, stdout, stderr io.Writer, limit time.Duration) (Answer, error) {
+func (p *Process) Ask(ctx context.Context, request string, stdout, stderr io.Writer, allowed Allowance) (Answer, error) {
 	replied, flushed := p.stdout.attach(stdout), p.stderr.attach(stderr)
 	if request == "" {
 		p.stdin.Close()
 	} else {
 		_, _ = io.WriteString(p.stdin, request) // fails only if the process is gone, which is seen below
 	}
-	timer := time.NewTimer(limit)
+	timer := time.NewTimer(time.Until(allowed.deadline))
 	defer timer.Stop()
 
 	var answer Answer
@@ -80,7 +89,7 @@ func (p *Process) Ask(ctx context.Context, request string, stdout, stderr io.Wri
 		case <-flushed:
 			flushed = nil
 		case <-timer.C:
-			answer.Limit = limit
+			answer.Limit = allowed.limit
 			p.child.Kill()
 		case <-ctx.Done():
 			p.Kill()
@@ -108,14 +117,9 @@ func (p *Process) Kill() {
 func (a Answer) Fatal() *outcome.Error {
 	switch {
 	case a.Limit > 0:
-		return &outcome.Error{Fatal: true, Text: TimedOut(a.Limit)}
+		return &outcome.Error{Fatal: true, Text: engine.TimedOut(a.Limit)}
 	case a.Exit != nil && (a.Exit.Signal != 0 || a.Exit.Limit != ""):
 		return &outcome.Error{Fatal: true, Text: "the program " + a.Exit.String()}
 	}
 	return nil
-}
-
-// TimedOut says that a block ran out of time.
-func TimedOut(limit time.Duration) string {
-	return fmt.Sprintf("timed out after %s; allow more with --timeout", limit)
 }

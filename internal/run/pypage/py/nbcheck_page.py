@@ -1,4 +1,4 @@
-"""Runs a Markdown page's Python as the interpreter's __main__. pypage.go has the requests' shape."""
+"""Runs a Markdown page's Python as the interpreter's __main__. protocol.go has the requests' shape."""
 
 from __future__ import annotations
 import __future__

@@ -1,0 +1,78 @@
+package golang
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	"nbcheck/internal/run/engine"
+)
+
+// The cache is shared by all of the user's projects, so a page's room is shown only its shelf: a
+// folder of links to its own programs. Copies in the room would fail where TMPDIR is mounted noexec.
+
+// How long the cache keeps a program that no run has used, and the scratch files of a killed run.
+const (
+	keepBinaries = 7 * 24 * time.Hour
+	keepScratch  = time.Hour
+)
+
+// prepareCache makes what a build needs, and removes the programs that are no longer used.
+func (c *toolchain) prepareCache() error {
+	if _, err := os.Stat(filepath.Join(c.cache, "build")); err != nil {
+		c.host.Say("compiling Go's standard library for the first time")
+	}
+	if err := writeFiles(c.cache, map[string]string{"config/go/telemetry/mode": "off"}); err != nil {
+		return err
+	}
+	for dir, keep := range map[string]time.Duration{"bin": keepBinaries, "tmp": keepScratch} {
+		dir = filepath.Join(c.cache, dir)
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keep {
+				_ = os.RemoveAll(filepath.Join(dir, entry.Name())) // another run may have been first
+			}
+		}
+	}
+	return nil
+}
+
+// scratch makes a folder for one go command, which the caller removes. It is in the cache so that
+// programs get there by a rename, and no other run can start half of one.
+func (c *toolchain) scratch() (string, error) { return os.MkdirTemp(filepath.Join(c.cache, "tmp"), "") }
+
+func (c *toolchain) makeShelves(pages map[*engine.Job]*page) (err error) {
+	programs := filepath.Join(c.cache, "bin")
+	if err := os.MkdirAll(programs, 0o755); err != nil {
+		return err
+	}
+	for job, p := range pages {
+		if p.shelf, err = os.MkdirTemp(programs, "shelf"); err != nil {
+			return err
+		}
+		job.Reads, c.shelves = []string{p.shelf}, append(c.shelves, p.shelf)
+	}
+	return nil
+}
+
+func (c *toolchain) removeShelves() {
+	for _, shelf := range c.shelves {
+		_ = os.RemoveAll(shelf) // what is left goes with the unused programs
+	}
+}
+
+// shelve puts a program where its page's room can read it.
+func (t *target) shelve() error {
+	if t.shown != "" {
+		return nil
+	}
+	dir, err := os.MkdirTemp(t.page.shelf, "")
+	if err != nil {
+		return err
+	}
+	t.shown = filepath.Join(dir, "main"+executableSuffix())
+	return os.Link(t.binary, t.shown)
+}

@@ -1,0 +1,53 @@
+package shell
+
+import (
+	"cmp"
+	"context"
+
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/stepper"
+)
+
+func (s *session) runScript(ctx context.Context, result *outcome.Result) (err error) {
+	block := result.Block
+	out := s.job.Collect(block)
+	result.Error, err = s.run(ctx, block.Code, out.Stream(outcome.Stdout), out.Stream(outcome.Stderr), stepper.Allow(s.job.Timeout(block)))
+	result.Outputs = s.outputs(out)
+	return err
+}
+
+func (s *session) outputs(out *engine.Collector) []outcome.Output {
+	outputs := out.Outputs()
+	for i := range outputs {
+		outputs[i].Text = s.plain(outputs[i].Text)
+	}
+	return outputs
+}
+
+func (s *session) runTranscript(ctx context.Context, t transcript, result *outcome.Result) error {
+	block, markers := result.Block, result.Block.Markers
+	result.Compared = !markers.IgnoreOutput && t.showsOutput()
+	allowed := stepper.Allow(s.job.Timeout(block))
+	for i, e := range t.exchanges {
+		out := s.job.Collect(block)
+		failure, err := s.run(ctx, e.command, out.Stream(outcome.Stdout), nil, allowed)
+		if err != nil {
+			return err
+		}
+		outputs := s.outputs(out)
+		result.Outputs = append(result.Outputs, outputs...)
+		printed := outcome.Printed(outputs, outcome.Stdout)
+		if failure != nil && (failure.Fatal || markers.Raises || !t.showsFailure(i, printed)) {
+			result.Error = cmp.Or(result.Error, failure)
+			if failure.Fatal || !markers.Raises && !markers.MayRaise {
+				result.Error, result.Mismatches = failure, nil
+				return nil
+			}
+		}
+		if result.Compared {
+			result.Mismatches = append(result.Mismatches, t.compare(e, printed)...)
+		}
+	}
+	return nil
+}
