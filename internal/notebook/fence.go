@@ -17,16 +17,16 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 	if in.directive == "code-cell" {
 		in.language = cmp.Or(in.language, string(p.Language))
 	}
+	language := p.languageNamed(in.language)
+	if language == "" && p.Format != MarimoMarkdown {
+		p.reportOtherLanguage(in, opening)
+		return nil
+	}
 	block := &Block{
-		Code: fence.Code, Start: opening, Language: p.languageNamed(in.language), Written: in.language,
+		Code: fence.Code, Start: opening, Language: language, Written: in.language,
 		IPython: in.executable || strings.HasPrefix(in.language, "ipython"), Markers: markers,
 	}
-	if p.Format == MarimoMarkdown {
-		if !p.readMarimoFence(block, in) {
-			return nil
-		}
-	} else if block.Language == "" {
-		p.reportOtherLanguage(in, opening)
+	if p.Format == MarimoMarkdown && !p.readMarimoFence(block, in) {
 		return nil
 	}
 	if in.directive != "" {
