@@ -1,13 +1,17 @@
 package names
 
-import "nbcheck/internal/python"
+import (
+	"cmp"
+
+	"nbcheck/internal/python"
+)
 
 // contextOf climbs from a use to the top of its unit.
 func (u *unit) contextOf(use *python.Use) context {
 	at := u.climb(use.Node, u.Body)
 	outer := u.setting.context
 	at.traits |= outer.traits
-	at.loopEnd = max(at.loopEnd, outer.loopEnd)
+	at.loop = cmp.Or(outer.loop, at.loop)
 	for scope := use.Scope; scope.Kind != python.ModuleScope; scope = scope.Parent {
 		if !isDeferred(u.Module, scope) {
 			continue
@@ -67,20 +71,22 @@ func (u *unit) climb(n, top *python.Node) context {
 		case python.For, python.While:
 			if n.Kind == python.Block || n.Kind == python.Else || parent.Kind == python.While {
 				if at.is(conditional) {
-					at.loopEnd = parent.End + int32(u.setting.offset)
+					at.loop = u.extentOf(parent)
 				}
 				at.traits |= conditional
 			}
 		case python.Comprehension, python.Generator:
-			at.loopEnd = parent.End + int32(u.setting.offset)
-			at.traits |= conditional
+			if !isFirstIterable(inner, n) {
+				at.loop = u.extentOf(parent)
+				at.traits |= conditional
+			}
 		case python.Try:
 			if at.traits |= conditional; n == parent.First && sheltered {
-				at.traits |= u.handlers(parent, inner)
+				at.traits |= u.shelterOfTry(parent, inner)
 			}
 		case python.With:
 			if n.Kind == python.Block && sheltered {
-				at.traits |= u.managers(parent)
+				at.traits |= u.shelter(parent, func() traits { return u.managers(parent) })
 			}
 		case python.FunctionDef:
 			sheltered = sheltered && n.Kind != python.Block
@@ -95,6 +101,15 @@ func (u *unit) climb(n, top *python.Node) context {
 	return at
 }
 
+func (u *unit) extentOf(n *python.Node) extent {
+	return extent{n.Start + int32(u.setting.offset), n.End + int32(u.setting.offset)}
+}
+
+// isFirstIterable reports whether a child of a comprehension's part is what is evaluated before it starts.
+func isFirstIterable(child, part *python.Node) bool {
+	return part.Kind == python.Clause && child == part.First.Next && part == part.Parent.Child(python.Clause)
+}
+
 // annotatesLocal reports whether an annotation is that of a variable in a function.
 func annotatesLocal(n *python.Node) bool {
 	if n.Parent.Kind != python.AnnAssign {
@@ -104,67 +119,4 @@ func annotatesLocal(n *python.Node) bool {
 		n = n.Parent
 	}
 	return n != nil && n.Kind == python.FunctionDef
-}
-
-// handlers says what a try does about an error in one of its statements.
-func (u *unit) handlers(try, statement *python.Node) traits {
-	var all traits
-	for handler := try.First.Next; handler != nil && handler.Kind == python.Handler; handler = handler.Next {
-		caught := swallowed | optional
-		if handler.First.Kind != python.Block {
-			caught = u.catches(handler.First)
-		}
-		if !expectsFailure(handler, statement) {
-			caught &^= swallowed
-		}
-		all |= caught
-	}
-	return all
-}
-
-// expectsFailure tells a handler of every exception that tries a statement out from one that guards
-// a stretch of work, where it would hide a NameError that nobody meant.
-func expectsFailure(handler, statement *python.Node) bool {
-	body, first := handler.Last(), statement.Parent.First == statement
-	named := handler.First != body && handler.First.Next != body
-	switch {
-	case body.Last().Kind == python.Raise:
-		return false
-	case body.First.Kind == python.Pass:
-		return true
-	}
-	return first && statement.Child(python.Block) == nil && (!named || statement.Next == nil)
-}
-
-// managers knows contextlib's suppress, pytest's raises and unittest's assertRaises.
-func (u *unit) managers(with *python.Node) traits {
-	var all traits
-	for item := with.First; item.Kind == python.WithItem; item = item.Next {
-		if call := item.First; call.Kind == python.Call {
-			switch callee(u.Module, call) {
-			case "suppress", "raises", "assertRaises", "assertRaisesRegex":
-				all |= u.catches(call) | conditional
-			}
-		}
-	}
-	return all
-}
-
-// catches says what it means to catch an exception type, or those that a tuple or call lists.
-func (u *unit) catches(types *python.Node) traits {
-	var all traits
-	if types.Kind == python.Tuple || types.Kind == python.Call {
-		for item := range types.Children() {
-			all |= u.catches(item)
-		}
-	}
-	switch lastWord(u.Module, types) {
-	case "NameError", "UnboundLocalError":
-		return handled
-	case "Exception", "BaseException":
-		return swallowed | optional
-	case "ImportError", "ModuleNotFoundError", "AttributeError":
-		return optional
-	}
-	return all
 }

@@ -48,10 +48,15 @@ type event struct {
 // context is the circumstances of an event.
 type context struct {
 	traits traits
-	// loopEnd is the end of the outermost loop that may pass over the event on one turn and come
-	// back to it on the next, or 0.
-	loopEnd int32
+	// loop is the outermost one that may pass over the event on one turn and come back to it on the
+	// next, if any.
+	loop extent
 }
+
+// extent is a range of bytes in a block.
+type extent struct{ start, end int32 }
+
+func (e extent) holds(offset int32) bool { return e.start <= offset && offset < e.end }
 
 type traits uint16
 

@@ -5,10 +5,10 @@ import "nbcheck/internal/python"
 // local is the state of a variable of a function or class, as its body is read from top to bottom.
 type local struct {
 	presence
-	shared  bool        // an inner scope binds it too, at a time that cannot be known
-	lost    eventKind   // unbind or uncatch, if that is how it last lost its value
-	early   *python.Use // the first read that finds no value
-	loopEnd int32       // of that read
+	shared bool        // an inner scope binds it too, at a time that cannot be known
+	lost   eventKind   // unbind or uncatch, if that is how it last lost its value
+	early  *python.Use // the first read that finds no value
+	loop   extent      // of that read
 }
 
 // local follows a use of a name that is no global.
@@ -27,7 +27,7 @@ func (u *unit) local(use *python.Use) {
 	}
 	var at context
 	switch {
-	case kind == bind && state.early != nil && use.Node.Start+int32(u.setting.offset) < state.loopEnd:
+	case kind == bind && state.early != nil && state.loop.holds(u.extentOf(use.Node).start):
 		state.early = nil // an earlier turn of the loop may have bound it
 	case kind == unbind:
 		at = u.climb(use.Node, use.Scope.Node)
@@ -43,13 +43,13 @@ func (u *unit) readsNothing(use *python.Use, state *local) {
 	case python.ClassScope:
 		// A class body falls back on the globals, which is how `x = x` works there.
 		at := u.contextOf(use)
-		if at.loopEnd == 0 && !at.is(annotation) && use.Action == python.Read && !isClassAttribute(use.Symbol.Name) {
+		if at.loop == (extent{}) && !at.is(annotation) && use.Action == python.Read && !isClassAttribute(use.Symbol.Name) {
 			u.emit(read, use.Node, at, use.Symbol.Name, "")
 		}
 	case python.FunctionScope:
 		at := u.climb(use.Node, use.Scope.Node)
 		if state.early == nil && !at.is(handled|swallowed|annotation) && !u.setting.is(handled) {
-			state.early, state.loopEnd = use, at.loopEnd
+			state.early, state.loop = use, at.loop
 		}
 	}
 }

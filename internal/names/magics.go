@@ -199,15 +199,23 @@ func (m magic) timeit() {
 	m.python(statement, python.Fragment)
 	m.python(m.body, python.Fragment)
 	inside := m.events[first:]
-	local := map[string]bool{}
+	assigned := map[string]bool{} // it lists the function's variables, and says which have a value yet
 	declares := strings.Contains(statement.text, "global ") || strings.Contains(m.body.text, "global ")
 	for _, e := range inside {
-		if (e.kind == bind || e.kind == catch) && !declares {
-			local[e.name] = true
+		if (e.kind == bind || e.kind == update || e.kind == catch) && !declares {
+			assigned[e.name] = false
 		}
 	}
 	for i := range inside {
-		if e := &inside[i]; e.kind <= uncatch && local[e.name] {
+		e := &inside[i]
+		hasValue, local := assigned[e.name]
+		if e.kind > uncatch || !local {
+			continue
+		}
+		assigned[e.name] = true
+		if e.kind == read && !hasValue && !e.is(deferred|conditional|annotation|handled) {
+			e.kind, e.detail = unboundLocal, "is read before the timed code assigns it, which makes it local under %timeit; use another name"
+		} else {
 			e.kind, e.detail = nearMiss, "is bound only under %timeit, which keeps no names; use %time"
 		}
 	}

@@ -46,6 +46,7 @@ type namespace struct {
 	resets    int
 	lastReset site
 	misses    []miss
+	calls     int // how many are being followed, one within another
 }
 
 func (ns *namespace) variable(name string) *variable {
@@ -150,8 +151,16 @@ func (ns *namespace) read(at, call site) {
 	}
 }
 
+// maxCallDepth is Python's own limit on recursion.
+const maxCallDepth = 1000
+
 // call follows a function's first call; later ones can only find more names bound.
 func (ns *namespace) call(function *variable, call site) {
+	if ns.calls == maxCallDepth {
+		return
+	}
+	ns.calls++
+	defer func() { ns.calls-- }()
 	body := function.body
 	function.body = nil
 	for i := range body {
@@ -207,7 +216,7 @@ func (ns *namespace) finish() {
 			ns.onlyUpdated(m.site)
 		case m.later.cell == nil:
 			ns.unbound(m.site, m.lost)
-		case m.later.cell == m.cell && m.later.start < m.loopEnd:
+		case m.later.cell == m.cell && m.loop.holds(m.later.start):
 		case m.is(annotation) && !ns.evaluatesAnnotations():
 		case m.lost.cell != nil && m.lost.kind != nearMiss:
 			ns.unbound(m.site, m.lost)

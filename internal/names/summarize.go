@@ -107,8 +107,9 @@ type setting struct {
 type unit struct {
 	*summarizer
 	*python.Module
-	setting setting
-	states  []local // by the symbols' index
+	setting  setting
+	states   []local // by the symbols' index
+	shelters map[*python.Node]traits
 }
 
 func (s *summarizer) code(code string, in setting) {
