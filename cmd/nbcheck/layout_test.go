@@ -11,7 +11,7 @@ import (
 // subpackages.
 var layers = []string{
 	"cli", "report", "snapshot", "coverage", "run", "compare", "outcome", "sandbox", "links", "bilingual", "names",
-	"project", "site", "notebook", "python", "accepted", "config", "source", "disk", "diag", "testenv",
+	"project", "site", "notebook", "python", "accepted", "config", "source", "disk", "slab", "diag", "testenv",
 }
 
 // layer returns the rank of an internal package; cmd is above them all.

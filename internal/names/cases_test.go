@@ -168,6 +168,7 @@ func TestExamples(t *testing.T) {
 	for name, document := range map[string]func(example) (string, string){
 		"static.txtar":   func(e example) (string, string) { return "example.ipynb", ipynb(e.cells()) },
 		"marimo.txtar":   func(e example) (string, string) { return "example.py", marimoFile(e.cells()) },
+		"quarto.txtar":   func(e example) (string, string) { return "example.qmd", e.text },
 		"markdown.txtar": func(e example) (string, string) { return "example.md", e.text },
 	} {
 		root, examples := readExamples(t, name)

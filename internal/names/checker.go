@@ -47,6 +47,7 @@ type document struct {
 	reporter
 	work    *workspace
 	imports importChecker
+	hasR    *bool // nil until asked
 }
 
 // Check reports syntax errors and every rule on names, in Python blocks and transcripts.
@@ -78,7 +79,7 @@ func isPython(block *notebook.Block) bool {
 func (d *document) read(block *notebook.Block) *cell {
 	markers := &block.Markers
 	excused := markers.Skip || markers.Raises || markers.MayRaise || d.Settings.Skip != ""
-	c := d.work.cells.next()
+	c := d.work.cells.Next()
 	*c = cell{Block: block, summary: d.work.block(block), silent: excused || markers.Fragment}
 	switch {
 	case markers.MayRaise && !markers.Raises:
@@ -92,39 +93,4 @@ func (d *document) read(block *notebook.Block) *cell {
 	c.events = d.imports.expand(c.events)
 	d.imports.add(c)
 	return c
-}
-
-// Uses returns the global names that a block binds, and those that it needs from earlier blocks,
-// even if only in a function that it defines. Of a block that does not parse, it guesses.
-func Uses(block *notebook.Block) (binds, reads []string) {
-	s := newWorkspace()
-	defer s.release()
-	events := s.block(block).events
-	bound, sure, seen := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	need := func(name string) {
-		if !sure[name] && !seen[name] {
-			seen[name], reads = true, append(reads, name)
-		}
-	}
-	for _, e := range events {
-		switch e.kind {
-		case read:
-			if !e.is(deferred | unevaluated) {
-				need(e.name)
-			}
-		case bind, update, maybeBind:
-			if !bound[e.name] {
-				bound[e.name], binds = true, append(binds, e.name)
-			}
-			sure[e.name] = sure[e.name] || e.kind == bind && !e.is(deferred|conditional)
-		case catch:
-			sure[e.name] = true
-		}
-	}
-	for _, e := range events {
-		if e.kind == read && e.is(deferred) && !e.is(unevaluated) {
-			need(e.name)
-		}
-	}
-	return binds, reads
 }

@@ -36,9 +36,3 @@ func (s *summarizer) guess(code string, in setting, reason string) {
 
 // isPython is false for the text of a magic that nbcheck does not know.
 func (in setting) isPython() bool { return in.mode != 0 }
-
-// mark adds an event at the start of a setting.
-func (s *summarizer) mark(kind eventKind, in setting, name, detail string) {
-	start := int32(in.offset)
-	s.events = append(s.events, event{kind: kind, context: in.context, start: start, end: start, name: name, detail: detail})
-}

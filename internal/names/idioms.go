@@ -148,7 +148,7 @@ func (u *unit) shellIdiom(method *python.Node, at context) {
 	switch u.Text(method.Last()) {
 	case "run_line_magic", "run_cell_magic", "magic":
 		if line, ok := u.PlainString(method.Next); ok {
-			if name, _, _ := strings.Cut(strings.TrimLeft(line, "%"), " "); inertMagics(name) || name == "load_ext" || name == "reload_ext" {
+			if name, _, _ := strings.Cut(strings.TrimLeft(line, "%"), " "); inertMagics(name) || name == "config" || name == "load_ext" || name == "reload_ext" {
 				return
 			}
 		}

@@ -2,7 +2,6 @@ package names
 
 import (
 	"strings"
-	"sync"
 
 	"nbcheck/internal/python"
 )
@@ -13,28 +12,15 @@ const maxMagicNesting = 16
 // inertMagics neither bind names nor fail on one that is unbound. A $name in their line, as in a
 // !command, is left as it is when there is no such variable.
 var inertMagics = wordSet(`HTML SVG autoawait autocall automagic autoreload autosave bookmark cat
-	clear cls code_wrap colors conda config connect_info copy cp ddir dhist dirs doctest_mode echo env gui hist history
+	clear cls code_wrap colors conda connect_info copy cp ddir dhist dirs doctest_mode echo env gui hist history
 	html javascript js killbgscripts latex ldir less lf lk ll logoff logon logstart logstate logstop ls lsmagic
 	lx magic mamba man markdown matplotlib md md-sandbox micromamba mkdir more mv notebook page pastebin pdb pdef pdoc pfile pinfo
 	pinfo2 pip pprint precision psearch psource pwd pycat qtconsole quickref rehashx ren reset_selective rm
 	rmdir save set_env subshell svg tb unalias unload_ext uv who who_ls whos xmode`)
 
 // activeMagics are the other line magics that IPython has.
-var activeMagics = wordSet(`aimport alias alias_magic cd cpaste debug ed edit load load_ext loadpy macro paste popd prun
+var activeMagics = wordSet(`aimport alias alias_magic cd config cpaste debug ed edit load load_ext loadpy macro paste popd prun
 	pushd pylab recall reload_ext rep rerun reset run sc store sx system time timeit xdel`)
-
-// wordSet returns a test for the words in a list.
-func wordSet(list string) func(string) bool {
-	set := sync.OnceValue(func() map[string]bool {
-		words := strings.Fields(list)
-		set := make(map[string]bool, len(words))
-		for _, word := range words {
-			set[word] = true
-		}
-		return set
-	})
-	return func(word string) bool { return set()[word] }
-}
 
 // magic is one use of a line or cell magic.
 type magic struct {
@@ -112,6 +98,8 @@ func (m magic) apply() {
 		_, rest := m.line.cutOptions("a")
 		path, _ := rest.cutWord()
 		m.mark(writeFile, m.in, "", path.text)
+	case "config":
+		m.config()
 	case "store":
 		m.store()
 	case "run":
@@ -232,6 +220,13 @@ func (m magic) script() {
 		case i+1 < len(words):
 			m.onName(bind, words[i+1])
 		}
+	}
+}
+
+// config evaluates the value in `Class.option = value`, once any $name in it has been filled in.
+func (m magic) config() {
+	if option, value, assigns := strings.Cut(m.line.text, "="); assigns && !strings.Contains(value, "$") {
+		m.python(m.line.from(len(option)+1).trimmed(), 0)
 	}
 }
 

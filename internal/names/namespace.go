@@ -52,7 +52,7 @@ type namespace struct {
 func (ns *namespace) variable(name string) *variable {
 	v := ns.work.variables[name]
 	if v == nil {
-		v = ns.work.values.next()
+		v = ns.work.values.Next()
 		ns.work.variables[name] = v
 	}
 	if v.resets != ns.resets {

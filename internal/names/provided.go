@@ -1,8 +1,10 @@
 package names
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"nbcheck/internal/notebook"
 )
@@ -45,8 +47,36 @@ func (d *document) provides(block *notebook.Block, name string) bool {
 	case name == "__file__":
 		// A notebook has none. A percent script is also a script, and a fence may show one.
 		return d.Format != notebook.Jupyter
+	case name == "ojs_define":
+		return d.isQuarto()
+	case name == "r":
+		return d.isQuarto() && d.runsR()
 	case name == "__builtin__" && d.Format != notebook.Markdown:
 		return true
 	}
 	return block.IPython && (isKernelName(name) || isHistoryName(name))
+}
+
+func (d *document) isQuarto() bool { return strings.EqualFold(filepath.Ext(d.Path), ".qmd") }
+
+// runsR reports whether a page has an R cell. Quarto then runs its Python through reticulate, which
+// offers R's variables as `r`.
+func (d *document) runsR() bool {
+	if d.hasR == nil {
+		d.hasR = new(strings.Contains(d.File.Value, "```{r"))
+	}
+	return *d.hasR
+}
+
+// wordSet returns a test for the words in a list.
+func wordSet(list string) func(string) bool {
+	set := sync.OnceValue(func() map[string]bool {
+		words := strings.Fields(list)
+		set := make(map[string]bool, len(words))
+		for _, word := range words {
+			set[word] = true
+		}
+		return set
+	})
+	return func(word string) bool { return set()[word] }
 }

@@ -241,3 +241,9 @@ func (u *unit) opaque(use *python.Use) {
 	}
 	u.escape(u.Text(n), n.Kind == python.CellMagic, in)
 }
+
+// mark adds an event at the start of a setting.
+func (s *summarizer) mark(kind eventKind, in setting, name, detail string) {
+	start := int32(in.offset)
+	s.events = append(s.events, event{kind: kind, context: in.context, start: start, end: start, name: name, detail: detail})
+}

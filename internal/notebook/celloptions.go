@@ -6,6 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"nbcheck/internal/python"
 	"nbcheck/internal/source"
 )
 
@@ -64,7 +65,7 @@ func (r *reader) readOptions(block *Block, options cellOptions) {
 			r.countUnchecked("block", "its code is loaded from another file")
 		case "tags":
 			rest := options.lines[i+1:]
-			if end := slices.IndexFunc(rest, func(next string) bool { return next != "" && isNameByte(next[0]) }); end >= 0 {
+			if end := slices.IndexFunc(rest, func(next string) bool { return next != "" && python.IsWordByte(next[0]) }); end >= 0 {
 				rest = rest[:end]
 			}
 			r.readOptionTags(block, value+strings.Join(rest, ""), options.where)

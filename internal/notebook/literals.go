@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/python"
 )
 
 // This file tells code from its strings and comments. That is all the syntax that reading needs:
@@ -93,15 +94,13 @@ func comments(code string, language Language) iter.Seq[diag.Span] {
 // stringPrefix returns the letters, such as rf, of the Python string whose quote is at an offset.
 func stringPrefix(code string, quote int) string {
 	start := quote
-	for ; start > 0 && isNameByte(code[start-1]); start-- {
+	for ; start > 0 && python.IsWordByte(code[start-1]); start-- {
 		if c := code[start-1] | 0x20; quote-start == 2 || c != 'r' && c != 'f' && c != 'b' && c != 't' && c != 'u' {
 			return "" // a keyword, as in `if"a"in b`
 		}
 	}
 	return code[start:quote]
 }
-
-func isNameByte(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '_' || c >= 0x80 }
 
 func openingQuote(code string, at int) string {
 	if at+2 < len(code) && code[at+1] == code[at] && code[at+2] == code[at] {
@@ -251,17 +250,14 @@ func findOutside(code string, sign byte) int {
 
 // cutName splits text after the name that it starts with, if any.
 func cutName(text string) (name, rest string) {
-	end := 0
-	for end < len(text) && isNameByte(text[end]) {
-		end++
-	}
+	end := python.WordEnd(text, 0)
 	return text[:end], text[end:]
 }
 
 // cutWords returns what follows some names and signs at the start of code, however they are spaced.
 func cutWords(code string, words ...string) (rest string, found bool) {
 	for _, word := range words {
-		if code, found = strings.CutPrefix(code, word); !found || code != "" && isNameByte(code[0]) && isNameByte(word[0]) {
+		if code, found = strings.CutPrefix(code, word); !found || code != "" && python.IsWordByte(code[0]) && python.IsWordByte(word[0]) {
 			return "", false
 		}
 		code = code[indentOf(code):]

@@ -24,7 +24,7 @@ func bind(m *Module, mode Mode) {
 }
 
 func (b *binder) enter(kind ScopeKind, n *Node) {
-	scope := b.scopes.next()
+	scope := b.scopes.Next()
 	*scope = Scope{Kind: kind, Node: n, Parent: b.scope}
 	if b.scope != nil {
 		scope.private, b.newest.next = b.scope.private, scope
@@ -39,7 +39,7 @@ func (b *binder) symbol(scope *Scope, name string) *Symbol {
 	name = scope.private.mangle(name)
 	symbol := scope.find(name)
 	if symbol == nil {
-		symbol = b.symbols.next()
+		symbol = b.symbols.Next()
 		*symbol = Symbol{Name: name, Scope: scope, Index: b.SymbolCount}
 		b.SymbolCount++
 		scope.insert(symbol)

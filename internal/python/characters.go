@@ -12,12 +12,12 @@ func isDigit(c byte) bool { return c-'0' < 10 }
 
 func isHexDigit(c byte) bool { return isDigit(c) || c|0x20-'a' < 6 }
 
-// isWordByte takes every byte beyond ASCII, and leaves those to checkIdentifier.
-func isWordByte(c byte) bool { return c|0x20-'a' < 26 || c == '_' || isDigit(c) || c >= utf8.RuneSelf }
+// IsWordByte reports whether a byte can be part of a name. Any beyond ASCII can: see checkIdentifier.
+func IsWordByte(c byte) bool { return c|0x20-'a' < 26 || c == '_' || isDigit(c) || c >= utf8.RuneSelf }
 
 // WordEnd returns where the run of letters, digits and underscores at an offset ends.
 func WordEnd(src string, from int) int {
-	for from < len(src) && isWordByte(src[from]) {
+	for from < len(src) && IsWordByte(src[from]) {
 		from++
 	}
 	return from

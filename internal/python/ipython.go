@@ -54,7 +54,7 @@ func (l *lexer) assignedEscape() {
 	for l.peek(0) == ' ' || l.peek(0) == '\t' || l.peek(0) == '\\' && l.peek(1) == '\n' || l.peek(0) == '\n' && l.src[l.pos-1] == '\\' {
 		l.pos++
 	}
-	if next := l.peek(1); l.peek(0) == '!' && next != '=' || l.peek(0) == '%' && isWordByte(next) && !isDigit(next) {
+	if next := l.peek(1); l.peek(0) == '!' && next != '=' || l.peek(0) == '%' && IsWordByte(next) && !isDigit(next) {
 		l.escape()
 	}
 }
@@ -75,7 +75,7 @@ func (l *lexer) trailingHelp() bool {
 	if l.depth > 0 || len(l.tokens) == l.lineFirst || marks != "?" && marks != "??" {
 		return false
 	}
-	if before := l.src[l.pos-1]; !isWordByte(before) && before != '*' && before != ']' {
+	if before := l.src[l.pos-1]; !IsWordByte(before) && before != '*' && before != ']' {
 		return false
 	}
 	l.pos, l.tokens = int(l.tokens[l.lineFirst].start), l.tokens[:l.lineFirst]

@@ -161,7 +161,7 @@ func (l *lexer) scan(fieldDepth int) {
 			l.pos++
 		case isDigit(c):
 			l.number()
-		case isWordByte(c):
+		case IsWordByte(c):
 			l.word()
 		case c == '\n':
 			if l.depth == 0 {
@@ -293,7 +293,7 @@ func (l *lexer) close(kind tokenKind, opener byte) {
 func (l *lexer) word() {
 	src, start, end := l.src, l.pos, l.pos
 	var bits byte
-	for ; end < len(src) && isWordByte(src[end]); end++ {
+	for ; end < len(src) && IsWordByte(src[end]); end++ {
 		bits |= src[end]
 	}
 	word := src[start:end]

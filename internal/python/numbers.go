@@ -20,7 +20,7 @@ func (l *lexer) number() {
 	default:
 		l.decimal()
 	}
-	if isWordByte(l.peek(0)) && l.peek(0) < 0x80 && !mayTouchNumber(l.src[l.pos:WordEnd(l.src, l.pos)]) {
+	if IsWordByte(l.peek(0)) && l.peek(0) < 0x80 && !mayTouchNumber(l.src[l.pos:WordEnd(l.src, l.pos)]) {
 		fail(start, l.pos+1, "invalid %s literal", name)
 	}
 	l.tokens = append(l.tokens, token{kind: tNumber, start: int32(start), end: int32(l.pos)})

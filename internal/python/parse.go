@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"golang.org/x/text/unicode/norm"
+
+	"nbcheck/internal/slab"
 )
 
 // Mode says which departures from a plain module are allowed.
@@ -76,9 +78,9 @@ type Module struct {
 	FutureAnnotations bool
 
 	tokens  []token
-	nodes   slab[Node]
-	scopes  slab[Scope]
-	symbols slab[Symbol]
+	nodes   slab.Slab[Node]
+	scopes  slab.Slab[Scope]
+	symbols slab.Slab[Symbol]
 }
 
 var modules = sync.Pool{New: func() any { return new(Module) }}
@@ -107,9 +109,9 @@ func Parse(src string, mode Mode) (*Module, *SyntaxError) {
 // Release gives the module's memory to a later Parse. Its nodes, scopes and symbols must not be
 // used afterwards; strings taken from them stay valid. Calling it is optional.
 func (m *Module) Release() {
-	m.nodes.reset()
-	m.scopes.reset()
-	m.symbols.reset()
+	m.nodes.Reset()
+	m.scopes.Reset()
+	m.symbols.Reset()
 	*m = Module{Uses: m.Uses[:0], tokens: m.tokens[:0], nodes: m.nodes, scopes: m.scopes, symbols: m.symbols}
 	modules.Put(m)
 }

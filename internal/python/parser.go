@@ -88,7 +88,7 @@ func (p *parser) unexpected() {
 
 // start makes a node that begins at the current token.
 func (p *parser) start(kind Kind) *Node {
-	n := p.nodes.next()
+	n := p.nodes.Next()
 	*n = Node{Kind: kind, Start: p.token.start, End: p.token.end}
 	return n
 }

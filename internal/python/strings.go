@@ -142,7 +142,7 @@ func (l *lexer) escapeSequence(s *literal) {
 	case c == 'N':
 		// Whether Unicode has a character of that name is not checked.
 		size := 1
-		for c := l.peek(size); c == ' ' || c == '-' || isWordByte(c); c = l.peek(size) {
+		for c := l.peek(size); c == ' ' || c == '-' || IsWordByte(c); c = l.peek(size) {
 			size++
 		}
 		if l.peek(0) != '{' || l.peek(size) != '}' || size == 1 {

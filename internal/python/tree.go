@@ -148,28 +148,3 @@ func (n *Node) add(child *Node) {
 	}
 	n.last, child.Parent = child, n
 }
-
-// slab hands out values from chunks that outlive a parse, so that the next one allocates nothing.
-type slab[T any] struct {
-	chunks [][]T
-	used   int // chunks
-	free   []T
-}
-
-const slabChunk = 128
-
-// next returns a value that may hold old data.
-func (s *slab[T]) next() *T {
-	if len(s.free) == 0 {
-		if s.used == len(s.chunks) {
-			s.chunks = append(s.chunks, make([]T, slabChunk))
-		}
-		s.free = s.chunks[s.used]
-		s.used++
-	}
-	value := &s.free[0]
-	s.free = s.free[1:]
-	return value
-}
-
-func (s *slab[T]) reset() { s.used, s.free = 0, nil }
