@@ -151,7 +151,7 @@ func (e *execution) share(command string, all []*notebook.Document) ([]*notebook
 	}
 	for _, doc := range mine {
 		e.admit(doc)
-		if !hasWork(doc) && doc.Format != notebook.Markdown {
+		if !hasWork(doc) && doc.Format != notebook.Markdown && len(doc.Problems.Unchecked) == 0 {
 			e.add(diag.Verdict{Unchecked: []diag.Unchecked{{What: "notebook", Reason: "it has no code", Count: 1, Path: doc.Path}}})
 		}
 	}

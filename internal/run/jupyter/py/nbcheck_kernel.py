@@ -50,7 +50,7 @@ class Publisher(IOPubThread):  # type: ignore[misc, unused-ignore]
     """Stands for the IOPub thread and its socket. Messages are sent by whoever makes them."""
 
     def __init__(self) -> None:
-        vars(self).update(thread=None, io_loop=self, socket=self)
+        self.__dict__.update(thread=None, io_loop=self, socket=self)
         self.timers: queue.SimpleQueue[tuple[float, Callable[[], None]]] = queue.SimpleQueue()
 
     def schedule(self, f: Callable[[], None]) -> None:
