@@ -63,6 +63,7 @@ type Error struct {
 	Text   string
 	At     diag.Location // the innermost frame in the block, if known
 	Detail string        // the traceback, with frames at their real lines
+	Causes []string      // the exceptions that led to it, each as "Type: text"
 	Fatal  bool          // a time-out, a crash or a limit, which `raises` never excuses
 }
 

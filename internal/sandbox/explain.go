@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,27 +14,29 @@ import (
 	"nbcheck/internal/sandbox/confine"
 )
 
-// Explain says whether the sandbox caused the failure that text describes, and which setting would
-// allow what was denied. Unverified means that another machine's sandbox would have allowed it.
-func (r *Room) Explain(text string) (reason string, unverified bool) {
+// Explain says what an error's text shows the sandbox to have denied, and which setting would allow
+// it. That is advice, and changes no verdict.
+func (r *Room) Explain(text string) string {
 	if r.box.setup.Limits.FileSize > 0 && mentions(text, "file too large", "file size limit exceeded") {
-		return r.box.setup.Limits.Describe(confine.FileSize), false
+		return r.box.setup.Limits.Describe(confine.FileSize)
 	}
 	if !r.box.confined() {
-		return "", false
+		return ""
 	}
-	if strings.Contains(text, cannotConfine) {
-		return "nbcheck cannot run within its own sandbox here, for want of user namespaces", true
-	}
-	if reason, unverified = r.explainNetwork(text); reason != "" {
-		return reason, unverified
+	return cmp.Or(r.explainNetwork(text), r.ExplainHidden(text))
+}
+
+// ExplainHidden is like Explain, for the files and variables that a text names and the room lacks.
+func (r *Room) ExplainHidden(text string) string {
+	if !r.box.confined() {
+		return ""
 	}
 	for line := range strings.Lines(text) {
-		if reason, unverified = r.explainFile(line); reason != "" {
-			return reason, unverified
+		if reason := r.explainFile(line); reason != "" {
+			return reason
 		}
 	}
-	return r.explainVariable(text), false
+	return r.explainVariable(text)
 }
 
 func mentions(text string, phrases ...string) bool {
@@ -41,24 +44,26 @@ func mentions(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
-func (r *Room) explainNetwork(text string) (reason string, unverified bool) {
-	const noServer = "the sandbox cannot give it a server on loopback here, for want of user namespaces; see `nbcheck doctor`"
-	refused := mentions(text, "connection refused", "connect call failed", "couldn't connect", "could not connect", "failed to connect",
+func isRefusal(text string) bool {
+	return mentions(text, "connection refused", "connect call failed", "couldn't connect", "could not connect", "failed to connect",
 		"all connection attempts failed")
-	switch backend := r.box.setup.Backend; {
+}
+
+func isDenial(text string) bool {
+	return mentions(text, "permission denied", "read-only file system", "operation not permitted")
+}
+
+func (r *Room) explainNetwork(text string) string {
+	switch {
 	case r.options.Network:
 	case mentions(text, "network is unreachable", "failure in name resolution", "name or service not known", "nodename nor servname",
 		"could not resolve host", "unable to resolve host", "no such host", "dial udp", "failed to lookup address",
 		"failed to download extension", "file http://", "file https://"):
-		return "the sandbox has no network; mark the document `network` and pass --run-network", false
-	case backend == confine.Landlock && mentions(text, "protocol not supported"),
-		exists(r.view.Outside(confine.Listened)) && (refused || mentions(text, "cannot assign requested address", "could not bind")),
-		backend == confine.Seatbelt && mentions(text, "operation not permitted") && mentions(text, "bind"):
-		return noServer, true
-	case refused:
-		return "the sandbox cannot reach this machine's servers; give one an `address` under `requires` in the config, and mark the block `requires NAME`", false
+		return "the sandbox has no network; mark the document `network` and pass --run-network"
+	case isRefusal(text):
+		return "the sandbox cannot reach this machine's servers; give one an `address` under `requires` in the config, and mark the block `requires NAME`"
 	}
-	return "", false
+	return ""
 }
 
 // pathPattern finds what may be a path: a quoted text, or a word with a slash or a dot.
@@ -66,21 +71,25 @@ var pathPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("'([^']+)'|\"([^\"]+)\"|‘([^’]+)’|([^\\s'\"`:,()\\[\\]]*[/.][^\\s'\"`:,()\\[\\]]+)")
 })
 
-// explainFile looks at one line, since a traceback names many paths that are not at fault.
-func (r *Room) explainFile(line string) (reason string, unverified bool) {
-	denied := mentions(line, "permission denied", "read-only file system", "operation not permitted")
-	if mentions(line, "invalid cross-device link") {
-		return "the sandbox cannot rename a folder of the checkout, or a file to or from /tmp; shutil.move and mv can", true
-	}
-	if !denied && !mentions(line, "no such file", "not found", "not exist", "non-existent", "cannot open", "can't open") {
-		return "", false
-	}
+func pathsIn(line string) (paths []string) {
 	for _, match := range pathPattern().FindAllStringSubmatch(line, 20) {
-		if reason, unverified = r.explainPath(r.realPath(strings.Join(match[1:], "")), denied); reason != "" {
-			break
+		paths = append(paths, strings.Join(match[1:], ""))
+	}
+	return paths
+}
+
+// explainFile looks at one line, since the others may name paths that are not at fault.
+func (r *Room) explainFile(line string) string {
+	denied := isDenial(line)
+	if !denied && !mentions(line, "no such file", "not found", "not exist", "non-existent", "cannot open", "can't open") {
+		return ""
+	}
+	for _, path := range pathsIn(line) {
+		if reason := r.explainPath(r.realPath(path), denied); reason != "" {
+			return reason
 		}
 	}
-	return reason, unverified
+	return ""
 }
 
 // realPath returns the file that confined code would have meant by a path, had it not been confined.
@@ -94,7 +103,7 @@ func (r *Room) realPath(path string) string {
 	return resolve(r.Outside(path), nil)
 }
 
-func (r *Room) explainPath(path string, denied bool) (reason string, unverified bool) {
+func (r *Room) explainPath(path string, denied bool) string {
 	s := r.box
 	advise := func(what, key string) string {
 		if key == "write" && !isFolder(path) {
@@ -105,23 +114,18 @@ func (r *Room) explainPath(path string, denied bool) (reason string, unverified 
 	readable := confine.Within(path, r.view.Read...)
 	switch {
 	case confine.Within(path, s.setup.Hidden...) || confine.Within(path, r.view.Hidden...):
-		return advise("hides files that hold credentials;", "read"), false
-	case confine.Within(path, s.setup.Project):
-		if denied && exists(r.view.Outside(confine.Strayed)) {
-			return "the sandbox runs it in a copy of the project here, for want of user namespaces, and it wrote to the checkout's own path; use a relative one", true
-		}
-	case confine.Within(path, s.setup.Scratch, "/proc", "/dev/fd") || confine.Within(path, r.view.Write...) || path == s.home:
+		return advise("hides files that hold credentials;", "read")
+	case confine.Within(path, s.setup.Project, s.setup.Scratch, "/proc", "/dev/fd") || confine.Within(path, r.view.Write...) || path == s.home:
 	case exists(path) && !readable:
-		return advise("hides what lies outside the project;", "read"), false
+		return advise("hides what lies outside the project;", "read")
 	case isProgram(path):
-	case denied && r.view.Copy != "" && slices.Contains([]string{"/tmp", "/var/tmp", "/dev/shm"}, filepath.Dir(path)):
-		return "the sandbox cannot give it a /tmp of its own here, for want of user namespaces; use the folder that TMPDIR names, as tempfile does", true
 	case denied:
-		return advise("lets nothing outside the project be written;", "write"), false
-	case !readable && !denied && filepath.Dir(path) != s.home && !confine.Within("/tmp", filepath.Dir(path)) && isFolder(filepath.Dir(path)):
-		return advise("hides that folder; to write there,", "write"), false
+		return advise("lets nothing outside the project be written;", "write")
+	case s.setup.Backend != confine.Namespaces: // elsewhere, what is not found does not exist
+	case !readable && filepath.Dir(path) != s.home && !confine.Within("/tmp", filepath.Dir(path)) && isFolder(filepath.Dir(path)):
+		return advise("hides that folder; to write there,", "write")
 	}
-	return "", false
+	return ""
 }
 
 // shown writes a path as the config would.

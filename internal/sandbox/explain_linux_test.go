@@ -18,6 +18,7 @@ func TestDenialsAreExplained(t *testing.T) {
 		b.AllowRead(software)
 		b.forking()
 		only := func(backend variant, want string) string { return map[bool]string{true: want}[v == backend] }
+		tried := func(code string) string { return "try: " + code + "\nexcept OSError: pass\n" }
 		for _, test := range [][2]string{
 			{"open('.env')", "hides files that hold credentials; list docs/.env under `sandbox.read` and pass --trust-config"},
 			{"open(os.path.expanduser('~/.aws/credentials'))", "list ~/.aws/credentials under `sandbox.read`"},
@@ -32,7 +33,17 @@ func TestDenialsAreExplained(t *testing.T) {
 			{"open('/tmp/' + os.urandom(8).hex(), 'w'); 1/0", only(landlock, "unverified: the sandbox cannot give it a /tmp")},
 			{fmt.Sprintf("open('%s/new', 'w'); 1/0", b.policy.Project), only(landlock, "unverified: the sandbox runs it in a copy")},
 			{"os.rename('data', 'moved'); 1/0", only(namespaces, "unverified: the sandbox cannot rename")},
+			{"os.chdir('/tmp'); open(os.urandom(8).hex(), 'w'); 1/0", only(landlock, "unverified: the sandbox cannot give it a /tmp")},
+			{"import sqlite3; sqlite3.connect('/tmp/' + os.urandom(8).hex()); 1/0", only(landlock, "unverified: the sandbox cannot give it a /tmp")},
+			{tried("server = socket.create_server(('127.0.0.1', 8000))") + "socket.create_connection(('127.0.0.1', 8000)); 1/0",
+				only(landlock, "unverified: the sandbox cannot give it a server")},
 			// The document's own faults.
+			{tried("server = socket.create_server(('127.0.0.1', 8000))") + "socket.create_connection(('127.0.0.1', 8001))", "`address` under `requires`"},
+			{tried(fmt.Sprintf("open('%s/new', 'w')", b.policy.Project)) + "os.execv('data/a', ['a'])", ""},
+			{"raise PermissionError(13, 'Permission denied', '/tmp/never-opened')", "under `sandbox.write`"},
+			{"raise OSError(99, os.strerror(99))", ""},
+			{"raise ValueError('protocol not supported: gopher')", ""},
+			{"os.link('/etc/passwd', 'users')", ""},
 			{"open('missing.csv')", ""},
 			{"open('/no/such/folder/file')", ""},
 			{"open(os.path.expanduser('~/missing'))", ""},
@@ -44,9 +55,11 @@ func TestDenialsAreExplained(t *testing.T) {
 		} {
 			room := b.newRoom(RoomOptions{Name: "docs/page.md"})
 			output, exit := b.run(room, "import os, socket\n"+test[0])
-			reason, unverified := room.Explain(room.Outside(output))
+			reason := room.Explain(room.Outside(output))
+			shortfall := room.Shortfall(Failure{Causes: []string{room.Outside(output[strings.LastIndexByte(output, '\n')+1:])}})
+			unverified := shortfall != ""
 			if unverified {
-				reason = "unverified: " + reason
+				reason = "unverified: " + shortfall
 			}
 			must(t, room.Close())
 			want := test[1]

@@ -151,7 +151,7 @@ func TestLimits(t *testing.T) {
 		} {
 			room := b.newRoom(RoomOptions{})
 			output, exit := b.run(room, "import os, signal, time\n"+test.code)
-			reason, _ := room.Explain(output)
+			reason := room.Explain(output)
 			b.prints(room, "print('usable')", "usable")
 			must(t, room.Close())
 			if got := fmt.Sprint(exit, reason); !strings.Contains(got, test.want) {

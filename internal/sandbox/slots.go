@@ -51,7 +51,7 @@ func (s *slots) release(view *confine.View) (err error) {
 	for _, part := range []confine.Part{confine.Home, confine.Temp, confine.Exchange} {
 		err = errors.Join(err, confine.EmptyFolder(view.Outside(part)))
 	}
-	for _, part := range []confine.Part{confine.Shared, confine.Listened, confine.Strayed} {
+	for _, part := range []confine.Part{confine.Shared, confine.Refused} {
 		err = errors.Join(err, confine.RemoveTree(view.Outside(part)))
 	}
 	if !view.Reused {

@@ -33,9 +33,11 @@ func (j *Job) Timeout(block *notebook.Block) time.Duration {
 	return cmp.Or(block.Markers.Timeout, j.Doc.Settings.Timeout, j.ledger.timeout)
 }
 
+const timedOut = "timed out after"
+
 // TimedOut says that a block ran out of time.
 func TimedOut(limit time.Duration) string {
-	return fmt.Sprintf("timed out after %s; speed it up, or allow more with --timeout", limit)
+	return fmt.Sprintf(timedOut+" %s; speed it up, or allow more with --timeout", limit)
 }
 
 // Namespace identifies the blocks that share their names with this one. It is never 0.

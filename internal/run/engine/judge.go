@@ -49,10 +49,11 @@ func judgeError(result *outcome.Result, room *sandbox.Room) {
 	raised := result.Error
 	message := exceptionLine(raised)
 	printed := lastOutput(result.Outputs)
-	if denial, unverified := room.Explain(message + "\n" + raised.Detail + "\n" + printed); unverified {
-		result.Status, result.Reason, result.Missing = outcome.Unverified, denial, "sandbox"
+	if shortfall := room.Shortfall(failureOf(result)); shortfall != "" {
+		result.Status, result.Reason, result.Missing = outcome.Unverified, shortfall, "sandbox"
 		return
-	} else if denial != "" {
+	}
+	if denial := explainDenial(result, room); denial != "" {
 		message += " (" + denial + ")"
 	}
 	if want := result.Block.Markers.RaisesType; want != "" && !raised.Fatal {

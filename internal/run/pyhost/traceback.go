@@ -2,6 +2,7 @@ package pyhost
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
@@ -36,7 +37,20 @@ func (p *Process) failure(e *exception, within *notebook.Block) *outcome.Error {
 		}
 	}
 	failure.Detail = p.job.Room.Outside(p.traceback(e))
+	failure.Causes = p.causes(e)
 	return failure
+}
+
+// causes leaves out the members of a group of several, since no one of them is why it was raised.
+func (p *Process) causes(e *exception) (lines []string) {
+	earlier := slices.Concat(e.Cause, e.Context)
+	if len(e.Members) == 1 {
+		earlier = append(earlier, e.Members...)
+	}
+	for _, cause := range earlier {
+		lines = append(append(lines, p.job.Room.Outside(headline(cause.Type, cause.Text))), p.causes(cause)...)
+	}
+	return lines
 }
 
 func (p *Process) locate(f frame) (diag.Location, bool) {

@@ -69,8 +69,8 @@ func (t *trapped) onPath(call pathCall) (int, error) {
 		return result, err
 	}
 	m := t.cell.mirror
-	if m != nil && t.writes(call) && Within(path, m.project) && !strings.Contains(path, "__pycache__") {
-		t.note(Strayed)
+	if m != nil && t.writes(call) {
+		t.recordStray(call, path)
 	}
 	var err error
 	switch call.action {
@@ -94,6 +94,20 @@ func (t *trapped) onPath(call pathCall) (int, error) {
 		}
 	}
 	return 0, orProceed(err)
+}
+
+// recordStray notes a write that a private /tmp or an overlay on the project would have taken.
+func (t *trapped) recordStray(call pathCall, path string) {
+	record := func(path string, creates bool) {
+		if Within(path, t.cell.mirror.project) && !strings.Contains(path, "__pycache__") ||
+			creates && slices.Contains([]string{"/tmp", "/var/tmp", "/dev/shm"}, filepath.Dir(path)) {
+			t.cell.record(path, Strayed, StrayedTo(path))
+		}
+	}
+	record(path, call.action == creates || call.action == opens && t.openFlags(call)&unix.O_CREAT != 0)
+	if call.action == renames || call.action == links {
+		record(t.path(call.to), true)
+	}
 }
 
 func orProceed(err error) error {

@@ -87,10 +87,6 @@ func (t *trapped) signal(cellOf func(pid int) *cell) error {
 	return unix.ESRCH
 }
 
-func (t *trapped) note(refusal Part) {
-	_ = os.WriteFile(t.cell.Outside(refusal), nil, 0o600) // at worst, the refusal goes unexplained
-}
-
 func (t *trapped) pid() int { return int(t.thread) }
 
 // number returns an argument of C's type int.

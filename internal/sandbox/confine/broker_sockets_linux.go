@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -47,8 +48,11 @@ func (t *trapped) bind() error {
 	if !address.IsValid() {
 		return errProceed
 	}
-	if address.Addr().Is4() || address.Port() != 0 { // libraries bind [::1]:0 only to see whether there is IPv6
-		t.note(Listened)
+	switch ip := address.Addr().Unmap(); {
+	case !ip.IsLoopback() && !ip.IsUnspecified(): // a network namespace lacks it too
+		t.cell.forget(Listened)
+	case ip.Is4() || address.Port() != 0: // libraries bind [::1]:0 only to see whether there is IPv6
+		t.cell.record("", Listened, listenedOn(address.Port()))
 	}
 	return unix.EADDRNOTAVAIL
 }
@@ -108,6 +112,11 @@ func (t *trapped) connectService(address netip.AddrPort) (int, error) {
 		family, to := sockaddr(address)
 		return connected(family, unix.SOCK_STREAM, to)
 	case ip.IsLoopback() || ip.IsUnspecified():
+		if _, own := t.cell.Recorded(listenedOn(address.Port()), time.Time{}); own {
+			t.cell.record("", Dialled)
+		} else {
+			t.cell.forget(Dialled)
+		}
 		return 0, unix.ECONNREFUSED
 	}
 	return 0, unix.ENETUNREACH

@@ -83,12 +83,9 @@ const (
 	Temp     Part = "tmp"
 	Exchange Part = "x"
 	Shared   Part = "shm"
-	Written  Part = "upper" // what was written through the overlay
-	Copied   Part = "p"     // holds the Copy
-
-	// Files whose existence tells what a cell has been refused.
-	Listened Part = "listened" // a server on loopback
-	Strayed  Part = "strayed"  // a write to the project's own path, and not to its Copy
+	Written  Part = "upper"   // what was written through the overlay
+	Copied   Part = "p"       // holds the Copy
+	Refused  Part = "refused" // holds a file for each Refusal
 )
 
 // Outside is where nbcheck finds a part.

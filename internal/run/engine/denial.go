@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/sandbox"
+)
+
+const exitStatus = "exit status "
+
+// failureOf returns what ended a block, and nothing that it only printed or asserted on the way.
+func failureOf(result *outcome.Result) sandbox.Failure {
+	raised := result.Error
+	failure := sandbox.Failure{Began: time.Now().Add(-result.Duration), Silent: raised.Fatal && strings.Contains(raised.Text, timedOut)}
+	switch {
+	case isAssertion(raised):
+	case raised.Type == "CalledProcessError", strings.HasPrefix(raised.Type, exitStatus):
+		failure.Causes, failure.Silent = []string{lastWords(result.Outputs)}, true
+		if raised.Type != "CalledProcessError" && !strings.HasPrefix(raised.Text, "`") { // which only quote the command
+			failure.Causes = append(failure.Causes, raised.Text)
+		}
+	default:
+		failure.Causes = []string{exceptionLine(raised)}
+	}
+	failure.Causes = append(failure.Causes, raised.Causes...)
+	return failure
+}
+
+// explainDenial says what the sandbox denied to a block that failed, if anything.
+func explainDenial(result *outcome.Result, room *sandbox.Room) string {
+	if denial := room.Explain(strings.Join(failureOf(result).Causes, "\n")); denial != "" {
+		return denial
+	}
+	if denial := room.ExplainHidden(exceptionLine(result.Error)); denial != "" {
+		return denial
+	}
+	if denial := room.Explain(lastOutput(result.Outputs)); denial != "" {
+		return "its output suggests that " + denial
+	}
+	return ""
+}
+
+// isAssertion reports whether an error is the page's own check, in Python or in a shell.
+func isAssertion(raised *outcome.Error) bool {
+	command, _, _ := strings.Cut(raised.Text, " ")
+	return raised.Type == "AssertionError" || slices.Contains(raised.Bases, "AssertionError") ||
+		slices.Contains([]string{"`false`", "`test", "`[", "`[[", "`exit", "`grep", "`diff", "`cmp"}, command)
+}
+
+// lastWords returns the last line of standard error, or else of standard output, above those that
+// `go run` and make add.
+func lastWords(outputs []outcome.Output) string {
+	for _, stream := range []string{outcome.Stderr, outcome.Stdout} {
+		printed := slices.DeleteFunc(slices.Clone(outputs), func(output outcome.Output) bool { return output.Name != stream })
+		for _, line := range slices.Backward(strings.Split(lastOutput(printed), "\n")) {
+			if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, exitStatus) && !strings.Contains(line, ": *** ") {
+				return line
+			}
+		}
+	}
+	return ""
+}
