@@ -3,6 +3,7 @@ package notebook
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -16,6 +17,15 @@ type jsonNotebook struct {
 	metadata diag.Span
 	cells    []jsonCell
 	hasCells bool
+}
+
+var outlines = sync.Pool{New: func() any { return new(jsonNotebook) }}
+
+// release leaves the list of cells to the next notebook.
+func (n *jsonNotebook) release() {
+	clear(n.cells)
+	*n = jsonNotebook{cells: n.cells[:0]}
+	outlines.Put(n)
 }
 
 // jsonCell is the outline of one cell.
@@ -37,7 +47,8 @@ func (r *reader) readJupyter() {
 		r.refuse(diag.FileStart(r.Path), "the file is empty, and a notebook is JSON; restore it or delete it")
 		return
 	}
-	var outline jsonNotebook
+	outline := outlines.Get().(*jsonNotebook)
+	defer outline.release()
 	outline.scan(&s)
 	if s.peek(); s.at < len(content) {
 		s.fail("the end of the file")
@@ -52,7 +63,7 @@ func (r *reader) readJupyter() {
 	case !outline.hasCells:
 		r.refuse(diag.FileStart(r.Path), "the file is JSON but no notebook, as it has no `cells` list; restore it or rename it")
 	default:
-		r.readCells(&outline)
+		r.readCells(outline)
 	}
 }
 
@@ -78,7 +89,7 @@ func (n *jsonNotebook) scan(s *jsonScanner) {
 	for key := range s.members() {
 		switch isList := s.peek() == '['; {
 		case key == "cells" && isList:
-			n.cells = nil // the last of a repeated key counts, as in Python
+			n.cells = n.cells[:0] // the last of a repeated key counts, as in Python
 			n.scanCells(s)
 		case key == "worksheets" && isList:
 			n.scanWorksheets(s)
