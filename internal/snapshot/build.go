@@ -47,6 +47,7 @@ func (b *Builder) RulesDigest() string { return b.rules.Digest() }
 // Build normalises raw outputs, with the markers and tolerances that the document has now.
 func (b *Builder) Build(raw *Raw, doc *notebook.Document) (*Snapshot, error) {
 	s := &Snapshot{Objects: raw.Objects}
+	rules := b.rulesFor(doc)
 	for i, block := range blocksOf(raw, doc) {
 		given := raw.Cells[i]
 		cell := &Cell{Key: given.Key, State: given.State, Block: block}
@@ -60,12 +61,23 @@ func (b *Builder) Build(raw *Raw, doc *notebook.Document) (*Snapshot, error) {
 		}
 		if markers.IgnoreOutput {
 			cell.State = Ignored
-		} else if err := b.fill(cell, given.Outputs, s.Objects); err != nil {
+		} else if err := cell.fill(given.Outputs, rules.New(s.Objects), s.Objects); err != nil {
 			return nil, fmt.Errorf("%s: %w", doc.Path, err)
 		}
 		s.Cells = append(s.Cells, cell)
 	}
 	return s, nil
+}
+
+func (b *Builder) rulesFor(doc *notebook.Document) *normal.Rules {
+	if doc.Format == notebook.HTML {
+		return b.rules.For("", doc.File.Value)
+	}
+	var code strings.Builder
+	for _, block := range doc.Blocks {
+		code.WriteString(block.Code.Value + "\n")
+	}
+	return b.rules.For(code.String(), "")
 }
 
 // blocksOf finds the block of each raw cell: by its code, or else by its place.
@@ -93,30 +105,29 @@ func blocksOf(raw *Raw, doc *notebook.Document) []*notebook.Block {
 	return blocks
 }
 
-func (b *Builder) fill(cell *Cell, outputs []outcome.Output, objects object.Set) error {
-	n := b.rules.New(objects)
-	rules, err := compileNbreg(cell.Block)
+func (c *Cell) fill(outputs []outcome.Output, n *normal.Normaliser, objects object.Set) error {
+	rules, err := compileNbreg(c.Block)
 	for i, output := range outputs {
 		switch output.Type {
 		case outcome.Stream:
 			if rules.apply(n, i, "text") {
 				text := n.Text(output.Text)
-				if cell.Block != nil && cell.Block.Language == notebook.Go {
-					text = n.GoPointers(text, cell.Block.Code.Value)
+				if c.Block != nil && c.Block.Language == notebook.Go {
+					text = n.GoPointers(text, c.Block.Code.Value)
 				}
-				cell.add(Output{Type: output.Name, Text: text})
+				c.add(Output{Type: output.Name, Text: text})
 			}
 		case outcome.ErrorOutput:
 			if rules.apply(n, i, "evalue") {
-				cell.add(Output{Type: string(output.Type), Text: n.Text(output.ErrorName + ": " + output.ErrorValue)})
+				c.add(Output{Type: string(output.Type), Text: n.Text(output.ErrorName + ": " + output.ErrorValue)})
 			}
 		default:
-			first := len(cell.Outputs)
+			first := len(c.Outputs)
 			for _, mime := range slices.SortedFunc(maps.Keys(output.Data), byRichness) {
 				if rules.apply(n, i, "data/"+mime) {
-					form := represent(n, objects, cell, mime, output.Data[mime])
-					form.Alternative = len(cell.Outputs) > first
-					cell.add(form)
+					form := represent(n, objects, c, mime, output.Data[mime])
+					form.Alternative = len(c.Outputs) > first
+					c.add(form)
 				}
 			}
 		}

@@ -252,7 +252,7 @@ func (w *htmlWriter) attribute(node *html.Node, attribute html.Attribute) string
 	case node.Data == "marimo-progress" && (key == "data-rate" || key == "data-eta") && !w.rules.keeps(keepTimings):
 		return "[time]"
 	case key != marimoChildren && value != "" && startsJSON(value) && json.Valid([]byte(value)):
-		value = w.withoutMarkupIDs(canonicalJSON(value, false))
+		value = w.withoutMarkupIDs(w.ids.canonicalJSON(value, false))
 	}
 	return w.rules.mask(w.ids.inMarkup(value))
 }

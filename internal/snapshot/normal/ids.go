@@ -50,7 +50,8 @@ func (d *ids) notice(source string) {
 func (d *ids) declare(value string) {
 	for at := 0; at < len(value); at++ {
 		end := hexEnd(value, at)
-		if end-at >= longHex || end-at >= shortHex && afterSeparator(value, at) && wordEnd(value, at) == end {
+		generated := end-at >= longHex || end-at >= shortHex && afterSeparator(value, at) && wordEnd(value, at) == end
+		if generated && !compactDate().MatchString(value[at:end]) {
 			d.declared[value[at:end]] = true
 		}
 		at = end

@@ -21,7 +21,7 @@ func (n *Normaliser) JSON(source string) string {
 		return n.File(source)
 	}
 	n.ids.notice(source)
-	text := n.dropLines(n.replace(ExtractImages(canonicalJSON(source, true), n.objects)))
+	text := n.dropLines(n.replace(ExtractImages(n.ids.canonicalJSON(source, true), n.objects)))
 	text = n.withoutMarkupIDs(text)
 	if n.ids.bokeh || n.ids.vega {
 		text = n.ids.inMarkup(text)
@@ -46,8 +46,8 @@ func (n *Normaliser) withoutMarkupIDs(source string) string {
 }
 
 // canonicalJSON rewrites valid JSON, on one line unless it is to be spread.
-func canonicalJSON(source string, spread bool) string {
-	w := jsonWriter{spread: spread}
+func (d *ids) canonicalJSON(source string, spread bool) string {
+	w := jsonWriter{ids: d, spread: spread}
 	w.Grow(len(source))
 	w.value(gjson.Parse(source), 0)
 	return w.String()
@@ -55,6 +55,7 @@ func canonicalJSON(source string, spread bool) string {
 
 type jsonWriter struct {
 	strings.Builder
+	ids    *ids
 	spread bool
 }
 
@@ -125,6 +126,7 @@ func (w *jsonWriter) object(object gjson.Result, depth int) {
 		}
 		return cmp.Compare(a.key, b.key)
 	})
+	w.ids.orderModels(members)
 	unpackFloats(members)
 	w.WriteByte('{')
 	for i, m := range members {

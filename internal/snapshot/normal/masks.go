@@ -55,7 +55,6 @@ func defaultMasks() []mask {
 		newMask(keepTempPaths, "ipykernel_", `([/\\])ipykernel_\d+\b`, "${1}ipykernel_[pid]"),
 		newMask(keepTempPaths, "marimo_", `([/\\])marimo_\d+\b`, "${1}marimo_[pid]"),
 		newMask(keepTempPaths, "<ipython-input-", `<ipython-input-\d+-[0-9a-f]+>`, "<ipython-input>"),
-		{keepTempPaths, "$TMP", namesInTempPaths()},
 		newMask(keepTempPaths, "-packages/", `(^|[\s"'(=])/[^\s"':]*/lib(?:64)?/python3[.\dt]*/(?:site|dist)-packages/`, "$1$$PACKAGES/"),
 
 		newMask(keepTimings, "CPU times: ", `CPU times: (?:user|total:) \d.*?total: `+duration+`|CPU times: total: `+duration, "CPU times: [time]"),
@@ -121,24 +120,6 @@ func (n *Normaliser) GoPointers(printed, code string) string {
 	return goPointer().ReplaceAllString(printed, "0x[address]")
 }
 
-// namesInTempPaths masks the names that Python's tempfile, mktemp and Go's os.CreateTemp make.
-func namesInTempPaths() func(string) string {
-	paths := lazyPattern(`\$TMP[/\\][\w./\\\[\]-]+`)
-	unprefixed := lazyPattern(`([/\\]tmp)[a-z0-9_]{8}|([/\\]tmp\.)[A-Za-z0-9]{10}`)
-	// Only the first name can have any prefix: below a temporary folder, names are the program's own.
-	// A prefix is kept only where a separator shows its end.
-	prefixed := lazyPattern(`^(\$TMP[/\\]+)(?:([\w-]*[-_])(?:[a-z0-9_]{8}|\d{6,10})|[\w-]*(?:[a-z0-9_]{8}|\d{6}))($|[./\\])`)
-	dated := lazyPattern(`^\$TMP[/\\]+(?:[\w-]*[A-Za-z_-])?(?:19|20)\d\d[01]\d[0-3]\d($|[./\\])`)
-	return func(line string) string {
-		return paths().ReplaceAllStringFunc(line, func(path string) string {
-			if path = unprefixed().ReplaceAllString(path, "$1$2[random]"); dated().MatchString(path) {
-				return path
-			}
-			return prefixed().ReplaceAllString(path, "$1$2[random]$3")
-		})
-	}
-}
-
 // mask applies the built-in rules and the presets.
 func (r *Rules) mask(text string) string {
 	for _, m := range r.masks {
@@ -155,7 +136,10 @@ func (r *Rules) mask(text string) string {
 		}
 		text = out.String()
 	}
-	return text
+	if r.keeps(keepTempPaths) {
+		return text
+	}
+	return r.tempNames.mask(text)
 }
 
 func chooseMasks(presets, keep []string) []mask {

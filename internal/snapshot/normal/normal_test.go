@@ -32,7 +32,7 @@ var noise = [][2]string{
 	{"Generator(PCG64) at 0x7F3A2C1B9D50", "Generator(PCG64) at 0x[address]"},
 	{"&{0xc000012345}", "&{0x[address]}"},
 	{"/tmp/tmpab_3x9zq/out.csv", "$TMP/tmp[random]/out.csv"},
-	{"/tmp/run-ab_3x9zq /tmp/my6bfu_ae5.txt /tmp/x123456789/b /tmp/tea.csv", "$TMP/run-[random] $TMP/[random].txt $TMP/[random]/b $TMP/tea.csv"},
+	{"/tmp/run-ab_3x9zq /tmp/tmp.Ab3dE6gH9j /tmp/x123456789/b /tmp/tea.csv", "$TMP/run-[random] $TMP/tmp.[random] $TMP/x[random]/b $TMP/tea.csv"},
 	{"<Thread(Thread-1 (f), stopped 140322524718784)>", "<Thread(Thread-1 (f), stopped [address])>"},
 	{"/tmp/ipykernel_4242/1234567.py:1: Warning", "$TMP/ipykernel_[pid]/[cell].py:1: Warning"},
 	{"CPU times: user 3 µs, sys: 1 ms, total: 1 ms\nWall time: 1min 2s", "CPU times: [time]\nWall time: [time]"},
@@ -61,6 +61,27 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestChosenTemporaryNamesAreData(t *testing.T) {
+	rules, _ := Compile(config.SnapshotRules{}, nil)
+	rules = rules.For(`months = ["february"]; open("/tmp/tmp_results.csv"); port = 123456`, "")
+	for _, name := range []string{
+		"results_a.csv", "measurements", "report_final.csv", "backup-20240101.tar", "out/model_baseline.pkl",
+		"report-february.csv", "tmp_results.csv", "job123456",
+	} {
+		if got := rules.New(nil).Text("/tmp/" + name); got != "$TMP/"+name {
+			t.Errorf("%s became %s", name, got)
+		}
+	}
+}
+
+func TestGoTemporaryNames(t *testing.T) {
+	rules, _ := Compile(config.SnapshotRules{}, nil)
+	got := rules.For(`os.CreateTemp(folder, "a*-b.txt")`, "").New(nil).Text("/tmp/out/a3242051714-b.txt")
+	if want := "$TMP/out/a[random]-b.txt"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestGoPointers(t *testing.T) {
 	for code, want := range map[string]string{"fmt.Println(&v)": "0x[address]", `fmt.Printf("%#x", v)`: "0x39ec70b5a0c8"} {
 		if got := normaliser(t, config.SnapshotRules{}).GoPointers("0x39ec70b5a0c8", code); got != want {
@@ -86,6 +107,7 @@ func TestHTML(t *testing.T) {
 		{svgImage(`<svg><metadata>Monday</metadata><g id="p0123456789"/></svg>`), svgImage(`<svg><g id="pabcdef0123"/></svg>`), true},
 		{`<marimo-progress data-rate="1.5">`, `<marimo-progress data-rate="2.5">`, true},
 		{svgImage(`<svg><g x="1"/></svg>`), svgImage(`<svg><g x="2"/></svg>`), false},
+		{`<h2 id="post-20240101">`, `<h2 id="post-20240102">`, false},
 		{"<pre>a  b</pre>", "<pre>a b</pre>", false},
 		{"<b>a</b> <b>b</b>", "<b>a</b><b>b</b>", false},
 		{`<script>f("a  b")</script>`, `<script>f("a b")</script>`, false},

@@ -64,6 +64,32 @@ func TestRenamingIDsChangesNothing(t *testing.T) {
 	}
 }
 
+func TestWidgetModelsMayComeInAnyOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	rules, _ := Compile(config.SnapshotRules{}, nil)
+	page := func(first, second int) string {
+		models := []string{
+			fmt.Sprintf(`"{bare 1}": {"model_name": "Slider", "state": {"value": %d, "layout": "IPY_MODEL_{bare 4}"}}`, first),
+			fmt.Sprintf(`"{bare 2}": {"model_name": "Slider", "state": {"value": %d, "layout": "IPY_MODEL_{bare 5}"}}`, second),
+			`"{bare 3}": {"model_name": "Box", "state": {"children": ["IPY_MODEL_{bare 7}"]}}`,
+			`"{bare 7}": {"model_name": "Slider", "state": {"value": 1, "layout": "IPY_MODEL_{bare 6}"}}`,
+			`"{bare 4}": {"model_name": "Layout"}`, `"{bare 5}": {"model_name": "Layout"}`, `"{bare 6}": {"model_name": "Layout"}`, `"{bare 8}": {"model_name": "Layout"}`,
+		}
+		random.Shuffle(len(models), func(i, j int) { models[i], models[j] = models[j], models[i] })
+		return rules.New(object.Set{}).Page(withIDs(random,
+			`<script>{"model_id": "{bare 1}"}</script><script>{"model_id": "{bare 2}"}</script><script>{"state": {`+strings.Join(models, ",")+`}}</script>`))
+	}
+	want := page(1, 1)
+	for range 50 {
+		if got := page(1, 1); got != want || rules.New(object.Set{}).Page(got) != got {
+			t.Fatalf("got\n%s\nand\n%s", want, got)
+		}
+	}
+	if page(1, 2) == page(2, 1) {
+		t.Error("two sliders swapped their values unseen")
+	}
+}
+
 func TestNormalisingIsIdempotent(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	texts := append([]string{"", "<", "&amp;", "é", "\xff", "\r", "\x1b[A", `"`, `\`, "data:image/png;base64,AAAA"}, data...)
@@ -95,7 +121,8 @@ func TestNormalisingIsIdempotent(t *testing.T) {
 func TestEveryTemporaryNameGivesTheSameText(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	rules, _ := Compile(config.SnapshotRules{}, nil)
-	for _, prefix := range []string{"tmp", "my", "run_", "tea-shop-"} {
+	rules = rules.For(`import tempfile; PREFIX = "my"`, `mkdtemp(<i>prefix</i>=<b>&#39;job.&#39;</b>, dir=folder)`)
+	for _, prefix := range []string{"tmp", "my", "run_", "tea-shop-", "out/job.", "out/tmp"} {
 		seen := map[string]bool{}
 		for range 1000 {
 			name := []byte(prefix)

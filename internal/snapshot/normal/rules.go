@@ -21,6 +21,7 @@ type Rules struct {
 	keep         []string
 	written      string // all but the replacements, for Digest
 	masks        []mask
+	tempNames    tempNames
 	replacements []*Replacement
 	secrets      []*Replacement
 	ignoredLines []*pattern
@@ -29,7 +30,7 @@ type Rules struct {
 
 // Compile checks a project's rules, and reads its sanitize files from the project's folder.
 func Compile(settings config.SnapshotRules, project fs.FS) (*Rules, error) {
-	r := &Rules{keep: settings.Keep, masks: chooseMasks(settings.Presets, settings.Keep)}
+	r := &Rules{keep: settings.Keep, masks: chooseMasks(settings.Presets, settings.Keep), tempNames: newTempNames("", "")}
 	r.written = fmt.Sprintf("%q", [][]string{settings.Drop, settings.Presets, settings.Keep, settings.IgnoreLines})
 	for _, rule := range settings.Replace {
 		if rule.Regex == "" {
@@ -65,6 +66,13 @@ func Compile(settings config.SnapshotRules, project fs.FS) (*Rules, error) {
 		r.dropped = append(r.dropped, selector)
 	}
 	return r, nil
+}
+
+// For returns the rules for the outputs of a document with the given code, or for a built page.
+func (r *Rules) For(code, page string) *Rules {
+	own := *r
+	own.tempNames = newTempNames(code, page)
+	return &own
 }
 
 // edition must rise when a built-in rule changes, so that users are told to replay their baselines.

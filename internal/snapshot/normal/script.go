@@ -30,7 +30,7 @@ func (n *Normaliser) script(source string) string {
 				continue
 			}
 			// A decoded `</script>` must not end the element.
-			out.WriteString(strings.ReplaceAll(strings.ReplaceAll(canonicalJSON(literal, true), "</", `<\/`), "<!--", `\u003c!--`))
+			out.WriteString(strings.ReplaceAll(strings.ReplaceAll(n.ids.canonicalJSON(literal, true), "</", `<\/`), "<!--", `\u003c!--`))
 			size = len(literal)
 		default:
 			out.WriteByte(c)

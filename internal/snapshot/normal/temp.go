@@ -1,0 +1,98 @@
+package normal
+
+import (
+	"html"
+	"index/suffixarray"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// TempFolder stands for the system's temporary folder.
+const TempFolder = "$TMP"
+
+const randomName = "[random]"
+
+// tempNames masks the names that Python's tempfile, mktemp and Go's os.CreateTemp make. Any eight
+// letters can be one of tempfile's, so it takes a known prefix to tell one from a name that was chosen.
+type tempNames struct {
+	prefixes func() []string           // of tempfile's names, the longest first
+	numbered func() bool               // it makes names in Go's way: a number, at any place and depth
+	code     func() *suffixarray.Index // what it spells out is not random
+}
+
+var (
+	tempPath     = lazyPattern(`\$TMP[/\\][\w./\\\[\]-]+`)
+	htmlTag      = lazyPattern(`<[^<>]*>`)
+	pathElement  = lazyPattern(`[^/\\]+`)
+	givenPrefix  = lazyPattern(`(?i)prefix\s*=\s*["']([\w.-]*)["']`)
+	tempfileName = lazyPattern(`^[a-z0-9_]{8}`)
+	mktempName   = lazyPattern(`^tmp\.([A-Za-z0-9]{10})`)
+	goName       = lazyPattern(`(\d{6,})`)
+	goTempCall   = lazyPattern(`\.(?:CreateTemp|MkdirTemp|TempFile|TempDir)\([^)]`)
+	// A library's prefix shows by its separator, and Go's by the number after it.
+	libraryName = lazyPattern(`^(?:[\w-]*[-_]([a-z0-9_]{8})|[\w-]*?(\d{6,}))(?:$|\.)`)
+	compactDate = lazyPattern(`^(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])$`)
+)
+
+// newTempNames reads a document only once a temporary path turns up. Its calls to make such paths are
+// in its code, or somewhere in the text of a built page.
+func newTempNames(code, page string) tempNames {
+	calls := sync.OnceValue(func() string { return code + html.UnescapeString(htmlTag().ReplaceAllString(page, "")) })
+	return tempNames{
+		code:     sync.OnceValue(func() *suffixarray.Index { return suffixarray.New([]byte(code)) }),
+		numbered: sync.OnceValue(func() bool { return goTempCall().MatchString(calls()) }),
+		prefixes: sync.OnceValue(func() []string {
+			prefixes := []string{"tmp"}
+			if strings.Contains(calls(), "tempfile") {
+				for _, match := range givenPrefix().FindAllStringSubmatch(calls(), -1) {
+					prefixes = append(prefixes, match[1])
+				}
+			}
+			slices.SortFunc(prefixes, func(a, b string) int { return len(b) - len(a) })
+			return prefixes
+		}),
+	}
+}
+
+func (t tempNames) mask(text string) string {
+	if !strings.Contains(text, TempFolder) {
+		return text
+	}
+	return tempPath().ReplaceAllStringFunc(text, func(path string) string {
+		depth := -1
+		return pathElement().ReplaceAllStringFunc(path, func(name string) string {
+			depth++
+			start, end := t.randomPart(name, depth)
+			part := name[start:end]
+			if part == "" || strings.Contains(name, randomName) || compactDate().MatchString(part) || len(t.code().Lookup([]byte(part), 1)) > 0 {
+				return name
+			}
+			return name[:start] + randomName + name[end:]
+		})
+	})
+}
+
+// randomPart finds what may be random in a name, at a depth below the temporary folder.
+func (t tempNames) randomPart(name string, depth int) (start, end int) {
+	for _, prefix := range t.prefixes() {
+		if rest, found := strings.CutPrefix(name, prefix); found {
+			if part := tempfileName().FindString(rest); part != "" {
+				return len(prefix), len(prefix) + len(part)
+			}
+		}
+	}
+	match := mktempName().FindStringSubmatchIndex(name)
+	if match == nil && t.numbered() {
+		match = goName().FindStringSubmatchIndex(name)
+	}
+	if match == nil && depth == 1 { // deeper names are the program's own
+		match = libraryName().FindStringSubmatchIndex(name)
+	}
+	for i := 2; i < len(match); i += 2 {
+		if match[i] >= 0 {
+			return match[i], match[i+1]
+		}
+	}
+	return 0, 0
+}
