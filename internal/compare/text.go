@@ -8,7 +8,12 @@ import (
 )
 
 // Tolerance says how far two floats may be apart and still count as the same.
-type Tolerance struct{ Relative, Absolute float64 }
+type Tolerance struct {
+	Relative, Absolute float64
+	Padding            bool // a table's padding is free, even where no float has moved
+}
+
+func (t Tolerance) isExact() bool { return t.Relative == 0 && t.Absolute == 0 }
 
 // LastDigits is the relative error that another order of operations leaves in a float64.
 const LastDigits = 1e-12
@@ -23,7 +28,7 @@ func Text(want, got string, tolerance Tolerance) bool {
 	if want == got {
 		return true
 	}
-	moved, relaid := false, false
+	moved, rewritten, relaid := false, false, false
 	for i, j := 0, 0; i < len(want) || j < len(got); {
 		if a, b := floatAt(want, i), floatAt(got, j); a != "" && b != "" {
 			switch relate(a, b, tolerance) {
@@ -32,7 +37,7 @@ func Text(want, got string, tolerance Tolerance) bool {
 			case near:
 				moved = true
 			case respelt:
-				relaid = true
+				rewritten = true
 			}
 			i, j = i+len(a), j+len(b)
 		} else if i < len(want) && j < len(got) && want[i] == got[j] && runeAt(want, i) == runeAt(got, j) {
@@ -50,7 +55,7 @@ func Text(want, got string, tolerance Tolerance) bool {
 			return false
 		}
 	}
-	return moved || !relaid
+	return moved || !rewritten && (!relaid || tolerance.Padding)
 }
 
 // relation is how two floats stand to each other as written.
@@ -70,7 +75,7 @@ func relate(a, b string, tolerance Tolerance) relation {
 	x, errX := strconv.ParseFloat(a, 64)
 	y, errY := strconv.ParseFloat(b, 64)
 	switch {
-	case errX != nil || errY != nil || tolerance == Tolerance{} || !tolerance.allows(x, y):
+	case errX != nil || errY != nil || tolerance.isExact() || !tolerance.allows(x, y):
 		return apart
 	case x != y || math.Signbit(x) != math.Signbit(y) || min(len(a), len(b)) > float64Digits:
 		return near

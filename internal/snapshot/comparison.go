@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/compare"
+	"nbcheck/internal/snapshot/normal"
 	"nbcheck/internal/snapshot/object"
 )
 
@@ -167,8 +168,20 @@ func (c *Comparison) difference(before, after *Output, tolerance compare.Toleran
 		}
 		d.newText = strings.Join(pieces, "")
 	}
-	d.TextChanged = !compare.Text(d.oldText, d.newText, tolerance)
+	d.tolerance.Padding = !after.Markup && tabulatesFolder(d.newText)
+	d.TextChanged = !compare.Text(d.oldText, d.newText, d.tolerance)
 	return d
+}
+
+// tabulatesFolder reports whether a column holds a path whose length differs from machine to machine.
+func tabulatesFolder(text string) bool {
+	for line := range strings.Lines(text) {
+		hasFolder := strings.Contains(line, projectFolder) || strings.Contains(line, homeFolder) || strings.Contains(line, normal.TempFolder)
+		if hasFolder && (strings.Contains(strings.TrimSpace(line), "  ") || strings.ContainsAny(line, "|│")) {
+			return true
+		}
+	}
+	return false
 }
 
 // Lines returns the difference in the text, with at most limit changed lines from each side.

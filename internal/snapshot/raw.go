@@ -45,12 +45,18 @@ func DecodeRaw(data []byte, objects object.Set) (*Raw, error) {
 	return raw, json.Unmarshal(data, raw)
 }
 
+// What stands for the folders that differ from run to run.
+const (
+	projectFolder = "$PROJECT"
+	homeFolder    = "$HOME"
+)
+
 // Record takes the outputs of a run. That of an .html document has no results.
 func (b *Builder) Record(run *outcome.Run) (*Raw, error) {
 	var failed error
-	folders := map[string]string{strings.TrimSuffix(run.Folders.Temp, "/"): "/tmp", run.Folders.Home: "$HOME"}
+	folders := map[string]string{strings.TrimSuffix(run.Folders.Temp, "/"): "/tmp", run.Folders.Home: homeFolder}
 	for _, root := range []string{b.root, b.resolvedRoot, run.Folders.Project} {
-		folders[root] = "$PROJECT"
+		folders[root] = projectFolder
 	}
 	redact := b.rules.Redactor(folders, &failed)
 	r := recorder{objects: object.Set{}, widgets: gjson.ParseBytes(run.Widgets).Map(), redact: func(text string) string { return redact(b.mask(text)) }}

@@ -174,6 +174,26 @@ func TestARunsOwnFoldersAreNotRecorded(t *testing.T) {
 	}
 }
 
+func TestAFoldersLengthDoesNotShowInATable(t *testing.T) {
+	b := newBuilder(t, config.SnapshotRules{})
+	run := func(folder, text string) *outcome.Run {
+		run := savedRun("", cell("a", stream("stdout", text)))
+		run.Folders.Project = folder
+		return run
+	}
+	for _, c := range []struct{ before, after, want string }{
+		{"      p  n\n0  /a/x  1", "        p  n\n0  /bcd/x  1", ""},
+		{"┌──────┐\n│ p    │\n│ /a/x │", "┌────────┐\n│ p      │\n│ /bcd/x │", ""},
+		{"      p  n\n0  /a/x  1", "        p  n\n0  /bcd/y  1", "cell 1"},
+		{"0  /a/x  1.250", "0  /bcd/x  1.25", "cell 1"},
+		{"/a\n  x\n  y", "/bcd\n  x\n    y", "cell 1"},
+	} {
+		if got := changes(t, b, run("/a", c.before), run("/bcd", c.after)); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.after, got, c.want)
+		}
+	}
+}
+
 func TestAPageReadsBackExactly(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	objects := object.Set{}

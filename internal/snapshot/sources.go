@@ -1,8 +1,12 @@
 package snapshot
 
 import (
+	"bufio"
+	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
 	"os"
@@ -33,7 +37,7 @@ func keyOf(block *notebook.Block) string {
 // CodeDigest identifies a document's code, whatever its prose and its saved outputs.
 func CodeDigest(doc *notebook.Document) string {
 	if doc.Format == notebook.HTML {
-		return object.Digest([]byte(doc.File.Value))
+		return object.Digest(object.WithLineFeeds([]byte(doc.File.Value)))
 	}
 	var code []byte
 	for _, block := range doc.Blocks {
@@ -105,7 +109,30 @@ func (in *Inputs) read(name string) error {
 	}
 	defer file.Close()
 	digest := sha256.New()
-	_, err = io.Copy(digest, file)
+	err = copyAsCommitted(digest, bufio.NewReaderSize(file, 64<<10))
 	in.digests[name] = digest.Sum(nil)
 	return err
+}
+
+// copyAsCommitted undoes the line ends that git gives a text file, which it knows by having no NUL at its start.
+func copyAsCommitted(to hash.Hash, from *bufio.Reader) error {
+	const sniffed = 8000
+	if start, _ := from.Peek(sniffed); bytes.IndexByte(start, 0) >= 0 { // a fault in reading comes again below
+		_, err := from.WriteTo(to)
+		return err
+	}
+	for {
+		piece, err := from.ReadSlice('\r')
+		to.Write(bytes.TrimSuffix(piece, []byte("\r")))
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err == nil:
+			if next, _ := from.Peek(1); string(next) != "\n" {
+				to.Write([]byte("\r"))
+			}
+		case !errors.Is(err, bufio.ErrBufferFull):
+			return err
+		}
+	}
 }

@@ -3,6 +3,7 @@
 package object
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"path"
@@ -19,6 +20,11 @@ const (
 func Digest(content []byte) string {
 	sum := sha256.Sum256(content)
 	return prefix + hex.EncodeToString(sum[:])
+}
+
+// WithLineFeeds undoes what git does to a text file that it checks out with CRLF.
+func WithLineFeeds(content []byte) []byte {
+	return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 }
 
 // Holds reports whether content is what an object's name promises.

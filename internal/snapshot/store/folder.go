@@ -35,7 +35,7 @@ func (f folder) remove(name string) error {
 
 func (f folder) holds(name string, content []byte) bool {
 	present, err := f.read(name)
-	return err == nil && bytes.Equal(present, content)
+	return err == nil && (bytes.Equal(present, content) || bytes.Equal(object.WithLineFeeds(present), content))
 }
 
 // write gives a file its new content in one step, unless it has that already.
@@ -89,7 +89,7 @@ func (f folder) page(m *Manifest) ([]byte, error) {
 		return waiting, nil
 	}
 	page, err := f.read(PageFile(m.Document))
-	return bytes.ReplaceAll(bytes.TrimPrefix(page, []byte("\ufeff")), []byte("\r\n"), []byte("\n")), err
+	return object.WithLineFeeds(bytes.TrimPrefix(page, []byte("\ufeff"))), err
 }
 
 // walk lists the folder's files and folders, each folder before what it holds.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -156,7 +155,7 @@ func (s *Store) object(ctx context.Context, name string) ([]byte, error) {
 	case err != nil || object.Holds(name, content):
 		return content, err
 	}
-	if asWritten := bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")); object.Holds(name, asWritten) {
+	if asWritten := object.WithLineFeeds(content); object.Holds(name, asWritten) {
 		return asWritten, nil
 	}
 	return nil, damaged("the object %s does not match its digest", name)
