@@ -15,6 +15,9 @@ const ByteOrderMark = "\uFEFF"
 // Locate returns where t.Value[start:end] stands on disk, and in its cell if it has one.
 func (t *Text) Locate(start, end int) diag.Location {
 	file, offset := t.Origin(start)
+	if offset > 0 && strings.HasPrefix(file.Value[offset-1:], "\r\n") {
+		offset-- // a line ends in the same column, whichever way its end is written
+	}
 	line, lineStart := file.LineAt(offset)
 	at := diag.Location{Path: file.Path(), Line: line, Column: file.column(lineStart, offset)}
 

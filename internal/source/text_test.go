@@ -70,3 +70,12 @@ func TestColumnsOnALongLine(t *testing.T) {
 		}
 	}
 }
+
+func TestLineEndHasOneColumn(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		text := WithUnixLines(File("/tea.py", "a = 1"+end+"b = 1 +"+end))
+		if at := text.Locate(len(text.Value)-1, len(text.Value)); at.Line != 2 || at.Column != 8 {
+			t.Errorf("with %q, the line ends at %d:%d, want 2:8", end, at.Line, at.Column)
+		}
+	}
+}
