@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/project"
 	"nbcheck/internal/snapshot/store"
@@ -99,7 +100,8 @@ func (s *snapshots) covers(path string) bool {
 }
 
 func isWithin(folder, path string) bool {
-	return path == folder || strings.HasPrefix(path, folder+string(filepath.Separator))
+	_, inside := disk.Within(folder, path)
+	return inside
 }
 
 // orphan is a baseline that guards nothing.

@@ -83,7 +83,8 @@ func (p *Page) write(output Output, wholePage bool) {
 	if output.Alternative {
 		hidden = " hidden"
 	}
-	p.HTML = fmt.Appendf(p.HTML, "<%s data-type=\"%s\"%s>\n%s</%[1]s>%[5]s", tag, escapeAttribute(output.Type), hidden, body, endMark)
+	p.HTML = fmt.Appendf(p.HTML, "<%s data-type=\"%s\"%s>\n", tag, escapeAttribute(output.Type), hidden)
+	p.HTML = fmt.Appendf(append(p.HTML, body...), "</%s>%s", tag, endMark)
 }
 
 // isStandalone reports whether a browser can show SVG as an image, which loads no other.
@@ -100,6 +101,9 @@ func (p *Page) part(head, body, extension string, show func(name string) string)
 // withoutHeavyCode takes out the libraries and style sheets that make up most of a built page.
 func (p *Page) withoutHeavyCode(markup string) string {
 	for _, tag := range []string{"script", "style"} {
+		if !strings.Contains(markup, tag) {
+			continue
+		}
 		pieces := strings.SplitAfter(markup, "</"+tag+">")
 		for i, piece := range pieces[:len(pieces)-1] {
 			if start := strings.Index(piece, "<"+tag); start >= 0 && len(piece)-start > heavyCode {
@@ -119,13 +123,21 @@ var shielded = [...]string{"<~", "<!--", "<meta ", "<plaintext"}
 // editors and commit hooks would strip.
 func shield(markup string) string {
 	for _, start := range shielded {
-		markup = strings.ReplaceAll(markup, start, "<~"+start[1:])
+		markup = replaceTag(markup, start, "<~"+start[1:])
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(markup, " \n", " "+spaceMark+"\n"), "\t\n", "\t"+spaceMark+"\n")
 }
 
 func unshield(markup string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(markup, spaceMark, ""), "<~", "<")
+	return replaceTag(replaceTag(markup, spaceMark, ""), "<~", "<")
+}
+
+// replaceTag first looks for the tag without its bracket, at every one of which a search would stop.
+func replaceTag(markup, tag, with string) string {
+	if !strings.Contains(markup, tag[1:]) {
+		return markup
+	}
+	return strings.ReplaceAll(markup, tag, with)
 }
 
 func escapeText(text string) string {

@@ -1,0 +1,163 @@
+package normal
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// htmlWriter writes a tree so that only white space that a browser would show survives.
+type htmlWriter struct {
+	*Normaliser
+	out     []byte
+	atEdge  bool // of a block or a table cell, where white space shows nothing
+	pending bool // a space is due before the next inline content
+}
+
+func (w *htmlWriter) children(parent *html.Node, preformatted bool) {
+	for node := range parent.ChildNodes() {
+		switch {
+		case node.Type == html.ElementNode:
+			w.element(node, preformatted)
+		case preformatted:
+			w.inline(escapeText(w.builtIn(w.dropLines(node.Data))))
+		default:
+			w.text(w.dropLines(node.Data))
+		}
+	}
+}
+
+func (w *htmlWriter) text(text string) {
+	if text == "" {
+		return
+	} else if isShortNumber(text) { // most of a large table, and no rule matches one
+		w.inline(text)
+		return
+	}
+	w.pending = w.pending || isSpace(text[0])
+	if words := strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' }); len(words) > 0 {
+		w.inline(escapeText(w.builtIn(strings.Join(words, " "))))
+		w.pending = isSpace(text[len(text)-1])
+	}
+}
+
+func isShortNumber(text string) bool {
+	for i := range len(text) {
+		if !isDigit(text[i]) && text[i] != '.' && text[i] != '-' {
+			return false
+		}
+	}
+	return len(text) < 32
+}
+
+func (w *htmlWriter) inline(text string) { w.write(false, text) }
+
+// write adds inline content, or a tag at an edge.
+func (w *htmlWriter) write(isEdge bool, pieces ...string) {
+	if w.pending && !w.atEdge && !isEdge {
+		w.out = append(w.out, ' ')
+	}
+	for _, piece := range pieces {
+		w.out = append(w.out, piece...)
+	}
+	w.atEdge, w.pending = isEdge, false
+}
+
+func (w *htmlWriter) breakLine() {
+	if len(w.out) > 0 && w.out[len(w.out)-1] != '\n' {
+		w.out = append(w.out, '\n')
+	}
+}
+
+func (w *htmlWriter) element(node *html.Node, preformatted bool) {
+	layout := layoutOf(node)
+	isEdge, ownLine := layout != inline && !preformatted, layout == block && !preformatted
+	if ownLine {
+		w.breakLine()
+	}
+	w.write(isEdge, "<", node.Data, w.attributes(node))
+	switch {
+	case node.Namespace != "" && node.FirstChild == nil:
+		w.write(isEdge, "/>")
+	case node.Namespace == "" && isVoid(node.DataAtom):
+		w.write(isEdge, ">")
+	default:
+		w.write(isEdge, ">")
+		w.content(node, preformatted || isPreformatted(node))
+		w.write(isEdge, "</", node.Data, ">")
+	}
+	if ownLine {
+		w.breakLine()
+	}
+}
+
+func (w *htmlWriter) content(node *html.Node, preformatted bool) {
+	first := node.FirstChild
+	if first == nil {
+		return
+	}
+	if first.Type == html.TextNode && first.NextSibling == nil && (node.Data == "script" || node.Data == "style") {
+		normalise := w.script
+		if node.Data == "style" {
+			normalise = w.style
+		}
+		code := normalise(first.Data)
+		if node.Namespace != "" {
+			code = escapeText(code)
+		}
+		if code != "" {
+			w.out = append(w.out, "\n"+code+"\n"...)
+		}
+		return
+	}
+	switch kind := node.DataAtom; {
+	case node.Namespace != "":
+	case kind == atom.Noscript || kind == atom.Iframe || kind == atom.Xmp || kind == atom.Noembed || kind == atom.Noframes || kind == atom.Plaintext:
+		w.out = append(w.out, w.ids.inMarkup(strings.Join(strings.Fields(first.Data), " "))...) // the parser leaves their content as text
+		return
+	case (kind == atom.Pre || kind == atom.Textarea || kind == atom.Listing) && first.Type == html.TextNode && strings.HasPrefix(first.Data, "\n"):
+		w.out = append(w.out, '\n') // a parser drops the first
+	}
+	w.children(node, preformatted)
+}
+
+func (w *htmlWriter) attributes(node *html.Node) string {
+	name := func(attribute html.Attribute) string {
+		return strings.TrimPrefix(attribute.Namespace+":", ":") + attribute.Key
+	}
+	slices.SortStableFunc(node.Attr, func(a, b html.Attribute) int { return cmp.Compare(name(a), name(b)) })
+	var tag strings.Builder
+	for _, attribute := range node.Attr {
+		value := strings.ReplaceAll(strings.ReplaceAll(w.attribute(node, attribute), "&", "&amp;"), `"`, "&quot;")
+		tag.WriteString(" " + name(attribute) + `="` + value + `"`)
+	}
+	return tag.String()
+}
+
+func (w *htmlWriter) attribute(node *html.Node, attribute html.Attribute) string {
+	value := attribute.Val
+	if drawing, isSVG := w.embeddedSVG(value); isSVG {
+		return drawing
+	}
+	switch key := attribute.Key; {
+	case key == "srcdoc":
+		return w.markup(value, true)
+	case key == "style":
+		return w.style(value)
+	case key == "class" || node.Namespace == "svg":
+		value = strings.Join(strings.Fields(value), " ")
+	case node.Data == "marimo-progress" && (key == "data-rate" || key == "data-eta") && !w.rules.keeps(keepTimings):
+		return "[time]"
+	case key != marimoChildren && value != "" && startsJSON(value) && json.Valid([]byte(value)):
+		value = w.withoutMarkupIDs(w.ids.canonicalJSON(value, false))
+	}
+	return w.rules.mask(w.ids.inMarkup(value))
+}
+
+func escapeText(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;")
+}
