@@ -69,6 +69,15 @@ func Matches(globs []string, path string) bool {
 	})
 }
 
+// Patterns spells globs out for doublestar, which then finds the paths that Matches takes.
+func Patterns(globs ...string) []string {
+	var patterns []string
+	for _, glob := range globs {
+		patterns = append(patterns, cleanGlob(glob), cleanGlob(glob)+"/**")
+	}
+	return patterns
+}
+
 func cleanGlob(glob string) string {
 	return strings.Trim(strings.TrimPrefix(glob, "./"), "/")
 }

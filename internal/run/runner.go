@@ -220,7 +220,7 @@ func (r *Runner) runDocument(ctx context.Context, p *plan, room *sandbox.Room) e
 	run.Folders.Project = room.Inside(r.options.Policy.Project)
 	run.Folders.Home, run.Folders.Temp = room.Folders()
 	if outputs := p.doc.Settings.Outputs; err == nil && len(outputs) > 0 {
-		run.Files, err = room.Collect(outputs)
+		run.Files, err = room.Collect(config.Patterns(outputs...))
 	}
 	if coverage := r.options.Host.Coverage; err == nil && coverage != nil {
 		err = coverage.Collect(p.doc, room)

@@ -69,9 +69,9 @@ func (in *Inputs) IsOwn(name string) bool { return config.Matches(in.own, name) 
 func (in *Inputs) Files(glob string) []string {
 	if _, known := in.matches[glob]; !known {
 		var files []string
-		for _, pattern := range []string{glob, glob + "/**"} {
+		for _, pattern := range config.Patterns(glob) {
 			// Config has checked the pattern, and a folder that cannot be read matches nothing.
-			found, _ := doublestar.Glob(in.project, strings.TrimPrefix(path.Clean(pattern), "/"), doublestar.WithFilesOnly())
+			found, _ := doublestar.Glob(in.project, path.Clean(pattern), doublestar.WithFilesOnly())
 			files = append(files, slices.DeleteFunc(found, in.IsOwn)...)
 		}
 		in.matches[glob] = files
