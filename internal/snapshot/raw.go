@@ -174,6 +174,15 @@ func (r *recorder) binary(content []byte, extension string) string {
 	return r.objects.Add(content, extension)
 }
 
+// opaque stores a file that is compared by its digest alone, so it may be rewritten to hide a secret.
+func (r *recorder) opaque(content []byte) string {
+	spelt := normal.SpellInvalid(string(content))
+	if redacted := r.redact(spelt); redacted != spelt {
+		content = []byte(redacted)
+	}
+	return r.objects.Add(content, object.Opaque)
+}
+
 func (r *recorder) text(text string) string { return r.redact(normal.ExtractImages(text, r.objects)) }
 
 // file records a file as one output, typed by its name and content.
@@ -183,7 +192,7 @@ func (r *recorder) file(path string, content []byte) []outcome.Output {
 	case binary && len(content) > 0:
 		value = r.binary(content, extension)
 	case bytes.IndexByte(content, 0) >= 0:
-		mime, value = opaqueType, r.objects.Add(content, object.Opaque)
+		mime, value = opaqueType, r.opaque(content)
 	case mime == jsonType:
 		value = r.redact(normal.MapStrings(normal.SpellInvalid(string(content)), r.text))
 	default:
