@@ -118,7 +118,7 @@ func (r *Room) explainPath(path string, denied bool) string {
 	case confine.Within(path, s.setup.Project, s.setup.Scratch, "/proc", "/dev/fd") || confine.Within(path, r.view.Write...) || path == s.home:
 	case exists(path) && !readable:
 		return advise("hides what lies outside the project;", "read")
-	case isProgram(path):
+	case isProgram(path), filepath.Dir(path) == "/tmp": // which is private, or else a Shortfall
 	case denied:
 		return advise("lets nothing outside the project be written;", "write")
 	case s.setup.Backend != confine.Namespaces: // elsewhere, what is not found does not exist

@@ -33,6 +33,7 @@ func TestDenialsAreExplained(t *testing.T) {
 			{"open('/tmp/' + os.urandom(8).hex(), 'w'); 1/0", only(landlock, "unverified: the sandbox cannot give it a /tmp")},
 			{fmt.Sprintf("open('%s/new', 'w'); 1/0", b.policy.Project), only(landlock, "unverified: the sandbox runs it in a copy")},
 			{"os.rename('data', 'moved'); 1/0", only(namespaces, "unverified: the sandbox cannot rename")},
+			{"socket.create_server(('::1', 0), family=socket.AF_INET6); 1/0", only(landlock, "unverified: the sandbox cannot give it a server")},
 			{"os.chdir('/tmp'); open(os.urandom(8).hex(), 'w'); 1/0", only(landlock, "unverified: the sandbox cannot give it a /tmp")},
 			{"import sqlite3; sqlite3.connect('/tmp/' + os.urandom(8).hex()); 1/0", only(landlock, "unverified: the sandbox cannot give it a /tmp")},
 			{tried("server = socket.create_server(('127.0.0.1', 8000))") + "socket.create_connection(('127.0.0.1', 8000)); 1/0",
@@ -40,7 +41,7 @@ func TestDenialsAreExplained(t *testing.T) {
 			// The document's own faults.
 			{tried("server = socket.create_server(('127.0.0.1', 8000))") + "socket.create_connection(('127.0.0.1', 8001))", "`address` under `requires`"},
 			{tried(fmt.Sprintf("open('%s/new', 'w')", b.policy.Project)) + "os.execv('data/a', ['a'])", ""},
-			{"raise PermissionError(13, 'Permission denied', '/tmp/never-opened')", "under `sandbox.write`"},
+			{"raise PermissionError(13, 'Permission denied', '/tmp/never-opened')", ""},
 			{"raise OSError(99, os.strerror(99))", ""},
 			{"raise ValueError('protocol not supported: gopher')", ""},
 			{"os.link('/etc/passwd', 'users')", ""},

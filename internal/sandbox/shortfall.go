@@ -22,7 +22,7 @@ type Failure struct {
 	// else that was printed, and no source code.
 	Causes []string
 	Began  time.Time // when the block did
-	Silent bool      // it need not have said why: a command's status, or a time-out
+	Silent bool      // it need not have said why: a command's status, or the end of a wait
 }
 
 // Shortfall says why a failure is this backend's, where another would have let the block run, or

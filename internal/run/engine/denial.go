@@ -14,7 +14,7 @@ const exitStatus = "exit status "
 // failureOf returns what ended a block, and nothing that it only printed or asserted on the way.
 func failureOf(result *outcome.Result) sandbox.Failure {
 	raised := result.Error
-	failure := sandbox.Failure{Began: time.Now().Add(-result.Duration), Silent: raised.Fatal && strings.Contains(raised.Text, timedOut)}
+	failure := sandbox.Failure{Began: time.Now().Add(-result.Duration), Silent: gaveUp(raised)}
 	switch {
 	case isAssertion(raised):
 	case raised.Type == "CalledProcessError", strings.HasPrefix(raised.Type, exitStatus):
@@ -41,6 +41,12 @@ func explainDenial(result *outcome.Result, room *sandbox.Room) string {
 		return "its output suggests that " + denial
 	}
 	return ""
+}
+
+// gaveUp reports whether an error is of the kind that ends a wait for a server.
+func gaveUp(raised *outcome.Error) bool {
+	return raised.Fatal && strings.Contains(raised.Text, timedOut) ||
+		slices.Contains([]string{"RuntimeError", "TimeoutError", "ConnectionError"}, raised.Type)
 }
 
 // isAssertion reports whether an error is the page's own check, in Python or in a shell.

@@ -24,7 +24,7 @@ type Setup struct {
 	Engine func(*engine.Host) engine.Engine
 	Uses   engine.Uses
 
-	backend confine.Backend // default: the best that holds
+	Backend confine.Backend // default: the best that holds
 }
 
 // Run runs pages as one command does, and returns what came of each.
@@ -36,7 +36,7 @@ func (s Setup) Run(t *testing.T, pages ...string) []*outcome.Run {
 	if s.Uses == nil {
 		s.Uses = func(*notebook.Block) (binds, reads []string) { return nil, nil }
 	}
-	box, err := sandbox.Open(t.Context(), sandbox.Policy{Project: s.Root, Backend: s.backend})
+	box, err := sandbox.Open(t.Context(), sandbox.Policy{Project: s.Root, Backend: s.Backend})
 	must(t, err)
 	defer box.Close()
 	s.Host.Box, s.Host.Config, s.Host.Say = box, &config.Config{Root: s.Root}, t.Logf
@@ -82,7 +82,7 @@ func (s Setup) Fixtures(t *testing.T, dir string) {
 		if i == 0 {
 			continue
 		}
-		s.backend = fallback
+		s.Backend = fallback
 		t.Run(string(fallback), func(t *testing.T) { s.fixtures(t, dir) })
 	}
 }

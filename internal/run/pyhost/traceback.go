@@ -13,6 +13,7 @@ import (
 // exception is what py/nbcheck_errors.py says of one.
 type exception struct {
 	Type, Text              string
+	LastWords               string `json:"last_words"` // of a failed command whose output was captured
 	Bases, Notes            []string
 	Frames                  []frame
 	Cause, Context, Members []*exception
@@ -43,6 +44,9 @@ func (p *Process) failure(e *exception, within *notebook.Block) *outcome.Error {
 
 // causes leaves out the members of a group of several, since no one of them is why it was raised.
 func (p *Process) causes(e *exception) (lines []string) {
+	if e.LastWords != "" {
+		lines = append(lines, p.job.Room.Outside(e.LastWords))
+	}
 	earlier := slices.Concat(e.Cause, e.Context)
 	if len(e.Members) == 1 {
 		earlier = append(earlier, e.Members...)

@@ -16,10 +16,12 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func TestPages(t *testing.T) {
-	pagetest.Setup{Host: engine.Host{Python: testenv.Python(t)}, Engine: func(host *engine.Host) engine.Engine {
+func setup(t *testing.T) pagetest.Setup {
+	return pagetest.Setup{Host: engine.Host{Python: testenv.Python(t)}, Engine: func(host *engine.Host) engine.Engine {
 		python := pyhost.New(host)
 		t.Cleanup(python.Close)
 		return New(python)
-	}}.Fixtures(t, "testdata")
+	}}
 }
+
+func TestPages(t *testing.T) { setup(t).Fixtures(t, "testdata") }

@@ -48,11 +48,10 @@ func (t *trapped) bind() error {
 	if !address.IsValid() {
 		return errProceed
 	}
-	switch ip := address.Addr().Unmap(); {
-	case !ip.IsLoopback() && !ip.IsUnspecified(): // a network namespace lacks it too
-		t.cell.forget(Listened)
-	case ip.Is4() || address.Port() != 0: // libraries bind [::1]:0 only to see whether there is IPv6
+	if ip := address.Addr().Unmap(); ip.IsLoopback() || ip.IsUnspecified() {
 		t.cell.record("", Listened, listenedOn(address.Port()))
+	} else {
+		t.cell.forget(Listened) // a network namespace lacks that address too
 	}
 	return unix.EADDRNOTAVAIL
 }

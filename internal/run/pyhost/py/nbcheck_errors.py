@@ -54,6 +54,7 @@ def describe(error: BaseException, seen: set[int] | None = None) -> dict[str, An
         "type": type(error).__name__,
         "bases": bases,
         "text": text,
+        "last_words": _last_words(error) if type(error).__name__ == "CalledProcessError" else "",
         "notes": [_text(note) for note in (notes if isinstance(notes, (list, tuple)) else [notes])],
         "frames": _frames(places),
         "cause": related([error.__cause__]),
@@ -94,6 +95,12 @@ def point_at_awaits(interrupt: BaseException, tasks: Iterable[Any]) -> None:
                 interrupt.__traceback__ = TracebackType(
                     interrupt.__traceback__, frame, frame.f_lasti, frame.f_lineno
                 )
+
+
+def _last_words(error: BaseException) -> str:
+    said = getattr(error, "stderr", None) or getattr(error, "output", None) or ""
+    text = said[-_MAX_TEXT:].decode(errors="replace") if isinstance(said, bytes) else _text(said)
+    return text.strip().rpartition("\n")[2]
 
 
 def _text(value: object) -> str:
