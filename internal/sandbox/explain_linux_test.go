@@ -44,7 +44,7 @@ func TestDenialsAreExplained(t *testing.T) {
 			{"raise PermissionError(13, 'Permission denied', '/tmp/never-opened')", ""},
 			{"raise OSError(99, os.strerror(99))", ""},
 			{"raise ValueError('protocol not supported: gopher')", ""},
-			{"os.link('/etc/passwd', 'users')", ""},
+			{"raise OSError(18, os.strerror(18), '/mnt/disk/a', None, 'a')", ""},
 			{"open('missing.csv')", ""},
 			{"open('/no/such/folder/file')", ""},
 			{"open(os.path.expanduser('~/missing'))", ""},

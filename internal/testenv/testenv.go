@@ -51,3 +51,19 @@ func Tree(t testing.TB, files map[string]string) string {
 	}
 	return root
 }
+
+// Environment makes a virtual environment whose site-packages holds only these files, and returns its folder.
+func Environment(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir := Tree(t, nil)
+	if out, err := exec.Command(Python(t), "-m", "venv", "--without-pip", dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	packages, _ := filepath.Glob(filepath.Join(dir, "lib", "python3.??", "site-packages"))
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(packages[0], name), []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}

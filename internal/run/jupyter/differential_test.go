@@ -54,27 +54,17 @@ func TestPreloadedKernelsDrawTheirOwnNumbers(t *testing.T) {
 
 // environment returns a Python that has the test environment's packages and those under env/.
 func environment(t *testing.T, files map[string]string) string {
-	dir := t.TempDir()
-	if out, err := exec.Command(testenv.Python(t), "-m", "venv", "--without-pip", dir).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
 	packages, err := exec.Command(testenv.Python(t), "-c", "import site; print(site.getsitepackages()[0])").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	own, _ := filepath.Glob(filepath.Join(dir, "lib", "python3.??", "site-packages"))
 	added := map[string]string{"base.pth": string(packages)}
 	for name, content := range files {
 		if name, ok := strings.CutPrefix(name, "env/site-packages/"); ok {
 			added[name] = content
 		}
 	}
-	for name, content := range added {
-		if err := os.WriteFile(filepath.Join(own[0], name), []byte(content), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return filepath.Join(dir, "bin", "python")
+	return filepath.Join(testenv.Environment(t, added), "bin", "python")
 }
 
 func differential(t *testing.T, python string, files map[string]string, names []string) {

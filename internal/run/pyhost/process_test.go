@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -124,25 +123,10 @@ func TestExitFlushesFilesAndRunsHandlers(t *testing.T) {
 	}
 }
 
-// environment makes a virtual environment whose site-packages holds files.
-func environment(t *testing.T, files map[string]string) string {
-	dir := t.TempDir()
-	if out, err := exec.Command(testenv.Python(t), "-m", "venv", "--without-pip", dir).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	packages, _ := filepath.Glob(filepath.Join(dir, "lib", "python3.??", "site-packages"))
-	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(packages[0], name), []byte(content), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
-
 func TestPreloading(t *testing.T) {
 	// A module that was preloaded has seen the warm process's folder.
 	const witness = "import os; early = os.getcwd() == '/'\n"
-	python := environment(t, map[string]string{
+	python := testenv.Environment(t, map[string]string{
 		"numpy.py":       witness + "os.environ['SET_AT_IMPORT'] = 'kept'",
 		"pandas.py":      witness + "try: import optional\nexcept ImportError: pass",
 		"scipy.py":       witness + "print('hello')",
@@ -183,7 +167,7 @@ func TestForksDoNotShareRandomState(t *testing.T) {
 }
 
 func TestHook(t *testing.T) {
-	h := newHost(t, environment(t, map[string]string{"numpy.py": "import os; early = os.getcwd() == '/'"}), nil)
+	h := newHost(t, testenv.Environment(t, map[string]string{"numpy.py": "import os; early = os.getcwd() == '/'"}), nil)
 	var got string
 	h.Hook = &Hook{
 		Source: "log = []\nprepare = start = log.append\ndef register(*args): log.append(args)\ndef stop(): return log",
