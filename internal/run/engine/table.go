@@ -12,15 +12,13 @@ import (
 
 // Patterns for reading a table that code printed.
 var (
-	columnBar  = lazyPattern(`\\\||[|│┃┆║]`)
-	ruleLine   = lazyPattern(`^[\s|:+=\x{2500}-\x{257F}-]*(---|===|:-|-:|[\x{2500}-\x{257F}]{3})[\s|:+=\x{2500}-\x{257F}-]*$`)
-	wideGap    = lazyPattern(`\s{2,}`)
-	cellMarkup = lazyPattern("^(?:\\*\\*(.*)\\*\\*|`(.*)`|\\*(.*)\\*)$")
+	columnBar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\\||[|│┃┆║]`) })
+	ruleLine  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[\s|:+=\x{2500}-\x{257F}-]*(---|===|:-|-:|[\x{2500}-\x{257F}]{3})[\s|:+=\x{2500}-\x{257F}-]*$`)
+	})
+	wideGap    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s{2,}`) })
+	cellMarkup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(?:\\*\\*(.*)\\*\\*|`(.*)`|\\*(.*)\\*)$") })
 )
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // printedTable splits what code printed into rows and cells. It takes the first layout that gives
 // the page's number of columns, or else the first that gives a table at all.

@@ -3,12 +3,11 @@ package jupyter
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
+	"nbcheck/internal/compare"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
@@ -145,8 +144,6 @@ func judgeExit(result *outcome.Result, exited bool) {
 	}
 }
 
-var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
-
 // noteError takes a cell's error from the protocol, for a kernel that nbcheck cannot see into.
 func noteError(result *outcome.Result, m message, failed bool) {
 	if !failed || result.Error != nil && !m.content.Get("evalue").Exists() {
@@ -154,7 +151,7 @@ func noteError(result *outcome.Result, m message, failed bool) {
 	}
 	var lines []string
 	for _, line := range m.content.Get("traceback").Array() {
-		lines = append(lines, colourCode().ReplaceAllString(line.Str, ""))
+		lines = append(lines, compare.StripEscapes(line.Str))
 	}
 	result.Error = &outcome.Error{
 		Type: m.content.Get("ename").Str, Text: strings.TrimSpace(m.content.Get("evalue").String()), Detail: strings.Join(lines, "\n"),
