@@ -15,14 +15,13 @@ from timing import Command, compare, print_header
 
 FINDINGS = (0, 1)
 RUFF = "ruff check --no-cache --isolated --select F821"
-NAMES = "nbcheck check --select unreadable,syntax-error,unbound-name,used-before-bound"
 LINKS = "nbcheck check --select broken-link,broken-anchor"
 WORKERS = os.cpu_count()
 
 
-def for_each(pattern: str, command: str) -> str:
-    """Gives a peer that takes one file at a time as many workers as nbcheck has."""
-    return f"sh -c 'printf \"%s\\0\" {pattern} | xargs -0 -n 1 -P {WORKERS} {command}'"
+def for_each(pattern: str, command: str, workers: int | None = WORKERS) -> str:
+    """Gives a peer that takes one file at a time, by default, as many workers as nbcheck has."""
+    return f"sh -c 'printf \"%s\\0\" {pattern} | xargs -0 -n 1 -P {workers} {command}'"
 
 
 def check(work: Path, given: argparse.Namespace) -> None:
@@ -39,7 +38,6 @@ def check(work: Path, given: argparse.Namespace) -> None:
         compare(
             Command(f"check, {label}", f"nbcheck check '{path}'", folder, FINDINGS),
             Command("ruff", f"{RUFF} '{path}'", folder, FINDINGS),
-            Command("nbcheck, names only", f"{NAMES} '{path}'", folder, FINDINGS),
         )
 
     by_size = sorted(jupyter.rglob("*.ipynb"), key=lambda path: path.stat().st_size)
@@ -125,7 +123,8 @@ def go(work: Path, given: argparse.Namespace) -> None:
     for label, prepare in {"unchanged": "", "all edited": edit}.items():
         compare(
             Command(f"run, 30 Go blocks, {label}", "nbcheck run --strict", folder, prepare=prepare),
-            Command("go run", for_each("*.go", "go run"), folder, prepare=prepare),
+            Command("go run on each in turn", for_each("*.go", "go run", 1), folder, prepare=prepare),
+            Command("go run on each in parallel", for_each("*.go", "go run"), folder, prepare=prepare),
         )
 
 
@@ -141,20 +140,25 @@ def snapshot(work: Path, given: argparse.Namespace) -> None:
             Command("nbconvert", for_each("*.ipynb", export), folder),
         )
 
-    book = work / "large" / "large.ipynb"
-    inputs.notebook(book, ["print('\\n'.join(f'row {i:015} ' for i in range(10**6)))"])
-    subprocess.run(["nbcheck", "snapshot", "--update"], cwd=book.parent, capture_output=True, check=True)
-    inputs.notebook(book, ["print('\\n'.join(f'{i * 7:x<14} other' for i in range(10**6)))"])
-    compare(
-        Command(
-            "snapshot --compare, two unlike 20 MB outputs", "nbcheck snapshot --compare", book.parent, (1,)
-        ),
-        Command("nbcheck run", "nbcheck run --strict", book.parent),
+
+def diff(work: Path, given: argparse.Namespace) -> None:
+    """Times the comparison alone, from a slot."""
+    text = "print('\\n'.join(f'{{i * {0}:{0}<19}}' for i in range(333_333)))"
+    table = (
+        "rows = ''.join(f'<tr><td>{{i * {0}:{0}<32}}</td></tr>' for i in range(4 * 10**5))\n"
+        "display({{'text/html': f'<table>{{rows}}</table>'}}, raw=True)"
     )
+    for label, cells in {"texts": [text] * 3, "HTML tables": [table]}.items():
+        folder = work / label
+        for factor, mode in (3, "--update"), (7, "--compare"):
+            inputs.notebook(folder / "large.ipynb", [cell.format(factor) for cell in cells])
+            subprocess.run(["nbcheck", "snapshot", mode], cwd=folder, capture_output=True, check=factor == 3)
+        line = "nbcheck snapshot --compare --from latest"
+        compare(Command(f"snapshot, diff of unlike 20 MB {label}", line, folder, (1,)))
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (check, links, run, pages, marimo, go, snapshot)}
+    jobs = {job.__name__: job for job in (check, links, run, pages, marimo, go, snapshot, diff)}
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"{', '.join(jobs)}; default: all")
     parser.add_argument("--notebooks", type=Path, help="a folder of .ipynb files to check")
