@@ -16,6 +16,7 @@ from typing import Any
 import nbcheck_errors as errors
 import nbcheck_host as host
 from ipykernel import zmqshell
+from IPython.core import interactiveshell
 from IPython.utils import _process_common
 from nbcheck_lines import Lines
 
@@ -38,6 +39,8 @@ class Watch:
         # Not shell.system: it expands $variables from a fixed depth in the stack.
         _after(zmqshell, "system", _command_ended)
         _watch_captured_commands()
+        if hasattr(interactiveshell, "HistoryOutput"):
+            _after(interactiveshell, "HistoryOutput", lambda kept, **_: kept.bundle.update(stream=_Capped()))
 
     def begin_cell(self, _: Any, request: dict[str, Any]) -> None:
         self.lines.begin(request["metadata"].get("nbcheck_block"), request["content"]["code"])
@@ -82,6 +85,17 @@ def watch_loop(loop: asyncio.AbstractEventLoop) -> None:
     host.watch_tasks()
     # A loop with any handler is woken by every signal, and so by one that interrupts an `await`.
     loop.add_signal_handler(signal.SIGURG, lambda: None)
+
+
+class _Capped(list[str]):
+    """IPython 9 keeps a copy of all that is printed, for %notebook. A flood must not fill the memory."""
+
+    room = 8 << 20
+
+    def append(self, text: str) -> None:
+        self.room -= len(text)
+        if self.room >= 0:
+            super().append(text)
 
 
 def _after(owner: Any, name: str, observe: Callable[..., None]) -> None:
