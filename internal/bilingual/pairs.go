@@ -21,7 +21,7 @@ func (c *Checker) counterpart(v version, locale string) (version, bool) {
 		file = c.byKey(v.layout)[keyedPage{key, locale}]
 	}
 	if file == "" {
-		file = v.layout.Find(v.page, locale)
+		file = v.layout.Counterpart(v.page, locale)
 	}
 	page, _, _ := v.layout.Split(file)
 	return version{v.layout, file, page, locale}, file != ""

@@ -53,6 +53,18 @@ func (l *Layout) TranslationKey(file string) string {
 	return ""
 }
 
+// Counterpart returns the file that a locale has for a page, or "". Hugo pairs pages by their logical
+// path, so tea.md, Tea.markdown and tea/index.md are one page.
+func (l *Layout) Counterpart(page, locale string) string {
+	file := l.Find(page, locale)
+	if file == "" && l.Site != nil && isHugoContent(page) {
+		if h, isHugo := l.Site.generator.(*hugo); isHugo {
+			return h.index().logical[logicalPath{locale, logicalName(page)}]
+		}
+	}
+	return file
+}
+
 func (s *Sites) findTranslations() []*Layout {
 	given := s.cfg.Translations
 	var generated []*Layout
