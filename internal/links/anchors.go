@@ -88,7 +88,7 @@ func (c *Checker) lookUp(file, fragment string) (found bool, incomplete string) 
 		if a.Has(fragment) {
 			return true, ""
 		}
-		incomplete = cmp.Or(incomplete, a.Incomplete)
+		incomplete = cmp.Or(incomplete, a.MayHave(fragment))
 		for _, partial := range a.partials {
 			if !slices.Contains(files, partial) {
 				files = append(files, partial)

@@ -157,7 +157,10 @@ func pageStem(address string) string {
 func (s *Site) notServed(address, wanted string) Target {
 	fault := fmt.Sprintf("the built site has nothing at `/%s`", address)
 	near := cmp.Or(s.files.first(wanted), s.files.nearest(wanted))
+	layout, page, _ := s.owns(wanted)
 	switch {
+	case near == wanted && layout != nil && isMarkdown(wanted) && !s.generator.publishes(wanted, page):
+		fault += fmt.Sprintf("; `%s` is a draft, or is otherwise left out", wanted)
 	case near == wanted && isMarkdown(address):
 		fault += "; a page's URL does not end in " + path.Ext(address)
 	case near != wanted && s.files.isFolder(stem(wanted)):

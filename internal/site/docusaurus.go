@@ -76,9 +76,13 @@ func (d *docusaurus) layOut(code script) {
 	if presets := code.after("presets"); len(presets) > 0 {
 		preset = presets[0].block()
 	}
-	if docs, on := preset.section("docs"); on {
+	addDocs := func(docs script) {
+		prefix, plugin := "", "docs" // of the files and folders of its versions, and of its translations
+		if id := docs.text("id", "default"); id != "default" {
+			prefix, plugin = id+"_", "docs-"+id
+		}
 		route := docs.text("routeBasePath", "docs")
-		list, _ := d.files.read(path.Join(d.dir, "versions.json"))
+		list, _ := d.files.read(path.Join(d.dir, prefix+"versions.json"))
 		versions := script(strings.TrimSpace(list)).texts()
 		last := docs.text("lastVersion", append(versions, "current")[0])
 		routeOf := func(version, name string) string {
@@ -87,23 +91,24 @@ func (d *docusaurus) layOut(code script) {
 			}
 			return path.Join(route, name)
 		}
-		d.docs = append(d.docs, add(docs.text("path", "docs"), "docs/current", routeOf("current", "next")))
-		for _, version := range versions {
-			layout := add("versioned_docs/version-"+version, "docs/version-"+version, routeOf(version, version))
-			layout.Optional, d.docs = true, append(d.docs, layout)
-		}
-		for _, name := range d.files.names(path.Join(d.dir, "versioned_docs")) {
-			if !slices.Contains(versions, strings.TrimPrefix(name, "version-")) {
-				d.unbuilt = append(d.unbuilt, add("versioned_docs/"+name, "docs/"+name, path.Join(route, name)))
+		d.docs = append(d.docs, add(docs.text("path", "docs"), plugin+"/current", routeOf("current", "next")))
+		for _, name := range d.files.names(path.Join(d.dir, prefix+"versioned_docs")) {
+			version := strings.TrimPrefix(name, "version-")
+			layout := add(prefix+"versioned_docs/"+name, plugin+"/"+name, routeOf(version, version))
+			if layout.Optional = true; slices.Contains(versions, version) {
+				d.docs = append(d.docs, layout)
+			} else {
+				d.unbuilt = append(d.unbuilt, layout)
 			}
 		}
 		d.generates = d.generates || len(docs.after("versions")) > 0
 	}
+	if docs, on := preset.section("docs"); on {
+		addDocs(docs)
+	}
 	for _, instance := range strings.Split(string(code), "content-docs")[1:] {
 		if start := strings.IndexAny(instance, "{]"); start >= 0 && instance[start] == '{' {
-			docs := script(instance[start:]).block()
-			name := strings.TrimSuffix("docs-"+docs.text("id", "default"), "-default")
-			d.docs = append(d.docs, add(docs.text("path", "docs"), name+"/current", docs.text("routeBasePath", "docs")))
+			addDocs(script(instance[start:]).block())
 		}
 	}
 	if blog, on := preset.section("blog"); on {

@@ -31,6 +31,7 @@ type form struct {
 	before, tag, after string
 	whole              bool // there is only one page, and before is its file
 	locale             string
+	mount              string // what starts the names of its pages, and is no part of their files'
 }
 
 func (f form) file(page string) string {
@@ -40,7 +41,7 @@ func (f form) file(page string) string {
 	case f.tag != "":
 		return f.before + stem(page) + f.tag + path.Ext(page) + f.after
 	}
-	return f.before + page + f.after
+	return f.before + strings.TrimPrefix(page, f.mount) + f.after
 }
 
 func (f form) page(file string) (string, bool) {
@@ -53,7 +54,7 @@ func (f form) page(file string) (string, bool) {
 		return "", false
 	}
 	if f.tag == "" {
-		return page, true
+		return f.mount + page, true
 	}
 	bare, tagged := strings.CutSuffix(stem(page), f.tag)
 	if !tagged {
@@ -141,7 +142,10 @@ func (l *Layout) Find(page, locale string) string {
 }
 
 // Path returns the file to create for a page in a locale.
-func (l *Layout) Path(page, locale string) string { return l.forms[locale][0].file(page) }
+func (l *Layout) Path(page, locale string) string {
+	mounted := slices.IndexFunc(l.forms[locale], func(f form) bool { return f.mount != "" && strings.HasPrefix(page, f.mount) })
+	return l.forms[locale][max(mounted, 0)].file(page)
+}
 
 // Files lists every file of a locale.
 func (l *Layout) Files(locale string) []string {

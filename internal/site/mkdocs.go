@@ -20,6 +20,7 @@ type mkdocs struct {
 	hooks    []string
 
 	isOverlay      bool // it only restates the config of the site that its pages are laid over
+	includesUnseen bool // the monorepo plugin adds pages that the layout lacks
 	directoryURLs  bool
 	absoluteToDocs bool // a link from / starts at docs_dir
 	excluded       gitignore.Patterns
@@ -94,6 +95,7 @@ func (s *Sites) loadMkDocs(file string) (*mkdocs, settings) {
 	for name, options := range named(values["markdown_extensions"]) {
 		site.Dialect.Extensions[strings.TrimPrefix(name, "markdown.extensions.")] = options
 	}
+	m.expandTechDocs()
 	for _, hook := range m.hooks {
 		if m.addsExtension(hook) {
 			site.Dialect.Extensions[hook] = map[string]any{}
@@ -111,8 +113,9 @@ func (s *Sites) loadMkDocs(file string) (*mkdocs, settings) {
 		m.lacksDocs(chain)
 	}
 	s.layOutMkDocs(m, values, chain)
-	m.layout.Site, site.layouts = site, []*Layout{m.layout}
 	m.readNav(chain, cmp.Or(validation.section("nav").text("absolute_links"), validation.text("absolute_links")) == "relative_to_docs")
+	m.includesUnseen = len(m.included) > 0 && !m.mountIncluded()
+	m.layout.Site, site.layouts = site, []*Layout{m.layout}
 	m.readRedirects(chain)
 	return m, values
 }

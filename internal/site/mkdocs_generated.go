@@ -66,7 +66,6 @@ var generatingPlugins = [...]struct{ name, option, glob string }{
 	{"pdf-export", "", "**/*.pdf"},
 	{"mkapi", "", "**"},
 	{"mkdoxy", "", "**"},
-	{"monorepo", "", "**"},
 	{"multirepo", "", "**"},
 	{"projects", "", "**"},
 	{"simple", "", "**"},
@@ -86,6 +85,9 @@ func (m *mkdocs) findGenerated() []generatedPages {
 			glob = strings.TrimPrefix(path.Clean(glob), path.Base(m.docs)+"/")
 			all = append(all, generatedPages{glob: glob + "{,.html,/**}", reason: "the " + plugin.name + " plugin may generate the target"})
 		}
+	}
+	if m.includesUnseen {
+		all = append(all, generatedPages{glob: "**", reason: "the monorepo plugin may add the target"})
 	}
 	if m.has("blog") {
 		const reason = "the blog plugin may generate the target"

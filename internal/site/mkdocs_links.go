@@ -108,6 +108,8 @@ func (m *mkdocs) follow(from View, link Link) Target {
 	switch {
 	case byURL.Exists():
 		return byURL
+	case m.isNavFolder(from, link.Path):
+		return Target{}
 	case rewritten && m.has("autolinks", "ezlinks", "roamlinks", "wikilinks", "obsidian-bridge", "alias", "abs-to-rel", "site-urls"):
 		return Target{Doubt: "a plugin rewrites links"}
 	case slices.ContainsFunc(m.pageHooks(), func(hook pageHook) bool { return hook.mayRewrite(from.page, link.Path) }):
@@ -118,6 +120,12 @@ func (m *mkdocs) follow(from View, link Link) Target {
 		return Target{Doubt: "the blog plugin chooses the URL of a post"}
 	}
 	return byURL
+}
+
+// isNavFolder reports whether a link in literate-nav's file names a folder, whose pages it lists.
+func (m *mkdocs) isNavFolder(from View, link string) bool {
+	return m.has("literate-nav") && path.Base(from.page) == cmp.Or(m.plugin("literate-nav").text("nav_file"), "SUMMARY.md") &&
+		strings.HasSuffix(link, "/") && m.files.isFolder(path.Join(path.Dir(from.File), link))
 }
 
 // findFrom looks up the page or file that a link names.

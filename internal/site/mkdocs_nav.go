@@ -29,6 +29,11 @@ func (m *mkdocs) addNav(file yamlFile, node *yaml.Node, absoluteToDocs bool) {
 		case item.Kind != yaml.ScalarNode:
 			m.addNav(file, item, absoluteToDocs)
 		case item.Tag == "!!str" && item.Value != "":
+			if configs, isInclude := m.includedConfigs(item.Value); isInclude {
+				m.included = append(m.included, configs...)
+				m.addEntry("nav", file, item, func() (Target, string) { return m.followInclude(configs), "" })
+				continue
+			}
 			if strings.HasSuffix(item.Value, "/") && m.has("literate-nav") {
 				m.navFolders = append(m.navFolders, path.Clean(item.Value))
 			}

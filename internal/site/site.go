@@ -29,6 +29,7 @@ type Site struct {
 	dir       string
 	output    []string // folders that the build writes
 	layouts   []*Layout
+	included  []string // the configs of other sites, whose pages it builds as its own
 	generator generator
 	doubt     string // why no link may be called broken here: the config is not fully known
 	loose     string // why no anchor may

@@ -50,9 +50,17 @@ func (s *Sites) All() []*Site { return s.all() }
 // Of returns the site that holds a file, or nil.
 func (s *Sites) Of(file string) *Site {
 	var overlaid *Site
-	for _, site := range s.near(path.Dir(file)) {
+	near := s.near(path.Dir(file))
+	for _, site := range near {
+		takesOver := func(other *Site) bool {
+			if other == site || !slices.Contains(other.included, site.Config) {
+				return false
+			}
+			layout, _, _ := other.owns(file)
+			return layout != nil
+		}
 		switch layout, _, locale := site.owns(file); {
-		case layout == nil:
+		case layout == nil || slices.ContainsFunc(near, takesOver):
 		case layout.Inferred && locale != layout.Source: // unless a config of its own claims it
 			overlaid = cmp.Or(overlaid, site)
 		default:

@@ -63,6 +63,19 @@ func (m *mkdocsReader) findTemplates() {
 	if m.syntax.templates && (strings.Contains(body, "{%") || hasLineStarting(body, "{{")) {
 		m.generated(templateReason)
 	}
+	for _, known := range pluginMarks {
+		if m.Dialect.Plugins[known.plugin] != nil && strings.Contains(body, known.mark) {
+			m.generated("the " + known.plugin + " plugin adds to the page")
+		}
+	}
+	if m.Dialect.Plugins["markdown-exec"] != nil && slices.ContainsFunc(m.Fences, func(f Fence) bool { return strings.Contains(f.Info, "exec=") }) {
+		m.generated("the markdown-exec plugin adds to the page")
+	}
+}
+
+// pluginMarks is what plugins replace with headings.
+var pluginMarks = [...]struct{ plugin, mark string }{
+	{"tags", "material/tags"}, {"tags", "[TAGS]"}, {"neoteroi.mkdocsoad", "[OAD("},
 }
 
 const templateReason = "a template may add to the page"

@@ -51,7 +51,8 @@ func (m *mkdocsReader) takeFences() {
 			m.fenceIDs[start] = header.id
 		}
 		if !header.custom {
-			m.Listings = append(m.Listings, Listing{ID: header.id, FirstLine: header.firstLine, Lines: len(code)})
+			grows := m.on.includes && strings.Contains(text[start:closer.End], "{!") || m.syntax.templates && strings.Contains(text[start:closer.End], "{%")
+			m.Listings = append(m.Listings, Listing{ID: header.id, FirstLine: header.firstLine, Lines: len(code), Grows: grows})
 		}
 		if work == nil {
 			work = []byte(text)

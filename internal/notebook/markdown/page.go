@@ -119,4 +119,5 @@ type Tab struct {
 type Listing struct {
 	ID               string // if the author gave one
 	FirstLine, Lines int
+	Grows            bool // a build puts a file's lines into it
 }

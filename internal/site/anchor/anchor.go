@@ -57,12 +57,23 @@ func (s Set) Has(fragment string) bool {
 		return true
 	}
 	// Some slug rules percent-encode the id itself.
-	if s.lists(fragment) || s.lists(url.PathEscape(fragment)) || s.codeLines.has(fragment) {
+	if s.lists(fragment) || s.lists(url.PathEscape(fragment)) {
+		return true
+	}
+	if _, found := s.codeLines.find(fragment); found {
 		return true
 	}
 	// GitHub prefixes every id, and follows a link with the prefix or without.
 	bare := strings.TrimPrefix(fragment, "user-content-")
 	return s.flavor == markdown.GitHub && (s.lists(bare) || s.lists("user-content-"+bare))
+}
+
+// MayHave says why the built page may have a fragment that Has does not find, or returns "".
+func (s Set) MayHave(fragment string) string {
+	if listing, _ := s.codeLines.find(fragment); listing.Grows {
+		return "it names a line of code that a build includes"
+	}
+	return s.Incomplete
 }
 
 func (s Set) lists(id string) bool {

@@ -37,18 +37,21 @@ func codeLinesOf(page *markdown.Page) codeLines {
 	return c
 }
 
-func (c codeLines) has(fragment string) bool {
+// find returns the listing in which a fragment names a line, and whether its source has that line.
+func (c codeLines) find(fragment string) (listing markdown.Listing, found bool) {
 	// Material's script reads a range of lines, as in "__codelineno-0-2:4".
 	fragment, _, _ = strings.Cut(fragment, ":")
 	dash := strings.LastIndexByte(fragment, '-')
 	line, err := strconv.Atoi(fragment[dash+1:])
 	if dash < 0 || err != nil {
-		return false
+		return listing, false
 	}
-	return slices.ContainsFunc(c.prefixes, func(prefix string) bool {
+	for _, prefix := range c.prefixes {
 		id, prefixed := strings.CutPrefix(fragment[:dash], prefix)
-		return prefixed && slices.ContainsFunc(c.listings, func(l markdown.Listing) bool {
-			return l.ID == id && line >= l.FirstLine && line < l.FirstLine+max(l.Lines, 1)
-		})
-	})
+		if i := slices.IndexFunc(c.listings, func(l markdown.Listing) bool { return l.ID == id }); prefixed && i >= 0 {
+			listing = c.listings[i]
+			return listing, line >= listing.FirstLine && line < listing.FirstLine+max(listing.Lines, 1)
+		}
+	}
+	return listing, false
 }
