@@ -137,6 +137,37 @@ print(os.listdir(shutil.copytree("g", "copy") + "/.h"), [files for _, _, files i
 	}, namespaces, landlock)
 }
 
+func TestWalksSeeTheCheckout(t *testing.T) {
+	files := map[string]string{"large.bin": strings.Repeat("x", 5<<20), ".github/workflows/ci.yml": "on", "data/a/b/c/d/e/f/g/deep.txt": "deep"}
+	for i := range 1000 {
+		files[fmt.Sprintf("data/%d.csv", i)] = "1"
+	}
+	project := testenv.Tree(t, files)
+	must(t, cmp.Or(os.Symlink("data/a", filepath.Join(project, "alias")), os.Symlink("1.csv", filepath.Join(project, "data/same.csv"))))
+	shell := func(line string) string { return fmt.Sprintf("subprocess.getstatusoutput(%q)", line) }
+	walks := []string{
+		"sorted((d, sorted(folders), sorted(files)) for d, folders, files in os.walk('.'))",
+		"sorted((d, len(files)) for top in ('data/a', 'data', '.') for d, _, files, _ in os.fwalk(top))",
+		"sorted((str(p), p.is_symlink(), p.is_file() and p.lstat().st_size, os.path.relpath(p.resolve())) for p in pathlib.Path().rglob('*'))",
+		"sorted((e.name, e.is_symlink(), e.is_dir(follow_symlinks=False)) for e in os.scandir())",
+		"os.symlink(os.getcwd(), link := tempfile.mkdtemp() + '/link'), [len(files) for _, _, files in sorted(os.walk(link + '/'))]",
+		"open('data/../new', 'w').write('x'), os.path.islink('alias/../same.csv'), os.path.exists('data/../new')",
+		"shutil.rmtree('data'), sorted(os.listdir())",
+		shell("find . -type f -printf '%p %s %m\\n' -o -printf '%p %y\\n' | sort"),
+		shell("grep -rl . . | sort"),
+		shell("tar cf $TMPDIR/all.tar . && tar tvf $TMPDIR/all.tar | cut -c1 | sort | uniq -c"),
+		shell("cp -r data/a .github large.bin $HOME && find $HOME -type l; du -a data | wc -l; rm -r data && ls -AF"),
+	}
+	overlay, copied := newBench(t, namespaces, Policy{Project: project}), newBench(t, landlock, Policy{Project: project})
+	for _, walk := range walks {
+		code := "import os, pathlib, shutil, subprocess, tempfile\nprint(" + walk + ")"
+		want, exit := overlay.run(overlay.newRoom(RoomOptions{}), code)
+		if got, _ := copied.run(copied.newRoom(RoomOptions{}), code); got != want || exit != (Exit{}) {
+			t.Errorf("%s\nprinted %.600s\nwant    %.600s", walk, got, want)
+		}
+	}
+}
+
 func TestCopyDoesNotGrowWithData(t *testing.T) {
 	files := map[string]string{"page.md": "", "large.bin": strings.Repeat("x", 5<<20)}
 	for i := range 1200 {
@@ -144,13 +175,16 @@ func TestCopyDoesNotGrowWithData(t *testing.T) {
 	}
 	b := newBench(t, landlock, Policy{Project: testenv.Tree(t, files)})
 	room := b.newRoom(RoomOptions{})
-	b.prints(room, "import os; print(len(os.listdir()), len(open('large.bin').read()), open('data/7.csv').read())", "3 5242880 1")
+	b.prints(room, `import os, subprocess
+os.makedirs("data", exist_ok=True)
+subprocess.run("ls -l; find . -maxdepth 1 -size +1", shell=True, check=True, capture_output=True)
+print(len(os.listdir()), len(open("large.bin").read()), open(os.path.realpath("data/7.csv")).read())`, "3 5242880 1")
 	var made []string
 	must(t, filepath.WalkDir(room.view.Copy, func(_ string, entry fs.DirEntry, err error) error {
 		made = append(made, entry.Type().String()[:1]+entry.Name())
 		return err
 	}))
-	if got := strings.Join(made[1:], " "); got != "Ldata Llarge.bin -page.md" {
+	if got := strings.Join(made[1:], " "); got != "Ldata Llarge.bin Lpage.md" {
 		t.Errorf("the copy holds %s", got)
 	}
 	b.prints(room, "import os; open('large.bin', 'a').write('y'); print(os.path.getsize('large.bin'), len(os.listdir('data')))", "5242881 1200")

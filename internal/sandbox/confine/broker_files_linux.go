@@ -28,6 +28,7 @@ type action int
 const (
 	opens action = iota
 	enters
+	lists
 	examines // without following a link
 	readsLink
 	creates
@@ -44,7 +45,8 @@ func pathCalls() map[uintptr]pathCall {
 	first, second := pathArg{0, 1}, pathArg{2, 3}
 	calls[unix.SYS_OPENAT] = pathCall{action: opens, path: first, flags: 2, value: 3}
 	calls[unix.SYS_CHDIR] = pathCall{action: enters, path: pathArg{none, 0}}
-	calls[unix.SYS_STATX] = pathCall{action: examines, path: first, flags: 2}
+	calls[unix.SYS_STATX] = pathCall{action: examines, path: first, flags: 2, value: 4}
+	calls[unix.SYS_GETDENTS64] = pathCall{action: lists, path: pathArg{0, none}, value: 1}
 	calls[unix.SYS_READLINKAT] = pathCall{action: readsLink, path: first}
 	calls[unix.SYS_MKDIRAT] = pathCall{action: creates, path: first}
 	calls[unix.SYS_MKNODAT] = pathCall{action: creates, path: first}
@@ -64,8 +66,11 @@ func pathCalls() map[uintptr]pathCall {
 // onPath readies the cell's copy of the project for a call, and carries out the calls that Landlock
 // would wrongly allow or deny.
 func (t *trapped) onPath(call pathCall) (int, error) {
+	if call.action == lists {
+		return t.list(call)
+	}
 	path := t.path(call.path)
-	if result, err := t.onSharedMemory(call, path); err != errProceed {
+	if result, err := t.onSharedMemory(call, filepath.Clean(path)); err != errProceed {
 		return result, err
 	}
 	m := t.cell.mirror
@@ -76,17 +81,18 @@ func (t *trapped) onPath(call pathCall) (int, error) {
 	switch call.action {
 	case opens:
 		return t.open(call, path)
-	case enters:
-		err = m.list(path)
-	case examines, readsLink:
-		err = m.reveal(path, call.action == readsLink)
+	case examines:
+		return 0, t.examine(call, path)
+	case readsLink:
+		return 0, t.readLink(path)
 	case creates:
-		err = m.reach(filepath.Dir(path))
-	case removes:
+		folder, _ := filepath.Split(strings.TrimRight(path, "/"))
+		err = m.reach(folder)
+	case enters, removes:
 		err = m.reach(path)
 	case renames, links:
 		if err = m.own(path, true); err == nil {
-			err = m.reach(filepath.Dir(t.path(call.to)))
+			err = m.reach(t.path(call.to))
 		}
 	case truncates, setsMode, setsTimes:
 		if err = m.own(path, true); err == nil {
@@ -99,7 +105,7 @@ func (t *trapped) onPath(call pathCall) (int, error) {
 // recordStray notes a write that a private /tmp or an overlay on the project would have taken.
 func (t *trapped) recordStray(call pathCall, path string) {
 	record := func(path string, creates bool) {
-		if Within(path, t.cell.mirror.project) && !strings.Contains(path, "__pycache__") ||
+		if path = filepath.Clean(path); Within(path, t.cell.mirror.project) && !strings.Contains(path, "__pycache__") ||
 			creates && slices.Contains([]string{"/tmp", "/var/tmp", "/dev/shm"}, filepath.Dir(path)) {
 			t.cell.record(path, Strayed, StrayedTo(path))
 		}
@@ -127,14 +133,14 @@ func (t *trapped) written(arg pathArg) (folder int, name string) {
 	return folder, name
 }
 
-// path makes an argument absolute without following links, so it is only a good guess.
+// path makes an argument absolute. It is not cleaned, since where ".." leads depends on links.
 func (t *trapped) path(arg pathArg) string {
 	folder, name := t.written(arg)
 	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
+		return name
 	}
 	start, _ := os.Readlink(t.descriptorPath(folder)) // a relative path then matches nothing
-	return filepath.Join(start, name)
+	return start + "/" + name
 }
 
 // asCaller returns a path that leads the broker to the file which the caller means.
@@ -193,16 +199,20 @@ func (t *trapped) writes(call pathCall) bool {
 
 func (t *trapped) open(call pathCall, path string) (int, error) {
 	flags, m := t.openFlags(call), t.cell.mirror
-	closeOnExec := flags&unix.O_CLOEXEC != 0
-	switch terminal, isTerminal := strings.CutPrefix(path, "/dev/pts/"); {
+	closeOnExec, clean := flags&unix.O_CLOEXEC != 0, filepath.Clean(path)
+	switch terminal, isTerminal := strings.CutPrefix(clean, "/dev/pts/"); {
 	case isTerminal && t.holdsTerminal(terminal):
-		return t.openFor(path, flags&(unix.O_ACCMODE|unix.O_NONBLOCK), 0, closeOnExec)
-	case path == "/etc/hosts" && t.cell.hosts != "" && flags&unix.O_ACCMODE == unix.O_RDONLY:
+		return t.openFor(clean, flags&(unix.O_ACCMODE|unix.O_NONBLOCK), 0, closeOnExec)
+	case clean == "/etc/hosts" && t.cell.hosts != "" && flags&unix.O_ACCMODE == unix.O_RDONLY:
 		return t.openFor(t.cell.hosts, unix.O_RDONLY, 0, closeOnExec)
-	case t.writes(call):
+	case t.writes(call), flags&(unix.O_PATH|unix.O_NOFOLLOW) == unix.O_PATH|unix.O_NOFOLLOW: // the C library's lchmod
 		return 0, orProceed(m.own(path, flags&unix.O_TRUNC == 0 || flags&unix.O_EXCL != 0))
+	case flags&unix.O_NOFOLLOW != 0:
+		return t.openUnfollowed(path, flags)
+	case flags&walkerFlags != 0:
+		return 0, orProceed(m.reach(path))
 	}
-	return 0, orProceed(m.list(path))
+	return 0, errProceed
 }
 
 func (t *trapped) openFor(path string, flags int, mode uint32, closeOnExec bool) (int, error) {
@@ -237,7 +247,7 @@ func (t *trapped) onSharedMemory(call pathCall, path string) (int, error) {
 	case call.action == removes:
 		return 0, unix.Unlink(path)
 	case call.action == links:
-		if to := t.path(call.to); filepath.Dir(to) == shared {
+		if to := filepath.Clean(t.path(call.to)); filepath.Dir(to) == shared {
 			return 0, unix.Link(path, filepath.Join(folder, filepath.Base(to)))
 		}
 	}

@@ -128,6 +128,11 @@ func (t *trapped) answer(value int, err error) {
 // give moves a descriptor to the caller, in place of one of its own unless that is none.
 func (t *trapped) give(descriptor, replaced int, closeOnExec bool) (int, error) {
 	defer unix.Close(descriptor)
+	return t.lend(descriptor, replaced, closeOnExec)
+}
+
+// lend is give for a descriptor that the broker will close itself.
+func (t *trapped) lend(descriptor, replaced int, closeOnExec bool) (int, error) {
 	request := struct {
 		id                                 uint64
 		flags, source, target, targetFlags uint32
@@ -155,6 +160,23 @@ func (t *trapped) memory(arg, size int) []byte {
 	local.SetLen(size)
 	n, _ := unix.ProcessVMReadv(t.pid(), []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(t.args[arg]), Len: size}}, 0)
 	return data[:max(n, 0)]
+}
+
+// store writes where an argument points.
+func (t *trapped) store(arg int, data []byte) error {
+	memory, err := unix.Open(procPath(t.pid(), "mem"), unix.O_WRONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(memory)
+	// If the call still waits, the process that was opened is its caller.
+	if _, err := t.ioctl(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&t.id)); err != nil {
+		return err
+	}
+	if size, _ := unix.Pwrite(memory, data, int64(t.args[arg])); size != len(data) {
+		return unix.EFAULT
+	}
+	return nil
 }
 
 func beforeNUL(data []byte) string {

@@ -8,8 +8,9 @@ func ownPathCalls() map[uintptr]pathCall {
 	return map[uintptr]pathCall{
 		unix.SYS_OPEN:       {action: opens, path: first, flags: 1, value: 2},
 		unix.SYS_CREAT:      {action: opens, path: first, flags: none, value: 1},
-		unix.SYS_LSTAT:      {action: examines, path: first, flags: none},
-		unix.SYS_NEWFSTATAT: {action: examines, path: pathArg{0, 1}, flags: 3},
+		unix.SYS_LSTAT:      {action: examines, path: first, flags: none, value: 1},
+		unix.SYS_GETDENTS:   {action: lists, path: pathArg{0, none}, value: 1},
+		unix.SYS_NEWFSTATAT: {action: examines, path: pathArg{0, 1}, flags: 3, value: 2},
 		unix.SYS_READLINK:   {action: readsLink, path: first},
 		unix.SYS_MKDIR:      {action: creates, path: first},
 		unix.SYS_MKNOD:      {action: creates, path: first},

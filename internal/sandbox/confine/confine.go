@@ -85,6 +85,7 @@ const (
 	Shared   Part = "shm"
 	Written  Part = "upper"   // what was written through the overlay
 	Copied   Part = "p"       // holds the Copy
+	Drafts   Part = "drafts"  // what is being built for the Copy
 	Refused  Part = "refused" // holds a file for each Refusal
 )
 

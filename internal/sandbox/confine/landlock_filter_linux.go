@@ -14,6 +14,9 @@ const (
 
 	socketKind = 0xf // the bits of a socket's type that are not flags
 
+	// walkerFlags are those with which programs open what may be a folder. Python's rmtree has only the last.
+	walkerFlags = unix.O_DIRECTORY | unix.O_NOFOLLOW | unix.O_NONBLOCK
+
 	fsSetAttributes = 0x401c5820 // the ioctl FS_IOC_FSSETXATTR
 )
 
@@ -42,7 +45,7 @@ func (l *landlock) fileRules(c *cell) []rule {
 		if c.hosts != "" {
 			rules = append(rules, when(number, brokered))
 		}
-		rules = append(rules, when(number, brokered, hasAny(call.flags, unix.O_ACCMODE|unix.O_CREAT|unix.O_DIRECTORY|unix.O_NOFOLLOW)))
+		rules = append(rules, when(number, brokered, hasAny(call.flags, unix.O_ACCMODE|unix.O_CREAT|walkerFlags)))
 	}
 	// Landlock does not protect a file's owner, times or attributes.
 	return slices.Concat(rules,

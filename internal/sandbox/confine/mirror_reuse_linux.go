@@ -32,7 +32,7 @@ var errSpoiled = errors.New("the mirror cannot be reused")
 // record notes what the mirror has made at a name and below it.
 func (m *mirror) record(name string) {
 	m.spoiled = m.spoiled || m.walk(name, func(name string, found stamp) error {
-		if m.made[name] = found; len(m.made) >= mostEntriesToPeek {
+		if m.made[name] = found; len(m.made) >= fewEntries {
 			return errSpoiled // one cell's use of a large folder must not slow down the rest
 		}
 		return nil
@@ -58,12 +58,10 @@ func (m *mirror) walk(name string, visit func(name string, found stamp) error) e
 func (m *mirror) restore() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.revealed = 0
 	seen := 0
 	return !m.spoiled && m.walk(".", func(name string, found stamp) error {
 		switch made, known := m.made[name]; {
 		case !known && found.mode.IsDir():
-			delete(m.listed, name)
 			return cmp.Or(m.root.RemoveAll(name), fs.SkipDir)
 		case !known:
 			return m.root.Remove(name)
@@ -79,7 +77,7 @@ func (m *mirror) restore() bool {
 func (s *supervisor) openMirror(c *cell) (err error) {
 	if spare, found := s.landlock.mirrors.LoadAndDelete(c.Copy); found {
 		c.mirror = spare.(*mirror)
-	} else if c.mirror, err = newMirror(s.Project, c.Copy, s.Hidden); err != nil {
+	} else if c.mirror, err = newMirror(s.Project, c.View, s.Hidden); err != nil {
 		return err
 	}
 	c.onClose(func() {
