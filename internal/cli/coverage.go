@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -80,35 +79,41 @@ func (e *execution) cover(paths []string, branch bool, reports *coverageFlags) e
 	if e.shard != "" {
 		e.report.AddSection(measurementsKey, measurements{measured, reports.failUnder})
 	} else if !e.report.Summary.Interrupted {
-		if err := e.reportCoverage(source, measured, reports); err != nil {
-			return err
-		}
+		err = e.reportCoverage(source, measured, reports)
 	}
-	return e.finish()
+	return cmp.Or(err, e.finish()) // what the run found is printed even if a report cannot be made
 }
 
-// mergeCoverage reports the coverage of shards that measured it.
-func (e *execution) mergeCoverage(parts []*report.Report, reports *coverageFlags) error {
+// shardsCoverage returns what the shards measured, or nil if they ran another command.
+func shardsCoverage(parts []*report.Report, reports *coverageFlags) ([]*coverage.Document, error) {
 	if parts[0].Shard.Command != "coverage" {
 		if *reports != (coverageFlags{}) {
-			return fmt.Errorf("these shards ran `nbcheck %s`, which measures no coverage", parts[0].Shard.Command)
+			return nil, fmt.Errorf("these shards ran `nbcheck %s`, which measures no coverage", parts[0].Shard.Command)
 		}
-		return nil
+		return nil, nil
 	}
-	var measured []*coverage.Document
+	measured := []*coverage.Document{}
 	for _, part := range parts {
 		var theirs measurements
 		if err := readSection(part, measurementsKey, &theirs); err != nil || theirs.Documents == nil || slices.Contains(theirs.Documents, nil) {
-			return fmt.Errorf("the coverage of shard %d/%d is damaged", part.Shard.Index, part.Shard.Count)
+			return nil, fmt.Errorf("the coverage of shard %d/%d is damaged", part.Shard.Index, part.Shard.Count)
 		}
 		measured, reports.failUnder = append(measured, theirs.Documents...), cmp.Or(reports.failUnder, theirs.FailUnder)
 	}
 	if slices.ContainsFunc(measured, func(doc *coverage.Document) bool { return doc.Branch }) &&
 		slices.ContainsFunc(measured, func(doc *coverage.Document) bool { return !doc.Branch && len(doc.Python) > 0 }) {
-		return errors.New("only some shards measured branches; give --branch to all or to none")
+		return nil, errors.New("only some shards measured branches; give --branch to all or to none")
+	}
+	return measured, reports.validate()
+}
+
+// mergeCoverage reports the coverage of shards that measured it.
+func (e *execution) mergeCoverage(measured []*coverage.Document, reports *coverageFlags) error {
+	if measured == nil {
+		return nil
 	}
 	source, err := coverage.FindSource(e.project)
-	if err := cmp.Or(err, reports.validate()); err != nil {
+	if err != nil {
 		return err
 	}
 	return e.reportCoverage(source, measured, reports)
@@ -140,11 +145,8 @@ func (e *execution) reportCoverage(source *coverage.Source, docs []*coverage.Doc
 			report.Count(len(summary.Files), "source file"))
 	case summary.Percent == nil:
 		e.failGate(diag.NothingChecked, "no coverage data: no Python ran, and no Go block used its module")
-	case *summary.Percent < reports.failUnder:
-		e.failGate(diag.CoverageTooLow, "coverage is %g%%, and --fail-under asks for %g%%", math.Floor(*summary.Percent*100)/100, reports.failUnder)
+	case summary.IsUnder(reports.failUnder):
+		e.failGate(diag.CoverageTooLow, "coverage is %s, and --fail-under asks for %g%%", summary.Shown(summary.Total()), reports.failUnder)
 	}
-	if err := e.writeCoverage(summary, docs, python, reports); err != nil {
-		return err
-	}
-	return e.showCoverage(summary, reports.reaches)
+	return errors.Join(e.writeCoverage(summary, docs, python, reports), e.showCoverage(summary, reports.reaches))
 }

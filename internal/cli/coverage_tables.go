@@ -57,7 +57,7 @@ func documentsTable(summary *coverage.Summary) report.Table {
 		Header: []string{"Document", "Blocks", "Checked", "Run", "Compared", "Skipped", "Blocked", "Unverified", "Own lines", "Never ran"},
 	}
 	for _, doc := range append(slices.Clip(summary.Documents), coverage.Account{Path: "Total", Blocks: summary.Blocks, Cells: summary.Cells}) {
-		b, share := doc.Blocks, doc.Cells.Shown()
+		b, share := doc.Blocks, summary.Shown(doc.Cells)
 		if summary.Cells.Covered == 0 {
 			share = ""
 		}
@@ -71,7 +71,7 @@ func sourceTable(summary *coverage.Summary) report.Table {
 	table := report.Table{Title: "Source", Header: []string{"File", "Statements", "Missed", "Branches", "Taken", "Covered", "Documents", "Missing"}}
 	add := func(name string, c coverage.Count, documents, gaps string) {
 		table.Rows = append(table.Rows, slices.Concat(
-			[]string{name}, figures(c.Statements, c.Statements-c.Covered, c.Branches, c.CoveredBranches), []string{c.Shown(), documents, gaps}))
+			[]string{name}, figures(c.Statements, c.Statements-c.Covered, c.Branches, c.CoveredBranches), []string{summary.Shown(c), documents, gaps}))
 	}
 	for _, file := range summary.Files {
 		if file.Statements > 0 {

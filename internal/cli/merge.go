@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -43,9 +44,11 @@ func (e *execution) merge(paths []string, reports *coverageFlags) error {
 	if err := e.report.Join(e.config.Root, parts); err != nil {
 		return err
 	}
-	if err := e.mergeCoverage(parts, reports); err != nil {
+	measured, err := shardsCoverage(parts, reports)
+	if err != nil {
 		return err
 	}
+	unreported := e.mergeCoverage(measured, reports)
 	if err := e.mergeSnapshots(parts); err != nil {
 		return err
 	}
@@ -53,7 +56,7 @@ func (e *execution) merge(paths []string, reports *coverageFlags) error {
 	if err := e.timing.finish(e.invocation); err != nil {
 		return err
 	}
-	return e.publish()
+	return cmp.Or(unreported, e.publish())
 }
 
 // readShards reads the named reports, and those in the named folders, where other files are passed over.

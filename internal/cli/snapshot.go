@@ -39,6 +39,8 @@ type snapshots struct {
 	draft   *store.Draft // of the slot that keeps this run, if it executes
 	review  review.Page
 	rows    []snapshotRow
+
+	unverified []*taken // the runs that --update could not record for that reason
 }
 
 func snapshotCommand(x *invocation) *cobra.Command {
@@ -170,13 +172,8 @@ func (s *snapshots) perform(mode string, paths []string) error {
 		return err
 	}
 	s.report.Summary.Interrupted = s.ctx.Err() != nil
-	if err := s.keepSlot(); err != nil {
-		return err
-	}
+	unkept := s.keepSlot()
 	summary := s.addSnapshotRows(s.rows)
 	verdict := s.finish()
-	if err := s.writeReview(summary); err != nil {
-		return err
-	}
-	return verdict
+	return cmp.Or(unkept, s.writeReview(summary), verdict)
 }

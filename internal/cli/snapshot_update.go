@@ -12,7 +12,10 @@ import (
 	"nbcheck/internal/snapshot/store"
 )
 
-const defaultWarnSize = 1_000_000
+const (
+	defaultWarnSize = 1_000_000
+	notRecorded     = "not recorded"
+)
 
 // update is --update and --accept.
 func (s *snapshots) update(found *survey) error {
@@ -25,10 +28,28 @@ func (s *snapshots) update(found *survey) error {
 		err = s.replayEach(found.docs, s.recordReplayed)
 	default:
 		if err = s.runTwice(found.docs); err == nil && s.ctx.Err() == nil {
-			err = s.removeOrphans(found)
+			err = errors.Join(s.requireBaselines(), s.removeOrphans(found))
 		}
 	}
 	return errors.Join(err, s.store.Sweep())
+}
+
+// requireBaselines fails an update that unverified runs have made vain: one that leaves a document
+// with no baseline, or that records none at all. Their blocks alone fail only under --strict.
+func (s *snapshots) requireBaselines() error {
+	recordedAny := slices.ContainsFunc(s.rows, func(row snapshotRow) bool { return row.State != notRecorded })
+	for _, t := range s.unverified {
+		old, _, err := s.soundBaseline(t.manifest.Document)
+		switch at, reason := diag.FileStart(t.doc.Path), t.manifest.Unfit.Reason; {
+		case err != nil:
+			return err
+		case old == nil:
+			s.addFinding(diag.Findingf(diag.SnapshotMissing, at, "", "the document is left with no baseline, since %s", reason))
+		case !recordedAny:
+			s.addFinding(diag.Findingf(diag.SnapshotMissing, at, "", "no new baseline was recorded, since %s", reason))
+		}
+	}
+	return nil
 }
 
 func (s *snapshots) removeOrphans(found *survey) error {
@@ -114,9 +135,12 @@ func (s *snapshots) conclude(t *taken) error {
 		return err
 	}
 	if unfit := t.manifest.Unfit; unfit != nil {
+		if unfit.Rule == "" {
+			s.unverified = append(s.unverified, &taken{doc: t.doc, manifest: t.manifest})
+		}
 		// Its findings may be turned off, and the baseline is not recorded even then.
-		s.leaveUnchecked("baseline", "not recorded", t.doc.Path, true)
-		s.addRow(t.manifest.Document, snapshotRow{State: "not recorded", Reason: unfit.Reason})
+		s.leaveUnchecked("baseline", notRecorded, t.doc.Path, true)
+		s.addRow(t.manifest.Document, snapshotRow{State: notRecorded, Reason: unfit.Reason})
 		return nil
 	}
 	return s.recordBaseline(t)
@@ -125,7 +149,7 @@ func (s *snapshots) conclude(t *taken) error {
 func (s *snapshots) recordReplayed(t *taken) error {
 	if unfit := t.manifest.Unfit; unfit != nil {
 		s.reportUnfit(t, "it cannot become a baseline")
-		s.addRow(t.manifest.Document, snapshotRow{State: "not recorded", Reason: unfit.Reason})
+		s.addRow(t.manifest.Document, snapshotRow{State: notRecorded, Reason: unfit.Reason})
 		return nil
 	}
 	if s.flags.accept && t.manifest.Code != snapshot.CodeDigest(t.doc) {

@@ -6,6 +6,7 @@
 package coverage
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,8 @@ type Document struct {
 	Python map[string][][2]int `json:"python,omitempty"`
 	Branch bool                `json:"branch,omitempty"`
 	Go     *GoProfile          `json:"go,omitempty"`
+	// Precision is `[report] precision` in coverage.py's settings: how many decimals a percentage has.
+	Precision int `json:"precision,omitempty"`
 	// Fault says why its Python was not measured at all.
 	Fault string `json:"fault,omitempty"`
 }
@@ -32,6 +35,8 @@ type Summary struct {
 	Unreached []string  `json:"unreached"`
 	// Percent is of Source, or of Cells in a project with no source. It is nil if there is no data.
 	Percent *float64 `json:"percent"`
+
+	precision int
 }
 
 // File is one source file of the project.
@@ -71,15 +76,23 @@ func (c Count) Share() (percent float64, known bool) {
 }
 
 // Shown rounds as coverage.py does: only nothing is 0%, and only everything is 100%.
-func (c Count) Shown() string {
+func (s *Summary) Shown(c Count) string {
 	percent, known := c.Share()
 	if !known {
 		return ""
 	}
 	if 0 < percent && percent < 100 {
-		percent = min(max(percent, 1), 99)
+		step := math.Pow10(-s.precision)
+		percent = min(max(percent, step), 100-step)
 	}
-	return strconv.FormatFloat(percent, 'f', 0, 64) + "%"
+	return strconv.FormatFloat(percent, 'f', s.precision, 64) + "%"
+}
+
+// IsUnder judges the total as coverage.py's --fail-under does: rounded, but never up to a threshold of 100.
+func (s *Summary) IsUnder(threshold float64) bool {
+	percent, _ := s.Total().Share()
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(percent, 'f', s.precision, 64), 64)
+	return rounded < threshold || threshold == 100 && percent < 100
 }
 
 // Total is what Percent is of.

@@ -19,8 +19,25 @@ func TestOnlyNothingAndEverythingAreRoundFigures(t *testing.T) {
 		{}: "", {Statements: 9}: "0%", {Statements: 1000, Covered: 1}: "1%", {Statements: 1000, Covered: 999}: "99%",
 		{Statements: 9, Covered: 9}: "100%", {2, 2, 2, 1}: "75%",
 	} {
-		if got := count.Shown(); got != want {
+		if got := new(Summary).Shown(count); got != want {
 			t.Errorf("%+v shows %q, want %q", count, got, want)
+		}
+	}
+}
+
+func TestPrecisionDecidesTheFigureAndTheThreshold(t *testing.T) {
+	for _, c := range []struct {
+		covered, precision int
+		threshold          float64
+		shown              string
+		under              bool
+	}{
+		{79_600, 0, 80, "80%", false}, {79_600, 1, 80, "79.6%", true}, {80_400, 0, 80.2, "80%", true},
+		{99_999, 2, 100, "99.99%", true}, {100_000, 2, 100, "100.00%", false}, {1, 2, 0, "0.01%", false},
+	} {
+		s, _ := Summarize([]*Document{{Account: Account{Cells: Count{Statements: 100_000, Covered: c.covered}}, Precision: c.precision}}, nil)
+		if shown, under := s.Shown(s.Total()), s.IsUnder(c.threshold); shown != c.shown || under != c.under {
+			t.Errorf("%+v: got %s and %v", c, shown, under)
 		}
 	}
 }

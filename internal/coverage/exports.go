@@ -147,16 +147,18 @@ func (s *Summary) Cobertura(root, version string, unixMilliseconds int64) ([]byt
 func (s *Summary) Badge() []byte {
 	value, colour := "no data", "#767676"
 	if s.Percent != nil {
-		value, colour = s.Total().Shown(), "#c0392b"
+		value, colour = s.Shown(s.Total()), "#c0392b"
 		if *s.Percent >= 80 {
 			colour = "#2e7d32"
 		} else if *s.Percent >= 50 {
 			colour = "#9a6700"
 		}
 	}
-	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="152" height="20" role="img" aria-label="docs coverage: %[1]s">
-<rect width="152" height="20" rx="3" fill="%[2]s"/><path d="M3 0h93v20H3a3 3 0 0 1-3-3V3a3 3 0 0 1 3-3" fill="#555"/>
+	const labelWidth, digitWidth = 96, 8
+	valueWidth := digitWidth * max(len(value), len("no data"))
+	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[3]d" height="20" role="img" aria-label="docs coverage: %[1]s">
+<rect width="%[3]d" height="20" rx="3" fill="%[2]s"/><path d="M3 0h93v20H3a3 3 0 0 1-3-3V3a3 3 0 0 1 3-3" fill="#555"/>
 <g fill="#fff" text-anchor="middle" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">
-<text x="48" y="14">docs coverage</text><text x="124" y="14">%[1]s</text></g></svg>
-`, value, colour)
+<text x="48" y="14">docs coverage</text><text x="%[4]d" y="14">%[1]s</text></g></svg>
+`, value, colour, labelWidth+valueWidth, labelWidth+valueWidth/2)
 }

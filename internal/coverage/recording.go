@@ -25,6 +25,7 @@ func (rec *recording) absorb(content []byte) {
 	var process struct {
 		Files             map[string][][2]int
 		Branch, Displaced bool
+		Precision         int
 		Stale             []string
 		Unmeasured        string
 		Statements        []struct {
@@ -37,7 +38,7 @@ func (rec *recording) absorb(content []byte) {
 		return
 	}
 	rec.Branch, rec.stale = rec.Branch || process.Branch, append(rec.stale, process.Stale...)
-	rec.displaced = rec.displaced || process.Displaced
+	rec.displaced, rec.Precision = rec.displaced || process.Displaced, max(rec.Precision, process.Precision)
 	if process.Unmeasured != "" {
 		rec.unmeasured = append(rec.unmeasured, process.Unmeasured)
 	}

@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// maxPrecision bounds a figure's width, whatever a shard's report says.
+const maxPrecision = 9
+
 // Summarize adds up documents, which are in path order. python is nil where there is no Python source.
 func Summarize(docs []*Document, python *Python) (*Summary, error) {
 	s := &Summary{Documents: []Account{}, Files: []File{}, Unreached: []string{}}
@@ -12,6 +15,7 @@ func Summarize(docs []*Document, python *Python) (*Summary, error) {
 		s.Documents = append(s.Documents, doc.Account)
 		s.Blocks.add(doc.Blocks)
 		s.Cells.add(doc.Cells)
+		s.precision = min(max(s.precision, doc.Precision), maxPrecision)
 	}
 	files, err := goFiles(docs)
 	if err != nil {

@@ -91,6 +91,7 @@ def _start_tracer() -> None:
         tracer = Tracer(
             config_file=False, data_file=None, branch=branch, timid=project.timid, concurrency=concurrency
         )
+        tracer.config.precision = project.precision
         tracer.start()
     atexit.unregister(tracer._atexit)
     _coverage, _trace_type = tracer, type(sys.gettrace())
@@ -156,9 +157,8 @@ def stop() -> str:
             tracer.stop()
             data = tracer._collector.covdata = _Data()
             tracer._collector.flush_data()
-            _save(
-                branch=tracer.config.branch, displaced=displaced, stale=sorted(_stale), **_measurements(data)
-            )
+            settings = {"branch": tracer.config.branch, "precision": tracer.config.precision}
+            _save(displaced=displaced, stale=sorted(_stale), **settings, **_measurements(data))
     return _fault
 
 
