@@ -103,12 +103,13 @@ func (c *Checker) rule(link pending, at reading) ruling {
 	if reason := cmp.Or(incomplete, at.Loose); reason != "" {
 		return doubtful("anchor", reason)
 	}
-	if reason := c.project.Sites.MayAddAnchor(at.File, link.fragment); reason != "" {
+	known := c.anchorsIn(at.File).All()
+	if reason := c.project.Sites.MayAddAnchor(at.File, link.fragment, known); reason != "" {
 		return doubtful("anchor", reason)
 	}
 	page := "`" + at.File + "`"
 	if at.File == link.document && link.at.Path == c.project.Abs(link.document) {
 		page = "this page"
 	}
-	return ruling{rule: diag.BrokenAnchor, cause: fmt.Sprintf("%s has no anchor `#%s`%s", page, link.fragment, nearestAnchor(link.fragment, c.anchorsIn(at.File).All()))}
+	return ruling{rule: diag.BrokenAnchor, cause: fmt.Sprintf("%s has no anchor `#%s`%s", page, link.fragment, nearestAnchor(link.fragment, known))}
 }

@@ -36,9 +36,8 @@ type Site struct {
 	// sharedHost says that the URL's host serves more than this site, or is only a placeholder.
 	sharedHost bool
 
-	hostRules    func() *hostRules
-	answers      sync.Map // by address, of Target
-	frontMatters sync.Map // by file, of map[string]any
+	hostRules func() *hostRules
+	answers   sync.Map // by address, of Target
 }
 
 // generator is what differs from one site generator to the next.
@@ -105,6 +104,9 @@ func (v View) Follow(link Link) Target {
 		target = Target{File: v.File}
 	case v.site == nil:
 		target = followOnHost(v.files, v.File, link.Path)
+		if target.Fault != "" && v.doubt == "" && !link.namesFile() && v.files.isForGenerator(v.File) {
+			return Target{Doubt: unknownGenerator}
+		}
 	default:
 		target = v.site.generator.follow(v, link)
 	}
@@ -136,17 +138,7 @@ func (s *Site) owns(file string) (layout *Layout, page, locale string) {
 	return nil, "", ""
 }
 
-// frontMatter reads a page's front matter, and nothing else of it. A page that cannot be read has
-// none; checking that page says why.
-func (s *Site) frontMatter(file string) settings {
-	if matter, ok := s.frontMatters.Load(file); ok {
-		return matter.(settings)
-	}
-	content, _ := s.files.read(file)
-	matter := settings(markdown.FrontMatter(content, s.Dialect))
-	s.frontMatters.Store(file, matter)
-	return matter
-}
+func (s *Site) frontMatter(file string) settings { return s.files.frontMatter(file, s.Dialect) }
 
 // setURL records where the site is published, if the text says so.
 func (s *Site) setURL(text string) {

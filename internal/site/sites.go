@@ -113,7 +113,7 @@ func (s *Sites) Views(file string) []View {
 	own := View{File: file, Locale: locale, files: s.files, site: site, layout: layout, page: page, doubt: site.doubt}
 	if !site.generator.publishes(file, page) {
 		own.site = nil
-		if isMarkdown(file) { // a draft, or a part whose links are meant for the pages that include it
+		if isMarkdown(file) || path.Ext(file) == ".qmd" { // a draft, or a part whose links are meant for the pages that include it
 			own.doubt = "in a file that its site does not publish"
 		}
 		return []View{own}
@@ -130,13 +130,22 @@ func (s *Sites) Views(file string) []View {
 	return views
 }
 
-// MayAddAnchor says why a site's build may give a page an anchor that its Markdown lacks, or returns "".
-func (s *Sites) MayAddAnchor(file, fragment string) string {
+// MayAddAnchor says why a site's build may give a page an anchor beyond the known ones, or returns "".
+func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
+	underRule := func(rule anchorRule) string {
+		text, _ := s.files.read(file)
+		return rule.mayAddAnchor(file, text, fragment, known)
+	}
 	site := s.Of(file)
 	if site == nil {
+		if s.files.isForGenerator(file) {
+			return underRule(flavorAnchors)
+		}
 		return ""
 	}
 	switch generator := site.generator.(type) {
+	case *foreign:
+		return underRule(generator.anchors)
 	case *mkdocs:
 		if generator.hookMayAdd(file, fragment) {
 			return "a hook may add it to the page"

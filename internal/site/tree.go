@@ -16,6 +16,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/notebook/markdown"
 )
 
 // tree answers questions about the project's files from folder listings, each read once. Unlike
@@ -25,6 +26,7 @@ type tree struct {
 	folders  *disk.Folders
 	listings disk.Memo[map[string]kind]
 	mendings disk.Memo[string] // by missing path, since many pages share a broken link
+	matters  disk.Memo[settings]
 
 	repository func() string
 	copies     func() []copied
@@ -135,6 +137,15 @@ func (t *tree) read(file string) (string, error) {
 		return "", fmt.Errorf("it is larger than %d MiB", maxReadSize>>20)
 	}
 	return strings.TrimPrefix(content, "\uFEFF"), err
+}
+
+// frontMatter reads a page's front matter, and nothing else of it. A page that cannot be read has
+// none; checking that page says why.
+func (t *tree) frontMatter(file string, dialect *markdown.Dialect) settings {
+	return t.matters.Get(file, func(string) settings {
+		content, _ := t.read(file)
+		return markdown.FrontMatter(content, dialect)
+	})
 }
 
 // missing is the fault of a link to a file that is not there, with the likeliest cause.

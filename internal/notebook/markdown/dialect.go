@@ -18,6 +18,8 @@ const (
 type Dialect struct {
 	Flavor Flavor
 	MDX    bool
+	// ExplicitIDs makes {#id} end a heading, in a flavor that would show it.
+	ExplicitIDs bool
 	// Root is the folder against which includes resolve: that of the site's config.
 	Root string
 	// Extensions holds MkDocs' markdown_extensions by name, without "markdown.extensions.", with

@@ -15,7 +15,7 @@ type syntax struct {
 }
 
 func syntaxOf(d *Dialect) syntax {
-	s := syntax{mdx: d.MDX, footnotes: true, headingIDs: d.MDX}
+	s := syntax{mdx: d.MDX, footnotes: true, headingIDs: d.MDX || d.ExplicitIDs}
 	switch d.Flavor {
 	case GitHub:
 		s.maths, s.htmlHeading = true, true

@@ -1,0 +1,71 @@
+package site
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// This file tells which anchors are dead under a generator whose rule for ids is not modelled.
+
+var (
+	// addedContent matches an include, a template's tag or a script.
+	addedContent = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\{%-?\s*include|\{\{\s*[#<%]|@include:|<script|(?m:^#+ .*\{\{)`)
+	})
+	componentTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^<(?:[A-Z]|[a-z]+-)`) })
+	importSource = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:import|\}) .*\bfrom ['"]([^'"]+)`) })
+)
+
+// mayAddAnchor says why a generator with a rule may give a page an id that is not among those known.
+func (rule anchorRule) mayAddAnchor(file, text, fragment string, known []string) string {
+	text = withoutFences(text)
+	isOwnImport := func(match []string) bool { return match[1] != "@astrojs/starlight/components" }
+	isAttribute := func(after string) bool { return strings.Contains(text, "#"+fragment+after) }
+	switch words := wordsOf(fragment); {
+	case fragment == "_top" || strings.HasPrefix(fragment, "fn") || strings.HasPrefix(fragment, "footnote") || fragment == "markdown-toc":
+		return "the site's generator may make such an anchor itself"
+	case isAttribute("}") || isAttribute(" }") || isAttribute(" .") || strings.Contains(text, "[#"+fragment+"]"):
+		return "an attribute gives the id, if the site's generator reads it"
+	case addedContent().MatchString(text), path.Ext(file) != ".mdx" && componentTag().MatchString(text),
+		slices.ContainsFunc(importSource().FindAllStringSubmatch(text, -1), isOwnImport):
+		return "an include or a component may add to the page"
+	case rule == wordAnchors && slices.ContainsFunc(known, func(id string) bool { return mayBecome(wordsOf(id), words) }):
+		return "a heading has those words, and the site's generator joins them by its own rule"
+	}
+	return ""
+}
+
+// withoutFences drops what stands between pairs of fence marks, if they all pair up.
+func withoutFences(text string) string {
+	parts := strings.Split(text, "```")
+	if len(parts)%2 == 0 {
+		return text
+	}
+	for i := 1; i < len(parts); i += 2 {
+		parts[i] = ""
+	}
+	return strings.Join(parts, "")
+}
+
+// wordsOf keeps the letters of an id, without case or accents. Digits go too, since rules number repeats.
+func wordsOf(id string) string {
+	return strings.Map(func(c rune) rune {
+		if unicode.IsLetter(c) {
+			return unicode.ToLower(c)
+		}
+		return -1
+	}, norm.NFKD.String(id))
+}
+
+// mayBecome reports whether a rule can make one id's letters of another's. It may drop an emoji's
+// name or a badge at either end, or spell another script in ASCII.
+func mayBecome(from, to string) bool {
+	isForeign := func(c rune) bool { return c > unicode.MaxASCII }
+	return strings.HasPrefix(from, to) || strings.HasSuffix(from, to) || strings.ContainsFunc(from, isForeign) && !strings.ContainsFunc(to, isForeign)
+}
