@@ -3,6 +3,7 @@ package site
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,8 +16,12 @@ import (
 // are read; where one is computed, the convention stands in.
 type docusaurus struct {
 	*Site
-	docs          []*Layout // the current docs, and then each version and further instance
-	unbuilt       []*Layout // old versions that versions.json no longer lists
+	source        string
+	locales       []string
+	localeFolders []string // under i18n, built or not
+
+	docs          []*Layout            // the current docs, and then each version and further instance
+	excluded      map[*Layout][]string // globs of pages; all, in a version that versions.json no longer lists
 	blog, pages   *Layout
 	redirects     []string // the addresses that plugin-client-redirects is given
 	generates     bool     // a plugin may add routes
@@ -32,7 +37,7 @@ func (s *Sites) loadDocusaurus(file string) *Site {
 		site.unreadable(diag.FileStart(s.files.abs(file)), unreadableConfig, err)
 	}
 	code := newScript(content)
-	d := &docusaurus{Site: site}
+	d := &docusaurus{Site: site, excluded: map[*Layout][]string{}}
 	site.generator, d.index, d.categorySlugs = d, sync.OnceValue(d.buildIndex), sync.OnceValue(d.findCategorySlugs)
 	site.Dialect.MDX = code.text("format", "mdx") == "mdx"
 	site.output = []string{path.Join(site.dir, "build"), path.Join(site.dir, ".docusaurus")}
@@ -53,68 +58,76 @@ func (s *Sites) loadDocusaurus(file string) *Site {
 
 // layOut makes a layout of each folder of content, with its counterparts under i18n.
 func (d *docusaurus) layOut(code script) {
-	source, i18n := code.text("defaultLocale", "en"), path.Join(d.dir, "i18n")
-	folders := slices.DeleteFunc(d.files.names(i18n), func(name string) bool { return !d.files.isFolder(path.Join(i18n, name)) })
-	locales := code.values("locales")
-	if len(locales) == 0 {
-		locales = folders
-	} else if len(code.values("defaultLocale")) == 0 { // held in a variable, whose place in the list is unseen
-		locales = slices.Concat(locales, folders)
-	}
-	add := func(dir, translated, route string) *Layout {
-		layout := newLayout(d.files, source, locales, folders, func(locale string) []form {
-			if locale == source {
-				return []form{inFolder(path.Join(d.dir, dir))}
-			}
-			return []form{inFolder(path.Join(i18n, locale, "docusaurus-plugin-content-"+translated))}
-		})
-		layout.Site, layout.fallback, layout.route = d.Site, true, asPrefix(strings.Trim(route, "/"))
-		d.layouts = append(d.layouts, layout)
-		return layout
+	i18n := path.Join(d.dir, "i18n")
+	d.localeFolders = slices.DeleteFunc(d.files.names(i18n), func(name string) bool { return !d.files.isFolder(path.Join(i18n, name)) })
+	d.source, d.locales = code.text("defaultLocale", "en"), code.values("locales")
+	if len(d.locales) == 0 || len(code.values("defaultLocale")) == 0 { // held in a variable, whose place in the list is unseen
+		d.locales = slices.Concat(d.locales, d.localeFolders)
 	}
 	preset := code
 	if presets := code.after("presets"); len(presets) > 0 {
 		preset = presets[0].block()
 	}
-	addDocs := func(docs script) {
-		prefix, plugin := "", "docs" // of the files and folders of its versions, and of its translations
-		if id := docs.text("id", "default"); id != "default" {
-			prefix, plugin = id+"_", "docs-"+id
-		}
-		route := docs.text("routeBasePath", "docs")
-		list, _ := d.files.read(path.Join(d.dir, prefix+"versions.json"))
-		versions := script(strings.TrimSpace(list)).texts()
-		last := docs.text("lastVersion", append(versions, "current")[0])
-		routeOf := func(version, name string) string {
-			if version == last {
-				return route
-			}
-			return path.Join(route, name)
-		}
-		d.docs = append(d.docs, add(docs.text("path", "docs"), plugin+"/current", routeOf("current", "next")))
-		for _, name := range d.files.names(path.Join(d.dir, prefix+"versioned_docs")) {
-			version := strings.TrimPrefix(name, "version-")
-			layout := add(prefix+"versioned_docs/"+name, plugin+"/"+name, routeOf(version, version))
-			if layout.Optional = true; slices.Contains(versions, version) {
-				d.docs = append(d.docs, layout)
-			} else {
-				d.unbuilt = append(d.unbuilt, layout)
-			}
-		}
-		d.generates = d.generates || len(docs.after("versions")) > 0
-	}
 	if docs, on := preset.section("docs"); on {
-		addDocs(docs)
+		d.addDocs(docs, code)
 	}
-	for _, instance := range strings.Split(string(code), "content-docs")[1:] {
+	for _, instance := range regexp.MustCompile(`(?:/plugin-|['"])content-docs['"]`).Split(string(code), -1)[1:] {
 		if start := strings.IndexAny(instance, "{]"); start >= 0 && instance[start] == '{' {
-			addDocs(script(instance[start:]).block())
+			d.addDocs(script(instance[start:]).block(), code)
 		}
 	}
 	if blog, on := preset.section("blog"); on {
-		d.blog = add(blog.text("path", "blog"), "blog", cmp.Or(blog.text("routeBasePath", ""), "blog"))
+		blog = blog.ownKeys()
+		d.blog = d.add(blog.text("path", "blog"), "blog", cmp.Or(blog.text("routeBasePath", ""), "blog"))
 		d.blog.Optional = true
 	}
-	d.pages = add("src/pages", "pages", "")
+	d.pages = d.add("src/pages", "pages", "")
 	d.pages.Optional = true
+}
+
+// add makes the layout of a folder, given the plugin's folder under each locale.
+func (d *docusaurus) add(dir, translated, route string) *Layout {
+	layout := newLayout(d.files, d.source, d.locales, d.localeFolders, func(locale string) []form {
+		if locale == d.source {
+			return []form{inFolder(path.Join(d.dir, dir))}
+		}
+		return []form{inFolder(path.Join(d.dir, "i18n", locale, "docusaurus-plugin-content-"+translated))}
+	})
+	layout.Site, layout.fallback, layout.route = d.Site, true, asPrefix(strings.Trim(route, "/"))
+	d.layouts = append(d.layouts, layout)
+	return layout
+}
+
+// addDocs adds an instance of the docs plugin, with each of its versions.
+func (d *docusaurus) addDocs(options, code script) {
+	own := options.ownKeys()
+	prefix, plugin := "", "docs" // of the files and folders of its versions, and of its translations
+	if id := own.text("id", "default"); id != "default" {
+		prefix, plugin = id+"_", "docs-"+id
+	}
+	list, _ := d.files.read(path.Join(d.dir, prefix+"versions.json"))
+	versions := script(strings.TrimSpace(list)).texts()
+	last := own.text("lastVersion", append(versions, "current")[0])
+	byVersion, _ := options.section("versions")
+	addVersion := func(dir, folder, version, route string) *Layout {
+		if version == last {
+			route = ""
+		}
+		given, _ := byVersion.section(regexp.QuoteMeta(version))
+		layout := d.add(dir, plugin+"/"+folder, path.Join(own.text("routeBasePath", "docs"), given.text("path", route)))
+		d.excluded[layout] = own.valuesIn(code, "exclude")
+		return layout
+	}
+	d.docs = append(d.docs, addVersion(own.text("path", "docs"), "current", "current", "next"))
+	for _, folder := range d.files.names(path.Join(d.dir, prefix+"versioned_docs")) {
+		version := strings.TrimPrefix(folder, "version-")
+		layout := addVersion(prefix+"versioned_docs/"+folder, folder, version, version)
+		if layout.Optional = true; slices.Contains(versions, version) {
+			d.docs = append(d.docs, layout)
+		} else {
+			d.excluded[layout] = []string{"**"}
+		}
+	}
+	isSpread := strings.Contains(string(byVersion), "...") || strings.Contains(string(byVersion), "]:")
+	d.generates = d.generates || isSpread || own.computes("lastVersion") || byVersion.computes("path") || byVersion == "" && own.computes("versions")
 }

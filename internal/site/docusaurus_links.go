@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // docusaurusIndex holds every page's address in every locale.
@@ -19,7 +21,8 @@ type docusaurusIndex struct {
 type shownFile struct{ file, locale string }
 
 func (d *docusaurus) publishes(file, page string) bool {
-	if layout, _, _ := d.owns(file); slices.Contains(d.unbuilt, layout) {
+	layout, _, _ := d.owns(file)
+	if slices.ContainsFunc(d.excluded[layout], func(glob string) bool { return doublestar.MatchUnvalidated(glob, page) }) {
 		return false
 	}
 	isPartial := strings.Contains("/"+page, "/_")
@@ -141,7 +144,7 @@ func (d *docusaurus) findFile(from View, name string, fromSite bool) Target {
 		return d.files.missing(beside)
 	}
 	if layout, page, _ := d.owns(file); isMarkdown(file) && layout != nil && !d.publishes(file, page) {
-		return Target{Fault: fmt.Sprintf("`%s` is a draft or a partial, which the built site has no page for", file)}
+		return Target{Fault: fmt.Sprintf("`%s` is a draft, a partial or excluded, which the built site has no page for", file)}
 	}
 	return Target{File: file}
 }

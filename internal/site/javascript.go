@@ -2,6 +2,7 @@ package site
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -13,6 +14,8 @@ var (
 	stringOrComment = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("'(?:[^'\\\\\n]|\\\\.)*'|\"(?:[^\"\\\\\n]|\\\\.)*\"|`[^`]*`|//.*|(?s:/\\*.*?\\*/)")
 	})
+	stringOrBrace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("'[^'\n]*'|\"[^\"\n]*\"|`[^`]*`|(?s:.)") })
+	identifier    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+`) })
 	stringLiteral = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("['\"`]([^'\"`$]*)['\"`]") })
 )
 
@@ -57,6 +60,41 @@ func (s script) values(key string) []string {
 		}
 	}
 	return nil
+}
+
+// valuesIn is values, for a key that may be given one of the whole program's constants.
+func (s script) valuesIn(program script, key string) []string {
+	for _, rest := range s.after(key) {
+		if name := identifier().FindString(string(rest)); name != "" {
+			return program.values(name)
+		}
+	}
+	return s.values(key)
+}
+
+// computes reports whether a key is given anything but a string or undefined.
+func (s script) computes(key string) bool {
+	return slices.ContainsFunc(s.after(key), func(rest script) bool {
+		return len(rest.texts()) == 0 && !strings.HasPrefix(string(rest), "undefined")
+	})
+}
+
+// ownKeys returns an object without what the objects and functions within it hold.
+func (s script) ownKeys() script {
+	var kept strings.Builder
+	depth := 0
+	for _, token := range stringOrBrace().FindAllString(string(s), -1) {
+		if token == "}" {
+			depth--
+		}
+		if depth <= 1 {
+			kept.WriteString(token)
+		}
+		if token == "{" {
+			depth++
+		}
+	}
+	return script(kept.String())
 }
 
 func (s script) text(key, otherwise string) string { return append(s.values(key), otherwise)[0] }
