@@ -1,6 +1,19 @@
 package names
 
-import "nbcheck/internal/notebook"
+import (
+	"slices"
+
+	"nbcheck/internal/notebook"
+)
+
+// BindsUnnamed reports whether a block may bind names that its text does not show, as `import *` does.
+func BindsUnnamed(block *notebook.Block) bool {
+	s := newWorkspace()
+	defer s.release()
+	return slices.ContainsFunc(s.block(block).events, func(e event) bool {
+		return e.kind == starImport || e.kind == runFile || e.kind == runModule || e.kind == doubt
+	})
+}
 
 // Uses returns the global names that a block binds, and those that it needs from earlier blocks,
 // even if only in a function that it defines. Of a block that does not parse, it guesses.

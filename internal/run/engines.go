@@ -81,7 +81,9 @@ func cachedUses() engine.Uses {
 		case notebook.Go:
 			binds, reads = gocode.Uses(block)
 		case notebook.Python, notebook.PyCon:
-			binds, reads = names.Uses(block)
+			if binds, reads = names.Uses(block); names.BindsUnnamed(block) {
+				binds = append(binds, engine.AnyName)
+			}
 		}
 		known.Store(block, uses{binds, reads})
 		return binds, reads

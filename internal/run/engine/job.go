@@ -79,6 +79,9 @@ func (j *Job) Finish(result *outcome.Result) {
 	l := j.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if held := l.unnamedObstacle(result); held != nil {
+		*result = *held
+	}
 	switch place := Place(result.Block); {
 	case result.Ended && result.Status == outcome.Passed:
 		j.stopped = place + " ended the program"

@@ -12,6 +12,9 @@ import (
 // Uses tells which names a block binds, and which it needs from other blocks.
 type Uses func(*notebook.Block) (binds, reads []string)
 
+// AnyName is among the names that a block binds if it has others that only running it would show.
+const AnyName = "*"
+
 // Ledger gives each block of one document exactly one result.
 type Ledger struct {
 	run     *outcome.Run

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -16,10 +17,34 @@ func (l *Ledger) obstacle(job *Job, block *notebook.Block) *outcome.Result {
 	if !l.lacking {
 		return nil
 	}
-	name, cause := l.missingName(block)
-	if cause == nil {
+	if name, cause := l.missingName(block); cause != nil {
+		return l.lacks(block, name, cause)
+	}
+	return nil
+}
+
+// unnamedObstacle returns the result of a block that failed for want of a name which an earlier one,
+// such as an `import *` that did not run to its end, may have been meant to bind. Otherwise it is nil.
+func (l *Ledger) unnamedObstacle(result *outcome.Result) *outcome.Result {
+	if !l.lacking || result.Status != outcome.Failed || result.Error == nil || result.Error.Type != "NameError" {
 		return nil
 	}
+	name, _, _ := strings.Cut(strings.TrimPrefix(result.Error.Text, "name '"), "'")
+	own := l.index[result.Block]
+	for _, i := range slices.Backward(l.binders()[binding{l.namespaces[own], AnyName}]) {
+		if binder := l.run.Results[i]; i < own && binder != nil && l.withheld(binder) {
+			return l.lacks(result.Block, name, binder)
+		}
+	}
+	return nil
+}
+
+// withheld reports whether the names that a block binds are not there for later ones.
+func (l *Ledger) withheld(binder *outcome.Result) bool {
+	return leavesNamesUnbound(binder) || l.lost[binder.Block] != nil
+}
+
+func (l *Ledger) lacks(block *notebook.Block, name string, cause *outcome.Result) *outcome.Result {
 	if !leavesNamesUnbound(cause) {
 		return &outcome.Result{Block: block, Status: outcome.Blocked,
 			Reason: fmt.Sprintf("it reads `%s`, which was lost when %s ended the program", name, Place(l.lost[cause.Block]))}
@@ -65,7 +90,7 @@ func (l *Ledger) missingName(block *notebook.Block) (name string, cause *outcome
 			if binder == nil || binder.Status == outcome.Skipped && !binder.Deselected {
 				continue
 			}
-			if i > latest && (leavesNamesUnbound(binder) || l.lost[binder.Block] != nil) {
+			if i > latest && l.withheld(binder) {
 				name, cause, latest = read, binder, i
 			}
 			break

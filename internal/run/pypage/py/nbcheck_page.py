@@ -8,6 +8,7 @@ import linecache
 import os
 import sys
 import traceback
+from contextlib import nullcontext
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -29,7 +30,8 @@ def main() -> None:
     for request in host.requests():
         if request["fresh"]:
             page.start(request["page"])
-        error, pieces = page.run(request)
+        with recorder.transcript() if request["pieces"][0]["prompted"] else nullcontext():
+            error, pieces = page.run(request)
         host.reply(error, pieces=pieces)
         del error  # its frames hold the page's objects
 

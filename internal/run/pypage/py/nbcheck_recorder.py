@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ast
+import codecs
+import io
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any
 
@@ -14,7 +16,9 @@ import nbcheck_errors as errors
 _LIMIT = 2_000_000  # characters of one block; no page shows that much
 _ENTRY_COST = 20  # charged for each frame, so that many short writes reach the limit too
 
-_STREAMS = {"stdout": sys.stdout, "stderr": sys.stderr}
+_DESCRIPTORS = {"stdout": 1, "stderr": 2}
+_terminals: dict[str, Any] = {"stdout": sys.stdout, "stderr": sys.stderr}
+_left_by_transcript: Any = None
 
 
 class Recorder:
@@ -34,11 +38,12 @@ class Recorder:
             yield report
             return
         _current, self.writes = self, []
-        for name, stream in _STREAMS.items():
+        streams = {name: _terminal(name) for name in _DESCRIPTORS}
+        for name, stream in streams.items():
             vars(stream)["write"] = _observed(stream, name)
         yield report
         _current = None
-        for stream in _STREAMS.values():
+        for stream in streams.values():
             vars(stream).pop("write", None)
         report["cut"] = self.size > _LIMIT
         report["writes"] = [{**origin, "text": "".join(parts)} for origin, parts in self.writes]
@@ -58,6 +63,31 @@ class Recorder:
 
 
 _current: Recorder | None = None
+
+
+def _terminal(name: str) -> Any:
+    """Return the stream that a terminal would show. A page may have wrapped its buffer anew."""
+    stream = getattr(sys, name, None)
+    with suppress(OSError, ValueError):  # it has no descriptor, or is closed
+        if (
+            isinstance(stream, (io.TextIOWrapper, codecs.StreamWriter))
+            and stream.fileno() == _DESCRIPTORS[name]
+        ):
+            _terminals[name] = stream
+    return _terminals[name]
+
+
+@contextmanager
+def transcript() -> Iterator[None]:
+    """As doctest does, give a transcript the real sys.stdout, unless another one has replaced that."""
+    global _left_by_transcript
+    before = sys.stdout
+    given = sys.stdout = before if before is _left_by_transcript else _terminal("stdout")
+    yield
+    if sys.stdout is given:
+        sys.stdout = before
+    else:
+        _left_by_transcript = sys.stdout
 
 
 def show_values(tree: ast.AST, lines: list[int]) -> None:
