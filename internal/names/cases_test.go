@@ -179,6 +179,11 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+func TestCellsInOtherLanguagesAreCounted(t *testing.T) {
+	content := strings.Replace(ipynb([]string{"x <- c(1)"}), `"metadata":{},"nbformat"`, `"metadata":{"kernelspec":{"name":"ir"}},"nbformat"`, 1)
+	example{title: "R", want: []string{"unchecked block its notebook's language"}}.verify(t, check(t.TempDir(), "a.ipynb", content))
+}
+
 func TestUses(t *testing.T) {
 	for code, want := range map[string]string{
 		"a = b + a; import c.d":                "[a c] [b a]",

@@ -15,7 +15,7 @@ type module struct {
 
 // child returns the module of a name in a folder, as Python's import system would choose it.
 func (s *sources) child(folder, name string) (module, bool) {
-	held := s.list(folder)[name] &^ isManifest
+	held := s.list(folder)[name] &^ (isManifest | hasNotebook)
 	if held == 0 {
 		return module{}, false
 	}

@@ -1,7 +1,6 @@
 package names
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -48,16 +47,14 @@ func (d *document) provides(block *notebook.Block, name string) bool {
 		// A notebook has none. A percent script is also a script, and a fence may show one.
 		return d.Format != notebook.Jupyter
 	case name == "ojs_define":
-		return d.isQuarto()
+		return d.IsQuarto()
 	case name == "r":
-		return d.isQuarto() && d.runsR()
+		return d.IsQuarto() && d.runsR()
 	case name == "__builtin__" && d.Format != notebook.Markdown:
 		return true
 	}
 	return block.IPython && (isKernelName(name) || isHistoryName(name))
 }
-
-func (d *document) isQuarto() bool { return strings.EqualFold(filepath.Ext(d.Path), ".qmd") }
 
 // runsR reports whether a page has an R cell. Quarto then runs its Python through reticulate, which
 // offers R's variables as `r`.

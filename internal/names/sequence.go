@@ -8,6 +8,9 @@ func (d *document) checkSequence() {
 	d.work.bound = func(name string) bool { return ns.has(name) }
 	for _, block := range d.Blocks {
 		if !isPython(block) {
+			if d.Format != notebook.Markdown && block.Language != notebook.Go {
+				d.unchecked("block", "its notebook's language is neither Python nor Go")
+			}
 			continue
 		}
 		if ns == nil || block.Markers.Fresh {

@@ -60,6 +60,7 @@ const (
 	isFolder     holding = 1 << iota
 	hasSource            // name.py
 	hasExtension         // a compiled module, or what one is built from
+	hasNotebook          // name.ipynb
 	isManifest           // pyproject.toml
 )
 
@@ -74,6 +75,8 @@ func (s *sources) list(folder string) listing {
 				names[name] |= isFolder
 			case suffix == "py":
 				names[name] |= hasSource
+			case suffix == "ipynb":
+				names[name] |= hasNotebook
 			case entry.Name() == "pyproject.toml":
 				names[name] |= isManifest
 			case strings.Contains(extensionSuffixes, extension+" ") && dotted:

@@ -2,7 +2,9 @@
 package notebook
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"nbcheck/internal/config"
@@ -127,6 +129,9 @@ type Markers struct {
 	DiffIgnore   []string    // pytest-notebook's paths, the notebook's and then the cell's
 	DiffReplace  [][3]string // likewise: path, regular expression, replacement
 }
+
+// IsQuarto reports whether the document is a Quarto page.
+func (d *Document) IsQuarto() bool { return strings.EqualFold(filepath.Ext(d.Path), ".qmd") }
 
 // IsUnreadable reports whether the file, or enough of it to matter, could not be read.
 func (d *Document) IsUnreadable() bool {

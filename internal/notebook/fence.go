@@ -22,6 +22,10 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		p.reportOtherLanguage(in, opening)
 		return nil
 	}
+	if p.isNotebook && p.Format == Markdown && !in.executable && p.waiting == nil && (language == Python || language == PyCon) {
+		p.countUnchecked("block", "a notebook shows a plain fence as prose")
+		return nil
+	}
 	block := &Block{
 		Code: fence.Code, Start: opening, Language: language, Written: in.language,
 		IPython: in.executable || strings.HasPrefix(in.language, "ipython"), Markers: markers,

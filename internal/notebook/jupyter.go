@@ -1,7 +1,6 @@
 package notebook
 
 import (
-	"cmp"
 	"strings"
 	"sync"
 
@@ -222,30 +221,4 @@ func (r *reader) cellText(cell *jsonCell) *source.Text {
 	heading.Replace(text, 0, "# ")
 	heading.Copy(text, 0, len(text.Value))
 	return heading.Text()
-}
-
-// kernelLanguage tells a notebook's language from what its metadata says, best witness first.
-func kernelLanguage(kernel string, stated ...string) Language {
-	name := strings.ToLower(cmp.Or(stated...))
-	if name == "" {
-		name = languageOfKernel(strings.ToLower(kernel))
-	}
-	if strings.HasPrefix(strings.TrimPrefix(name, "i"), "python") {
-		return Python
-	}
-	return Language(name)
-}
-
-// languageOfKernel knows the common kernels' names. Any other is taken for a Python environment's.
-func languageOfKernel(kernel string) string {
-	family, _, _ := strings.Cut(kernel, "-")
-	switch family {
-	case "ir", "xr":
-		return "r"
-	case "gophernotes", "gonb":
-		return "go"
-	case "julia", "bash", "rust", "scala", "java", "javascript", "deno", "octave", "matlab", "ruby", "sagemath":
-		return family
-	}
-	return string(Python)
 }

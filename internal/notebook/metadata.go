@@ -21,15 +21,15 @@ import (
 // its cells start with.
 func (r *reader) readNotebookMetadata(data string, where *source.Text) Markers {
 	var shared Markers
-	var stated [3]string
+	var stated, recorded string
 	for key, value := range gjson.Parse(data).ForEach {
 		switch key.Str {
 		case "kernelspec":
-			r.Kernel, stated[0] = value.Get("name").Str, value.Get("language").Str
+			r.Kernel, stated = value.Get("name").Str, value.Get("language").Str
 		case "language_info":
-			stated[1] = value.Get("name").Str
+			recorded = value.Get("name").Str
 		case "language": // version 3
-			stated[2] = value.Str
+			recorded = cmp.Or(recorded, value.Str)
 		case "execution":
 			shared.MayRaise = value.Get("allow_errors").Bool()
 			if seconds := value.Get("timeout").Float(); seconds > 0 {
@@ -44,7 +44,7 @@ func (r *reader) readNotebookMetadata(data string, where *source.Text) Markers {
 			defer r.readSettings(value, where) // last, so that they win
 		}
 	}
-	r.Language = kernelLanguage(r.Kernel, stated[:]...)
+	r.Language = kernelLanguage(r.Kernel, stated, recorded)
 	return shared
 }
 

@@ -16,6 +16,7 @@ import (
 type pageReader struct {
 	*reader
 	shared       Markers // from the front matter
+	isNotebook   bool    // only its cells run, and other Python is an illustration
 	firstInclude func() int
 
 	// What comments have asked of the blocks below them.
@@ -63,6 +64,8 @@ func (r *reader) readPage() {
 	if _, found := page.FrontMatter["marimo-version"]; found || slices.ContainsFunc(infos, func(in info) bool { return in.isMarimo() }) {
 		r.Format = MarimoMarkdown
 	}
+	p.isNotebook = (page.FrontMatter["kernelspec"] != nil || page.FrontMatter["jupytext"] != nil || r.IsQuarto()) &&
+		slices.ContainsFunc(infos, func(in info) bool { return in.executable })
 	for _, part := range p.parts(infos) {
 		part.read()
 	}
@@ -85,7 +88,7 @@ func (r *reader) dialect() *markdown.Dialect {
 	switch extension := strings.ToLower(filepath.Ext(r.Path)); {
 	case extension == ".mdx" && !dialect.MDX:
 		dialect.MDX = true
-	case extension == ".qmd" && dialect.Flavor == markdown.GitHub:
+	case r.IsQuarto() && dialect.Flavor == markdown.GitHub:
 		dialect.Flavor = markdown.Quarto
 	case dialect.Flavor == markdown.GitHub && (extension == ".myst" || isMyST(r.File.Value)):
 		dialect.Flavor = markdown.MyST
