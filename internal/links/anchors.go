@@ -3,10 +3,8 @@ package links
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/notebook/markdown"
@@ -49,28 +47,27 @@ func (c *Checker) anchorsOf(doc *notebook.Document) *anchors {
 	return a
 }
 
-// ownImport matches MDX's import of one of the project's files.
-var ownImport = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^import [^'";]+ from ['"]((?:\.|@site/)[^'"]+)['"]`)
-})
-
+// addImports notes the partials of a page, and whether a component of the project's may add to it.
+// Those of a package, such as tabs, give no ids.
 func (c *Checker) addImports(a *anchors, doc *notebook.Document) {
-	text := doc.Page.Text.Value
-	for _, match := range ownImport().FindAllStringSubmatchIndex(text, -1) {
-		name, fromSite := strings.CutPrefix(text[match[2]:match[3]], "@site/")
+	for _, module := range doc.Page.Imports {
+		name, fromSite := strings.CutPrefix(module, "@site/")
+		isRelative := strings.HasPrefix(name, ".")
+		isAliased := strings.HasPrefix(name, "~") || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "@/") || strings.HasPrefix(name, "@components/")
 		switch extension := path.Ext(name); {
-		case doc.Page.FenceAt(match[0]) != nil:
-		case extension == ".md" || extension == ".mdx":
+		case (extension == ".md" || extension == ".mdx") && (fromSite || isRelative):
 			start := path.Dir(c.project.Rel(doc.Path))
 			if fromSite {
 				start = c.project.Rel(doc.Page.Dialect.Root)
 			}
 			a.partials = append(a.partials, path.Join(start, name))
-		case slices.Contains([]string{"", ".js", ".jsx", ".ts", ".tsx"}, extension):
+		case (fromSite || isRelative || isAliased) && slices.Contains(componentExtensions, extension):
 			a.Incomplete = "a component may add to the page"
 		}
 	}
 }
+
+var componentExtensions = []string{"", ".js", ".jsx", ".ts", ".tsx", ".astro", ".vue", ".svelte", ".md", ".mdx"}
 
 // anchorsIn returns a file's anchors, reading it if it was not among the documents.
 func (c *Checker) anchorsIn(file string) *anchors {

@@ -113,7 +113,7 @@ func (d *docusaurus) addDocs(options, code script) {
 		if version == last {
 			route = ""
 		}
-		given, _ := byVersion.section(regexp.QuoteMeta(version))
+		given, _ := byVersion.section(version)
 		layout := d.add(dir, plugin+"/"+folder, path.Join(own.text("routeBasePath", "docs"), given.text("path", route)))
 		d.excluded[layout] = own.valuesIn(code, "exclude")
 		return layout

@@ -19,21 +19,18 @@ var (
 		return regexp.MustCompile(`\{%-?\s*include|\{\{\s*[#<%]|@include:|<script|(?m:^#+ .*\{\{)`)
 	})
 	componentTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^<(?:[A-Z]|[a-z]+-)`) })
-	importSource = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:import|\}) .*\bfrom ['"]([^'"]+)`) })
 )
 
 // mayAddAnchor says why a generator with a rule may give a page an id that is not among those known.
 func (rule anchorRule) mayAddAnchor(file, text, fragment string, known []string) string {
 	text = withoutFences(text)
-	isOwnImport := func(match []string) bool { return match[1] != "@astrojs/starlight/components" }
 	isAttribute := func(after string) bool { return strings.Contains(text, "#"+fragment+after) }
 	switch words := wordsOf(fragment); {
 	case fragment == "_top" || strings.HasPrefix(fragment, "fn") || strings.HasPrefix(fragment, "footnote") || fragment == "markdown-toc":
 		return "the site's generator may make such an anchor itself"
 	case isAttribute("}") || isAttribute(" }") || isAttribute(" .") || strings.Contains(text, "[#"+fragment+"]"):
 		return "an attribute gives the id, if the site's generator reads it"
-	case addedContent().MatchString(text), path.Ext(file) != ".mdx" && componentTag().MatchString(text),
-		slices.ContainsFunc(importSource().FindAllStringSubmatch(text, -1), isOwnImport):
+	case addedContent().MatchString(text), path.Ext(file) != ".mdx" && componentTag().MatchString(text):
 		return "an include or a component may add to the page"
 	case rule == wordAnchors && slices.ContainsFunc(known, func(id string) bool { return mayBecome(wordsOf(id), words) }):
 		return "a heading has those words, and the site's generator joins them by its own rule"

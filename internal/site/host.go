@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -22,7 +23,7 @@ func followOnHost(files *tree, from, link string) Target {
 		}
 	}
 	switch {
-	case isAbove(files.repository(), file) && !isDocument(file):
+	case isAbove(files.repository(), file) && (!isDocument(file) || isHostRoute(file)):
 		return Target{Doubt: "above the repository, as a link to its issues or releases is"}
 	case strings.HasPrefix(link, "/") && !isMarkdown(from):
 		return Target{Doubt: "a path from the root of a notebook server"}
@@ -32,6 +33,12 @@ func followOnHost(files *tree, from, link string) Target {
 		return Target{Doubt: "in a submodule that is not checked out"}
 	}
 	return files.missing(file)
+}
+
+// isHostRoute reports whether a path above the repository is one under which its host shows files.
+func isHostRoute(file string) bool {
+	route, _, _ := strings.Cut(strings.TrimLeft(file, "./"), "/")
+	return slices.Contains([]string{"blob", "tree", "raw", "wiki", "edit", "main", "master"}, route)
 }
 
 func isDocument(file string) bool {

@@ -14,7 +14,7 @@ var (
 	stringOrComment = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("'(?:[^'\\\\\n]|\\\\.)*'|\"(?:[^\"\\\\\n]|\\\\.)*\"|`[^`]*`|//.*|(?s:/\\*.*?\\*/)")
 	})
-	stringOrBrace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("'[^'\n]*'|\"[^\"\n]*\"|`[^`]*`|(?s:.)") })
+	stringOrBrace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("'[^'\n]*'|\"[^\"\n]*\"|`[^`]*`|[^'\"`{}]+|.") })
 	identifier    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+`) })
 	stringLiteral = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("['\"`]([^'\"`$]*)['\"`]") })
 )
@@ -31,10 +31,17 @@ func newScript(code string) script {
 // after returns what follows each place where a key is given a value.
 func (s script) after(key string) []script {
 	var rests []script
-	for _, match := range regexp.MustCompile(`(?:^|[\s,{])["']?`+key+`["']?\s*[:=]\s*`).FindAllStringIndex(string(s), -1) {
-		rests = append(rests, s[match[1]:])
+	for rest := string(s); ; {
+		before, after, found := strings.Cut(rest, key)
+		if !found || key == "" {
+			return rests
+		}
+		rest, before = after, strings.TrimRight(before, `"'`)
+		starts := before == "" || strings.ContainsAny(before[len(before)-1:], " \t\r\n,{")
+		if value := strings.TrimLeft(after, "\"' \t\r\n"); starts && (strings.HasPrefix(value, ":") || strings.HasPrefix(value, "=")) {
+			rests = append(rests, script(strings.TrimSpace(value[1:])))
+		}
 	}
-	return rests
 }
 
 // texts returns the string, or the list of strings, that s starts with.

@@ -50,7 +50,7 @@ func (s *scanner) endsHeading(before byte, list string) bool {
 	switch {
 	case s.syntax.python:
 		return before == ' ' || before == '\t'
-	case s.syntax.mdx || s.Dialect.Flavor == Docusaurus:
+	case s.syntax.mdx || s.Dialect.Flavor == Docusaurus || s.Dialect.ExplicitIDs:
 		return strings.HasPrefix(list, "#")
 	}
 	return strings.ContainsAny(list, "#.=") && list[0] != ':' || list == "-" && s.Dialect.Flavor != Hugo

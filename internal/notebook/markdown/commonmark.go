@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"strings"
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
@@ -136,7 +135,7 @@ func (r *reader) readParagraph(lines []diag.Span) {
 	if len(lines) == 0 {
 		return
 	}
-	if r.syntax.mdx && r.isModuleCode(lines) {
+	if r.syntax.mdx && r.readModuleCode(lines) {
 		return
 	}
 	for i := 1; i < len(lines); i++ {
@@ -148,20 +147,4 @@ func (r *reader) readParagraph(lines []diag.Span) {
 	if len(lines) > 0 {
 		r.prose = append(r.prose, prose{text: r.join(lines), start: lines[0].Start})
 	}
-}
-
-// isModuleCode knows MDX's import and export, which go on past a blank line while a bracket is open.
-func (r *reader) isModuleCode(lines []diag.Span) bool {
-	text := r.join(lines)
-	goesOn := r.openBrackets > 0 && (byteAt(r.src, lines[0].Start-1) != '\n' || strings.IndexByte(")]}", byteAt(text, 0)) >= 0)
-	if !goesOn {
-		r.openBrackets = 0
-		if !strings.HasPrefix(text, "import ") && !strings.HasPrefix(text, "export ") {
-			return false
-		}
-	}
-	for _, pair := range [...]string{"()", "[]", "{}"} {
-		r.openBrackets += strings.Count(text, pair[:1]) - strings.Count(text, pair[1:])
-	}
-	return true
 }

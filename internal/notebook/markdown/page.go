@@ -25,6 +25,7 @@ type Page struct {
 	Tables   []Table
 	Headings []Heading
 	Links    []Link
+	Imports  []string // the modules that MDX takes names from
 
 	Anchors   []Anchor
 	Footnotes []Footnote

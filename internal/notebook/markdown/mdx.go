@@ -1,0 +1,30 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/diag"
+)
+
+// readModuleCode takes MDX's import and export, which go on past a blank line while a bracket is open.
+func (r *reader) readModuleCode(lines []diag.Span) bool {
+	text := r.join(lines)
+	goesOn := r.openBrackets > 0 && (byteAt(r.src, lines[0].Start-1) != '\n' || strings.IndexByte(")]}", byteAt(text, 0)) >= 0)
+	if !goesOn {
+		r.openBrackets = 0
+		if !strings.HasPrefix(text, "import ") && !strings.HasPrefix(text, "export ") {
+			return false
+		}
+	}
+	for _, pair := range [...]string{"()", "[]", "{}"} {
+		r.openBrackets += strings.Count(text, pair[:1]) - strings.Count(text, pair[1:])
+	}
+	for _, match := range importSource().FindAllStringSubmatch(text, -1) {
+		r.Imports = append(r.Imports, match[1])
+	}
+	return true
+}
+
+var importSource = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`from\s+['"]([^'"\n]+)`) })
