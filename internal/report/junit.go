@@ -11,12 +11,14 @@ import (
 	"nbcheck/internal/outcome"
 )
 
+// These types have only the attributes that junit-10.xsd allows, since Jenkins' xUnit plug-in
+// refuses a report with any other.
+
 type junitCounts struct {
 	Name     string  `xml:"name,attr"`
 	Tests    int     `xml:"tests,attr"`
 	Failures int     `xml:"failures,attr"`
 	Errors   int     `xml:"errors,attr"`
-	Skipped  int     `xml:"skipped,attr"`
 	Time     seconds `xml:"time,attr"`
 }
 
@@ -28,20 +30,20 @@ type junitSuites struct {
 
 type junitSuite struct {
 	junitCounts
-	Cases []*junitCase `xml:"testcase"`
+	Skipped int          `xml:"skipped,attr"`
+	File    string       `xml:"file,attr"`
+	Cases   []*junitCase `xml:"testcase"`
 }
 
 type junitCase struct {
 	Name    string        `xml:"name,attr"`
 	Class   string        `xml:"classname,attr"`
-	File    string        `xml:"file,attr,omitempty"`
-	Line    int           `xml:"line,attr,omitempty"`
 	Time    seconds       `xml:"time,attr"`
 	Failure *junitMessage `xml:"failure"`
 	Skipped *junitMessage `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
 
-	isBlock bool
+	blockLine int // 0 in a finding's case
 }
 
 // seconds is written as a decimal, never with an exponent.
@@ -79,10 +81,13 @@ func (r *Report) writeJUnit(w io.Writer) error {
 
 	all := junitSuites{junitCounts: junitCounts{Name: "nbcheck"}}
 	for _, path := range slices.Sorted(maps.Keys(cases)) {
-		suite := &junitSuite{junitCounts{Name: InertLine(path)}, cases[path]}
+		suite := &junitSuite{junitCounts: junitCounts{Name: InertLine(path)}, File: InertLine(path), Cases: cases[path]}
 		for _, c := range suite.Cases {
 			suite.add(c)
 			all.add(c)
+			if c.Skipped != nil {
+				suite.Skipped++
+			}
 		}
 		all.Suites = append(all.Suites, suite)
 	}
@@ -100,21 +105,13 @@ func (counts *junitCounts) add(c *junitCase) {
 	if c.Failure != nil {
 		counts.Failures++
 	}
-	if c.Skipped != nil {
-		counts.Skipped++
-	}
-}
-
-func newCase(path string, line int, name string) *junitCase {
-	return &junitCase{Name: name, Class: InertLine(path), File: InertLine(path), Line: line}
 }
 
 func blockCase(block Block) *junitCase {
-	c := newCase(block.Path, block.Line, fmt.Sprintf("line %d", block.Line))
+	c := &junitCase{Name: fmt.Sprintf("line %d", block.Line), Class: InertLine(block.Path), Time: seconds(block.Duration.Seconds()), blockLine: block.Line}
 	if block.Cell > 0 {
 		c.Name = fmt.Sprintf("cell %d", block.Cell)
 	}
-	c.Time, c.isBlock = seconds(block.Duration.Seconds()), true
 	switch {
 	case block.Status == outcome.Failed || block.Required:
 		c.Failure = &junitMessage{Message: Inert(block.Reason), Type: string(block.Status)}
@@ -125,7 +122,7 @@ func blockCase(block Block) *junitCase {
 }
 
 func findingCase(finding diag.Finding, text string) *junitCase {
-	c := newCase(finding.Path, finding.Line, fmt.Sprintf("%s at %d:%d", finding.Rule, finding.Line, finding.Column))
+	c := &junitCase{Name: fmt.Sprintf("%s at %d:%d", finding.Rule, finding.Line, finding.Column), Class: InertLine(finding.Path)}
 	if finding.Severity == diag.Error {
 		c.Failure = &junitMessage{Message: Inert(finding.Message), Type: string(finding.Rule), Text: text}
 	} else {
@@ -141,7 +138,7 @@ func failedBlockAt(cases []*junitCase, finding diag.Finding) *junitCase {
 		return nil
 	}
 	for i, c := range cases {
-		endsBefore := i+1 < len(cases) && cases[i+1].isBlock && cases[i+1].Line <= finding.Line
+		endsBefore := i+1 < len(cases) && cases[i+1].blockLine > 0 && cases[i+1].blockLine <= finding.Line
 		if !endsBefore && c.Failure != nil && c.Failure.Type == string(outcome.Failed) {
 			return c
 		}

@@ -72,7 +72,7 @@ func TestUsersTextStaysText(t *testing.T) {
 			t.Fatalf("the step summary lets %q through:\n%s", text, summary)
 		}
 		var suites junitSuites
-		if err := xml.Unmarshal([]byte(written(t, r, "junit")), &suites); err != nil || suites.Tests != 3 || suites.Failures != 1 || suites.Skipped != 2 {
+		if err := xml.Unmarshal([]byte(written(t, r, "junit")), &suites); err != nil || suites.Tests != 3 || suites.Failures != 1 || strings.Count(written(t, r, "junit"), "<skipped ") != 2 {
 			t.Fatalf("junit for %q: %v, %+v", text, err, suites.junitCounts)
 		}
 		if !json.Valid([]byte(written(t, r, "sarif"))) {
