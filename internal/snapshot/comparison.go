@@ -168,16 +168,20 @@ func (c *Comparison) difference(before, after *Output, tolerance compare.Toleran
 		}
 		d.newText = strings.Join(pieces, "")
 	}
-	d.tolerance.Padding = !after.Markup && tabulatesFolder(d.newText)
+	if !after.Markup || strings.HasPrefix(d.newText, "<pre") {
+		d.tolerance.Padding = isLaidOutByFolder(d.newText) || isLaidOutByFolder(d.oldText)
+	}
 	d.TextChanged = !compare.Text(d.oldText, d.newText, d.tolerance)
 	return d
 }
 
-// tabulatesFolder reports whether a column holds a path whose length differs from machine to machine.
-func tabulatesFolder(text string) bool {
+// isLaidOutByFolder reports whether the length of a path, which differs from machine to machine, has
+// decided the width of a column, or where a list wraps.
+func isLaidOutByFolder(text string) bool {
+	wraps := strings.Contains(text, ",\n ")
 	for line := range strings.Lines(text) {
 		hasFolder := strings.Contains(line, projectFolder) || strings.Contains(line, homeFolder) || strings.Contains(line, normal.TempFolder)
-		if hasFolder && (strings.Contains(strings.TrimSpace(line), "  ") || strings.ContainsAny(line, "|│")) {
+		if hasFolder && (wraps || strings.Contains(strings.TrimSpace(line), "  ") || strings.ContainsAny(line, "|│")) {
 			return true
 		}
 	}

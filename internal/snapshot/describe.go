@@ -109,7 +109,7 @@ func (p *Pair) areAdjacent(first, second Difference) bool {
 
 // NewStderr returns the first line on stderr that the old side lacks, where that is no change.
 func (p *Pair) NewStderr() string {
-	if p.New == nil || slices.ContainsFunc(p.Differences, func(d Difference) bool { return d.New != nil && isStderr(*d.New) }) {
+	if p.New == nil || p.New.State != Ran || slices.ContainsFunc(p.Differences, func(d Difference) bool { return d.New != nil && isStderr(*d.New) }) {
 		return ""
 	}
 	known := map[string]bool{"": true}

@@ -58,8 +58,7 @@ func (b *Builder) Record(run *outcome.Run) (*Raw, error) {
 	for _, root := range []string{b.root, b.resolvedRoot, run.Folders.Project} {
 		folders[root] = projectFolder
 	}
-	redact := b.rules.Redactor(folders, &failed)
-	r := recorder{objects: object.Set{}, widgets: gjson.ParseBytes(run.Widgets).Map(), redact: func(text string) string { return redact(b.mask(text)) }}
+	r := recorder{objects: object.Set{}, widgets: gjson.ParseBytes(run.Widgets).Map(), redact: b.rules.Redactor(folders, b.mask, &failed)}
 	raw := &Raw{Objects: r.objects}
 	if doc := run.Document; doc.Format == notebook.HTML {
 		raw.Cells = append(raw.Cells, RawCell{Key: pageKey, Outputs: r.file(doc.Path, []byte(doc.File.Value))})

@@ -174,7 +174,7 @@ func TestARunsOwnFoldersAreNotRecorded(t *testing.T) {
 	}
 }
 
-func TestAFoldersLengthDoesNotShowInATable(t *testing.T) {
+func TestAFoldersLengthDoesNotShowInTheLayout(t *testing.T) {
 	b := newBuilder(t, config.SnapshotRules{})
 	run := func(folder, text string) *outcome.Run {
 		run := savedRun("", cell("a", stream("stdout", text)))
@@ -185,6 +185,8 @@ func TestAFoldersLengthDoesNotShowInATable(t *testing.T) {
 		{"      p  n\n0  /a/x  1", "        p  n\n0  /bcd/x  1", ""},
 		{"┌──────┐\n│ p    │\n│ /a/x │", "┌────────┐\n│ p      │\n│ /bcd/x │", ""},
 		{"      p  n\n0  /a/x  1", "        p  n\n0  /bcd/y  1", "cell 1"},
+		{"['/a/x', '/a/y']", "['/bcd/x',\n '/bcd/y']", ""},
+		{"['/a/x',\n '/a/y']", "['/bcd/x', '/bcd/z']", "cell 1"},
 		{"0  /a/x  1.250", "0  /bcd/x  1.25", "cell 1"},
 		{"/a\n  x\n  y", "/bcd\n  x\n    y", "cell 1"},
 	} {

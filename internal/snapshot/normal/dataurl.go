@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	svgType = "image/svg+xml"
-	svgURL  = "data:" + svgType + ","
+	svgType  = "image/svg+xml"
+	htmlType = "text/html;charset=utf-8" // as folium writes a frame
 )
 
 // ExtractImages replaces each raster image's data URL by an object's name, so that it is compared
-// by its pixels. SVG is only taken out of base64, so that rules can see into it.
+// by its pixels. SVG and HTML are only taken out of base64, so that rules can see into them.
 func ExtractImages(text string, objects object.Set) string {
-	const scheme, encoding, longestType = "data:image/", ";base64,", 32
+	const scheme, encoding, longestType = "data:", ";base64,", 40
 	var out strings.Builder
 	for {
 		at := strings.Index(text, scheme)
@@ -27,15 +27,15 @@ func ExtractImages(text string, objects object.Set) string {
 		}
 		out.WriteString(text[:at])
 		text = text[at:]
-		mime, _, found := strings.Cut(text[len("data:"):min(len(text), longestType)], encoding)
-		if extension, known := object.Extension(mime); found && (known || mime == svgType) {
-			payload := text[len("data:")+len(mime)+len(encoding):]
+		mime, _, found := strings.Cut(text[len(scheme):min(len(text), longestType)], encoding)
+		if extension, known := object.Extension(mime); found && (known || mime == svgType || mime == htmlType) {
+			payload := text[len(scheme)+len(mime)+len(encoding):]
 			encoded, size := leadingBase64(payload)
 			if image, err := base64.StdEncoding.AppendDecode(nil, encoded); err == nil && len(image) > 0 {
 				if known {
 					out.WriteString(objects.Add(image, extension))
 				} else {
-					out.WriteString(svgURL + percentEncode(ExtractImages(string(image), objects), "%#\"'<>&()\\ \t\r\n"))
+					out.WriteString(scheme + mime + "," + percentEncode(ExtractImages(string(image), objects), "%#\"'`<>&()\\ \t\r\n"))
 				}
 				text = payload[size:]
 				continue
@@ -67,17 +67,18 @@ func leadingBase64(text string) (encoded []byte, size int) {
 	}
 }
 
-// embeddedSVG normalises the drawing in a data URL, and reports whether the value is one.
-func (n *Normaliser) embeddedSVG(value string) (string, bool) {
-	encoded, found := strings.CutPrefix(value, svgURL)
-	if !found {
+// embeddedDocument normalises the SVG or HTML in a data URL, and reports whether the value is one.
+func (n *Normaliser) embeddedDocument(value string) (string, bool) {
+	start, encoded, _ := strings.Cut(value, ",")
+	isPage := start == "data:"+htmlType
+	if !isPage && start != "data:"+svgType {
 		return "", false
 	}
-	drawing, err := url.PathUnescape(encoded)
+	document, err := url.PathUnescape(encoded)
 	if err != nil {
 		return "", false
 	}
-	return svgURL + percentEncode(n.markup(printable(withLineFeeds(drawing)), false), "%#"), true
+	return start + "," + percentEncode(n.markup(printable(withLineFeeds(document)), isPage), "%#"), true
 }
 
 func percentEncode(text, special string) string {

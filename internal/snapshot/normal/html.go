@@ -19,7 +19,7 @@ func (n *Normaliser) Page(source string) string {
 }
 
 func (n *Normaliser) markup(source string, whole bool) string {
-	root, err := parseHTML(source, whole)
+	root, runs, err := n.parse(source, whole)
 	if err != nil { // nested more deeply than the parser goes
 		return n.ids.inMarkup(n.builtIn(source))
 	}
@@ -28,9 +28,10 @@ func (n *Normaliser) markup(source string, whole bool) string {
 		page.FindMatcher(selector).Remove()
 	}
 	n.tidy(root)
-	w := htmlWriter{Normaliser: n, out: make([]byte, 0, len(source)), atEdge: true}
+	w := htmlWriter{Normaliser: n, atEdge: true, runs: runs}
+	w.out.Grow(len(source))
 	w.children(root, false)
-	return strings.TrimSuffix(string(w.out), "\n")
+	return strings.TrimSuffix(w.out.String(), "\n")
 }
 
 func parseHTML(source string, whole bool) (*html.Node, error) {
@@ -82,11 +83,26 @@ func (n *Normaliser) declareIDs(element *html.Node) {
 			for id := range gjson.Parse(attribute.Val).Map() {
 				n.ids.words[id] = !strings.HasPrefix(id, "id_")
 			}
-		case key == "id" || key == "class" || key == "for" || key == "name" && element.DataAtom != atom.Meta,
-			strings.HasPrefix(key, "aria-") && key != "aria-label", strings.HasSuffix(key, "-id"), strings.HasSuffix(key, "-uid"):
+		case key == "class":
+			n.ids.declareClasses(attribute.Val)
+		case key == "id" || key == "for" || key == "name" && element.DataAtom != atom.Meta, namesElement(key):
 			n.ids.declare(attribute.Val)
 		}
 	}
+}
+
+// namesElement tells an attribute that identifies a part of the page from data, such as `data-order-id`.
+func namesElement(key string) bool {
+	switch strings.TrimPrefix(key, "aria-") {
+	case "controls", "describedby", "details", "labelledby", "owns":
+		return true
+	}
+	owner, isID := strings.CutSuffix(key, "-id")
+	switch owner[strings.LastIndexByte(owner, '-')+1:] {
+	case "data", "cell", "chart", "element", "figure", "model", "output", "plot", "root", "tab", "table", "target", "view", "widget":
+		return isID
+	}
+	return strings.HasSuffix(key, "-uid")
 }
 
 // isGreatTable knows the element that great_tables names with ten random letters.

@@ -13,14 +13,18 @@ import (
 // htmlWriter writes a tree so that only white space that a browser would show survives.
 type htmlWriter struct {
 	*Normaliser
-	out     []byte
+	out     strings.Builder
 	atEdge  bool // of a block or a table cell, where white space shows nothing
 	pending bool // a space is due before the next inline content
+
+	runs map[*html.Node]string // the rows that were left out of the tree
 }
 
 func (w *htmlWriter) children(parent *html.Node, preformatted bool) {
 	for node := range parent.ChildNodes() {
 		switch {
+		case node.DataAtom == atom.Tr && w.runs[node] != "":
+			w.rows(w.runs[node])
 		case node.Type == html.ElementNode:
 			w.element(node, preformatted)
 		case preformatted:
@@ -59,17 +63,17 @@ func (w *htmlWriter) inline(text string) { w.write(false, text) }
 // write adds inline content, or a tag at an edge.
 func (w *htmlWriter) write(isEdge bool, pieces ...string) {
 	if w.pending && !w.atEdge && !isEdge {
-		w.out = append(w.out, ' ')
+		w.out.WriteByte(' ')
 	}
 	for _, piece := range pieces {
-		w.out = append(w.out, piece...)
+		w.out.WriteString(piece)
 	}
 	w.atEdge, w.pending = isEdge, false
 }
 
 func (w *htmlWriter) breakLine() {
-	if len(w.out) > 0 && w.out[len(w.out)-1] != '\n' {
-		w.out = append(w.out, '\n')
+	if w.out.Len() > 0 && !strings.HasSuffix(w.out.String(), "\n") {
+		w.out.WriteByte('\n')
 	}
 }
 
@@ -110,17 +114,17 @@ func (w *htmlWriter) content(node *html.Node, preformatted bool) {
 			code = escapeText(code)
 		}
 		if code != "" {
-			w.out = append(w.out, "\n"+code+"\n"...)
+			w.out.WriteString("\n" + code + "\n")
 		}
 		return
 	}
 	switch kind := node.DataAtom; {
 	case node.Namespace != "":
 	case kind == atom.Noscript || kind == atom.Iframe || kind == atom.Xmp || kind == atom.Noembed || kind == atom.Noframes || kind == atom.Plaintext:
-		w.out = append(w.out, w.ids.inMarkup(strings.Join(strings.Fields(first.Data), " "))...) // the parser leaves their content as text
+		w.out.WriteString(w.ids.inMarkup(strings.Join(strings.Fields(first.Data), " "))) // the parser leaves their content as text
 		return
 	case (kind == atom.Pre || kind == atom.Textarea || kind == atom.Listing) && first.Type == html.TextNode && strings.HasPrefix(first.Data, "\n"):
-		w.out = append(w.out, '\n') // a parser drops the first
+		w.out.WriteByte('\n') // a parser drops the first
 	}
 	w.children(node, preformatted)
 }
@@ -140,8 +144,8 @@ func (w *htmlWriter) attributes(node *html.Node) string {
 
 func (w *htmlWriter) attribute(node *html.Node, attribute html.Attribute) string {
 	value := attribute.Val
-	if drawing, isSVG := w.embeddedSVG(value); isSVG {
-		return drawing
+	if document, isDocument := w.embeddedDocument(value); isDocument {
+		return document
 	}
 	switch key := attribute.Key; {
 	case key == "srcdoc":

@@ -39,14 +39,18 @@ func defaultMasks() []mask {
 	const duration = `\d[\d.e+]* ?(?:[nµμum]?s|min|h|d)\b(?: \d+(?:min|s|h))*`
 	return []mask{
 		// Outside a repr's brackets, only a number with the shape of a heap address is one.
-		newMask(keepAddresses, "0x", `\b(at|@) 0x(?:(?:7[0-9a-fA-F]|5[5-9a-fA-F]|6[0-5]|[fF]{2}|[aA]{2})[0-9a-fA-F]{10}|0000[0-9A-F]{12})\b`, "$1 0x[address]"),
+		newMask(keepAddresses, "0x", `\b(at|@) 0x`+heapAddress, "$1 "+maskedAddress),
 		{keepAddresses, "0x", addressesInReprs()},
-		newMask(keepAddresses, ") at 0x", `\b(Generator|RandomState)(\(\w+\)) at 0x[0-9A-F]+\b`, "$1$2 at 0x[address]"),
+		// reprlib and scikit-learn cut a long repr in the middle.
+		newMask(keepAddresses, "...", `(\w\.\.\.)(?:(?:a?t)? 0x`+pointer+`|0?x`+heapAddress+`)`, "${1}"+maskedAddress),
+		newMask(keepAddresses, ") at 0x", `\b(Generator|RandomState)(\(\w+\)) at 0x[0-9A-F]+\b`, "$1$2 at "+maskedAddress),
 		newMask(keepAddresses, " id='", `(<\w*Mock\b[^<>\n]* id=')\d+'`, "$1[address]'"),
 		newMask(keepAddresses, "Thread", `(<\w*Thread\(.*?, (?:started|stopped)(?: daemon)?) \d+\)>`, "$1 [address])>"),
+		newMask(keepIDs, " pid=", `(<\w*Process name='[^'\n]*' pid=)\d+ parent=\d+`, "$1[pid] parent=[pid]"),
+		newMask(keepIDs, "(id='p", `(\(id=')p\d{4,}(', \.\.\.\))`, "$1[id]$2"), // bokeh's
 		newMask(keepIDs, "<DisplayHandle", `(<DisplayHandle display_id=)[0-9a-f]{32}>`, "$1[random]>"),
-		newMask(keepAddresses, "0xc00", `\b0xc00[0-9a-f]{7}\b`, "0x[address]"),
-		newMask(keepAddresses, ")(0x", `(\((?:\*|chan |func\()[^\n()]*\)*)\(0x[0-9a-f]{6,16}\)`, "$1(0x[address])"),
+		newMask(keepAddresses, "0xc00", `\b0xc00[0-9a-f]{7}\b`, maskedAddress),
+		newMask(keepAddresses, ")(0x", `(\((?:\*|chan |func\()[^\n()]*\)*)\(0x[0-9a-f]{6,16}\)`, "$1("+maskedAddress+")"),
 
 		newMask(keepTempPaths, "/tmp/", `(^|[^\w./$\]-]|file://)(?:/private|/var)?/tmp/`, "$1$$TMP/"),
 		newMask(keepTempPaths, "/var/folders/", `(?:/private)?/var/folders/[\w+-]+/[\w+-]+/T/`, "$$TMP/"),
@@ -68,6 +72,45 @@ func defaultMasks() []mask {
 		newMask(keepTimings, "/s", `\[[\d:]{5,}(?:(?:<|&lt;)[\d:?]+)?,[\s\x{2007}]*[\d.?]+[\s\x{2007}]?\w*/s\b`, "[[time]"),
 		newMask(keepTimings, "s/", `\[[\d:]{5,}(?:(?:<|&lt;)[\d:?]+)?,[\s\x{2007}]*[\d.]+s/\w+`, "[[time]"),
 		newMask(keepTimings, "s/step", `\b\d+s(?: -)? \d+[mu]?s/(?:step|epoch - \d+[mu]?s/step)`, "[time]/step"),
+		// tqdm's bar takes what room those leave.
+		newMask(keepTimings, "[[time]", `(\d%\|)[█▉▊▋▌▍▎▏#\d ]+\|`, "$1[bar]|"),
+		// rich's and pip's times and rates, dask's, scikit-learn's and joblib's.
+		{keepTimings, "━ ", figuresAfterBar()},
+		newMask(keepTimings, "% Completed | ", `(% Completed \|) +`+duration+` *`, "$1 [time]"),
+		newMask(keepTimings, "total", `^(\[(?:CV|Pipeline|ColumnTransformer|FeatureUnion|Voting|Chain)\b.*\btotal(?: time)?=) *`+duration, "$1[time]"),
+		newMask(keepTimings, "| elapsed:", `(\belapsed:|\bremaining:) +`+duration, "$1 [time]"),
+	}
+}
+
+// figuresAfterBar masks the clocks and rates that follow a bar of heavy strokes.
+func figuresAfterBar() func(string) string {
+	figure := lazyPattern(`\b\d+:\d\d:\d\d\b|\b[\d.]+ (?:[kKMG]i?B|bytes|it)/s\b`)
+	return func(line string) string {
+		end := strings.LastIndex(line, "━ ")
+		if !strings.HasSuffix(line[:end], "━━━") || strings.ContainsAny(line[end:], "│┃") { // a bar in a table's cell is a chart
+			return line
+		}
+		return line[:end] + figure().ReplaceAllString(line[end:], "[time]")
+	}
+}
+
+// signedMasks take out what would be data, if another part of the same output did not show which library
+// wrote it. Their cue is that part, and they see a whole output before it is parsed.
+func signedMasks() []mask {
+	// statsmodels stamps each summary with the clock, in text, HTML and LaTeX. One of its forms shows
+	// only minutes, so that two runs agree and the next does not.
+	const stamp = `(\b(?:Date|Time):(?: {2,}|\}? *& *|</t[dh]>\s*<t[dh]>\s*))` +
+		`(?:\pL+\.?, (?:\d\d,? \pL+\.?,?|\pL+ \d\d) \d{4}|\d{4}-\d\d-\d\d \d\d:\d\d|\d\d:\d\d:\d\d)\b`
+	return []mask{
+		newMask(keepTimings, "No. Observations:", stamp, "$1[time]"),
+		newMask(keepTimings, "No. of Equations:", stamp, "$1[time]"),
+		// scikit-learn's diagram of a search shows refit_time_, and the start of cv_results_.
+		newMask(keepTimings, "fitted-att-type", `(?s)(refit_time_: float.{0,400}?"fitted-att-type">float</td>\s*<td>)[\d.e+-]+`, "$1[time]"),
+		newMask(keepTimings, "fitted-att-type", `((?:'|&#x27;)(?:me|st)\.\.\.me(?:'|&#x27;): array\()[^()]*\)`, "$1[time])"),
+		newMask(keepTimings, "ncalls  tottime  percall", `(?m)^( *\d+(?:/\d+)?)(?: +\d+\.\d{3}){4} |(\d function calls\b.* in) \d+\.\d+ seconds`, "$1$2 [time] "),
+		// Panel tags a callback with a link's id().
+		newMask(keepAddresses, `"CustomJS"`, `("tags": ?\[\[)\d{9,15},`, `$1"[address]",`),
+		newMask(keepIDs, `title="bokeh.`, `(>id&nbsp;=&nbsp;')p\d{4,}'`, "$1[id]'"),
 	}
 }
 
@@ -79,62 +122,15 @@ func presetMasks() []mask {
 		newMask(presetNumPy, "np.complex", `\bnp\.complex(?:64|128)\(([^()\n]+)\)`, "$1"),
 		newMask(presetNumPy, "np.", `\bnp\.(True|False)_\b`, "$1"),
 		newMask(presetTimestamps, ":", `\b\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?`, "[timestamp]"),
+		newMask(presetTimestamps, "[", `\[(?:\d\d/\d\d/\d\d )?\d\d:\d\d:\d\d\]`, "[timestamp]"), // rich's log
 		newMask(presetDurations, "", `\b\d+(?:\.\d+)?(?:e-?\d+)? ?(?:[nµμum]?s|secs?|seconds?|milliseconds?|mins?|minutes?)\b`, "[time]"),
 	}
-}
-
-// addressesInReprs masks the addresses that stand between angle brackets. There, `at` or a pointer's
-// full width tells an address from a field that holds a constant.
-func addressesInReprs() func(string) string {
-	address := lazyPattern(`(\bat |@ ?)0x[0-9a-fA-F]{6,16}\b|([^:=] |\()0x(?:[0-9a-fA-F]{12}|0000[0-9A-F]{12})\b`)
-	return func(line string) string {
-		var out strings.Builder
-		depth, start := 0, 0
-		for i := range len(line) {
-			if line[i] == '<' && i+1 < len(line) && (isAlphanumeric(line[i+1]) || line[i+1] == '_') {
-				if depth++; depth == 1 {
-					out.WriteString(line[start:i])
-					start = i
-				}
-			} else if line[i] == '>' && depth > 0 {
-				depth--
-				out.WriteString(address().ReplaceAllString(line[start:i], "$1${2}0x[address]"))
-				start = i
-			}
-		}
-		return out.String() + line[start:]
-	}
-}
-
-var (
-	goPointer = lazyPattern(`\b0x[0-9a-f]{8,12}\b`)
-	goHex     = lazyPattern(`0[xX]|%[-+# 0-9.]*#[-+ 0-9.]*[xXv]`)
-)
-
-// GoPointers masks the pointers that Go code has printed. Nothing in their shape tells them from
-// hex constants, so it does that only for code that has no other way to print one.
-func (n *Normaliser) GoPointers(printed, code string) string {
-	if n.rules.keeps(keepAddresses) || !strings.Contains(printed, "0x") || goHex().MatchString(code) {
-		return printed
-	}
-	return goPointer().ReplaceAllString(printed, "0x[address]")
 }
 
 // mask applies the built-in rules and the presets.
 func (r *Rules) mask(text string) string {
 	for _, m := range r.masks {
-		if !strings.Contains(text, m.cue) {
-			continue
-		}
-		var out strings.Builder
-		out.Grow(len(text))
-		for line := range strings.Lines(text) {
-			if strings.Contains(line, m.cue) {
-				line = m.apply(line)
-			}
-			out.WriteString(line)
-		}
-		text = out.String()
+		text = mapLines(text, m.cue, m.apply)
 	}
 	if r.keeps(keepTempPaths) {
 		return text
@@ -142,9 +138,18 @@ func (r *Rules) mask(text string) string {
 	return r.tempNames.mask(text)
 }
 
-func chooseMasks(presets, keep []string) []mask {
-	return slices.Concat(
-		slices.DeleteFunc(defaultMasks(), func(m mask) bool { return slices.Contains(keep, m.group) }),
-		slices.DeleteFunc(presetMasks(), func(m mask) bool { return !slices.Contains(presets, m.group) }),
-	)
+// maskSigned applies the signed masks to a whole output.
+func (r *Rules) maskSigned(output string) string {
+	for _, m := range r.signedMasks {
+		if strings.Contains(output, m.cue) {
+			output = m.apply(output)
+		}
+	}
+	return output
+}
+
+func chooseMasks(presets, keep []string) (masks, signed []mask) {
+	isKept := func(m mask) bool { return slices.Contains(keep, m.group) }
+	chosen := slices.DeleteFunc(presetMasks(), func(m mask) bool { return !slices.Contains(presets, m.group) })
+	return append(slices.DeleteFunc(defaultMasks(), isKept), chosen...), slices.DeleteFunc(signedMasks(), isKept)
 }

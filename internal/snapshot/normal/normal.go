@@ -35,7 +35,7 @@ func (n *Normaliser) Err() error { return n.err }
 
 // Text normalises what a program printed.
 func (n *Normaliser) Text(text string) string {
-	return n.builtIn(n.dropLines(n.replace(printable(compare.Terminal(text)))))
+	return n.builtIn(n.rules.maskSigned(n.dropLines(n.replace(printable(compare.Terminal(text))))))
 }
 
 // File normalises a text file, in which a carriage return ends a line and redraws nothing.
@@ -103,7 +103,7 @@ func (n *Normaliser) dropLines(text string) string {
 func (n *Normaliser) prepareMarkup(source string) string {
 	source = printable(withLineFeeds(compare.StripEscapes(source)))
 	n.ids.notice(source)
-	return n.replace(ExtractImages(source, n.objects))
+	return withoutSpans(n.rules.maskSigned(n.replace(ExtractImages(source, n.objects))), n.rules.mask)
 }
 
 func withLineFeeds(text string) string {

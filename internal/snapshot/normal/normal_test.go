@@ -37,7 +37,19 @@ var noise = [][2]string{
 	{"/tmp/ipykernel_4242/1234567.py:1: Warning", "$TMP/ipykernel_[pid]/[cell].py:1: Warning"},
 	{"CPU times: user 3 µs, sys: 1 ms, total: 1 ms\nWall time: 1min 2s", "CPU times: [time]\nWall time: [time]"},
 	{"1.2 ms ± 3 μs per loop (mean ± std. dev. of 7 runs, 1,000 loops each)", "[time] per loop"},
-	{"100%|##| 3/3 [00:01<00:00, 2.95it/s]", "100%|##| 3/3 [[time]]"},
+	{"100%|##| 3/3 [00:01<00:00, 2.95it/s]", "100%|[bar]| 3/3 [[time]]"},
+	{"Working... ━━━━━━ 100% 0:00:07\n━━━━━━ 2/2 MB 3.4 MB/s", "Working... ━━━━━━ 100% [time]\n━━━━━━ 2/2 MB [time]"},
+	{"[####] | 100% Completed | 105.11 ms", "[####] | 100% Completed | [time]"},
+	{"[CV 1/2] END ...C=2; total time=   0.1s\n[Pipeline] (step 1 of 2) Processing a, total= 1.2min", "[CV 1/2] END ...C=2; total time=[time]\n[Pipeline] (step 1 of 2) Processing a, total=[time]"},
+	{"[Parallel(n_jobs=1)]: Done 2 out of 9 | elapsed:    0.3s remaining:    1.0s", "[Parallel(n_jobs=1)]: Done 2 out of 9 | elapsed: [time] remaining: [time]"},
+	{"4 function calls in 0.021 seconds\n ncalls  tottime  percall\n  3/1  0.010  0.003  0.021  0.021 a.py:1(f)", "4 function calls in [time] \n ncalls  tottime  percall\n  3/1 [time] a.py:1(f)"},
+	{"Date:   Sat, 02 Jan 2027   AIC: 1.5\nTime:   05:04:35\nNo. Observations: 40", "Date:   [time]   AIC: 1.5\nTime:   [time]\nNo. Observations: 40"},
+	{"Date:   2027-01-02 05:04 BIC: 1.5\nNo. Observations: 40", "Date:   [time] BIC: 1.5\nNo. Observations: 40"},
+	{`\textbf{Time:} & 05:04:35 & Date: & 2027-01-02 05:04 & No. Observations:`, `\textbf{Time:} & [time] & Date: & [time] & No. Observations:`},
+	{"<function f.<locals>.<lambda> at 0x02A3B2F0> <a.B at 0x1f3c2d0> <zip at 0x104ab3c40>", "<function f.<locals>.<lambda> at 0x[address]> <a.B at 0x[address]> <zip at 0x[address]>"},
+	{"<generator object <genexpr> at 0xb6f3c2ac> <Buffer address=0x7f2e89d06d50 size=2>", "<generator object <genexpr> at 0x[address]> <Buffer address=0x[address] size=2>"},
+	{"<function <la...x7f2ec933fb00> State(M...0x7F2E9DBA7540 <a.B o...t 0x104ab3c40>", "<function <la...0x[address]> State(M...0x[address] <a.B o...0x[address]>"},
+	{"<Process name='Process-1' pid=7 parent=2 stopped> figure(id='p1062', ...)", "<Process name='Process-1' pid=[pid] parent=[pid] stopped> figure(id='[id]', ...)"},
 	{uuidA + " " + uuidB + " " + strings.ReplaceAll(uuidA, "-", ""), "uuid_1 uuid_2 uuid_1"},
 	{"bell\a", `bell\x07`},
 }
@@ -46,6 +58,8 @@ var data = []string{
 	"2024-05-06 12:30:01", "0xDEADBEEF", "mask at 0x00ff", "<Register value=0x12345678>", "1.10", "1234567890123",
 	"d41d8cd98f00b204e9800998ecf8427e", "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
 	"6ba7b810-9dad-11d1-80b4-00c04fd430c8", "took 3 s", "data/tmp/tmpabcdefgh", "/tmp2/x", "np.float64(2.5)", "a  b \n\tc", "T_a1b2c",
+	"<Register at 0x40021000>", "<Section .text at 0x401000>", "<Symbol main @ 0x08000400>", "<Page at 0xffffffff81000000>", "<Pin address=0x40021000>",
+	"Date:   Sat, 02 Jan 2027\nTime:   05:04:35", "total= 3s", "│ ━━━━━━ 0:00:07 │", "50%|##  | done",
 }
 
 func TestText(t *testing.T) {
@@ -63,10 +77,11 @@ func TestText(t *testing.T) {
 
 func TestChosenTemporaryNamesAreData(t *testing.T) {
 	rules, _ := Compile(config.SnapshotRules{}, nil)
-	rules = rules.For(`months = ["february"]; open("/tmp/tmp_results.csv"); port = 123456`, "")
+	rules = rules.For(`months = ["february"]; open("/tmp/tmp_results.csv"); port = 123456; f"/tmp/run_{id}"; "/tmp/tmp_" + name`, "")
 	for _, name := range []string{
 		"results_a.csv", "measurements", "report_final.csv", "backup-20240101.tar", "out/model_baseline.pkl",
-		"report-february.csv", "tmp_results.csv", "job123456",
+		"report-february.csv", "tmp_results.csv", "job123456", "model_baseline.pkl", "order_654321.json", "run_baseline", "run_654321",
+		"tmp_returns.csv", "tmpl_template.html", "sales_2024_q01", "backup-20240101120000",
 	} {
 		if got := rules.New(nil).Text("/tmp/" + name); got != "$TMP/"+name {
 			t.Errorf("%s became %s", name, got)
@@ -94,6 +109,29 @@ func svgImage(drawing string) string {
 	return `<img src="data:image/svg+xml;base64,` + base64.StdEncoding.EncodeToString([]byte(drawing)) + `">`
 }
 
+func frame(page string) string {
+	return `<iframe src="data:text/html;charset=utf-8;base64,` + base64.StdEncoding.EncodeToString([]byte(page)) + `"></iframe>`
+}
+
+func searchDiagram(seconds, score string) string {
+	return `<table><tr><td>refit_time_: float<br>Seconds</td> <td class="fitted-att-type">float</td> <td>` + seconds +
+		`</td><td>{&#x27;me...me&#x27;: array([` + seconds + `]), &#x27;me...re&#x27;: array([` + score + `])}`
+}
+
+func TestColoursHideNothingFromRedaction(t *testing.T) {
+	rules, _ := Compile(config.SnapshotRules{Replace: []config.Replacement{{Regex: `key-\d+`, With: "KEY", Secret: true}}}, nil)
+	var failed error
+	redact := rules.Redactor(map[string]string{"/srv/tea": "$PROJECT"}, strings.NewReplacer("a<1", "[$A]").Replace, &failed)
+	for given, want := range map[string]string{
+		"\x1b[1mkept\x1b[0m\n\x1b[2Kkey-\x1b[1;36m123\x1b[0m a\x1b[1m<1":                       "\x1b[1mkept\x1b[0m\n\x1b[2KKEY [$A]",
+		`<pre><span style="a">/srv/</span><span style="b">tea</span> key-<span>4</span></pre>`: "<pre>$PROJECT KEY</pre>",
+	} {
+		if got := redact(given); got != want || failed != nil {
+			t.Errorf("got %q and %v, want %q", got, failed, want)
+		}
+	}
+}
+
 func TestHTML(t *testing.T) {
 	for _, c := range []struct {
 		a, b string
@@ -108,6 +146,24 @@ func TestHTML(t *testing.T) {
 		{`<marimo-progress data-rate="1.5">`, `<marimo-progress data-rate="2.5">`, true},
 		{svgImage(`<svg><g x="1"/></svg>`), svgImage(`<svg><g x="2"/></svg>`), false},
 		{`<h2 id="post-20240101">`, `<h2 id="post-20240102">`, false},
+		{`<p class="bg-ff0000">`, `<p class="bg-00ff00">`, false},
+		{`<p class="heat-ff0000">`, `<p class="heat-00ff00">`, false},
+		{`<p class="bg-[#ff000080]" id="swatch-ff0000">`, `<p class="bg-[#00ff0080]" id="swatch-ff0000">`, false},
+		{`<p id="swatch-ff0000">`, `<p id="swatch-00ff00">`, false},
+		{`<p data-order-id="12345678">`, `<p data-order-id="12345679">`, false},
+		{`<p aria-valuenow="12345678">`, `<p aria-valuenow="12345679">`, false},
+		{`<p data-cell-id="1a2b3c4d" class="w-0a1b2c3d">`, `<p data-cell-id="5e6f7a8b" class="w-4e5f6a7b">`, true},
+		{`<style>.w-1a2b3c{top:0}</style><p class="a w-1a2b3c">`, `<style>.w-4d5e6f{top:0}</style><p class="a w-4d5e6f">`, true},
+		{frame(`<p id="html_` + uuidA + `">1`), frame(`<p id="html_` + uuidB + `">1`), true},
+		{frame(`<p>1`), frame(`<p>2`), false},
+		{`<pre><span>/tmp/</span><span>tmpab_3x9zq</span></pre>`, `<pre><span>/tmp/</span><span>tmp01234xyz</span></pre>`, true},
+		{`<pre><span>&lt;a object at </span><span>0x7f3a2c1b9d50</span>&gt;</pre>`, `<pre><span>&lt;a object at </span><span>0x7f3a2c1b0000</span>&gt;</pre>`, true},
+		{"<pre>/tmp/a\n<span style='color:red'>b</span></pre>", "<pre>/tmp/a\n<span style='color:blue'>b</span></pre>", false},
+		{`<table><tr><th>Time:</th> <td>05:04:35</td><th>No. Observations:`, `<table><tr><th>Time:</th> <td>06:00:01</td><th>No. Observations:`, true},
+		{searchDiagram("0.016", "0.96"), searchDiagram("0.2", "0.96"), true},
+		{searchDiagram("0.016", "0.96"), searchDiagram("0.016", "0.97"), false},
+		{`<script>{"name":"CustomJS","tags":[[139838205074400,1]]}</script>`, `<script>{"name":"CustomJS","tags":[[140329244089312,1]]}</script>`, true},
+		{`<script>var sum = "md5_d41d8cd98f00b204e9800998ecf8427e"</script>`, `<script>var sum = "md5_d41d8cd98f00b204e9800998ecf8427f"</script>`, false},
 		{"<pre>a  b</pre>", "<pre>a b</pre>", false},
 		{"<b>a</b> <b>b</b>", "<b>a</b><b>b</b>", false},
 		{`<script>f("a  b")</script>`, `<script>f("a b")</script>`, false},

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"nbcheck/internal/compare"
 	"nbcheck/internal/config"
 	"nbcheck/internal/snapshot/object"
 )
@@ -22,6 +23,7 @@ var markupWithIDs = []string{
 	`<marimo-ui-element object-id="{marimo 1}" random-id="{uuid 6}"><marimo-dict data-element-ids='{"{marimo 2}": "a", "{marimo 3}": "b"}'></marimo-dict></marimo-ui-element>`,
 	`<script type="application/vnd.jupyter.widget-view+json">{"model_id": "{bare 2}"}</script><script>{"state": {"{bare 2}": {"layout": "IPY_MODEL_{bare 3}"}, "{bare 3}": {}}}</script>`,
 	`<input id="section-{uuid 7}"><label for="section-{uuid 7}">x</label>`,
+	"<script>var layer_{hash 2} = L.tileLayer(); function geo_json_{hash 3}_add() {}\n layer_{hash 2}.bind(geo_json_{hash 3}_add, `<b id=\"html_{hash 4}\">`)</script>",
 	`<div id="cell-id={short 1}">text</div>`,
 }
 
@@ -134,5 +136,33 @@ func TestEveryTemporaryNameGivesTheSameText(t *testing.T) {
 		if len(seen) != 1 {
 			t.Errorf("%s: got %v", prefix, seen)
 		}
+	}
+}
+
+func TestLongTablesAreWrittenAsShortOnesAre(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	rows := []string{
+		"<tr><td>1.5</td><th> a &amp; b&lt; &copy </th></tr>", "<tr>\n <td></td>\n <td>DEBUG</td>\n</tr>", "<tr></tr>", "<tr><td>/tmp/tmpab_3x9zq " + uuidA + "</td></tr>",
+	}
+	others := []string{
+		"<table>", "<table>", "<table><thead>", "</table>", "<b>", "<tr><td>", "<tr><td>a</th></tr>", "<tr><td><i>a</i></td></tr>", "text",
+		"<pre><table>", "<script>", "<!--", "<svg>", "<template>", "<select>", `<p title="`, "<tr " + runAttribute + "=9>",
+	}
+	settings := config.SnapshotRules{IgnoreLines: []string{"DEBUG"}}
+	lifting := normaliser(t, settings).rules
+	settings.Drop = []string{"no-such-element"}
+	parsing, lifted := normaliser(t, settings).rules, 0
+	for range 60 {
+		long := func() string { return strings.Repeat(mixture(random, rows, "", "\n "), 150) }
+		markup := others[random.IntN(len(others))] + long() + others[random.IntN(len(others))] + long()
+		if got, want := lifting.New(nil).HTML(markup), parsing.New(nil).HTML(markup); got != want {
+			t.Fatalf("%.200s\n%s", markup, compare.Diff(want, got))
+		}
+		if _, runs, _ := lifting.New(nil).parse(markup, false); runs != nil {
+			lifted++
+		}
+	}
+	if lifted < 5 {
+		t.Errorf("only %d tables took the short way", lifted)
 	}
 }

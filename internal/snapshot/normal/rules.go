@@ -21,6 +21,7 @@ type Rules struct {
 	keep         []string
 	written      string // all but the replacements, for Digest
 	masks        []mask
+	signedMasks  []mask
 	tempNames    tempNames
 	replacements []*Replacement
 	secrets      []*Replacement
@@ -30,7 +31,8 @@ type Rules struct {
 
 // Compile checks a project's rules, and reads its sanitize files from the project's folder.
 func Compile(settings config.SnapshotRules, project fs.FS) (*Rules, error) {
-	r := &Rules{keep: settings.Keep, masks: chooseMasks(settings.Presets, settings.Keep), tempNames: newTempNames("", "")}
+	r := &Rules{keep: settings.Keep, tempNames: newTempNames("", "")}
+	r.masks, r.signedMasks = chooseMasks(settings.Presets, settings.Keep)
 	r.written = fmt.Sprintf("%q", [][]string{settings.Drop, settings.Presets, settings.Keep, settings.IgnoreLines})
 	for _, rule := range settings.Replace {
 		if rule.Regex == "" {
@@ -76,7 +78,7 @@ func (r *Rules) For(code, page string) *Rules {
 }
 
 // edition must rise when a built-in rule changes, so that users are told to replay their baselines.
-const edition = 1
+const edition = 2
 
 // Digest identifies the rules, wherever they were written.
 func (r *Rules) Digest() string {
@@ -122,12 +124,13 @@ func (r *Rules) readSanitizeFile(project fs.FS, name string) error {
 }
 
 // Redactor returns a function that takes out of raw output what may be stored nowhere: the
-// paths of this machine's folders, which get the given names, and what the secret rules match. It
-// reports a rule's failure in failed.
-func (r *Rules) Redactor(folders map[string]string, failed *error) func(string) string {
+// paths of this machine's folders, which get the given names, and what hide and the secret rules
+// match. It reports a rule's failure in failed.
+func (r *Rules) Redactor(folders map[string]string, hide func(string) string, failed *error) func(string) string {
 	// One folder may be in another.
 	paths := slices.SortedFunc(maps.Keys(folders), func(a, b string) int { return len(b) - len(a) })
-	return func(text string) string {
+	redact := func(text string) string {
+		text = hide(text)
 		for _, folder := range paths {
 			text = replacePath(text, folder, folders[folder])
 		}
@@ -138,6 +141,7 @@ func (r *Rules) Redactor(folders map[string]string, failed *error) func(string) 
 		}
 		return text
 	}
+	return func(text string) string { return redact(withoutSpans(withoutColours(text, redact), redact)) }
 }
 
 // replacePath replaces a folder's path where it is neither the tail nor the stem of another.
@@ -150,7 +154,7 @@ func replacePath(text, folder, with string) string {
 	var out strings.Builder
 	out.WriteString(pieces[0])
 	for i, after := range pieces[1:] {
-		// A colour code ends in a letter, and is no part of a name.
+		// An escape sequence ends in a letter, and is no part of a name.
 		before := compare.StripEscapes(pieces[i][max(len(pieces[i])-24, 0):])
 		if before != "" && inName(before[len(before)-1]) && !strings.HasSuffix(before, `\n`) || after != "" && inName(after[0]) {
 			out.WriteString(folder)

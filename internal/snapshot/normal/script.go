@@ -8,6 +8,7 @@ import (
 
 // script normalises JavaScript or JSON in a page: white space outside strings, and JSON literals.
 func (n *Normaliser) script(source string) string {
+	n.ids.declareInScript(source)
 	var out strings.Builder
 	notJSON := 0 // up to here, a literal has been tried and has failed
 	for at := 0; at < len(source); {
@@ -17,7 +18,7 @@ func (n *Normaliser) script(source string) string {
 			size = quotedLength(source[at:])
 			out.WriteString(source[at : at+size])
 		case isSpace(c):
-			size = len(source[at:]) - len(strings.TrimLeft(source[at:], spaces))
+			size = len(source[at:]) - len(skipSpaces(source[at:]))
 			if strings.Contains(source[at:at+size], "\n") {
 				out.WriteByte('\n')
 			} else {
@@ -44,7 +45,7 @@ func startsJSON(text string) bool {
 	if text[0] != '{' && text[0] != '[' {
 		return false
 	}
-	rest := strings.TrimLeft(text[1:], spaces)
+	rest := skipSpaces(text[1:])
 	return rest != "" && (rest[0] == '"' || text[0] == '[' && (strings.IndexByte("{[-", rest[0]) >= 0 || isDigit(rest[0])))
 }
 
@@ -101,3 +102,10 @@ func (n *Normaliser) style(source string) string {
 const spaces = " \t\n\f\r"
 
 func isSpace(c byte) bool { return c <= ' ' && strings.IndexByte(spaces, c) >= 0 }
+
+func skipSpaces(text string) string {
+	for text != "" && isSpace(text[0]) {
+		text = text[1:]
+	}
+	return text
+}

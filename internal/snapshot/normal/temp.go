@@ -30,9 +30,11 @@ var (
 	mktempName   = lazyPattern(`^tmp\.([A-Za-z0-9]{10})`)
 	goName       = lazyPattern(`(\d{6,})`)
 	goTempCall   = lazyPattern(`\.(?:CreateTemp|MkdirTemp|TempFile|TempDir)\([^)]`)
-	// A library's prefix shows by its separator, and Go's by the number after it.
-	libraryName = lazyPattern(`^(?:[\w-]*[-_]([a-z0-9_]{8})|[\w-]*?(\d{6,}))(?:$|\.)`)
-	compactDate = lazyPattern(`^(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])$`)
+	// A library's folder shows by its separator, and Go's by the number after its prefix. A file of
+	// that shape, such as model_baseline.pkl, is far more often named by hand.
+	libraryName = lazyPattern(`^(?:[\w-]*[-_]([a-z0-9_]{8})|[\w-]*?(\d{6,}))$`)
+	compactDate = lazyPattern(`^(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[0-2]\d[0-5]\d(?:[0-5]\d)?)?$`)
+	yearName    = lazyPattern(`^(?:19|20)\d\d_|_(?:19|20)\d\d$`)
 )
 
 // newTempNames reads a document only once a temporary path turns up. Its calls to make such paths are
@@ -65,7 +67,7 @@ func (t tempNames) mask(text string) string {
 			depth++
 			start, end := t.randomPart(name, depth)
 			part := name[start:end]
-			if part == "" || strings.Contains(name, randomName) || compactDate().MatchString(part) || len(t.code().Lookup([]byte(part), 1)) > 0 {
+			if part == "" || strings.Contains(name, randomName) || compactDate().MatchString(part) || yearName().MatchString(part) || t.spells(part) {
 				return name
 			}
 			return name[:start] + randomName + name[end:]
@@ -77,7 +79,8 @@ func (t tempNames) mask(text string) string {
 func (t tempNames) randomPart(name string, depth int) (start, end int) {
 	for _, prefix := range t.prefixes() {
 		if rest, found := strings.CutPrefix(name, prefix); found {
-			if part := tempfileName().FindString(rest); part != "" {
+			part := tempfileName().FindString(rest)
+			if part != "" && t.isSuffix(rest[len(part):]) && (part[0] != '_' || !t.builds(prefix+"_")) {
 				return len(prefix), len(prefix) + len(part)
 			}
 		}
@@ -87,12 +90,30 @@ func (t tempNames) randomPart(name string, depth int) (start, end int) {
 		match = goName().FindStringSubmatchIndex(name)
 	}
 	if match == nil && depth == 1 { // deeper names are the program's own
-		match = libraryName().FindStringSubmatchIndex(name)
+		if start, end = firstGroup(libraryName().FindStringSubmatchIndex(strings.TrimRight(name, "."))); start == 0 || !t.builds(name[:start]) {
+			return start, end
+		}
 	}
+	return firstGroup(match)
+}
+
+func firstGroup(match []int) (start, end int) {
 	for i := 2; i < len(match); i += 2 {
 		if match[i] >= 0 {
 			return match[i], match[i+1]
 		}
 	}
 	return 0, 0
+}
+
+func (t tempNames) spells(text string) bool { return len(t.code().Lookup([]byte(text), 1)) > 0 }
+
+// isSuffix tells what was put after a random name from the rest of a longer word.
+func (t tempNames) isSuffix(rest string) bool {
+	return rest == "" || !isAlphanumeric(rest[0]) || t.spells(`"`+rest) || t.spells(`'`+rest)
+}
+
+// builds reports whether the code itself puts a value after the start of a name, as f"/tmp/run_{id}" does.
+func (t tempNames) builds(start string) bool {
+	return slices.ContainsFunc([]string{"{", "%", "$", `" +`, `' +`, `"+`, `'+`}, func(value string) bool { return t.spells(start + value) })
 }
