@@ -56,7 +56,6 @@ func (x *invocation) check(paths []string) error {
 // inspect runs the static checks that are on, and returns the files that it read. Each document is
 // dropped once it is checked, so that memory does not grow with the project.
 func (x *invocation) inspect() ([]project.File, error) {
-	defer collectRarely()()
 	wantsCode := x.filter.wants(diag.SyntaxError, diag.UnboundName, diag.UsedBeforeBound, diag.MultipleDefinitions, diag.DependencyCycle, diag.MissingImport)
 	wantsLinks := x.filter.wants(diag.BrokenLink, diag.BrokenAnchor, diag.SplitURL)
 	wantsTranslations := x.filter.wants(diag.MissingTranslation, diag.OrphanTranslation, diag.TranslationDrift)

@@ -62,7 +62,6 @@ func (x *invocation) open(paths []string) error {
 	if x.project, err = project.Open(x.config); err != nil {
 		return err
 	}
-	x.project.OnHugeFile = collectOften
 	known := &accepted.List{}
 	if !x.ignoreAccepted {
 		known, err = accepted.Load(filepath.Join(x.config.Root, accepted.FileName))

@@ -1,14 +1,30 @@
 package cli
 
-import "runtime/debug"
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+)
 
-// This file is the only place that tunes the garbage collector.
+// This file is the only place that tunes the garbage collector. Its default lets garbage grow as
+// large as what is alive: too little for small documents, where it would collect every few pages,
+// and too much for a huge one.
 
-// collectRarely is for work that keeps so little alive that the default would collect every few pages.
-func collectRarely() (restore func()) {
-	previous := debug.SetGCPercent(400)
-	return func() { debug.SetGCPercent(previous) }
+const (
+	garbageAllowance = 32 << 20
+	minimumHeap      = 4 << 20 // the runtime's, at 100 percent
+	minimumPercent   = 25      // keeps the cost of collecting linear
+)
+
+var limitGarbage = sync.OnceFunc(func() { allowGarbageBeside(0) })
+
+// allowGarbageBeside sets the next collection for when the allowance is used up, and does so again after it.
+func allowGarbageBeside(live uint64) {
+	debug.SetGCPercent(max(minimumPercent, int(100*garbageAllowance/max(live, minimumHeap))))
+	runtime.AddCleanup(new(*byte), func(metric string) {
+		samples := []metrics.Sample{{Name: metric}}
+		metrics.Read(samples)
+		allowGarbageBeside(samples[0].Value.Uint64())
+	}, "/gc/heap/live:bytes")
 }
-
-// collectOften is for a heap that is mostly one huge file, in proportion to which garbage would pile up.
-func collectOften() { debug.SetGCPercent(20) }

@@ -44,6 +44,7 @@ func version() string {
 func Main(args []string, stdout, stderr io.Writer) int {
 	sandbox.RunChildIfAsked()
 	interpreter.RunChildIfAsked()
+	limitGarbage()
 	root := newRoot(&invocation{args: args, stdout: stdout, stderr: stderr})
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
 	root.SetOut(stdout)

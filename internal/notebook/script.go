@@ -15,14 +15,13 @@ func (r *reader) readScript() {
 	if isWide(content) {
 		content = strings.ReplaceAll(content, "\x00", "")
 	}
-	marimo, percent := mayBeMarimo(content), mayBePercent(content)
-	if marimo || percent {
+	if marimo := mayBeMarimo(content); marimo || mayBePercent(content) {
 		text := source.WithUnixLines(r.File)
 		if isWide(r.File.Value) {
 			r.isText()
 			return
 		}
-		if marimo && r.readMarimo(text) || percent && r.readPercent(text) {
+		if marimo && r.readMarimo(text) || mayBePercent(content) && r.readPercent(text) {
 			if r.isText() {
 				r.refusedConflict()
 			}

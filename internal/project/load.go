@@ -41,9 +41,6 @@ func (p *Project) Load(file File) *notebook.Document {
 	}
 	switch {
 	case err == nil:
-		if len(content) > maxTextSize && p.OnHugeFile != nil {
-			p.OnHugeFile()
-		}
 		doc := notebook.Read(file.Path, content, options)
 		p.excuseBuiltIncludes(doc)
 		return doc

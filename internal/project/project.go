@@ -21,8 +21,6 @@ type Project struct {
 	Config  *config.Config
 	Sites   *site.Sites
 	Folders *disk.Folders
-	// OnHugeFile, if set, is called before a file is parsed that may be most of the process's memory.
-	OnHugeFile func()
 
 	store   string   // the snapshots' folder
 	ignores sync.Map // folderIgnores, by folder

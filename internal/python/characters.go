@@ -13,7 +13,16 @@ func isDigit(c byte) bool { return c-'0' < 10 }
 func isHexDigit(c byte) bool { return isDigit(c) || c|0x20-'a' < 6 }
 
 // IsWordByte reports whether a byte can be part of a name. Any beyond ASCII can: see checkIdentifier.
-func IsWordByte(c byte) bool { return c|0x20-'a' < 26 || c == '_' || isDigit(c) || c >= utf8.RuneSelf }
+func IsWordByte(c byte) bool { return wordBytes[c] }
+
+// wordBytes is a table, since the kinds of character in a name alternate too often for branches.
+var wordBytes = func() (table [256]bool) {
+	for i := range table {
+		c := byte(i)
+		table[i] = c|0x20-'a' < 26 || c == '_' || isDigit(c) || c >= utf8.RuneSelf
+	}
+	return table
+}()
 
 // WordEnd returns where the run of letters, digits and underscores at an offset ends.
 func WordEnd(src string, from int) int {

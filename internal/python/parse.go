@@ -77,6 +77,7 @@ type Module struct {
 	// FutureAnnotations is set by `from __future__ import annotations`.
 	FutureAnnotations bool
 
+	parser  parser
 	tokens  []token
 	nodes   slab.Slab[Node]
 	scopes  slab.Slab[Scope]

@@ -15,7 +15,8 @@ func parse(m *Module, mode Mode) *SyntaxError {
 	l := lexer{src: m.Source, mode: mode, tokens: m.tokens}
 	lexical := l.run()
 	m.tokens = l.tokens
-	p := parser{Module: m, token: m.tokens[0]}
+	p := &m.parser
+	*p = parser{Module: m, token: m.tokens[0]}
 	err := catch(func() {
 		m.Body = p.start(Block)
 		for !p.at(tEnd) {
