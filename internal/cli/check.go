@@ -68,6 +68,7 @@ func (x *invocation) inspect() ([]project.File, error) {
 	linked := links.New(x.project)
 	translated := bilingual.New(x.project, x.filter.wants(diag.TranslationDrift))
 	x.each(files, func(i int, doc *notebook.Document) {
+		defer doc.Release()
 		if wantsLinks {
 			linked.Add(doc, files[i].Aliases...)
 		}

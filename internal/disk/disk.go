@@ -53,15 +53,10 @@ type listing struct {
 	err     error
 }
 
-// List returns the entries of the folder at an absolute path, in no order. They must not be changed.
+// List returns the entries of the folder at an absolute path, sorted by name. They must not be changed.
 func (f *Folders) List(path string) ([]fs.DirEntry, error) {
 	found := f.listings.Get(path, func(path string) listing {
-		folder, err := os.OpenFile(path, openFlags, 0)
-		if err != nil {
-			return listing{err: err}
-		}
-		defer folder.Close()
-		entries, err := folder.ReadDir(-1)
+		entries, err := os.ReadDir(path)
 		return listing{entries, err}
 	})
 	return found.entries, found.err

@@ -33,7 +33,8 @@ func isPrivate(name string) bool {
 
 func (d *document) checkGraph() {
 	g := &graph{document: d, definitions: d.work.definitions, cells: make([]*cell, 0, len(d.Blocks)), rivals: map[string][]site{}, maybe: map[string]string{}}
-	g.module = &cell{Block: &notebook.Block{Code: d.ModuleCode}}
+	d.work.moduleBlock.Code = d.ModuleCode
+	g.module = &cell{Block: &d.work.moduleBlock}
 	if d.ModuleCode != nil {
 		g.module.summary = d.work.summarize(d.ModuleCode.Value, python.TopLevelAwait)
 		if g.module.fault != nil {

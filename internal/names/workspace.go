@@ -3,6 +3,7 @@ package names
 import (
 	"sync"
 
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/slab"
 )
 
@@ -15,6 +16,7 @@ type workspace struct {
 	variables   map[string]*variable
 	definitions map[string]site
 	links       []edge
+	moduleBlock notebook.Block // for the code outside a marimo notebook's cells
 }
 
 var workspaces = sync.Pool{New: func() any {
@@ -28,6 +30,7 @@ func (w *workspace) release() {
 	clear(w.events)
 	clear(w.links)
 	w.summarizer, w.links = summarizer{events: w.events[:0], locals: w.locals[:0]}, w.links[:0]
+	w.moduleBlock.Code = nil
 	w.cells.Clear()
 	w.forget()
 	w.definitions = emptied(w.definitions)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"nbcheck/internal/config"
@@ -88,6 +89,24 @@ type Block struct {
 	Disabled bool     // marimo runs neither it nor its dependants
 
 	stored storedRun
+}
+
+// spareBlocks spares a check most of its fresh memory: a Block is larger than the code of most cells.
+var spareBlocks = sync.Pool{New: func() any { return new(Block) }}
+
+func newBlock(content Block) *Block {
+	block := spareBlocks.Get().(*Block)
+	*block = content
+	return block
+}
+
+// Release gives the document's blocks to a later Read. Calling it is optional.
+func (d *Document) Release() {
+	for _, block := range d.Blocks {
+		*block = Block{}
+		spareBlocks.Put(block)
+	}
+	d.Blocks = nil
 }
 
 // Location is where the block starts.

@@ -26,10 +26,10 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		p.countUnchecked("block", "a notebook shows a plain fence as prose")
 		return nil
 	}
-	block := &Block{
+	block := newBlock(Block{
 		Code: fence.Code, Start: opening, Language: language, Written: in.language,
 		IPython: in.executable || strings.HasPrefix(in.language, "ipython"), Markers: markers,
-	}
+	})
 	if p.Format == MarimoMarkdown && !p.readMarimoFence(block, in) {
 		return nil
 	}

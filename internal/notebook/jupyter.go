@@ -199,7 +199,7 @@ func (r *reader) readCells(outline *jsonNotebook) {
 			r.Prose = append(r.Prose, text)
 			continue
 		}
-		block := &Block{Code: text, Start: text, Language: r.Language, Cell: i + 1, ID: cell.id, IPython: true, Markers: shared, stored: cell.stored}
+		block := newBlock(Block{Code: text, Start: text, Language: r.Language, Cell: i + 1, ID: cell.id, IPython: true, Markers: shared, stored: cell.stored})
 		if cell.metadata.End-cell.metadata.Start > len("{}") {
 			where := r.File.Slice(cell.metadata.Start, cell.metadata.End)
 			r.readCellMetadata(block, where.Value, where)

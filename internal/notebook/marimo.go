@@ -107,7 +107,7 @@ func (m *marimoReader) readStatement(list []statement) int {
 	case head[0] == '@':
 		return m.readDecorated(list)
 	case m.cells == 0 && startsWith(strings.TrimPrefix(head, "async "), "with", "app", ".", "setup"):
-		m.addCell(&Block{ID: "setup", Setup: true}, s, s, m.body(s, s.end))
+		m.addCell(newBlock(Block{ID: "setup", Setup: true}), s, s, m.body(s, s.end))
 	case startsWith(head, "app", ".", "_unparsable_cell", "(") && m.readUnparsable(s):
 	case startsWith(head, "if", "__name__") && strings.Contains(m.text.Value[s.start:s.end], "app.run("):
 		m.module.Copy(m.text, s.start, len(m.text.Value))
@@ -148,7 +148,7 @@ func (m *marimoReader) readDecorated(list []statement) int {
 		m.module.Copy(m.text, list[0].start, definition.end)
 		return count + 1
 	}
-	block := &Block{}
+	block := newBlock(Block{})
 	block.ID, named = cutName(named)
 	if cellKind(m.head(list[own])) == "cell" {
 		m.addCell(block, list[own], definition, m.cellBody(block, definition, named))
@@ -247,7 +247,7 @@ func (m *marimoReader) readUnparsable(s statement) bool {
 			continue
 		}
 		content := stringContent(call, found.Span)
-		block := &Block{ID: "_"}
+		block := newBlock(Block{ID: "_"})
 		if name, named := keywordValue(call.Value[found.End:], "name"); named {
 			block.ID, _ = cutName(strings.TrimLeft(name, `"'`))
 		}

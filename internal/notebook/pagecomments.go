@@ -61,7 +61,7 @@ func (p *pageReader) readHidden(comment markdown.Comment, text *source.Text, inf
 		}
 		return
 	}
-	block := &Block{Code: code, Start: p.Page.Text.Slice(comment.Span.Start, comment.Span.End), Language: language, Written: in.language, Markers: p.next}
+	block := newBlock(Block{Code: code, Start: p.Page.Text.Slice(comment.Span.Start, comment.Span.End), Language: language, Written: in.language, Markers: p.next})
 	block.Markers.Hidden, block.Markers.Run = true, true
 	p.readInfoMarkers(&block.Markers, in, text)
 	p.addBlock(block)

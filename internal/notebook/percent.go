@@ -122,7 +122,7 @@ func (p *percentReader) readCell(mark *source.Text, span diag.Span) {
 	default:
 		code := p.codeCell(mark, span, metadata)
 		code.Cell = p.cells
-		block := &Block{Code: code, Start: mark, Language: p.Language, Cell: p.cells, ID: gjson.Get(metadata, "id").Str, IPython: true, Markers: p.shared}
+		block := newBlock(Block{Code: code, Start: mark, Language: p.Language, Cell: p.cells, ID: gjson.Get(metadata, "id").Str, IPython: true, Markers: p.shared})
 		p.readCellMetadata(block, metadata, mark)
 		p.add(block)
 	}

@@ -12,15 +12,20 @@ type lexer struct {
 	mode   Mode
 	tokens []token
 
-	brackets    [maxBrackets]int32 // the offsets of those that are open
-	depth       int
-	indents     [maxIndents]indentation
-	level       int
+	*stacks
+	depth       int         // of brackets
+	level       int         // of indents
 	margin      indentation // a leading indent that the mode allows
 	stringDepth int
 
 	lineFirst int  // the index of the logical line's first token
 	assigned  bool // the logical line has had an = outside brackets
+}
+
+// stacks are apart from the lexer so that they need no clearing, which costs as much as a small cell.
+type stacks struct {
+	brackets [maxBrackets]int32 // the offsets of those that are open
+	indents  [maxIndents]indentation
 }
 
 // indentation is measured with tabs of 8 and of 1; code whose blocks depend on which is an error.

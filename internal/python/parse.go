@@ -77,6 +77,7 @@ type Module struct {
 	// FutureAnnotations is set by `from __future__ import annotations`.
 	FutureAnnotations bool
 
+	stacks  *stacks
 	parser  parser
 	tokens  []token
 	nodes   slab.Slab[Node]
@@ -84,7 +85,7 @@ type Module struct {
 	symbols slab.Slab[Symbol]
 }
 
-var modules = sync.Pool{New: func() any { return new(Module) }}
+var modules = sync.Pool{New: func() any { return &Module{stacks: new(stacks)} }}
 
 // Parse reads src as CPython's compiler would. Offsets in the result are bytes of src.
 func Parse(src string, mode Mode) (*Module, *SyntaxError) {
@@ -113,7 +114,7 @@ func (m *Module) Release() {
 	m.nodes.Reset()
 	m.scopes.Reset()
 	m.symbols.Reset()
-	*m = Module{Uses: m.Uses[:0], tokens: m.tokens[:0], nodes: m.nodes, scopes: m.scopes, symbols: m.symbols}
+	*m = Module{Uses: m.Uses[:0], stacks: m.stacks, tokens: m.tokens[:0], nodes: m.nodes, scopes: m.scopes, symbols: m.symbols}
 	modules.Put(m)
 }
 

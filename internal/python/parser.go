@@ -12,7 +12,7 @@ type parser struct {
 }
 
 func parse(m *Module, mode Mode) *SyntaxError {
-	l := lexer{src: m.Source, mode: mode, tokens: m.tokens}
+	l := lexer{src: m.Source, mode: mode, tokens: m.tokens, stacks: m.stacks}
 	lexical := l.run()
 	m.tokens = l.tokens
 	p := &m.parser
