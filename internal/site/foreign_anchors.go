@@ -24,18 +24,26 @@ var (
 // mayAddAnchor says why a generator with a rule may give a page an id that is not among those known.
 func (rule anchorRule) mayAddAnchor(file, text, fragment string, known []string) string {
 	text = withoutFences(text)
-	isAttribute := func(after string) bool { return strings.Contains(text, "#"+fragment+after) }
 	switch words := wordsOf(fragment); {
 	case fragment == "_top" || strings.HasPrefix(fragment, "fn") || strings.HasPrefix(fragment, "footnote") || fragment == "markdown-toc":
 		return "the site's generator may make such an anchor itself"
-	case isAttribute("}") || isAttribute(" }") || isAttribute(" .") || strings.Contains(text, "[#"+fragment+"]"):
-		return "an attribute gives the id, if the site's generator reads it"
+	case hasAttribute(text, fragment):
+		return givenByAttribute
 	case addedContent().MatchString(text), path.Ext(file) != ".mdx" && componentTag().MatchString(text):
 		return "an include or a component may add to the page"
 	case rule == wordAnchors && slices.ContainsFunc(known, func(id string) bool { return mayBecome(wordsOf(id), words) }):
 		return "a heading has those words, and the site's generator joins them by its own rule"
 	}
 	return ""
+}
+
+const givenByAttribute = "an attribute gives the id, if the site's generator reads it"
+
+// hasAttribute reports whether a text has {#id} or a form like it.
+func hasAttribute(text, id string) bool {
+	return slices.ContainsFunc([]string{"#" + id + "}", "#" + id + " }", "#" + id + " .", "{#" + id + " ", "[#" + id + "]"}, func(form string) bool {
+		return strings.Contains(text, form)
+	})
 }
 
 // withoutFences drops what stands between pairs of fence marks, if they all pair up.

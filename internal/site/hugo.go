@@ -24,6 +24,7 @@ type hugo struct {
 	mounts []mount // of static files and assets
 	// unseen says that a theme or a module may add files, and that they are not in the project.
 	unseen bool
+	themed bool // it has a theme, or a render hook of its own
 	// hooked says that a render hook may turn a link to a file into a link to its page.
 	hooked         bool
 	specialTargets []specialTarget
@@ -203,7 +204,7 @@ func (h *hugo) findMounts() {
 	}
 	statics := h.values.texts("staticdir")
 	for _, locale := range append([]string{h.layout.Source}, h.layout.Locales...) {
-		statics = append(statics, h.values.section("languages").section(locale).texts("staticdir")...)
+		statics = append(statics, h.language(locale).texts("staticdir")...)
 	}
 	for _, root := range roots {
 		for _, dir := range append(statics, "static", "assets") {
@@ -218,7 +219,8 @@ func (h *hugo) findMounts() {
 		}
 	}
 	hook := h.values.section("markup").section("goldmark").section("renderhooks").section("link")
-	h.hooked = len(themes) > 0 || len(h.layout.Locales) > 0 || len(hook) > 0
+	h.themed = len(themes) > 0
+	h.hooked = h.themed || len(h.layout.Locales) > 0 || len(hook) > 0
 	for _, root := range roots {
 		h.readLinkHook(root)
 	}
@@ -230,7 +232,7 @@ func (h *hugo) readLinkHook(root string) {
 	if file == "" {
 		return
 	}
-	h.hooked = true
+	h.hooked, h.themed = true, true
 	template, _ := h.files.read(file)
 	for _, match := range regexp.MustCompile(`\b(eq|[hH]asPrefix) [^"}]+"([^"/.#][^"]*)"`).FindAllStringSubmatch(template, -1) {
 		h.specialTargets = append(h.specialTargets, specialTarget{text: match[2], isPrefix: match[1] != "eq"})

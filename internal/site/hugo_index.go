@@ -34,6 +34,9 @@ func isHugoContent(file string) bool {
 	return isMarkdown(file) || slices.Contains([]string{".html", ".htm", ".adoc", ".org", ".rst", ".pandoc"}, path.Ext(file))
 }
 
+// language returns the settings that one language has of its own.
+func (h *hugo) language(locale string) settings { return h.values.section("languages").section(locale) }
+
 // prefix is what starts a locale's addresses.
 func (h *hugo) prefix(locale string) string {
 	if h.values.flag("defaultcontentlanguageinsubdir", false) {
@@ -60,9 +63,9 @@ func (h *hugo) urlize(name string) string {
 }
 
 // permalinks returns the patterns that replace the addresses of sections' pages, by section.
-func (h *hugo) permalinks() map[string]string {
+func (h *hugo) permalinks(locale string) map[string]string {
 	patterns := map[string]string{}
-	configured := h.values.section("permalinks")
+	configured := h.values.section("permalinks").merged(h.language(locale).section("permalinks"))
 	for _, group := range []settings{configured, configured.section("section"), configured.section("page")} {
 		for section := range group {
 			if pattern := group.text(section); pattern != "" {
@@ -75,13 +78,13 @@ func (h *hugo) permalinks() map[string]string {
 
 func (h *hugo) buildIndex() *hugoIndex {
 	index := &hugoIndex{map[string]string{}, map[string]string{}, map[logicalPath]string{}, map[logicalPath]string{}}
-	permalinks := h.permalinks()
 	add := func(address, file string) {
 		if key := pageStem(address); index.files[key] == "" {
 			index.files[key] = file
 		}
 	}
 	for _, locale := range append([]string{h.layout.Source}, h.layout.Locales...) {
+		permalinks := h.permalinks(locale)
 		add(h.prefix(locale), "")
 		for _, file := range h.layout.Files(locale) {
 			page, _, _ := h.layout.Split(file)
@@ -110,7 +113,11 @@ func (h *hugo) buildIndex() *hugoIndex {
 			}
 		}
 	}
-	add("", index.files[pageStem(h.prefix(h.layout.Source))])
+	home := index.files[pageStem(h.prefix(h.layout.Source))]
+	add("", home)
+	if len(h.layout.Locales) > 0 { // Hugo redirects between the two
+		add(h.layout.Source, home)
+	}
 	return index
 }
 

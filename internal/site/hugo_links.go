@@ -39,6 +39,11 @@ func (h *hugo) follow(from View, link Link) Target {
 	if link.Shortcode {
 		return h.followRef(from, link)
 	}
+	if strings.HasPrefix(link.Path, "/") && from.Locale != h.layout.Source {
+		if target, found := h.followInLocale(from, link); found {
+			return target
+		}
+	}
 	address, known := h.index().addresses[from.File]
 	byURL := Target{Doubt: "permalinks choose the URL of the page"}
 	if known || strings.HasPrefix(link.Path, "/") {
@@ -68,6 +73,20 @@ func (h *hugo) follow(from View, link Link) Target {
 	return byURL
 }
 
+// followInLocale finds the translation to which a path from the root leads. A language may have a
+// host of its own, and else Hugo's own render hook looks among the language's pages first.
+func (h *hugo) followInLocale(from View, link Link) (Target, bool) {
+	if h.language(from.Locale).text("baseurl") != "" {
+		target := h.answer(h.prefix(from.Locale) + browse("", link.Path[1:]))
+		return target, target.Exists()
+	}
+	target, found := h.getPage(from, link.Path, from.Locale)
+	if h.themed {
+		target.Loose = "a render hook decides which language's page the link leads to"
+	}
+	return target, found && !link.HTML
+}
+
 func (h *hugo) followRef(from View, link Link) Target {
 	locale := cmp.Or(strings.ToLower(link.Locale), from.Locale)
 	if target, found := h.getPage(from, link.Path, locale); found {
@@ -77,7 +96,7 @@ func (h *hugo) followRef(from View, link Link) Target {
 	if strings.HasPrefix(link.Path, ".") || !strings.Contains(link.Path, "/") {
 		page = inContent(path.Dir(from.page), link.Path)
 	}
-	if reason := h.generatedBy(logicalName(page)); reason != "" || h.mounted(page) != "" {
+	if reason := h.generatedBy(logicalName(page), locale); reason != "" || h.mounted(page) != "" {
 		return Target{Doubt: cmp.Or(reason, "the target is in a mounted folder")}
 	}
 	if path.Ext(page) == "" {
@@ -137,7 +156,7 @@ func (h *hugo) serve(address string) Target {
 		return Target{File: file}
 	}
 	isOutput := slices.Contains([]string{"sitemap.xml", "robots.txt", "404.html", "llms.txt"}, name) || stem(name) == "index" || isMarkdown(name) && h.values["outputs"] != nil
-	switch reason := h.generatedBy(rest); {
+	switch reason := h.generatedBy(rest, locale); {
 	case isOutput && (underPage || isMarkdown(name)) && (!isMarkdown(name) || h.values["outputs"] != nil):
 		return Target{Doubt: "an output format may generate the target"}
 	case reason != "":
@@ -153,7 +172,7 @@ func (h *hugo) serve(address string) Target {
 }
 
 // generatedBy says why the build may have an address within a locale that no file explains.
-func (h *hugo) generatedBy(address string) string {
+func (h *hugo) generatedBy(address, locale string) string {
 	section, _, _ := strings.Cut(address, "/")
 	taxonomies := []any{"tags", "categories"}
 	if configured := h.values.section("taxonomies"); configured != nil {
@@ -162,7 +181,7 @@ func (h *hugo) generatedBy(address string) string {
 	if slices.ContainsFunc(taxonomies, func(name any) bool { return asText(name) == section }) || strings.Contains("/"+address, "/page/") {
 		return "Hugo generates taxonomies and pagers"
 	}
-	for _, pattern := range h.permalinks() {
+	for _, pattern := range h.permalinks(locale) {
 		if fitsPermalink(pattern, address) {
 			return "permalinks choose the URL of the page"
 		}

@@ -31,13 +31,15 @@ func (h *hugo) publishes(file, page string) bool {
 	return !h.withholds(matter) && !matter.flag("headless", false) && render != "never" && render != false
 }
 
-// namesTerms reports whether a page has a definition list whose terms are given ids.
-func (h *hugo) namesTerms(file string) bool {
-	if !h.values.section("markup").section("goldmark").section("parser").flag("autodefinitiontermid", false) {
-		return false
+// mayAddAnchor says why a block other than a heading may have an id, or returns "".
+func (h *hugo) mayAddAnchor(file, fragment string) string {
+	switch text, _ := h.files.read(file); {
+	case hasAttribute(text, fragment):
+		return givenByAttribute
+	case h.values.section("markup").section("goldmark").section("parser").flag("autodefinitiontermid", false) && strings.Contains(text, "\n: "):
+		return "Hugo gives ids to the page's definition terms"
 	}
-	text, _ := h.files.read(file)
-	return strings.Contains(text, "\n: ")
+	return ""
 }
 
 // cascaded returns the front matter that a section gives to all the pages in it.

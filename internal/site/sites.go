@@ -151,9 +151,7 @@ func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
 			return "a hook may add it to the page"
 		}
 	case *hugo:
-		if generator.namesTerms(file) {
-			return "Hugo gives ids to the page's definition terms"
-		}
+		return generator.mayAddAnchor(file, fragment)
 	}
 	return ""
 }

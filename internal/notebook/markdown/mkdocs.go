@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"nbcheck/internal/diag"
 )
 
 // mkdocsReader reads blocks as Python-Markdown does. That takes fences out first, then raw HTML,
@@ -38,6 +40,7 @@ func (r *reader) readMkDocs() {
 	lines := m.takeHTML(kept.lines[:0])
 	m.parse(&element{}, lines, inDocument)
 	r.finish()
+	m.dropTemplateComments()
 	clear(r.prose)
 	kept.lines, kept.prose = lines, r.prose
 	buffers.Put(kept)
@@ -71,6 +74,26 @@ func (m *mkdocsReader) findTemplates() {
 	if m.Dialect.Plugins["markdown-exec"] != nil && slices.ContainsFunc(m.Fences, func(f Fence) bool { return strings.Contains(f.Info, "exec=") }) {
 		m.generated("the markdown-exec plugin adds to the page")
 	}
+}
+
+// dropTemplateComments forgets the links in Jinja's {# comments #}, which the built page lacks.
+func (m *mkdocsReader) dropTemplateComments() {
+	if m.Dialect.Plugins["macros"] == nil {
+		return
+	}
+	var comments []diag.Span
+	const opener = "{# " // without the space, it is likelier an attribute
+	for at := strings.Index(m.src, opener); at >= 0; {
+		end := indexFrom(m.src, at+len(opener), "#}")
+		if end < 0 {
+			break
+		}
+		comments, at = append(comments, diag.Span{Start: at, End: end}), indexFrom(m.src, end, opener)
+	}
+	m.Links = slices.DeleteFunc(m.Links, func(link Link) bool {
+		_, commented := slices.BinarySearchFunc(comments, link.Span.Start, place)
+		return commented
+	})
 }
 
 // pluginMarks is what plugins replace with headings.
