@@ -7,7 +7,8 @@ system calls. Nothing here decides anything.
 from __future__ import annotations
 
 import array
-import base64
+import binascii
+import ctypes
 import fcntl
 import json
 import os
@@ -20,6 +21,7 @@ from typing import Any
 _CONTROL = "NBCHECK_FORK_SERVER"  # holds the number of the socket on which orders arrive
 _MOST_DESCRIPTORS = 64
 
+_syscall = ctypes.CDLL(None, use_errno=True).syscall
 _control = int(os.environ.pop(_CONTROL, "-1"))
 if _control >= 0:
     os.set_inheritable(_control, False)
@@ -92,12 +94,7 @@ def _report_ends(calls: dict[int, socket.socket]) -> None:
 
 def _perform(steps: list[dict[str, Any]] | None, descriptors: list[int]) -> None:
     """Make system calls. An argument is a number, a descriptor by its index, or bytes to point at."""
-    if not steps:
-        return
-    import ctypes
-
-    syscall = ctypes.CDLL(None, use_errno=True).syscall
-    for step in steps:
+    for step in steps or ():
         buffers: list[Any] = []  # kept alive for the call
         values = []
         for argument in step["Args"]:
@@ -105,10 +102,10 @@ def _perform(steps: list[dict[str, Any]] | None, descriptors: list[int]) -> None
             if "File" in argument:
                 value = descriptors[argument["File"]]
             for encoded in reversed(argument.get("Data", [])):  # each ends in a pointer to the next
-                buffers.append(ctypes.create_string_buffer(base64.b64decode(encoded) + _word(value)))
+                buffers.append(ctypes.create_string_buffer(binascii.a2b_base64(encoded) + _word(value)))
                 value = ctypes.addressof(buffers[-1])
             values.append(ctypes.c_long(value))
-        if syscall(ctypes.c_long(step["Call"]), *values) < 0:
+        if _syscall(ctypes.c_long(step["Call"]), *values) < 0:
             raise OSError(ctypes.get_errno(), f"{step['Name']}: {os.strerror(ctypes.get_errno())}")
 
 
@@ -142,4 +139,4 @@ def _become(call: socket.socket, order: dict[str, Any], descriptors: list[int]) 
     _control = int(os.environ.pop(_CONTROL, "-1"))
     if "tempfile" in sys.modules:
         sys.modules["tempfile"].tempdir = None  # type: ignore[attr-defined]
-    return base64.b64decode(order["Request"] or "")
+    return binascii.a2b_base64(order["Request"] or "")

@@ -40,7 +40,7 @@ func (s *Sandbox) probe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer room.Close()
+	defer s.closing.Go(func() { room.Close() }) // which the run need not wait for
 
 	var output bytes.Buffer
 	mark := "." + filepath.Base(s.setup.Scratch)

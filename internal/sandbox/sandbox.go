@@ -42,6 +42,7 @@ type Sandbox struct {
 	setup    confine.Setup
 	driver   *confine.Driver
 	slots    slots
+	closing  sync.WaitGroup
 	rejected []string // why each better backend is not in use
 
 	mu     sync.Mutex
@@ -147,6 +148,7 @@ func (s *Sandbox) confined() bool { return s.setup.Backend != confine.None }
 
 // Close ends every process and removes every scratch file.
 func (s *Sandbox) Close() error {
+	s.closing.Wait()
 	s.driver.Close()
 	return confine.RemoveTree(s.setup.Scratch)
 }

@@ -52,6 +52,9 @@ type Script struct {
 	// Leading returns a job's code in the order in which it will run, so that the imports with which
 	// it starts can be preloaded. If it is nil, nothing is.
 	Leading func(*engine.Job) []string
+	// Light says that the script imports little. So slow standard modules are worth preloading, and
+	// a lone document is not worth a warm process.
+	Light bool
 }
 
 // Hook is Python that runs beside every document, in its process.

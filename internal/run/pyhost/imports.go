@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/python"
+	"nbcheck/internal/run/engine"
 )
 
 // preloadable returns whether a package may be imported ahead of a document, and what its own import
@@ -17,6 +18,19 @@ func preloadable(name string) (first []string, ok bool) {
 		return []string{"numpy"}, true
 	}
 	return nil, false
+}
+
+// slowStandard lists the standard modules that are preloadable and take longer than a fork, slowest first.
+var slowStandard = []string{"asyncio", "statistics", "dataclasses", "inspect", "subprocess", "pathlib", "fractions", "decimal"}
+
+// preloads returns what a job's process may have imported already, and the standard modules that
+// its leading imports name.
+func (s *Script) preloads(job *engine.Job, python *Interpreter) (imports, passedOver []string) {
+	imports, passedOver = leadingImports(s.Leading(job), python.stdlib)
+	if s.Light && len(imports) == 0 {
+		imports = slices.DeleteFunc(slices.Clone(slowStandard), func(name string) bool { return !slices.Contains(passedOver, name) })
+	}
+	return imports, passedOver
 }
 
 // leadingImports returns the modules that code imports before it does anything that could change how

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"encoding/json"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -80,30 +80,30 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 	if err != nil {
 		return nil, err
 	}
-	defer room.Close()
+	defer h.warming.Go(func() { room.Close() }) // which the documents need not wait for
 
-	var answer struct {
-		Version, Prefix       string
-		Supported, Uncompiled bool
-		Paths, Stdlib         []string
-	}
 	printed, failure, err := python.ask(ctx, room, h.Config.Root, inspectSource)
+	answer := url.Values{}
+	for pair := range strings.SplitSeq(string(printed), "\x00") {
+		name, value, _ := strings.Cut(pair, "=")
+		answer.Add(name, value)
+	}
 	switch {
 	case err != nil:
 		return nil, err
-	case failure != "" || json.Unmarshal(printed, &answer) != nil:
+	case failure != "" || !answer.Has("path"):
 		return nil, Lacks("python", "%s, from %s, does not work as Python (%s); repair it or pass --python",
 			h.Shown(python.Path), python.Origin, cmp.Or(failure, "it gave no answer"))
-	case !answer.Supported:
+	case answer.Get("supported") != "True":
 		return nil, Lacks("python", "%s is Python %s, and nbcheck needs 3.9 or later; pass --python",
-			h.Shown(python.Path), answer.Version)
+			h.Shown(python.Path), answer.Get("version"))
 	}
-	if answer.Uncompiled && h.Say != nil {
+	if answer.Get("uncompiled") == "True" && h.Say != nil {
 		h.Say("%s has no compiled bytecode, and the sandbox keeps none, so imports are slow; install with `uv sync --compile-bytecode`, or run compileall",
 			h.Shown(python.Path))
 	}
-	h.Box.AllowRead(answer.Paths...)
-	python.Version, python.Prefix, python.stdlib = answer.Version, room.Outside(answer.Prefix), answer.Stdlib
+	h.Box.AllowRead(answer["path"]...)
+	python.Version, python.Prefix, python.stdlib = answer.Get("version"), room.Outside(answer.Get("prefix")), strings.Fields(answer.Get("stdlib"))
 	return python, nil
 }
 

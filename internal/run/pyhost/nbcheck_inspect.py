@@ -1,12 +1,14 @@
-"""Prints, as JSON, where this interpreter keeps its files. It runs on any Python, to tell its version."""
+"""Prints where this interpreter keeps its files. It runs on any Python, to tell its version.
+
+Importing json would take half as long again as starting Python, so the answer is NAME=value pairs
+between NULs.
+"""
 
 import os
 import sys
 
 if sys.path[0] == "":
     del sys.path[0]
-
-import json  # noqa: E402
 
 
 def lacks_bytecode():  # type: () -> bool  # noqa: ANN201
@@ -15,13 +17,13 @@ def lacks_bytecode():  # type: () -> bool  # noqa: ANN201
     return any(os.path.isdir(each) and not os.path.isdir(each + "/__pycache__") for each in folders)
 
 
-description = {
-    "version": sys.version.split()[0],
-    "supported": sys.version_info >= (3, 9),
-    "prefix": sys.prefix,
-    "paths": [sys.prefix, getattr(sys, "base_prefix", sys.prefix)] + sys.path,
-    "uncompiled": lacks_bytecode(),
-    "stdlib": sorted(getattr(sys, "stdlib_module_names", ["__future__", "math", "os", "sys"])),
-}
+answer = [
+    "version=" + sys.version.split()[0],
+    "supported=" + str(sys.version_info >= (3, 9)),
+    "prefix=" + sys.prefix,
+    "uncompiled=" + str(lacks_bytecode()),
+    "stdlib=" + " ".join(sorted(getattr(sys, "stdlib_module_names", ["__future__", "math", "os", "sys"]))),
+] + ["path=" + path for path in [sys.prefix, getattr(sys, "base_prefix", sys.prefix)] + sys.path]
 # On a line of its own, as a .pth file or sitecustomize may have printed.
-print("\n" + json.dumps(description))
+sys.stdout.flush()
+os.write(1, getattr(os, "fsencode", str)("\n" + "\0".join(answer) + "\n"))

@@ -58,7 +58,7 @@ func (h *Host) Start(ctx context.Context, script *Script, job *engine.Job) (*Pro
 	if err != nil {
 		return nil, err
 	}
-	if h.Cold || !job.Room.Forkable() {
+	if h.startsCold(script) || !job.Room.Forkable() {
 		return h.StartCold(ctx, script, job, Launch{Python: python})
 	}
 	process, whyNot := h.fork(ctx, python, script, job)

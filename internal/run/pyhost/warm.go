@@ -43,9 +43,16 @@ func (h *Host) Prepare(ctx context.Context, script *Script, jobs []*engine.Job) 
 		return // each job will be told
 	}
 	h.prepareFonts(ctx, python, jobs...)
-	if !h.Cold {
+	if !h.Cold && (len(jobs) > 1 || !script.Light) {
 		h.poolFor(python, script, jobs)
 	}
+}
+
+// startsCold reports whether a script's documents are to have fresh interpreters.
+func (h *Host) startsCold(script *Script) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.Cold || script.Light && h.pools[script] == nil
 }
 
 // poolFor returns a script's pool, which the first call plans.
@@ -69,7 +76,7 @@ func (h *Host) plan(p *pool, python *Interpreter, script *Script, jobs []*engine
 	}
 	lists := make([][]string, len(jobs))
 	for i, job := range jobs {
-		lists[i], _ = leadingImports(script.Leading(job), python.stdlib)
+		lists[i], _ = script.preloads(job, python)
 	}
 	for _, imports := range sharedPrefixes(lists, maxBranches) {
 		branch := &warmProcess{imports: imports, parent: p.nearest(imports), ready: make(chan struct{})}
@@ -177,7 +184,7 @@ func (h *Host) fork(ctx context.Context, python *Interpreter, script *Script, jo
 	p := h.poolFor(python, script, nil)
 	var imports, passedOver []string
 	if len(p.branches) > 0 {
-		imports, passedOver = leadingImports(script.Leading(job), python.stdlib)
+		imports, passedOver = script.preloads(job, python)
 	}
 	request, err := json.Marshal(h.document(job, passedOver))
 	if err != nil {

@@ -28,7 +28,7 @@ type Engine struct {
 // New returns the engine.
 func New(host *pyhost.Host) *Engine {
 	e := &Engine{host: host}
-	e.script = &pyhost.Script{Module: "nbcheck_page", Files: files, Leading: e.leadingCode}
+	e.script = &pyhost.Script{Module: "nbcheck_page", Files: files, Leading: e.leadingCode, Light: true}
 	return e
 }
 

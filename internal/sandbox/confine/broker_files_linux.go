@@ -69,11 +69,13 @@ func (t *trapped) onPath(call pathCall) (int, error) {
 	if call.action == lists {
 		return t.list(call)
 	}
-	path := t.path(call.path)
+	m, path := t.cell.mirror, t.path(call.path)
+	if t.writes(call) {
+		m.touch()
+	}
 	if result, err := t.onSharedMemory(call, filepath.Clean(path)); err != errProceed {
 		return result, err
 	}
-	m := t.cell.mirror
 	if m != nil && t.writes(call) {
 		t.recordStray(call, path)
 	}

@@ -46,6 +46,7 @@ func (t *trapped) address() (internet netip.AddrPort, name string) {
 func (t *trapped) bind() error {
 	address, _ := t.address()
 	if !address.IsValid() {
+		t.cell.mirror.touch() // a Unix socket is a file
 		return errProceed
 	}
 	if ip := address.Addr().Unmap(); ip.IsLoopback() || ip.IsUnspecified() {

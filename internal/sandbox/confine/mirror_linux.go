@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // How many entries a folder may have for a call to unfold it.
@@ -28,6 +29,8 @@ type mirror struct {
 	cellDir      string // holds dir, and the other folders in which code can make links to it
 	drafts       string // where replacements are built, out of the cell's reach
 	hidden       []string
+
+	touched atomic.Bool // its cell has made a call that can change files
 
 	mu      sync.Mutex
 	root    *os.Root

@@ -54,10 +54,21 @@ func (m *mirror) walk(name string, visit func(name string, found stamp) error) e
 	})
 }
 
+// touch notes a call that can change files, whatever its path: the caller can alter that after the
+// broker has read it.
+func (m *mirror) touch() {
+	if m != nil {
+		m.touched.Store(true)
+	}
+}
+
 // restore removes what a cell has added, and reports whether all the rest is as the mirror made it.
 func (m *mirror) restore() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if !m.touched.Swap(false) {
+		return !m.spoiled
+	}
 	seen := 0
 	return !m.spoiled && m.walk(".", func(name string, found stamp) error {
 		switch made, known := m.made[name]; {
