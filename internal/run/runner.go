@@ -36,6 +36,15 @@ type Options struct {
 	Started func(*notebook.Document)
 }
 
+// rooms is how many are open at once. Opening and closing one is mostly waiting for the kernel, so
+// that goes on while other documents run. Unconfined rooms tell their files apart by when they opened.
+func (o *Options) rooms() int {
+	if o.Policy.Disabled {
+		return o.Host.Workers
+	}
+	return 2 * o.Host.Workers
+}
+
 // Runner executes documents. One Runner serves a whole command, so warm processes are reused.
 type Runner struct {
 	options      Options
@@ -46,7 +55,7 @@ type Runner struct {
 // Open starts the sandbox. It fails where confinement does not hold.
 func Open(ctx context.Context, options Options) (*Runner, error) {
 	options.Policy.Env = append(steadyEnvironment(options.Threads), options.Policy.Env...)
-	options.Policy.Workers = options.Host.Workers
+	options.Policy.Rooms = options.rooms()
 	box, err := sandbox.Open(ctx, options.Policy)
 	if err != nil {
 		return nil, err
@@ -93,8 +102,8 @@ type plan struct {
 // Run executes the documents in parallel, the slowest first, and hands each outcome to finished,
 // one at a time. When ctx ends it returns ctx's error, having handed over what had begun.
 func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished func(*outcome.Run) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(r.options.Host.Workers)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 
 	var units [][]*plan
 	jobs := map[engineKind][]*engine.Job{}
@@ -114,19 +123,39 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 	}
 
 	var turn sync.Mutex
+	report := func(run *outcome.Run) error {
+		turn.Lock()
+		defer turn.Unlock()
+		err := finished(run)
+		// Engines keep their jobs, which must not keep every document's outputs.
+		*run = outcome.Run{}
+		return err
+	}
+	var first error
+	var failing sync.Once
+	fail := func(err error) {
+		if err != nil {
+			failing.Do(func() { first = err })
+			cancel()
+		}
+	}
+	var group errgroup.Group
+	group.SetLimit(r.options.rooms())
+	workers := newQueue(r.options.Host.Workers)
 	for _, plans := range units {
+		whenFree := workers.join()
 		group.Go(func() error {
-			return r.runUnit(ctx, plans, func(run *outcome.Run) error {
-				turn.Lock()
-				defer turn.Unlock()
-				err := finished(run)
-				// Engines keep their jobs, which must not keep every document's outputs.
-				*run = outcome.Run{}
-				return err
-			})
+			room, err := r.openRoom(ctx, plans)
+			fail(err)
+			whenFree(func() { fail(r.runUnit(ctx, plans, room, report)) })
+			if room != nil {
+				return room.Close()
+			}
+			return nil
 		})
 	}
-	return group.Wait()
+	closing := group.Wait()
+	return errors.Join(first, closing)
 }
 
 // plan settles the blocks that will not run, and deals the rest to their engines.
@@ -154,17 +183,18 @@ func (r *Runner) exclusion(ctx context.Context, doc *notebook.Document, block *n
 	return r.requirements.unmet(ctx, doc, block)
 }
 
+// openRoom returns the room for a unit, or nil if it will run nothing.
+func (r *Runner) openRoom(ctx context.Context, plans []*plan) (*sandbox.Room, error) {
+	if ctx.Err() != nil || !slices.ContainsFunc(plans, func(p *plan) bool { return len(p.jobs) > 0 }) {
+		return nil, nil
+	}
+	return r.options.Host.Box.Room(r.roomFor(plans))
+}
+
 // runUnit runs documents one after another in one room.
-func (r *Runner) runUnit(ctx context.Context, plans []*plan, finished func(*outcome.Run) error) (err error) {
+func (r *Runner) runUnit(ctx context.Context, plans []*plan, room *sandbox.Room, finished func(*outcome.Run) error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
-	}
-	var room *sandbox.Room
-	if slices.ContainsFunc(plans, func(p *plan) bool { return len(p.jobs) > 0 }) {
-		if room, err = r.options.Host.Box.Room(r.roomFor(plans)); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, room.Close()) }()
 	}
 	for _, p := range plans {
 		if err := r.runDocument(ctx, p, room); err != nil && ctx.Err() == nil {

@@ -26,7 +26,7 @@ type Policy struct {
 	Env      []string // NAME=value, for every process, over the allow-list
 	Config   config.Sandbox
 	Trust    bool // --trust-config
-	Workers  int  // how many documents run at once
+	Rooms    int  // how many documents' rooms are open at once
 
 	Backend confine.Backend // for tests: the only one to try
 }

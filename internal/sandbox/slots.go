@@ -23,7 +23,7 @@ type slots struct {
 
 func (s *Sandbox) makeSlots() error {
 	const spare = 4 // for the rooms that ask about interpreters and requirements
-	for i := range s.policy.Workers + spare {
+	for i := range s.policy.Rooms + spare {
 		view := confine.View{Dir: filepath.Join(s.setup.Scratch, "s"+strconv.Itoa(i))}
 		view.Copy = s.copyIn(&view)
 		for _, dir := range view.Writable() {
