@@ -32,8 +32,9 @@ type magic struct {
 
 // automagic takes a cell of one line, such as `pip install x`, for a magic if no variable hides it.
 func (s *summarizer) automagic(code piece, in setting) bool {
-	line := strings.TrimSpace(code.text)
-	if strings.Contains(line, "\n") {
+	// IPython drops blank lines above it, but not below.
+	line, below, _ := strings.Cut(strings.TrimLeft(code.text, " \t\f\n"), "\n")
+	if below != "" {
 		return false
 	}
 	name, rest := piece{line, code.offset + strings.Index(code.text, line)}.cutWord()
@@ -82,6 +83,8 @@ func (m magic) apply() {
 		m.profile("D:l:rs:T:q")
 	case "debug":
 		m.profile("b:")
+	case "pyspark": // Synapse and Fabric's name for a Python cell
+		m.python(m.body, 0)
 	case "timeit":
 		m.timeit()
 	case "capture":
