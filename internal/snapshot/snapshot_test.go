@@ -147,6 +147,22 @@ func TestWidgetsCompareByState(t *testing.T) {
 	}
 }
 
+func TestAClearedProgressBarHasNoState(t *testing.T) {
+	bar := func(visibility string, step int) *outcome.Run {
+		return savedRun(fmt.Sprintf(`"widgets": {%q: {"state": {
+			"box": {"model_name": "HBoxModel", "state": {"children": ["IPY_MODEL_label", "IPY_MODEL_bar"], "layout": "IPY_MODEL_layout"}},
+			"bar": {"model_name": "FloatProgressModel", "state": {"value": %d}},
+			"layout": {"model_name": "LayoutModel", "state": {"visibility": %q}}}}}`, widgetType, step, visibility),
+			cell("a", display(widgetViewType, `{"model_id": "box"}`)))
+	}
+	b := newBuilder(t, config.SnapshotRules{})
+	for visibility, want := range map[string]string{"hidden": "", "visible": "cell 1"} {
+		if got := changes(t, b, bar(visibility, 2), bar(visibility, 3)); got != want {
+			t.Errorf("%s: got %q, want %q", visibility, got, want)
+		}
+	}
+}
+
 func TestPytestNotebookRules(t *testing.T) {
 	b := newBuilder(t, config.SnapshotRules{})
 	for nbreg, want := range map[string]string{

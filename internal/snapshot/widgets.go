@@ -46,6 +46,9 @@ type widgetTree struct {
 	captured []outcome.Output
 }
 
+// reference comes before the id by which one model names another.
+const reference = "IPY_MODEL_"
+
 // plumbing is the state that says how a widget is wired to a browser, and not what it shows.
 var plumbing = []string{"_model_module", "_model_module_version", "_view_module", "_view_module_version", "_view_count", "msg_id"}
 
@@ -57,6 +60,9 @@ func (w *widgetTree) model(id string) any {
 	saved := w.models[id]
 	state := map[string]any{"_model_name": saved.Get("model_name").Str}
 	members := saved.Get("state").Map()
+	if w.isClearedBar(members) {
+		return state
+	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		switch value := members[name]; {
 		case name == "outputs" && saved.Get("model_name").Str == "OutputModel":
@@ -75,8 +81,14 @@ func (w *widgetTree) model(id string) any {
 	return state
 }
 
+// isClearedBar knows tqdm's bar after leave=False has hidden it, at whichever step it last showed.
+func (w *widgetTree) isClearedBar(members map[string]gjson.Result) bool {
+	named := func(value gjson.Result) gjson.Result { return w.models[strings.TrimPrefix(value.Str, reference)] }
+	return named(members["layout"]).Get("state.visibility").Str == "hidden" &&
+		named(members["children"].Get("1")).Get("model_name").Str == "FloatProgressModel"
+}
+
 func (w *widgetTree) value(value gjson.Result) any {
-	const reference = "IPY_MODEL_"
 	switch id := strings.TrimPrefix(value.Str, reference); {
 	case !strings.Contains(value.Raw, reference):
 	case w.models[id].Exists():

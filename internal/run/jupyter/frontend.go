@@ -58,6 +58,12 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 		f.salvage(c)
 	}
 	result.Outputs = c.outputs.Outputs()
+	if mime := unsavable(result.Outputs); mime != "" && result.Error == nil {
+		result.Error = &outcome.Error{
+			Text:  "the cell's `" + mime + "` output is not text, so nbclient refuses it and a notebook that holds it is invalid; only a type that ends in +json may hold JSON",
+			Fatal: true,
+		}
+	}
 
 	goesOn := !result.Ended && (result.Error == nil || mayRaise(block))
 	if err != nil || !goesOn || block.Epilogue == nil {

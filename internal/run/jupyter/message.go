@@ -1,8 +1,11 @@
 package jupyter
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 	"unsafe"
@@ -94,4 +97,19 @@ func (m message) output() outcome.Output {
 		}
 	}
 	return output
+}
+
+// unsavable returns a MIME type whose value nbformat's schema refuses, or "".
+func unsavable(outputs []outcome.Output) string {
+	for _, output := range outputs {
+		for _, mime := range slices.Sorted(maps.Keys(output.Data)) {
+			value := output.Data[mime]
+			isJSON := mime == "application/json" || strings.HasPrefix(mime, "application/") && strings.HasSuffix(mime, "+json")
+			isText := bytes.HasPrefix(value, []byte(`"`)) || bytes.HasPrefix(value, []byte("[")) && json.Unmarshal(value, new([]string)) == nil
+			if !isJSON && !isText {
+				return mime
+			}
+		}
+	}
+	return ""
 }

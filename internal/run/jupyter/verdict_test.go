@@ -42,6 +42,8 @@ var verdicts = []struct {
 	{"a script that exits", "open('s.py', 'w').write('raise SystemExit(0)')\n%run s.py\n%%%\n1", "passed\npassed", false},
 	{"a broken repr", "class A:\n    def _repr_html_(self): raise OSError('no')\ndisplay(A())", "failed [execution-failed 1:2 OSError: no]", false},
 	{"a repr from another cell", "class A:\n    def __repr__(self): raise OSError('no')\n%%%\nA()", "passed\nfailed [execution-failed 2:0 OSError: no]", false},
+	{"an output that cannot be saved", "display({'application/x+json': {}, 'text/html': ['a']}, raw=True)\n%%%\ndisplay({'application/x.json': {}}, raw=True)",
+		"passed\nfailed [execution-failed 2:0 the cell's `application/x.json` output is not text...]", true},
 	{"a traceback shown on purpose", "try: 1 / 0\nexcept Exception: get_ipython().showtraceback()", "passed", false},
 	{"failing commands", "1\n!exit 7\n%%%\nx = !exit 3\n%%%\n!true",
 		"passed [shell-command-failed 1:2 `exit 7` exited with 7...]\npassed [shell-command-failed 2:1 `exit 3` exited with 3...]\npassed", true},

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
-	"github.com/tidwall/gjson"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -69,51 +68,4 @@ func (n *Normaliser) tidy(parent *html.Node) {
 		}
 		node = next
 	}
-}
-
-// marimoChildren holds a JSON object whose keys are ids, which begin with their cell's place.
-const marimoChildren = "data-element-ids"
-
-func (n *Normaliser) declareIDs(element *html.Node) {
-	for _, attribute := range element.Attr {
-		switch key := attribute.Key; {
-		case key == "random-id" || key == "object-id", key == "id" && isGreatTable(element, attribute.Val):
-			n.ids.words[attribute.Val] = !strings.HasPrefix(attribute.Val, "id_")
-		case key == marimoChildren:
-			for id := range gjson.Parse(attribute.Val).Map() {
-				n.ids.words[id] = !strings.HasPrefix(id, "id_")
-			}
-		case key == "class":
-			n.ids.declareClasses(attribute.Val)
-		case key == "id" || key == "for" || key == "name" && element.DataAtom != atom.Meta, namesElement(key):
-			n.ids.declare(attribute.Val)
-		}
-	}
-}
-
-// namesElement tells an attribute that identifies a part of the page from data, such as `data-order-id`.
-func namesElement(key string) bool {
-	switch strings.TrimPrefix(key, "aria-") {
-	case "controls", "describedby", "details", "labelledby", "owns":
-		return true
-	}
-	owner, isID := strings.CutSuffix(key, "-id")
-	switch owner[strings.LastIndexByte(owner, '-')+1:] {
-	case "data", "cell", "chart", "element", "figure", "model", "output", "plot", "root", "tab", "table", "target", "view", "widget":
-		return isID
-	}
-	return strings.HasSuffix(key, "-uid")
-}
-
-// isGreatTable knows the element that great_tables names with ten random letters.
-func isGreatTable(element *html.Node, id string) bool {
-	if len(id) != 10 {
-		return false
-	}
-	for child := range element.ChildNodes() {
-		if child.DataAtom == atom.Style && child.FirstChild != nil && strings.Contains(child.FirstChild.Data, "#"+id+" .gt_table") {
-			return true
-		}
-	}
-	return false
 }

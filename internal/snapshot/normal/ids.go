@@ -3,7 +3,6 @@ package normal
 import (
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // ids renumbers generated ids in order of first appearance, so that references still match.
@@ -31,79 +30,6 @@ const (
 	shortHex     = 6 // and after a separator
 	stylerDigits = 5
 )
-
-// notice looks for the libraries whose ids have no shape of their own.
-func (d *ids) notice(source string) {
-	d.selected = sync.OnceValue(func() map[string]bool {
-		classes := map[string]bool{}
-		for _, selector := range classSelector().FindAllString(source, -1) {
-			classes[selector[1:]] = true
-		}
-		return classes
-	})
-	d.bokeh = d.bokeh || strings.Contains(source, "Bokeh") || strings.Contains(source, "bokeh") || strings.Contains(source, "data-root-id")
-	if !strings.Contains(source, "vega-lite") {
-		return
-	}
-	d.vega = true
-	// Altair names data by its hash, which would defeat the tolerance. The data itself is there too.
-	if strings.Contains(source, `"datasets"`) {
-		for _, after := range strings.Split(source, `"data-`)[1:] {
-			if hash := after[:hexEnd(after, 0)]; len(hash) >= longHex {
-				d.declared[hash] = true
-			}
-		}
-	}
-}
-
-var (
-	classSelector = lazyPattern(`\.[\w-]+`)
-	declaration   = lazyPattern(`(?:\b(?:var|let|const|function) +|(?:\s|%20)id=(?:\\?["']|%22))[\w$-]*_$`)
-	colourLabel   = lazyPattern(`(?i)(?:#|(?:^|[^a-z])(?:colou?r|bg|fg|background|text|fill|stroke|border|swatch|hex|rgba?)[-_]?)$`)
-)
-
-// declare notes the generated parts of an attribute that holds ids.
-func (d *ids) declare(value string) { d.declareIf(value, func() bool { return true }) }
-
-// declareClasses is stricter, as a class says how an element looks: a few digits in one make an id
-// only if it is there to be selected.
-func (d *ids) declareClasses(value string) {
-	for class := range strings.FieldsSeq(value) {
-		d.declareIf(class, func() bool { return d.selected()[class] })
-	}
-}
-
-// declareInScript notes the generated parts of the variables that a script declares, which folium
-// makes for every layer, and of the ids in the markup that it writes.
-func (d *ids) declareInScript(source string) {
-	const longestName = 60
-	for at := 0; ; {
-		next := strings.IndexByte(source[at:], '_')
-		if next < 0 {
-			return
-		}
-		at += next + 1
-		if end := hexEnd(source, at); end-at >= longHex && declaration().MatchString(source[max(at-longestName, 0):at]) {
-			d.declare(source[at:end])
-		}
-	}
-}
-
-func (d *ids) declareIf(value string, shortCounts func() bool) {
-	const longestLabel = len("-background-")
-	for at := 0; at < len(value); at++ {
-		end := hexEnd(value, at)
-		generated := end-at >= longHex || end-at >= shortHex && afterSeparator(value, at) && wordEnd(value, at) == end && shortCounts()
-		isColour := generated && end-at <= len("rrggbbaa") && colourLabel().MatchString(value[max(at-longestLabel, 0):at])
-		if generated && !isColour && !compactDate().MatchString(value[at:end]) {
-			d.declared[value[at:end]] = true
-		}
-		at = end
-	}
-	if strings.HasPrefix(value, "sk-container-id-") || strings.HasPrefix(value, "sk-estimator-id-") {
-		d.words[value] = true
-	}
-}
 
 func (d *ids) name(kind, id string) string {
 	key := strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(id, "-", ""), "_", ""))

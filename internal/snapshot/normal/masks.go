@@ -46,6 +46,7 @@ func defaultMasks() []mask {
 		newMask(keepAddresses, ") at 0x", `\b(Generator|RandomState)(\(\w+\)) at 0x[0-9A-F]+\b`, "$1$2 at "+maskedAddress),
 		newMask(keepAddresses, " id='", `(<\w*Mock\b[^<>\n]* id=')\d+'`, "$1[address]'"),
 		newMask(keepAddresses, "Thread", `(<\w*Thread\(.*?, (?:started|stopped)(?: daemon)?) \d+\)>`, "$1 [address])>"),
+		newMask(keepIDs, "'Task-", `(<Task \w+ name='Task-)\d+'`, "$1[id]'"), // the kernel's own tasks are counted too
 		newMask(keepIDs, " pid=", `(<\w*Process name='[^'\n]*' pid=)\d+ parent=\d+`, "$1[pid] parent=[pid]"),
 		newMask(keepIDs, "(id='p", `(\(id=')p\d{4,}(', \.\.\.\))`, "$1[id]$2"), // bokeh's
 		newMask(keepIDs, "<DisplayHandle", `(<DisplayHandle display_id=)[0-9a-f]{32}>`, "$1[random]>"),
@@ -94,26 +95,6 @@ func figuresAfterBar() func(string) string {
 	}
 }
 
-// signedMasks take out what would be data, if another part of the same output did not show which library
-// wrote it. Their cue is that part, and they see a whole output before it is parsed.
-func signedMasks() []mask {
-	// statsmodels stamps each summary with the clock, in text, HTML and LaTeX. One of its forms shows
-	// only minutes, so that two runs agree and the next does not.
-	const stamp = `(\b(?:Date|Time):(?: {2,}|\}? *& *|</t[dh]>\s*<t[dh]>\s*))` +
-		`(?:\pL+\.?, (?:\d\d,? \pL+\.?,?|\pL+ \d\d) \d{4}|\d{4}-\d\d-\d\d \d\d:\d\d|\d\d:\d\d:\d\d)\b`
-	return []mask{
-		newMask(keepTimings, "No. Observations:", stamp, "$1[time]"),
-		newMask(keepTimings, "No. of Equations:", stamp, "$1[time]"),
-		// scikit-learn's diagram of a search shows refit_time_, and the start of cv_results_.
-		newMask(keepTimings, "fitted-att-type", `(?s)(refit_time_: float.{0,400}?"fitted-att-type">float</td>\s*<td>)[\d.e+-]+`, "$1[time]"),
-		newMask(keepTimings, "fitted-att-type", `((?:'|&#x27;)(?:me|st)\.\.\.me(?:'|&#x27;): array\()[^()]*\)`, "$1[time])"),
-		newMask(keepTimings, "ncalls  tottime  percall", `(?m)^( *\d+(?:/\d+)?)(?: +\d+\.\d{3}){4} |(\d function calls\b.* in) \d+\.\d+ seconds`, "$1$2 [time] "),
-		// Panel tags a callback with a link's id().
-		newMask(keepAddresses, `"CustomJS"`, `("tags": ?\[\[)\d{9,15},`, `$1"[address]",`),
-		newMask(keepIDs, `title="bokeh.`, `(>id&nbsp;=&nbsp;')p\d{4,}'`, "$1[id]'"),
-	}
-}
-
 func presetMasks() []mask {
 	const scalar = `\bnp\.(?:u?int(?:8|16|32|64|p|c|_)|float(?:16|32|64|128)|u?longlong|str_|bytes_)`
 	return []mask{
@@ -136,16 +117,6 @@ func (r *Rules) mask(text string) string {
 		return text
 	}
 	return r.tempNames.mask(text)
-}
-
-// maskSigned applies the signed masks to a whole output.
-func (r *Rules) maskSigned(output string) string {
-	for _, m := range r.signedMasks {
-		if strings.Contains(output, m.cue) {
-			output = m.apply(output)
-		}
-	}
-	return output
 }
 
 func chooseMasks(presets, keep []string) (masks, signed []mask) {
