@@ -121,15 +121,18 @@ func (h *Host) Importable(ctx context.Context, room *sandbox.Room, dir, module s
 
 // ask runs a short program, and returns the last line that it printed or how it failed.
 func (p *Interpreter) ask(ctx context.Context, room *sandbox.Room, dir, program string, args ...string) (line []byte, failure string, err error) {
-	child, err := StartChild(room.Start, sandbox.Command{
+	var printed bytes.Buffer
+	start := func(command sandbox.Command) (*sandbox.Process, error) {
+		command.Stdout = &printed // from the first, as the answer may come before this returns
+		return room.Start(command)
+	}
+	child, err := StartChild(start, sandbox.Command{
 		Path: p.Path, Args: append([]string{"-c", program}, args...), Dir: dir, Env: p.Env(),
 	})
 	if err != nil {
 		return nil, err.Error(), nil
 	}
 	defer child.Close()
-	var printed bytes.Buffer
-	child.stdout.route(&printed)
 	select {
 	case <-ctx.Done():
 		return nil, "", ctx.Err()
@@ -137,7 +140,6 @@ func (p *Interpreter) ask(ctx context.Context, room *sandbox.Room, dir, program 
 		return nil, "it did not answer", nil
 	case <-child.exited:
 	}
-	child.stdout.route(nil)
 	if child.exit != (sandbox.Exit{}) {
 		return nil, child.Obituary(), nil
 	}
