@@ -133,7 +133,7 @@ func (t *trapped) disguise(folder int, entries []byte) {
 		size, err := unix.Readlinkat(folder, beforeNUL(name), target)
 		if err != nil { // it has just been replaced
 			*kind = unix.DT_UNKNOWN
-		} else if _, info := t.cell.mirror.sourceAt(string(target[:size])); info != nil {
+		} else if info := t.cell.mirror.source(string(target[:size])); info != nil {
 			*kind = byte(info.Sys().(*syscall.Stat_t).Mode >> typeShift)
 		}
 	}

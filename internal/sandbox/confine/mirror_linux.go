@@ -73,17 +73,18 @@ func (m *mirror) close() {
 
 // reach makes every folder on a path a real one, so that entries can be added and removed.
 func (m *mirror) reach(path string) error {
-	return m.at(path, walk{most: unlimited, follow: true}, func(string) error { return nil })
+	return m.at(path, walk{most: unlimited, follow: true}, func(place) error { return nil })
 }
 
 // reachSubfolders also makes the folders in a folder real, so that walking it does not change it.
 func (m *mirror) reachSubfolders(path string) error {
-	return m.at(path, walk{most: unlimited}, func(name string) (err error) {
-		entries, _ := fs.ReadDir(m.root.FS(), name) // it may be no folder
+	return m.at(path, walk{most: unlimited}, func(p place) (err error) {
+		entries, _ := fs.ReadDir(m.root.FS(), p.name) // it may be no folder
 		for _, entry := range entries {
-			inner := filepath.Join(name, entry.Name())
-			if source, info := m.source(inner); info != nil && info.IsDir() {
-				err = cmp.Or(err, m.unfold(inner, source, unlimited))
+			inner := filepath.Join(p.name, entry.Name())
+			target, _ := m.root.Readlink(inner)
+			if info := m.source(target); info != nil && info.IsDir() {
+				err = cmp.Or(err, unlessUnreadable(m.unfold(inner, target, unlimited)))
 			}
 		}
 		return err
@@ -92,10 +93,10 @@ func (m *mirror) reachSubfolders(path string) error {
 
 // own makes a file writable, by copying it. Its content is left out if it is about to be replaced.
 func (m *mirror) own(path string, withContent bool) error {
-	return m.at(path, walk{most: unlimited, follow: true}, func(name string) error {
-		if source, info := m.source(name); info != nil && info.Mode().IsRegular() {
+	return m.at(path, walk{most: unlimited, follow: true}, func(p place) error {
+		if p.info != nil && p.info.Mode().IsRegular() {
 			m.spoiled = true
-			return m.copy(name, source, withContent)
+			return m.copy(p.name, p.source, withContent)
 		}
 		return nil
 	})
@@ -105,13 +106,13 @@ func (m *mirror) own(path string, withContent bool) error {
 // that is its source. For a folder it is the draft that will replace it, since walkers check that
 // the folder which they have opened has the inode which they were told.
 func (m *mirror) likeness(path string, most int) (like string, err error) {
-	err = m.at(path, walk{most: most}, func(name string) (err error) {
-		switch source, info := m.origin(name); {
-		case info == nil || info.Mode().Type() == fs.ModeSymlink:
-		case info.IsDir():
-			like, err = m.draftFolder(source)
-		default:
-			like = source
+	err = m.at(path, walk{most: most}, func(p place) (err error) {
+		switch {
+		case p.info == nil:
+		case p.info.IsDir():
+			like, err = m.draftFolder(p.source)
+		case !p.behind:
+			like = p.source
 		}
 		return err
 	})
@@ -124,8 +125,16 @@ type walk struct {
 	follow bool // a link at its end, unless that is a stand-in
 }
 
-// at follows a path as the kernel will, unfolds the folders on it, and acts on its name in the mirror.
-func (m *mirror) at(path string, how walk, act func(name string) error) error {
+// place is where a path leads in the mirror.
+type place struct {
+	name   string
+	source string      // the project's file that it stands for
+	info   fs.FileInfo // of the source; nil if there is none
+	behind bool        // it is reached through the stand-in for a large folder
+}
+
+// at follows a path as the kernel will, unfolds the folders on it, and acts on the place where it ends.
+func (m *mirror) at(path string, how walk, act func(place) error) error {
 	if m == nil {
 		return nil
 	}
@@ -146,15 +155,23 @@ func (m *mirror) at(path string, how walk, act func(name string) error) error {
 			continue
 		}
 		name, inside := Relative(m.dir, here)
-		switch source, info := m.source(name); {
-		case inside && info != nil && info.IsDir():
+		switch info := m.source(target); {
+		case inside && info != nil && !info.IsDir():
+			if rest != "" {
+				return nil
+			}
+			return unlessUnreadable(act(place{name: name, source: target, info: info}))
+		case inside && info != nil:
 			if strings.Contains("/"+rest+"/", "/../") { // which would lead from a stand-in to the checkout
 				how.most = unlimited
 			}
-			if err := m.unfold(name, source, how.most); err != nil {
+			if err := m.unfold(name, target, how.most); errors.Is(err, errLarge) {
+				source := filepath.Join(target, rest)
+				return unlessUnreadable(act(place{source: source, info: m.source(source), behind: rest != ""}))
+			} else if err != nil {
 				return unlessUnreadable(err)
 			}
-		case inside && info != nil, rest == "" && !how.follow:
+		case rest == "" && !how.follow:
 		case filepath.IsAbs(target):
 			here, rest, followed = "/", target+"/"+rest, followed+1
 		default:
@@ -162,7 +179,7 @@ func (m *mirror) at(path string, how walk, act func(name string) error) error {
 		}
 	}
 	if name, inside := Relative(m.dir, here); inside {
-		return unlessUnreadable(act(name))
+		return unlessUnreadable(act(place{name: name}))
 	}
 	return nil
 }
@@ -175,27 +192,13 @@ func unlessUnreadable(err error) error {
 	return err
 }
 
-// source returns the file of the project for which a name is a stand-in. Otherwise its info is nil.
-func (m *mirror) source(name string) (string, fs.FileInfo) {
-	target, _ := m.root.Readlink(name)
-	return m.sourceAt(target)
-}
-
-func (m *mirror) sourceAt(target string) (string, fs.FileInfo) {
+// source describes a link's target if that makes the link a stand-in, and otherwise returns nil.
+func (m *mirror) source(target string) fs.FileInfo {
 	if target != filepath.Clean(target) || !Within(target, m.project) || Within(target, m.hidden...) {
-		return "", nil
+		return nil
 	}
-	info, _ := os.Lstat(target)
-	return target, info
-}
-
-// origin is source for a name that may also lie behind a stand-in.
-func (m *mirror) origin(name string) (string, fs.FileInfo) {
-	source, info := m.source(name)
-	if info == nil && name != "." {
-		if folder, info := m.origin(filepath.Dir(name)); info != nil {
-			return m.sourceAt(filepath.Join(folder, filepath.Base(name)))
-		}
+	if info, err := os.Lstat(target); err == nil && info.Mode().Type() != fs.ModeSymlink {
+		return info
 	}
-	return source, info
+	return nil
 }

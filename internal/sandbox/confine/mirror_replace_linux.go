@@ -38,14 +38,20 @@ func readSource(source string, most int) ([]fs.DirEntry, error) {
 	return entries, err
 }
 
+var errLarge = errors.New("the folder has too many entries")
+
 // unfold replaces a stand-in by a folder of them, unless that would have the most entries or more.
 func (m *mirror) unfold(name, source string, most int) error {
 	if m.large[source] && most != unlimited {
-		return nil
+		return errLarge
 	}
 	entries, err := readSource(source, most)
-	if m.large[source] = len(entries) == most; err != nil || m.large[source] {
-		return unlessUnreadable(err)
+	if err != nil {
+		return err
+	}
+	if len(entries) == most {
+		m.large[source] = true
+		return errLarge
 	}
 	return m.replace(name, source, func(draft string) error {
 		if _, err := m.draftFolder(source); err != nil {

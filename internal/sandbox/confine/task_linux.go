@@ -166,6 +166,8 @@ func (s *supervisor) prepareThread(c *cell) error {
 		listener, err = install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, rules)
 	}
 	if err == nil {
+		// From Linux 6.6, a caller can hand its CPU straight to the broker, and get it back.
+		_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 		go s.broker(os.NewFile(uintptr(listener), "seccomp"))
 	}
 	return err
