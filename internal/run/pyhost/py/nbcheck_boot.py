@@ -8,6 +8,8 @@ import sys
 if sys.path[0] == "":
     del sys.path[0]
 
+GIVEN = frozenset(sys.modules)  # what any script would start with
+
 import json  # noqa: E402
 from importlib.machinery import ModuleSpec  # noqa: E402
 from typing import Any  # noqa: E402

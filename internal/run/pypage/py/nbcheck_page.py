@@ -6,6 +6,7 @@ import __future__
 import ast
 import linecache
 import os
+import re
 import sys
 import traceback
 from contextlib import nullcontext
@@ -18,10 +19,14 @@ import nbcheck_recorder as recorder
 
 _COROUTINE = 0x80  # inspect.CO_COROUTINE, without that slow import
 _FUTURES = __future__.annotations.compiler_flag
+_IMPORT = re.compile(r"^[ \t]*(?:from|import)[ \t]+(\w+)", re.MULTILINE)
+
+_borrowed: set[str] = set()  # the modules that are loaded only for nbcheck's sake
 
 
 def prepare(args: list[str]) -> None:
     os.environ.setdefault("MPLBACKEND", "agg")  # or show() would wait for a window to be closed
+    _borrowed.update(sys.modules.keys() - sys.modules["__main__"].GIVEN)
 
 
 def main() -> None:
@@ -78,6 +83,7 @@ class Page:
         if block is not None:
             host.register(name, block, piece["lines"])
         self.sources.append(source)
+        self.make_way(source)
         try:
             # These imports are slow, so only a page that makes them anyway pays for them.
             if "asyncio" in source or "asyncio" in sys.modules:
@@ -91,6 +97,15 @@ class Page:
         except BaseException as error:
             return error
         return None
+
+    def make_way(self, source: str) -> None:
+        """Let the page import a token.py of its own, though nbcheck has loaded Python's."""
+        for name in _borrowed.intersection(_IMPORT.findall(source)):
+            path = os.path.join(self.folder, name)
+            if os.path.isfile(path + ".py") or os.path.isfile(os.path.join(path, "__init__.py")):
+                _borrowed.remove(name)
+                for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
+                    del sys.modules[loaded]
 
     def compile(self, piece: dict[str, Any]) -> CodeType:
         source, mode = piece["code"], "single" if piece["prompted"] else "exec"
