@@ -26,4 +26,5 @@ answer = [
 ] + ["path=" + path for path in [sys.prefix, getattr(sys, "base_prefix", sys.prefix)] + sys.path]
 # On a line of its own, as a .pth file or sitecustomize may have printed.
 sys.stdout.flush()
-os.write(1, getattr(os, "fsencode", bytes)("\n" + "\0".join(answer) + "\n"))
+encode = getattr(os, "fsencode", None) or str.encode  # Python 2 has only the latter
+os.write(1, encode("\n" + "\0".join(answer) + "\n"))

@@ -156,27 +156,39 @@ func (t *trapped) memory(arg, size int) []byte {
 		return nil
 	}
 	data := make([]byte, size)
-	local := unix.Iovec{Base: &data[0]}
-	local.SetLen(size)
-	n, _ := unix.ProcessVMReadv(t.pid(), []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(t.args[arg]), Len: size}}, 0)
+	n, _ := unix.ProcessVMReadv(t.pid(), local(data), t.remote(arg, size), 0)
 	return data[:max(n, 0)]
 }
 
 // store writes where an argument points.
 func (t *trapped) store(arg int, data []byte) error {
+	write := func() (int, error) { return unix.ProcessVMWritev(t.pid(), local(data), t.remote(arg, len(data)), 0) }
+	// A descriptor cannot pass to another process, as a number can. In the Namespaces backend /proc
+	// is read-only, but there a nested supervisor can reach no process outside the outer cell.
 	memory, err := unix.Open(procPath(t.pid(), "mem"), unix.O_WRONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
+	if err == nil {
+		defer unix.Close(memory)
+		write = func() (int, error) { return unix.Pwrite(memory, data, int64(t.args[arg])) }
+	} else if err != unix.EROFS {
 		return err
 	}
-	defer unix.Close(memory)
-	// If the call still waits, the process that was opened is its caller.
 	if _, err := t.ioctl(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&t.id)); err != nil {
-		return err
+		return err // the caller no longer waits
 	}
-	if size, _ := unix.Pwrite(memory, data, int64(t.args[arg])); size != len(data) {
+	if size, _ := write(); size != len(data) {
 		return unix.EFAULT
 	}
 	return nil
+}
+
+func local(data []byte) []unix.Iovec {
+	vector := unix.Iovec{Base: &data[0]}
+	vector.SetLen(len(data))
+	return []unix.Iovec{vector}
+}
+
+func (t *trapped) remote(arg, size int) []unix.RemoteIovec {
+	return []unix.RemoteIovec{{Base: uintptr(t.args[arg]), Len: size}}
 }
 
 func beforeNUL(data []byte) string {
