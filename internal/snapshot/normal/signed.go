@@ -19,7 +19,7 @@ func signedMasks() []mask {
 		// Panel tags a callback with a link's id().
 		newMask(keepAddresses, `"CustomJS"`, `("tags": ?\[\[)\d{9,15},`, `$1"[address]",`),
 		// Panel and bokeh count through a whole notebook, so a new cell would change those after it.
-		newMask(keepIDs, "panel.models.", `("name": ?"(?:[HV]?Spacer|Row|Column|\w+Box|Tabs|Accordion|Card|GridSpec))\d{5}"`, `$1[id]"`),
+		newMask(keepIDs, "docs_json", `("name": ?"(?:[HV]?Spacer|Row|Column|\w+Box|Tabs|Accordion|Card|GridSpec))\d{5}"`, `$1[id]"`),
 		newMask(keepIDs, "Bokeh Notebook handle", `(handle for <strong>In\[)\d+`, "${1}id"),
 		newMask(keepIDs, `title="bokeh.`, `(>id&nbsp;=&nbsp;')p\d{4,}'`, "$1[id]'"),
 	}

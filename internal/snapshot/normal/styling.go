@@ -7,22 +7,14 @@ import (
 	"nbcheck/internal/compare"
 )
 
-var (
-	colourCode = lazyPattern(`\x1b\[[\d;]*m`)
-	styledText = lazyPattern(`<span\b[^<>]*>([^<]*)</span>`)
-)
-
 // A highlighter such as rich's cuts a path, a repr or a secret into pieces of different colours, in
 // which no rule would find it. So a line that a rule is about to rewrite loses its colours first.
 
+var colourCode = lazyPattern(`\x1b\[[\d;]*m`)
+
 // withoutColours does that for a terminal's colour codes.
 func withoutColours(text string, rule func(string) string) string {
-	return mapLines(text, "\x1b[", func(line string) string {
-		if plain := compare.StripEscapes(line); rule(plain) == plain {
-			return line
-		}
-		return colourCode().ReplaceAllString(line, "")
-	})
+	return unstyle(text, "\x1b[", rule, compare.StripEscapes, func(line string) string { return colourCode().ReplaceAllString(line, "") })
 }
 
 // withoutSpans does it for the spans in HTML's preformatted text.
@@ -30,19 +22,52 @@ func withoutSpans(markup string, rule func(string) string) string {
 	if !strings.Contains(markup, "span>") {
 		return markup
 	}
+	shown := func(text string) string { return html.UnescapeString(unwrapSpans(text)) }
 	pieces := strings.SplitAfter(markup, "</pre>")
 	for i, piece := range pieces {
 		if start := strings.Index(piece, "<pre"); start >= 0 {
-			pieces[i] = piece[:start] + mapLines(piece[start:], "</span>", func(line string) string {
-				joined := styledText().ReplaceAllString(line, "$1")
-				if plain := html.UnescapeString(joined); rule(plain) == plain {
-					return line
-				}
-				return joined
-			})
+			pieces[i] = piece[:start] + unstyle(piece[start:], "</span>", rule, shown, unwrapSpans)
 		}
 	}
 	return strings.Join(pieces, "")
+}
+
+// unstyle strips each line that has the cue of styling, if the rule changes what it shows.
+func unstyle(text, cue string, rule, shown, strip func(string) string) string {
+	matters := func(styled string) bool {
+		plain := shown(styled)
+		return rule(plain) != plain
+	}
+	if !strings.Contains(text, cue) || !matters(text) {
+		return text
+	}
+	return mapLines(text, cue, func(line string) string {
+		if matters(line) {
+			return strip(line)
+		}
+		return line
+	})
+}
+
+// unwrapSpans replaces each span that holds only text by that text.
+func unwrapSpans(markup string) string {
+	var out strings.Builder
+	out.Grow(len(markup))
+	for {
+		before, rest, closed := strings.Cut(markup, "</span>")
+		if !closed {
+			out.WriteString(markup)
+			return out.String()
+		}
+		start := max(strings.LastIndexByte(before, '<'), 0)
+		if _, text, whole := strings.Cut(before[start:], ">"); whole && strings.HasPrefix(before[start:], "<span") {
+			out.WriteString(before[:start])
+			out.WriteString(text)
+		} else {
+			out.WriteString(markup[:len(markup)-len(rest)])
+		}
+		markup = rest
+	}
 }
 
 // mapLines rewrites the lines that hold a cue.
