@@ -29,6 +29,7 @@ const (
 	longHex      = 8 // digits that make an id anywhere in an id attribute
 	shortHex     = 6 // and after a separator
 	stylerDigits = 5
+	altairHash   = 16
 )
 
 func (d *ids) name(kind, id string) string {
@@ -79,8 +80,10 @@ func (d *ids) wordAt(text string, at int) int {
 		return end - at
 	}
 	if word := text[at:end]; d.vega && (word == "param" || word == "view") && strings.HasPrefix(text[end:], "_") && !afterSeparator(text, at) {
-		if counter := text[end+1 : wordEnd(text, end+1)]; counter != "" && strings.Trim(counter, "0123456789") == "" {
-			return end + 1 + len(counter) - at
+		// A counter, or since Altair 6 a hash of the chart, which would defeat the tolerance.
+		mark := text[end+1 : wordEnd(text, end+1)]
+		if mark != "" && strings.Trim(mark, "0123456789") == "" || len(mark) == altairHash && hexEnd(mark, 0) == altairHash {
+			return end + 1 + len(mark) - at
 		}
 	}
 	if len(d.words) == 0 || afterSeparator(text, at) {
