@@ -76,6 +76,9 @@ func tryWalls(mark, secret, readable, address string) (fault string) {
 	if err := cmp.Or(os.WriteFile(mark, nil, 0o600), os.Chmod(mark, 0o644)); err != nil {
 		return "could not write in the project: " + err.Error()
 	}
+	if _, err := os.ReadDir("."); err != nil {
+		return "could not list the project: " + err.Error()
+	}
 	if _, err := os.ReadFile(readable); err != nil {
 		return "could not read what it was given: " + err.Error()
 	}

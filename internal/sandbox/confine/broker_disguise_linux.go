@@ -39,11 +39,11 @@ func (t *trapped) examine(call pathCall, path string) error {
 	return t.store(call.value, raw(info))
 }
 
-// opensFoldersUnseen reports whether the caller is a Python whose rmtree and fwalk open a folder with
-// no flag by which the filter could tell it from a file. A folder must be real before they do.
+// opensFoldersUnseen reports whether the caller may be a Python before 3.12.3, whose rmtree and fwalk
+// open a folder with no flag by which the filter could tell it from a file. It must be real by then.
 func (t *trapped) opensFoldersUnseen() bool {
 	program, _ := os.Readlink(procPath(t.pid(), "exe"))
-	return slices.Contains([]string{"python3.9", "python3.10", "python3.11"}, filepath.Base(program))
+	return slices.Contains([]string{"python3.9", "python3.10", "python3.11", "python3.12"}, filepath.Base(program))
 }
 
 func (t *trapped) readLink(path string) error {
