@@ -86,6 +86,15 @@ def pages(folder: Path, count: int, cells: Callable[[int], list[str]]) -> Path:
     return folder
 
 
+def percent_script(folder: Path, cells: list[str]) -> Path:
+    return write(folder / "book.py", "".join(f"# %%\n{cell}\n\n" for cell in cells))
+
+
+def go_fragments(folder: Path, count: int) -> Path:
+    fence = "```go\ncups{n} := strings.Repeat(`tea`, {n})\nfmt.Println(len(cups{n}))\n```\n\n"
+    return write(folder / "page.md", "".join(fence.format(n=n) for n in range(count)))
+
+
 def go_programs(folder: Path, count: int) -> Path:
     """One page of programs, each with a twin file for `go run`."""
     program = 'package main\n\nimport "fmt"\n\nfunc main() {{\n\tfmt.Println("edition 0", {n})\n}}\n'

@@ -7,7 +7,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import inputs
@@ -157,8 +157,47 @@ def diff(work: Path, given: argparse.Namespace) -> None:
         compare(Command(f"snapshot, diff of unlike 20 MB {label}", line, folder, (1,)))
 
 
+def growth(work: Path, given: argparse.Namespace) -> None:
+    """Times each format and command beside itself on ten times the input."""
+
+    def tenfold(label: str, count: int, make: Callable[[Path, int], Path], *lines: str) -> None:
+        small, large = (make(Path(tempfile.mkdtemp(dir=work)), size) for size in (count, 10 * count))
+        for line in lines:
+            statuses = FINDINGS if make is faulty else (0,)
+            compare(
+                Command(f"{line}, {count:,} {label}", f"nbcheck {line}", small, statuses),
+                Command("ten times those", f"nbcheck {line}", large, statuses),
+            )
+
+    def faulty(folder: Path, count: int) -> Path:
+        return inputs.notebooks(folder, count // 20, lambda n: [f"print(cups_{i})" for i in range(20)])
+
+    def recorded(folder: Path, count: int) -> Path:
+        inputs.notebooks(folder, count, lambda n: inputs.plain_cells(n, 10))
+        for line in "snapshot --update", "run --shard 1/1 --output json=shard.json":
+            subprocess.run(["nbcheck", *line.split()], cwd=folder, capture_output=True, check=True)
+        return folder
+
+    formats: dict[str, Callable[[Path, int], Path]] = {
+        "cells of a Jupyter notebook": lambda at, n: inputs.notebook(
+            at / "a.ipynb", inputs.plain_cells(0, n)
+        ),
+        "cells of a marimo notebook": lambda at, n: inputs.marimo_notebooks(at, 1, n),
+        "cells of a percent script": lambda at, n: inputs.percent_script(at, inputs.plain_cells(0, n)),
+        "Python fences of a page": lambda at, n: inputs.pages(at, 1, lambda _: inputs.plain_cells(0, n)),
+        "Go fences of a page": inputs.go_fragments,
+    }
+    for label, make in formats.items():
+        tenfold(label, 1000, make, "check")
+    reports = [f"check --format {name}" for name in ("text", "json", "github", "sarif", "junit")]
+    tenfold("findings", 2000, faulty, *reports, "init")
+    commands = ("list", "run", "coverage", "merge shard.json")
+    modes = [f"snapshot --{mode}" for mode in ("update", "compare", "replay", "list")]
+    tenfold("notebooks", 10, recorded, *commands, *modes)
+
+
 def main() -> None:
-    jobs = {job.__name__: job for job in (check, links, run, pages, marimo, go, snapshot, diff)}
+    jobs = {job.__name__: job for job in (check, links, run, pages, marimo, go, snapshot, diff, growth)}
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"{', '.join(jobs)}; default: all")
     parser.add_argument("--notebooks", type=Path, help="a folder of .ipynb files to check")
