@@ -20,7 +20,9 @@ func (u *unit) contextOf(use *python.Use) context {
 		if scope.Node.Kind != python.FunctionDef || scope.Parent.Kind != python.ModuleScope || scope.Exit != 0 && scope.Exit <= use.Node.Start {
 			at.traits |= conditional
 		}
-		at.traits |= deferred
+		if at.traits |= deferred; scope.Kind == python.LazyTypeScope {
+			at.traits |= forTypes
+		}
 	}
 	return at
 }
@@ -62,11 +64,11 @@ func (u *unit) climb(n, top *python.Node) context {
 		switch parent := n.Parent; parent.Kind {
 		case python.If, python.Logical, python.Match, python.Assert:
 			if n != parent.First {
-				at.traits |= conditional
+				at.traits |= conditional | u.branchTraits(parent, n)
 			}
 		case python.Conditional:
 			if n != parent.First.Next {
-				at.traits |= conditional
+				at.traits |= conditional | u.branchTraits(parent, n)
 			}
 		case python.For, python.While:
 			if n.Kind == python.Block || n.Kind == python.Else || parent.Kind == python.While {

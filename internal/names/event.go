@@ -11,12 +11,12 @@ type summary struct {
 type eventKind uint8
 
 const (
-	read    eventKind = iota
-	bind              // the name has a value from here on
-	update            // the assignment in +=, which cannot be the first
-	unbind            // del
-	catch             // `except E as name` starts
-	uncatch           // and ends
+	read    eventKind = iota // detail says why a class around it does not lend the name
+	bind                     // the name has a value from here on
+	update                   // the assignment in +=, which cannot be the first
+	unbind                   // del
+	catch                    // `except E as name` starts
+	uncatch                  // and ends
 
 	nearMiss  // looks like a binding and is none; detail says why
 	maybeBind // detail says why nbcheck cannot know
@@ -68,6 +68,8 @@ const (
 	handled                        // a NameError here is caught by name, or expected
 	swallowed                      // the code tries this out, and catches any exception
 	optional                       // an ImportError or AttributeError here is caught
+	forTypes                       // perhaps only a type checker evaluates it
+	neverRuns                      // under `if TYPE_CHECKING:`
 
 	called   // a read of a function in order to call it
 	callable // a bind by a def whose body runs when it is called

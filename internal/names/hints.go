@@ -17,12 +17,14 @@ func (d *document) hint(at site, bound func() []string) string {
 	if statement, ok := usualImports()[at.name]; ok {
 		return "; add `" + statement + "`"
 	}
-	switch at.name {
-	case "display", "get_ipython":
+	switch {
+	case at.detail != "":
+		return "; " + at.detail
+	case at.name == "display" || at.name == "get_ipython":
 		return "; only a kernel provides it, so import it from IPython"
-	case "__file__":
+	case at.name == "__file__":
 		return "; a notebook has no file name, so use `pathlib.Path.cwd()`"
-	case "spark", "dbutils", "sc", "sqlContext", "displayHTML", "notebookutils", "mssparkutils", "glueContext", "snakemake":
+	case isPlatformName(at.name):
 		return "; if the platform provides it, list it under `globals` in nbcheck.yaml"
 	}
 	if len(d.reported) <= maxSuggestions {
@@ -37,6 +39,9 @@ func (d *document) hint(at site, bound func() []string) string {
 	}
 	return "; define or import it"
 }
+
+// isPlatformName lists the names that hosted notebooks and workflow tools are known to provide.
+var isPlatformName = wordSet("dbutils displayHTML glueContext mssparkutils notebookutils sc snakemake spark sqlContext")
 
 // localsAt returns the variables of the functions and comprehensions around a site.
 func localsAt(at site) []string {

@@ -59,6 +59,7 @@ func (u *unit) attributeIdiom(name string, attribute *python.Node, at context) {
 		last = last.Parent
 	}
 	if last.Is(python.Stored) {
+		u.noteAssignment(last)
 		u.emit(setAttribute, last, at, name, u.Text(last))
 	}
 	switch member := u.Text(attribute.Last()); {

@@ -78,6 +78,22 @@ func asksLocals(scope *python.Scope) bool {
 	return scope.Mentions("locals") || scope.Mentions("vars") || scope.Mentions("dir")
 }
 
+// hiddenByClass explains a read of a global whose name a class around it binds, or returns "".
+func hiddenByClass(use *python.Use) string {
+	for inner := use.Scope; inner.Kind != python.ModuleScope; inner = inner.Parent {
+		switch class := inner.Parent; {
+		case class.Kind != python.ClassScope || class.Lookup(use.Symbol.Name) == nil:
+		case inner.Kind == python.ComprehensionScope:
+			return "a comprehension sees its class's attributes only in its first iterable, so use a loop or a global"
+		case inner.Kind == python.ClassScope:
+			return "a nested class does not see the outer one's attributes, so use a global"
+		default:
+			return "a function does not see its class's attributes, so reach it through `self` or the class"
+		}
+	}
+	return ""
+}
+
 // isClassAttribute reports whether Python binds a name at the start of every class body.
 func isClassAttribute(name string) bool {
 	return name == "__module__" || name == "__qualname__" || name == "__firstlineno__"

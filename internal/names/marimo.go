@@ -89,12 +89,14 @@ func (g *graph) define(at site) {
 		return
 	}
 	first, defined := g.definitions[at.name]
-	if !defined || first.cell == at.cell && first.kind == nearMiss {
+	if !defined || first.cell == at.cell && !first.givesValue() {
 		g.definitions[at.name] = at
 	} else if rivals := g.rivals[at.name]; first.cell != at.cell && (len(rivals) == 0 || rivals[len(rivals)-1].cell != at.cell) {
 		g.rivals[at.name] = append(rivals, at)
 	}
 }
+
+func (e *event) givesValue() bool { return e.kind != nearMiss && !e.is(neverRuns) }
 
 // binds reports whether another cell provides the name that is read at a site.
 func (g *graph) binds(at site) bool {
@@ -102,7 +104,7 @@ func (g *graph) binds(at site) bool {
 		return false
 	}
 	first, defined := g.definitions[at.name]
-	return defined && (first.cell != at.cell && first.kind != nearMiss || len(g.rivals[at.name]) > 0)
+	return defined && (first.cell != at.cell && first.givesValue() || len(g.rivals[at.name]) > 0)
 }
 
 func (g *graph) doubtAbout(name string) string {

@@ -12,6 +12,10 @@ func (ns *namespace) unbound(at, lost site) {
 		if lost.cell != nil {
 			return explainLoss(at, lost)
 		}
+		if typed := ns.typeBinding(at.name); typed.cell != nil {
+			return fmt.Sprintf("`%s` is bound only under `if TYPE_CHECKING:`, which never runs; move the binding out of it", at.name),
+				[]diag.Note{typed.note("bound here, for type checkers alone")}
+		}
 		if message, notes := ns.graph.explain(at); message != "" {
 			return message, notes
 		}

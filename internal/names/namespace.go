@@ -19,15 +19,16 @@ type site struct {
 // variable is what is known of a global name at the current step.
 type variable struct {
 	presence
-	ever    bool    // something binds it, at some time
-	shared  bool    // a function binds it, so it may come back whenever it is deleted
-	resets  int     // how many the namespace had seen when it was bound
-	maybe   string  // why it may be bound unseen
-	probed  bool    // the code has asked whether it exists
-	lost    site    // what took its value away, or only seemed to give it one
-	body    []event // of its def, until a call has been followed
-	home    *cell   // of that body
-	waiting []int   // the misses that its next binding will explain
+	ever     bool    // something binds it, at some time
+	shared   bool    // a function binds it, so it may come back whenever it is deleted
+	resets   int     // how many the namespace had seen when it was bound
+	maybe    string  // why it may be bound unseen
+	probed   bool    // the code has asked whether it exists
+	lost     site    // what took its value away, or only seemed to give it one
+	forTypes site    // its binding that never runs
+	body     []event // of its def, until a call has been followed
+	home     *cell   // of that body
+	waiting  []int   // the misses that its next binding will explain
 }
 
 // miss is a read that found no value.
@@ -104,6 +105,10 @@ func (ns *namespace) run(c *cell) {
 
 func (ns *namespace) bind(at site, index int) {
 	v := ns.variable(at.name)
+	if at.is(neverRuns) {
+		v.forTypes = at
+		return
+	}
 	if at.kind == update && at.silent {
 		v.bound = true
 	}
@@ -143,7 +148,7 @@ func (ns *namespace) read(at, call site) {
 		if v.body != nil && at.is(called) && !at.is(conditional) && (call.cell != nil || !at.is(deferred)) {
 			ns.call(v, cmp.Or(call, at))
 		}
-	case ns.graph.binds(at) || ns.provides(at.Block, at.name):
+	case ns.graph.binds(at) || ns.provides(at.Block, at.name) || ns.servesTypes(at):
 	case at.is(handled):
 		ns.variable(at.name).probed = true
 	default:
@@ -202,7 +207,7 @@ func (ns *namespace) finish() {
 	for _, m := range ns.misses {
 		v := ns.work.variables[m.name]
 		switch {
-		case ns.reported[m.name]:
+		case ns.reported[m.name] || m.is(deferred|annotation) && ns.servesTypes(m.site):
 		case m.is(deferred) && m.call.cell == nil && (v.ever || v.lost.event != nil && v.lost.kind == uncatch && v.lost.cell == m.cell):
 		case m.is(swallowed) && (v.ever || usualImports()[m.name] == ""):
 			ns.uncheckedName(m.name, "in a `try` that catches every exception")

@@ -25,7 +25,7 @@ func (d *document) checkSequence() {
 func (d *document) newNamespace() *namespace {
 	ns := &namespace{document: d}
 	d.work.forget()
-	d.work.lazyAnnotations = false
+	d.work.lazyAnnotations, d.work.setsTypeChecking = false, false
 	if d.Format == notebook.Markdown {
 		preamble := summary{events: d.imports.expand(d.preamble().events)}
 		ns.run(&cell{Block: new(notebook.Block), summary: preamble, silent: true})

@@ -12,10 +12,11 @@ type summarizer struct {
 	events []event
 	fault  *python.SyntaxError
 	// lazyAnnotations is set by `from __future__ import annotations`, and holds for later blocks.
-	lazyAnnotations bool
-	locals          []local
-	extensions      map[string]bool        // the magics that the document has loaded or defined
-	bound           func(name string) bool // which names hide an automagic; may be nil
+	lazyAnnotations  bool
+	setsTypeChecking bool // the document may make TYPE_CHECKING true
+	locals           []local
+	extensions       map[string]bool        // the magics that the document has loaded or defined
+	bound            func(name string) bool // which names hide an automagic; may be nil
 }
 
 // eventsAChunk is when a new array is started. Earlier blocks hold on to the one that their events
@@ -110,6 +111,8 @@ type unit struct {
 	setting  setting
 	states   []local // by the symbols' index
 	shelters map[*python.Node]traits
+
+	asksTypeChecking bool // the code has that word
 }
 
 func (s *summarizer) code(code string, in setting) {
@@ -125,7 +128,7 @@ func (s *summarizer) code(code string, in setting) {
 	s.lazyAnnotations = s.lazyAnnotations || module.FutureAnnotations
 	outer := len(s.locals)
 	s.locals = append(s.locals, make([]local, module.SymbolCount)...)
-	u := unit{summarizer: s, Module: module, setting: in, states: s.locals[outer:]}
+	u := unit{summarizer: s, Module: module, setting: in, states: s.locals[outer:], asksTypeChecking: strings.Contains(code, typeChecking)}
 	for i := range module.Uses {
 		switch use := &module.Uses[i]; {
 		case use.Action == python.Opaque:
@@ -162,7 +165,7 @@ func (u *unit) global(use *python.Use) {
 		if isCallee(n) {
 			at.traits |= called
 		}
-		u.emit(read, n, at, name, "")
+		u.emit(read, n, at, name, hiddenByClass(use))
 		u.idiom(use, at)
 		return
 	case python.Annotate:
@@ -172,7 +175,7 @@ func (u *unit) global(use *python.Use) {
 	case python.Unbind:
 		u.emit(read, n, at, name, "")
 	case python.Bind:
-		if n.Kind == python.Alias {
+		if u.noteAssignment(n); n.Kind == python.Alias {
 			u.importing(n, at)
 			n, at.traits = n.Last(), at.traits|imported
 		} else if name == "__all__" {

@@ -1,0 +1,54 @@
+package names
+
+import (
+	"strings"
+
+	"nbcheck/internal/python"
+)
+
+// typeChecking names the constant that is true only for a type checker.
+const typeChecking = "TYPE_CHECKING"
+
+// branchTraits says what the tests of an `if`, `and` or `or` make of one of its parts, if they ask
+// for a type checker.
+func (u *unit) branchTraits(choice, part *python.Node) traits {
+	if !u.asksTypeChecking {
+		return 0
+	}
+	if choice.Kind == python.If && part == choice.First.Next && lastWord(u.Module, choice.First) == typeChecking && !u.setsTypeChecking {
+		return forTypes | neverRuns
+	}
+	return u.shelter(choice, func() traits {
+		for test := range choice.Children() {
+			if test.Kind != python.Block && test.Kind != python.Else && strings.Contains(u.Text(test), typeChecking) {
+				return forTypes
+			}
+		}
+		return 0
+	})
+}
+
+// noteAssignment looks out for code that may make the constant true.
+func (u *unit) noteAssignment(target *python.Node) {
+	if u.asksTypeChecking && lastWord(u.Module, target) == typeChecking && u.Text(target.Parent.Last()) != "False" {
+		u.setsTypeChecking = true
+	}
+}
+
+// typeBinding returns where a name is bound for a type checker alone, if it is.
+func (ns *namespace) typeBinding(name string) site {
+	if ns.graph != nil && ns.graph.definitions[name].cell != nil && ns.graph.definitions[name].is(neverRuns) {
+		return ns.graph.definitions[name]
+	}
+	if v := ns.work.variables[name]; v != nil {
+		return v.forTypes
+	}
+	return site{}
+}
+
+// servesTypes reports whether a read may do with a binding that never runs. Such a binding is also
+// how people tell their editor of a name that the platform provides.
+func (ns *namespace) servesTypes(at site) bool {
+	return ns.typeBinding(at.name).cell != nil &&
+		(at.is(forTypes) || isPlatformName(at.name) || at.is(annotation) && (at.is(deferred|conditional) || !ns.evaluatesAnnotations()))
+}
