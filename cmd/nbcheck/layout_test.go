@@ -10,7 +10,7 @@ import (
 // layers is the order of docs/architecture.md: a package imports only those below it, and its own
 // subpackages.
 var layers = []string{
-	"cli", "report", "snapshot", "coverage", "run", "compare", "outcome", "sandbox", "links", "bilingual", "names",
+	"cli", "report", "secret", "snapshot", "coverage", "run", "compare", "outcome", "sandbox", "links", "bilingual", "names",
 	"project", "site", "notebook", "python", "accepted", "config", "source", "disk", "slab", "diag", "testenv",
 }
 

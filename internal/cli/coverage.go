@@ -61,7 +61,9 @@ func (e *execution) cover(paths []string, branch bool, reports *coverageFlags) e
 	measured := []*coverage.Document{}
 	account := func(result *outcome.Run) error {
 		doc, unchecked := e.recorder.Finish(result)
-		e.secret.maskCoverage(doc)
+		for _, gap := range doc.NeverRan {
+			e.secret.MaskAll(gap.Code)
+		}
 		measured = append(measured, doc)
 		e.add(diag.Verdict{Unchecked: unchecked})
 		e.record(result)

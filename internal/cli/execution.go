@@ -26,6 +26,7 @@ import (
 	"nbcheck/internal/run"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
+	"nbcheck/internal/secret"
 )
 
 // execution is what the commands that run code share. A command calls open and documents, then
@@ -97,7 +98,7 @@ func (e *execution) open(paths []string) error {
 	if err := errors.Join(oneOf("--go-engine", e.goEngine, goEngines), e.resolveSelection(e.config)); err != nil {
 		return err
 	}
-	if e.secret, err = loadSecrets(e.envFiles, e.envNames); err != nil {
+	if e.secret, err = secret.Load(e.envFiles, e.envNames); err != nil {
 		return err
 	}
 	e.report.Blocks = []report.Block{}
@@ -178,7 +179,7 @@ func (e *execution) execute(docs []*notebook.Document, finished func(*outcome.Ru
 	waiting := len(docs)
 	err := e.runner.Run(e.ctx, docs, func(result *outcome.Run) error {
 		waiting--
-		e.secret.maskRun(result)
+		e.secret.MaskRun(result)
 		e.progress.Finish(e.shown(result.Document.Path), result)
 		if e.ctx.Err() != nil {
 			e.record(result)
@@ -212,10 +213,10 @@ func (e *execution) runOptions() run.Options {
 	options := run.Options{
 		Host: engine.Host{
 			Config: e.config, Workers: e.options.jobs, Python: e.python, Cold: e.cold, GoEngine: e.goEngine,
-			Say: func(format string, args ...any) { e.progress.Say(fmt.Sprintf(format, args...)) },
+			Say: func(format string, args ...any) { e.progress.Say(e.secret.Mask(fmt.Sprintf(format, args...))) },
 		},
 		Policy: sandbox.Policy{
-			Project: e.config.Root, Disabled: e.noSandbox.on, Trust: e.trustConfig.on, Config: e.config.Sandbox, Env: e.secret.environment,
+			Project: e.config.Root, Disabled: e.noSandbox.on, Trust: e.trustConfig.on, Config: e.config.Sandbox, Env: e.secret.Environment,
 		},
 		Selection: e.selection,
 		Durations: e.timing.known(e.config),

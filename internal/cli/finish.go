@@ -20,7 +20,8 @@ func (x *invocation) finish() error {
 
 // publish is finish for findings that have their severity already.
 func (x *invocation) publish() error {
-	x.secret.maskReport(&x.report)
+	x.secret.MaskFindings(x.report.Findings) // some were made after the run, such as a diff against stored outputs
+	x.secret.MaskAll(x.report.Notes)
 	x.report.Complete(x.folder)
 
 	onTerminal, forGitHub := x.options.format, x.options.format == "github"

@@ -16,6 +16,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/project"
 	"nbcheck/internal/report"
+	"nbcheck/internal/secret"
 )
 
 // invocation is one run of one command. A command calls open, adds what it finds, and returns finish.
@@ -33,7 +34,7 @@ type invocation struct {
 
 	mu     sync.Mutex
 	report report.Report
-	secret *secrets
+	secret *secret.Set
 }
 
 // open checks the flags, and finds the project that holds the paths.

@@ -95,7 +95,7 @@ func (e *execution) describe(doc *notebook.Document, result *outcome.Result) lis
 	block, at := result.Block, result.Block.Location()
 	entry := listed{
 		Path: e.shown(doc.Path), Line: at.Line, Cell: at.Cell, Language: string(block.Language), Engine: run.EngineName(doc, block),
-		Runs: result.Status == outcome.Passed, Reason: e.secret.masked(result.Reason), Requires: run.RequiresOf(doc, block),
+		Runs: result.Status == outcome.Passed, Reason: e.secret.Mask(result.Reason), Requires: run.RequiresOf(doc, block),
 	}
 	if !entry.Runs {
 		entry.Status = result.Status

@@ -69,7 +69,7 @@ func snapshotCommand(x *invocation) *cobra.Command {
 	flags.StringVar(&f.reportPath, "report", "", "write a page that shows the changes to `FILE`")
 	flags.BoolVar(&f.bump, "bump", false, "with --update or --accept, raise the baselines' versions, which --gate asks for")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "with --publish, only say what would be uploaded")
-	flags.BoolVar(&f.prune, "prune", false, "with --publish, withdraw the baselines of documents that are gone")
+	flags.BoolVar(&f.prune, "prune", false, "with --update, also remove the baselines of excluded documents and unbuilt sites; with --publish, withdraw those of documents that are gone")
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
 		mode, err := f.resolve(flags.Changed)
 		if err != nil {
@@ -106,7 +106,7 @@ func (f *snapshotFlags) resolve(given func(flag string) bool) (mode string, err 
 	}
 	for _, each := range [][2]string{
 		{"against", "compare"}, {"from", "compare, replay, accept"}, {"label", "update, compare, replay, accept, gate"},
-		{"report", "update, compare, replay, accept, gate"}, {"bump", "update, accept"}, {"dry-run", "publish"}, {"prune", "publish"},
+		{"report", "update, compare, replay, accept, gate"}, {"bump", "update, accept"}, {"dry-run", "publish"}, {"prune", "update, publish"},
 		{"shard", "update, compare, replay, gate"},
 	} {
 		if given(each[0]) && !strings.Contains(each[1], mode) {
@@ -116,6 +116,8 @@ func (f *snapshotFlags) resolve(given func(flag string) bool) (mode string, err 
 	switch {
 	case f.lax && f.against != againstStored:
 		return "", errors.New("--lax needs --against stored")
+	case f.prune && f.replay:
+		return "", errors.New("--prune does not go with --replay, which removes no baseline")
 	case given("label") && (given("from") || f.replay && f.update):
 		return "", errors.New("--label names the slot for a run, and nothing runs here")
 	case f.label == againstBaseline || f.label == againstStored:
@@ -138,11 +140,7 @@ func (s *snapshots) perform(mode string, paths []string) error {
 		return err
 	}
 	var err error
-	mask := func(text string) string {
-		s.secret.mask(&text)
-		return text
-	}
-	if s.builder, err = snapshot.NewBuilder(s.config, mask); err != nil {
+	if s.builder, err = snapshot.NewBuilder(s.config, s.secret.Mask); err != nil {
 		return err
 	}
 	if s.store, err = store.Open(s.config, s.trustConfig.on); err != nil {

@@ -109,7 +109,7 @@ func (s *snapshots) againstStored(t *taken) error {
 		return nil
 	}
 	run := snapshot.StoredRun(t.doc)
-	s.secret.maskRun(run)
+	s.secret.MaskRun(run)
 	raw, err := s.builder.Record(run)
 	if err != nil {
 		return err

@@ -79,7 +79,7 @@ func withoutEmptyColumns(table report.Table) report.Table {
 
 func (s *snapshots) addToReview(t *taken, oldName string, c *snapshot.Comparison) {
 	if s.flags.reportPath != "" {
-		s.review.Add(s.shown(t.doc.Path), oldName, t.origin, c)
+		s.review.Add(s.shown(t.doc.Path), oldName, t.origin, c, s.secret.Mask)
 	}
 }
 

@@ -75,7 +75,7 @@ func (s *snapshots) builtPages(sources []project.File) ([]project.File, error) {
 			s.leaveUnchecked("glob", "`snapshot.html` names `"+glob+"`, which matches nothing; build the site first", "", true)
 		}
 		for _, name := range slices.DeleteFunc(found, s.inputs.IsOwn) {
-			named = append(named, filepath.Join(s.config.Root, name))
+			named = append(named, s.project.Abs(name))
 		}
 	}
 	for _, path := range s.paths {
@@ -107,8 +107,35 @@ func isWithin(folder, path string) bool {
 // orphan is a baseline that guards nothing.
 type orphan struct{ document, reason string }
 
-// notBuilt is the reason of a page whose whole site is absent, so that it may well be built again.
-const notBuilt = "has not been built"
+// The reasons of documents that may well come back, whose baselines --update removes only under --prune.
+const (
+	notBuilt = "has not been built"
+	excluded = "is excluded"
+)
+
+func (o orphan) mayReturn() bool { return o.reason == notBuilt || o.reason == excluded }
+
+// isUnbuilt tells a page whose whole site is absent from one that its site no longer has.
+func (s *snapshots) isUnbuilt(page string, found *survey) bool {
+	if notebook.KindOf(page) != notebook.WebPage || !s.project.Ignored(page) {
+		return false
+	}
+	site := filepath.Dir(page) // the outermost folder that git ignores, or one in it that a PATH or a glob names
+	for s.project.Ignored(filepath.Dir(site)) {
+		site = filepath.Dir(site)
+	}
+	named := slices.Clone(s.paths)
+	for _, glob := range s.config.Snapshot.HTML {
+		folder, _ := doublestar.SplitPattern(glob + "/")
+		named = append(named, s.project.Abs(folder))
+	}
+	for _, folder := range named {
+		if folder = s.absolute(folder); isWithin(folder, page) && isWithin(site, folder) {
+			site = folder
+		}
+	}
+	return !slices.ContainsFunc(found.all, func(doc *notebook.Document) bool { return doc.Format == notebook.HTML && isWithin(site, doc.Path) })
+}
 
 // orphans goes through the documents that have a baseline. Of several shards, only the first does.
 func (s *snapshots) orphans(found *survey, recorded []string) []orphan {
@@ -119,22 +146,21 @@ func (s *snapshots) orphans(found *survey, recorded []string) []orphan {
 	for _, doc := range found.all {
 		present[s.project.Rel(doc.Path)] = doc
 	}
-	built := slices.ContainsFunc(found.all, func(doc *notebook.Document) bool { return doc.Format == notebook.HTML })
 	var orphans []orphan
 	for _, name := range recorded {
-		path := filepath.Join(s.config.Root, name)
+		path := s.project.Abs(name)
 		if doc := present[name]; !s.covers(path) || doc != nil && hasWork(doc) {
 			continue
 		}
 		switch _, err := os.Stat(path); {
-		case errors.Is(err, fs.ErrNotExist) && !built && notebook.KindOf(name) == notebook.WebPage && s.project.Ignored(path):
+		case errors.Is(err, fs.ErrNotExist) && s.isUnbuilt(path, found):
 			orphans = append(orphans, orphan{name, notBuilt})
 		case errors.Is(err, fs.ErrNotExist):
 			orphans = append(orphans, orphan{name, "is gone"})
 		case present[name] != nil || notebook.KindOf(name) == notebook.Script && !isDocument(s.project.Load(project.File{Path: path})):
 			orphans = append(orphans, orphan{name, "has no code any more"})
 		case s.project.Excluded(path):
-			orphans = append(orphans, orphan{name, "is excluded"})
+			orphans = append(orphans, orphan{name, excluded})
 		default:
 			s.leaveUnchecked("baseline", "of a document that neither a PATH nor `snapshot.html` names", path, true)
 		}
@@ -151,8 +177,8 @@ func (s *snapshots) reportOrphans(found *survey) error {
 	orphans, err := s.storedOrphans(found)
 	for _, o := range orphans {
 		advice := "restore it, or remove the baseline with `nbcheck snapshot --update`"
-		if o.reason == notBuilt {
-			advice = "build it, or delete this manifest"
+		if o.mayReturn() {
+			advice = "bring it back, or remove the baseline with `nbcheck snapshot --update --prune`"
 		}
 		s.addFinding(diag.Findingf(diag.SnapshotOrphan, s.inStore(store.ManifestFile(o.document)), o.document,
 			"%s has a baseline, and %s; %s", o.document, o.reason, advice))

@@ -59,8 +59,8 @@ func (s *snapshots) removeOrphans(found *survey) error {
 	}
 	for _, o := range s.orphans(found, recorded) {
 		row := snapshotRow{State: "removed", Reason: "the document " + o.reason}
-		if o.reason == notBuilt {
-			row.State = "kept"
+		if o.mayReturn() && !s.flags.prune {
+			row.State, row.Reason = "kept", row.Reason+"; --prune removes its baseline"
 		} else if err := s.store.Remove(o.document); err != nil {
 			return err
 		}

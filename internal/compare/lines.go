@@ -133,7 +133,7 @@ func replacement(removed, added []string) []Line {
 }
 
 func markWords(removed, added string) (minus, plus []Piece) {
-	same := commonPrefix(removed, added)
+	same := CommonPrefix(removed, added)
 	before, after := words(excerpt(removed, same)), words(excerpt(added, same))
 	i, j := 0, 0
 	for _, gap := range Align(before, after) {
@@ -151,7 +151,8 @@ func appendPiece(pieces []Piece, words []string, changed bool) []Piece {
 	return append(pieces, Piece{strings.Join(words, ""), changed})
 }
 
-func commonPrefix(a, b string) int {
+// CommonPrefix counts the bytes with which two texts both start.
+func CommonPrefix(a, b string) int {
 	n := 0
 	for n < len(a) && n < len(b) && a[n] == b[n] {
 		n++

@@ -53,13 +53,13 @@ type imageDiff struct {
 	Old, New, Picture template.URL
 }
 
-// Add takes in one document. The names say what its two sides are.
-func (p *Page) Add(path, oldName, newName string, c *snapshot.Comparison) {
+// Add takes in one document. The names say what its two sides are, and mask hides secrets in its code.
+func (p *Page) Add(path, oldName, newName string, c *snapshot.Comparison, mask func(string) string) {
 	doc := document{Path: path, OldName: oldName, NewName: newName}
 	for _, pair := range c.Pairs {
 		shown := cell{Title: pair.Name(), New: views(pair.New, c.Objects)}
 		if pair.New != nil && pair.New.Block != nil {
-			shown.Code = shorten(pair.New.Block.Code.Value, maxText)
+			shown.Code = shorten(mask(pair.New.Block.Code.Value), maxText)
 		}
 		switch {
 		case len(pair.Differences) > 0:

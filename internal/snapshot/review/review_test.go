@@ -108,7 +108,7 @@ func TestInABrowser(t *testing.T) {
 	}
 	now := outputs(t, newInk, redirecting)
 	var p Page
-	p.Add("a.ipynb", "its baseline", "this run", builder.Compare(outputs(t, oldInk, "none"), now))
+	p.Add("a.ipynb", "its baseline", "this run", builder.Compare(outputs(t, oldInk, "none"), now), strings.Clone)
 	page, err := p.HTML("1 changed", []diag.Finding{{Message: redirecting, Detail: redirecting}})
 	if err != nil {
 		t.Fatal(err)

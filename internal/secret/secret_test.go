@@ -1,4 +1,4 @@
-package cli
+package secret
 
 import (
 	"maps"
@@ -32,7 +32,7 @@ func TestEnvFile(t *testing.T) {
 }
 
 func TestEverySpellingOfASecretIsMasked(t *testing.T) {
-	s, err := loadSecrets([]string{envFile(t, `TEA="a/b c'<é\\😀z"`+"\nKEY='first line\nsecond line'\nSHORT=1")}, nil)
+	s, err := Load([]string{envFile(t, `TEA="a/b c'<é\\😀z"`+"\nKEY='first line\nsecond line'\nSHORT=1")}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,8 +48,36 @@ func TestEverySpellingOfASecretIsMasked(t *testing.T) {
 		"  second line":                                "  [$KEY]",
 		"1 a/b":                                        "1 a/b",
 	} {
-		if got := s.masked(text); got != want {
+		if got := s.Mask(text); got != want {
 			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
+func TestPiecesOfASecretAreMasked(t *testing.T) {
+	s, err := Load([]string{envFile(t, "T=dummy-Ab3dEf6hIj9lMn2pQr5\nP='correct horse battery'\nU=postgres://tea:oolong%2F7@localhost/shop")}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]string{
+		"key dummy-Ab3dEf\n6hIj9lMn2pQr5.":                        "key [$T]\n[$T].",
+		"key d\nummy-Ab3dEf6hIj9lMn2pQr\n5":                       "key [$T]\n[$T]\n[$T]",
+		"│ dummy-Ab3d │ 1 │\n│ Ef6hIj9lMn │ 2 │\n│ 2pQr5 │ 3 │\n": "│ [$T] │ 1 │\n│ [$T] │ 2 │\n│ [$T] │ 3 │\n",
+		"+ dummy-\n  ^^^^^^\n+ Ab3dEf6hIj9lMn2pQr5":               "+ [$T]\n  ^^^^^^\n+ [$T]",
+		"('correct horse '\n 'battery')":                          "('[$P]'\n '[$P]')",
+		"correct\nhorse battery":                                  "[$P]\n[$P]",
+		"<td>dummy-Ab3dEf6h...</td>":                              "<td>[$T]...</td>",
+		"'dummy-Ab3d...9lMn2pQr5'":                                "'[$T]...[$T]'",
+		"…Ab3dEf6hIj9l…":                                          "…[$T]…",
+		"password='oolong/7'":                                     "password='[$U]'",
+	} {
+		if got := s.Mask(text); got != want {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+	for _, text := range []string{"Connecting to localhost...", "a dummy\nvalue...", "correct horse\nstaple", "postgres://\nother"} {
+		if got := s.Mask(text); got != text {
+			t.Errorf("%q became %q", text, got)
 		}
 	}
 }

@@ -1,0 +1,125 @@
+// Package secret reads the variables that flags pass to executed code, and masks their values.
+package secret
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+)
+
+// shortestSecret keeps values such as 1 or true from being masked in every output that holds them.
+const shortestSecret = 5
+
+// Set is the variables of one command. A nil one masks nothing.
+type Set struct {
+	Environment []string // NAME=value
+	masks       []mask
+}
+
+type mask struct {
+	spellings   *regexp.Regexp
+	value, with string
+}
+
+// Load reads env files and the named variables. The process's own environment wins.
+func Load(files, names []string) (*Set, error) {
+	for _, name := range names {
+		if name, _, hasValue := strings.Cut(name, "="); hasValue {
+			return nil, fmt.Errorf("--env takes names without values: set %s in the environment, or use --env-file", name)
+		}
+	}
+	values := map[string]string{}
+	var hidden [][2]string
+	for _, path := range files {
+		fromFile, err := readEnvFile(path)
+		if err != nil {
+			return nil, fmt.Errorf("--env-file: %w", err)
+		}
+		for name, value := range fromFile {
+			values[name], hidden = value, append(hidden, [2]string{name, value})
+		}
+	}
+	for _, name := range slices.Concat(names, slices.Collect(maps.Keys(values))) {
+		if value, set := os.LookupEnv(name); set {
+			values[name], hidden = value, append(hidden, [2]string{name, value})
+		}
+	}
+
+	s := &Set{}
+	for name, value := range values {
+		s.Environment = append(s.Environment, name+"="+value)
+	}
+	slices.Sort(s.Environment)
+	for _, variable := range hidden {
+		for _, part := range partsOf(variable[1]) {
+			hidden = append(hidden, [2]string{variable[0], part})
+		}
+	}
+	// The longest first, since one value may hold another.
+	slices.SortFunc(hidden, func(a, b [2]string) int { return cmp.Or(len(b[1])-len(a[1]), slices.Compare(a[:], b[:])) })
+	for _, variable := range slices.Compact(hidden) {
+		if len(variable[1]) >= shortestSecret {
+			s.masks = append(s.masks, mask{spellings(variable[1]), variable[1], "[$" + variable[0] + "]"})
+		}
+	}
+	return s, nil
+}
+
+// partsOf returns what of a value is a secret by itself: each line of a key, or the password in a URL.
+func partsOf(value string) []string {
+	if address, err := url.Parse(value); err == nil && address.User != nil {
+		password, _ := address.User.Password()
+		return []string{password}
+	}
+	return strings.Split(value, "\n")
+}
+
+// spellings matches a value with any of its punctuation escaped as in Python, JSON, HTML or a URL.
+func spellings(value string) *regexp.Regexp {
+	entities := map[rune]string{'&': "amp", '<': "lt", '>': "gt", '"': "quot", '\'': "apos"}
+	shortForms := map[rune]string{' ': `\+`, '\n': `\\+n`, '\r': `\\+r`, '\t': `\\+t`}
+	var pattern strings.Builder
+	for _, r := range value {
+		if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			pattern.WriteRune(r)
+			continue
+		}
+		var inBytes, inUTF16 string
+		for _, b := range []byte(string(r)) {
+			inBytes += fmt.Sprintf(`(?:%%|\\+x)%02x`, b)
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			inUTF16 += fmt.Sprintf(`\\+u%04x`, unit)
+		}
+		forms := []string{inBytes, inUTF16, fmt.Sprintf(`\\+[xu]0*%x|&#x0*%[1]x;|&#0*%[1]d;`, r)}
+		if name := entities[r]; name != "" {
+			forms = append(forms, "&"+name+";")
+		}
+		if form := shortForms[r]; form != "" {
+			forms = append(forms, form)
+		}
+		fmt.Fprintf(&pattern, `(?:(?i:%s)|\\*\x{%x})`, strings.Join(forms, "|"), r)
+	}
+	return regexp.MustCompile(pattern.String())
+}
+
+// Mask replaces each value in a text by its variable's name.
+func (s *Set) Mask(text string) string {
+	if s == nil {
+		return text
+	}
+	for _, m := range s.masks {
+		text = m.spellings.ReplaceAllLiteralString(text, m.with)
+	}
+	for _, m := range s.masks {
+		text = m.maskCut(m.maskCut(m.maskWrapped(text), "..."), "…")
+	}
+	return text
+}
