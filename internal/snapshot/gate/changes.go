@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/snapshot"
 	"nbcheck/internal/snapshot/store"
@@ -17,7 +19,11 @@ import (
 func (g *Gate) changedSource(doc *notebook.Document) string {
 	sources := []string{doc.Path}
 	for _, block := range doc.Blocks {
-		sources = append(sources, block.Code.Locate(0, 0).Path) // it may be included from another file
+		at := 0
+		for line := range strings.Lines(block.Code.Value) { // each may be included from another file
+			file, _ := block.Code.Origin(at)
+			sources, at = append(sources, file.Path()), at+len(line)
+		}
 	}
 	for _, source := range slices.Compact(sources) {
 		if name := g.changedAt(g.project.Rel(source)); name != "" {
@@ -30,7 +36,14 @@ func (g *Gate) changedSource(doc *notebook.Document) string {
 
 	globs := doc.Settings.Inputs
 	for _, name := range g.history.changed {
-		if len(globs) == 0 && doc.Format != notebook.HTML && !g.holdsRules(name) && !g.inputs.IsOwn(name) || config.Matches(globs, name) && !g.inputs.IsOwn(name) {
+		if !filepath.IsLocal(name) {
+			continue
+		} else if len(globs) == 0 && doc.Format != notebook.HTML && !g.holdsRules(name) && !g.inputs.IsOwn(name) || config.Matches(globs, name) && !g.inputs.IsOwn(name) {
+			return name + " changed"
+		}
+	}
+	if len(globs) == 0 && doc.Format != notebook.HTML {
+		if name := g.changedBehindLink(); name != "" {
 			return name + " changed"
 		}
 	}
@@ -48,14 +61,32 @@ func (g *Gate) changedSource(doc *notebook.Document) string {
 	return ""
 }
 
+// changedBehindLink finds a change elsewhere in the repository that a link brings into the project.
+func (g *Gate) changedBehindLink() string {
+	for _, link := range g.history.links {
+		target := g.resolve(link)
+		for _, name := range g.history.changed {
+			if !filepath.IsLocal(name) && (name == target || strings.HasPrefix(name, target+"/")) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// resolve follows the links in a path from the project's root.
+func (g *Gate) resolve(file string) string {
+	target, err := filepath.EvalSymlinks(g.project.Abs(file))
+	if err != nil {
+		return file
+	}
+	return disk.Rel(g.resolvedRoot, target)
+}
+
 // changedAt finds the change to a file under the names that git may know it by: its own, its
 // link's target, or its submodule's.
 func (g *Gate) changedAt(file string) string {
-	names := []string{file}
-	if target, err := filepath.EvalSymlinks(filepath.Join(g.project.Root, file)); err == nil {
-		names = append(names, g.project.Rel(target))
-	}
-	for _, name := range names {
+	for _, name := range []string{file, g.resolve(file)} {
 		for ; name != path.Dir(name); name = path.Dir(name) {
 			if g.history.hasChanged(name) {
 				return name
@@ -65,13 +96,18 @@ func (g *Gate) changedAt(file string) string {
 	return ""
 }
 
-// changedUnseen holds what git ignores, such as a built page or a data file, against the manifest.
+// changedUnseen holds what git may not see, such as a built page, or data that is ignored or behind a link,
+// against the manifest.
 func (g *Gate) changedUnseen(doc *notebook.Document, m *store.Manifest) (string, error) {
 	if g.project.Ignored(doc.Path) && snapshot.CodeDigest(doc) != m.Code {
 		return "it is not as its baseline recorded it", nil
 	}
+	isUnseen := func(file string) bool {
+		target := g.resolve(file)
+		return !filepath.IsLocal(target) || g.project.Ignored(g.project.Abs(file)) || g.project.Ignored(g.project.Abs(target))
+	}
 	for _, glob := range doc.Settings.Inputs {
-		if slices.ContainsFunc(g.inputs.Files(glob), func(file string) bool { return g.project.Ignored(filepath.Join(g.project.Root, file)) }) {
+		if slices.ContainsFunc(g.inputs.Files(glob), isUnseen) {
 			if digest, err := g.inputs.Digest(doc); digest != m.Inputs {
 				return "its inputs are not as its baseline recorded them", err
 			}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"nbcheck/internal/config"
@@ -44,8 +45,9 @@ type Gate struct {
 	inputs  *snapshot.Inputs
 	history *history
 
-	configFile string
-	earlier    *config.Config // nil if this release cannot read it
+	resolvedRoot string
+	configFile   string
+	earlier      *config.Config // nil if this release cannot read it
 }
 
 // Open asks git what has changed since ref.
@@ -55,6 +57,9 @@ func Open(ctx context.Context, ref string, p *project.Project, baselines *store.
 		return nil, err
 	}
 	g := &Gate{project: p, store: baselines, inputs: inputs, history: h, configFile: config.FileName, earlier: p.Config}
+	if g.resolvedRoot, err = filepath.EvalSymlinks(p.Root); err != nil {
+		return nil, err
+	}
 	if p.Config.Path != "" {
 		g.configFile = p.Rel(p.Config.Path)
 	}
