@@ -144,6 +144,7 @@ func TestWalksSeeTheCheckout(t *testing.T) {
 	}
 	project := testenv.Tree(t, files)
 	must(t, cmp.Or(os.Symlink("data/a", filepath.Join(project, "alias")), os.Symlink("1.csv", filepath.Join(project, "data/same.csv"))))
+	must(t, cmp.Or(os.Mkdir(filepath.Join(project, "private"), 0o700), os.WriteFile(filepath.Join(project, "private/.env"), nil, 0o600)))
 	shell := func(line string) string { return fmt.Sprintf("subprocess.getstatusoutput(%q)", line) }
 	walks := []string{
 		"sorted((d, sorted(folders), sorted(files)) for d, folders, files in os.walk('.'))",
@@ -155,6 +156,10 @@ func TestWalksSeeTheCheckout(t *testing.T) {
 		"shutil.rmtree('data'), sorted(os.listdir())",
 		shell("find . -type f -printf '%p %s %m\\n' -o -printf '%p %y\\n' | sort"),
 		shell("grep -rl . . | sort"),
+		shell("ls -d */ data/a/*/; find alias/ -type f -delete; find data/a -type f"),
+		shell("mv data/a .github $TMPDIR && cd $TMPDIR && echo er >>a/b/c/d/e/f/g/deep.txt && find a .github -type f | sort | xargs cat"),
+		"os.chmod('data/a/b', 0o555), len(list(os.walk('data/a'))), open('data/a/b/c/new', 'w').write('x'), os.stat('data/a/b').st_mode",
+		"os.stat('private').st_mode, os.listdir('private')",
 		shell("tar cf $TMPDIR/all.tar . && tar tvf $TMPDIR/all.tar | cut -c1 | sort | uniq -c"),
 		shell("cp -r data/a .github large.bin $HOME && find $HOME -type l; du -a data | wc -l; rm -r data && ls -AF"),
 	}
@@ -220,6 +225,7 @@ func TestGitWorksWithoutItsConfig(t *testing.T) {
 	each(t, func(t *testing.T, v variant) {
 		b := newBench(t, v, Policy{Project: project})
 		b.prints(b.newRoom(RoomOptions{Name: "docs/page.md"}), "import os; os.system('git ls-files; git status --short; git config http.extraheader')", "a.txt")
+		b.prints(b.newRoom(RoomOptions{}), "import os; os.system('git clone -q . $TMPDIR/clone && cat $TMPDIR/clone/src/deep/b.txt')", "b")
 	}, namespaces, landlock)
 }
 

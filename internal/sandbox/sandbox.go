@@ -149,8 +149,9 @@ func (s *Sandbox) confined() bool { return s.setup.Backend != confine.None }
 // Close ends every process and removes every scratch file.
 func (s *Sandbox) Close() error {
 	s.closing.Wait()
+	err := s.deliverKept() // before the supervisor removes the scratch folder
 	s.driver.Close()
-	return confine.RemoveTree(s.setup.Scratch)
+	return errors.Join(err, confine.RemoveTree(s.setup.Scratch))
 }
 
 // Notes says what the config asked for and was not granted. The user should see them.

@@ -36,12 +36,45 @@ func (r *Room) keep() error {
 		if filepath.Base(filepath.Dir(name)) == "__pycache__" {
 			return nil
 		}
-		return save(r.box.policy.Keep, filepath.Join(r.options.Name, name), file)
+		return save(r.box.keptIn(), filepath.Join(r.options.Name, name), file)
 	})
 	if err != nil {
 		return fmt.Errorf("--keep: %w", err)
 	}
 	return nil
+}
+
+// keptIn is where rooms save their files. Those bound for the project wait in the scratch folder
+// until the run ends, or later documents would see them.
+func (s *Sandbox) keptIn() string {
+	if confine.Within(resolve(s.policy.Keep, nil), s.setup.Project) {
+		return s.waiting()
+	}
+	return s.policy.Keep
+}
+
+func (s *Sandbox) waiting() string { return filepath.Join(s.setup.Scratch, "kept") }
+
+// deliverKept saves the files that have waited for the run's end.
+func (s *Sandbox) deliverKept() error {
+	if !exists(s.waiting()) {
+		return nil
+	}
+	waiting := os.DirFS(s.waiting())
+	return fs.WalkDir(waiting, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		file, err := waiting.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := save(s.policy.Keep, name, file); err != nil {
+			return fmt.Errorf("--keep: %w", err)
+		}
+		return nil
+	})
 }
 
 // save writes a file in a folder. That may lie in the project, so no link leads out of it.

@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"cmp"
 	"encoding/binary"
 	"os"
 	"path/filepath"
@@ -88,20 +89,42 @@ func (t *trapped) onPath(call pathCall) (int, error) {
 	case readsLink:
 		return 0, t.readLink(path)
 	case creates:
-		folder, _ := filepath.Split(strings.TrimRight(path, "/"))
-		err = m.reach(folder)
+		err = m.reach(folderOf(path))
 	case enters, removes:
 		err = m.reach(path)
-	case renames, links:
-		if err = m.own(path, true); err == nil {
-			err = m.reach(t.path(call.to))
-		}
+	case renames:
+		err = m.beforeRename(path, t.path(call.to))
+	case links:
+		err = m.beforeLink(path, t.path(call.to))
 	case truncates, setsMode, setsTimes:
 		if err = m.own(path, true); err == nil {
 			return 0, t.setMetadata(call)
 		}
 	}
 	return 0, orProceed(err)
+}
+
+// folderOf is filepath.Dir without the cleaning.
+func folderOf(path string) string {
+	folder, _ := filepath.Split(strings.TrimRight(path, "/"))
+	return folder
+}
+
+func (m *mirror) beforeRename(from, to string) error {
+	if err := cmp.Or(m.own(from, true), m.reach(to)); err != nil || m == nil || Within(resolved(folderOf(to)), m.dir) {
+		return err
+	}
+	return m.ownAll(from)
+}
+
+// beforeLink refuses to link a read-only stand-in, such as one of git's objects. A copy has another
+// inode than lstat has told, for which `git clone` stops; refused, it copies the file itself.
+func (m *mirror) beforeLink(from, to string) error {
+	like, _ := m.likeness(from, unlimited) // own reports a failure
+	if info, err := os.Lstat(like); err == nil && info.Mode()&0o222 == 0 {
+		return unix.EXDEV
+	}
+	return cmp.Or(m.own(from, true), m.reach(to))
 }
 
 // recordStray notes a write that a private /tmp or an overlay on the project would have taken.
@@ -142,6 +165,9 @@ func (t *trapped) path(arg pathArg) string {
 		return name
 	}
 	start, _ := os.Readlink(t.descriptorPath(folder)) // a relative path then matches nothing
+	if name == "" {
+		return start
+	}
 	return start + "/" + name
 }
 

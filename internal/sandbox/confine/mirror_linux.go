@@ -102,6 +102,35 @@ func (m *mirror) own(path string, withContent bool) error {
 	})
 }
 
+// ownAll copies all that a folder holds, before it moves to where a stand-in would be a mere link.
+func (m *mirror) ownAll(path string) error {
+	return m.at(path, walk{most: unlimited}, func(p place) error {
+		m.spoiled = true
+		return m.ownBelow(p.name)
+	})
+}
+
+func (m *mirror) ownBelow(name string) (err error) {
+	entries, _ := fs.ReadDir(m.root.FS(), name) // it may be no folder
+	for _, entry := range entries {
+		inner := filepath.Join(name, entry.Name())
+		target, _ := m.root.Readlink(inner)
+		switch info := m.source(target); {
+		case entry.IsDir():
+			err = m.ownBelow(inner)
+		case info == nil:
+		case info.IsDir():
+			err = cmp.Or(m.unfold(inner, target, unlimited), m.ownBelow(inner))
+		case info.Mode().IsRegular():
+			err = m.copy(inner, target, true)
+		}
+		if err = unlessUnreadable(err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // likeness returns what to describe in a stand-in's place, or "" if the path is none. For a file
 // that is its source. For a folder it is the draft that will replace it, since walkers check that
 // the folder which they have opened has the inode which they were told.
@@ -147,9 +176,8 @@ func (m *mirror) at(path string, how walk, act func(place) error) error {
 	const mostLinks = 40
 	here := m.cellDir
 	for followed := 0; rest != "" && followed < mostLinks; {
-		var next string
-		next, rest, _ = strings.Cut(rest, "/")
-		here = filepath.Join(here, next)
+		next, tail, asFolder := strings.Cut(rest, "/") // a slash at the very end also asks for a folder
+		here, rest = filepath.Join(here, next), tail
 		target, err := os.Readlink(here)
 		if err != nil {
 			continue
@@ -157,7 +185,7 @@ func (m *mirror) at(path string, how walk, act func(place) error) error {
 		name, inside := Relative(m.dir, here)
 		switch info := m.source(target); {
 		case inside && info != nil && !info.IsDir():
-			if rest != "" {
+			if asFolder {
 				return nil
 			}
 			return unlessUnreadable(act(place{name: name, source: target, info: info}))
@@ -171,11 +199,14 @@ func (m *mirror) at(path string, how walk, act func(place) error) error {
 			} else if err != nil {
 				return unlessUnreadable(err)
 			}
-		case rest == "" && !how.follow:
-		case filepath.IsAbs(target):
-			here, rest, followed = "/", target+"/"+rest, followed+1
-		default:
-			here, rest, followed = filepath.Dir(here), target+"/"+rest, followed+1
+		case asFolder || how.follow:
+			if here = filepath.Dir(here); filepath.IsAbs(target) {
+				here = "/"
+			}
+			if asFolder {
+				target += "/" + rest
+			}
+			rest, followed = target, followed+1
 		}
 	}
 	if name, inside := Relative(m.dir, here); inside {

@@ -77,7 +77,10 @@ func (m *mirror) fill(root *os.Root, name, source string, entries []fs.DirEntry)
 		case slices.ContainsFunc(m.hidden, func(secret string) bool { return Within(secret, path) }):
 			// Behind a link, a hidden file would exist and be unreadable, which breaks git and dotenv.
 			below, _ := readSource(path, unlimited)
-			err = cmp.Or(root.Mkdir(inner, 0o755), m.fill(root, inner, path, below))
+			var info fs.FileInfo
+			if info, err = os.Lstat(path); err == nil {
+				err = cmp.Or(root.Mkdir(inner, info.Mode().Perm()|0o700), m.fill(root, inner, path, below))
+			}
 		default:
 			err = root.Symlink(path, inner)
 		}
@@ -153,6 +156,10 @@ func (m *mirror) replace(name, source string, build func(draft string) error) er
 		return err
 	}
 	defer parent.Close()
+	// Code may have made the folder read-only, which must not stop it from using what is there.
+	if info, err := parent.Stat(); err == nil && info.Mode()&0o200 == 0 && parent.Chmod(info.Mode()|0o200) == nil {
+		defer func() { _ = parent.Chmod(info.Mode()) }() // it has just succeeded
+	}
 	m.spoiled = m.spoiled || !m.intact(name)
 	defer m.record(name)
 	draft := m.draftOf(source)
