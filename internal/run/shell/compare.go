@@ -29,7 +29,7 @@ func (t transcript) showsFailure(i int, got string) bool {
 func (t transcript) compare(e exchange, got string) []outcome.Mismatch {
 	code := t.code
 	want, end := code.Value[e.shown.Start:e.shown.End], e.shown.End
-	if engine.Shows(t.block, want, got) {
+	if engine.Shows(t.block, want, got) || engine.Shows(t.block, want, expandTabs(got)) {
 		return nil
 	}
 	for line := range strings.Lines(code.Value[end:e.end]) {
@@ -48,4 +48,25 @@ func (t transcript) compare(e exchange, got string) []outcome.Mismatch {
 		mismatch.Fix = engine.Rewrite(code, e.shown.Start, e.shown.End, engine.Margin(code, e.start), got)
 	}
 	return []outcome.Mismatch{mismatch}
+}
+
+// expandTabs returns text as it is copied from a terminal.
+func expandTabs(text string) string {
+	const tabWidth = 8
+	var out strings.Builder
+	column := 0
+	for _, r := range text {
+		switch r {
+		case '\t':
+			out.WriteString(strings.Repeat(" ", tabWidth-column%tabWidth))
+			column = 0
+			continue
+		case '\n':
+			column = 0
+		default:
+			column++
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
 }

@@ -26,7 +26,7 @@ __nbcheck_begin() {
 # in a script, the last command's status counts even where the trap ignores it: `make && make test`.
 __nbcheck_end() {
 	if [ "$__nbcheck_status" = 0 ]; then __nbcheck_status=$2; fi
-	{ declare -p; declare -f; alias; builtin printf 'cd %q\n' "$PWD"; } >|"$__nbcheck_dir.state"
+	{ declare -p; declare -f; alias; shopt -p; umask -p; builtin printf 'cd %q\n' "$PWD"; } >|"$__nbcheck_dir.state"
 	builtin printf '%s\n' "$1" >&62
 	builtin printf '%s%s %s\n' "$1" "$__nbcheck_status" "$__nbcheck_line" >&61
 }

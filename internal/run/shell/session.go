@@ -88,9 +88,10 @@ func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr i
 		}
 		request = fmt.Sprintf("__nbcheck_dir=%s\n. \"$__nbcheck_dir.state\" 2>/dev/null\n%s", quote(s.inside), driver)
 	}
-	redirect := ""
+	// bash undoes these afterwards, and with them a script's own `exec >log`.
+	redirect := ">&61 2>&62"
 	if stderr == nil {
-		redirect, stderr = "2>&1", stdout
+		redirect, stderr = ">&61 2>&1", stdout
 	}
 	// The trap is set each time, since a block may have set its own.
 	request += fmt.Sprintf("{ set -o errtrace; trap \"$__nbcheck_trap\" ERR; __nbcheck_lenient+=%s; } 2>/dev/null\n", quote(lenientLines(name, script.Value)))

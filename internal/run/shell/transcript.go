@@ -21,10 +21,11 @@ type exchange struct {
 	end     int       // of those too
 }
 
-// anyPrompt matches a prompt and its sign, after a virtual environment's name, user@host:folder or a
-// folder if there is one. `#` and `>` are no prompts, since remarks and output start with them.
+// anyPrompt matches a prompt and its sign, after a virtual environment's name, user@host:folder, a
+// folder or the shell's release if there is one.
+// `#` and `>` are no prompts, since remarks and output start with them.
 var anyPrompt = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[: ][^$%\s]*\]? ?|~[^$%\s]* ?)?([$%❯])(?: +|$)`)
+	return regexp.MustCompile(`^(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[: ][^$%\s]*\]? ?|~[^$%\s]* ?|/[\w./-]*|(?:ba)?sh-[\d.]+)?([$%❯])(?: +|$)`)
 })
 
 // promptOf returns the prompt with the given sign that a line starts with, if it does.
