@@ -84,6 +84,7 @@ func TestCheck(t *testing.T) {
 		"variadic":         {blocks: []string{"func f(a ...int) {\n\tf(a...)\n\t_ = [...]int{1}\n\tx := := 1 // want syntax-error\n}"}},
 		"quotations":       {blocks: []string{"func Open(name string) (*File, error)", "Name string `json:\"name\"`", "case 1:\n\tf()", "A: 1,", "require a.b/c v1.0.0"}, unchecked: 5},
 		"signatures":       {blocks: []string{"r.Int() int64\nr.Get(path string) Result", "fmt.Println(a b) // want syntax-error"}, unchecked: 1},
+		"callback":         {blocks: []string{"Each(func(key string))", "Find(func(key string) bool) (int, error)", "Each(func(key string) {}) // want unbound-name Each"}, unchecked: 2},
 		"broken binds":     {blocks: []string{"import \"a.b/c\"\nx, y := 1 2 // want syntax-error\nvar (\n\tz int\n)", "c.F(x, y, z)"}},
 		"unclosed":         {blocks: []string{"func f() {\n\tprintln(1) // want syntax-error", "if true {\n\tprintln(1) // want syntax-error"}},
 		"stray brace":      {blocks: []string{"println(1)\n} // want syntax-error"}},
@@ -110,6 +111,23 @@ func TestCheckKnowsTheModule(t *testing.T) {
 		"import \"example.com/go-shop\"\nstore.Close() // want unbound-name store.Close\nShut() // want unbound-name Shut",
 		"import . \"example.com/go-shop/parser\"\nRead()\nWrite() // want unbound-name Write",
 	), 0)
+}
+
+func TestCheckFindsThePackagesAroundAPage(t *testing.T) {
+	root := testenv.Tree(t, map[string]string{
+		"go.work":                 "go 1.22\nuse ./shop\nuse ./bank\n",
+		"shop/go.mod":             "module example.com/shop\n",
+		"shop/shop.go":            "package shop\nimport \"golang.org/x/text/language\"\nvar Tag language.Tag\n",
+		"shop/lists/queue/new.go": "package queue\nfunc New() {}\n",
+		"bank/go.mod":             "module example.com/bank\n",
+		"bank/bank.go":            "package bank\nfunc Pay() {}\n",
+	})
+	for _, dir := range []string{".", "shop"} {
+		checkWants(t, page(filepath.Join(root, dir, "README.md"),
+			"shop.Tag = language.Turkish\nqueue.New()\nbank.Pay()",
+			"queue.Old() // want unbound-name queue.Old\nbank.Play() // want unbound-name bank.Play\nlanguages.New() // want unbound-name languages",
+		), 0)
+	}
 }
 
 func TestUses(t *testing.T) {

@@ -35,6 +35,7 @@ func (g *group) newEmitter(driven bool) *emitter {
 		e.numbers[v.snippet.block] = i
 		v.step.Program, e.Blocks = e.Program, append(e.Blocks, v.snippet.block)
 	}
+	e.Imports = g.imports()
 	for _, it := range e.items {
 		for _, r := range it.refs {
 			if r.to != nil {
@@ -56,11 +57,6 @@ func (g *group) newEmitter(driven bool) *emitter {
 func (g *group) emitAlone() {
 	e, s := g.newEmitter(false), g.views[0].snippet
 	if s.whole() && len(e.items) == len(s.items) {
-		for _, it := range s.items {
-			if it.kind == token.IMPORT {
-				e.Imports = append(e.Imports, Import{it.path, s.block})
-			}
-		}
 		e.copy(s, 0, len(s.block.Code.Value))
 	} else {
 		e.write(s, 0, "package main\n")
@@ -175,7 +171,7 @@ func (e *emitter) writePackageLevel(first *snippet) {
 			name = "_"
 		}
 		if line := fmt.Sprintf("import %s %q\n", name, it.path); !written[line] {
-			written[line], e.Imports = true, append(e.Imports, Import{it.path, s.block})
+			written[line] = true
 			e.write(s, at, "%s", line)
 		}
 	}

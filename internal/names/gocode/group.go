@@ -4,6 +4,8 @@ import (
 	"go/token"
 	"maps"
 	"slices"
+
+	"nbcheck/internal/notebook"
 )
 
 // group is blocks that run in one program.
@@ -82,4 +84,20 @@ func (g *group) merge(other *group) {
 			g.types[name] = t
 		}
 	}
+}
+
+// imports lists the packages that the group's blocks need, in the order of their paths.
+func (g *group) imports() (imports []Import) {
+	needing := map[string][]*notebook.Block{}
+	for _, v := range g.views {
+		for it := range v.items {
+			if it.kind == token.IMPORT {
+				needing[it.path] = append(needing[it.path], v.snippet.block)
+			}
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(needing)) {
+		imports = append(imports, Import{path, slices.Compact(needing[path])})
+	}
+	return imports
 }

@@ -5,10 +5,12 @@ import (
 	"go/parser"
 	"go/token"
 	"go/version"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -20,35 +22,64 @@ import (
 
 // Module is the Go module that encloses a page.
 type Module struct {
-	Dir  string
-	Path string
+	Dir       string
+	Path      string
+	Workspace *Workspace // nil unless one uses it
 
 	goVersion string
 	requires  []string
-	pageDir   string // from Dir, with slashes
+	pageDir   string    // from Dir, with slashes
+	peers     []*Module // those of its workspace
 }
 
-// findModule returns the nearest module at or above dir, or nil.
+// findModule returns the nearest module at or above dir. Between the modules of a workspace, it
+// returns the first of them, which can import the others. Elsewhere it returns nil.
 func findModule(dir string) *Module {
-	for root := dir; ; root = filepath.Dir(root) {
-		if content, err := os.ReadFile(filepath.Join(root, "go.mod")); err == nil {
-			rel, _ := filepath.Rel(root, dir)
-			m := &Module{Dir: root, Path: modfile.ModulePath(content), pageDir: filepath.ToSlash(rel)}
-			// What is wrong with a go.mod is for the go command to say.
-			if file, err := modfile.ParseLax("go.mod", content, nil); err == nil {
-				if file.Go != nil {
-					m.goVersion = "go" + file.Go.Version
-				}
-				for _, require := range file.Require {
-					m.requires = append(m.requires, require.Mod.Path)
-				}
-			}
-			return m
-		}
-		if root == filepath.Dir(root) {
-			return nil
+	m := readModule(dir, dir)
+	for root := dir; m == nil && root != filepath.Dir(root); {
+		root = filepath.Dir(root)
+		m = readModule(root, dir)
+	}
+	work := FindWorkspace(dir)
+	if work == nil {
+		return m
+	}
+	var used []*Module
+	for _, root := range work.Uses() {
+		if peer := readModule(root, root); peer != nil {
+			used = append(used, peer)
 		}
 	}
+	if m == nil && used == nil {
+		return nil
+	}
+	if m == nil {
+		m = used[0]
+	}
+	if slices.Contains(work.Uses(), m.Dir) {
+		m.Workspace, m.peers = work, used
+	}
+	return m
+}
+
+// readModule returns the module whose go.mod is in root, as a page in dir sees it, or nil.
+func readModule(root, dir string) *Module {
+	content, err := os.ReadFile(filepath.Join(root, "go.mod"))
+	if err != nil {
+		return nil
+	}
+	rel, _ := filepath.Rel(root, dir)
+	m := &Module{Dir: root, Path: modfile.ModulePath(content), pageDir: filepath.ToSlash(rel)}
+	// What is wrong with a go.mod is for the go command to say.
+	if file, err := modfile.ParseLax("go.mod", content, nil); err == nil {
+		if file.Go != nil {
+			m.goVersion = "go" + file.Go.Version
+		}
+		for _, require := range file.Require {
+			m.requires = append(m.requires, require.Mod.Path)
+		}
+	}
+	return m
 }
 
 // IsNewer reports whether there is a module, and it is for a Go that package stdlib does not know.
@@ -72,22 +103,35 @@ func (m *Module) ImportableDir() string {
 }
 
 // packageNamed returns the import path of the package that a module's own page means by name
-// without importing it: one of the module's, or one that it requires.
+// without importing it: one of the module's or its workspace's, one that it requires, or one that
+// the page's package imports.
 func (m *Module) packageNamed(name string) string {
 	if m == nil {
 		return ""
 	}
-	for _, dir := range []string{m.pageDir, ".", path.Join(m.pageDir, name), name, "pkg/" + name, "internal/" + name} {
-		if importPath := path.Join(m.Path, dir); m.library(importPath).name == name {
-			return importPath
+	own := func(dirs ...string) string {
+		for _, dir := range dirs {
+			if importPath := path.Join(m.Path, dir); m.library(importPath).name == name {
+				return importPath
+			}
+		}
+		return ""
+	}
+	if near := own(m.pageDir, ".", path.Join(m.pageDir, name), name, "pkg/"+name, "internal/"+name); near != "" {
+		return near
+	}
+	for _, peer := range m.peers {
+		if m.library(peer.Path).name == name {
+			return peer.Path
 		}
 	}
-	for _, required := range m.requires {
-		if stdlib.Name(required) == name {
-			return required
+	for _, known := range slices.Concat(m.requires, m.library(path.Join(m.Path, m.pageDir)).imports, m.library(m.Path).imports) {
+		if stdlib.Name(known) == name && !stdlib.Has(known) {
+			return known
 		}
 	}
-	return ""
+	deeper, _ := fs.Glob(os.DirFS(m.Dir), "*/"+name) // a name holds no pattern
+	return own(slices.DeleteFunc(deeper, func(dir string) bool { return strings.HasPrefix(dir, "vendor/") })...)
 }
 
 // packageWith returns the import path of the package that a page is about, if it exports a name.
@@ -107,21 +151,26 @@ func (m *Module) packageWith(name string) string {
 type library struct {
 	name    string
 	members []string // what it exports on any system, in order
+	imports []string
 }
 
 // libraries holds a func() library for each folder, since many pages ask about the same few.
 var libraries sync.Map
 
-// library returns the package at an import path, or the zero value if the module has none there.
+// library returns the package at an import path, or the zero value if the workspace has none there.
 func (m *Module) library(importPath string) library {
 	if m == nil {
 		return library{}
 	}
-	rel, ok := strings.CutPrefix(importPath+"/", m.Path+"/")
-	if !ok || !filepath.IsLocal("./"+rel) {
+	dir, longest := "", 0
+	for _, owner := range append([]*Module{m}, m.peers...) {
+		if rel, ok := strings.CutPrefix(importPath+"/", owner.Path+"/"); ok && filepath.IsLocal("./"+rel) && len(owner.Path) > longest {
+			dir, longest = filepath.Join(owner.Dir, rel), len(owner.Path)
+		}
+	}
+	if dir == "" {
 		return library{}
 	}
-	dir := filepath.Join(m.Dir, rel)
 	read, _ := libraries.LoadOrStore(dir, sync.OnceValue(func() library { return readLibrary(dir) }))
 	return read.(func() library)()
 }
@@ -141,6 +190,10 @@ func readLibrary(dir string) (lib library) {
 			continue
 		}
 		lib.name = file.Name.Name
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			lib.imports = append(lib.imports, imported)
+		}
 		for _, decl := range file.Decls {
 			for _, name := range declaredBy(decl) {
 				if name.IsExported() {

@@ -222,6 +222,9 @@ func (f *file) readStatement(it *item, stmt ast.Stmt) {
 	case *ast.ExprStmt:
 		after := strings.TrimLeft(it.snippet.block.Code.Value[it.span.End:], " \t\n")
 		it.shown = onlyAValue(stmt.X) && strings.HasPrefix(after, "//")
+		if isSignature(stmt.X) {
+			it.snippet.excerpt = signatures
+		}
 	case *ast.DeferStmt:
 		for node := range ast.Preorder(stmt.Call.Fun) {
 			if name, ok := node.(*ast.Ident); ok && releases().MatchString(name.Name) {

@@ -45,6 +45,7 @@ func (p *Page) Plan(blocks []*notebook.Block, broken func(*notebook.Block) bool)
 		var views []*view
 		held := heldTypes{}
 		for _, s := range space {
+			s.unshadowed = nil
 			if step := steps[s.block]; step != nil && !broken(s.block) {
 				v := &view{snippet: s, step: step, items: map[*item]bool{}}
 				if v.gather(usable, steps, held) {

@@ -30,8 +30,8 @@ type Program struct {
 
 // Import is a package that a program imports.
 type Import struct {
-	Path  string
-	Block *notebook.Block // the first that needs it
+	Path   string
+	Blocks []*notebook.Block // those that need it
 }
 
 // owner says that the source from an offset on was written for a block.

@@ -7,14 +7,20 @@ import (
 	"go/token"
 	"go/types"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+)
+
+const (
+	leavesOut  = "it leaves code out with `...`"
+	signatures = "it lists signatures"
 )
 
 // quotation says why code that is neither declarations nor statements is no mistake, if it is none.
 func quotation(code string, tokens lexemes) string {
 	if tokens.elides() {
-		return "it leaves code out with `...`"
+		return leavesOut
 	}
 	clauses := 0
 	for _, t := range tokens {
@@ -31,7 +37,7 @@ func quotation(code string, tokens lexemes) string {
 		}
 	}
 	if listsSignatures(code) {
-		return "it lists signatures"
+		return signatures
 	}
 	return ""
 }
@@ -62,6 +68,18 @@ func listsSignatures(code string) bool {
 				return true
 			}
 		}
+	}
+	return false
+}
+
+// isSignature knows `Each(func(key string))`, which parses as a call, though its argument is a type.
+func isSignature(expr ast.Expr) bool {
+	call, isCall := expr.(*ast.CallExpr)
+	for isCall {
+		if slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { _, isType := arg.(*ast.FuncType); return isType }) {
+			return true
+		}
+		call, isCall = call.Fun.(*ast.CallExpr) // results in brackets look like a second call
 	}
 	return false
 }

@@ -26,6 +26,8 @@ type snippet struct {
 
 	syntax  *syntaxError
 	excerpt string // why it is valid as a quotation, though it can never compile
+
+	unshadowed []string // the selections, such as url.Parse, that Unshadow has changed since it was last planned
 }
 
 type syntaxError struct {

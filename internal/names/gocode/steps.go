@@ -47,14 +47,18 @@ func (e *emitter) writeStep(v *view, inside []*nested, depth int) {
 	if s.results > 0 {
 		e.write(s, 0, "%s.Returned(func() (_%s interface{}) {\n", driver, strings.Repeat(", _", s.results-1))
 	}
-	e.writeLocals(s)
-	for _, name := range []string{"init", "main"} {
+	call := func(name string, local bool) {
 		for _, it := range s.items {
-			if it.kind == token.FUNC && it.receiver == nil && it.binds[0].name == name {
+			if it.kind == token.FUNC && it.receiver == nil && it.binds[0].name == name && it.local == local {
 				e.write(s, it.span.Start, "%s()\n", e.names[it.binds[0]])
 			}
 		}
 	}
+	call("init", false) // before the statements, unless it reads their variables
+	e.writeLocals(s)
+	call("init", true)
+	call("main", false)
+	call("main", true)
 	for i, part := range v.step.Parts[1:] {
 		e.write(s, part.example.at, "%s.Add(%d, %s)\n", driver, e.PartNumber(s.block, i+1), e.names[part.example])
 	}

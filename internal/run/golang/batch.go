@@ -37,6 +37,9 @@ type batch struct {
 	targets []*target
 }
 
+// measures reports whether the programs are built to count what they run of their module.
+func (b *batch) measures() bool { return b.module != nil && b.host.Coverage != nil }
+
 func (b *batch) build(ctx context.Context) error {
 	for targets := range slices.Chunk(b.targets, maxBatch) {
 		if err := b.buildSome(ctx, targets); err != nil {
@@ -48,26 +51,34 @@ func (b *batch) build(ctx context.Context) error {
 
 func (b *batch) buildSome(ctx context.Context, targets []*target) error {
 	complaint, err := b.goBuild(ctx, targets)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case complaint == "":
+	}
+	if complaint == "" {
 		for _, t := range targets {
 			t.ready = true
 		}
-	case b.blame(targets, complaint):
-	case b.module == nil && !strings.Contains(complaint, targets[0].name) && len(targets) == 1:
-		return fmt.Errorf("go build: %s", complaint)
-	case len(targets) > 1:
-		// The fault is in something that they import, so find out which of them do.
+		return nil
+	}
+	if b.blame(targets, complaint) {
+		return nil
+	}
+	if found, err := b.blameImports(ctx, targets); found || err != nil {
+		return err
+	}
+	if len(targets) > 1 {
+		// A program cannot be linked, and the go command does not say which.
 		for half := range slices.Chunk(targets, (len(targets)+1)/2) {
 			if err := b.buildSome(ctx, half); err != nil {
 				return err
 			}
 		}
-	default:
-		return b.blameImports(ctx, targets[0], complaint)
+		return nil
 	}
+	if b.module == nil && !strings.Contains(complaint, targets[0].name) {
+		return fmt.Errorf("go build: %s", complaint)
+	}
+	b.blameAll(targets[0].page, targets[0].Blocks, complaint)
 	return nil
 }
 
@@ -92,9 +103,13 @@ func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint strin
 	flags := slices.Concat(buildFlags, []string{"-ldflags=-s -w", "-gcflags=" + programFlags})
 	goLine := "go " + strings.TrimPrefix(b.root.version, "go") + "\n"
 	if b.module != nil {
-		root, modulePath = b.module.Dir, b.module.Path
+		// The go command looks in the overlay for paths without links.
+		if root, err = filepath.EvalSymlinks(b.module.Dir); err != nil {
+			return "", err
+		}
+		modulePath = b.module.Path
 	}
-	if b.module != nil && b.host.Coverage != nil {
+	if b.measures() {
 		files["go.work"] = goLine + joinWorkspace(b.module)
 		flags = append(flags, "-covermode=set", "-coverpkg="+modulePath+"/...")
 		root, modulePath = scratch, modulePath+"/"+pagesDir

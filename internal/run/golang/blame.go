@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -14,7 +15,7 @@ import (
 )
 
 // hiddenPattern matches what the go command says when it cannot read a module's folder.
-const hiddenPattern = `replacement directory|permission denied|chdir |cannot find main module|go\.mod file not found|listed in go\.work file`
+const hiddenPattern = `replacement directory|\(replaced by |permission denied|chdir |cannot find main module|go\.mod file not found|listed in go\.work file`
 
 var (
 	// diagnostic matches an error in a program, with the indented lines that go on from it.
@@ -27,6 +28,7 @@ var (
 			`requires go >=|inconsistent vendoring|build constraints exclude all|-mod=vendor|read-only file system|` + hiddenPattern)
 	})
 	hiddenFolder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(hiddenPattern) })
+	downloading  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^go: downloading (.*)$`) })
 )
 
 // blame gives each error in a program to its block, and reports whether there was any.
@@ -34,6 +36,9 @@ func (b *batch) blame(targets []*target, complaint string) (found bool) {
 	for _, m := range diagnostic().FindAllStringSubmatch(complaint, -1) {
 		line, _ := strconv.Atoi(m[2])
 		column, _ := strconv.Atoi(m[3])
+		if b.measures() {
+			column = 0 // the cover tool has put its counters into the line
+		}
 		for _, t := range targets {
 			// A shared program's import is unused only where a name that was taken for its own is not.
 			if t.name != m[1] || t.Driven && strings.HasSuffix(m[4], "imported and not used") {
@@ -43,7 +48,7 @@ func (b *batch) blame(targets []*target, complaint string) (found bool) {
 			block, at := t.Locate(line, column)
 			message := programLine().ReplaceAllStringFunc(m[4], func(place string) string { return "line " + strconv.Itoa(t.pageLine(place)) })
 			if first, _, _ := strings.Cut(message, "\n"); b.module != nil && unavailable().MatchString(first) && !b.lostFromModule(first) {
-				t.page.giveUp(block, missingModule, "%s; %s", strings.TrimSuffix(first, "; to add it:"), remedy(first))
+				t.page.giveUp(missingModule, b.unavailability(first), append(t.importers(first), block)...)
 			} else {
 				t.page.reject(block, at, strings.Replace(message, "; to add it:", "", 1))
 			}
@@ -60,46 +65,76 @@ func (b *batch) lostFromModule(message string) bool {
 	return ok && err != nil && !b.module.Requires(b.module.Path+"/"+dir)
 }
 
-// blameImports gives an error that points into no block to the first that imports a package which
-// cannot be built. If there is none, the program cannot be linked, and all its blocks have the fault.
-func (b *batch) blameImports(ctx context.Context, t *target, complaint string) error {
-	blocks := t.Blocks
+// importers returns the blocks that need the package which a message names.
+func (t *target) importers(message string) []*notebook.Block {
+	words := strings.FieldsFunc(message, func(r rune) bool { return strings.ContainsRune(" ;:", r) })
 	for _, imported := range t.Imports {
-		if b.module == nil || b.isStandard(imported.Path) {
-			continue
-		}
-		own, err := b.buildPackage(ctx, imported.Path)
-		if err != nil {
-			return err
-		}
-		if own != "" {
-			blocks, complaint = []*notebook.Block{imported.Block}, own
-			break
-		}
-	}
-	lines := slices.DeleteFunc(strings.Split(complaint, "\n"), func(line string) bool {
-		return strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "go: downloading")
-	})
-	cause := strings.Join(lines, "\n")
-	for _, block := range blocks {
-		if unavailable().MatchString(complaint) {
-			t.page.giveUp(block, missingModule, "its module cannot be built here (%s); %s", strings.Join(strings.Fields(cause), " "), remedy(cause))
-		} else {
-			t.page.reject(block, block.Location(), cause)
+		if strings.Contains(imported.Path, ".") && slices.Contains(words, imported.Path) {
+			return slices.Clone(imported.Blocks)
 		}
 	}
 	return nil
 }
 
-// remedy says what would make a module available.
-func remedy(complaint string) string {
-	switch {
-	case strings.Contains(complaint, "requires go >="):
-		return "put a newer Go on PATH"
-	case hiddenFolder().MatchString(complaint):
-		return "the sandbox hides a module that lies outside the project; list its folder under `sandbox.read` and pass --trust-config"
+// blameImports finds the imports that cannot be built, each with one go command, and gives their
+// faults to the blocks that need them. It reports whether there was any.
+func (b *batch) blameImports(ctx context.Context, targets []*target) (found bool, err error) {
+	complaints := map[string]string{}
+	for _, t := range targets {
+		for _, imported := range t.Imports {
+			if b.module == nil || b.isStandard(imported.Path) {
+				continue
+			}
+			if _, tried := complaints[imported.Path]; !tried {
+				if complaints[imported.Path], err = b.buildPackage(ctx, imported.Path); err != nil {
+					return false, err
+				}
+			}
+			if complaint := complaints[imported.Path]; complaint != "" {
+				found = true
+				b.blameAll(t.page, imported.Blocks, complaint)
+			}
+		}
 	}
-	return "nbcheck builds offline, so require it in go.mod and run `go mod download`"
+	return found, nil
+}
+
+// blameAll gives blocks a complaint that points into none of them.
+func (b *batch) blameAll(p *page, blocks []*notebook.Block, complaint string) {
+	if unavailable().MatchString(complaint) {
+		p.giveUp(missingModule, "its module cannot be built here: "+b.unavailability(complaint), blocks...)
+		return
+	}
+	for _, block := range blocks {
+		p.reject(block, block.Location(), withoutProgress(complaint))
+	}
+}
+
+func withoutProgress(complaint string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(complaint, "\n"), func(line string) bool {
+		return strings.HasPrefix(line, "# ") || downloading().MatchString(line)
+	}), "\n")
+}
+
+// unavailability says why a module cannot be had, and what would make it available.
+func (b *batch) unavailability(complaint string) string {
+	cause, _, _ := strings.Cut(withoutProgress(complaint), "; to add it:")
+	cause = strings.Join(strings.Fields(cause), " ")
+	var wanted []string
+	for _, m := range downloading().FindAllStringSubmatch(complaint, -1) {
+		wanted = append(wanted, m[1])
+	}
+	switch {
+	case strings.Contains(cause, "requires go >="):
+		return cause + "; put a newer Go on PATH"
+	case wanted != nil || strings.Contains(cause, b.modules):
+		// The go command tells only of its failure to write to the module cache, once for each import.
+		slices.Sort(wanted)
+		return "the module cache lacks " + cmp.Or(strings.Join(wanted, ", "), "a dependency") + "; nbcheck builds offline, so run `go mod download`"
+	case hiddenFolder().MatchString(cause):
+		return cause + "; the sandbox hides a module that lies outside the project; list its folder under `sandbox.read` and pass --trust-config"
+	}
+	return cause + "; nbcheck builds offline, so require it in go.mod and run `go mod download`"
 }
 
 // buildPackage returns what is wrong with a package that the module can import, if anything is.

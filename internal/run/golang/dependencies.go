@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/sumdb/dirhash"
 
+	"nbcheck/internal/names/gocode"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
 )
@@ -48,10 +49,10 @@ func OpenToShell(host *engine.Host, jobs []*engine.Job) []string {
 // sumFiles lists the places of the checksums that the go command may use in a folder.
 func sumFiles(dir string) []string {
 	var files []string
-	if work := findWorkspace(dir); work != nil {
-		files = append(files, filepath.Join(work.dir, "go.work.sum"))
-		for _, use := range work.Use {
-			files = append(files, filepath.Join(work.resolve(use.Path), "go.sum"))
+	if work := gocode.FindWorkspace(dir); work != nil {
+		files = append(files, filepath.Join(work.Dir, "go.work.sum"))
+		for _, used := range work.Uses() {
+			files = append(files, filepath.Join(used, "go.sum"))
 		}
 	}
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

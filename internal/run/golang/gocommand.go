@@ -24,6 +24,10 @@ func (c *toolchain) goCommand(ctx context.Context, module *gocode.Module, scratc
 	env, reads := []string{"CGO_ENABLED=0", "GOWORK=off"}, []string(nil)
 	if module != nil {
 		env, reads = []string{"CGO_ENABLED=" + os.Getenv("CGO_ENABLED")}, dependencies(c.host.Box, c.modules, sumFiles(module.Dir))
+		// The go.work that a measured build writes holds, and one that leaves the module out does not.
+		if _, err := os.Stat(filepath.Join(scratch, "go.work")); err != nil && module.Workspace == nil {
+			env = append(env, "GOWORK=off")
+		}
 	}
 	// Only this room can reach the cache. It sees the project at its own path, and runs none of its code.
 	room, err := c.host.Box.Room(sandbox.RoomOptions{WriteCache: c.cacheName, Read: reads})

@@ -74,10 +74,65 @@ func TestAnEditOfTheModuleIsSeen(t *testing.T) {
 }
 
 func TestMissingDependencyIsUnverified(t *testing.T) {
+	t.Setenv("GOMODCACHE", t.TempDir())
+	const sum = " h1:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=\n"
+	s, e := setup("auto"), (*Engine)(nil)
+	s.Engine = func(host *engine.Host) engine.Engine { e = New(host); return e }
+	s.Root = teaModule(t, map[string]string{"go.sum": "example.com/leaf v1.0.0" + sum + "example.com/leaf v1.0.0/go.mod" + sum})
+	program := fence("package main\nimport \"example.com/tea\"\nfunc main() { tea.Brew(true) }")
+	results := s.Run(t, fence("println()")+program+strings.Repeat(fence("tea.Brew(true)"), 20))[0].Results
+	if results[0].Status != outcome.Passed {
+		t.Errorf("without the dependency: %+v", results[0])
+	}
+	for _, result := range results[1:] {
+		if result.Status != outcome.Unverified || result.Missing != missingModule || !strings.Contains(result.Reason, "lacks example.com/leaf v1.0.0;") {
+			t.Fatalf("got %+v", result)
+		}
+	}
+	for _, p := range e.pages {
+		if len(p.targets) > 3 {
+			t.Errorf("%d programs were built, though one build shows what is missing", len(p.targets))
+		}
+	}
+}
+
+func TestACheckoutBehindALink(t *testing.T) {
 	s := setup("auto")
-	s.Root = teaModule(t, nil)
-	results := s.Run(t, fence("package main\nimport \"example.com/tea\"\nfunc main() { tea.Brew(true) }")+fence("println()"))[0].Results
-	if results[0].Status != outcome.Unverified || results[0].Missing != missingModule || results[1].Status != outcome.Passed {
+	s.Root = filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(teaModule(t, inWorkspace), s.Root); err != nil {
+		t.Fatal(err)
+	}
+	if result := s.Run(t, fence("fmt.Println(tea.Brew(true)) // Output: 6"))[0].Results[0]; result.Status != outcome.Passed {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestWorkspaces(t *testing.T) {
+	for name, files := range map[string]map[string]string{
+		"a page between its modules": {
+			"go.work": "go 1.22\nuse ./cup\nuse ./leaf\n", "cup/go.mod": "module example.com/cup\ngo 1.22\n",
+			"leaf/go.mod": "module example.com/leaf\ngo 1.22\n", "leaf/leaf.go": leafSource,
+		},
+		"a module that it leaves out": {
+			"go.work": "go 1.22\nuse ./cup\n", "cup/go.mod": "module example.com/cup\ngo 1.22\n",
+			"go.mod": "module example.com/leaf\ngo 1.22\n", "leaf.go": leafSource,
+		},
+	} {
+		s := setup("auto")
+		s.Root = testenv.Tree(t, files)
+		if result := s.Run(t, fence("fmt.Println(leaf.Grams) // Output: 3"))[0].Results[0]; result.Status != outcome.Passed {
+			t.Errorf("%s: %+v", name, result)
+		}
+	}
+}
+
+// The cover tool lengthens lines, so the compiler's columns are not the page's.
+func TestCoverageBlamesTheRightBlock(t *testing.T) {
+	s := setup("auto")
+	s.Root = teaModule(t, inWorkspace)
+	s.Host.Coverage = &engine.Coverage{GoProfile: func(*engine.Job, string, string, string) error { return nil }}
+	results := s.Run(t, fence("func pour() { spill() }")+fence("tea.Brew(true)"))[0].Results
+	if results[0].Status != outcome.Failed || results[0].Error.At.Line != 2 || results[1].Status != outcome.Passed {
 		t.Errorf("got %+v and %+v", results[0], results[1])
 	}
 }

@@ -31,7 +31,7 @@ func (p *page) verdict(block *notebook.Block) *outcome.Result {
 	case step.Syntax != nil:
 		result.Error = &outcome.Error{Type: "syntax error", Text: step.Syntax.Message, At: step.Syntax.Location}
 	case step.Unrunnable != "":
-		result.Status, result.Reason = outcome.Unverified, step.Unrunnable+"; mark it no-run"
+		result.Status, result.Reason = outcome.Unverified, step.Unrunnable+markNoRun
 	case step.Lacks == nil:
 		return nil
 	default:
@@ -51,14 +51,24 @@ func (p *page) verdict(block *notebook.Block) *outcome.Result {
 	return result
 }
 
-const compileError = "compile error"
+const (
+	compileError = "compile error"
+	markNoRun    = "; mark it no-run"
+)
 
 // reject records that a block does not compile. Its first error is the finding, and all are listed.
 func (p *page) reject(block *notebook.Block, at diag.Location, message string) {
 	message = gocode.PageNames(message)
+	if p.code.Unshadow(block, message) {
+		return // it is planned again
+	}
+	if reason := gocode.Excuse(block, message); reason != "" {
+		p.giveUp("", reason+markNoRun, block)
+		return
+	}
 	line := fmt.Sprintf("line %d: %s\n", at.Line, message)
 	switch fault := p.faults[block]; {
-	case fault == nil:
+	case fault == nil || fault.Error == nil && fault.Missing == "": // an excuse covers no other error
 		text, more, _ := strings.Cut(message, "\n")
 		p.faults[block] = &outcome.Result{Block: block, Error: &outcome.Error{Type: compileError, Text: text, At: at, Detail: more}}
 	case fault.Error != nil && fault.Error.At != at && !strings.Contains(fault.Error.Detail+"\n", line):
@@ -66,9 +76,11 @@ func (p *page) reject(block *notebook.Block, at diag.Location, message string) {
 	}
 }
 
-// giveUp records that a block cannot be judged here.
-func (p *page) giveUp(block *notebook.Block, missing, format string, args ...any) {
-	if p.faults[block] == nil {
-		p.faults[block] = &outcome.Result{Block: block, Status: outcome.Unverified, Missing: missing, Reason: fmt.Sprintf(format, args...)}
+// giveUp records that blocks cannot be judged here.
+func (p *page) giveUp(missing, reason string, blocks ...*notebook.Block) {
+	for _, block := range blocks {
+		if p.faults[block] == nil {
+			p.faults[block] = &outcome.Result{Block: block, Status: outcome.Unverified, Missing: missing, Reason: reason}
+		}
 	}
 }

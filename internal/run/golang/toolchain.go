@@ -113,9 +113,9 @@ func (c *toolchain) lacksImports(t *target, module *gocode.Module) (lacks bool) 
 		host, _, _ := strings.Cut(imported.Path, "/")
 		switch {
 		case imported.Path == "C":
-			t.page.giveUp(imported.Block, "cgo", "it uses cgo, which nbcheck does not build")
+			t.page.giveUp("cgo", "it uses cgo, which nbcheck does not build", imported.Blocks...)
 		case module == nil && strings.Contains(host, "."):
-			t.page.giveUp(imported.Block, missingModule, "it imports %s, and no go.mod encloses the page", imported.Path)
+			t.page.giveUp(missingModule, "it imports "+imported.Path+", and no go.mod encloses the page", imported.Blocks...)
 		default:
 			continue
 		}

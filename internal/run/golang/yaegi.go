@@ -45,7 +45,7 @@ func typeCheck(t *target, importer stdlib.Importer) error {
 	for _, imported := range t.Imports {
 		if _, err := importer.Import(imported.Path); err != nil {
 			t.ready = false
-			t.page.giveUp(imported.Block, "go", "yaegi cannot import %s"+advice, imported.Path)
+			t.page.giveUp("go", "yaegi cannot import "+imported.Path+advice, imported.Blocks...)
 		}
 	}
 	if !t.ready {
@@ -64,7 +64,7 @@ func typeCheck(t *target, importer stdlib.Importer) error {
 		position := fset.PositionFor(e.Pos, false)
 		block, at := t.Locate(position.Line, position.Column)
 		if t.ready = false; t.page.code.Module().IsNewer() {
-			t.page.giveUp(block, "go", "its module is for a Go newer than %s, in which it does not compile"+advice, stdlib.Version())
+			t.page.giveUp("go", "its module is for a Go newer than "+stdlib.Version()+", in which it does not compile"+advice, block)
 		} else {
 			t.page.reject(block, at, e.Msg)
 		}
@@ -75,7 +75,7 @@ func typeCheck(t *target, importer stdlib.Importer) error {
 	for _, imported := range t.Imports {
 		if !interpreter.Offers(imported.Path) {
 			t.ready = false
-			t.page.giveUp(imported.Block, "go", "it compiles, but yaegi cannot import %s"+advice, imported.Path)
+			t.page.giveUp("go", "it compiles, but yaegi cannot import "+imported.Path+advice, imported.Blocks...)
 		}
 	}
 	return nil

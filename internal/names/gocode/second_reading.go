@@ -1,0 +1,51 @@
+package gocode
+
+import (
+	"go/scanner"
+	"go/token"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/names/gocode/stdlib"
+	"nbcheck/internal/notebook"
+)
+
+// Some blocks can be read in two ways, and only a compiler's error shows that the first was wrong.
+
+// Unshadow takes an error such as "url.Parse undefined". If url is a variable of another block, and
+// a standard package of that name has Parse, the block is given the package in its place. It
+// reports whether that is so, in which case the block is to be planned again.
+func (p *Page) Unshadow(block *notebook.Block, message string) bool {
+	s := p.snippets[block]
+	selection, complaint, _ := strings.Cut(message, " ")
+	name, member, _ := strings.Cut(selection, ".")
+	path, standard := stdlib.Find(name, []string{member})
+	if !standard || !hasMember(path, member) || s.whole() || !strings.HasPrefix(complaint, "undefined") && complaint != "is not a type" {
+		return false
+	}
+	for _, it := range s.items {
+		for _, r := range it.refs {
+			if r.name == name && r.member == member && r.to != nil && r.to.item.snippet != s && r.to.item.holdsState() {
+				r.to, s.unshadowed = p.supply(name, path), append(s.unshadowed, selection)
+			}
+		}
+	}
+	return slices.Contains(s.unshadowed, selection)
+}
+
+// Excuse says why an error is no mistake, if it is none: code that a `// ...` comment stands for
+// may be what uses a name, or returns.
+func Excuse(block *notebook.Block, message string) string {
+	if message != "missing return" && !strings.Contains(message, "and not used") {
+		return ""
+	}
+	wants := wantsIn(block.Code.Value)
+	for _, t := range scan(block.Code.Value, scanner.ScanComments) {
+		text := strings.TrimLeft(t.text, "/* \t")
+		isOutput := func(want Want) bool { return want.Span.Start <= t.at && t.at < want.Span.End }
+		if t.tok == token.COMMENT && (strings.HasPrefix(text, "...") || strings.HasPrefix(text, "…")) && !slices.ContainsFunc(wants, isOutput) {
+			return leavesOut
+		}
+	}
+	return ""
+}
