@@ -90,7 +90,7 @@ var Rules = []RuleInfo{
 	{OutputMismatch, "execution", Error, false, "A block printed something other than what its page shows."},
 	{ShellCommandFailed, "execution", Warning, true, "A notebook's !command exited with an error."},
 	{BackgroundError, "execution", Warning, true, "A thread or a widget callback raised."},
-	{DidNotRaise, "execution", Warning, true, "A block marked as raising did not raise."},
+	{DidNotRaise, "execution", Warning, true, "A block that is marked or shown as raising did not raise."},
 
 	{SnapshotChanged, "snapshots", Error, false, "An output differs from its baseline."},
 	{SnapshotMissing, "snapshots", Error, false, "A document has no baseline."},

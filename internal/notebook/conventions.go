@@ -36,7 +36,7 @@ var fenceConventions = []convention{
 	{"no_run", "no-run"},
 	{"should_panic", "raises"},
 	{"compile_fail", "raises"},
-	{"continuation", ""}, // a page shares one namespace anyway
+	{"continuation", "continuation"},
 	{"run", "run"},
 }
 
@@ -59,7 +59,7 @@ func (r *reader) follow(conventions []convention, m *Markers, word string, where
 		return false
 	case conventions[i].marker == "skip":
 		m.Skip, m.SkipReason = true, "marked "+word
-	case conventions[i].marker != "":
+	default:
 		r.readMarkers(m, conventions[i].marker, where)
 	}
 	return true

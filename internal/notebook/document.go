@@ -135,6 +135,7 @@ type Markers struct {
 	Run        bool // a shell block opts in
 	Hidden     bool // set-up code in a comment
 	Fresh      bool // starts a new namespace
+	Continues  bool // stays in the namespace, on a page whose blocks are isolated
 	Template   bool // holds template syntax, so it can be neither checked nor run
 
 	Ignore   []diag.Rule

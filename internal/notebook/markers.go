@@ -17,7 +17,7 @@ import (
 // This file reads nbcheck's own markers: what follows `nbcheck:` in a comment or a tag.
 
 var markerWords = []string{
-	"skip", "skip-file", "raises", "no-run", "fragment", "run", "fresh", "output", "hidden",
+	"skip", "skip-file", "raises", "no-run", "fragment", "run", "fresh", "continuation", "output", "hidden",
 	"ignore", "requires", "timeout", "ignore-output", "check-output", "rtol", "atol",
 }
 
@@ -138,6 +138,8 @@ func (p *markerParser) apply(word string) bool {
 		m.Run = true
 	case "fresh":
 		m.Fresh = true
+	case "continuation":
+		m.Continues = true
 	case "ignore-output":
 		m.IgnoreOutput, m.CheckOutput = true, false
 	case "check-output":

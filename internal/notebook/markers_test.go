@@ -144,7 +144,7 @@ func TestInfoStringMarkers(t *testing.T) {
 		"python slow":                "Labels=[slow]",
 		"{python, eval=FALSE}":       "SkipReason=eval: false NoRun",
 
-		"python continuation": "", "python showLineNumbers copy notes": "", `python title="do not ignore"`: "", `python lint="skip"`: "", "python fixture:db": "",
+		"python continuation": "Continues", "python showLineNumbers copy notes": "", `python title="do not ignore"`: "", `python lint="skip"`: "", "python fixture:db": "",
 
 		"python no-test":       "unknown marker `no-test`; did you mean `notest`?",
 		"python notets":        "unknown marker `notets`; did you mean `notest`?",
@@ -174,7 +174,7 @@ func TestOtherToolsComments(t *testing.T) {
 		"{/* nbcheck: no-run */}":                       "NoRun",
 		"<!--\nnbcheck: no-run\nnbcheck: fragment\n-->": "NoRun Fragment",
 
-		"<!-- code -->": "", "<!--pytest-codeblocks:cont-->": "", "<!--phmdoctest-share-names-->": "", "<!-- skip: this is prose -->": "", "<!-- prettier-ignore -->": "",
+		"<!-- code -->": "", "<!--pytest-codeblocks:cont-->": "Continues", "<!--phmdoctest-share-names-->": "", "<!-- skip: this is prose -->": "", "<!-- prettier-ignore -->": "",
 
 		"<!-- skip: nxt -->":     "unknown marker `skip: nxt`; did you mean `skip: next`?",
 		"<!--phmdoctest-skp-->":  "unknown marker `phmdoctest-skp`; did you mean `phmdoctest-skip`?",

@@ -26,6 +26,10 @@ type pageReader struct {
 	skipping string       // the reason, between sybil's `skip: start` and `skip: end`
 	fresh    bool         // the next block starts a namespace
 	clears   bool         // the one after it does
+	sharing  bool         // phmdoctest's `share-names` is in force
+
+	lends bool   // the latest Python that runs is there for the block after it
+	group string // pytest-examples' name for the fences that share a namespace with the latest
 
 	last      *Block // the block that an expected output would belong to
 	lastFence *Block // the block of the latest fence, if that was one
@@ -184,6 +188,10 @@ func (p *pageReader) readFence(fence *markdown.Fence, in info) {
 		p.readMarkdownCalls(block.Code)
 	}
 	p.doubtNames(block, fence.Span.Start)
+	if group := in.attributes["group"]; block.Language == Python && !block.Markers.Skip {
+		block.Markers.Continues = block.Markers.Continues || group != "" && group == p.group
+		p.group = group
+	}
 	p.addBlock(block)
 	p.lastFence = block
 }
@@ -195,11 +203,22 @@ func (p *pageReader) addBlock(block *Block) {
 	}
 	block.Markers.Fresh = block.Markers.Fresh || p.fresh
 	if p.add(block) {
+		p.isolate(block)
 		p.fresh, p.clears = p.clears, false
 		if !block.Markers.Hidden || p.last == nil || p.last.Expected != nil {
 			p.last = block
 		}
 	}
+}
+
+// isolate gives a Python fence a namespace of its own, where the settings ask for that.
+func (p *pageReader) isolate(block *Block) {
+	m := &block.Markers
+	if !p.Settings.Isolated || p.Format != Markdown || block.Language != Python || block.IPython || m.Skip {
+		return
+	}
+	m.Fresh = m.Fresh || !m.Continues && !p.lends
+	p.lends = m.Hidden || p.sharing
 }
 
 func (p *pageReader) readTable(table markdown.Table) {

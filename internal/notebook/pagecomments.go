@@ -120,8 +120,11 @@ func (p *pageReader) readPytest(where *source.Text) bool {
 	case "pytest-codeblocks:expected-output", "pytest-codeblocks:expected-output-ignore-whitespace":
 		p.output = where
 	case "phmdoctest-clear-names":
-		p.clears = true
-	case "phmdoctest-share-names", "pytest-codeblocks:cont": // a page shares one namespace anyway
+		p.clears, p.sharing = true, false
+	case "phmdoctest-share-names":
+		p.sharing = true
+	case "pytest-codeblocks:cont":
+		p.next.Continues = true
 	default:
 		label, isMark := strings.CutPrefix(strings.Replace(name, "phmdoctest-mark.", "pytest.mark.", 1), "pytest.mark.")
 		if !isMark || !p.isDeclared(label) {

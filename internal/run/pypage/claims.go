@@ -81,6 +81,11 @@ func (cs *claims) judge(result *outcome.Result, index int, reports []report) {
 				return false
 			}
 		}
+		if len(e.own) == 0 && c.handles && !c.agrees(e) {
+			result.Findings = append(result.Findings, diag.Findingf(diag.DidNotRaise, c.location(), "",
+				"the page shows what this `except` block prints, but nothing raised its exception; change the example"))
+			return true
+		}
 		result.Compared = true
 		if !c.agrees(e) {
 			result.Mismatches = append(result.Mismatches, c.mismatch(e))
@@ -137,8 +142,8 @@ func (c *claim) agrees(e *evidence) bool {
 	if text := printed(direct, outcome.Stdout); text != "" {
 		readings = append(readings, text)
 	}
-	if len(e.own) > 0 && e.got() == "" {
-		readings = append(readings, "None")
+	if text := printed(e.own, textStream); text != "" && printed(e.own, outcome.Stdout) == "" {
+		readings = append(readings, text)
 	}
 	return slices.ContainsFunc(readings, func(got string) bool {
 		got = steady(got)

@@ -26,6 +26,7 @@ type claim struct {
 	first, last int  // the statement's lines; 0 if no statement is above it
 	expression  bool // the statement has a value
 	deferred    bool // it is in a function, which may be called later or never
+	handles     bool // it is in an `except` block
 }
 
 // readClaims finds a block's claims, in order. Strings count only if quoted is set.
@@ -150,6 +151,7 @@ func (r *claimReader) claimAt(start int, lead string, statement *python.Node) *c
 	c.expression = statement.Kind >= python.Name
 	for outer := statement; outer != nil; outer = outer.Parent {
 		c.deferred = c.deferred || outer.Kind == python.FunctionDef
+		c.handles = c.handles || outer.Kind == python.Handler
 	}
 	return c
 }

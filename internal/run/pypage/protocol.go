@@ -34,6 +34,7 @@ type report struct {
 // What is recorded besides standard output and error.
 const (
 	valueStream  = "value"  // of a shown expression
+	textStream   = "text"   // that value, as print would show it
 	raisedStream = "raised" // the last lines of an example's traceback
 )
 

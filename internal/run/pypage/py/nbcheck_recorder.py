@@ -103,6 +103,8 @@ def show_values(tree: ast.AST, lines: list[int]) -> None:
 def show(value: object) -> None:
     if _current:
         _current.add("value", "" if value is None else f"{value!r}\n")
+        with suppress(Exception):  # the page never asked for str()
+            _current.add("text", f"{value!s}\n")
 
 
 def _observed(stream: Any, name: str) -> Any:
