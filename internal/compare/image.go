@@ -9,6 +9,7 @@ import (
 	"image/gif"
 	_ "image/jpeg" // for image.Decode
 	_ "image/png"  // for image.Decode
+	"slices"
 )
 
 // How far values of 0 to 255 may be apart. A lossless encoder only rounds. JPEG rings around edges,
@@ -34,22 +35,52 @@ func Images(want, got []byte) *ImageDifference {
 	if bytes.Equal(want, got) {
 		return nil
 	}
-	before, formatBefore := decode(want)
-	after, formatAfter := decode(got)
-	if before == nil || after == nil {
+	exactBefore, formatBefore := decode(want)
+	exactAfter, formatAfter := decode(got)
+	if exactBefore == nil || exactAfter == nil {
 		return &ImageDifference{Summary: fmt.Sprintf("its bytes differ (%d before, %d now)", len(want), len(got))}
 	}
+	before, after := toRGBA(exactBefore), toRGBA(exactAfter)
 	if a, b := before.Rect.Size(), after.Rect.Size(); a != b {
 		return &ImageDifference{Summary: fmt.Sprintf("its size was %d×%d and is now %d×%d", a.X, a.Y, b.X, b.Y)}
 	}
-	changed := changedPixels
-	if formatBefore == "jpeg" || formatAfter == "jpeg" {
-		changed = changedLossyPixels
+	switch {
+	case formatBefore == "jpeg" || formatAfter == "jpeg":
+		return describe(after, changedLossyPixels(before, after))
+	case holdsValues(exactBefore, before) && holdsValues(exactAfter, after):
+		return describe(after, changedValues(exactBefore, exactAfter))
 	}
-	return describe(after, changed(before, after))
+	return describe(after, changedPixels(before, after))
 }
 
-func decode(data []byte) (*image.RGBA, string) {
+// holdsValues tells a picture from measurements or a mask of class numbers, in which one step is a change.
+func holdsValues(exact image.Image, pixels *image.RGBA) bool {
+	const nearlyBlack = 32
+	if exact.ColorModel() == color.Gray16Model {
+		return true
+	}
+	for pixel := range slices.Chunk(pixels.Pix, 4) {
+		if pixel[0] >= nearlyBlack || pixel[0] != pixel[1] || pixel[0] != pixel[2] || pixel[3] != 255 {
+			return false
+		}
+	}
+	return true
+}
+
+func changedValues(before, after image.Image) []bool {
+	width := after.Bounds().Dx()
+	valueAt := func(picture image.Image, pixel int) color.Color {
+		corner := picture.Bounds().Min
+		return color.Gray16Model.Convert(picture.At(corner.X+pixel%width, corner.Y+pixel/width))
+	}
+	changed := make([]bool, width*after.Bounds().Dy())
+	for pixel := range changed {
+		changed[pixel] = valueAt(before, pixel) != valueAt(after, pixel)
+	}
+	return changed
+}
+
+func decode(data []byte) (image.Image, string) {
 	size, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil || size.Width*size.Height > maxPixels || isAnimated(data, format) {
 		return nil, ""
@@ -58,9 +89,13 @@ func decode(data []byte) (*image.RGBA, string) {
 	if err != nil {
 		return nil, ""
 	}
+	return decoded, format
+}
+
+func toRGBA(decoded image.Image) *image.RGBA {
 	pixels := image.NewRGBA(image.Rectangle{Max: decoded.Bounds().Size()})
 	draw.Draw(pixels, pixels.Rect, decoded, decoded.Bounds().Min, draw.Src)
-	return pixels, format
+	return pixels
 }
 
 // isAnimated knows the images of which Decode would see only the first frame.

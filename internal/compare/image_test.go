@@ -40,6 +40,12 @@ func TestImages(t *testing.T) {
 		}
 		return out.Bytes()
 	}
+	mask := func(class uint8) []byte {
+		return asPNG(&image.Gray{Pix: []uint8{0, class}, Stride: 2, Rect: image.Rect(0, 0, 2, 1)}, png.BestSpeed)
+	}
+	depth := func(low uint8, level png.CompressionLevel) []byte {
+		return asPNG(&image.Gray16{Pix: []uint8{200, low}, Stride: 2, Rect: image.Rect(0, 0, 1, 1)}, level)
+	}
 	blue := color.RGBA{31, 119, 180, 255}
 	original := asPNG(plot(40, blue), png.BestSpeed)
 	for name, c := range map[string]struct {
@@ -53,6 +59,9 @@ func TestImages(t *testing.T) {
 		"moved in a JPEG":    {asJPEG(plot(40, blue), 95), asJPEG(plot(43, blue), 75), false},
 		"another colour":     {original, asPNG(plot(40, color.RGBA{31, 140, 180, 255}), png.BestSpeed), false},
 		"another size":       {original, asPNG(image.NewRGBA(image.Rect(0, 0, 2, 2)), png.BestSpeed), false},
+		"another class":      {mask(1), mask(2), false},
+		"another depth":      {depth(1, png.BestSpeed), depth(2, png.BestSpeed), false},
+		"the same depth":     {depth(1, png.BestSpeed), depth(1, png.NoCompression), true},
 		"cut short":          {original, original[:len(original)/2], false},
 	} {
 		if difference := Images(c.want, c.got); (difference == nil) != c.same {

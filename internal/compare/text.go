@@ -15,6 +15,8 @@ type Tolerance struct {
 
 func (t Tolerance) isExact() bool { return t.Relative == 0 && t.Absolute == 0 }
 
+func (t Tolerance) isDefault() bool { return t.Relative <= LastDigits && t.Absolute == 0 }
+
 // LastDigits is the relative error that another order of operations leaves in a float64.
 const LastDigits = 1e-12
 
@@ -77,15 +79,43 @@ func relate(a, b string, tolerance Tolerance) relation {
 	switch {
 	case errX != nil || errY != nil || tolerance.isExact() || !tolerance.allows(x, y):
 		return apart
+	case tolerance.isDefault() && x != y && isFixedPointChange(a, b, x, y), tolerance.isDefault() && (ExceedsFloat(a, x) || ExceedsFloat(b, y)):
+		return apart
 	case x != y || math.Signbit(x) != math.Signbit(y) || min(len(a), len(b)) > float64Digits:
 		return near
-	case max(decimals(a), decimals(b)) <= 2 && tolerance.Relative <= LastDigits && tolerance.Absolute == 0:
+	case max(decimals(a), decimals(b)) <= 2 && tolerance.isDefault():
 		return apart // 1.10 and 1.1 are two versions
 	}
 	return respelt
 }
 
 const float64Digits = 16
+
+// isFixedPointChange knows the large numbers whose last digits are data: an id that pandas has made a
+// float, a sum of money, a timestamp. Noise in one of those is a few steps of a float64 at most.
+func isFixedPointChange(a, b string, x, y float64) bool {
+	const mostDecimals, fewSteps = 3, 1e-14
+	if strings.ContainsAny(a+b, "eE") || max(decimals(a), decimals(b)) > mostDecimals {
+		return false
+	}
+	return x == math.Trunc(x) && y == math.Trunc(y) && math.Abs(x) < 1<<53 || !Tolerance{Relative: fewSteps}.allows(x, y)
+}
+
+// ExceedsFloat reports whether a number has digits that its value as a float64 lacks, as a Decimal may.
+// A float64 that is merely printed at length, as by numpy.savetxt, has none.
+func ExceedsFloat(number string, value float64) bool {
+	const longestRepr = 17
+	if len(number) <= longestRepr {
+		return false
+	}
+	digits := significant(number)
+	return len(digits) > longestRepr && digits != significant(strconv.FormatFloat(value, 'e', len(digits)-1, 64))
+}
+
+func significant(number string) string {
+	mantissa, _, _ := strings.Cut(strings.ToLower(number), "e")
+	return strings.Trim(strings.Replace(mantissa, ".", "", 1), "+-0")
+}
 
 func decimals(number string) int { return len(number) - 1 - strings.IndexByte(number, '.') }
 

@@ -14,10 +14,11 @@ import (
 
 // BenchmarkUnlikeOutputs does all that --compare does with two wholly different outputs of 20 MB.
 func BenchmarkUnlikeOutputs(b *testing.B) {
-	for _, c := range []struct{ mime, start, row, end string }{
-		{plainType, "", "%v %d row\n", ""},
-		{htmlType, "<table>", "<tr><td>%v</td><td>%d</td></tr>\n", "</table>"},
-		{jsonType, "[", `{"a": %v, "b": "%d"}, `, "0]"},
+	for _, c := range []struct{ name, mime, start, row, end string }{
+		{"text", plainType, "", "%v %d row\n", ""},
+		{"highlighted", htmlType, "<pre>", `<span style="color: #008080">%v</span> <span class="n">%d</span>` + "\n", "</pre>"},
+		{"table", htmlType, "<table>", "<tr><td>%v</td><td>%d</td></tr>\n", "</table>"},
+		{"json", jsonType, "[", `{"a": %v, "b": "%d"}, `, "0]"},
 	} {
 		run := func(seed uint64) *outcome.Run {
 			random, text := rand.New(rand.NewPCG(seed, 0)), strings.Builder{}
@@ -32,7 +33,7 @@ func BenchmarkUnlikeOutputs(b *testing.B) {
 			run.Results[0].Outputs = []outcome.Output{{Type: outcome.DisplayData, Data: map[string]json.RawMessage{c.mime: value}}}
 			return run
 		}
-		b.Run(c.mime, func(b *testing.B) {
+		b.Run(c.name, func(b *testing.B) {
 			builder, now := newBuilder(b, config.SnapshotRules{}), run(2)
 			baseline := take(b, builder, run(1)).Page("a.ipynb")
 			for b.Loop() {

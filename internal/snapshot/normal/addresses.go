@@ -17,7 +17,7 @@ const maskedAddress = "0x[address]"
 func addressesInReprs() func(string) string {
 	address := lazyPattern(`((?:\bobject(?: [^\s]+| of type '[^']*')?|<function \S+|<\w+(?:\.[\w<>]+)+) at )0x[0-9a-fA-F]{6,16}\b` +
 		`|(\bat |@ ?)0x` + pointer +
-		`|([^:=] |\()0x(?:[0-9a-fA-F]{12}|0000[0-9A-F]{12})\b` +
+		`|([^:=] |\()0x(?:` + heapAddress + `|[1-9][0-9a-fA-F]{10}[08]\b)` +
 		`|(\b(?:address|addr|ptr|id)(?:=|: ))0x` + heapAddress)
 	return func(line string) string {
 		var out strings.Builder

@@ -25,6 +25,9 @@ func (d *ids) notice(source string) {
 		return
 	}
 	d.vega = true
+	for _, match := range altairName().FindAllStringSubmatch(source, -1) {
+		d.words[match[1]] = true
+	}
 	// Altair names data by its hash, which would defeat the tolerance. The data itself is there too.
 	if strings.Contains(source, `"datasets"`) {
 		for _, after := range strings.Split(source, `"data-`)[1:] {
@@ -37,8 +40,10 @@ func (d *ids) notice(source string) {
 
 var (
 	classSelector = lazyPattern(`\.[\w-]+`)
-	declaration   = lazyPattern(`(?:\b(?:var|let|const|function) +|(?:\s|%20)id=(?:\\?["']|%22))[\w$-]*_$`)
-	colourLabel   = lazyPattern(`(?i)(?:#|(?:^|[^a-z])(?:colou?r|bg|fg|background|text|fill|stroke|border|swatch|hex|rgba?)[-_]?)$`)
+	// A counter, or since Altair 6 a hash of the chart, which would defeat the tolerance. Its quotes may be escaped.
+	altairName  = lazyPattern(`name(?:[\\"' :]|&[#\w;]{2,8};)+((?:param|view)_(?:[0-9a-f]{16}|\d+))(?:\b|_)`)
+	declaration = lazyPattern(`(?:\b(?:var|let|const|function) +|(?:\s|%20)id=(?:\\?["']|%22))[\w$-]*_$`)
+	colourLabel = lazyPattern(`(?i)(?:#|(?:^|[^a-z])(?:colou?r|bg|fg|background|text|fill|stroke|border|swatch|hex|rgba?)[-_]?)$`)
 )
 
 // declare notes the generated parts of an attribute that holds ids.

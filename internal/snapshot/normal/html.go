@@ -27,7 +27,7 @@ func (n *Normaliser) markup(source string, whole bool) string {
 		page.FindMatcher(selector).Remove()
 	}
 	n.tidy(root)
-	w := htmlWriter{Normaliser: n, atEdge: true, runs: runs}
+	w := htmlWriter{Normaliser: n, atEdge: true, runs: runs, spans: map[html.Attribute]string{}}
 	w.out.Grow(len(source))
 	w.children(root, false)
 	return strings.TrimSuffix(w.out.String(), "\n")

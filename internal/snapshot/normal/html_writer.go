@@ -17,8 +17,11 @@ type htmlWriter struct {
 	atEdge  bool // of a block or a table cell, where white space shows nothing
 	pending bool // a space is due before the next inline content
 
-	runs map[*html.Node]string // the rows that were left out of the tree
+	runs  map[*html.Node]string     // the rows that were left out of the tree
+	spans map[html.Attribute]string // as written: a highlighter repeats a few, without end
 }
+
+const mostSpanStyles = 1000
 
 func (w *htmlWriter) children(parent *html.Node, preformatted bool) {
 	for node := range parent.ChildNodes() {
@@ -110,6 +113,7 @@ func (w *htmlWriter) content(node *html.Node, preformatted bool) {
 			normalise = w.style
 		}
 		code := normalise(first.Data)
+		clear(w.spans) // a script may have declared ids
 		if node.Namespace != "" {
 			code = escapeText(code)
 		}
@@ -136,8 +140,15 @@ func (w *htmlWriter) attributes(node *html.Node) string {
 	slices.SortStableFunc(node.Attr, func(a, b html.Attribute) int { return cmp.Compare(name(a), name(b)) })
 	var tag strings.Builder
 	for _, attribute := range node.Attr {
-		value := strings.ReplaceAll(strings.ReplaceAll(w.attribute(node, attribute), "&", "&amp;"), `"`, "&quot;")
-		tag.WriteString(" " + name(attribute) + `="` + value + `"`)
+		written, known := w.spans[attribute]
+		if !known || node.DataAtom != atom.Span {
+			value := strings.ReplaceAll(strings.ReplaceAll(w.attribute(node, attribute), "&", "&amp;"), `"`, "&quot;")
+			written = " " + name(attribute) + `="` + value + `"`
+			if node.DataAtom == atom.Span && len(w.spans) < mostSpanStyles {
+				w.spans[attribute] = written
+			}
+		}
+		tag.WriteString(written)
 	}
 	return tag.String()
 }

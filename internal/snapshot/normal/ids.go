@@ -15,7 +15,7 @@ type ids struct {
 	declared map[string]bool // runs of hex digits
 	words    map[string]bool // whole ids that a library makes in its own way
 	bokeh    bool            // p1001 is an id
-	vega     bool            // so are param_1 and view_1
+	vega     bool            // so are param_1 and view_1, where they name something
 
 	selected func() map[string]bool // the classes that the markup's selectors name
 }
@@ -29,7 +29,6 @@ const (
 	longHex      = 8 // digits that make an id anywhere in an id attribute
 	shortHex     = 6 // and after a separator
 	stylerDigits = 5
-	altairHash   = 16
 )
 
 func (d *ids) name(kind, id string) string {
@@ -79,15 +78,11 @@ func (d *ids) wordAt(text string, at int) int {
 	if d.bokeh && isBokehID(text[at:end]) {
 		return end - at
 	}
-	if word := text[at:end]; d.vega && (word == "param" || word == "view") && strings.HasPrefix(text[end:], "_") && !afterSeparator(text, at) {
-		// A counter, or since Altair 6 a hash of the chart, which would defeat the tolerance.
-		mark := text[end+1 : wordEnd(text, end+1)]
-		if mark != "" && strings.Trim(mark, "0123456789") == "" || len(mark) == altairHash && hexEnd(mark, 0) == altairHash {
-			return end + 1 + len(mark) - at
-		}
-	}
 	if len(d.words) == 0 || afterSeparator(text, at) {
 		return 0
+	}
+	if d.vega && strings.HasPrefix(text[end:], "_") && d.words[text[at:wordEnd(text, end+1)]] {
+		return wordEnd(text, end+1) - at
 	}
 	for end < len(text) && text[end] == '-' {
 		end = wordEnd(text, end+1)

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"nbcheck/internal/compare"
 )
 
 // JSON normalises a JSON value: sorted keys, a member a line, and one spelling for each string and
@@ -68,7 +70,7 @@ func (w *jsonWriter) value(value gjson.Result, depth int) {
 		w.WriteString(value.Raw)
 	case value.Type == gjson.String:
 		w.WriteString(Quote(value.Str))
-	case value.Type == gjson.Number && strings.ContainsAny(value.Raw, ".eE") && !math.IsInf(value.Num, 0):
+	case value.Type == gjson.Number && strings.ContainsAny(value.Raw, ".eE") && !math.IsInf(value.Num, 0) && !compare.ExceedsFloat(value.Raw, value.Num):
 		w.WriteString(formatFloat(value.Num))
 	case depth > maxJSONDepth:
 		w.WriteString(strings.Join(strings.Fields(value.Raw), " "))

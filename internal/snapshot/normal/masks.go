@@ -1,6 +1,7 @@
 package normal
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -110,13 +111,35 @@ func presetMasks() []mask {
 
 // mask applies the built-in rules and the presets.
 func (r *Rules) mask(text string) string {
-	for _, m := range r.masks {
-		text = mapLines(text, m.cue, m.apply)
+	present := bytesIn(text)
+	for i, m := range r.masks {
+		if present.covers(r.cueBytes[i]) && strings.Contains(text, m.cue) {
+			text = mapLines(text, m.cue, m.apply)
+			present = bytesIn(text)
+		}
 	}
 	if r.keeps(keepTempPaths) {
 		return text
 	}
 	return r.tempNames.mask(text)
+}
+
+// byteSet rules out most cues at a glance, which counts where a page has a million short texts.
+type byteSet [4]uint64
+
+func bytesIn(text string) (set byteSet) {
+	const long = 256 // from here on, searching for each cue is faster
+	if len(text) >= long {
+		return byteSet{math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64}
+	}
+	for i := range len(text) {
+		set[text[i]/64] |= 1 << (text[i] % 64)
+	}
+	return set
+}
+
+func (s byteSet) covers(other byteSet) bool {
+	return other[0]&^s[0]|other[1]&^s[1]|other[2]&^s[2]|other[3]&^s[3] == 0
 }
 
 func chooseMasks(presets, keep []string) (masks, signed []mask) {

@@ -59,7 +59,7 @@ var data = []string{
 	"2024-05-06 12:30:01", "0xDEADBEEF", "mask at 0x00ff", "<Register value=0x12345678>", "1.10", "1234567890123",
 	"d41d8cd98f00b204e9800998ecf8427e", "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
 	"6ba7b810-9dad-11d1-80b4-00c04fd430c8", "took 3 s", "data/tmp/tmpabcdefgh", "/tmp2/x", "np.float64(2.5)", "a  b \n\tc", "T_a1b2c",
-	"<Register at 0x40021000>", "<Section .text at 0x401000>", "<Symbol main @ 0x08000400>", "<Page at 0xffffffff81000000>", "<Pin address=0x40021000>",
+	"<Device mac 0x0011223344a0>", "<Key 0xdeadbeefcafe>", "<Register at 0x40021000>", "<Section .text at 0x401000>", "<Symbol main @ 0x08000400>", "<Page at 0xffffffff81000000>", "<Pin address=0x40021000>",
 	"Date:   Sat, 02 Jan 2027\nTime:   05:04:35", "total= 3s", "│ ━━━━━━ 0:00:07 │", "50%|##  | done",
 }
 
@@ -241,5 +241,16 @@ func TestPDF(t *testing.T) {
 	first, second := PDF([]byte("/CreationDate (D:20240101120000Z) /Title (a)")), PDF([]byte("/CreationDate (D:20250202130000Z) /Title (a)"))
 	if string(first) != string(second) || len(first) != 44 || !strings.HasSuffix(string(first), "/Title (a)") {
 		t.Errorf("got %q and %q", first, second)
+	}
+}
+
+func TestDataInJSONStays(t *testing.T) {
+	for source, want := range map[string]string{
+		`{"$schema": "vega-lite", "params": [{"name": "param_7"}], "values": ["param_1"]}`: `["param_1"]`,
+		`[3.14159265358979323846264338, 0.10000000000000000555]`:                           `[3.14159265358979323846264338, 0.1]`,
+	} {
+		if got := normaliser(t, config.SnapshotRules{}).JSON(source); !strings.Contains(got, want) || strings.Contains(got, "param_7") {
+			t.Errorf("%s became %s", source, got)
+		}
 	}
 }

@@ -18,7 +18,7 @@ var markupWithIDs = []string{
 	`<div id="{uuid 1}" class="plotly-graph-div"></div><script>Plotly.newPlot("{uuid 1}", [{"uid": "{uuid 2}", "y": [1.5]}])</script>`,
 	`<div id="{uuid 3}" data-root-id="{bokeh 1}"></div><script>Bokeh.embed({"{uuid 4}": {"roots": [{"id": "{bokeh 1}", "x": {"id": "{bokeh 2}"}}]}, "{uuid 5}": {}})</script>`,
 	`<style>#altair-viz-{bare 1}.vega-embed {width: 100%}</style><div id="altair-viz-{bare 1}"></div>` +
-		`<script>embed("altair-viz-{bare 1}", {"$schema": "vega-lite", "data": {"name": "data-{hash 1}"}, "datasets": {"data-{hash 1}": [1]}, "params": ["{param 1}", "view_{half 1}_0"]})</script>`,
+		`<script>embed("altair-viz-{bare 1}", {"$schema": "vega-lite", "data": {"name": "data-{hash 1}"}, "datasets": {"data-{hash 1}": [1]}, "name": "view_{half 1}_0", "params": [{"name": "{param 1}", "views": ["view_{half 1}_0"]}]})</script>`,
 	`<svg><g clip-path="url(#p{hex 1})"><use xlink:href="#m{hex 2}"/></g><defs><path id="m{hex 2}"/><clipPath id="p{hex 1}"/></defs></svg>`,
 	`<marimo-ui-element object-id="{marimo 1}" random-id="{uuid 6}"><marimo-dict data-element-ids='{"{marimo 2}": "a", "{marimo 3}": "b"}'></marimo-dict></marimo-ui-element>`,
 	`<script type="application/vnd.jupyter.widget-view+json">{"model_id": "{bare 2}"}</script><script>{"state": {"{bare 2}": {"layout": "IPY_MODEL_{bare 3}"}, "{bare 3}": {}}}</script>`,

@@ -21,6 +21,7 @@ type Rules struct {
 	keep         []string
 	written      string // all but the replacements, for Digest
 	masks        []mask
+	cueBytes     []byteSet // of each of masks
 	signedMasks  []mask
 	tempNames    tempNames
 	replacements []*Replacement
@@ -33,6 +34,9 @@ type Rules struct {
 func Compile(settings config.SnapshotRules, project fs.FS) (*Rules, error) {
 	r := &Rules{keep: settings.Keep, tempNames: newTempNames("", "")}
 	r.masks, r.signedMasks = chooseMasks(settings.Presets, settings.Keep)
+	for _, m := range r.masks {
+		r.cueBytes = append(r.cueBytes, bytesIn(m.cue))
+	}
 	r.written = fmt.Sprintf("%q", [][]string{settings.Drop, settings.Presets, settings.Keep, settings.IgnoreLines})
 	for _, rule := range settings.Replace {
 		if rule.Regex == "" {
@@ -78,7 +82,7 @@ func (r *Rules) For(code, page string) *Rules {
 }
 
 // edition must rise when a built-in rule changes, so that users are told to replay their baselines.
-const edition = 2
+const edition = 3
 
 // Digest identifies the rules, wherever they were written.
 func (r *Rules) Digest() string {
