@@ -69,7 +69,7 @@ func snapshotCommand(x *invocation) *cobra.Command {
 	flags.StringVar(&f.reportPath, "report", "", "write a page that shows the changes to `FILE`")
 	flags.BoolVar(&f.bump, "bump", false, "with --update or --accept, raise the baselines' versions, which --gate asks for")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "with --publish, only say what would be uploaded")
-	flags.BoolVar(&f.prune, "prune", false, "with --update, also remove the baselines of excluded documents and unbuilt sites; with --publish, withdraw those of documents that are gone")
+	flags.BoolVar(&f.prune, "prune", false, "with --update, also remove the baselines of excluded or wholly skipped documents and of unbuilt sites; with --publish, withdraw those of documents that are gone")
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
 		mode, err := f.resolve(flags.Changed)
 		if err != nil {

@@ -20,10 +20,11 @@ func (s *snapshots) gate(found *survey) error {
 	}
 	decisions := map[*notebook.Document]gate.Decision{}
 	for _, doc := range found.docs {
-		if !s.needsBaseline(doc) {
-			decisions[doc] = gate.Decision{Action: gate.Compare} // so that its skipped blocks are listed
-		} else if decisions[doc], err = g.Decide(s.ctx, doc, groupOf(doc, found.docs)); err != nil {
+		if decisions[doc], err = g.Decide(s.ctx, doc, groupOf(doc, found.docs)); err != nil {
 			return err
+		}
+		if !s.needsBaseline(doc) && decisions[doc].Action != gate.Fail {
+			decisions[doc] = gate.Decision{Action: gate.Compare} // so that its skipped blocks are listed
 		}
 	}
 	runs := func(doc *notebook.Document) bool {
@@ -47,7 +48,7 @@ func (s *snapshots) gate(found *survey) error {
 			s.addFinding(diag.Findingf(diag.SnapshotUnbumped, diag.FileStart(doc.Path), "",
 				"since %s, %s; if that is meant, raise the version with `nbcheck snapshot --update --bump`", s.flags.gate, decision.Reason))
 		}
-		if s.needsBaseline(doc) {
+		if s.needsBaseline(doc) || decision.Action == gate.Fail {
 			s.addRow(s.project.Rel(doc.Path), snapshotRow{Decision: string(decision.Action), Reason: decision.Reason})
 		}
 	}

@@ -25,7 +25,7 @@ func (s *snapshots) listBaselines(found *survey) error {
 		if err != nil {
 			return err
 		}
-		if row.State != "missing" || s.needsBaseline(doc) {
+		if (row.State != "missing" || s.needsBaseline(doc)) && !s.isAllSkipped(doc) {
 			s.addRow(s.project.Rel(doc.Path), row)
 		}
 	}

@@ -109,11 +109,22 @@ type orphan struct{ document, reason string }
 
 // The reasons of documents that may well come back, whose baselines --update removes only under --prune.
 const (
-	notBuilt = "has not been built"
-	excluded = "is excluded"
+	notBuilt   = "has not been built"
+	excluded   = "is excluded"
+	allSkipped = "has all of its blocks marked not to run"
 )
 
-func (o orphan) mayReturn() bool { return o.reason == notBuilt || o.reason == excluded }
+func (o orphan) mayReturn() bool {
+	return o.reason == notBuilt || o.reason == excluded || o.reason == allSkipped
+}
+
+// isAllSkipped is true of a sound document of which no flags would run anything.
+func (s *snapshots) isAllSkipped(doc *notebook.Document) bool {
+	return len(doc.Blocks) > 0 && len(doc.Problems.Findings) == 0 && !slices.ContainsFunc(doc.Blocks, func(block *notebook.Block) bool {
+		left := s.selection.Exclusion(doc, block)
+		return left == nil || left.Deselected
+	})
+}
 
 // isUnbuilt tells a page whose whole site is absent from one that its site no longer has.
 func (s *snapshots) isUnbuilt(page string, found *survey) bool {
@@ -149,15 +160,17 @@ func (s *snapshots) orphans(found *survey, recorded []string) []orphan {
 	var orphans []orphan
 	for _, name := range recorded {
 		path := s.project.Abs(name)
-		if doc := present[name]; !s.covers(path) || doc != nil && hasWork(doc) {
-			continue
-		}
+		doc := present[name]
 		switch _, err := os.Stat(path); {
+		case !s.covers(path):
+		case doc != nil && s.isAllSkipped(doc):
+			orphans = append(orphans, orphan{name, allSkipped})
+		case doc != nil && hasWork(doc):
 		case errors.Is(err, fs.ErrNotExist) && s.isUnbuilt(path, found):
 			orphans = append(orphans, orphan{name, notBuilt})
 		case errors.Is(err, fs.ErrNotExist):
 			orphans = append(orphans, orphan{name, "is gone"})
-		case present[name] != nil || notebook.KindOf(name) == notebook.Script && !isDocument(s.project.Load(project.File{Path: path})):
+		case doc != nil || notebook.KindOf(name) == notebook.Script && !isDocument(s.project.Load(project.File{Path: path})):
 			orphans = append(orphans, orphan{name, "has no code any more"})
 		case s.project.Excluded(path):
 			orphans = append(orphans, orphan{name, excluded})

@@ -174,7 +174,9 @@ func (s *snapshots) recordBaseline(t *taken) error {
 		if err != nil {
 			return err
 		}
-		t.raw.Inherit(earlier)
+		for _, file := range t.raw.Inherit(earlier) {
+			s.leaveUnchecked("file", file+" keeps what a whole run wrote, since blocks were left out", t.doc.Path, false)
+		}
 		if err := s.build(t); err != nil {
 			return err
 		}

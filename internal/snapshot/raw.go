@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -95,8 +96,10 @@ func (r *Raw) IsPartial() bool {
 }
 
 // Inherit takes from an earlier run the outputs of the cells that were not selected this time, and
-// the files that they may have written.
-func (r *Raw) Inherit(earlier *Raw) {
+// the files that they may have written. It returns the files that it has put back as a whole run
+// left them, since those cells may add to them.
+func (r *Raw) Inherit(earlier *Raw) (restored []string) {
+	wasWhole := !earlier.IsPartial()
 	waiting := map[string][]RawCell{}
 	for _, cell := range earlier.Cells {
 		waiting[cell.Key] = append(waiting[cell.Key], cell)
@@ -105,6 +108,8 @@ func (r *Raw) Inherit(earlier *Raw) {
 		if same := waiting[cell.Key]; len(same) > 0 {
 			if waiting[cell.Key] = same[1:]; cell.State == NotRun {
 				r.Cells[i] = same[0]
+			} else if file, isFile := strings.CutPrefix(cell.Key, fileKey); isFile && wasWhole && !reflect.DeepEqual(cell, same[0]) {
+				r.Cells[i], restored = same[0], append(restored, file)
 			}
 		}
 	}
@@ -114,6 +119,7 @@ func (r *Raw) Inherit(earlier *Raw) {
 		}
 	}
 	maps.Copy(r.Objects, earlier.Objects)
+	return restored
 }
 
 // recorder makes outputs fit to store: whole streams, images by digest, and nothing secret.
