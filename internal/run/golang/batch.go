@@ -111,7 +111,8 @@ func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint strin
 	}
 	if b.measures() {
 		files["go.work"] = goLine + joinWorkspace(b.module)
-		flags = append(flags, "-covermode=set", "-coverpkg="+modulePath+"/...")
+		files[driverDir+"/counters.go"] = withoutConstraints().ReplaceAllString(countersSource, "")
+		flags = append(flags, coverMode, "-coverpkg="+modulePath+"/...")
 		root, modulePath = scratch, modulePath+"/"+pagesDir
 	}
 	files["go.mod"] = fmt.Sprintf("module %q\n%s", modulePath, goLine)

@@ -2,6 +2,7 @@ package golang
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -17,6 +18,12 @@ import (
 
 // oldestGoForCoverage is the first release with which a page's programs leave counters for its module.
 const oldestGoForCoverage = "go1.22"
+
+// coverMode is the only mode in which a running program can write its counters.
+const coverMode = "-covermode=atomic"
+
+//go:embed driver/counters.go
+var countersSource string
 
 // counters is the folder, within a room's exchange folder, to which programs write their coverage.
 const counters = "gocover"
@@ -111,7 +118,7 @@ func (c *toolchain) listStatements(ctx context.Context, module *gocode.Module) (
 	// This room can write the cache, so -exec makes sure that a test which was missed is not run.
 	complaint, err := c.goCommand(ctx, module, scratch, slices.Concat(
 		[]string{"test", "-C", module.Dir, "-overlay", filepath.Join(scratch, overlayName), "-vet=off", "-exec=false"},
-		buildFlags, []string{"-covermode=set", "-coverprofile", filepath.Join(scratch, profileName), "./..."})...)
+		buildFlags, []string{coverMode, "-coverprofile", filepath.Join(scratch, profileName), "./..."})...)
 	if err != nil {
 		return nil, err
 	}

@@ -157,8 +157,6 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	if e.host.Coverage == nil || e.toolchain == nil || r.code.Module() == nil {
 		return nil
 	}
-	if err := r.finish(ctx); err != nil {
-		return err
-	}
+	r.stop()
 	return e.toolchain.saveCoverage(ctx, job, r.code.Module())
 }

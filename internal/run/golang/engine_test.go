@@ -154,6 +154,13 @@ func TestStackTraceShowsThePagesLines(t *testing.T) {
 	}
 }
 
+func TestStackTraceShowsWhereAGoroutineStarted(t *testing.T) {
+	result := setup("auto").Run(t, fence("package main\nfunc boil() { panic(1) }\nfunc main() { go boil(); select {} }"))[0].Results[0]
+	if result.Error.Detail != "line 3: in main.boil\nline 4: started in main.main" {
+		t.Errorf("detail %q", result.Error.Detail)
+	}
+}
+
 func TestFixRewritesTheComment(t *testing.T) {
 	const page = "> ```go\n> func Example() {\n> \tfmt.Println(\"a\\nb\")\n> \t// Output: old\n> }\n> ```\n"
 	want := strings.Replace(page, "Output: old", "Output:\n> \t// a\n> \t// b", 1)

@@ -67,7 +67,9 @@ func (t *target) failure(answer stepper.Answer) (*outcome.Error, *notebook.Block
 		block, at := t.Locate(line, 0)
 		failure.Text = fmt.Sprintf("line %d: %s", at.Line, gocode.PageNames(m[2]))
 		if strings.HasPrefix(m[2], "panic") {
-			failure.Text += ": " + lastLine(stderr)
+			// In a goroutine, yaegi's own stack trace follows the panic's value.
+			value, _, _ := strings.Cut(stderr, "\n\ngoroutine ")
+			failure.Text += ": " + strings.TrimSpace(lastLine(value))
 		}
 		return failure, block
 	}
@@ -116,7 +118,11 @@ func (t *target) traced(failure *outcome.Error, stack string) (*outcome.Error, *
 	var culprit *notebook.Block
 	var calls []string
 	for _, m := range frame().FindAllStringSubmatch(stack, -1) {
-		function, place := gocode.PageNames(m[1]), m[2]+":"+m[3]
+		function, place, verb := gocode.PageNames(m[1]), m[2]+":"+m[3], "in"
+		if creator, ok := strings.CutPrefix(function, "created by "); ok {
+			function, _, _ = strings.Cut(creator, " in goroutine ")
+			verb = "started in"
+		}
 		if strings.HasSuffix(function, driverDir+".run") {
 			break // what called it is no part of this block
 		}
@@ -136,7 +142,7 @@ func (t *target) traced(failure *outcome.Error, stack string) (*outcome.Error, *
 		case function == "panic" || strings.HasPrefix(function, "runtime") || strings.HasSuffix(m[2], "driver/driver.go"):
 			continue
 		}
-		calls = append(calls, fmt.Sprintf("%s: in %s", place, function))
+		calls = append(calls, fmt.Sprintf("%s: %s %s", place, verb, function))
 	}
 	failure.Detail = strings.Join(calls[:min(len(calls), maxFrames)], "\n")
 	return failure, culprit

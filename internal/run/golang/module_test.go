@@ -146,7 +146,7 @@ func TestCoverage(t *testing.T) {
 		return nil
 	}}
 	s.Run(t,
-		fence("tea.Brew(true)")+fence("log.Fatal()"),
+		fence("tea.Brew(true)")+fence("log.Fatal()")+fence("go panic(1)\nselect {}"),
 		fence("package main\nimport \"example.com/tea\"\nfunc main() { tea.Brew(false) }"),
 		fence("println()"))
 	profile := func(strong, weak string) string {

@@ -3,7 +3,6 @@ package golang
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 
 	"nbcheck/internal/notebook"
@@ -33,21 +32,12 @@ func (r *runner) stop() {
 	for _, s := range r.sessions {
 		s.Kill()
 	}
+	clear(r.sessions)
 }
 
 func (r *runner) end(t *target) {
 	r.sessions[t].Kill()
 	delete(r.sessions, t)
-}
-
-// finish lets each program return from main, which is when it writes its coverage.
-func (r *runner) finish(ctx context.Context) error {
-	for _, s := range r.sessions {
-		if _, err := s.Ask(ctx, "", io.Discard, io.Discard, stepper.Allow(r.job.Timeout(r.job.Blocks[0]))); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Result, error) {

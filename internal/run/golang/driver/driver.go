@@ -29,6 +29,7 @@ var (
 	stdout, stderr *os.File
 	parts          map[int]func()
 	mark, reply    string // of the request that is being served
+	beforeAnswer   = func() {}
 )
 
 // Open takes standard input for itself, before the page's own variables can.
@@ -64,6 +65,7 @@ func Serve() {
 }
 
 func answer() {
+	beforeAnswer()
 	_, errOnStderr := fmt.Fprintf(stderr, "%s\n", mark)
 	_, errOnStdout := fmt.Fprintf(stdout, "%s%s\n", mark, reply)
 	// A block has closed a stream, so only an exit can tell that it is over.
