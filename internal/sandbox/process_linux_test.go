@@ -128,6 +128,20 @@ func TestKilledRunLeavesNothing(t *testing.T) {
 	}, unconfined, namespaces, landlock)
 }
 
+func TestRunKilledAtItsStartLeavesNothing(t *testing.T) {
+	scratch := t.TempDir()
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
+	must(t, err)
+	control := os.NewFile(uintptr(pair[0]), "control")
+	defer control.Close()
+	must(t, unix.Close(pair[1]))
+	supervisor := exec.Command("/proc/self/exe", "--sandbox-supervisor", scratch)
+	supervisor.ExtraFiles = []*os.File{control}
+	if must(t, supervisor.Run()); exists(scratch) {
+		t.Error("the scratch folder remains")
+	}
+}
+
 func TestNextRunRemovesWhatAKilledSupervisorLeft(t *testing.T) {
 	base := testenv.Tree(t, map[string]string{"nbcheck-1/claim": "", "nbcheck-notes/file": ""})
 	t.Setenv("TMPDIR", base)

@@ -33,7 +33,7 @@ func Launch(setup Setup) (*Driver, error) {
 		return nil, err
 	}
 	supervisor := &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{"nbcheck", supervisorRole}, Env: []string{}, Dir: "/",
+		Path: "/proc/self/exe", Args: []string{"nbcheck", supervisorRole, setup.Scratch}, Env: []string{}, Dir: "/",
 		Stderr: os.Stderr, ExtraFiles: []*os.File{theirs},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true}, // out of reach of what kills nbcheck's group
 	}

@@ -34,18 +34,19 @@ type supervisor struct {
 
 // RunChildIfAsked never returns in a process that Launch has started.
 func RunChildIfAsked() {
-	if len(os.Args) != 2 || os.Args[1] != supervisorRole {
+	if len(os.Args) != 3 || os.Args[1] != supervisorRole {
 		return
 	}
 	runtime.LockOSThread() // keeps onOwnThread off the main thread, which cannot end
-	if err := supervise(); err != nil {
+	if err := supervise(os.Args[2]); err != nil {
 		fmt.Fprintln(os.Stderr, "nbcheck: the sandbox's supervisor:", err)
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
-func supervise() error {
+// supervise knows the scratch folder from the start, since nbcheck may be killed before it sends the Setup.
+func supervise(scratch string) error {
 	control, err := unixConn(os.NewFile(3, "control"))
 	if err != nil {
 		return err
@@ -58,7 +59,7 @@ func supervise() error {
 		if err != nil {
 			s.running.Lock()
 			s.killAll(func(pid int) bool { return s.tags.of(pid) != 0 || parentOf(pid) == os.Getpid() })
-			return RemoveTree(s.Scratch)
+			return RemoveTree(scratch)
 		}
 		go s.serve(c, files)
 	}
