@@ -200,7 +200,9 @@ func (e *execution) start() (err error) {
 	if e.runner != nil {
 		return nil
 	}
-	if e.runner, err = run.Open(e.ctx, e.runOptions()); err != nil {
+	if e.runner, err = run.Open(e.ctx, e.runOptions()); errors.Is(err, context.Canceled) {
+		return exitCode(exitInterrupted)
+	} else if err != nil {
 		return err
 	}
 	for _, note := range e.runner.Sandbox().Notes() {
