@@ -20,8 +20,10 @@ func (s *snapshots) gate(found *survey) error {
 	}
 	decisions := map[*notebook.Document]gate.Decision{}
 	for _, doc := range found.docs {
-		if decisions[doc], err = g.Decide(s.ctx, doc, groupOf(doc, found.docs)); err != nil {
-			return err
+		if !s.isAllSkipped(doc) {
+			if decisions[doc], err = g.Decide(s.ctx, doc, groupOf(doc, found.docs)); err != nil {
+				return err
+			}
 		}
 		if !s.needsBaseline(doc) && decisions[doc].Action != gate.Fail {
 			decisions[doc] = gate.Decision{Action: gate.Compare} // so that its skipped blocks are listed

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -24,6 +23,7 @@ func (s *snapshots) publishBaselines(found *survey) error {
 	for _, doc := range found.docs {
 		name := s.project.Rel(doc.Path)
 		switch {
+		case s.isAllSkipped(doc): // it is an orphan
 		case slices.Contains(p.Local, name):
 			uploads.Go(func() error { return s.upload(p, doc) })
 		case slices.Contains(p.Remote, name):
@@ -39,7 +39,7 @@ func (s *snapshots) publishBaselines(found *survey) error {
 		if o.reason == notBuilt {
 			continue
 		} else if !s.flags.prune {
-			s.note(fmt.Sprintf("%s %s, and the bucket has its baseline; --prune withdraws that", s.shown(filepath.Join(s.config.Root, o.document)), o.reason))
+			s.note(fmt.Sprintf("%s %s, and the bucket has its baseline; --prune withdraws that", s.shown(s.project.Abs(o.document)), o.reason))
 			continue
 		}
 		if err := p.Withdraw(s.ctx, o.document); err != nil {

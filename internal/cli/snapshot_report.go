@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +30,7 @@ type snapshotRow struct {
 
 // addRow takes the document's path from the project's root.
 func (s *snapshots) addRow(document string, row snapshotRow) {
-	row.Path = s.shown(filepath.Join(s.config.Root, document))
+	row.Path = s.shown(s.project.Abs(document))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.rows = append(s.rows, row)

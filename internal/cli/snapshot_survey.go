@@ -201,7 +201,7 @@ func (s *snapshots) reportOrphans(found *survey) error {
 }
 
 func (s *snapshots) inStore(file string) diag.Location {
-	return diag.FileStart(filepath.Join(s.config.Root, s.store.Path(file)))
+	return diag.FileStart(s.project.Abs(s.store.Path(file)))
 }
 
 func (s *snapshots) leaveUnchecked(what, reason, path string, strict bool) {

@@ -59,7 +59,8 @@ func (s *snapshots) removeOrphans(found *survey) error {
 	}
 	for _, o := range s.orphans(found, recorded) {
 		row := snapshotRow{State: "removed", Reason: "the document " + o.reason}
-		if o.mayReturn() && !s.flags.prune {
+		// What does not read as a manifest may be a file of the user's, in a folder that the store shares.
+		if _, err := s.store.Manifest(s.ctx, o.document); (o.mayReturn() || err != nil) && !s.flags.prune {
 			row.State, row.Reason = "kept", row.Reason+"; --prune removes its baseline"
 		} else if err := s.store.Remove(o.document); err != nil {
 			return err

@@ -119,7 +119,7 @@ func (s *Set) Mask(text string) string {
 		text = m.spellings.ReplaceAllLiteralString(text, m.with)
 	}
 	for _, m := range s.masks {
-		text = m.maskCut(m.maskCut(m.maskWrapped(text), "..."), "…")
+		text = m.maskWrapped(m.maskCut(m.maskCut(text, "..."), "…"))
 	}
 	return text
 }

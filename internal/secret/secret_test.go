@@ -3,6 +3,7 @@ package secret
 import (
 	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,6 +79,25 @@ func TestPiecesOfASecretAreMasked(t *testing.T) {
 	for _, text := range []string{"Connecting to localhost...", "a dummy\nvalue...", "correct horse\nstaple", "postgres://\nother"} {
 		if got := s.Mask(text); got != text {
 			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestAValueIsMaskedAtEveryWidth(t *testing.T) {
+	const value = "dummy-Ab3dEf6h/j9lMn2é_r5tUv8xYz1bCd4fGh7=="
+	s, err := Load([]string{envFile(t, "T="+value)}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for width := narrowestWrap; width < 60; width++ {
+		for indent := range width {
+			var box strings.Builder
+			for line := range slices.Chunk([]rune(strings.Repeat(" ", indent)+value), width) {
+				box.WriteString("│" + string(line) + "│\n")
+			}
+			if got := s.Mask(box.String()); strings.Trim(strings.ReplaceAll(got, "[$T]", ""), "│ \n") != "" {
+				t.Fatalf("%s became\n%s", &box, got)
+			}
 		}
 	}
 }

@@ -34,15 +34,24 @@ func withoutSpans(markup string, rule func(string) string) string {
 
 // unstyle strips each line that has the cue of styling, if the rule changes what it shows.
 func unstyle(text, cue string, rule, shown, strip func(string) string) string {
-	matters := func(styled string) bool {
-		plain := shown(styled)
-		return rule(plain) != plain
-	}
-	if !strings.Contains(text, cue) || !matters(text) {
+	if !strings.Contains(text, cue) {
 		return text
 	}
+	plain := shown(text)
+	ruled := rule(plain)
+	if ruled == plain {
+		return text
+	}
+	// The rule sees all lines at once, since a secret may be wrapped over several.
+	lost := map[string]int{}
+	for line := range strings.Lines(plain) {
+		lost[line]++
+	}
+	for line := range strings.Lines(ruled) {
+		lost[line]--
+	}
 	return mapLines(text, cue, func(line string) string {
-		if matters(line) {
+		if plain := shown(line); lost[plain] > 0 || rule(plain) != plain {
 			return strip(line)
 		}
 		return line
