@@ -16,8 +16,8 @@ func (u *unit) contextOf(use *python.Use) context {
 		if !isDeferred(u.Module, scope) {
 			continue
 		}
-		// Only the body of a top-level def is followed when it is called.
-		if scope.Node.Kind != python.FunctionDef || scope.Parent.Kind != python.ModuleScope || scope.Exit != 0 && scope.Exit <= use.Node.Start {
+		// Only the body of a top-level def or named lambda is followed when it is called.
+		if !runsWhenCalled(scope.Node) || scope.Parent.Kind != python.ModuleScope || scope.Exit != 0 && scope.Exit <= use.Node.Start {
 			at.traits |= conditional
 		}
 		if at.traits |= deferred; scope.Kind == python.LazyTypeScope {

@@ -51,6 +51,9 @@ func (s *summarizer) block(block *notebook.Block) summary {
 		if block.Doubt != "" {
 			s.events = append(s.events, event{kind: doubt, detail: block.Doubt})
 		}
+		for _, name := range block.Markers.Fixtures {
+			s.events = append(s.events, event{kind: maybeBind, name: name, detail: "given by a pytest fixture"})
+		}
 		switch {
 		case block.Markers.Template:
 			s.events = append(s.events, event{kind: doubt, detail: "after a block with template syntax"})
@@ -180,7 +183,7 @@ func (u *unit) global(use *python.Use) {
 			n, at.traits = n.Last(), at.traits|imported
 		} else if name == "__all__" {
 			u.exports(n.Parent, at)
-		} else if runsWhenCalled(n.Parent) {
+		} else if runsWhenCalled(n.Parent) || n.Parent.Kind == python.Assign && n.Next.Kind == python.Lambda && runsWhenCalled(n.Next) {
 			at.traits |= callable
 		}
 	}
@@ -189,9 +192,10 @@ func (u *unit) global(use *python.Use) {
 
 func isCallee(n *python.Node) bool { return n.Parent.Kind == python.Call && n.Parent.First == n }
 
-// runsWhenCalled reports whether a statement is a def that is not decorated, async or a generator.
+// runsWhenCalled reports whether a node is a def or an assigned lambda, and not decorated, async or a generator.
 func runsWhenCalled(def *python.Node) bool {
-	return def.Kind == python.FunctionDef && def.First.Kind != python.Decorator && !def.Is(python.Async|python.Yields)
+	named := def.Kind == python.FunctionDef || def.Kind == python.Lambda && def.Parent.Kind == python.Assign
+	return named && def.First.Kind != python.Decorator && !def.Is(python.Async|python.Yields)
 }
 
 func (u *unit) importing(alias *python.Node, at context) {

@@ -69,6 +69,8 @@ func (r *reader) follow(conventions []convention, m *Markers, word string, where
 func (r *reader) readWord(conventions []convention, m *Markers, word string, where *source.Text) {
 	switch {
 	case r.follow(conventions, m, word, where):
+	case strings.HasPrefix(word, "fixture:"):
+		m.Fixtures = append(slices.Clip(m.Fixtures), strings.TrimPrefix(word, "fixture:"))
 	case slices.Contains(bareMarkers, word) || r.isDeclared(word):
 		r.readMarkers(m, word, where)
 	case word != "notes": // one letter from notest, and a word of its own

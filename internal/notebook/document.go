@@ -121,6 +121,8 @@ type Expected struct {
 	Text   *source.Text // a fence's content, or a table as written
 	Prefix string       // what must start each new line of Text on disk
 	Rows   [][]string   // if it is a table
+
+	AnySpace bool // all white space is free
 }
 
 // Markers is what an author asked for one block, in any tool's spelling.
@@ -140,6 +142,7 @@ type Markers struct {
 
 	Ignore   []diag.Rule
 	Requires []string
+	Fixtures []string // pytest's, which pytest-markdown-docs would bind
 	Labels   []string // declared markers, such as network or slow
 	Timeout  time.Duration
 

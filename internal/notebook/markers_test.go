@@ -144,7 +144,7 @@ func TestInfoStringMarkers(t *testing.T) {
 		"python slow":                "Labels=[slow]",
 		"{python, eval=FALSE}":       "SkipReason=eval: false NoRun",
 
-		"python continuation": "Continues", "python showLineNumbers copy notes": "", `python title="do not ignore"`: "", `python lint="skip"`: "", "python fixture:db": "",
+		"python continuation": "Continues", "python showLineNumbers copy notes": "", `python title="do not ignore"`: "", `python lint="skip"`: "", "python fixture:db": "Fixtures=[db]",
 
 		"python no-test":       "unknown marker `no-test`; did you mean `notest`?",
 		"python notets":        "unknown marker `notets`; did you mean `notest`?",

@@ -235,7 +235,7 @@ func (p *pageReader) expect(expected *Expected) {
 	case p.last.Expected != nil:
 		p.badMarker(p.output, "output", "the code block above already has an expected output; join the two, or remove this marker")
 	default:
-		p.last.Expected = expected
+		p.last.Expected, expected.AnySpace = expected, p.output != nil && strings.HasSuffix(p.output.Value, "-ignore-whitespace")
 		m := &p.last.Markers
 		m.Rtol, m.Atol = cmp.Or(p.next.Rtol, m.Rtol), cmp.Or(p.next.Atol, m.Atol)
 	}

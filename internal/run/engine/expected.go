@@ -21,6 +21,9 @@ func holdAgainstPage(result *outcome.Result) {
 	}
 	result.Compared = true
 	want, got := expected.Text.Value, shownText(result)
+	if expected.AnySpace && strings.Join(strings.Fields(want), "") == strings.Join(strings.Fields(got), "") {
+		return
+	}
 	if expected.Rows != nil {
 		rows := printedTable(got, len(expected.Rows[0]))
 		if sameTable(result.Block, expected.Rows, rows) {

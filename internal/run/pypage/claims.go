@@ -15,13 +15,14 @@ import (
 
 // claims judges a page's `#>` comments, each in the first block that runs its statement.
 type claims struct {
+	job     *engine.Job
 	quoted  bool     // the page follows pytest-examples, so a string under a print is its output
 	pending []*claim // in the page's order
 }
 
-func newClaims(blocks []*notebook.Block) *claims {
-	return &claims{quoted: slices.ContainsFunc(blocks, func(block *notebook.Block) bool {
-		return strings.Contains(block.Code.Value, claimSign+" ")
+func newClaims(job *engine.Job) *claims {
+	return &claims{job: job, quoted: slices.ContainsFunc(job.Blocks, func(block *notebook.Block) bool {
+		return block.Markers.CheckOutput || strings.Contains(block.Code.Value, claimSign+" ")
 	})}
 }
 
@@ -30,7 +31,7 @@ func (cs *claims) add(block *notebook.Block, index int) (shown []int) {
 	if block.Markers.IgnoreOutput {
 		return nil
 	}
-	for _, c := range readClaims(block, cs.quoted) {
+	for _, c := range readClaims(block) {
 		c.index = index
 		if cs.pending = append(cs.pending, c); c.expression {
 			shown = append(shown, c.first)
@@ -81,17 +82,31 @@ func (cs *claims) judge(result *outcome.Result, index int, reports []report) {
 				return false
 			}
 		}
-		if len(e.own) == 0 && c.handles && !c.agrees(e) {
+		switch {
+		case c.agrees(e):
+			result.Compared = true
+		case c.quotes != "" && !cs.quoted:
+			cs.job.Note("the string at line %d is not what the print above it wrote; if it should be, mark the block `check-output`", c.location().Line)
+		case len(e.own) == 0 && c.hasRival(found):
+			return false
+		case len(e.own) == 0 && c.handles:
 			result.Findings = append(result.Findings, diag.Findingf(diag.DidNotRaise, c.location(), "",
 				"the page shows what this `except` block prints, but nothing raised its exception; change the example"))
-			return true
-		}
-		result.Compared = true
-		if !c.agrees(e) {
-			result.Mismatches = append(result.Mismatches, c.mismatch(e))
+		default:
+			result.Compared, result.Mismatches = true, append(result.Mismatches, c.mismatch(e))
 		}
 		return true
 	})
+}
+
+// hasRival reports whether another branch of the claim's `if` or `match` ran, and shows its own output.
+func (c *claim) hasRival(found map[*claim]*evidence) bool {
+	for other, e := range found {
+		if other.index == c.index && other.choice == c.choice && other.branch != c.branch && len(e.own) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // claimant returns the claim of the innermost statement that made a write. Failing that, it
@@ -115,9 +130,9 @@ func (cs *claims) claimant(w write, index int) (_ *claim, own bool) {
 	return nil, false
 }
 
-func (cs *claims) noteUnjudged(job *engine.Job) {
+func (cs *claims) noteUnjudged() {
 	for _, c := range cs.pending {
-		job.Note("the expected output at line %d was not compared: no statement above it printed", c.location().Line)
+		cs.job.Note("the expected output at line %d was not compared: no statement above it printed", c.location().Line)
 	}
 }
 

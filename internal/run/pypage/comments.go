@@ -27,12 +27,14 @@ type claim struct {
 	expression  bool // the statement has a value
 	deferred    bool // it is in a function, which may be called later or never
 	handles     bool // it is in an `except` block
+
+	choice, branch int32 // where the innermost `if` or `match` around it ends, and its branch of that; 0 if none
 }
 
-// readClaims finds a block's claims, in order. Strings count only if quoted is set.
-func readClaims(block *notebook.Block, quoted bool) []*claim {
+// readClaims finds a block's claims, in order.
+func readClaims(block *notebook.Block) []*claim {
 	code := block.Code.Value
-	if !quoted && !strings.Contains(code, claimSign) {
+	if !strings.Contains(code, claimSign) && !strings.Contains(code, `"""`) && !strings.Contains(code, "'''") {
 		return nil
 	}
 	tree, fault := python.Parse(code, python.TopLevelAwait)
@@ -43,9 +45,7 @@ func readClaims(block *notebook.Block, quoted bool) []*claim {
 	r := claimReader{block: block, code: code, tree: tree}
 	r.walk(tree.Body)
 	r.readComments()
-	if quoted {
-		r.readStrings()
-	}
+	r.readStrings()
 	slices.SortFunc(r.claims, func(a, b *claim) int { return a.start - b.start })
 	return r.claims
 }
@@ -152,6 +152,9 @@ func (r *claimReader) claimAt(start int, lead string, statement *python.Node) *c
 	for outer := statement; outer != nil; outer = outer.Parent {
 		c.deferred = c.deferred || outer.Kind == python.FunctionDef
 		c.handles = c.handles || outer.Kind == python.Handler
+		if around := outer.Parent; c.choice == 0 && around != nil && (around.Kind == python.If || around.Kind == python.Match) {
+			c.choice, c.branch = around.End, outer.End
+		}
 	}
 	return c
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -39,7 +40,7 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 
 // Run runs a page's blocks in one process, or after a crash in another.
 func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
-	p := &page{Engine: e, job: job, claims: newClaims(job.Blocks)}
+	p := &page{Engine: e, job: job, claims: newClaims(job)}
 	defer p.close(ctx)
 	for _, block := range job.Blocks {
 		if !job.Begin(block) {
@@ -55,7 +56,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 			job.Resume(block)
 		}
 	}
-	p.claims.noteUnjudged(job)
+	p.claims.noteUnjudged()
 	return nil
 }
 
@@ -118,7 +119,10 @@ func (p *page) run(ctx context.Context, block *notebook.Block, index int) (*outc
 	if err != nil || result.Error != nil && result.Error.Fatal {
 		return result, err
 	}
-	switch {
+	switch fixture := lackedFixture(result); {
+	case fixture != "":
+		p.claims.drop(index)
+		result.Status, result.Reason = outcome.Unverified, fmt.Sprintf("it needs the pytest fixture `%s`; bind that name in `python.preamble`", fixture)
 	case block.Markers.IgnoreOutput:
 		judgeExceptions(result, examples, reports)
 	case slices.ContainsFunc(reports, func(r report) bool { return r.Cut }):
@@ -130,6 +134,16 @@ func (p *page) run(ctx context.Context, block *notebook.Block, index int) (*outc
 		p.claims.judge(result, index, reports)
 	}
 	return result, nil
+}
+
+// lackedFixture returns the fixture for want of which a block raised, if there is one.
+func lackedFixture(result *outcome.Result) string {
+	for _, name := range result.Block.Markers.Fixtures {
+		if result.Error != nil && result.Error.Type == "NameError" && strings.HasPrefix(result.Error.Text, "name '"+name+"' ") {
+			return name
+		}
+	}
+	return ""
 }
 
 // enterNamespace starts the process and the namespace that a block belongs in, if they are new.
