@@ -63,9 +63,9 @@ func (s Set) Has(fragment string) bool {
 	if _, found := s.codeLines.find(fragment); found {
 		return true
 	}
-	// GitHub prefixes every id, and follows a link with the prefix or without, and in capitals.
+	// GitHub prefixes every id, and follows a link with the prefix or without.
 	bare := strings.TrimPrefix(fragment, "user-content-")
-	return s.flavor == markdown.GitHub && (s.lists(bare) || s.lists("user-content-"+bare) || s.lists(strings.ToLower(bare)))
+	return s.flavor == markdown.GitHub && (s.lists(bare) || s.lists("user-content-"+bare))
 }
 
 // MayHave says why the built page may have a fragment that Has does not find, or returns "".

@@ -37,7 +37,7 @@ func TestFragments(t *testing.T) {
 	github := Of(parse(text, nil))
 	material := Of(parse(text, mkdocs(map[string]options{"pymdownx.superfences": nil, "pymdownx.highlight": {"anchor_linenums": true}})))
 	for fragment, want := range map[string][2]bool{
-		"": {true, true}, "top": {true, true}, "a": {true, true}, "A": {true, false}, "b": {false, false},
+		"": {true, true}, "top": {true, true}, "a": {true, true}, "A": {false, false}, "b": {false, false},
 		"user-content-a":   {true, false},
 		"__codelineno-0-2": {false, true}, "__codelineno-0-1:2": {false, true},
 		"__codelineno-0-3": {false, false}, "__codelineno-1-1": {false, false},
