@@ -31,7 +31,7 @@ func (w *htmlWriter) children(parent *html.Node, preformatted bool) {
 		case node.Type == html.ElementNode:
 			w.element(node, preformatted)
 		case preformatted:
-			w.inline(escapeText(w.builtIn(w.dropLines(node.Data))))
+			w.inline(w.shown(w.dropLines(node.Data)))
 		default:
 			w.text(w.dropLines(node.Data))
 		}
@@ -41,17 +41,26 @@ func (w *htmlWriter) children(parent *html.Node, preformatted bool) {
 func (w *htmlWriter) text(text string) {
 	if text == "" {
 		return
-	} else if isShortNumber(text) { // most of a large table, and no rule matches one
+	} else if isShortNumber(text) {
 		w.inline(text)
 		return
 	}
 	w.pending = w.pending || isSpace(text[0])
 	if words := strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' }); len(words) > 0 {
-		w.inline(escapeText(w.builtIn(strings.Join(words, " "))))
+		w.inline(w.shown(strings.Join(words, " ")))
 		w.pending = isSpace(text[len(text)-1])
 	}
 }
 
+// shown applies the built-in rules to a text, and escapes it.
+func (w *htmlWriter) shown(text string) string {
+	if isShortNumber(text) || skipSpaces(text) == "" {
+		return text
+	}
+	return escapeText(w.builtIn(text))
+}
+
+// isShortNumber is true of most of a large table, and of nothing that a rule matches.
 func isShortNumber(text string) bool {
 	for i := range len(text) {
 		if !isDigit(text[i]) && text[i] != '.' && text[i] != '-' {
