@@ -19,7 +19,7 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 	}
 	language := p.languageNamed(in.language)
 	if language == "" && p.Format != MarimoMarkdown {
-		p.reportOtherLanguage(in, opening)
+		p.reportOtherLanguage(in, opening, fence.Code.Value)
 		return nil
 	}
 	if p.isNotebook && p.Format == Markdown && !in.executable && p.waiting == nil && (language == Python || language == PyCon) {
@@ -46,7 +46,7 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 }
 
 // reportOtherLanguage speaks up for a fence that is not code to nbcheck, but seems meant to be.
-func (p *pageReader) reportOtherLanguage(in info, opening *source.Text) {
+func (p *pageReader) reportOtherLanguage(in info, opening *source.Text, content string) {
 	near := strings.HasPrefix(in.language, "p") && !strings.HasPrefix(in.language, "python")
 	if near {
 		_, near = nearMiss(in.language, []string{"python", "python3"})
@@ -56,6 +56,8 @@ func (p *pageReader) reportOtherLanguage(in info, opening *source.Text) {
 		p.badMarker(opening, in.language, "unknown fence language `%s`; did you mean `python`?", in.language)
 	case in.directive == "code-cell", in.executable && (in.language == "r" || in.language == "julia"):
 		p.countUnchecked("block", "a page's cells in this language are not read")
+	case in.language == "eval-rst" && (strings.Contains(content, ">>> ") || strings.Contains(content, ":: python")):
+		p.countUnchecked("block", "Python within reStructuredText is not read")
 	}
 }
 
@@ -88,6 +90,9 @@ var ipythonPrompt = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 func (p *pageReader) inspectCode(block *Block) {
 	if p.Format == MarimoMarkdown {
 		return
+	}
+	if code := block.Code; block.Language == Python && !block.IPython && indentOf(strings.TrimLeft(code.Value, "\n")) > 0 {
+		block.Code = dedentAll(code, whole(code.Value)) // as sybil and pytest-examples do
 	}
 	first := strings.TrimSpace(block.Code.Value)
 	if block.Language == Python && startsTranscript(block.Code.Value) {
