@@ -36,8 +36,9 @@ func New(root string, folders *disk.Folders, preamble string) *Checker {
 type cell struct {
 	*notebook.Block
 	summary
-	index  int  // in a marimo graph
-	silent bool // its author asked for no findings; what it binds still counts
+	index  int    // in a marimo graph
+	silent bool   // its author asked for no findings; what it binds still counts
+	noqas  []noqa // nil until asked
 }
 
 // document is the state of one check.

@@ -3,6 +3,7 @@ package names
 import (
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -30,17 +31,27 @@ var (
 	})
 )
 
-// noqaReach is how far along its line a finding's comment is looked for.
-const noqaReach = 4096
+// noqa is a line with such a comment, and the codes that it lists.
+type noqa struct {
+	diag.Span
+	list string
+}
 
-// hasNoqa reports whether a comment after an offset, on its line, silences a rule.
-func hasNoqa(code string, offset int, rule diag.Rule) bool {
-	line, _, _ := strings.Cut(code[offset:min(offset+noqaReach, len(code))], "\n")
-	if !strings.Contains(line, "#") {
-		return false
+// hasNoqa reports whether a comment on an offset's line silences a rule.
+func (c *cell) hasNoqa(offset int, rule diag.Rule) bool {
+	if c.noqas == nil {
+		c.noqas = []noqa{}
+		for line, comment := range c.CommentedLines() {
+			if !strings.Contains(strings.ToLower(comment), "noqa") {
+				continue
+			}
+			if match := lineNoqa().FindStringSubmatch(comment); match != nil {
+				c.noqas = append(c.noqas, noqa{line, match[1]})
+			}
+		}
 	}
-	match := lineNoqa().FindStringSubmatch(line)
-	return match != nil && covers(match[1], rule)
+	i := sort.Search(len(c.noqas), func(i int) bool { return c.noqas[i].End >= offset })
+	return i < len(c.noqas) && c.noqas[i].Start <= offset && covers(c.noqas[i].list, rule)
 }
 
 // covers reports whether a comment's list of codes has a rule. With no list it has those on names.

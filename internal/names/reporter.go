@@ -41,7 +41,7 @@ func (r *reporter) silenced(at site, rule diag.Rule) bool {
 	if r.exempt == nil {
 		r.exempt = exemptRules(r.doc)
 	}
-	return r.exempt[rule] || hasNoqa(at.Code.Value, int(at.start), rule)
+	return r.exempt[rule] || at.hasNoqa(int(at.start), rule)
 }
 
 func firstTime(set *map[string]bool, key string) bool {
@@ -65,7 +65,7 @@ func (r *reporter) syntaxError(c *cell, err *python.SyntaxError) {
 	case !c.Markers.Fragment && parses(code, python.Fragment):
 		message += "; if the block is an excerpt, mark it `<!-- nbcheck: fragment -->`"
 	}
-	if !hasNoqa(code, err.Start, diag.SyntaxError) {
+	if !c.hasNoqa(err.Start, diag.SyntaxError) {
 		r.verdict.Findings = append(r.verdict.Findings, diag.Finding{Rule: diag.SyntaxError, Location: c.Code.Locate(err.Start, err.End), Message: message})
 	}
 }

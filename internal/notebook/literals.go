@@ -91,6 +91,24 @@ func comments(code string, language Language) iter.Seq[diag.Span] {
 	}
 }
 
+// CommentedLines yields each of a block's comments after the span of the line that it ends. A
+// backslash or a string carries that line over several of the file's.
+func (b *Block) CommentedLines() iter.Seq2[diag.Span, string] {
+	return func(yield func(diag.Span, string) bool) {
+		code, start, passed := b.Code.Value, 0, 0
+		for found := range literals(code, b.Language) {
+			for at := passed; at < found.Start; at++ {
+				if code[at] == '\n' && (at == passed || code[at-1] != '\\') {
+					start = at + 1
+				}
+			}
+			if passed = found.End; found.comment && !yield(diag.Span{Start: start, End: found.End}, code[found.Start:found.End]) {
+				return
+			}
+		}
+	}
+}
+
 // stringPrefix returns the letters, such as rf, of the Python string whose quote is at an offset.
 func stringPrefix(code string, quote int) string {
 	start := quote
