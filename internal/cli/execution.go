@@ -46,6 +46,7 @@ type execution struct {
 	recorder *coverage.Recorder // set before execute, to measure lines
 	progress *report.Progress
 	runner   *run.Runner
+	closeErr error           // from saving kept files and cleaning up
 	ctx      context.Context // ends on Ctrl-C
 	stop     context.CancelFunc
 }
@@ -121,9 +122,7 @@ func (e *execution) close() {
 // closeRunner makes the next execute start from fresh processes.
 func (e *execution) closeRunner() {
 	if e.runner != nil {
-		if err := e.runner.Close(); err != nil {
-			e.progress.Say("could not clean up: " + err.Error())
-		}
+		e.closeErr = errors.Join(e.closeErr, e.runner.Close())
 		e.runner = nil
 	}
 }
@@ -261,10 +260,8 @@ func (e *execution) finish() error {
 	if e.report.Shard == nil {
 		e.gateBlocks(e.minBlocks)
 	}
-	if err := e.timing.finish(e.invocation); err != nil {
-		return err
-	}
-	return e.invocation.finish()
+	trouble := errors.Join(e.closeErr, e.timing.finish(e.invocation))
+	return cmp.Or(trouble, e.invocation.finish()) // what the run found is printed all the same
 }
 
 // gateBlocks makes sure that a run in which little or nothing ran does not look like a pass.
