@@ -197,7 +197,8 @@ func TestUses(t *testing.T) {
 		"[x for x in b]; class_ = lambda y: y": "[class_] [b]",
 	} {
 		doc := notebook.Read("/example.ipynb", ipynb([]string{code}), notebook.Options{})
-		if got := fmt.Sprint(Uses(doc.Blocks[0])); got != want {
+		binds, reads, _ := Uses(doc.Blocks[0])
+		if got := fmt.Sprint(binds, reads); got != want {
 			t.Errorf("%q binds and reads %s, want %s", code, got, want)
 		}
 	}

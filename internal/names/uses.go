@@ -1,23 +1,11 @@
 package names
 
-import (
-	"slices"
-
-	"nbcheck/internal/notebook"
-)
-
-// BindsUnnamed reports whether a block may bind names that its text does not show, as `import *` does.
-func BindsUnnamed(block *notebook.Block) bool {
-	s := newWorkspace()
-	defer s.release()
-	return slices.ContainsFunc(s.block(block).events, func(e event) bool {
-		return e.kind == starImport || e.kind == runFile || e.kind == runModule || e.kind == doubt
-	})
-}
+import "nbcheck/internal/notebook"
 
 // Uses returns the global names that a block binds, and those that it needs from earlier blocks,
 // even if only in a function that it defines. Of a block that does not parse, it guesses.
-func Uses(block *notebook.Block) (binds, reads []string) {
+// bindsUnnamed says that it may also bind names that its text does not show, as `import *` does.
+func Uses(block *notebook.Block) (binds, reads []string, bindsUnnamed bool) {
 	s := newWorkspace()
 	defer s.release()
 	events := s.block(block).events
@@ -40,6 +28,8 @@ func Uses(block *notebook.Block) (binds, reads []string) {
 			sure[e.name] = sure[e.name] || e.kind == bind && !e.is(deferred|conditional)
 		case catch:
 			sure[e.name] = true
+		case starImport, runFile, runModule, doubt:
+			bindsUnnamed = true
 		}
 	}
 	for _, e := range events {
@@ -47,5 +37,5 @@ func Uses(block *notebook.Block) (binds, reads []string) {
 			need(e.name)
 		}
 	}
-	return binds, reads
+	return binds, reads, bindsUnnamed
 }

@@ -81,7 +81,8 @@ func cachedUses() engine.Uses {
 		case notebook.Go:
 			binds, reads = gocode.Uses(block)
 		case notebook.Python, notebook.PyCon:
-			if binds, reads = names.Uses(block); names.BindsUnnamed(block) {
+			var bindsUnnamed bool
+			if binds, reads, bindsUnnamed = names.Uses(block); bindsUnnamed {
 				binds = append(binds, engine.AnyName)
 			}
 		}

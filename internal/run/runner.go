@@ -100,10 +100,10 @@ type plan struct {
 }
 
 // Run executes the documents in parallel, the slowest first, and hands each outcome to finished,
-// one at a time. When ctx ends it returns ctx's error, having handed over what had begun.
+// one at a time. When ctx ends it returns the cause, having handed over what had begun.
 func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished func(*outcome.Run) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 
 	var units [][]*plan
 	jobs := map[engineKind][]*engine.Job{}
@@ -131,12 +131,9 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 		*run = outcome.Run{}
 		return err
 	}
-	var first error
-	var failing sync.Once
 	fail := func(err error) {
 		if err != nil {
-			failing.Do(func() { first = err })
-			cancel()
+			cancel(err)
 		}
 	}
 	var group errgroup.Group
@@ -155,7 +152,7 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 		})
 	}
 	closing := group.Wait()
-	return errors.Join(first, closing)
+	return errors.Join(context.Cause(ctx), closing)
 }
 
 // plan settles the blocks that will not run, and deals the rest to their engines.

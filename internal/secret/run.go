@@ -35,9 +35,10 @@ func (s *Set) maskJSON(raw json.RawMessage) json.RawMessage {
 	walk = func(value any) any {
 		switch v := value.(type) {
 		case string, json.Number:
-			if text := fmt.Sprint(v); s.Mask(text) != text {
+			text := fmt.Sprint(v)
+			if masked := s.Mask(text); masked != text {
 				changed = true
-				return s.Mask(text)
+				return masked
 			}
 		case []any:
 			for i := range v {

@@ -17,7 +17,7 @@ func cellIDs(blocks []*notebook.Block) []string {
 	ids := make([]string, len(blocks))
 	repeats := map[uint32]int{}
 	for i, block := range blocks {
-		binds, _ := names.Uses(block)
+		binds, _, _ := names.Uses(block)
 		sum := crc32.ChecksumIEEE([]byte(cmp.Or(append(binds, block.Code.Value)...)))
 		if ids[i] = fmt.Sprintf("c%08x%d", sum, repeats[sum]); block.Setup && i == 0 {
 			ids[i] = "setup"
