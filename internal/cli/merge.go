@@ -53,10 +53,7 @@ func (e *execution) merge(paths []string, reports *coverageFlags) error {
 		return err
 	}
 	e.gateBlocks(max(e.minBlocks, parts[0].Shard.MinBlocks))
-	if err := e.timing.finish(e.invocation); err != nil {
-		return err
-	}
-	return cmp.Or(unreported, e.publish())
+	return cmp.Or(unreported, e.timing.finish(e.invocation), e.publish())
 }
 
 // readShards reads the named reports, and those in the named folders, where other files are passed over.
