@@ -15,7 +15,7 @@ import (
 	"sync"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/notebook/markdown"
 	"nbcheck/internal/source"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/notebook/markdown"
 	"nbcheck/internal/project"
 	"nbcheck/internal/site/anchor"
 )

@@ -13,8 +13,8 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/notebook/markdown"
 	"nbcheck/internal/project"
 	"nbcheck/internal/site"
 )

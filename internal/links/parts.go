@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 )
 
 // templateInclude matches {% include "a.md" %}, {% include-markdown "a.md" %} and {! a.md !}.

@@ -10,7 +10,7 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
 

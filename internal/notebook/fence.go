@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 )
 
 // This file finds where a page's readers see code that nbcheck does not.

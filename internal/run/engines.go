@@ -3,15 +3,15 @@ package run
 import (
 	"sync"
 
+	"nbcheck/internal/gocode"
 	"nbcheck/internal/names"
-	"nbcheck/internal/names/gocode"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang"
-	"nbcheck/internal/run/jupyter"
-	"nbcheck/internal/run/marimo"
 	"nbcheck/internal/run/pyhost"
 	"nbcheck/internal/run/pypage"
+	"nbcheck/internal/run/python/jupyter"
+	"nbcheck/internal/run/python/marimo"
 	"nbcheck/internal/run/shell"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 )
 
 // docusaurus is Docusaurus 2 and 3. Its config is a program, so only values that are written out

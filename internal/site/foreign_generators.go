@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/config"
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 )
 
 // foreignGenerator says how to recognise a generator whose URLs nbcheck does not model.

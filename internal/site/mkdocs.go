@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"nbcheck/internal/config/gitignore"
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 )
 
 // mkdocs is MkDocs 1.6, with its fork ProperDocs and the plugins that change paths.

@@ -14,7 +14,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
 

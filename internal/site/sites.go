@@ -11,7 +11,7 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/disk"
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 )
 
 // Sites is the sites of one project. It reads nothing until it is asked, since most commands

@@ -16,7 +16,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 )
 
 // tree answers questions about the project's files from folder listings, each read once. Unlike

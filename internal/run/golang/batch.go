@@ -14,7 +14,7 @@ import (
 	"strings"
 	"sync"
 
-	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/gocode"
 )
 
 // missingModule is the requirement that a block lacks when a module cannot be had offline.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/compare"
-	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/gocode"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/source"

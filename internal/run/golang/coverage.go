@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/gocode"
 	"nbcheck/internal/run/engine"
 )
 

@@ -6,7 +6,7 @@ package golang
 import (
 	"context"
 
-	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/gocode"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"

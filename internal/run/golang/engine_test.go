@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/gocode"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"

@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"strings"
 
-	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/gocode"
 	"nbcheck/internal/sandbox"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/gocode"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"

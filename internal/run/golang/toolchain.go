@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/gocode"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
 )

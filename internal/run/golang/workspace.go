@@ -3,7 +3,7 @@ package golang
 import (
 	"fmt"
 
-	"nbcheck/internal/names/gocode"
+	"nbcheck/internal/gocode"
 )
 
 // joinWorkspace returns the lines of a go.work that join the current folder to a module, and to the

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"nbcheck/internal/names/gocode"
-	"nbcheck/internal/names/gocode/stdlib"
+	"nbcheck/internal/gocode"
+	"nbcheck/internal/gocode/stdlib"
 	"nbcheck/internal/run/golang/interpreter"
 	"nbcheck/internal/sandbox"
 )

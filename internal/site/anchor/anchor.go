@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 )
 
 // Set holds the ids of a built page. It keeps none of the page's text in memory.

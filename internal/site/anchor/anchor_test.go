@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 )
 
 // The ids for Hugo and Quarto are those that Hugo 0.162 and pandoc gave.

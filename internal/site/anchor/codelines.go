@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 )
 
 // codeLines stands for the ids that pymdownx.highlight gives to lines of code, PREFIX-BLOCK-LINE,

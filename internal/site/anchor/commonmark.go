@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 )
 
 // addCommonMark adds the ids of a page of any generator but MkDocs.

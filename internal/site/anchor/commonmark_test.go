@@ -12,7 +12,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 )
 
 // tree holds the ids in Python-Markdown's tree, which a new slug must avoid. A slug that was met

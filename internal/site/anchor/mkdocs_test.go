@@ -16,7 +16,7 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/disk"
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
 	"nbcheck/internal/site/anchor"
 	"nbcheck/internal/source"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"nbcheck/internal/notebook/markdown"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
 

@@ -14,7 +14,7 @@ import (
 	"os"
 	"strings"
 
-	"nbcheck/internal/names/gocode/stdlib"
+	"nbcheck/internal/gocode/stdlib"
 )
 
 // packages are those that examples commonly use, and that cost little to start.

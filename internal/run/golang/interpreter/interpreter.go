@@ -18,8 +18,8 @@ import (
 
 	"github.com/traefik/yaegi/interp"
 
-	"nbcheck/internal/names/gocode"
-	"nbcheck/internal/names/gocode/stdlib"
+	"nbcheck/internal/gocode"
+	"nbcheck/internal/gocode/stdlib"
 	"nbcheck/internal/run/golang/driver"
 )
 

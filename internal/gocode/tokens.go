@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/names/gocode/stdlib"
+	"nbcheck/internal/gocode/stdlib"
 )
 
 // lexeme is a token with its offset and its depth in brackets. A bracket is outside itself.

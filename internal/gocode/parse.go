@@ -15,7 +15,7 @@ import (
 	"sync"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/names/gocode/stdlib"
+	"nbcheck/internal/gocode/stdlib"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/source"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/names/gocode/stdlib"
+	"nbcheck/internal/gocode/stdlib"
 	"nbcheck/internal/notebook"
 )
 

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
-	"nbcheck/internal/names/gocode/stdlib"
+	"nbcheck/internal/gocode/stdlib"
 )
 
 // Module is the Go module that encloses a page.

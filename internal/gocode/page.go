@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"nbcheck/internal/names/gocode/stdlib"
+	"nbcheck/internal/gocode/stdlib"
 	"nbcheck/internal/notebook"
 )
 

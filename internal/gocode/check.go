@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/names/gocode/stdlib"
+	"nbcheck/internal/gocode/stdlib"
 	"nbcheck/internal/notebook"
 )
 
