@@ -54,7 +54,13 @@ type Unchecked struct {
 	Reason string `json:"reason"` // "after exec()", "external URLs are not fetched"
 	Count  int    `json:"count"`
 	Path   string `json:"path,omitempty"`
+	Line   int    `json:"line,omitempty"`   // of the first, where they have a place
 	Strict bool   `json:"strict,omitempty"` // fails the command under --strict
+}
+
+// UncheckedAt counts one thing, with the place that --show-unchecked lists.
+func UncheckedAt(at Location, what, reason string) Unchecked {
+	return Unchecked{What: what, Reason: reason, Count: 1, Path: at.Path, Line: at.Line}
 }
 
 // Verdict is everything that a check has to say.
