@@ -9,12 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
@@ -26,9 +25,7 @@ type stamp struct {
 }
 
 // stampLine is matched against the text, since YAML would read a hash such as 0123e45 as a number.
-var stampLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:^|[\s{,.])"?(default_lang_commit|source_commit|i18n_source_sha|source_sha|source_hash)"?[ \t]*[:=][ \t]*["']?([^\s"',}#]+)`)
-})
+var stampLine = lazy.Regexp(`(?m)(?:^|[\s{,.])"?(default_lang_commit|source_commit|i18n_source_sha|source_sha|source_hash)"?[ \t]*[:=][ \t]*["']?([^\s"',}#]+)`)
 
 func stampOf(page *markdown.Page) stamp {
 	matter := page.Text.Value[:page.Body]

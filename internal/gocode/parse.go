@@ -8,14 +8,13 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/gocode/stdlib"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/source"
 )
@@ -190,9 +189,7 @@ func (f *file) readFunc(it *item, decl *ast.FuncDecl) {
 }
 
 // releases matches the functions and methods that end a resource's life.
-var releases = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i:close|stop|cancel|cleanup|remove|shutdown|rollback|release|disconnect|teardown)`)
-})
+var releases = lazy.Regexp(`^(?i:close|stop|cancel|cleanup|remove|shutdown|rollback|release|disconnect|teardown)`)
 
 // onlyAValue reports whether Go would refuse an expression as a statement. A dropped `append` is
 // left out, since that is a mistake with any comment.

@@ -3,13 +3,12 @@ package gocode
 import (
 	"go/scanner"
 	"go/token"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 )
 
 // Part is one call into a program. A block has one, and one more for each Example function that
@@ -29,9 +28,7 @@ type Want struct {
 	Heading string    // "Output:" as the page spells it
 }
 
-var outputHeading = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\s*((unordered )?output:)`)
-})
+var outputHeading = lazy.Regexp(`(?i)^\s*((unordered )?output:)`)
 
 // executes reports whether the block does more than declare.
 func (s *snippet) executes() bool {

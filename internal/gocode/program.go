@@ -1,11 +1,10 @@
 package gocode
 
 import (
-	"regexp"
 	"sort"
-	"sync"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/source"
 )
@@ -60,7 +59,7 @@ func (p *Program) PartNumber(block *notebook.Block, part int) int {
 // that looks like a dot, and that no page uses.
 const renameMark = "ᐧ"
 
-var renamed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(renameMark + `\d+`) })
+var renamed = lazy.Regexp(renameMark + `\d+`)
 
 // PageNames turns the names in a program's output or errors back into those on the page.
 func PageNames(text string) string { return renamed().ReplaceAllString(text, "") }

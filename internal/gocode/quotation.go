@@ -6,10 +6,10 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"nbcheck/internal/lazy"
 )
 
 const (
@@ -53,7 +53,7 @@ func parseWithin(around, code string) *ast.File {
 	return file
 }
 
-var qualifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \t]*(?:func )?\w+\.`) })
+var qualifier = lazy.Regexp(`(?m)^[ \t]*(?:func )?\w+\.`)
 
 // listsSignatures knows lines such as `client.Get(url string) error`. Only a predeclared type tells
 // them from calls that lack a comma.

@@ -2,17 +2,14 @@ package links
 
 import (
 	"path"
-	"regexp"
 	"slices"
-	"sync"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 )
 
 // templateInclude matches {% include "a.md" %}, {% include-markdown "a.md" %} and {! a.md !}.
-var templateInclude = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{%-?\s*include(?:-markdown)?\s+["']([^"'\n]+)["']|\{!>?\s*(\S+\.md)\s*!\}`)
-})
+var templateInclude = lazy.Regexp(`\{%-?\s*include(?:-markdown)?\s+["']([^"'\n]+)["']|\{!>?\s*(\S+\.md)\s*!\}`)
 
 // noteTemplateIncludes records the files that a plugin puts into a page, which are not expanded here.
 // Plugins differ in where a path starts: at the page, or at the site's config.

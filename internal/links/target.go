@@ -2,10 +2,9 @@ package links
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
 )
@@ -72,10 +71,8 @@ func decode(text string) string {
 }
 
 var (
-	refCall = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)^\{\{[<%]\s*(?:rel)?ref\s+(.*?)\s*/?[>%]\}\}/?(.*)$`)
-	})
-	refArgument = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:(\\w+)=)?(\"[^\"]*\"|`[^`]*`|\\S+)") })
+	refCall     = lazy.Regexp(`(?s)^\{\{[<%]\s*(?:rel)?ref\s+(.*?)\s*/?[>%]\}\}/?(.*)$`)
+	refArgument = lazy.Regexp("(?:(\\w+)=)?(\"[^\"]*\"|`[^`]*`|\\S+)")
 )
 
 // refArguments reads `"tea.md"` or `path="tea.md" lang="es"`, from one of Hugo's shortcodes.

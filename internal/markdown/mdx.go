@@ -1,11 +1,10 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 )
 
 // readModuleCode takes MDX's import and export, which go on past a blank line while a bracket is open.
@@ -27,4 +26,4 @@ func (r *reader) readModuleCode(lines []diag.Span) bool {
 	return true
 }
 
-var importSource = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`from\s+['"]([^'"\n]+)`) })
+var importSource = lazy.Regexp(`from\s+['"]([^'"\n]+)`)

@@ -1,15 +1,14 @@
 package markdown
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/util"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 )
 
 // takeFences lists the fences, and masks each as one line. A fence counts only once it is closed,
@@ -125,16 +124,12 @@ type fenceHeader struct {
 }
 
 var (
-	plainOptions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^hl_lines=(?:".*"|'.*')$`) })
+	plainOptions = lazy.Regexp(`^hl_lines=(?:".*"|'.*')$`)
 	// superfences is laxer about the shape of the whole than about each option, so it takes a stray quote mark.
-	anyOptions = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[a-zA-Z]\w*(?:=".*"|='.*')?(?:[ \t]+|$))+$`)
-	})
-	oneOption = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[a-zA-Z]\w*(?:="[^"]*"|='[^']*')?`) })
+	anyOptions = lazy.Regexp(`^(?:[a-zA-Z]\w*(?:=".*"|='.*')?(?:[ \t]+|$))+$`)
+	oneOption  = lazy.Regexp(`[a-zA-Z]\w*(?:="[^"]*"|='[^']*')?`)
 	// Outside braces, it takes these three options and no other.
-	highlightOption = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:title(?:=.*)?|linenums=.\d.*|hl_lines=.\d+(?:-\d+)?(?:[ \t]+\d+(?:-\d+)?)*["'])$`)
-	})
+	highlightOption = lazy.Regexp(`^(?:title(?:=.*)?|linenums=.\d.*|hl_lines=.\d+(?:-\d+)?(?:[ \t]+\d+(?:-\d+)?)*["'])$`)
 )
 
 // parseHeader reports whether an info string lets its line open a fence.

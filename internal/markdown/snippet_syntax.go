@@ -5,12 +5,12 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"nbcheck/internal/lazy"
 )
 
 var (
-	sectionMarker = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(;*)-+8<-+[ \t]+\[[ \t]*(start|end)[ \t]*:[ \t]*([a-z][-_0-9a-z]*)[ \t]*\]`)
-	})
+	sectionMarker   = lazy.Regexp(`(?i)(;*)-+8<-+[ \t]+\[[ \t]*(start|end)[ \t]*:[ \t]*([a-z][-_0-9a-z]*)[ \t]*\]`)
 	requestSelector = sync.OnceValue(func() *regexp.Regexp {
 		const lines = `-?\d*(?::-?\d*)?`
 		return regexp.MustCompile(`(?i):(` + lines + `(?:,` + lines + `)*|[a-z][-_0-9a-z]*)$`)

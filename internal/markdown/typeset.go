@@ -1,18 +1,17 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 	"unicode"
+
+	"nbcheck/internal/lazy"
 )
 
 var (
 	smartDashes    = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("---", "—", "--", "–", "...", "…") })
-	inlineLanguage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:#!|:{3,})[\w#.+-]*\s+`) })
-	symbol         = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\((?:tm|c|r)\)|\+/-|=/=|\bc/o\b|<?--+>?|\d+/\d+`)
-	})
+	inlineLanguage = lazy.Regexp(`^(?:#!|:{3,})[\w#.+-]*\s+`)
+	symbol         = lazy.Regexp(`\((?:tm|c|r)\)|\+/-|=/=|\bc/o\b|<?--+>?|\d+/\d+`)
 )
 
 // smartSymbols lists what pymdownx.smartsymbols replaces, by the option that turns it off.

@@ -1,13 +1,12 @@
 package names
 
 import (
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 )
 
@@ -25,10 +24,8 @@ var noqaCodes = [...]struct {
 const noqaPattern = `noqa\b(?:\s*:\s*([\w-]+(?:[, \t]+[\w-]+)*))?`
 
 var (
-	lineNoqa = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)#\s*` + noqaPattern) })
-	fileNoqa = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^[ \t]*#\s*(?:ruff|flake8)\s*:\s*` + noqaPattern)
-	})
+	lineNoqa = lazy.Regexp(`(?i)#\s*` + noqaPattern)
+	fileNoqa = lazy.Regexp(`(?im)^[ \t]*#\s*(?:ruff|flake8)\s*:\s*` + noqaPattern)
 )
 
 // noqa is a line with such a comment, and the codes that it lists.

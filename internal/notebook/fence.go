@@ -2,10 +2,9 @@ package notebook
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
@@ -84,7 +83,7 @@ func (r *reader) readInfoMarkers(m *Markers, in info, opening *source.Text) {
 	readQuartoOption(m, "error", in.attributes["error"])
 }
 
-var ipythonPrompt = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^In \[[\d ]*\]:`) })
+var ipythonPrompt = lazy.Regexp(`^In \[[\d ]*\]:`)
 
 // inspectCode notes what a fence's content shows it to be, whatever its language says.
 func (p *pageReader) inspectCode(block *Block) {

@@ -3,10 +3,9 @@ package notebook
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 )
 
@@ -14,9 +13,7 @@ import (
 
 // The includes of Jinja, Liquid, Hugo, Quarto, mdBook and VitePress, a snippet that was not
 // expanded, and MyST's directives.
-var namedInclude = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\{(%-?|\{[<%#]) *(include|readfile)|<<< |-+8<-+ |` + "[`:]{3,}" + `\{(literal)?include\})`)
-})
+var namedInclude = lazy.Regexp(`^(\{(%-?|\{[<%#]) *(include|readfile)|<<< |-+8<-+ |` + "[`:]{3,}" + `\{(literal)?include\})`)
 
 func isInclude(line string) bool {
 	switch {

@@ -2,15 +2,14 @@ package notebook
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 	"gopkg.in/yaml.v3"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/source"
 )
 
@@ -128,7 +127,7 @@ func (p *percentReader) readCell(mark *source.Text, span diag.Span) {
 	}
 }
 
-var percentOption = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|\s)(?:([\w.@/-]+)\s*=\s*|\{")`) })
+var percentOption = lazy.Regexp(`(?:^|\s)(?:([\w.@/-]+)\s*=\s*|\{")`)
 
 // percentOptions splits what follows `# %%` into a title and a JSON object. The object is empty
 // if a value that nbcheck needs cannot be read.

@@ -1,13 +1,12 @@
 package notebook
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/source"
 )
 
@@ -60,12 +59,8 @@ func (p *percentReader) codeCell(mark *source.Text, span diag.Span, metadata str
 }
 
 var (
-	commentedMagic = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^# ?(\w+\s*=\s*)?(%{1,2}[a-zA-Z]|![a-zA-Z.~$/{])`)
-	})
-	commentedCommand = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^# (! +[a-zA-Z.~$/{]|(cat|cd|cp|mv|rm|rmdir|mkdir|ls)(\s*$|\s[^=,]))`)
-	})
+	commentedMagic   = lazy.Regexp(`^# ?(\w+\s*=\s*)?(%{1,2}[a-zA-Z]|![a-zA-Z.~$/{])`)
+	commentedCommand = lazy.Regexp(`^# (! +[a-zA-Z.~$/{]|(cat|cd|cp|mv|rm|rmdir|mkdir|ls)(\s*$|\s[^=,]))`)
 )
 
 // isCommentedMagic reports whether a comment is a magic that jupytext commented out. Forms that

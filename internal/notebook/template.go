@@ -2,21 +2,18 @@ package notebook
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 )
 
 var (
 	// Jinja, Liquid, Hugo, mdBook, markdown-include, FastAPI's includes and an unexpanded snippet.
-	templateTag = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\{%|\{\{([<%]|- )|(^|[^\w\]}])\{\{ +[\w.$][^{}\n]* \}\}|(?m:^\s*(\{!.*!\}|\{\*.*\*\}|-+8<-+.*)\s*$)`)
-	})
+	templateTag = lazy.Regexp(`\{%|\{\{([<%]|- )|(^|[^\w\]}])\{\{ +[\w.$][^{}\n]* \}\}|(?m:^\s*(\{!.*!\}|\{\*.*\*\}|-+8<-+.*)\s*$)`)
 	// In Python, these braces would be a set of sets. In Go they are an ordinary literal.
-	tightTemplateTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[^!%\n]*\{\{ *[\w.][^{}\n]*\}\}`) })
+	tightTemplateTag = lazy.Regexp(`(?m)^[^!%\n]*\{\{ *[\w.][^{}\n]*\}\}`)
 )
 
 // holdsTemplate reports whether code has a template's tags outside its strings and comments.

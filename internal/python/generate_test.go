@@ -2,10 +2,11 @@ package python
 
 import (
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"nbcheck/internal/lazy"
 )
 
 // grammar is a little looser than Python's, and has few names, so that its programs meet the
@@ -118,7 +119,7 @@ func indented(marked string) string {
 	return code.String()
 }
 
-var roughToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+|\s+|.`) })
+var roughToken = lazy.Regexp(`\w+|\s+|.`)
 
 // mutate drops, repeats, swaps or adds one token.
 func mutate(random *rand.Rand, source string) string {

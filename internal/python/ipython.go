@@ -3,7 +3,8 @@ package python
 import (
 	"regexp"
 	"strings"
-	"sync"
+
+	"nbcheck/internal/lazy"
 )
 
 // IPython rewrites its own syntax into Python before parsing. Here the lexer makes one token of
@@ -84,10 +85,8 @@ func (l *lexer) trailingHelp() bool {
 }
 
 var (
-	classicPrompt = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \t]*(>>>|\.\.\.)[ \t]?`) })
-	ipythonPrompt = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^[ \t]*((\[nav\] |\[ins\] )?In \[\d+\]: |\.{3,}: ?)`)
-	})
+	classicPrompt = lazy.Regexp(`(?m)^[ \t]*(>>>|\.\.\.)[ \t]?`)
+	ipythonPrompt = lazy.Regexp(`(?m)^[ \t]*((\[nav\] |\[ins\] )?In \[\d+\]: |\.{3,}: ?)`)
 )
 
 // blankPrompts takes out the prompts of a session that was pasted into a cell.

@@ -4,14 +4,15 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"nbcheck/internal/lazy"
 )
 
-var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
+var colourCodes = lazy.Regexp(`\x1b\[[0-9;]*m`)
 
 // CI runners obey these anywhere in a line of their log.
 var logCommands = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`) })

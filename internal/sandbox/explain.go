@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/sandbox/confine"
 )
 
@@ -67,9 +66,7 @@ func (r *Room) explainNetwork(text string) string {
 }
 
 // pathPattern finds what may be a path: a quoted text, or a word with a slash or a dot.
-var pathPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("'([^']+)'|\"([^\"]+)\"|‘([^’]+)’|([^\\s'\"`:,()\\[\\]]*[/.][^\\s'\"`:,()\\[\\]]+)")
-})
+var pathPattern = lazy.Regexp("'([^']+)'|\"([^\"]+)\"|‘([^’]+)’|([^\\s'\"`:,()\\[\\]]*[/.][^\\s'\"`:,()\\[\\]]+)")
 
 func pathsIn(line string) (paths []string) {
 	for _, match := range pathPattern().FindAllStringSubmatch(line, 20) {

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"nbcheck/internal/lazy"
 )
 
 // docusaurusIndex holds every page's address in every locale.
@@ -30,7 +30,7 @@ func (d *docusaurus) publishes(file, page string) bool {
 }
 
 // numberPrefix matches the "02-" that orders a file. A second number makes it a date or a version.
-var numberPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+\s*[-_.]+\s*([^-_.\s].*)$`) })
+var numberPrefix = lazy.Regexp(`^\d+\s*[-_.]+\s*([^-_.\s].*)$`)
 
 func withoutNumbers(name string) string {
 	parts := strings.Split(name, "/")

@@ -2,23 +2,21 @@ package site
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"nbcheck/internal/lazy"
 )
 
 // This file tells which anchors are dead under a generator whose rule for ids is not modelled.
 
 var (
 	// addedContent matches an include, a template's tag or a script.
-	addedContent = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\{%-?\s*include|\{\{\s*[#<%]|@include:|<script|(?m:^#+ .*\{\{)`)
-	})
-	componentTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^<(?:[A-Z]|[a-z]+-)`) })
+	addedContent = lazy.Regexp(`\{%-?\s*include|\{\{\s*[#<%]|@include:|<script|(?m:^#+ .*\{\{)`)
+	componentTag = lazy.Regexp(`(?m)^<(?:[A-Z]|[a-z]+-)`)
 )
 
 // mayAddAnchor says why a generator with a rule may give a page an id that is not among those known.

@@ -1,22 +1,20 @@
 package site
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"nbcheck/internal/lazy"
 )
 
 // script is JavaScript without its comments.
 type script string
 
 var (
-	stringOrComment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("'(?:[^'\\\\\n]|\\\\.)*'|\"(?:[^\"\\\\\n]|\\\\.)*\"|`[^`]*`|//.*|(?s:/\\*.*?\\*/)")
-	})
-	stringOrBrace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("'[^'\n]*'|\"[^\"\n]*\"|`[^`]*`|[^'\"`{}]+|.") })
-	identifier    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+`) })
-	stringLiteral = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("['\"`]([^'\"`$]*)['\"`]") })
+	stringOrComment = lazy.Regexp("'(?:[^'\\\\\n]|\\\\.)*'|\"(?:[^\"\\\\\n]|\\\\.)*\"|`[^`]*`|//.*|(?s:/\\*.*?\\*/)")
+	stringOrBrace   = lazy.Regexp("'[^'\n]*'|\"[^\"\n]*\"|`[^`]*`|[^'\"`{}]+|.")
+	identifier      = lazy.Regexp(`^\w+`)
+	stringLiteral   = lazy.Regexp("['\"`]([^'\"`$]*)['\"`]")
 )
 
 func newScript(code string) script {

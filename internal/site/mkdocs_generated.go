@@ -3,12 +3,12 @@ package site
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"nbcheck/internal/lazy"
 )
 
 // generatedPages is part of a site that only a build can fill. Calling a whole site unchecked for
@@ -115,10 +115,8 @@ func (m *mkdocs) findGenerated() []generatedPages {
 
 var (
 	// pathLiteral matches a Python string that could be a path, or a template for one.
-	pathLiteral = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(open\(\s*)?[rf]{0,2}["']((?:[\w./-]|\{[^{}\n]*\}|%s)+)["']`)
-	})
-	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\{[^{}]*\}|%s)+`) })
+	pathLiteral = lazy.Regexp(`(open\(\s*)?[rf]{0,2}["']((?:[\w./-]|\{[^{}\n]*\}|%s)+)["']`)
+	placeholder = lazy.Regexp(`(\{[^{}]*\}|%s)+`)
 )
 
 // writtenBy tells from its string literals where a script may write. It is never run.

@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
@@ -49,7 +48,7 @@ func (s *Site) readMkDocsConfig() (settings, []yamlFile) {
 	}
 }
 
-var yamlErrorLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^yaml: (?:line (\d+): )?`) })
+var yamlErrorLine = lazy.Regexp(`^yaml: (?:line (\d+): )?`)
 
 // readYAML reads a file of settings. What it cannot read is a problem of the site.
 func (s *Site) readYAML(file string) (settings, yamlFile) {

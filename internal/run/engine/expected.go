@@ -3,12 +3,11 @@ package engine
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/compare"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 )
@@ -69,9 +68,7 @@ func showsTerminal(result *outcome.Result, want string) bool {
 }
 
 // tracebackFrames matches Python's traceback up to the exception's unqualified name.
-var tracebackFrames = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^Traceback \(most recent call last\):\s*\n(?:(?:[ \t].*|\.\.\.)\n)*(?:\w+\.)*`)
-})
+var tracebackFrames = lazy.Regexp(`(?m)^Traceback \(most recent call last\):\s*\n(?:(?:[ \t].*|\.\.\.)\n)*(?:\w+\.)*`)
 
 // shownText is what a reader sees under a block: its standard output, and a cell's plain results.
 func shownText(result *outcome.Result) string {

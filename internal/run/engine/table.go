@@ -2,22 +2,19 @@ package engine
 
 import (
 	"encoding/csv"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 )
 
 // Patterns for reading a table that code printed.
 var (
-	columnBar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\\||[|│┃┆║]`) })
-	ruleLine  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[\s|:+=\x{2500}-\x{257F}-]*(---|===|:-|-:|[\x{2500}-\x{257F}]{3})[\s|:+=\x{2500}-\x{257F}-]*$`)
-	})
-	wideGap    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s{2,}`) })
-	cellMarkup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(?:\\*\\*(.*)\\*\\*|`(.*)`|\\*(.*)\\*)$") })
+	columnBar  = lazy.Regexp(`\\\||[|│┃┆║]`)
+	ruleLine   = lazy.Regexp(`^[\s|:+=\x{2500}-\x{257F}-]*(---|===|:-|-:|[\x{2500}-\x{257F}]{3})[\s|:+=\x{2500}-\x{257F}-]*$`)
+	wideGap    = lazy.Regexp(`\s{2,}`)
+	cellMarkup = lazy.Regexp("^(?:\\*\\*(.*)\\*\\*|`(.*)`|\\*(.*)\\*)$")
 )
 
 // printedTable splits what code printed into rows and cells. It takes the first layout that gives

@@ -8,13 +8,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/gocode"
+	"nbcheck/internal/lazy"
 )
 
 // missingModule is the requirement that a block lacks when a module cannot be had offline.
@@ -154,7 +153,7 @@ func (b *batch) source(t *target, modulePath string) string {
 }
 
 // withoutConstraints matches a page's own build constraints, which `go run` ignores too.
-var withoutConstraints = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^//(?:go:build| ?\+build) .*$`) })
+var withoutConstraints = lazy.Regexp(`(?m)^//(?:go:build| ?\+build) .*$`)
 
 // embedded returns the files beside the page that a program's //go:embed comments match. The
 // build can read the cache, so a link must not lead it anywhere that the page itself could not go.

@@ -5,12 +5,11 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 )
 
@@ -19,16 +18,12 @@ const hiddenPattern = `replacement directory|\(replaced by |permission denied|ch
 
 var (
 	// diagnostic matches an error in a program, with the indented lines that go on from it.
-	diagnostic = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^.*?(page[0-9a-f]{24})[/\\]main\.go:(\d+)(?::(\d+))?: (.*(?:\n\t.*)*)`)
-	})
+	diagnostic = lazy.Regexp(`(?m)^.*?(page[0-9a-f]{24})[/\\]main\.go:(\d+)(?::(\d+))?: (.*(?:\n\t.*)*)`)
 	// unavailable matches what the go command says when the fault is in this machine's set-up.
-	unavailable = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`no required module provides|cannot find module providing|GOPROXY=off|missing go\.sum entry|updates to go\.mod needed|` +
-			`requires go >=|inconsistent vendoring|build constraints exclude all|-mod=vendor|read-only file system|` + hiddenPattern)
-	})
-	hiddenFolder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(hiddenPattern) })
-	downloading  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^go: downloading (.*)$`) })
+	unavailable = lazy.Regexp(`no required module provides|cannot find module providing|GOPROXY=off|missing go\.sum entry|updates to go\.mod needed|` +
+		`requires go >=|inconsistent vendoring|build constraints exclude all|-mod=vendor|read-only file system|` + hiddenPattern)
+	hiddenFolder = lazy.Regexp(hiddenPattern)
+	downloading  = lazy.Regexp(`(?m)^go: downloading (.*)$`)
 )
 
 // blame gives each error in a program to its block, and reports whether there was any.

@@ -3,12 +3,11 @@ package golang
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/gocode"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
@@ -18,21 +17,15 @@ import (
 
 var (
 	// crash matches the start of the runtime's last words.
-	crash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(panic|fatal error): (.*)$`) })
+	crash = lazy.Regexp(`(?m)(panic|fatal error): (.*)$`)
 	// frame matches a call in a stack trace: the function, its file and its line.
-	frame = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(\S.*?)(?:\([^()]*\))?\n\t(.+):(\d+)(?: .*)?$`)
-	})
+	frame = lazy.Regexp(`(?m)^(\S.*?)(?:\([^()]*\))?\n\t(.+):(\d+)(?: .*)?$`)
 	// programLine matches a place in a compiled program's source.
-	programLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[\w./\\@~+-]*page[0-9a-f]{24}[/\\]main\.go:(\d+)(?::\d+)?`)
-	})
+	programLine = lazy.Regexp(`[\w./\\@~+-]*page[0-9a-f]{24}[/\\]main\.go:(\d+)(?::\d+)?`)
 	// failedTest matches a test's name and the line and text of its first message.
-	failedTest = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^--- FAIL: (\S+).*\n(?: +--- FAIL: .*\n)*(?: +main\.go:(\d+): (.*))?`)
-	})
+	failedTest = lazy.Regexp(`(?m)^--- FAIL: (\S+).*\n(?: +--- FAIL: .*\n)*(?: +main\.go:(\d+): (.*))?`)
 	// refusal matches yaegi's complaint about a line.
-	refusal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:_\.go:)?(\d+):\d+: (.*)$`) })
+	refusal = lazy.Regexp(`(?m)^(?:_\.go:)?(\d+):\d+: (.*)$`)
 )
 
 // maxFrames is how many calls of a stack trace are shown.

@@ -2,12 +2,11 @@ package pypage
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
@@ -194,8 +193,8 @@ func (c *claim) mismatch(e *evidence) outcome.Mismatch {
 const anyAddress = "0x0123456789ab>"
 
 var (
-	address = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`0x[0-9a-f]{8,16}>`) })
-	flatSet = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}:\n]*\}`) })
+	address = lazy.Regexp(`0x[0-9a-f]{8,16}>`)
+	flatSet = lazy.Regexp(`\{[^{}:\n]*\}`)
 )
 
 // steady removes what pytest-examples does: addresses, and the order of a set.

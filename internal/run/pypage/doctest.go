@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 )
 
 // This file is doctest's rules for comparing output. A test holds them against CPython's own.
@@ -51,7 +51,7 @@ func flagsNamed(names []string) (set flags) {
 }
 
 // A directive runs to the end of its line, and has no quotes, so that one in a string is none.
-var directive = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)#\s*doctest:[ \t]*([^\n'"]*)$`) })
+var directive = lazy.Regexp(`(?m)#\s*doctest:[ \t]*([^\n'"]*)$`)
 
 // directives applies an example's `# doctest:` comments.
 func directives(code string, set flags) (_ flags, fault string) {
@@ -118,9 +118,7 @@ func matchesEllipsis(want, got string) bool {
 	return true
 }
 
-var float = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[+-]?(?:(?:\d*\.(\d+)|\d+\.)(?:[eE]([+-]?\d+))?|\d+[eE]([+-]?\d+))`)
-})
+var float = lazy.Regexp(`[+-]?(?:(?:\d*\.(\d+)|\d+\.)(?:[eE]([+-]?\d+))?|\d+[eE]([+-]?\d+))`)
 
 // roundLike gives got the page's spelling of each float that is within one unit of its last digit.
 func roundLike(want, got string) string {

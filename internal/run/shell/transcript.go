@@ -2,13 +2,12 @@ package shell
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/source"
 )
@@ -24,9 +23,7 @@ type exchange struct {
 // anyPrompt matches a prompt and its sign, after a virtual environment's name, user@host:folder, a
 // folder or the shell's release if there is one.
 // `#` and `>` are no prompts, since remarks and output start with them.
-var anyPrompt = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[: ][^$%\s]*\]? ?|~[^$%\s]* ?|/[\w./-]*|(?:ba)?sh-[\d.]+)?([$%❯])(?: +|$)`)
-})
+var anyPrompt = lazy.Regexp(`^(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[: ][^$%\s]*\]? ?|~[^$%\s]* ?|/[\w./-]*|(?:ba)?sh-[\d.]+)?([$%❯])(?: +|$)`)
 
 // promptOf returns the prompt with the given sign that a line starts with, if it does.
 func promptOf(line, sign string) string {

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
-	"regexp"
-	"sync"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/names"
 	"nbcheck/internal/notebook"
 )
@@ -27,7 +26,7 @@ func cellIDs(blocks []*notebook.Block) []string {
 	return ids
 }
 
-var privateName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b_cell_(c[0-9a-f]{9,}|setup)_`) })
+var privateName = lazy.Regexp(`\b_cell_(c[0-9a-f]{9,}|setup)_`)
 
 // unmangle gives a cell's private names as their author wrote them.
 func unmangle(text string) string { return privateName().ReplaceAllString(text, "_") }
