@@ -1,6 +1,10 @@
 package normal
 
-import "strings"
+import (
+	"strings"
+
+	"nbcheck/internal/lazy"
+)
 
 // The digits of an address on a 64-bit heap.
 const (
@@ -15,7 +19,7 @@ const maskedAddress = "0x[address]"
 // addressesInReprs masks the addresses that stand between angle brackets. In the words that Python
 // and IPython choose, any number is one. A class's own repr may give a register or an offset so.
 func addressesInReprs() func(string) string {
-	address := lazyPattern(`((?:\bobject(?: [^\s]+| of type '[^']*')?|<function \S+|<\w+(?:\.[\w<>]+)+) at )0x[0-9a-fA-F]{6,16}\b` +
+	address := lazy.Regexp(`((?:\bobject(?: [^\s]+| of type '[^']*')?|<function \S+|<\w+(?:\.[\w<>]+)+) at )0x[0-9a-fA-F]{6,16}\b` +
 		`|(\bat |@ ?)0x` + pointer +
 		`|([^:=] |\()0x(?:` + heapAddress + `|[1-9][0-9a-fA-F]{10}[08]\b)` +
 		`|(\b(?:address|addr|ptr|id)(?:=|: ))0x` + heapAddress)
@@ -44,8 +48,8 @@ func addressesInReprs() func(string) string {
 }
 
 var (
-	goPointer = lazyPattern(`\b0x[0-9a-f]{8,12}\b`)
-	goHex     = lazyPattern(`0[xX]|%[-+# 0-9.]*#[-+ 0-9.]*[xXv]`)
+	goPointer = lazy.Regexp(`\b0x[0-9a-f]{8,12}\b`)
+	goHex     = lazy.Regexp(`0[xX]|%[-+# 0-9.]*#[-+ 0-9.]*[xXv]`)
 )
 
 // GoPointers masks the pointers that Go code has printed. Nothing in their shape tells them from

@@ -7,6 +7,8 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"nbcheck/internal/lazy"
 )
 
 // This file finds which hex and which words an output uses as ids. ids.go renumbers them.
@@ -39,11 +41,11 @@ func (d *ids) notice(source string) {
 }
 
 var (
-	classSelector = lazyPattern(`\.[\w-]+`)
+	classSelector = lazy.Regexp(`\.[\w-]+`)
 	// A counter, or since Altair 6 a hash of the chart, which would defeat the tolerance. Its quotes may be escaped.
-	altairName  = lazyPattern(`name(?:[\\"' :]|&[#\w;]{2,8};)+((?:param|view)_(?:[0-9a-f]{16}|\d+))(?:\b|_)`)
-	declaration = lazyPattern(`(?:\b(?:var|let|const|function) +|(?:\s|%20)id=(?:\\?["']|%22))[\w$-]*_$`)
-	colourLabel = lazyPattern(`(?i)(?:#|(?:^|[^a-z])(?:colou?r|bg|fg|background|text|fill|stroke|border|swatch|hex|rgba?)[-_]?)$`)
+	altairName  = lazy.Regexp(`name(?:[\\"' :]|&[#\w;]{2,8};)+((?:param|view)_(?:[0-9a-f]{16}|\d+))(?:\b|_)`)
+	declaration = lazy.Regexp(`(?:\b(?:var|let|const|function) +|(?:\s|%20)id=(?:\\?["']|%22))[\w$-]*_$`)
+	colourLabel = lazy.Regexp(`(?i)(?:#|(?:^|[^a-z])(?:colou?r|bg|fg|background|text|fill|stroke|border|swatch|hex|rgba?)[-_]?)$`)
 )
 
 // declare notes the generated parts of an attribute that holds ids.

@@ -2,10 +2,10 @@ package normal
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"nbcheck/internal/lazy"
 )
 
 // The groups of built-in rules that `keep` turns off, and that `presets` turns on.
@@ -27,12 +27,8 @@ type mask struct {
 	apply func(line string) string
 }
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 func newMask(group, cue, pattern, with string) mask {
-	compiled := lazyPattern(pattern)
+	compiled := lazy.Regexp(pattern)
 	return mask{group, cue, func(line string) string { return compiled().ReplaceAllString(line, with) }}
 }
 
@@ -86,7 +82,7 @@ func defaultMasks() []mask {
 
 // figuresAfterBar masks the clocks and rates that follow a bar of heavy strokes.
 func figuresAfterBar() func(string) string {
-	figure := lazyPattern(`\b\d+:\d\d:\d\d\b|\b[\d.]+ (?:[kKMG]i?B|bytes|it)/s\b`)
+	figure := lazy.Regexp(`\b\d+:\d\d:\d\d\b|\b[\d.]+ (?:[kKMG]i?B|bytes|it)/s\b`)
 	return func(line string) string {
 		end := strings.LastIndex(line, "━ ")
 		if !strings.HasSuffix(line[:end], "━━━") || strings.ContainsAny(line[end:], "│┃") { // a bar in a table's cell is a chart

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/snapshot/object"
 )
 
-var modelReference = lazyPattern(`IPY_MODEL_[0-9a-f]{32}`)
+var modelReference = lazy.Regexp(`IPY_MODEL_[0-9a-f]{32}`)
 
 // orderModels gives a page's widget models an order that does not rest on their random ids, by which
 // a saved notebook sorts them: those that the page has shown come first, and each before its children.

@@ -1,8 +1,12 @@
 package normal
 
-import "bytes"
+import (
+	"bytes"
 
-var pdfStamps = lazyPattern(`/(?:Creation|Mod)Date ?\(D:\d{14}[^()\n]*\)|/ID ?\[ ?<[0-9A-Fa-f]+> ?<[0-9A-Fa-f]+> ?\]`)
+	"nbcheck/internal/lazy"
+)
+
+var pdfStamps = lazy.Regexp(`/(?:Creation|Mod)Date ?\(D:\d{14}[^()\n]*\)|/ID ?\[ ?<[0-9A-Fa-f]+> ?<[0-9A-Fa-f]+> ?\]`)
 
 // PDF blanks out when a PDF was written, and its random id. It keeps every offset in the file.
 func PDF(content []byte) []byte {

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"nbcheck/internal/compare"
+	"nbcheck/internal/lazy"
 )
 
 // A highlighter such as rich's cuts a path, a repr or a secret into pieces of different colours, in
 // which no rule would find it. So a line that a rule is about to rewrite loses its colours first.
 
-var colourCode = lazyPattern(`\x1b\[[\d;]*m`)
+var colourCode = lazy.Regexp(`\x1b\[[\d;]*m`)
 
 // withoutColours does that for a terminal's colour codes.
 func withoutColours(text string, rule func(string) string) string {

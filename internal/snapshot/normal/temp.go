@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"nbcheck/internal/lazy"
 )
 
 // TempFolder stands for the system's temporary folder.
@@ -22,19 +24,19 @@ type tempNames struct {
 }
 
 var (
-	tempPath     = lazyPattern(`\$TMP[/\\][\w./\\\[\]-]+`)
-	htmlTag      = lazyPattern(`<[^<>]*>`)
-	pathElement  = lazyPattern(`[^/\\]+`)
-	givenPrefix  = lazyPattern(`(?i)prefix\s*=\s*["']([\w.-]*)["']`)
-	tempfileName = lazyPattern(`^[a-z0-9_]{8}`)
-	mktempName   = lazyPattern(`^tmp\.([A-Za-z0-9]{10})`)
-	goName       = lazyPattern(`(\d{6,})`)
-	goTempCall   = lazyPattern(`\.(?:CreateTemp|MkdirTemp|TempFile|TempDir)\([^)]`)
+	tempPath     = lazy.Regexp(`\$TMP[/\\][\w./\\\[\]-]+`)
+	htmlTag      = lazy.Regexp(`<[^<>]*>`)
+	pathElement  = lazy.Regexp(`[^/\\]+`)
+	givenPrefix  = lazy.Regexp(`(?i)prefix\s*=\s*["']([\w.-]*)["']`)
+	tempfileName = lazy.Regexp(`^[a-z0-9_]{8}`)
+	mktempName   = lazy.Regexp(`^tmp\.([A-Za-z0-9]{10})`)
+	goName       = lazy.Regexp(`(\d{6,})`)
+	goTempCall   = lazy.Regexp(`\.(?:CreateTemp|MkdirTemp|TempFile|TempDir)\([^)]`)
 	// A library's folder shows by its separator, and Go's by the number after its prefix. A file of
 	// that shape, such as model_baseline.pkl, is far more often named by hand.
-	libraryName = lazyPattern(`^(?:[\w-]*[-_]([a-z0-9_]{8})|[\w-]*?(\d{6,}))$`)
-	compactDate = lazyPattern(`^(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[0-2]\d[0-5]\d(?:[0-5]\d)?)?$`)
-	yearName    = lazyPattern(`^(?:19|20)\d\d_|_(?:19|20)\d\d$`)
+	libraryName = lazy.Regexp(`^(?:[\w-]*[-_]([a-z0-9_]{8})|[\w-]*?(\d{6,}))$`)
+	compactDate = lazy.Regexp(`^(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[0-2]\d[0-5]\d(?:[0-5]\d)?)?$`)
+	yearName    = lazy.Regexp(`^(?:19|20)\d\d_|_(?:19|20)\d\d$`)
 )
 
 // newTempNames reads a document only once a temporary path turns up. Its calls to make such paths are
