@@ -11,7 +11,7 @@ import (
 // subpackages.
 var layers = []string{
 	"cli", "report", "secret", "snapshot", "coverage", "run", "compare", "outcome", "sandbox", "links", "bilingual", "names", "gocode",
-	"project", "site", "notebook", "markdown", "rst", "python", "accepted", "config", "source", "git", "disk", "slab", "lazy", "diag", "testenv",
+	"project", "site", "notebook", "markdown", "rst", "pyvalue", "python", "accepted", "config", "source", "git", "disk", "slab", "lazy", "diag", "testenv",
 }
 
 // layer returns the rank of an internal package; cmd is above them all.
