@@ -79,7 +79,7 @@ func relate(a, b string, tolerance Tolerance) relation {
 	switch {
 	case errX != nil || errY != nil || tolerance.isExact() || !tolerance.allows(x, y):
 		return apart
-	case tolerance.isDefault() && x != y && isFixedPointChange(a, b, x, y), tolerance.isDefault() && (ExceedsFloat(a, x) || ExceedsFloat(b, y)):
+	case tolerance.isDefault() && (isDataChange(x, y) || ExceedsFloat(a, x) || ExceedsFloat(b, y)):
 		return apart
 	case x != y || math.Signbit(x) != math.Signbit(y) || min(len(a), len(b)) > float64Digits:
 		return near
@@ -91,14 +91,14 @@ func relate(a, b string, tolerance Tolerance) relation {
 
 const float64Digits = 16
 
-// isFixedPointChange knows the large numbers whose last digits are data: an id that pandas has made a
-// float, a sum of money, a timestamp. Noise in one of those is a few steps of a float64 at most.
-func isFixedPointChange(a, b string, x, y float64) bool {
-	const mostDecimals, fewSteps = 3, 1e-14
-	if strings.ContainsAny(a+b, "eE") || max(decimals(a), decimals(b)) > mostDecimals {
+// isDataChange knows the large numbers whose last digits are data: an id that pandas has made a
+// float, the cents of a sum, the milliseconds of a timestamp. Noise in those is a few steps of a float64 at most.
+func isDataChange(x, y float64) bool {
+	const smallestUnit, fewSteps, exactIntegers = 1e-4, 1e-14, 1 << 53
+	if math.Abs(x-y) < smallestUnit || math.Abs(x) >= exactIntegers {
 		return false
 	}
-	return x == math.Trunc(x) && y == math.Trunc(y) && math.Abs(x) < 1<<53 || !Tolerance{Relative: fewSteps}.allows(x, y)
+	return x == math.Trunc(x) && y == math.Trunc(y) || !Tolerance{Relative: fewSteps}.allows(x, y)
 }
 
 // ExceedsFloat reports whether a number has digits that its value as a float64 lacks, as a Decimal may.

@@ -22,7 +22,7 @@ func readEnvFile(path string) (map[string]string, error) {
 	unescape := strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, "$", `\n`, "\n", `\r`, "\r", `\t`, "\t")
 
 	values := map[string]string{}
-	text := strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\uFEFF"))
 	if strings.ContainsRune(text, 0) {
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as that", path)
 	}

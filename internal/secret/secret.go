@@ -14,8 +14,11 @@ import (
 	"unicode/utf16"
 )
 
-// shortestSecret keeps values such as 1 or true from being masked in every output that holds them.
-const shortestSecret = 5
+// isSecret keeps values such as 1 or false from being masked in every output that holds them.
+func isSecret(value string) bool {
+	const shortest = 5
+	return len(value) >= shortest && !strings.EqualFold(value, "false")
+}
 
 // Set is the variables of one command. A nil one masks nothing.
 type Set struct {
@@ -65,7 +68,7 @@ func Load(files, names []string) (*Set, error) {
 	// The longest first, since one value may hold another.
 	slices.SortFunc(hidden, func(a, b [2]string) int { return cmp.Or(len(b[1])-len(a[1]), slices.Compare(a[:], b[:])) })
 	for _, variable := range slices.Compact(hidden) {
-		if len(variable[1]) >= shortestSecret {
+		if isSecret(variable[1]) {
 			s.masks = append(s.masks, mask{spellings(variable[1]), variable[1], "[$" + variable[0] + "]"})
 		}
 	}
@@ -122,4 +125,26 @@ func (s *Set) Mask(text string) string {
 		text = m.maskWrapped(m.maskCut(m.maskCut(text, "..."), "…"))
 	}
 	return text
+}
+
+// Reveals reports whether a text holds a secret that an earlier version of it did not.
+func (s *Set) Reveals(before, after string) bool {
+	return s != nil && slices.ContainsFunc(s.masks, func(m mask) bool {
+		one := Set{masks: []mask{m}}
+		return one.Mask(after) != after && !strings.Contains(before, m.value)
+	})
+}
+
+// Remask masks stored output as new output would be masked today. It may have been stored while
+// other variables were passed, or with the name of a variable in place of a value that is no secret.
+func (s *Set) Remask(text string) string {
+	if s == nil {
+		return text
+	}
+	for _, variable := range s.Environment {
+		if name, value, _ := strings.Cut(variable, "="); strings.EqualFold(value, "false") {
+			text = strings.ReplaceAll(text, "[$"+name+"]", value)
+		}
+	}
+	return s.Mask(text)
 }

@@ -25,6 +25,9 @@ func TestEnvFile(t *testing.T) {
 			t.Errorf("%s: got %q, %v; want %q", line, got, err, want)
 		}
 	}
+	if got, err := readEnvFile(envFile(t, "# first\rA=b\rZ=last\r")); !maps.Equal(got, map[string]string{"A": "b", "Z": "last"}) {
+		t.Errorf("with CR line ends: got %q, %v", got, err)
+	}
 	for _, line := range []string{`A`, `=b`, `A="b`, `A='b'c`, `A B=c`} {
 		if _, err := readEnvFile(envFile(t, "B='\n'\n"+line+"\n")); err == nil || !strings.Contains(err.Error(), "line 3") {
 			t.Errorf("%s: got %v", line, err)
@@ -98,6 +101,18 @@ func TestAValueIsMaskedAtEveryWidth(t *testing.T) {
 			if got := s.Mask(box.String()); strings.Trim(strings.ReplaceAll(got, "[$T]", ""), "│ \n") != "" {
 				t.Fatalf("%s became\n%s", &box, got)
 			}
+		}
+	}
+}
+
+func TestOnlyANewSecretIsRevealed(t *testing.T) {
+	s, err := Load([]string{envFile(t, "STAGE=production\nPIN=123456\nDEBUG=False")}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for after, want := range map[string]bool{"production 2": false, "production False": false, "production 123456": true} {
+		if s.Reveals("production 1", after) != want {
+			t.Errorf("%q: want %v", after, want)
 		}
 	}
 }
