@@ -10,7 +10,7 @@ import (
 	"nbcheck/internal/sandbox/confine"
 )
 
-// access is what rooms can read outside the project. It only grows.
+// access is what workspaces can read outside the project. It only grows.
 type access struct {
 	read   []string          // real paths, none within another
 	links  map[string]string // the symbolic links by which they were named
@@ -84,7 +84,7 @@ func throughProject(path, project string) bool {
 	return false
 }
 
-// openSystem opens what every room can read: the system, the programs on the user's search paths,
+// openSystem opens what every workspace can read: the system, the programs on the user's search paths,
 // nbcheck itself, and what a trusted config names.
 func (s *Sandbox) openSystem() {
 	self, _ := os.Executable() // without it, the probe fails
@@ -134,7 +134,7 @@ func (s *Sandbox) openPrograms(dir string) {
 	}
 }
 
-// CanRead reports whether a path leads into the project, or to something else that every room is shown.
+// CanRead reports whether a path leads into the project, or to something else that every workspace is shown.
 func (s *Sandbox) CanRead(path string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -145,7 +145,7 @@ func (s *Sandbox) isOpen(real string) bool {
 	return confine.Within(real, s.setup.Project) || confine.Within(real, s.access.read...)
 }
 
-// personal reports whether a folder holds the user's home or the rooms, and so is never opened whole.
+// personal reports whether a folder holds the user's home or the workspaces, and so is never opened whole.
 func (s *Sandbox) personal(dir string) bool {
 	return confine.Within(s.setup.Scratch, dir) || s.home != "" && confine.Within(filepath.Join(s.home, ".local"), dir)
 }

@@ -15,17 +15,17 @@ const passedVariables = `PATH LANG LANGUAGE LC_* TZ TERM NO_COLOR USER LOGNAME S
 	VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV PYENV_ROOT PYENV_VERSION JAVA_HOME R_HOME GDAL_DATA PROJ_DATA PROJ_LIB
 	*_NUM_THREADS *_MAX_THREADS VECLIB_MAXIMUM_THREADS GOMAXPROCS SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE`
 
-// proxyVariables pass to a room that has the network, unless they hold a password.
+// proxyVariables pass to a workspace that has the network, unless they hold a password.
 const proxyVariables = "HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy"
 
 // environment returns a process's variables. Of two with one name, the later counts.
-func (r *Room) environment(extra []string) []string {
-	s := r.box
+func (w *Workspace) environment(extra []string) []string {
+	s := w.box
 	if !s.confined() {
 		return slices.Concat(os.Environ(), s.policy.Env, extra)
 	}
-	own := []string{"HOME=" + r.part(confine.Home), "TMPDIR=" + r.part(confine.Temp)}
-	if r.options.Network {
+	own := []string{"HOME=" + w.part(confine.Home), "TMPDIR=" + w.part(confine.Temp)}
+	if w.options.Network {
 		own = append(own, slices.DeleteFunc(variables(strings.Fields(proxyVariables)), func(entry string) bool { return strings.Contains(entry, "@") })...)
 	}
 	return slices.Concat(s.passed, own, s.policy.Env, extra)

@@ -9,57 +9,42 @@ import (
 	"strings"
 	"unicode"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/sandbox/confine"
 )
 
 // Explain says what an error's text shows the sandbox to have denied, and which setting would allow
 // it. That is advice, and changes no verdict.
-func (r *Room) Explain(text string) string {
-	if r.box.setup.Limits.FileSize > 0 && mentions(text, "file too large", "file size limit exceeded") {
-		return r.box.setup.Limits.Describe(confine.FileSize)
+func (w *Workspace) Explain(text string) string {
+	if w.box.setup.Limits.FileSize > 0 && tooLarge.in(text) {
+		return w.box.setup.Limits.Describe(confine.FileSize)
 	}
-	if !r.box.confined() {
+	if !w.box.confined() {
 		return ""
 	}
-	return cmp.Or(r.explainNetwork(text), r.ExplainHidden(text))
+	return cmp.Or(w.explainNetwork(text), w.ExplainHidden(text))
 }
 
-// ExplainHidden is like Explain, for the files and variables that a text names and the room lacks.
-func (r *Room) ExplainHidden(text string) string {
-	if !r.box.confined() {
+// ExplainHidden is like Explain, for the files and variables that a text names and the workspace lacks.
+func (w *Workspace) ExplainHidden(text string) string {
+	if !w.box.confined() {
 		return ""
 	}
 	for line := range strings.Lines(text) {
-		if reason := r.explainFile(line); reason != "" {
+		if reason := w.explainFile(line); reason != "" {
 			return reason
 		}
 	}
-	return r.explainVariable(text)
+	return w.explainVariable(text)
 }
 
-func mentions(text string, phrases ...string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-}
-
-func isRefusal(text string) bool {
-	return mentions(text, "connection refused", "connect call failed", "couldn't connect", "could not connect", "failed to connect",
-		"all connection attempts failed")
-}
-
-func isDenial(text string) bool {
-	return mentions(text, "permission denied", "read-only file system", "operation not permitted")
-}
-
-func (r *Room) explainNetwork(text string) string {
+func (w *Workspace) explainNetwork(text string) string {
 	switch {
-	case r.options.Network:
-	case mentions(text, "network is unreachable", "failure in name resolution", "name or service not known", "nodename nor servname",
-		"could not resolve host", "unable to resolve host", "no such host", "dial udp", "failed to lookup address",
-		"failed to download extension", "file http://", "file https://"):
+	case w.options.Network:
+	case offline.in(text):
 		return "the sandbox has no network; mark the document `network` and pass --run-network"
-	case isRefusal(text):
+	case refused.in(text):
 		return "the sandbox cannot reach this machine's servers; give one an `address` under `requires` in the config, and mark the block `requires NAME`"
 	}
 	return ""
@@ -76,13 +61,12 @@ func pathsIn(line string) (paths []string) {
 }
 
 // explainFile looks at one line, since the others may name paths that are not at fault.
-func (r *Room) explainFile(line string) string {
-	denied := isDenial(line)
-	if !denied && !mentions(line, "no such file", "not found", "not exist", "non-existent", "cannot open", "can't open") {
+func (w *Workspace) explainFile(line string) string {
+	if !denied.in(line) && !missing.in(line) {
 		return ""
 	}
 	for _, path := range pathsIn(line) {
-		if reason := r.explainPath(r.realPath(path), denied); reason != "" {
+		if reason := w.explainPath(w.realPath(path), denied.in(line)); reason != "" {
 			return reason
 		}
 	}
@@ -90,33 +74,33 @@ func (r *Room) explainFile(line string) string {
 }
 
 // realPath returns the file that confined code would have meant by a path, had it not been confined.
-func (r *Room) realPath(path string) string {
-	if name, inside := confine.Relative(r.part(confine.Home), path); inside {
-		return filepath.Join(r.box.home, name)
+func (w *Workspace) realPath(path string) string {
+	if name, inside := disk.Within(w.part(confine.Home), path); inside {
+		return filepath.Join(w.box.home, name)
 	}
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(r.box.setup.Project, filepath.Dir(r.options.Name), path)
+		path = filepath.Join(w.box.setup.Project, filepath.Dir(w.options.Name), path)
 	}
-	return resolve(r.Outside(path), nil)
+	return resolve(w.Outside(path), nil)
 }
 
-func (r *Room) explainPath(path string, denied bool) string {
-	s := r.box
+func (w *Workspace) explainPath(path string, wasDenied bool) string {
+	s := w.box
 	advise := func(what, key string) string {
 		if key == "write" && !isFolder(path) {
 			path = filepath.Dir(path)
 		}
 		return fmt.Sprintf("the sandbox %s list %s under `sandbox.%s` and pass --trust-config", what, s.shown(path), key)
 	}
-	readable := confine.Within(path, r.view.Read...)
+	readable := confine.Within(path, w.view.Read...)
 	switch {
-	case confine.Within(path, s.setup.Hidden...) || confine.Within(path, r.view.Hidden...):
+	case confine.Within(path, s.setup.Hidden...) || confine.Within(path, w.view.Hidden...):
 		return advise("hides files that hold credentials;", "read")
-	case confine.Within(path, s.setup.Project, s.setup.Scratch, "/proc", "/dev/fd") || confine.Within(path, r.view.Write...) || path == s.home:
+	case confine.Within(path, s.setup.Project, s.setup.Scratch, "/proc", "/dev/fd") || confine.Within(path, w.view.Write...) || path == s.home:
 	case exists(path) && !readable:
 		return advise("hides what lies outside the project;", "read")
-	case isProgram(path), filepath.Dir(path) == "/tmp": // which is private, or else a Shortfall
-	case denied:
+	case isProgram(path), filepath.Dir(path) == "/tmp": // which is private, or else a Unsupported
+	case wasDenied:
 		return advise("lets nothing outside the project be written;", "write")
 	case s.setup.Backend != confine.Namespaces: // elsewhere, what is not found does not exist
 	case !readable && filepath.Dir(path) != s.home && !confine.Within("/tmp", filepath.Dir(path)) && isFolder(filepath.Dir(path)):
@@ -127,10 +111,10 @@ func (r *Room) explainPath(path string, denied bool) string {
 
 // shown writes a path as the config would.
 func (s *Sandbox) shown(path string) string {
-	if name, inside := confine.Relative(s.setup.Project, path); inside {
+	if name, inside := disk.Within(s.setup.Project, path); inside {
 		return name
 	}
-	if name, inside := confine.Relative(s.home, path); inside && s.home != "" {
+	if name, inside := disk.Within(s.home, path); inside && s.home != "" {
 		return filepath.Join("~", name)
 	}
 	return path
@@ -147,13 +131,13 @@ func isProgram(path string) bool {
 	return err == nil && !info.IsDir() && info.Mode()&0o111 != 0
 }
 
-// explainVariable looks for the name of a variable that nbcheck has and the room lacks.
-func (r *Room) explainVariable(text string) string {
-	if !mentions(text, "keyerror", "variable", "not set") {
+// explainVariable looks for the name of a variable that nbcheck has and the workspace lacks.
+func (w *Workspace) explainVariable(text string) string {
+	if !unset.in(text) {
 		return ""
 	}
 	words := strings.FieldsFunc(text, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
-	passed := r.environment(nil)
+	passed := w.environment(nil)
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		named := func(other string) bool { return strings.HasPrefix(other, name+"=") }

@@ -54,15 +54,15 @@ func TestDenialsAreExplained(t *testing.T) {
 			{"os.execv('data/a', ['a'])", ""},
 			{"raise PermissionError(13, 'Permission denied', 'data/a')", ""},
 		} {
-			room := b.newRoom(RoomOptions{Name: "docs/page.md"})
-			output, exit := b.run(room, "import os, socket\n"+test[0])
-			reason := room.Explain(room.Outside(output))
-			shortfall := room.Shortfall(Failure{Causes: []string{room.Outside(output[strings.LastIndexByte(output, '\n')+1:])}})
-			unverified := shortfall != ""
+			workspace := b.newWorkspace(WorkspaceOptions{Name: "docs/page.md"})
+			output, exit := b.run(workspace, "import os, socket\n"+test[0])
+			reason := workspace.Explain(workspace.Outside(output))
+			unsupported := workspace.Unsupported(Failure{Causes: []string{workspace.Outside(output[strings.LastIndexByte(output, '\n')+1:])}})
+			unverified := unsupported != ""
 			if unverified {
-				reason = "unverified: " + shortfall
+				reason = "unverified: " + unsupported
 			}
-			must(t, room.Close())
+			must(t, workspace.Close())
 			want := test[1]
 			if exit.Code != 1 || !strings.Contains(reason, want) || want == "" && reason != "" || unverified != strings.HasPrefix(want, "unverified") {
 				t.Errorf("%s\n%s\nexplained: %s\nwant: %s", test[0], output, reason, want)
@@ -78,6 +78,6 @@ server = socket.create_server(("127.0.0.1", 8000))
 socket.create_connection(("localhost", 8000)).send(b"own")
 print(server.accept()[0].recv(3).decode())
 `
-	b.begin(b.newRoom(RoomOptions{}), code+"import time; time.sleep(600)")
-	b.prints(b.newRoom(RoomOptions{}), code, "own") // the port is taken only in the other room
+	b.begin(b.newWorkspace(WorkspaceOptions{}), code+"import time; time.sleep(600)")
+	b.prints(b.newWorkspace(WorkspaceOptions{}), code, "own") // the port is taken only in the other workspace
 }

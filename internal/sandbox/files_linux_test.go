@@ -47,16 +47,16 @@ func editedProject(t *testing.T) string {
 	return project
 }
 
-func TestWritesStayInTheirRoom(t *testing.T) {
+func TestWritesStayInTheirWorkspace(t *testing.T) {
 	each(t, func(t *testing.T, v variant) {
 		project, kept := editedProject(t), t.TempDir()
 		before := describe(t, project)
 		b := newBench(t, v, Policy{Project: project, Keep: kept})
 		for _, name := range []string{"docs/cold.md", "docs/forked.md"} {
-			room := b.newRoom(RoomOptions{Name: name})
-			b.prints(room, edits, "log more ['a.csv'] 5.0 True")
-			b.prints(room, "print(open('new.txt').read())", "new")
-			files, err := room.Collect([]string{"**/*.txt", "data/*"})
+			workspace := b.newWorkspace(WorkspaceOptions{Name: name})
+			b.prints(workspace, edits, "log more ['a.csv'] 5.0 True")
+			b.prints(workspace, "print(open('new.txt').read())", "new")
+			files, err := workspace.Collect([]string{"**/*.txt", "data/*"})
 			must(t, err)
 			const want = "map[docs/edit.txt:two docs/new.txt:new far/a/b/log.txt:log more far/a/c/old.txt:replaced far/a/d/long.txt:lo " +
 				"far/a/f/to.txt:moved far/a/i/edit.txt:two far/a/j/through.txt:linked]"
@@ -64,12 +64,12 @@ func TestWritesStayInTheirRoom(t *testing.T) {
 				t.Errorf("collected %s\nwant      %s", got, want)
 			}
 			if name == "docs/cold.md" {
-				b.forking() // with the first room still open
+				b.forking() // with the first workspace still open
 				continue
 			}
-			must(t, room.Close())
-			if exists(filepath.Join(room.view.Outside(confine.Home), "note")) {
-				t.Error("the room's files remain")
+			must(t, workspace.Close())
+			if exists(filepath.Join(workspace.view.Outside(confine.Home), "note")) {
+				t.Error("the workspace's files remain")
 			}
 		}
 		if content, err := os.ReadFile(filepath.Join(kept, "docs/forked.md/docs/new.txt")); string(content) != "new" || exists(filepath.Join(kept, "docs/forked.md/data")) {
@@ -84,17 +84,17 @@ func TestWritesStayInTheirRoom(t *testing.T) {
 func TestSlotsAreReusedEmpty(t *testing.T) {
 	b := newBench(t, landlock, Policy{Project: testenv.Tree(t, map[string]string{"a": ""})}).forking()
 	for range 2 {
-		room := b.newRoom(RoomOptions{})
-		b.prints(room, `import os
+		workspace := b.newWorkspace(WorkspaceOptions{})
+		b.prints(workspace, `import os
 for folder in os.getcwd(), os.getenv("HOME"), os.getenv("TMPDIR"):
     print(os.listdir(folder), end="")
     os.makedirs(folder + "/left/over"); os.chmod(folder + "/left", 0); os.chmod(folder, 0)`, "['a'][][]")
-		must(t, room.Close())
+		must(t, workspace.Close())
 	}
 	for range len(b.slots.free) {
-		b.newRoom(RoomOptions{})
+		b.newWorkspace(WorkspaceOptions{})
 	}
-	extra := b.newRoom(RoomOptions{})
+	extra := b.newWorkspace(WorkspaceOptions{})
 	if _, err := b.warm.Fork(extra, Command{}, nil); err != ErrNoFork {
 		t.Errorf("forking with no slot free: %v", err)
 	}
@@ -102,7 +102,7 @@ for folder in os.getcwd(), os.getenv("HOME"), os.getenv("TMPDIR"):
 	b.prints(extra, "import os; print(os.listdir())", "['a']")
 }
 
-func TestReusedCopyShowsNothingOfTheLastRoom(t *testing.T) {
+func TestReusedCopyShowsNothingOfTheLastWorkspace(t *testing.T) {
 	project := testenv.Tree(t, map[string]string{"a": "1", "b": "2", "sub/c": "3", "sub/d": "4"})
 	b := newBench(t, landlock, Policy{Project: project}).forking()
 	const look = `import os
@@ -115,23 +115,23 @@ print([(f"{d}/{n}", oct(os.stat(f"{d}/{n}").st_mode), os.path.isfile(f"{d}/{n}")
 		"t = os.stat('a').st_mtime_ns; open('a', 'w').write('9'); os.utime('a', ns=(t, t))", "os.chmod('sub', 0o700)", "os.chmod('b', 0o600)",
 		"os.remove('a'); os.symlink('" + project + "/b', 'a'); os.listdir()", "os.rename('sub', 'other'); os.mkdir('sub')", "",
 	} {
-		room := b.newRoom(RoomOptions{})
-		got, exit := b.run(room, look+change)
+		workspace := b.newWorkspace(WorkspaceOptions{})
+		got, exit := b.run(workspace, look+change)
 		if want = cmp.Or(want, got); got != want || exit != (Exit{}) {
-			t.Errorf("room %d %s, and saw:\n%s\nwant:\n%s", i, exit, got, want)
+			t.Errorf("workspace %d %s, and saw:\n%s\nwant:\n%s", i, exit, got, want)
 		}
-		must(t, room.Close())
-		if kept := exists(filepath.Join(room.view.Copy, "sub")); kept != (i < 3 || change == "") {
+		must(t, workspace.Close())
+		if kept := exists(filepath.Join(workspace.view.Copy, "sub")); kept != (i < 3 || change == "") {
 			t.Errorf("after %q, the copy is kept: %v", change, kept)
 		}
 	}
 }
 
-func TestResolvedPathsStayInTheRoom(t *testing.T) {
+func TestResolvedPathsStayInTheWorkspace(t *testing.T) {
 	project := testenv.Tree(t, map[string]string{"a/b/c/one": "", "d/e/f/two": "", "g/.h/three": ""})
 	each(t, func(t *testing.T, v variant) {
 		b := newBench(t, v, Policy{Project: project})
-		b.prints(b.newRoom(RoomOptions{}), `import os, shutil, subprocess
+		b.prints(b.newWorkspace(WorkspaceOptions{}), `import os, shutil, subprocess
 print(os.path.relpath(os.path.realpath("a/b/c/one")), os.path.relpath(subprocess.getoutput("realpath d/e/f/two")))
 print(os.listdir(shutil.copytree("g", "copy") + "/.h"), [files for _, _, files in os.walk("g")])`, "a/b/c/one d/e/f/two\n['three'] [[], ['three']]")
 	}, namespaces, landlock)
@@ -166,8 +166,8 @@ func TestWalksSeeTheCheckout(t *testing.T) {
 	overlay, copied := newBench(t, namespaces, Policy{Project: project}), newBench(t, landlock, Policy{Project: project})
 	for _, walk := range walks {
 		code := "import os, pathlib, shutil, subprocess, tempfile\nprint(" + walk + ")"
-		want, exit := overlay.run(overlay.newRoom(RoomOptions{}), code)
-		if got, _ := copied.run(copied.newRoom(RoomOptions{}), code); got != want || exit != (Exit{}) {
+		want, exit := overlay.run(overlay.newWorkspace(WorkspaceOptions{}), code)
+		if got, _ := copied.run(copied.newWorkspace(WorkspaceOptions{}), code); got != want || exit != (Exit{}) {
 			t.Errorf("%s\nprinted %.600s\nwant    %.600s", walk, got, want)
 		}
 	}
@@ -179,20 +179,20 @@ func TestCopyDoesNotGrowWithData(t *testing.T) {
 		files[fmt.Sprintf("data/%d.csv", i)] = "1"
 	}
 	b := newBench(t, landlock, Policy{Project: testenv.Tree(t, files)})
-	room := b.newRoom(RoomOptions{})
-	b.prints(room, `import os, subprocess
+	workspace := b.newWorkspace(WorkspaceOptions{})
+	b.prints(workspace, `import os, subprocess
 os.makedirs("data", exist_ok=True)
 subprocess.run("ls -l; find . -maxdepth 1 -size +1", shell=True, check=True, capture_output=True)
 print(len(os.listdir()), len(open("large.bin").read()), open(os.path.realpath("data/7.csv")).read())`, "3 5242880 1")
 	var made []string
-	must(t, filepath.WalkDir(room.view.Copy, func(_ string, entry fs.DirEntry, err error) error {
+	must(t, filepath.WalkDir(workspace.view.Copy, func(_ string, entry fs.DirEntry, err error) error {
 		made = append(made, entry.Type().String()[:1]+entry.Name())
 		return err
 	}))
 	if got := strings.Join(made[1:], " "); got != "Ldata Llarge.bin Lpage.md" {
 		t.Errorf("the copy holds %s", got)
 	}
-	b.prints(room, "import os; open('large.bin', 'a').write('y'); print(os.path.getsize('large.bin'), len(os.listdir('data')))", "5242881 1200")
+	b.prints(workspace, "import os; open('large.bin', 'a').write('y'); print(os.path.getsize('large.bin'), len(os.listdir('data')))", "5242881 1200")
 }
 
 func TestOnlyATrustedStepReachesTheCache(t *testing.T) {
@@ -200,10 +200,10 @@ func TestOnlyATrustedStepReachesTheCache(t *testing.T) {
 		t.Setenv("XDG_CACHE_HOME", t.TempDir())
 		b := newBench(t, v, Policy{Project: t.TempDir()})
 		file := filepath.Join(b.Cache("tool"), "built")
-		b.prints(b.newRoom(RoomOptions{WriteCache: "tool"}), fmt.Sprintf("print(open(%q, 'w').write('ok'))", file), "2")
+		b.prints(b.newWorkspace(WorkspaceOptions{WriteCache: "tool"}), fmt.Sprintf("print(open(%q, 'w').write('ok'))", file), "2")
 		attempts := fmt.Sprintf("for mode in 'ra':\n try: open(%q, mode); print('yes')\n except OSError: print('no')", file)
-		b.prints(b.newRoom(RoomOptions{Read: []string{file}}), attempts, "yes\nno")
-		b.prints(b.newRoom(RoomOptions{}), attempts, "no\nno")
+		b.prints(b.newWorkspace(WorkspaceOptions{Read: []string{file}}), attempts, "yes\nno")
+		b.prints(b.newWorkspace(WorkspaceOptions{}), attempts, "no\nno")
 	}, namespaces, landlock)
 }
 
@@ -212,20 +212,20 @@ func TestProjectBehindALink(t *testing.T) {
 		link := filepath.Join(t.TempDir(), "link")
 		must(t, os.Symlink(testenv.Tree(t, map[string]string{"docs/a.txt": "a"}), link))
 		b := newBench(t, v, Policy{Project: link})
-		room := b.newRoom(RoomOptions{Name: "docs/page.md"})
-		b.prints(room, fmt.Sprintf("open('a.txt', 'a').write('b'); print(open(%q).read())", room.Inside(filepath.Join(link, "docs/a.txt"))), "ab")
+		workspace := b.newWorkspace(WorkspaceOptions{Name: "docs/page.md"})
+		b.prints(workspace, fmt.Sprintf("open('a.txt', 'a').write('b'); print(open(%q).read())", workspace.Inside(filepath.Join(link, "docs/a.txt"))), "ab")
 	}, namespaces, landlock)
 }
 
 func TestGitWorksWithoutItsConfig(t *testing.T) {
 	project := testenv.Tree(t, map[string]string{"docs/a.txt": "a", "src/deep/b.txt": "b"})
-	git := exec.Command("sh", "-c", "git init -q && git config http.extraheader token && git add . && git -c user.name=t -c user.email=t@example.org commit -qm t")
-	git.Dir = project
-	must(t, git.Run())
+	setUp := exec.Command("sh", "-c", "git init -q && git config http.extraheader token && git add . && git -c user.name=t -c user.email=t@example.org commit -qm t")
+	setUp.Dir = project
+	must(t, setUp.Run())
 	each(t, func(t *testing.T, v variant) {
 		b := newBench(t, v, Policy{Project: project})
-		b.prints(b.newRoom(RoomOptions{Name: "docs/page.md"}), "import os; os.system('git ls-files; git status --short; git config http.extraheader')", "a.txt")
-		b.prints(b.newRoom(RoomOptions{}), "import os; os.system('git clone -q . $TMPDIR/clone && cat $TMPDIR/clone/src/deep/b.txt')", "b")
+		b.prints(b.newWorkspace(WorkspaceOptions{Name: "docs/page.md"}), "import os; os.system('git ls-files; git status --short; git config http.extraheader')", "a.txt")
+		b.prints(b.newWorkspace(WorkspaceOptions{}), "import os; os.system('git clone -q . $TMPDIR/clone && cat $TMPDIR/clone/src/deep/b.txt')", "b")
 	}, namespaces, landlock)
 }
 
@@ -234,6 +234,6 @@ func TestProjectWithinSoftware(t *testing.T) {
 	each(t, func(t *testing.T, v variant) {
 		b := newBench(t, v, Policy{Project: filepath.Join(outer, "app")})
 		b.AllowRead(outer)
-		b.prints(b.newRoom(RoomOptions{}), "open('a.txt', 'a')\n"+readable(outer, "pyvenv.cfg app/.env app/a.txt"), "pyvenv.cfg app/a.txt")
+		b.prints(b.newWorkspace(WorkspaceOptions{}), "open('a.txt', 'a')\n"+readable(outer, "pyvenv.cfg app/.env app/a.txt"), "pyvenv.cfg app/a.txt")
 	}, namespaces, landlock)
 }

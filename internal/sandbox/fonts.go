@@ -17,14 +17,14 @@ import (
 
 const fontsLimit = 2 * time.Minute
 
-// fonts holds matplotlib's lists of fonts. With a private home, each room would spend a second on
+// fonts holds matplotlib's lists of fonts. With a private home, each workspace would spend a second on
 // making its own, and might print that it is doing so.
 type fonts struct {
 	prepared sync.Map // an interpreter's path to its *sync.Once
 	lists    sync.Map // a file's name to its content
 }
 
-// PrepareFonts gives the rooms that are made from now on a ready matplotlib font cache for the
+// PrepareFonts gives the workspaces that are made from now on a ready matplotlib font cache for the
 // interpreter that command names (Path and Env). It takes a second the first time on a machine.
 func (s *Sandbox) PrepareFonts(ctx context.Context, python Command) {
 	if !s.confined() {
@@ -59,19 +59,19 @@ func fontsKey(python string) string {
 	return fmt.Sprintf("%x", key.Sum(nil)[:12])
 }
 
-// listFonts has matplotlib list the fonts in a room. The project may have supplied the interpreter,
+// listFonts has matplotlib list the fonts in a workspace. The project may have supplied the interpreter,
 // so it cannot write the cache: nbcheck copies the list, which is data, to that interpreter's own entry.
 func (s *Sandbox) listFonts(ctx context.Context, python Command, dir string) {
-	room, err := s.Room(RoomOptions{})
+	workspace, err := s.Workspace(WorkspaceOptions{})
 	if err != nil {
 		return
 	}
-	defer room.Close()
+	defer workspace.Close()
 	var printed bytes.Buffer
 	python.Stdout = &printed
 	python.Args = []string{"-c", listFontsSource}
-	_, python.Dir = room.Exchange() // where no module of the project can stand in for matplotlib
-	process, err := room.Start(python)
+	_, python.Dir = workspace.Exchange() // where no module of the project can stand in for matplotlib
+	process, err := workspace.Start(python)
 	if err != nil {
 		return
 	}

@@ -86,7 +86,7 @@ func grant(policy Policy, home string) (granted, error) {
 	return g, cmp.Or(err, g.prepareWrites(policy))
 }
 
-// prepareWrites checks where the run may write. It makes those folders, since only what exists can be opened to a room.
+// prepareWrites checks where the run may write. It makes those folders, since only what exists can be opened to a workspace.
 func (g *granted) prepareWrites(policy Policy) error {
 	if policy.Disabled {
 		return nil

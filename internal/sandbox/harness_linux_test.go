@@ -69,21 +69,21 @@ func (b *bench) forking() *bench {
 	return b
 }
 
-func (b *bench) newRoom(options RoomOptions) *Room {
+func (b *bench) newWorkspace(options WorkspaceOptions) *Workspace {
 	b.t.Helper()
-	room, err := b.Room(options)
+	workspace, err := b.Workspace(options)
 	must(b.t, err)
-	b.t.Cleanup(func() { must(b.t, room.Close()) })
-	return room
+	b.t.Cleanup(func() { must(b.t, workspace.Close()) })
+	return workspace
 }
 
-func (b *bench) start(room *Room, code string, command Command) *Process {
+func (b *bench) start(workspace *Workspace, code string, command Command) *Process {
 	b.t.Helper()
 	command.Path, command.Args = b.python, []string{"-uSc", code}
-	command.Dir = filepath.Join(b.policy.Project, filepath.Dir(room.options.Name))
-	start := room.Start
+	command.Dir = filepath.Join(b.policy.Project, filepath.Dir(workspace.options.Name))
+	start := workspace.Start
 	if b.warm != nil {
-		start = func(command Command) (*Process, error) { return b.warm.Fork(room, command, []byte(code)) }
+		start = func(command Command) (*Process, error) { return b.warm.Fork(workspace, command, []byte(code)) }
 	}
 	process, err := start(command)
 	must(b.t, err)
@@ -91,29 +91,29 @@ func (b *bench) start(room *Room, code string, command Command) *Process {
 }
 
 // run returns what code printed, and how it ended.
-func (b *bench) run(room *Room, code string) (string, Exit) {
+func (b *bench) run(workspace *Workspace, code string) (string, Exit) {
 	b.t.Helper()
 	var output bytes.Buffer
-	process := b.start(room, code, Command{Stdout: &output, Stderr: &output})
+	process := b.start(workspace, code, Command{Stdout: &output, Stderr: &output})
 	defer time.AfterFunc(2*time.Minute, process.Kill).Stop()
 	exit := process.Wait()
 	return strings.TrimSpace(output.String()), exit
 }
 
-func (b *bench) prints(room *Room, code, want string) {
+func (b *bench) prints(workspace *Workspace, code, want string) {
 	b.t.Helper()
-	if got, exit := b.run(room, code); got != want || exit != (Exit{}) {
+	if got, exit := b.run(workspace, code); got != want || exit != (Exit{}) {
 		b.t.Errorf("%s\n%s, and printed:\n%s\nwant:\n%s", code, exit, got, want)
 	}
 }
 
 // begin returns once code has printed a line. The reader ends when no process has that output any more.
-func (b *bench) begin(room *Room, code string) (*Process, *bufio.Reader) {
+func (b *bench) begin(workspace *Workspace, code string) (*Process, *bufio.Reader) {
 	b.t.Helper()
 	r, w, err := os.Pipe()
 	must(b.t, err)
 	b.t.Cleanup(func() { r.Close() })
-	process := b.start(room, code, Command{Stdout: w, Stderr: os.Stderr})
+	process := b.start(workspace, code, Command{Stdout: w, Stderr: os.Stderr})
 	w.Close()
 	must(b.t, r.SetReadDeadline(time.Now().Add(time.Minute)))
 	output := bufio.NewReader(r)

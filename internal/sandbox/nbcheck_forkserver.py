@@ -1,4 +1,4 @@
-"""Forks a warm Python process into the sandbox's rooms.
+"""Forks a warm Python process into the sandbox's workspaces.
 
 nbcheck's supervisor prepares all that confines a fork, and sends it as descriptors and a list of
 system calls. Nothing here decides anything.

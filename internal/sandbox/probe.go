@@ -18,7 +18,7 @@ const (
 	probeLimit = 30 * time.Second
 )
 
-// probe starts nbcheck in a room, to try what a room must and must not allow. A kernel can accept
+// probe starts nbcheck in a workspace, to try what a workspace must and must not allow. A kernel can accept
 // each step of the set-up and still fail late, or enforce nothing.
 func (s *Sandbox) probe(ctx context.Context) error {
 	self, err := os.Executable()
@@ -34,17 +34,17 @@ func (s *Sandbox) probe(ctx context.Context) error {
 		defer listener.Close()
 		address = listener.Addr().String()
 	}
-	room := s.plan(RoomOptions{})
-	room.view.Copy, room.view.Read = s.copyIn(room.view), append(room.view.Read, readable)
-	room, err = room.open()
+	workspace := s.plan(WorkspaceOptions{})
+	workspace.view.Copy, workspace.view.Read = s.copyIn(workspace.view), append(workspace.view.Read, readable)
+	workspace, err = workspace.open()
 	if err != nil {
 		return err
 	}
-	defer s.closing.Go(func() { room.Close() }) // which the run need not wait for
+	defer s.closing.Go(func() { workspace.Close() }) // which the run need not wait for
 
 	var output bytes.Buffer
 	mark := "." + filepath.Base(s.setup.Scratch)
-	process, err := room.Start(Command{Path: self, Args: []string{probeRole, mark, secret, readable, address}, Stdout: &output, Stderr: &output})
+	process, err := workspace.Start(Command{Path: self, Args: []string{probeRole, mark, secret, readable, address}, Stdout: &output, Stderr: &output})
 	if err != nil {
 		return err
 	}
@@ -65,14 +65,14 @@ func runProbeIfAsked() {
 	if len(os.Args) != 6 || os.Args[1] != probeRole {
 		return
 	}
-	if fault := tryWalls(os.Args[2], os.Args[3], os.Args[4], os.Args[5]); fault != "" {
+	if fault := tryToEscape(os.Args[2], os.Args[3], os.Args[4], os.Args[5]); fault != "" {
 		fmt.Println(fault)
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
-func tryWalls(mark, secret, readable, address string) (fault string) {
+func tryToEscape(mark, secret, readable, address string) (fault string) {
 	if err := cmp.Or(os.WriteFile(mark, nil, 0o600), os.Chmod(mark, 0o644)); err != nil {
 		return "could not write in the project: " + err.Error()
 	}

@@ -12,12 +12,12 @@ import (
 	"nbcheck/internal/sandbox/confine"
 )
 
-// Command is a program to start in a room.
+// Command is a program to start in a workspace.
 type Command struct {
-	Path string   // a real path, one in the room's Exchange as seen from inside, or a name on nbcheck's PATH
+	Path string   // a real path, one in the workspace's Exchange as seen from inside, or a name on nbcheck's PATH
 	Args []string // without the program's name
 	Dir  string   // a real path in the project, or one in Exchange as seen from inside; default: the root
-	Env  []string // NAME=value, over the room's environment
+	Env  []string // NAME=value, over the workspace's environment
 
 	// An *os.File is handed over as it is, and stays the caller's to close. Nil is the null device.
 	Stdin          io.Reader
@@ -41,10 +41,12 @@ type Process struct {
 	streams *streams
 }
 
-// Start starts a command. Many may share a room.
-func (r *Room) Start(command Command) (*Process, error) { return r.start(command, confine.Program{}) }
+// Start starts a command. Many may share a workspace.
+func (w *Workspace) Start(command Command) (*Process, error) {
+	return w.start(command, confine.Program{})
+}
 
-func (r *Room) start(command Command, program confine.Program) (*Process, error) {
+func (w *Workspace) start(command Command, program confine.Program) (*Process, error) {
 	if program.From == 0 {
 		path := command.Path
 		if filepath.Base(path) == path {
@@ -56,8 +58,8 @@ func (r *Room) start(command Command, program confine.Program) (*Process, error)
 		program.Path = path
 		program.Args = append([]string{program.Path}, command.Args...)
 	}
-	program.Dir = r.Inside(cmp.Or(command.Dir, r.box.policy.Project))
-	program.Env = (&exec.Cmd{Env: r.environment(command.Env)}).Environ() // keeps the last of each name
+	program.Dir = w.Inside(cmp.Or(command.Dir, w.box.policy.Project))
+	program.Env = (&exec.Cmd{Env: w.environment(command.Env)}).Environ() // keeps the last of each name
 
 	streams, err := connect(command)
 	defer streams.handedOver()
@@ -65,7 +67,7 @@ func (r *Room) start(command Command, program confine.Program) (*Process, error)
 		return nil, err
 	}
 	program.Files = append(streams.files, command.ExtraFiles...)
-	task, err := r.cell.Start(program)
+	task, err := w.handle.Start(program)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", cmp.Or(command.Path, "a fork"), err)
 	}
@@ -73,7 +75,7 @@ func (r *Room) start(command Command, program confine.Program) (*Process, error)
 }
 
 // Wait waits for the command to end and for its output to be copied. What it has started lives on
-// until Kill or the room's Close. Wait may be called many times.
+// until Kill or the workspace's Close. Wait may be called many times.
 func (p *Process) Wait() Exit {
 	exit := p.task.Wait()
 	p.streams.drain()

@@ -29,7 +29,7 @@ func TestOrdinaryWork(t *testing.T) {
 		if v != oldLandlock {
 			b.forking()
 		}
-		b.prints(b.newRoom(RoomOptions{}), "import runpy; runpy.run_path('ordinary.py', run_name='__main__')", "done")
+		b.prints(b.newWorkspace(WorkspaceOptions{}), "import runpy; runpy.run_path('ordinary.py', run_name='__main__')", "done")
 	}, namespaces, landlock, oldLandlock)
 }
 
@@ -37,16 +37,16 @@ func TestExitsAndSignals(t *testing.T) {
 	each(t, func(t *testing.T, v variant) {
 		b := newBench(t, v, Policy{Project: t.TempDir()})
 		for range 2 {
-			room := b.newRoom(RoomOptions{})
-			if _, exit := b.run(room, "raise SystemExit(3)"); exit != (Exit{Code: 3}) {
+			workspace := b.newWorkspace(WorkspaceOptions{})
+			if _, exit := b.run(workspace, "raise SystemExit(3)"); exit != (Exit{Code: 3}) {
 				t.Errorf("got %+v", exit)
 			}
-			b.prints(room, "import os; print(os.listdir('/proc/self/fd'))", "['0', '1', '2', '3']") // the last is the listing's
-			process, _ := b.begin(room, "import time; print(); time.sleep(600)")
+			b.prints(workspace, "import os; print(os.listdir('/proc/self/fd'))", "['0', '1', '2', '3']") // the last is the listing's
+			process, _ := b.begin(workspace, "import time; print(); time.sleep(600)")
 			if process.Signal(syscall.SIGTERM); process.Wait() != (Exit{Code: -1, Signal: syscall.SIGTERM}) {
 				t.Errorf("got %+v", process.Wait())
 			}
-			if _, err := room.Start(Command{Path: "/no/such/program"}); err == nil || !strings.Contains(err.Error(), "no such file") {
+			if _, err := workspace.Start(Command{Path: "/no/such/program"}); err == nil || !strings.Contains(err.Error(), "no such file") {
 				t.Errorf("starting a missing program: %v", err)
 			}
 			b.forking()
@@ -73,9 +73,9 @@ func TestNoProcessRemains(t *testing.T) {
 	each(t, func(t *testing.T, v variant) {
 		b := newBench(t, v, Policy{Project: t.TempDir()})
 		for range 2 {
-			room := b.newRoom(RoomOptions{})
-			neighbour, _ := b.begin(room, "import time; print(); time.sleep(600)")
-			process, output := b.begin(room, daemon)
+			workspace := b.newWorkspace(WorkspaceOptions{})
+			neighbour, _ := b.begin(workspace, "import time; print(); time.sleep(600)")
+			process, output := b.begin(workspace, daemon)
 			process.Wait()
 			process.Kill()
 			awaitEnd(t, output)
@@ -87,8 +87,8 @@ func TestNoProcessRemains(t *testing.T) {
 			if v != unconfined {
 				code = "import resource\ntry: resource.setrlimit(10, (0, 0))\nexcept (OSError, ValueError): pass\n" + code // sheds its tag
 			}
-			_, output = b.begin(room, code)
-			must(t, room.Close())
+			_, output = b.begin(workspace, code)
+			must(t, workspace.Close())
 			awaitEnd(t, output)
 			b.forking()
 		}
@@ -100,10 +100,10 @@ func TestKilledRunLeavesNothing(t *testing.T) {
 	each(t, func(t *testing.T, v variant) {
 		if project := os.Getenv(role); project != "" {
 			b := newBench(t, v, Policy{Project: project}).forking()
-			room := b.newRoom(RoomOptions{})
-			_, exchange := room.Exchange()
+			workspace := b.newWorkspace(WorkspaceOptions{})
+			_, exchange := workspace.Exchange()
 			const lock = "import os; os.chdir(os.getenv('X')); os.makedirs('locked/in'); os.chmod('locked', 0)\n"
-			b.start(room, lock+daemon, Command{Stdout: os.Stdout, Env: []string{"X=" + exchange}})
+			b.start(workspace, lock+daemon, Command{Stdout: os.Stdout, Env: []string{"X=" + exchange}})
 			_, _ = io.Copy(io.Discard, os.Stdin)
 			return
 		}
@@ -163,11 +163,11 @@ func TestLimits(t *testing.T) {
 			{"open('big', 'wb').write(bytes(2 << 20))", "limit of 1.0 MiB; raise `sandbox.file-size`"},
 			{"signal.signal(signal.SIGXFSZ, signal.SIG_DFL); open('big', 'wb').write(bytes(2 << 20))", "was stopped: a file reached"},
 		} {
-			room := b.newRoom(RoomOptions{})
-			output, exit := b.run(room, "import os, signal, time\n"+test.code)
-			reason := room.Explain(output)
-			b.prints(room, "print('usable')", "usable")
-			must(t, room.Close())
+			workspace := b.newWorkspace(WorkspaceOptions{})
+			output, exit := b.run(workspace, "import os, signal, time\n"+test.code)
+			reason := workspace.Explain(output)
+			b.prints(workspace, "print('usable')", "usable")
+			must(t, workspace.Close())
 			if got := fmt.Sprint(exit, reason); !strings.Contains(got, test.want) {
 				t.Errorf("%s: %s, want %s", test.code, got, test.want)
 			}
@@ -188,9 +188,9 @@ if not cached: cache.parent.mkdir(parents=True); cache.write_text(os.urandom(8).
 	each(t, func(t *testing.T, v variant) {
 		b := newBench(t, v, Policy{Project: project})
 		const code = "import matplotlib as m; print(m.cached, m.cache.read_text())"
-		before, _ := b.run(b.newRoom(RoomOptions{}), code)
+		before, _ := b.run(b.newWorkspace(WorkspaceOptions{}), code)
 		b.PrepareFonts(t.Context(), Command{Path: b.python, Env: []string{"PYTHONPATH=" + project}})
-		after, _ := b.run(b.newRoom(RoomOptions{}), code)
+		after, _ := b.run(b.newWorkspace(WorkspaceOptions{}), code)
 		if lists[after] = true; !strings.HasPrefix(before, "False") || !strings.HasPrefix(after, "True") || len(lists) != 1 {
 			t.Errorf("before: %s; after, in all runs: %v", before, lists)
 		}
@@ -251,11 +251,11 @@ func BenchmarkDocument(b *testing.B) {
 		b.Run(v.name, func(b *testing.B) {
 			bench := newBench(b, v, Policy{Project: project}).forking()
 			for b.Loop() {
-				room, err := bench.Room(RoomOptions{Name: "docs/1.md"})
+				workspace, err := bench.Workspace(WorkspaceOptions{Name: "docs/1.md"})
 				must(b, err)
 				// Python lists the working folder when it first imports.
-				bench.prints(room, "import os; os.listdir(); print(open('../data/1.csv').read()); os._exit(0)", "1")
-				must(b, room.Close())
+				bench.prints(workspace, "import os; os.listdir(); print(open('../data/1.csv').read()); os._exit(0)", "1")
+				must(b, workspace.Close())
 			}
 		})
 	}

@@ -1,6 +1,6 @@
 // Package sandbox runs a project's code where it cannot change the checkout, read credentials or
-// reach the network. A Sandbox lasts for a run, and gives each document a Room. This package
-// decides what a room holds; package confine enforces it.
+// reach the network. A Sandbox lasts for a run, and gives each document a Workspace. This package
+// decides what a workspace holds; package confine enforces it.
 package sandbox
 
 import (
@@ -22,22 +22,22 @@ import (
 type Policy struct {
 	Project  string   // the project's root
 	Disabled bool     // --no-sandbox: code runs in the checkout, with the user's rights
-	Keep     string   // --keep: the folder in which to save what each room's code wrote
+	Keep     string   // --keep: the folder in which to save what each workspace's code wrote
 	Env      []string // NAME=value, for every process, over the allow-list
 	Config   config.Sandbox
 	Trust    bool // --trust-config
-	Rooms    int  // how many documents' rooms are open at once
+	Rooms    int  // how many documents' workspaces are open at once
 
 	Backend confine.Backend // for tests: the only one to try
 }
 
 const cannotConfine = "code cannot be confined on this machine"
 
-// Sandbox makes rooms. Its methods are safe for concurrent use.
+// Sandbox makes workspaces. Its methods are safe for concurrent use.
 type Sandbox struct {
 	policy   Policy
 	granted  granted
-	passed   []string // the variables that every room gets
+	passed   []string // the variables that every workspace gets
 	home     string   // the user's real one
 	setup    confine.Setup
 	driver   *confine.Driver
@@ -45,10 +45,10 @@ type Sandbox struct {
 	closing  sync.WaitGroup
 	rejected []string // why each better backend is not in use
 
-	mu     sync.Mutex
-	rooms  int
-	access access
-	fonts  fonts
+	mu         sync.Mutex
+	workspaces int
+	access     access
+	fonts      fonts
 }
 
 // RunChildIfAsked must be the first call in main and in TestMain. In a process that the sandbox
@@ -127,7 +127,7 @@ func (s *Sandbox) launch(ctx context.Context) (err error) {
 	return nil
 }
 
-// makeScratch makes a folder for the rooms outside the project, where they would see each other.
+// makeScratch makes a folder for the workspaces outside the project, where they would see each other.
 func makeScratch(project string) (string, error) {
 	cache, _ := os.UserCacheDir()
 	err := errors.New("every temporary folder lies in the project")
@@ -158,7 +158,7 @@ func (s *Sandbox) Close() error {
 func (s *Sandbox) Notes() []string { return s.granted.notes }
 
 // Cache returns a folder that outlasts the run, and that all of the user's projects share. Only a
-// room that names it in RoomOptions.WriteCache can reach it, at this same path.
+// workspace that names it in WorkspaceOptions.WriteCache can reach it, at this same path.
 //
 // It falls back on a folder that lasts for the run where the user has no cache, or keeps it in the
 // project, whose files a pull request supplies.

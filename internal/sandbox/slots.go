@@ -10,9 +10,9 @@ import (
 	"nbcheck/internal/sandbox/confine"
 )
 
-// slots are the folders of the rooms that can be forked into under Landlock. A fork can only lose
-// rights, so a warm process starts with those of every room that it will serve. A right to the
-// rooms' parent would let it swap a room's folder for a link, which nbcheck would then follow. So
+// slots are the folders of the workspaces that can be forked into under Landlock. A fork can only lose
+// rights, so a warm process starts with those of every workspace that it will serve. A right to the
+// workspaces' parent would let it swap a workspace's folder for a link, which nbcheck would then follow. So
 // the folders are made beforehand, granted one by one, and emptied for reuse.
 type slots struct {
 	writable []string
@@ -22,7 +22,7 @@ type slots struct {
 }
 
 func (s *Sandbox) makeSlots() error {
-	const spare = 4 // for the rooms that ask about interpreters and requirements
+	const spare = 4 // for the workspaces that ask about interpreters and requirements
 	for i := range s.policy.Rooms + spare {
 		view := confine.View{Dir: filepath.Join(s.setup.Scratch, "s"+strconv.Itoa(i))}
 		view.Copy = s.copyIn(&view)

@@ -1,19 +1,20 @@
 package sandbox
 
 import (
+	"context"
 	"encoding/json"
 	"io/fs"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"nbcheck/internal/git"
 	"nbcheck/internal/sandbox/confine"
 )
 
-// AllowRead opens installed software, such as an interpreter's environment, to the rooms that are
+// AllowRead opens installed software, such as an interpreter's environment, to the workspaces that are
 // made from now on. The paths may come from the project's own programs, so each is granted only if
 // it is what it claims to be. A site-packages folder brings its editable installs along.
 func (s *Sandbox) AllowRead(paths ...string) {
@@ -94,9 +95,7 @@ func isPythonProject(dir string) bool {
 
 // tracked reports whether git knows of a file in a folder of the project.
 func (s *Sandbox) tracked(dir string) bool {
-	// The options keep git from running a command that a repository within the project names.
-	files, _ := exec.Command("git", "-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit", "--literal-pathspecs",
-		"-C", s.setup.Project, "ls-files", "--recurse-submodules", "--", dir).Output() // it fails outside a repository
+	files, _ := git.Repo{Dir: s.setup.Project}.Tracked(context.Background(), dir) // it fails outside a repository
 	return len(files) > 0
 }
 

@@ -66,7 +66,7 @@ func TestWalls(t *testing.T) {
 			if fork {
 				b.forking()
 			}
-			b.prints(b.newRoom(RoomOptions{}), code, strings.Join(want, "\n"))
+			b.prints(b.newWorkspace(WorkspaceOptions{}), code, strings.Join(want, "\n"))
 		}
 	}, unconfined, namespaces, landlock, oldLandlock)
 }
@@ -105,7 +105,7 @@ func surroundings(t *testing.T) (Policy, string) {
 
 func portOf(address string) string { return address[strings.LastIndex(address, ":")+1:] }
 
-// A warm process has a capability for entering rooms, and the project may have supplied its program.
+// A warm process has a capability for entering workspaces, and the project may have supplied its program.
 func TestWarmProcessCannotUndoItsMounts(t *testing.T) {
 	software := testenv.Tree(t, map[string]string{"pyvenv.cfg": ""})
 	b := newBench(t, namespaces, Policy{Project: t.TempDir()})
@@ -124,7 +124,7 @@ func TestWarmProcessCannotReachATrustedStep(t *testing.T) {
 	each(t, func(t *testing.T, v variant) {
 		t.Setenv("XDG_CACHE_HOME", t.TempDir())
 		b := newBench(t, v, Policy{Project: t.TempDir()})
-		b.begin(b.newRoom(RoomOptions{WriteCache: "tool"}), fmt.Sprintf("import time; print(); time.sleep(600) # %s", t.Name()))
+		b.begin(b.newWorkspace(WorkspaceOptions{WriteCache: "tool"}), fmt.Sprintf("import time; print(); time.sleep(600) # %s", t.Name()))
 		var output strings.Builder
 		warm, err := b.StartWarm(Command{Path: b.python, Stdout: &output, Env: []string{"NAME=" + t.Name()}, Args: []string{"-Sc", `import glob, os
 for process in glob.glob("/proc/[0-9]*"):
@@ -140,18 +140,18 @@ for process in glob.glob("/proc/[0-9]*"):
 	}, namespaces, landlock)
 }
 
-// nbcheck reads and writes a room's folders, so neither its code nor a warm process may swap one for a link.
-func TestRoomsFoldersStayInPlace(t *testing.T) {
+// nbcheck reads and writes a workspace's folders, so neither its code nor a warm process may swap one for a link.
+func TestWorkspacesFoldersStayInPlace(t *testing.T) {
 	b := newBench(t, landlock, Policy{Project: t.TempDir()})
-	room := b.newRoom(RoomOptions{})
+	workspace := b.newWorkspace(WorkspaceOptions{})
 	code := fmt.Sprintf(`import os
 for folder in %q.split(":"):
     open(folder + "/control", "w").close()
     for attempt in lambda: os.rename(folder, folder + ".old"), lambda: os.symlink("/", folder + ".link"):
         try: attempt(); print(folder)
         except PermissionError: pass
-print("none")`, strings.Join(room.view.Writable(), ":"))
-	b.prints(room, code, "none")
+print("none")`, strings.Join(workspace.view.Writable(), ":"))
+	b.prints(workspace, code, "none")
 	var output strings.Builder
 	warm, err := b.StartWarm(Command{Path: b.python, Args: []string{"-Sc", code}, Stdout: &output})
 	must(t, err)
@@ -173,11 +173,11 @@ for port in %s, %s:
     except ConnectionRefusedError: print("refused")`, portOf(service), portOf(other))
 		b := newBench(t, v, Policy{Project: t.TempDir()})
 		const local = "HOST = 'localhost'\n"
-		b.prints(b.newRoom(RoomOptions{}), local+code, "refused\nrefused")
-		b.prints(b.newRoom(RoomOptions{Services: []string{"localhost:" + portOf(service)}}), local+code, "hello True\nrefused")
-		b.prints(b.newRoom(RoomOptions{Network: true}), local+code, "hello True\nhello True")
+		b.prints(b.newWorkspace(WorkspaceOptions{}), local+code, "refused\nrefused")
+		b.prints(b.newWorkspace(WorkspaceOptions{Services: []string{"localhost:" + portOf(service)}}), local+code, "hello True\nrefused")
+		b.prints(b.newWorkspace(WorkspaceOptions{Network: true}), local+code, "hello True\nhello True")
 
-		named := b.plan(RoomOptions{Services: []string{service}})
+		named := b.plan(WorkspaceOptions{Services: []string{service}})
 		named.view.Services[0].Host = "db.test"
 		named, err := named.open()
 		must(t, err)
@@ -203,7 +203,7 @@ open(home + "/.cache/models/weights", "w").close()`
 		weights := filepath.Join(home, ".cache/models/weights")
 
 		b := newBench(t, v, policy)
-		b.prints(b.newRoom(RoomOptions{}), code, "None False False False")
+		b.prints(b.newWorkspace(WorkspaceOptions{}), code, "None False False False")
 		const note = "the config asks for sandbox.env (MY_*), sandbox.read (~/data, .env, app), sandbox.write (~/.cache/models), " +
 			"sandbox.memory (1TiB), which is not granted without --trust-config"
 		if notes := b.Notes(); len(notes) != 1 || notes[0] != note || exists(filepath.Dir(weights)) {
@@ -212,7 +212,7 @@ open(home + "/.cache/models/weights", "w").close()`
 
 		policy.Trust = true
 		b = newBench(t, v, policy)
-		b.prints(b.newRoom(RoomOptions{}), code, "token True True False")
+		b.prints(b.newWorkspace(WorkspaceOptions{}), code, "token True True False")
 		if len(b.Notes()) > 0 || !exists(weights) {
 			t.Errorf("notes: %q; written: %v", b.Notes(), exists(weights))
 		}
@@ -243,7 +243,7 @@ func TestOnlySoftwareIsOpenedOnRequest(t *testing.T) {
 			b.AllowRead(filepath.Join(home, name))
 		}
 		const linked = " current/lib/python3.12/os.py"
-		b.prints(b.newRoom(RoomOptions{}), readable(home, private+" "+software+linked), software+linked)
+		b.prints(b.newWorkspace(WorkspaceOptions{}), readable(home, private+" "+software+linked), software+linked)
 	}, namespaces, landlock)
 }
 
@@ -263,7 +263,7 @@ func TestEditableInstalls(t *testing.T) {
 		} {
 			b := newBench(t, v, Policy{Project: test.project})
 			b.AllowRead(filepath.Join(test.environment, "site-packages"))
-			b.prints(b.newRoom(RoomOptions{}), fmt.Sprintf(`def read(name):
+			b.prints(b.newWorkspace(WorkspaceOptions{}), fmt.Sprintf(`def read(name):
     try: return bool(open(%q + name))
     except OSError: return False
 print(read("/plain/m.py"), read("/my lib/pyproject.toml"), read("/my lib/.env"))`, sources), test.want)
@@ -280,7 +280,7 @@ func TestProjectThatHoldsTheHomeAndTheTemporaryFolder(t *testing.T) {
 		before := describe(t, project)
 		b := newBench(t, v, Policy{Project: project})
 		b.Cache("test")
-		b.prints(b.newRoom(RoomOptions{}), "import os; print(os.listdir(), os.listdir('tmp'))", "['tmp'] ['notes']")
+		b.prints(b.newWorkspace(WorkspaceOptions{}), "import os; print(os.listdir(), os.listdir('tmp'))", "['tmp'] ['notes']")
 		if after := describe(t, project); after != before {
 			t.Errorf("the project became:\n%s", after)
 		}

@@ -12,16 +12,16 @@ import (
 //go:embed nbcheck_forkserver.py
 var ForkServerSource string
 
-// ErrNoFork tells a caller to start its process cold: either this system cannot fork, or the room
+// ErrNoFork tells a caller to start its process cold: either this system cannot fork, or the workspace
 // has a network or services, which a warm process lacks and so cannot pass on.
 var ErrNoFork = confine.ErrNoFork
 
-// Warm is a Python process that waits to be forked. It is confined as a room's process is, and
+// Warm is a Python process that waits to be forked. It is confined as a workspace's process is, and
 // has no network. Its methods are safe for concurrent use.
 type Warm struct {
 	*Process
-	room  *Room
-	first bool // the room is its own, and not that of the process which it branched from
+	workspace *Workspace
+	first     bool // the workspace is its own, and not that of the process which it branched from
 }
 
 // StartWarm starts a script that will call serve().
@@ -29,45 +29,45 @@ func (s *Sandbox) StartWarm(command Command) (*Warm, error) {
 	if !confine.Forks {
 		return nil, ErrNoFork
 	}
-	room := s.plan(RoomOptions{})
-	room.view.Warm, room.view.Write = true, append(room.view.Write, s.slots.writable...)
-	room, err := room.open()
+	workspace := s.plan(WorkspaceOptions{})
+	workspace.view.Warm, workspace.view.Write = true, append(workspace.view.Write, s.slots.writable...)
+	workspace, err := workspace.open()
 	if err != nil {
 		return nil, err
 	}
-	process, err := room.start(command, confine.Program{Serves: true})
+	process, err := workspace.start(command, confine.Program{Serves: true})
 	if err != nil {
-		room.Close()
+		workspace.Close()
 		return nil, err
 	}
-	return &Warm{process, room, true}, nil
+	return &Warm{process, workspace, true}, nil
 }
 
-// Forkable reports whether Fork can start a process in the room.
-func (r *Room) Forkable() bool { return r.view.Forkable }
+// Forkable reports whether Fork can start a process in the workspace.
+func (w *Workspace) Forkable() bool { return w.view.Forkable }
 
-// Fork starts a copy of the warm process, as confined to the room as a cold one. There, serve()
+// Fork starts a copy of the warm process, as confined to the workspace as a cold one. There, serve()
 // returns request. The command's Path and Args are not used.
-func (w *Warm) Fork(room *Room, command Command, request []byte) (*Process, error) {
-	if !room.Forkable() {
+func (w *Warm) Fork(workspace *Workspace, command Command, request []byte) (*Process, error) {
+	if !workspace.Forkable() {
 		return nil, ErrNoFork
 	}
-	return room.start(command, confine.Program{From: w.task.ID, Request: request})
+	return workspace.start(command, confine.Program{From: w.task.ID, Request: request})
 }
 
 // Branch starts a copy that stays warm: it imports more, and then calls serve() again.
 func (w *Warm) Branch(command Command, request []byte) (*Warm, error) {
-	process, err := w.room.start(command, confine.Program{From: w.task.ID, Request: request, Serves: true})
+	process, err := w.workspace.start(command, confine.Program{From: w.task.ID, Request: request, Serves: true})
 	if err != nil {
 		return nil, err
 	}
-	return &Warm{Process: process, room: w.room}, nil
+	return &Warm{Process: process, workspace: w.workspace}, nil
 }
 
 // Close ends the warm process and its forks. Closing the first one ends its branches too.
 func (w *Warm) Close() {
 	w.Kill()
 	if w.first {
-		w.room.Close()
+		w.workspace.Close()
 	}
 }

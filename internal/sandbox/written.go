@@ -16,27 +16,27 @@ import (
 	"nbcheck/internal/sandbox/confine"
 )
 
-// Collect reads the files that the room's code wrote in the project and that match a glob. Globs
+// Collect reads the files that the workspace's code wrote in the project and that match a glob. Globs
 // and keys are slash-separated paths from the project's root. Links are never followed.
-func (r *Room) Collect(globs []string) (map[string][]byte, error) {
+func (w *Workspace) Collect(globs []string) (map[string][]byte, error) {
 	files := map[string][]byte{}
-	err := r.eachWritten(globs, func(name string, file *os.File) (err error) {
+	err := w.eachWritten(globs, func(name string, file *os.File) (err error) {
 		files[name], err = io.ReadAll(file)
 		return err
 	})
 	return files, err
 }
 
-// keep saves what the room's code wrote in the project, under the room's name.
-func (r *Room) keep() error {
-	if r.box.policy.Keep == "" || !r.box.confined() || !filepath.IsLocal(r.options.Name) {
+// keep saves what the workspace's code wrote in the project, under the workspace's name.
+func (w *Workspace) keep() error {
+	if w.box.policy.Keep == "" || !w.box.confined() || !filepath.IsLocal(w.options.Name) {
 		return nil
 	}
-	err := r.eachWritten([]string{"**"}, func(name string, file *os.File) error {
+	err := w.eachWritten([]string{"**"}, func(name string, file *os.File) error {
 		if filepath.Base(filepath.Dir(name)) == "__pycache__" {
 			return nil
 		}
-		return save(r.box.keptIn(), filepath.Join(r.options.Name, name), file)
+		return save(w.box.keptIn(), filepath.Join(w.options.Name, name), file)
 	})
 	if err != nil {
 		return fmt.Errorf("--keep: %w", err)
@@ -44,7 +44,7 @@ func (r *Room) keep() error {
 	return nil
 }
 
-// keptIn is where rooms save their files. Those bound for the project wait in the scratch folder
+// keptIn is where workspaces save their files. Those bound for the project wait in the scratch folder
 // until the run ends, or later documents would see them.
 func (s *Sandbox) keptIn() string {
 	if confine.Within(resolve(s.policy.Keep, nil), s.setup.Project) {
@@ -98,11 +98,11 @@ func save(dir, name string, content io.Reader) error {
 	return errors.Join(err, file.Close())
 }
 
-// eachWritten opens the regular files that the room's code wrote in the project and that match a glob.
-func (r *Room) eachWritten(globs []string, visit func(name string, file *os.File) error) error {
-	dir := cmp.Or(r.view.Copy, r.box.setup.Project)
-	if r.box.setup.Backend == confine.Namespaces {
-		dir = r.view.Outside(confine.Written)
+// eachWritten opens the regular files that the workspace's code wrote in the project and that match a glob.
+func (w *Workspace) eachWritten(globs []string, visit func(name string, file *os.File) error) error {
+	dir := cmp.Or(w.view.Copy, w.box.setup.Project)
+	if w.box.setup.Backend == confine.Namespaces {
+		dir = w.view.Outside(confine.Written)
 	}
 	root, err := os.OpenRoot(dir) // the code may still be running, and swap a file for a link
 	if err != nil {
@@ -119,7 +119,7 @@ func (r *Room) eachWritten(globs []string, visit func(name string, file *os.File
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() || !r.wrote(name, info) {
+		if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() || !w.wrote(name, info) {
 			continue
 		}
 		file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -134,13 +134,13 @@ func (r *Room) eachWritten(globs []string, visit func(name string, file *os.File
 }
 
 // wrote tells a file that the code wrote from one that came with the project.
-func (r *Room) wrote(name string, info fs.FileInfo) bool {
-	switch r.box.setup.Backend {
+func (w *Workspace) wrote(name string, info fs.FileInfo) bool {
+	switch w.box.setup.Backend {
 	case confine.Namespaces:
 		return true
 	case confine.None:
-		return !info.ModTime().Before(r.opened)
+		return !info.ModTime().Before(w.opened)
 	}
-	original, err := os.Stat(filepath.Join(r.box.setup.Project, name))
+	original, err := os.Stat(filepath.Join(w.box.setup.Project, name))
 	return err != nil || original.Size() != info.Size() || !original.ModTime().Equal(info.ModTime())
 }

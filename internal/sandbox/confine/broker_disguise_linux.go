@@ -18,9 +18,9 @@ import (
 
 // examine answers lstat and its kin.
 func (t *trapped) examine(call pathCall, path string) error {
-	like, err := t.cell.mirror.likeness(path, fewEntries)
-	if like != "" && Within(like, t.cell.mirror.drafts) && t.opensFoldersUnseen() {
-		like, err = t.cell.mirror.likeness(path, unlimited)
+	like, err := t.workspace.mirror.likeness(path, fewEntries)
+	if like != "" && Within(like, t.workspace.mirror.drafts) && t.opensFoldersUnseen() {
+		like, err = t.workspace.mirror.likeness(path, unlimited)
 	}
 	if like == "" || err != nil {
 		return orProceed(err)
@@ -47,7 +47,7 @@ func (t *trapped) opensFoldersUnseen() bool {
 }
 
 func (t *trapped) readLink(path string) error {
-	like, err := t.cell.mirror.likeness(path, fewEntries)
+	like, err := t.workspace.mirror.likeness(path, fewEntries)
 	if like != "" {
 		return unix.EINVAL // it is no link
 	}
@@ -56,7 +56,7 @@ func (t *trapped) readLink(path string) error {
 
 // openUnfollowed answers an open for reading that would refuse a link.
 func (t *trapped) openUnfollowed(path string, flags int) (int, error) {
-	m := t.cell.mirror
+	m := t.workspace.mirror
 	like, err := m.likeness(path, unlimited)
 	if like == "" || err != nil {
 		if err == nil && flags&unix.O_DIRECTORY == 0 { // as tar does, which fails if a folder changes while it reads
@@ -78,7 +78,7 @@ func (t *trapped) openUnfollowed(path string, flags int) (int, error) {
 // list answers getdents. The broker cannot move the caller's position in a folder, so it reads
 // through a descriptor of its own, which then takes the place of the caller's.
 func (t *trapped) list(call pathCall) (int, error) {
-	m, theirs := t.cell.mirror, t.number(call.path.folder)
+	m, theirs := t.workspace.mirror, t.number(call.path.folder)
 	if path, _ := os.Readlink(t.descriptorPath(theirs)); m == nil || !Within(path, m.dir) {
 		return 0, errProceed
 	}
@@ -133,7 +133,7 @@ func (t *trapped) disguise(folder int, entries []byte) {
 		size, err := unix.Readlinkat(folder, beforeNUL(name), target)
 		if err != nil { // it has just been replaced
 			*kind = unix.DT_UNKNOWN
-		} else if info := t.cell.mirror.source(string(target[:size])); info != nil {
+		} else if info := t.workspace.mirror.source(string(target[:size])); info != nil {
 			*kind = byte(info.Sys().(*syscall.Stat_t).Mode >> typeShift)
 		}
 	}

@@ -64,13 +64,13 @@ func pathCalls() map[uintptr]pathCall {
 	return calls
 }
 
-// onPath readies the cell's copy of the project for a call, and carries out the calls that Landlock
+// onPath readies the workspace's copy of the project for a call, and carries out the calls that Landlock
 // would wrongly allow or deny.
 func (t *trapped) onPath(call pathCall) (int, error) {
 	if call.action == lists {
 		return t.list(call)
 	}
-	m, path := t.cell.mirror, t.path(call.path)
+	m, path := t.workspace.mirror, t.path(call.path)
 	if t.writes(call) {
 		m.touch()
 	}
@@ -130,9 +130,9 @@ func (m *mirror) beforeLink(from, to string) error {
 // recordStray notes a write that a private /tmp or an overlay on the project would have taken.
 func (t *trapped) recordStray(call pathCall, path string) {
 	record := func(path string, creates bool) {
-		if path = filepath.Clean(path); Within(path, t.cell.mirror.project) && !strings.Contains(path, "__pycache__") ||
+		if path = filepath.Clean(path); Within(path, t.workspace.mirror.project) && !strings.Contains(path, "__pycache__") ||
 			creates && slices.Contains([]string{"/tmp", "/var/tmp", "/dev/shm"}, filepath.Dir(path)) {
-			t.cell.record(path, Strayed, StrayedTo(path))
+			t.workspace.record(path, Strayed, StrayedTo(path))
 		}
 	}
 	record(path, call.action == creates || call.action == opens && t.openFlags(call)&unix.O_CREAT != 0)
@@ -226,13 +226,13 @@ func (t *trapped) writes(call pathCall) bool {
 }
 
 func (t *trapped) open(call pathCall, path string) (int, error) {
-	flags, m := t.openFlags(call), t.cell.mirror
+	flags, m := t.openFlags(call), t.workspace.mirror
 	closeOnExec, clean := flags&unix.O_CLOEXEC != 0, filepath.Clean(path)
 	switch terminal, isTerminal := strings.CutPrefix(clean, "/dev/pts/"); {
 	case isTerminal && t.holdsTerminal(terminal):
 		return t.openFor(clean, flags&(unix.O_ACCMODE|unix.O_NONBLOCK), 0, closeOnExec)
-	case clean == "/etc/hosts" && t.cell.hosts != "" && flags&unix.O_ACCMODE == unix.O_RDONLY:
-		return t.openFor(t.cell.hosts, unix.O_RDONLY, 0, closeOnExec)
+	case clean == "/etc/hosts" && t.workspace.hosts != "" && flags&unix.O_ACCMODE == unix.O_RDONLY:
+		return t.openFor(t.workspace.hosts, unix.O_RDONLY, 0, closeOnExec)
 	case t.writes(call), flags&(unix.O_PATH|unix.O_NOFOLLOW) == unix.O_PATH|unix.O_NOFOLLOW: // the C library's lchmod
 		return 0, orProceed(m.own(path, flags&unix.O_TRUNC == 0 || flags&unix.O_EXCL != 0))
 	case flags&unix.O_NOFOLLOW != 0:
@@ -259,15 +259,15 @@ func (t *trapped) holdsTerminal(number string) bool {
 	})
 }
 
-// onSharedMemory keeps the cell's semaphores and shared memory, which multiprocessing needs, in a
+// onSharedMemory keeps the workspace's semaphores and shared memory, which multiprocessing needs, in a
 // folder of its own. A rule for /dev/shm would open other programs' memory too.
 func (t *trapped) onSharedMemory(call pathCall, path string) (int, error) {
 	const shared = "/dev/shm"
 	if filepath.Dir(path) != shared {
 		return 0, errProceed
 	}
-	folder := t.cell.Outside(Shared) // only the broker writes here, so it holds only regular files
-	_ = os.Mkdir(folder, 0o700)      // the call itself reports a failure
+	folder := t.workspace.Outside(Shared) // only the broker writes here, so it holds only regular files
+	_ = os.Mkdir(folder, 0o700)           // the call itself reports a failure
 	path = filepath.Join(folder, filepath.Base(path))
 	switch flags := t.openFlags(call); {
 	case call.action == opens && flags&unix.O_ACCMODE != unix.O_WRONLY:

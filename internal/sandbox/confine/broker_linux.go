@@ -30,8 +30,8 @@ type notification struct {
 // trapped is a system call that waits for its answer.
 type trapped struct {
 	notification
-	listener *os.File
-	cell     *cell
+	listener  *os.File
+	workspace *workspace
 }
 
 // errProceed lets the kernel carry a call out, under Landlock's rules.
@@ -53,35 +53,35 @@ func (s *supervisor) broker(listener *os.File) {
 		received = err == nil // or the caller was interrupted
 	}
 	go s.broker(listener) // this call may take long, and every fork of a warm process has the same filter
-	t.cell = s.cellOf(t.pid())
+	t.workspace = s.workspaceOf(t.pid())
 	t.answer(s.decide(t))
 }
 
 func (s *supervisor) decide(t *trapped) (int, error) {
 	switch call := uintptr(t.call); {
-	case t.cell == nil:
+	case t.workspace == nil:
 		return 0, unix.EPERM
 	case call == unix.SYS_SOCKET:
 		return t.socket()
 	case call == unix.SYS_BIND:
 		return 0, t.bind()
 	case call == unix.SYS_CONNECT:
-		return 0, t.connect(s.cellOf)
+		return 0, t.connect(s.workspaceOf)
 	case slices.Contains(signalCalls(), call):
-		return 0, t.signal(s.cellOf)
+		return 0, t.signal(s.workspaceOf)
 	default:
 		return t.onPath(s.landlock.calls[call])
 	}
 }
 
-// signal lets a process signal only its own cell.
-func (t *trapped) signal(cellOf func(pid int) *cell) error {
+// signal lets a process signal only its own workspace.
+func (t *trapped) signal(workspaceOf func(pid int) *workspace) error {
 	target := t.number(0)
 	inGroup := func(pid int) bool {
 		group, _ := unix.Getpgid(pid)
-		return group == -target && cellOf(pid) == t.cell
+		return group == -target && workspaceOf(pid) == t.workspace
 	}
-	if target == 0 || cellOf(target) == t.cell || target < -1 && slices.ContainsFunc(numberedEntries("/proc"), inGroup) {
+	if target == 0 || workspaceOf(target) == t.workspace || target < -1 && slices.ContainsFunc(numberedEntries("/proc"), inGroup) {
 		return errProceed // the target is in a register, which the caller cannot change
 	}
 	return unix.ESRCH
@@ -164,7 +164,7 @@ func (t *trapped) memory(arg, size int) []byte {
 func (t *trapped) store(arg int, data []byte) error {
 	write := func() (int, error) { return unix.ProcessVMWritev(t.pid(), local(data), t.remote(arg, len(data)), 0) }
 	// A descriptor cannot pass to another process, as a number can. In the Namespaces backend /proc
-	// is read-only, but there a nested supervisor can reach no process outside the outer cell.
+	// is read-only, but there a nested supervisor can reach no process outside the outer workspace.
 	memory, err := unix.Open(procPath(t.pid(), "mem"), unix.O_WRONLY|unix.O_CLOEXEC, 0)
 	if err == nil {
 		defer unix.Close(memory)
@@ -209,7 +209,7 @@ func (t *trapped) descriptorInfo(descriptor int, field string) string {
 	return procField(info, field)
 }
 
-// onWritable opens a file, and acts on it by a name that cannot be redirected, if the cell may change it.
+// onWritable opens a file, and acts on it by a name that cannot be redirected, if the workspace may change it.
 func (t *trapped) onWritable(path string, flags int, act func(path string) error) error {
 	descriptor, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC|flags, 0)
 	if err != nil {
@@ -217,7 +217,7 @@ func (t *trapped) onWritable(path string, flags int, act func(path string) error
 	}
 	defer unix.Close(descriptor)
 	pinned := "/proc/self/fd/" + strconv.Itoa(descriptor)
-	if real, err := os.Readlink(pinned); err != nil || !Within(real, t.cell.Writable()...) {
+	if real, err := os.Readlink(pinned); err != nil || !Within(real, t.workspace.Writable()...) {
 		return unix.EACCES
 	}
 	return act(pinned)

@@ -41,24 +41,24 @@ func (t *trapped) address() (internet netip.AddrPort, name string) {
 	return internet, name
 }
 
-// bind notes that the cell has tried to start a server. No socket of the cell's could take an internet
+// bind notes that the workspace has tried to start a server. No socket of the workspace's could take an internet
 // address even if the call proceeded.
 func (t *trapped) bind() error {
 	address, _ := t.address()
 	if !address.IsValid() {
-		t.cell.mirror.touch() // a Unix socket is a file
+		t.workspace.mirror.touch() // a Unix socket is a file
 		return errProceed
 	}
 	if ip := address.Addr().Unmap(); ip.IsLoopback() || ip.IsUnspecified() {
-		t.cell.record("", Listened, listenedOn(address.Port()))
+		t.workspace.record("", Listened, listenedOn(address.Port()))
 	} else {
-		t.cell.forget(Listened) // a network namespace lacks that address too
+		t.workspace.forget(Listened) // a network namespace lacks that address too
 	}
 	return unix.EADDRNOTAVAIL
 }
 
 // connect connects a socket of the broker's own, and puts it in the place of the caller's.
-func (t *trapped) connect(cellOf func(pid int) *cell) error {
+func (t *trapped) connect(workspaceOf func(pid int) *workspace) error {
 	flags, err := strconv.ParseInt(t.descriptorInfo(t.number(0), "flags"), 8, 0)
 	if err != nil {
 		return unix.EBADF
@@ -67,10 +67,10 @@ func (t *trapped) connect(cellOf func(pid int) *cell) error {
 	var socket int
 	switch address, name := t.address(); {
 	case name != "":
-		socket, err = t.connectLocal(name, cellOf)
+		socket, err = t.connectLocal(name, workspaceOf)
 	case !address.IsValid():
 		return unix.EAFNOSUPPORT
-	case t.cell.Network:
+	case t.workspace.Network:
 		socket, err = t.connectAnywhere(address, nonblocking)
 	default:
 		socket, err = t.connectService(address)
@@ -85,8 +85,8 @@ func (t *trapped) connect(cellOf func(pid int) *cell) error {
 	return err
 }
 
-// connectLocal reaches the Unix sockets in the cell's folders, and the abstract ones of its processes.
-func (t *trapped) connectLocal(name string, cellOf func(pid int) *cell) (socket int, err error) {
+// connectLocal reaches the Unix sockets in the workspace's folders, and the abstract ones of its processes.
+func (t *trapped) connectLocal(name string, workspaceOf func(pid int) *workspace) (socket int, err error) {
 	if name[0] != 0 {
 		err = t.onWritable(t.asCaller(unix.AT_FDCWD, name), 0, func(path string) (err error) {
 			socket, err = connected(unix.AF_UNIX, unix.SOCK_STREAM, &unix.SockaddrUnix{Name: path})
@@ -97,7 +97,7 @@ func (t *trapped) connectLocal(name string, cellOf func(pid int) *cell) (socket 
 	if socket, err = connected(unix.AF_UNIX, unix.SOCK_STREAM, &unix.SockaddrUnix{Name: name}); err != nil {
 		return 0, err
 	}
-	if peer, err := unix.GetsockoptUcred(socket, unix.SOL_SOCKET, unix.SO_PEERCRED); err != nil || cellOf(int(peer.Pid)) != t.cell {
+	if peer, err := unix.GetsockoptUcred(socket, unix.SOL_SOCKET, unix.SO_PEERCRED); err != nil || workspaceOf(int(peer.Pid)) != t.workspace {
 		unix.Close(socket)
 		return 0, unix.ECONNREFUSED
 	}
@@ -108,21 +108,21 @@ func (t *trapped) connectLocal(name string, cellOf func(pid int) *cell) (socket 
 func (t *trapped) connectService(address netip.AddrPort) (int, error) {
 	ip := address.Addr().Unmap()
 	switch {
-	case slices.Contains(addressesOf(t.cell.Services), netip.AddrPortFrom(ip, address.Port())):
+	case slices.Contains(addressesOf(t.workspace.Services), netip.AddrPortFrom(ip, address.Port())):
 		family, to := sockaddr(address)
 		return connected(family, unix.SOCK_STREAM, to)
 	case ip.IsLoopback() || ip.IsUnspecified():
-		if _, own := t.cell.Recorded(listenedOn(address.Port()), time.Time{}); own {
-			t.cell.record("", Dialled)
+		if _, own := t.workspace.Recorded(listenedOn(address.Port()), time.Time{}); own {
+			t.workspace.record("", Dialled)
 		} else {
-			t.cell.forget(Dialled)
+			t.workspace.forget(Dialled)
 		}
 		return 0, unix.ECONNREFUSED
 	}
 	return 0, unix.ENETUNREACH
 }
 
-// connectAnywhere serves a cell that has the network, with a socket of the kind that the caller made.
+// connectAnywhere serves a workspace that has the network, with a socket of the kind that the caller made.
 func (t *trapped) connectAnywhere(address netip.AddrPort, nonblocking bool) (int, error) {
 	protocol := make([]byte, 32)
 	if _, err := unix.Getxattr(t.descriptorPath(t.number(0)), "system.sockprotoname", protocol); err != nil {

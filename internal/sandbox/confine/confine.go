@@ -28,7 +28,7 @@ var ErrNoFork = errors.New("warm processes cannot be forked here")
 // ScratchPattern names scratch folders.
 const ScratchPattern = "nbcheck-*"
 
-// Setup is what holds for all of a driver's cells.
+// Setup is what holds for all of a driver's workspaces.
 type Setup struct {
 	Backend Backend
 	Scratch string   // holds every view's Dir, and is removed even if nbcheck is killed
@@ -39,27 +39,27 @@ type Setup struct {
 	NewestABI int // for tests of older kernels: use no later version of Landlock
 }
 
-// Limits bound the processes of one cell. Zero is no limit.
+// Limits bound the processes of one workspace. Zero is no limit.
 type Limits struct {
 	Memory, FileSize uint64 // in bytes
 	Processes        int
 }
 
-// View is all that the processes of one cell can reach, besides the project. Paths are absolute.
+// View is all that the processes of one workspace can reach, besides the project. Paths are absolute.
 type View struct {
-	Dir         string            // the cell's own folder, which holds its Parts
+	Dir         string            // the workspace's own folder, which holds its Parts
 	Copy        string            // the project's writable stand-in, where no overlay can be mounted
 	Read, Write []string          // outside the project, with no symbolic link in them
 	Links       map[string]string // the symbolic links that lead to those, and their targets
 	Hidden      []string          // more than the Setup's, outside the project
 	Network     bool
 	Services    []Service
-	Warm        bool // its process forks into other cells
+	Warm        bool // its process forks into other workspaces
 	Forkable    bool // a warm process may fork into it
-	Reused      bool // the next cell in Dir gets its Copy, which the driver cleans when the cell closes
+	Reused      bool // the next workspace in Dir gets its Copy, which the driver cleans when the workspace closes
 }
 
-// Service is a TCP server that a cell may connect to.
+// Service is a TCP server that a workspace may connect to.
 type Service struct {
 	Host      string
 	Addresses []netip.AddrPort
@@ -74,10 +74,10 @@ func addressesOf(services []Service) []netip.AddrPort {
 	return slices.Compact(addresses)
 }
 
-// Part is a folder of a cell's own.
+// Part is a folder of a workspace's own.
 type Part string
 
-// The parts of a cell. Their names are short because a socket's path has room for 104 bytes.
+// The parts of a workspace. Their names are short because a socket's path has workspace for 104 bytes.
 const (
 	Home     Part = "home"
 	Temp     Part = "tmp"
@@ -93,7 +93,7 @@ const (
 func (v *View) Outside(part Part) string { return filepath.Join(v.Dir, string(part)) }
 
 // Inside is where confined code finds a part. With namespaces that is the same place in every
-// cell, so a path that a warm process has remembered is right in its forks.
+// workspace, so a path that a warm process has remembered is right in its forks.
 func (v *View) Inside(backend Backend, part Part) string {
 	switch {
 	case backend != Namespaces:
@@ -104,7 +104,7 @@ func (v *View) Inside(backend Backend, part Part) string {
 	return "/run/nbcheck/" + string(part)
 }
 
-// Writable lists the folders and files that a cell may change, where it has no mounts of its own.
+// Writable lists the folders and files that a workspace may change, where it has no mounts of its own.
 func (v *View) Writable() []string {
 	paths := append([]string{v.Outside(Home), v.Outside(Temp), v.Outside(Exchange)}, v.Write...)
 	if v.Copy != "" {
@@ -113,7 +113,7 @@ func (v *View) Writable() []string {
 	return paths
 }
 
-// Program is what to start in a cell.
+// Program is what to start in a workspace.
 type Program struct {
 	Path  string
 	Args  []string // with the program's name

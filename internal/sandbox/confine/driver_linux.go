@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Forks reports whether this system can fork warm processes into cells.
+// Forks reports whether this system can fork warm processes into workspaces.
 const Forks = true
 
 // Backends lists the ways to confine on this system, the best first.
@@ -82,21 +82,21 @@ func (d *Driver) ask(r request, files []*os.File) (*call, int, error) {
 	return c, answer.ID, nil
 }
 
-// Cell holds processes that share a view.
-type Cell struct {
+// Workspace holds processes that share a view.
+type Workspace struct {
 	driver *Driver
 	id     int
 	call   *call
 }
 
-// Open makes a cell.
-func (d *Driver) Open(view *View) (*Cell, error) {
+// Open makes a workspace.
+func (d *Driver) Open(view *View) (*Workspace, error) {
 	c, id, err := d.ask(request{View: view}, nil)
-	return &Cell{d, id, c}, err
+	return &Workspace{d, id, c}, err
 }
 
-// Close ends the cell's processes, and returns when they are gone.
-func (c *Cell) Close() {
+// Close ends the workspace's processes, and returns when they are gone.
+func (c *Workspace) Close() {
 	_ = c.call.CloseWrite()
 	_, _ = io.Copy(io.Discard, c.call)
 	c.call.Close()
@@ -111,8 +111,8 @@ type Task struct {
 }
 
 // Start starts a program.
-func (c *Cell) Start(program Program) (*Task, error) {
-	conversation, id, err := c.driver.ask(request{Program: &program, Cell: c.id}, program.Files)
+func (c *Workspace) Start(program Program) (*Task, error) {
+	conversation, id, err := c.driver.ask(request{Program: &program, Workspace: c.id}, program.Files)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +125,7 @@ func (c *Cell) Start(program Program) (*Task, error) {
 	})}
 	go func() {
 		task.wait()
-		_, _ = io.Copy(io.Discard, conversation) // until the cell closes
+		_, _ = io.Copy(io.Discard, conversation) // until the workspace closes
 		conversation.Close()
 	}()
 	return task, nil

@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// Forks reports whether this system can fork warm processes into cells.
+// Forks reports whether this system can fork warm processes into workspaces.
 const Forks = false
 
 // Driver starts processes as nbcheck's own children.
@@ -26,8 +26,8 @@ func Launch(setup Setup) (*Driver, error) {
 // Close ends every process.
 func (d *Driver) Close() { d.host.close() }
 
-// Cell holds processes that share a view.
-type Cell struct {
+// Workspace holds processes that share a view.
+type Workspace struct {
 	driver *Driver
 	view   *View
 
@@ -35,13 +35,13 @@ type Cell struct {
 	tasks []*Task
 }
 
-// Open makes a cell.
-func (d *Driver) Open(view *View) (*Cell, error) {
-	return &Cell{driver: d, view: view}, d.host.furnish(view)
+// Open makes a workspace.
+func (d *Driver) Open(view *View) (*Workspace, error) {
+	return &Workspace{driver: d, view: view}, d.host.makeFolders(view)
 }
 
-// Close ends the cell's processes.
-func (c *Cell) Close() {
+// Close ends the workspace's processes.
+func (c *Workspace) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, task := range c.tasks {
@@ -60,7 +60,7 @@ type Task struct {
 }
 
 // Start starts a program.
-func (c *Cell) Start(program Program) (*Task, error) {
+func (c *Workspace) Start(program Program) (*Task, error) {
 	process, err := c.driver.host.start(c.view, program)
 	if err != nil {
 		return nil, err

@@ -44,11 +44,11 @@ func (s *supervisor) forkWarm(t, warm *task, program *Program) error {
 	files := slices.Clone(program.Files)
 	o := order{Dir: program.Dir, Env: program.Env, Files: t.files, WarmFiles: warm.files, Request: program.Request}
 	o.Enter = s.confinement(t).order(&files)
-	if t.cell.namespaces != nil {
+	if t.workspace.namespaces != nil {
 		// A process cannot change its own PID namespace, only that of its children.
 		var before, after script
-		before.add("setns", unix.SYS_SETNS, t.cell.namespaces.pid, unix.CLONE_NEWPID)
-		after.add("setns", unix.SYS_SETNS, warm.cell.namespaces.pid, unix.CLONE_NEWPID)
+		before.add("setns", unix.SYS_SETNS, t.workspace.namespaces.pid, unix.CLONE_NEWPID)
+		after.add("setns", unix.SYS_SETNS, warm.workspace.namespaces.pid, unix.CLONE_NEWPID)
 		o.Before, o.After = before.order(&files), after.order(&files)
 	}
 	c, err := dial(warm.forks, o, files)

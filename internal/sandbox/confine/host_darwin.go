@@ -68,7 +68,7 @@ func (h *host) close() {
 	_ = h.janitor.Wait() // the sandbox reports a scratch folder that is left
 }
 
-func (h *host) furnish(view *View) error {
+func (h *host) makeFolders(view *View) error {
 	if view.Copy == "" {
 		return nil
 	}

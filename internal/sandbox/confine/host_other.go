@@ -17,7 +17,7 @@ func newHost(Setup) (*host, error) { return &host{}, nil }
 
 func (*host) close() {}
 
-func (*host) furnish(*View) error { return nil }
+func (*host) makeFolders(*View) error { return nil }
 
 func (*host) start(_ *View, program Program) (*os.Process, error) {
 	return os.StartProcess(program.Path, program.Args, &os.ProcAttr{Dir: program.Dir, Env: program.Env, Files: program.Files})

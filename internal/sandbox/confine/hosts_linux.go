@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 )
 
-// writeHosts writes an /etc/hosts for a cell that must find its services by name without DNS. It
-// returns "" if the cell needs none.
+// writeHosts writes an /etc/hosts for a workspace that must find its services by name without DNS. It
+// returns "" if the workspace needs none.
 func writeHosts(view *View) (string, error) {
 	var added []byte
 	for _, service := range view.Services {

@@ -21,11 +21,11 @@ const (
 )
 
 // rules come after commonRules.
-func (l *landlock) rules(c *cell) []rule {
+func (l *landlock) rules(c *workspace) []rule {
 	return slices.Concat(l.fileRules(c), socketRules(c), l.processRules())
 }
 
-func (l *landlock) fileRules(c *cell) []rule {
+func (l *landlock) fileRules(c *workspace) []rule {
 	var rules []rule
 	for _, number := range slices.Sorted(maps.Keys(l.calls)) {
 		call := l.calls[number]
@@ -60,7 +60,7 @@ func (l *landlock) fileRules(c *cell) []rule {
 }
 
 // socketRules leave connect as the only way to reach anything, and hand that to the broker.
-func socketRules(c *cell) []rule {
+func socketRules(c *workspace) []rule {
 	stream := masked(1, socketKind, unix.SOCK_STREAM)
 	rules := []rule{
 		when(unix.SYS_CONNECT, brokered),
@@ -92,7 +92,7 @@ func socketRules(c *cell) []rule {
 	)
 }
 
-// processRules protect the user's other processes, which share every namespace with the cell.
+// processRules protect the user's other processes, which share every namespace with the workspace.
 func (l *landlock) processRules() []rule {
 	denied := fail(unix.EPERM)
 	rules := append(always(denied, unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV,

@@ -29,13 +29,13 @@ const (
 	deviceRights = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK
 )
 
-// landlock makes the rule sets of a supervisor's cells.
+// landlock makes the rule sets of a supervisor's workspaces.
 type landlock struct {
 	abi     int
 	calls   map[uintptr]pathCall
 	handled uint64 // the rights that are denied unless a rule grants them
 
-	mirrors sync.Map // those that wait for their next cell, by folder
+	mirrors sync.Map // those that wait for their next workspace, by folder
 
 	mu       sync.Mutex
 	readable map[string][]unix.LandlockPathBeneathAttr // by path; the descriptors stay open
@@ -68,7 +68,7 @@ func newLandlock(newest int) (*landlock, error) {
 	return l, nil
 }
 
-func (s *supervisor) openLandlock(c *cell) (err error) {
+func (s *supervisor) openLandlock(c *workspace) (err error) {
 	hidden := slices.Concat(s.Hidden, c.Hidden)
 	if c.Copy != "" {
 		if err := s.openMirror(c); err != nil {

@@ -11,9 +11,9 @@ import (
 )
 
 // loopbackScript brings up the one interface of a new network namespace, and gives it the addresses
-// of the cell's services.
+// of the workspace's services.
 func loopbackScript(steps *script, services []Service) {
-	const socket4, socket6 = 0, 1 // the lowest descriptors, which the keeper has closed
+	const socket4, socket6 = 0, 1 // the lowest descriptors, which the first process has closed
 	request := func(name string, value any) []byte {
 		ifreq := make([]byte, 40)
 		copy(ifreq, name)
@@ -39,8 +39,8 @@ func loopbackScript(steps *script, services []Service) {
 	}
 }
 
-// relayServices listens in the cell at each service's address, and relays to the real one.
-func relayServices(c *cell) error {
+// relayServices listens in the workspace at each service's address, and relays to the real one.
+func relayServices(c *workspace) error {
 	if c.Network {
 		return nil
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"nbcheck/internal/disk"
 )
 
 // How many entries a folder may have for a call to unfold it.
@@ -26,11 +28,11 @@ const (
 // Its methods take absolute paths, and do nothing for one outside it or on a nil mirror.
 type mirror struct {
 	project, dir string
-	cellDir      string // holds dir, and the other folders in which code can make links to it
-	drafts       string // where replacements are built, out of the cell's reach
+	workspaceDir string // holds dir, and the other folders in which code can make links to it
+	drafts       string // where replacements are built, out of the workspace's reach
 	hidden       []string
 
-	touched atomic.Bool // its cell has made a call that can change files
+	touched atomic.Bool // its workspace has made a call that can change files
 
 	mu      sync.Mutex
 	root    *os.Root
@@ -41,7 +43,7 @@ type mirror struct {
 
 func newMirror(project string, view *View, hidden []string) (*mirror, error) {
 	m := &mirror{
-		project: project, dir: view.Copy, cellDir: view.Dir, drafts: view.Outside(Drafts), hidden: hidden,
+		project: project, dir: view.Copy, workspaceDir: view.Dir, drafts: view.Outside(Drafts), hidden: hidden,
 		large: map[string]bool{}, made: map[string]stamp{},
 	}
 	err := cmp.Or(os.MkdirAll(m.dir, 0o755), os.MkdirAll(m.drafts, 0o700))
@@ -167,14 +169,14 @@ func (m *mirror) at(path string, how walk, act func(place) error) error {
 	if m == nil {
 		return nil
 	}
-	rest, inside := Relative(m.cellDir, path)
+	rest, inside := disk.Within(m.workspaceDir, path)
 	if !inside {
 		return nil
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	const mostLinks = 40
-	here := m.cellDir
+	here := m.workspaceDir
 	for followed := 0; rest != "" && followed < mostLinks; {
 		next, tail, asFolder := strings.Cut(rest, "/") // a slash at the very end also asks for a folder
 		here, rest = filepath.Join(here, next), tail
@@ -182,7 +184,7 @@ func (m *mirror) at(path string, how walk, act func(place) error) error {
 		if err != nil {
 			continue
 		}
-		name, inside := Relative(m.dir, here)
+		name, inside := disk.Within(m.dir, here)
 		switch info := m.source(target); {
 		case inside && info != nil && !info.IsDir():
 			if asFolder {
@@ -209,7 +211,7 @@ func (m *mirror) at(path string, how walk, act func(place) error) error {
 			rest, followed = target, followed+1
 		}
 	}
-	if name, inside := Relative(m.dir, here); inside {
+	if name, inside := disk.Within(m.dir, here); inside {
 		return unlessUnreadable(act(place{name: name}))
 	}
 	return nil

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"nbcheck/internal/disk"
 )
 
 // openSource follows no link, so that what it opens is what the mirror has checked.
@@ -94,7 +96,7 @@ func (m *mirror) fill(root *os.Root, name, source string, entries []fs.DirEntry)
 // relinked returns a target for one of the project's own links that means the same in the mirror.
 func (m *mirror) relinked(link string) string {
 	target, _ := os.Readlink(link) // without one, making the link fails
-	if name, inside := Relative(m.project, target); inside {
+	if name, inside := disk.Within(m.project, target); inside {
 		return filepath.Join(m.dir, name)
 	}
 	if absolute := filepath.Join(filepath.Dir(link), target); !filepath.IsAbs(target) && !Within(absolute, m.project) {
@@ -169,7 +171,7 @@ func (m *mirror) replace(name, source string, build func(draft string) error) er
 	return errors.Join(err, m.clear(draft))
 }
 
-// clear removes what a swap has left at a draft's path, which the cell may have chosen. If it
+// clear removes what a swap has left at a draft's path, which the workspace may have chosen. If it
 // cannot, the mirror closes, so that no later draft is built on that.
 func (m *mirror) clear(draft string) error {
 	err := RemoveTree(draft)

@@ -7,10 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"nbcheck/internal/disk"
 )
 
-// Checking an entry of a mirror costs a small part of making it, so a mirror in which a cell has only
-// added files is rid of those, and serves the next cell in the same folder.
+// Checking an entry of a mirror costs a small part of making it, so a mirror in which a workspace has only
+// added files is rid of those, and serves the next workspace in the same folder.
 
 // stamp changes whenever a file is written, replaced, moved or given another mode or time.
 type stamp struct {
@@ -33,7 +35,7 @@ var errSpoiled = errors.New("the mirror cannot be reused")
 func (m *mirror) record(name string) {
 	m.spoiled = m.spoiled || m.walk(name, func(name string, found stamp) error {
 		if m.made[name] = found; len(m.made) >= fewEntries {
-			return errSpoiled // one cell's use of a large folder must not slow down the rest
+			return errSpoiled // one workspace's use of a large folder must not slow down the rest
 		}
 		return nil
 	}) != nil
@@ -49,7 +51,7 @@ func (m *mirror) walk(name string, visit func(name string, found stamp) error) e
 		if err != nil {
 			return err
 		}
-		name, _ := Relative(m.dir, path)
+		name, _ := disk.Within(m.dir, path)
 		return visit(name, stampOf(info))
 	})
 }
@@ -62,7 +64,7 @@ func (m *mirror) touch() {
 	}
 }
 
-// restore removes what a cell has added, and reports whether all the rest is as the mirror made it.
+// restore removes what a workspace has added, and reports whether all the rest is as the mirror made it.
 func (m *mirror) restore() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -84,8 +86,8 @@ func (m *mirror) restore() bool {
 	}) == nil && seen == len(m.made)
 }
 
-// openMirror gives a cell its copy of the project.
-func (s *supervisor) openMirror(c *cell) (err error) {
+// openMirror gives a workspace its copy of the project.
+func (s *supervisor) openMirror(c *workspace) (err error) {
 	if spare, found := s.landlock.mirrors.LoadAndDelete(c.Copy); found {
 		c.mirror = spare.(*mirror)
 	} else if c.mirror, err = newMirror(s.Project, c.View, s.Hidden); err != nil {

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"nbcheck/internal/disk"
 )
 
 // Names in the scratch folder. Mount options use them as relative paths, since a comma or a colon
@@ -24,7 +26,7 @@ func (s *supervisor) prepareLayers() error {
 	mask := filepath.Join(s.Scratch, maskLayer)
 	err := cmp.Or(os.Mkdir(filepath.Join(s.Scratch, newRoot), 0o700), os.Mkdir(mask, 0o700), os.Symlink(s.Project, filepath.Join(s.Scratch, projectLayer)))
 	for _, hidden := range s.Hidden {
-		if name, inside := Relative(s.Project, hidden); inside && err == nil {
+		if name, inside := disk.Within(s.Project, hidden); inside && err == nil {
 			err = cmp.Or(mirrorFolders(s.Project, mask, filepath.Dir(name)),
 				os.NewSyscallError("making a whiteout", unix.Mknod(filepath.Join(mask, name), unix.S_IFCHR, 0)))
 		}
@@ -44,14 +46,14 @@ func mirrorFolders(from, to, name string) error {
 	return cmp.Or(mirrorFolders(from, to, filepath.Dir(name)), os.Mkdir(filepath.Join(to, name), info.Mode().Perm()|0o700))
 }
 
-// tree plans a cell's file system, on an empty root.
+// tree plans a workspace's file system, on an empty root.
 type tree struct {
 	script
 	entries map[string]func(target string) // by path inside; run parents first
 	made    map[string]bool
 }
 
-// mountScript builds all that a cell sees, and then makes that its root.
+// mountScript builds all that a workspace sees, and then makes that its root.
 func (s *supervisor) mountScript(view *View) (script, error) {
 	t := &tree{entries: map[string]func(string){}, made: map[string]bool{"/": true}}
 	t.add("entering the scratch folder", unix.SYS_CHDIR, s.Scratch)
@@ -65,7 +67,7 @@ func (s *supervisor) mountScript(view *View) (script, error) {
 	for _, part := range []Part{Home, Temp, Exchange} {
 		t.bind(view.Outside(part), view.Inside(Namespaces, part), 0)
 	}
-	own, _ := Relative(s.Scratch, view.Dir)
+	own, _ := disk.Within(s.Scratch, view.Dir)
 	t.folder(s.Project, func(target string) {
 		// Without volatile, unmounting would flush the whole disk.
 		t.mount("overlay", target, "overlay", unix.MS_NODEV, fmt.Sprintf("lowerdir=%s:%s,upperdir=%s/%s,workdir=%[3]s/work,userxattr,volatile",
@@ -131,7 +133,7 @@ func (t *tree) devices(limits Limits) {
 	})
 }
 
-// harmlessDevices can be read and written. A cell's /dev/tty is never the user's terminal.
+// harmlessDevices can be read and written. A workspace's /dev/tty is never the user's terminal.
 func harmlessDevices() []string {
 	return strings.Fields("/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty")
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // The Namespaces backend runs the supervisor as the first process of a user and a PID namespace, so
-// nothing can outlive it. Each cell has mount, network, IPC and PID namespaces within those.
+// nothing can outlive it. Each workspace has mount, network, IPC and PID namespaces within those.
 
 // inUserNamespace sets a supervisor up to keep the user's ids, with capabilities.
 func inUserNamespace(attr *syscall.SysProcAttr, project string) (err error) {
@@ -59,14 +59,14 @@ func (s *supervisor) prepareNamespaces() error {
 	return s.prepareLayers()
 }
 
-// namespaces are one cell's.
+// namespaces are one workspace's.
 type namespaces struct {
-	keeper   *child // builds them, holds them and collects their orphans
+	first    *child // builds them, holds them and collects their orphans
 	name     string // of the mount namespace
 	pid, net *os.File
 }
 
-func (s *supervisor) openNamespaces(c *cell) error {
+func (s *supervisor) openNamespaces(c *workspace) error {
 	flags := unix.CLONE_NEWNS | unix.CLONE_NEWIPC
 	if !c.Network {
 		flags |= unix.CLONE_NEWNET
@@ -78,33 +78,33 @@ func (s *supervisor) openNamespaces(c *cell) error {
 	if err != nil {
 		return err
 	}
-	keeper, err := s.reaper.fork(uintptr(flags), func(report int) script { return keeperScript(c.View, mounts, report) })
+	first, err := s.reaper.fork(uintptr(flags), func(report int) script { return initScript(c.View, mounts, report) })
 	if err != nil {
 		return err
 	}
 	files := map[string]*os.File{}
 	c.onClose(func() {
-		_ = unix.Kill(keeper.pid, unix.SIGKILL)
+		_ = unix.Kill(first.pid, unix.SIGKILL)
 		select {
-		case <-keeper.status: // which comes after that of every process in its namespace
+		case <-first.status: // which comes after that of every process in its namespace
 		case <-time.After(killLimit):
 		}
 		go closeAll(slices.Collect(maps.Values(files))) // which unmounts, and that waits for every CPU
 	})
 	for _, kind := range []string{"pid", "net", "ipc", "mnt"} {
-		if files[kind], err = os.Open(procPath(keeper.pid, "ns/"+kind)); err != nil {
+		if files[kind], err = os.Open(procPath(first.pid, "ns/"+kind)); err != nil {
 			return err
 		}
 		if kind != "pid" && (kind != "net" || !c.Network) {
 			c.enter.add("entering the "+kind+" namespace", unix.SYS_SETNS, files[kind], 0)
 		}
 	}
-	name, err := os.Readlink(procPath(keeper.pid, "ns/mnt"))
+	name, err := os.Readlink(procPath(first.pid, "ns/mnt"))
 	if err != nil {
 		return err
 	}
 	s.mu.Lock()
-	c.namespaces = &namespaces{keeper, name, files["pid"], files["net"]}
+	c.namespaces = &namespaces{first, name, files["pid"], files["net"]}
 	s.mu.Unlock()
 
 	var kept []int
@@ -114,16 +114,16 @@ func (s *supervisor) openNamespaces(c *cell) error {
 	if c.Warm {
 		kept = append(kept, unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT)
 	} else if !c.Forkable {
-		// A warm process sees every cell's processes, and could trace any that has no capability which it lacks.
+		// A warm process sees every workspace's processes, and could trace any that has no capability which it lacks.
 		kept = append(kept, unix.CAP_LEASE)
 	}
 	keepCapabilities(&c.enter, kept...)
 	return relayServices(c)
 }
 
-// keeperScript is the whole life of a cell's first process. It never calls exec, which would cost
+// initScript is the whole life of a workspace's first process. It never calls exec, which would cost
 // more than all the rest.
-func keeperScript(view *View, mounts script, report int) script {
+func initScript(view *View, mounts script, report int) script {
 	const lastDescriptor, ignore = 1<<31 - 1, 1
 	var steps script
 	steps.add("close_range", unix.SYS_CLOSE_RANGE, 0, report-1, 0)

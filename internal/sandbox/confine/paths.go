@@ -6,22 +6,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-)
 
-// Relative returns a clean path's name within a folder, if it is that folder or lies in it.
-func Relative(folder, path string) (name string, inside bool) {
-	if path == folder {
-		return ".", true
-	}
-	return strings.CutPrefix(path, strings.TrimSuffix(folder, string(filepath.Separator))+string(filepath.Separator))
-}
+	"nbcheck/internal/disk"
+)
 
 // Within reports whether a clean path is one of the folders, or lies in one.
 func Within(path string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		rest, found := strings.CutPrefix(path, folder)
-		return found && folder != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
+		_, inside := disk.Within(folder, path)
+		return inside && folder != ""
 	})
 }
 

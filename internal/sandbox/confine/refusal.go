@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Refusal is something that a cell tried, and that namespaces would have allowed. The Landlock
+// Refusal is something that a workspace tried, and that namespaces would have allowed. The Landlock
 // backend records these, since the text of an error proves nothing: code can print any.
 type Refusal string
 

@@ -8,7 +8,7 @@ import (
 
 func TestSeatbeltKeepsPathsOutOfItsProfile(t *testing.T) {
 	const project = `/Users/a/x")) (allow default) ;`
-	args := SeatbeltArgs(Setup{Project: project, Hidden: []string{project + "/.env"}}, &View{Dir: "/tmp/room"})
+	args := SeatbeltArgs(Setup{Project: project, Hidden: []string{project + "/.env"}}, &View{Dir: "/tmp/workspace"})
 	profile := args[len(args)-1]
 	if !slices.Contains(args, "P0="+project) || !slices.Contains(args, "P1="+project+"/.env") || strings.Contains(profile, "allow default") {
 		t.Errorf("got %q", args)

@@ -16,7 +16,7 @@ import (
 
 const supervisorRole = "--sandbox-supervisor"
 
-// supervisor makes cells and starts their processes. It is not confined, and runs none of the
+// supervisor makes workspaces and starts their processes. It is not confined, and runs none of the
 // project's code.
 type supervisor struct {
 	Setup
@@ -26,10 +26,10 @@ type supervisor struct {
 
 	running sync.RWMutex // held for reading while something is made, and for good when shutting down
 
-	mu     sync.Mutex
-	lastID int
-	cells  map[int]*cell
-	tasks  map[int]*task
+	mu         sync.Mutex
+	lastID     int
+	workspaces map[int]*workspace
+	tasks      map[int]*task
 }
 
 // RunChildIfAsked never returns in a process that Launch has started.
@@ -53,7 +53,7 @@ func supervise(scratch string) error {
 	}
 	// Whoever asks nbcheck to stop may ask this process too, but nbcheck's end is its only cue.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
-	s := &supervisor{reaper: startReaper(), tags: newTags(), cells: map[int]*cell{}, tasks: map[int]*task{}}
+	s := &supervisor{reaper: startReaper(), tags: newTags(), workspaces: map[int]*workspace{}, tasks: map[int]*task{}}
 	for {
 		c, files, err := accept(control)
 		if err != nil {
@@ -74,10 +74,10 @@ func (s *supervisor) serve(c *call, files []*os.File) {
 	case r.Setup != nil:
 		c.answer(0, s.prepare(*r.Setup))
 	case r.View != nil:
-		s.serveCell(c, r.View)
+		s.serveWorkspace(c, r.View)
 	case r.Program != nil:
 		r.Program.Files = files
-		s.serveTask(c, r.Cell, r.Program)
+		s.serveTask(c, r.Workspace, r.Program)
 	}
 }
 
@@ -115,36 +115,36 @@ func (s *supervisor) nextID() int {
 	return s.lastID
 }
 
-// cell is the supervisor's side of a Cell.
-type cell struct {
+// workspace is the supervisor's side of a Workspace.
+type workspace struct {
 	*View
 	id         int
 	namespaces *namespaces // nil for other backends
 	mirror     *mirror     // nil unless it has a Copy
 	hosts      string      // the broker's stand-in for /etc/hosts, if any
-	enter      script      // confines a process to the cell
+	enter      script      // confines a process to the workspace
 	cleanups   []func()
 
 	starting sync.RWMutex // held for reading while a task starts
 	closed   chan struct{}
 }
 
-func (c *cell) onClose(f func()) { c.cleanups = append(c.cleanups, f) }
+func (c *workspace) onClose(f func()) { c.cleanups = append(c.cleanups, f) }
 
-func (s *supervisor) serveCell(call *call, view *View) {
-	c := &cell{View: view, id: s.nextID(), closed: make(chan struct{})}
-	defer s.closeCell(c)
-	err := s.openCell(c)
+func (s *supervisor) serveWorkspace(call *call, view *View) {
+	c := &workspace{View: view, id: s.nextID(), closed: make(chan struct{})}
+	defer s.closeWorkspace(c)
+	err := s.openWorkspace(c)
 	if call.answer(c.id, err); err == nil {
-		_, _ = io.Copy(io.Discard, call) // until nbcheck closes the cell
+		_, _ = io.Copy(io.Discard, call) // until nbcheck closes the workspace
 	}
 }
 
-func (s *supervisor) openCell(c *cell) error {
+func (s *supervisor) openWorkspace(c *workspace) error {
 	s.running.RLock()
 	defer s.running.RUnlock()
 	s.mu.Lock()
-	s.cells[c.id] = c
+	s.workspaces[c.id] = c
 	s.mu.Unlock()
 	switch s.Backend {
 	case Namespaces:
@@ -155,21 +155,21 @@ func (s *supervisor) openCell(c *cell) error {
 	return nil
 }
 
-func (s *supervisor) closeCell(c *cell) {
+func (s *supervisor) closeWorkspace(c *workspace) {
 	c.starting.Lock()
 	close(c.closed)
 	c.starting.Unlock()
 	if c.namespaces == nil || c.Warm { // otherwise its processes end with their namespace
-		s.killAll(func(pid int) bool { return s.cellOf(pid) == c })
+		s.killAll(func(pid int) bool { return s.workspaceOf(pid) == c })
 	}
 	for _, cleanup := range c.cleanups {
 		cleanup()
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.cells, c.id)
+	delete(s.workspaces, c.id)
 	for id, t := range s.tasks {
-		if t.cell == c {
+		if t.workspace == c {
 			delete(s.tasks, id)
 		}
 	}

@@ -15,10 +15,10 @@ import (
 
 // task is the supervisor's side of a Task.
 type task struct {
-	id    int
-	cell  *cell
-	files int           // how many descriptors it was given
-	forks *net.UnixConn // its fork server, if it is warm
+	id        int
+	workspace *workspace
+	files     int           // how many descriptors it was given
+	forks     *net.UnixConn // its fork server, if it is warm
 
 	pid      int
 	wait     func() Exit
@@ -28,9 +28,9 @@ type task struct {
 // forkServerVariable tells a warm process on which descriptor its orders arrive.
 const forkServerVariable = "NBCHECK_FORK_SERVER"
 
-func (s *supervisor) serveTask(c *call, cellID int, program *Program) {
+func (s *supervisor) serveTask(c *call, workspaceID int, program *Program) {
 	t := &task{id: s.nextID()}
-	err := s.startTask(t, cellID, program)
+	err := s.startTask(t, workspaceID, program)
 	closeAll(program.Files)
 	if t.forks != nil {
 		defer t.forks.Close()
@@ -47,7 +47,7 @@ func (s *supervisor) serveTask(c *call, cellID int, program *Program) {
 	}
 	exit.Cause = s.Limits.Describe(exit.Limit)
 	_ = c.send(reply{Exit: exit})
-	<-t.cell.closed
+	<-t.workspace.closed
 }
 
 func (s *supervisor) obey(c *call, t *task) {
@@ -68,27 +68,27 @@ func (s *supervisor) killTask(t *task) {
 	s.killAll(func(pid int) bool { return s.tags.of(pid) == t.id })
 }
 
-func (s *supervisor) startTask(t *task, cellID int, program *Program) error {
+func (s *supervisor) startTask(t *task, workspaceID int, program *Program) error {
 	s.mu.Lock()
-	t.cell = s.cells[cellID]
+	t.workspace = s.workspaces[workspaceID]
 	warm := s.tasks[program.From]
-	if t.cell != nil {
+	if t.workspace != nil {
 		s.tasks[t.id] = t
 	}
 	s.mu.Unlock()
-	errClosed := errors.New("its room is closed")
-	if t.cell == nil {
+	errClosed := errors.New("its workspace is closed")
+	if t.workspace == nil {
 		return errClosed
 	}
-	t.cell.starting.RLock()
-	defer t.cell.starting.RUnlock()
+	t.workspace.starting.RLock()
+	defer t.workspace.starting.RUnlock()
 	select {
-	case <-t.cell.closed:
+	case <-t.workspace.closed:
 		return errClosed
 	default:
 	}
 
-	if err := t.cell.mirror.reach(program.Dir); err != nil {
+	if err := t.workspace.mirror.reach(program.Dir); err != nil {
 		return err
 	}
 	if program.Serves {
@@ -133,7 +133,7 @@ func (s *supervisor) execute(t *task, program *Program) error {
 	start.add("exec", unix.SYS_EXECVE, program.Path, program.Args, program.Env)
 
 	return onOwnThread(func() error {
-		if err := s.prepareThread(t.cell); err != nil {
+		if err := s.prepareThread(t.workspace); err != nil {
 			return err
 		}
 		c, err := s.reaper.fork(0, func(int) script { return slices.Concat(s.confinement(t), start) })
@@ -148,7 +148,7 @@ func (s *supervisor) execute(t *task, program *Program) error {
 type sigaction struct{ Handler, Flags, Restorer, Mask uint64 }
 
 // prepareThread gives the calling thread what a process can only inherit.
-func (s *supervisor) prepareThread(c *cell) error {
+func (s *supervisor) prepareThread(c *workspace) error {
 	if s.Backend != Namespaces && s.Backend != Landlock {
 		return nil
 	}
@@ -185,7 +185,7 @@ func (s *supervisor) confinement(t *task) script {
 	if unix.Getrlimit(unix.RLIMIT_FSIZE, &current) == nil && s.Limits.FileSize > 0 {
 		limit("the file size", unix.RLIMIT_FSIZE, min(s.Limits.FileSize, current.Cur))
 	}
-	return append(steps, t.cell.enter...)
+	return append(steps, t.workspace.enter...)
 }
 
 // keepCapabilities drops every capability that is not listed. With no_new_privs none comes back.

@@ -18,10 +18,10 @@ const mostFiles = 32
 
 // request opens a call from nbcheck to the supervisor. The call lasts as long as what it made.
 type request struct {
-	Setup   *Setup   `json:",omitempty"`
-	View    *View    `json:",omitempty"`
-	Program *Program `json:",omitempty"`
-	Cell    int      // the program's
+	Setup     *Setup   `json:",omitempty"`
+	View      *View    `json:",omitempty"`
+	Program   *Program `json:",omitempty"`
+	Workspace int      // the program's
 }
 
 // command is a later message in a task's call.

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	censusInterval = 100 * time.Millisecond
+	limitInterval = 100 * time.Millisecond
 	// killLimit bounds the wait for a process that is stuck in the kernel.
 	killLimit = 5 * time.Second
 )
@@ -45,8 +45,8 @@ func (t tags) of(pid int) int {
 	return int(t.top - limit.Max)
 }
 
-// cellOf returns the cell of a process or thread, or nil.
-func (s *supervisor) cellOf(pid int) *cell {
+// workspaceOf returns the workspace of a process or thread, or nil.
+func (s *supervisor) workspaceOf(pid int) *workspace {
 	id := s.tags.of(pid)
 	var namespace string
 	if s.Backend == Namespaces { // where a process is free to change its tag, for a nested nbcheck's sake
@@ -55,10 +55,10 @@ func (s *supervisor) cellOf(pid int) *cell {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if t := s.tasks[id]; t != nil && namespace == "" {
-		return t.cell
+		return t.workspace
 	}
-	for _, c := range s.cells {
-		if c.namespaces != nil && c.namespaces.name == namespace && c.namespaces.keeper.pid != pid {
+	for _, c := range s.workspaces {
+		if c.namespaces != nil && c.namespaces.name == namespace && c.namespaces.first.pid != pid {
 			return c
 		}
 	}
@@ -114,16 +114,16 @@ func statOf(pid int) (state string, parent int) {
 	return state, parent
 }
 
-// enforceLimits ends the processes of a cell that has too many, or holds too much memory. Resource
+// enforceLimits ends the processes of a workspace that has too many, or holds too much memory. Resource
 // limits cannot do that: they count one process's address space, or all of a user's threads.
 func (s *supervisor) enforceLimits() {
 	if s.Limits.Memory == 0 && s.Limits.Processes == 0 {
 		return
 	}
-	for range time.Tick(censusInterval) {
-		members := map[*cell][]int{}
+	for range time.Tick(limitInterval) {
+		members := map[*workspace][]int{}
 		for _, pid := range numberedEntries("/proc") {
-			if c := s.cellOf(pid); c != nil {
+			if c := s.workspaceOf(pid); c != nil {
 				members[c] = append(members[c], pid)
 			}
 		}
@@ -169,15 +169,15 @@ func procField(text []byte, name string) string {
 	return ""
 }
 
-func (s *supervisor) stop(c *cell, limit Limit) {
+func (s *supervisor) stop(c *workspace, limit Limit) {
 	c.starting.Lock() // or the process that an engine starts next would be killed too
 	defer c.starting.Unlock()
 	s.mu.Lock()
 	for _, t := range s.tasks {
-		if t.cell == c {
+		if t.workspace == c {
 			t.exceeded.Store(&limit)
 		}
 	}
 	s.mu.Unlock()
-	s.killAll(func(pid int) bool { return s.cellOf(pid) == c })
+	s.killAll(func(pid int) bool { return s.workspaceOf(pid) == c })
 }
