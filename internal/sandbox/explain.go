@@ -94,6 +94,10 @@ func (w *Workspace) explainPath(path string, wasDenied bool) string {
 	}
 	readable := confine.Within(path, w.view.Read...)
 	switch {
+	case confine.Within(path, s.setup.Hidden...) && confine.Within(path, s.ownFolders()...):
+		if exists(path) {
+			return advise("hides nbcheck's own folders, which change during a run;", "read")
+		}
 	case confine.Within(path, s.setup.Hidden...) || confine.Within(path, w.view.Hidden...):
 		return advise("hides files that hold credentials;", "read")
 	case confine.Within(path, s.setup.Project, s.setup.Scratch, "/proc", "/dev/fd") || confine.Within(path, w.view.Write...) || path == s.home:

@@ -36,7 +36,7 @@ func (s *Sandbox) Protections() []Protection {
 	}
 	var hidden []string
 	for _, path := range s.setup.Hidden {
-		if confine.Within(path, s.setup.Project) {
+		if confine.Within(path, s.setup.Project) && exists(path) {
 			hidden = append(hidden, path)
 		}
 	}

@@ -24,6 +24,7 @@ type Policy struct {
 	Disabled bool     // --no-sandbox: code runs in the checkout, with the user's rights
 	Keep     string   // --keep: the folder in which to save what each workspace's code wrote
 	Env      []string // NAME=value, for every process, over the allow-list
+	Own      []string // the folders in which nbcheck writes during a run, from the root; code does not see them
 	Config   config.Sandbox
 	Trust    bool // --trust-config
 	Rooms    int  // how many documents' workspaces are open at once
@@ -92,7 +93,7 @@ func open(ctx context.Context, policy Policy, candidates ...confine.Setup) (*San
 	case project == filepath.Dir(project):
 		return nil, fmt.Errorf("the project's root is %s, which leaves the sandbox nothing to protect; run nbcheck in the project's own folder, or pass --no-sandbox", project)
 	default:
-		s.setup.Hidden = s.secrets()
+		s.setup.Hidden = s.hidden()
 	}
 	for _, candidate := range candidates {
 		s.setup.Backend, s.setup.NewestABI = candidate.Backend, candidate.NewestABI

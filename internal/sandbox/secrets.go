@@ -10,24 +10,21 @@ import (
 	"nbcheck/internal/sandbox/confine"
 )
 
-// secrets lists what is hidden although it lies in a folder that can be read.
-func (s *Sandbox) secrets() []string {
-	found := findSecrets(s.setup.Project)
-	// These matter where the home lies in the project or the system.
-	if s.home != "" {
-		for _, name := range strings.Fields(`.ssh .aws .azure .gnupg .kube .docker .config .netrc .git-credentials .pypirc .npmrc .pgpass
-			.bash_history .zsh_history .cargo/credentials.toml .cache/huggingface/token .local/share/keyrings`) {
-			if path := resolve(filepath.Join(s.home, name), nil); exists(path) && !confine.Within(s.setup.Project, path) {
-				found = append(found, path)
-			}
+// hidden lists what cannot be read although it lies in a folder that can.
+func (s *Sandbox) hidden() []string {
+	found := append(findSecrets(s.setup.Project), s.ownFolders()...)
+	for name := range strings.FieldsSeq(privateInHome) {
+		if path := resolve(filepath.Join(s.home, name), nil); s.home != "" && exists(path) && !confine.Within(s.setup.Project, path) {
+			found = append(found, path)
 		}
 	}
 	if os.Geteuid() == 0 {
-		found = append(found, rootOnly(resolve("/etc", nil), 2)...)
+		found = append(found, rootOnly(resolve("/etc", nil))...)
 	}
+	found = s.ungranted(found)
 	slices.Sort(found)
 	var outermost []string
-	for _, path := range s.ungranted(found) {
+	for _, path := range found {
 		if !confine.Within(path, outermost...) {
 			outermost = append(outermost, path)
 		}
@@ -35,16 +32,54 @@ func (s *Sandbox) secrets() []string {
 	return outermost
 }
 
-// ungranted drops the secrets that a trusted config names. Naming a folder above one is not enough.
-func (s *Sandbox) ungranted(secrets []string) []string {
-	for _, path := range slices.Concat(s.granted.read, s.granted.write) {
-		real := resolve(path, nil)
-		secrets = slices.DeleteFunc(secrets, func(secret string) bool { return confine.Within(real, secret) })
+// ownFolders returns what to hide so that documents see the same project before and after nbcheck
+// has made one of Policy.Own: the folder, or the outermost one that exists only to hold it.
+func (s *Sandbox) ownFolders() (folders []string) {
+	for _, name := range s.policy.Own {
+		folder := resolve(filepath.Join(s.setup.Project, name), nil)
+		if folder == s.setup.Project || !confine.Within(folder, s.setup.Project) {
+			continue
+		}
+		for parent := filepath.Dir(folder); parent != s.setup.Project; parent = filepath.Dir(parent) {
+			entries, _ := os.ReadDir(parent) // it need not exist
+			if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() != filepath.Base(folder) }) {
+				break
+			}
+			folder = parent
+		}
+		folders = append(folders, folder)
 	}
-	return secrets
+	return folders
 }
 
-// findSecrets walks a checkout for files that hold credentials, and returns their real paths.
+// ungranted drops what a trusted config names. Naming a folder above a secret is not enough, and
+// naming one file of a hidden folder opens no other.
+func (s *Sandbox) ungranted(secrets []string) (kept []string) {
+	var named []string
+	for _, path := range slices.Concat(s.granted.read, s.granted.write) {
+		named = append(named, resolve(path, nil))
+	}
+	for _, secret := range secrets {
+		switch {
+		case slices.Contains(named, secret):
+		case slices.ContainsFunc(named, func(path string) bool { return confine.Within(path, secret) }):
+			kept = append(kept, s.ungranted(entriesOf(secret))...)
+		default:
+			kept = append(kept, secret)
+		}
+	}
+	return kept
+}
+
+func entriesOf(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir) // nor can confined code list it
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(dir, entry.Name()))
+	}
+	return paths
+}
+
+// findSecrets walks a checkout for what holds credentials, and returns the real paths.
 func findSecrets(dir string) (found []string) {
 	folder, err := os.Open(dir)
 	if err != nil {
@@ -54,30 +89,20 @@ func findSecrets(dir string) (found []string) {
 	folder.Close()
 	for _, entry := range entries {
 		name := entry.Name()
+		isDir := entry.IsDir() || entry.Type() == fs.ModeSymlink && isFolder(filepath.Join(dir, name))
 		switch {
+		case holdsCredentials(dir, name, isDir):
+			// A link is followed, or its target could be read under its own name.
+			if path := resolve(filepath.Join(dir, name), nil); isRegular(path) || isDir && !confine.Within(dir, path) {
+				found = append(found, path)
+			}
 		case entry.IsDir() && name == ".git":
 			found = append(found, gitSecrets(filepath.Join(dir, name))...)
 		case entry.IsDir() && name != "node_modules" && name != "site-packages" && name != "__pycache__":
 			found = append(found, findSecrets(filepath.Join(dir, name))...)
-		case !entry.IsDir() && isSecret(name):
-			// A link is followed, or its target could be read under its own name.
-			path := resolve(filepath.Join(dir, name), nil)
-			if info, err := os.Stat(path); err == nil && !info.IsDir() && info.Mode()&fs.ModeDevice == 0 {
-				found = append(found, path)
-			}
 		}
 	}
 	return found
-}
-
-func isSecret(name string) bool {
-	switch filepath.Ext(name) {
-	case ".example", ".sample", ".template", ".dist":
-		return false
-	case ".env", ".envrc", ".netrc", ".pypirc", ".npmrc", ".git-credentials":
-		return true
-	}
-	return strings.HasPrefix(name, ".env.")
 }
 
 // gitSecrets returns the config files of a repository, its submodules and its work trees.
@@ -95,8 +120,8 @@ func gitSecrets(gitDir string) (found []string) {
 	return found
 }
 
-// rootOnly lists what other users cannot read, such as /etc/shadow, down to a depth.
-func rootOnly(dir string, depth int) (found []string) {
+// rootOnly lists what other users cannot read, such as /etc/shadow.
+func rootOnly(dir string) (found []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.Type() == fs.ModeSymlink {
@@ -107,9 +132,48 @@ func rootOnly(dir string, depth int) (found []string) {
 		case err != nil || info.Size() == 0 && !info.IsDir():
 		case info.Mode().Perm()&0o004 == 0:
 			found = append(found, path)
-		case info.IsDir() && depth > 1:
-			found = append(found, rootOnly(path, depth-1)...)
+		case info.IsDir():
+			found = append(found, rootOnly(path)...)
 		}
 	}
 	return found
+}
+
+// Exposed returns the secrets that a policy's config lets code read, which its output may then hold:
+// the variables that pass only because of `sandbox.env`, and the files of credentials that `sandbox.read` opens.
+func Exposed(policy Policy) (values map[string]string, files []string) {
+	if !policy.Trust && !policy.Disabled {
+		return nil, nil
+	}
+	values = map[string]string{}
+	harmless := variables(strings.Fields(passedVariables))
+	for _, entry := range variables(policy.Config.Env) {
+		if name, value, _ := strings.Cut(entry, "="); !slices.Contains(harmless, entry) {
+			values[name] = value
+		}
+	}
+	home, _ := os.UserHomeDir() // without one, a path from ~ names nothing
+	project := resolve(policy.Project, nil)
+	var hidden []string
+	if len(policy.Config.Read) > 0 {
+		hidden = findSecrets(project)
+	}
+	for _, named := range absolute(policy.Config.Read, project, home) {
+		real := resolve(named, nil)
+		_ = filepath.WalkDir(real, func(path string, entry fs.DirEntry, err error) error {
+			secret := confine.Within(real, hidden...) || !confine.Within(real, project) && (isOrLiesInSecret(path) || isOrLiesInSecret(named))
+			if err == nil && secret && entry.Type().IsRegular() {
+				files = append(files, path)
+			} else if err == nil && !secret && entry.IsDir() && path != real { // a folder of data may be vast
+				return fs.SkipDir
+			}
+			return nil
+		})
+	}
+	return values, files
+}
+
+func isOrLiesInSecret(path string) bool {
+	dir := filepath.Dir(path)
+	return dir != path && (holdsCredentials(dir, filepath.Base(path), isFolder(path)) || isOrLiesInSecret(dir))
 }

@@ -125,7 +125,7 @@ func editableSources(packages string) (sources []string) {
 
 // readRegular returns nothing for a link to a device, which might never end.
 func readRegular(path string) []byte {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if !isRegular(path) {
 		return nil
 	}
 	content, _ := os.ReadFile(path)
