@@ -212,7 +212,7 @@ func (e *execution) start() (err error) {
 
 func (e *execution) runOptions() run.Options {
 	options := run.Options{
-		Host: engine.Host{
+		Shared: engine.Shared{
 			Config: e.config, Workers: e.options.jobs, Python: e.python, Cold: e.cold, GoEngine: e.goEngine,
 			Say: func(format string, args ...any) { e.progress.Say(e.secret.Mask(fmt.Sprintf(format, args...))) },
 		},
@@ -226,13 +226,13 @@ func (e *execution) runOptions() run.Options {
 		Started:   func(doc *notebook.Document) { e.progress.Start(e.shown(doc.Path)) },
 	}
 	if e.recorder != nil {
-		options.Hook, options.Host.Coverage = e.recorder.Hook(), e.recorder.Engines()
+		options.Hook, options.Shared.Coverage = e.recorder.Hook(), e.recorder.Engines()
 	}
 	if e.keep != "" {
 		options.Policy.Keep = e.absolute(e.keep)
 	}
 	if strings.ContainsRune(e.python, filepath.Separator) {
-		options.Host.Python = e.absolute(e.python)
+		options.Shared.Python = e.absolute(e.python)
 	}
 	return options
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 )
 
@@ -39,12 +39,12 @@ func (s *Source) NeedsPython(docs []*Document) bool {
 
 // JudgePython runs coverage.py's reporters. They read the project's settings, which can name
 // plug-ins, so they run confined.
-func (s *Source) JudgePython(ctx context.Context, host *pyhost.Host, docs []*Document, html bool) (*Python, error) {
-	python, err := host.Interpreter(ctx)
+func (s *Source) JudgePython(ctx context.Context, pythons *host.Host, docs []*Document, html bool) (*Python, error) {
+	python, err := pythons.Interpreter(ctx)
 	if err != nil {
 		return nil, err
 	}
-	room, err := host.Box.Room(sandbox.RoomOptions{Name: "coverage"})
+	room, err := pythons.Box.Room(sandbox.RoomOptions{Name: "coverage"})
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 )
 
@@ -82,8 +82,8 @@ func (r *Recorder) prepare(room *sandbox.Room) (settings, error) {
 }
 
 // Hook is the part that runs in each Python engine.
-func (r *Recorder) Hook() *pyhost.Hook {
-	return &pyhost.Hook{
+func (r *Recorder) Hook() *host.Hook {
+	return &host.Hook{
 		Source: measureSource,
 		Config: r.settings(),
 		Never:  slices.Collect(maps.Keys(r.source.packages)),

@@ -8,10 +8,10 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang"
-	"nbcheck/internal/run/pyhost"
-	"nbcheck/internal/run/pypage"
+	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/run/python/jupyter"
 	"nbcheck/internal/run/python/marimo"
+	"nbcheck/internal/run/python/page"
 	"nbcheck/internal/run/shell"
 )
 
@@ -47,17 +47,17 @@ func EngineName(doc *notebook.Document, block *notebook.Block) string {
 
 // engines holds one engine of each kind. None starts anything until it is given a job.
 type engines struct {
-	python *pyhost.Host
+	python *host.Host
 	byKind map[engineKind]engine.Engine
 }
 
-func newEngines(host *engine.Host) *engines {
-	python := pyhost.New(host)
+func newEngines(shared *engine.Shared) *engines {
+	python := host.New(shared)
 	return &engines{python, map[engineKind]engine.Engine{
 		jupyterEngine: jupyter.New(python),
 		marimoEngine:  marimo.New(python),
-		pythonEngine:  pypage.New(python),
-		goEngine:      golang.New(host),
+		pythonEngine:  page.New(python),
+		goEngine:      golang.New(shared),
 		shellEngine:   shell.New(python),
 	}}
 }

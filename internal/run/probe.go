@@ -49,7 +49,7 @@ func (r *requirements) probe(ctx context.Context, declared config.Requirement) s
 
 // confined runs a command in a room of its own.
 func (r *requirements) confined(ctx context.Context, options sandbox.RoomOptions, program string, args ...string) error {
-	room, err := r.Host.Box.Room(options)
+	room, err := r.Shared.Box.Room(options)
 	if err != nil {
 		return err
 	}

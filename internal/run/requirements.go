@@ -14,7 +14,7 @@ import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 )
 
@@ -54,14 +54,14 @@ func CheckRequired(cfg *config.Config, docs []*notebook.Document, required []str
 // requirements finds out whether this machine has what blocks require. It is not for concurrent use.
 type requirements struct {
 	*Options
-	python  *pyhost.Host
+	python  *host.Host
 	lacking map[question]string // why; empty if it is there
 }
 
 // question is one requirement as seen from one folder, on which a module or a file depends.
 type question struct{ name, dir string }
 
-func newRequirements(options *Options, python *pyhost.Host) *requirements {
+func newRequirements(options *Options, python *host.Host) *requirements {
 	return &requirements{options, python, map[question]string{}}
 }
 
@@ -69,8 +69,8 @@ func newRequirements(options *Options, python *pyhost.Host) *requirements {
 func (r *requirements) unmet(ctx context.Context, doc *notebook.Document, block *notebook.Block) *outcome.Result {
 	for _, name := range RequiresOf(doc, block) {
 		q := question{name, filepath.Dir(doc.Path)}
-		if declared, found := r.Host.Config.Requires[name]; found && declared.Module == "" {
-			q.dir = r.Host.Config.Root
+		if declared, found := r.Shared.Config.Requires[name]; found && declared.Module == "" {
+			q.dir = r.Shared.Config.Root
 		}
 		reason, asked := r.lacking[q]
 		if !asked {
@@ -88,7 +88,7 @@ func (r *requirements) unmet(ctx context.Context, doc *notebook.Document, block 
 func (r *requirements) addresses(doc *notebook.Document, block *notebook.Block) []string {
 	var addresses []string
 	for _, name := range RequiresOf(doc, block) {
-		if address := r.Host.Config.Requires[name].Address; address != "" {
+		if address := r.Shared.Config.Requires[name].Address; address != "" {
 			addresses = append(addresses, address)
 		}
 	}
@@ -96,7 +96,7 @@ func (r *requirements) addresses(doc *notebook.Document, block *notebook.Block) 
 }
 
 func (r *requirements) answer(ctx context.Context, q question) string {
-	if declared, found := r.Host.Config.Requires[q.name]; found {
+	if declared, found := r.Shared.Config.Requires[q.name]; found {
 		reason := r.declared(ctx, q, declared)
 		if reason == "" {
 			return ""
@@ -108,7 +108,7 @@ func (r *requirements) answer(ctx context.Context, q question) string {
 		"module":  func(module string) string { return r.module(ctx, q.dir, module) },
 		"program": func(program string) string { return r.program(ctx, program) },
 		"env":     func(variable string) string { return r.variable(ctx, variable) },
-		"file":    func(path string) string { return r.file(ctx, path, q.dir, r.Host.Config.Root) },
+		"file":    func(path string) string { return r.file(ctx, path, q.dir, r.Shared.Config.Root) },
 	}
 	if kind, name, _ := strings.Cut(q.name, ":"); kinds[kind] != nil && name != "" {
 		return kinds[kind](name)
@@ -123,7 +123,7 @@ func (r *requirements) answer(ctx context.Context, q question) string {
 		return ""
 	}
 	return fmt.Sprintf("it requires `%s`, and there is no such Python module, program, variable or file%s",
-		q.name, diag.DidYouMean(q.name, maps.Keys(r.Host.Config.Requires)))
+		q.name, diag.DidYouMean(q.name, maps.Keys(r.Shared.Config.Requires)))
 }
 
 func (r *requirements) declared(ctx context.Context, q question, declared config.Requirement) string {
@@ -131,7 +131,7 @@ func (r *requirements) declared(ctx context.Context, q question, declared config
 		given string
 		check func() string
 	}{
-		{declared.File, func() string { return r.file(ctx, declared.File, r.Host.Config.Root) }},
+		{declared.File, func() string { return r.file(ctx, declared.File, r.Shared.Config.Root) }},
 		{declared.Env, func() string { return r.variable(ctx, declared.Env) }},
 		{declared.Program, func() string { return r.program(ctx, declared.Program) }},
 		{declared.Module, func() string { return r.module(ctx, q.dir, declared.Module) }},
@@ -204,7 +204,7 @@ func (r *requirements) module(ctx context.Context, dir, name string) string {
 	if _, err := r.python.Interpreter(ctx); err != nil {
 		return err.Error()
 	}
-	room, err := r.Host.Box.Room(sandbox.RoomOptions{})
+	room, err := r.Shared.Box.Room(sandbox.RoomOptions{})
 	if err != nil {
 		return err.Error()
 	}

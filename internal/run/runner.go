@@ -16,7 +16,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 )
 
@@ -25,13 +25,13 @@ const DefaultTimeout = 5 * time.Minute
 
 // Options is how a command wants its documents run.
 type Options struct {
-	Host      engine.Host // but for Box, which Open makes from Policy
+	Shared    engine.Shared // but for Box, which Open makes from Policy
 	Policy    sandbox.Policy
 	Selection *Selection
 	Durations *Durations
 	Timeout   time.Duration
-	Threads   int          // for each worker
-	Hook      *pyhost.Hook // runs beside every Python document
+	Threads   int        // for each worker
+	Hook      *host.Hook // runs beside every Python document
 	// Started is called as each document begins.
 	Started func(*notebook.Document)
 }
@@ -40,9 +40,9 @@ type Options struct {
 // that goes on while other documents run. Unconfined rooms tell their files apart by when they opened.
 func (o *Options) rooms() int {
 	if o.Policy.Disabled {
-		return o.Host.Workers
+		return o.Shared.Workers
 	}
-	return 2 * o.Host.Workers
+	return 2 * o.Shared.Workers
 }
 
 // Runner executes documents. One Runner serves a whole command, so warm processes are reused.
@@ -60,9 +60,9 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.Host.Box = box
+	options.Shared.Box = box
 	r := &Runner{options: options}
-	r.engines = newEngines(&r.options.Host)
+	r.engines = newEngines(&r.options.Shared)
 	r.engines.python.Hook = options.Hook
 	r.requirements = newRequirements(&r.options, r.engines.python)
 	return r, nil
@@ -81,15 +81,15 @@ func steadyEnvironment(threads int) []string {
 }
 
 // Sandbox returns the sandbox in which documents run.
-func (r *Runner) Sandbox() *sandbox.Sandbox { return r.options.Host.Box }
+func (r *Runner) Sandbox() *sandbox.Sandbox { return r.options.Shared.Box }
 
 // Python returns the host of the project's interpreter.
-func (r *Runner) Python() *pyhost.Host { return r.engines.python }
+func (r *Runner) Python() *host.Host { return r.engines.python }
 
 // Close ends every process that the Runner started.
 func (r *Runner) Close() error {
 	r.engines.close()
-	return r.options.Host.Box.Close()
+	return r.options.Shared.Box.Close()
 }
 
 // plan is one document, ready to run.
@@ -138,7 +138,7 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 	}
 	var group errgroup.Group
 	group.SetLimit(r.options.rooms())
-	workers := newQueue(r.options.Host.Workers)
+	workers := newQueue(r.options.Shared.Workers)
 	for _, plans := range units {
 		whenFree := workers.join()
 		group.Go(func() error {
@@ -185,7 +185,7 @@ func (r *Runner) openRoom(ctx context.Context, plans []*plan) (*sandbox.Room, er
 	if ctx.Err() != nil || !slices.ContainsFunc(plans, func(p *plan) bool { return len(p.jobs) > 0 }) {
 		return nil, nil
 	}
-	return r.options.Host.Box.Room(r.roomFor(plans))
+	return r.options.Shared.Box.Room(r.roomFor(plans))
 }
 
 // runUnit runs documents one after another in one room.
@@ -249,7 +249,7 @@ func (r *Runner) runDocument(ctx context.Context, p *plan, room *sandbox.Room) e
 	if outputs := p.doc.Settings.Outputs; err == nil && len(outputs) > 0 {
 		run.Files, err = room.Collect(config.Patterns(outputs...))
 	}
-	if coverage := r.options.Host.Coverage; err == nil && coverage != nil {
+	if coverage := r.options.Shared.Coverage; err == nil && coverage != nil {
 		err = coverage.Collect(p.doc, room)
 	}
 	return err

@@ -21,8 +21,8 @@ type Engine interface {
 	Close()
 }
 
-// Host is what all engines of one command share.
-type Host struct {
+// Shared is what all engines of one command share.
+type Shared struct {
 	Config   *config.Config
 	Box      *sandbox.Sandbox
 	Workers  int    // how many documents run at once

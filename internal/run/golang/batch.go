@@ -37,7 +37,7 @@ type batch struct {
 }
 
 // measures reports whether the programs are built to count what they run of their module.
-func (b *batch) measures() bool { return b.module != nil && b.host.Coverage != nil }
+func (b *batch) measures() bool { return b.module != nil && b.shared.Coverage != nil }
 
 func (b *batch) build(ctx context.Context) error {
 	for targets := range slices.Chunk(b.targets, maxBatch) {
@@ -164,7 +164,7 @@ func (b *batch) embedded(t *target) (names []string) {
 		for _, match := range matches {
 			// What cannot be found or read is for the go command to report.
 			_ = fs.WalkDir(dir, match, func(name string, entry fs.DirEntry, err error) error {
-				if err == nil && entry.Type().IsRegular() && path.Ext(name) != ".go" && b.host.Box.CanRead(filepath.Join(t.page.job.Dir(), name)) {
+				if err == nil && entry.Type().IsRegular() && path.Ext(name) != ".go" && b.shared.Box.CanRead(filepath.Join(t.page.job.Dir(), name)) {
 					names = append(names, name)
 				}
 				return nil

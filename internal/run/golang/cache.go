@@ -20,7 +20,7 @@ const (
 // prepareCache makes what a build needs, and removes the programs that are no longer used.
 func (c *toolchain) prepareCache() error {
 	if _, err := os.Stat(filepath.Join(c.cache, "build")); err != nil {
-		c.host.Say("compiling Go's standard library for the first time")
+		c.shared.Say("compiling Go's standard library for the first time")
 	}
 	if err := writeFiles(c.cache, map[string]string{"config/go/telemetry/mode": "off"}); err != nil {
 		return err

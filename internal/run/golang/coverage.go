@@ -48,7 +48,7 @@ func (c *toolchain) saveCoverage(ctx context.Context, job *engine.Job, module *g
 		}
 		fmt.Fprintln(&profile, statement, count)
 	}
-	return c.host.Coverage.GoProfile(job, module.Dir, module.Path, profile.String())
+	return c.shared.Coverage.GoProfile(job, module.Dir, module.Path, profile.String())
 }
 
 // reached reads the counters that a page's programs left, and takes them away, since the next page
@@ -128,7 +128,7 @@ func (c *toolchain) listStatements(ctx context.Context, module *gocode.Module) (
 		return nil, fmt.Errorf("the module %s cannot be measured: %s", module.Path, complaint)
 	}
 	if complaint != "" {
-		c.host.Say("the coverage of %s leaves out packages that do not build; `go build ./...` names them", module.Path)
+		c.shared.Say("the coverage of %s leaves out packages that do not build; `go build ./...` names them", module.Path)
 	}
 	return slices.Sorted(maps.Keys(all)), err
 }

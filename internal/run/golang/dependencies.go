@@ -22,24 +22,24 @@ import (
 
 // OpenToShell lets the go commands of shell blocks read the toolchain and the project's
 // dependencies. It returns the variables that say where they are.
-func OpenToShell(host *engine.Host, jobs []*engine.Job) []string {
-	root, err := findGoRoot(host.Config.Root)
+func OpenToShell(shared *engine.Shared, jobs []*engine.Job) []string {
+	root, err := findGoRoot(shared.Config.Root)
 	if err != nil {
 		return nil
 	}
-	host.Box.AllowRead(root.dir)
+	shared.Box.AllowRead(root.dir)
 	// A block may go into a module that does not enclose its page.
 	var nested []string
 	for _, pattern := range []string{"*/go.sum", "*/*/go.sum"} {
-		names, _ := fs.Glob(os.DirFS(host.Config.Root), pattern) // the pattern is valid
+		names, _ := fs.Glob(os.DirFS(shared.Config.Root), pattern) // the pattern is valid
 		for _, name := range names {
-			nested = append(nested, filepath.Join(host.Config.Root, name))
+			nested = append(nested, filepath.Join(shared.Config.Root, name))
 		}
 	}
 	cache, byFolder := moduleCache(), map[string][]string{}
 	for _, job := range jobs {
 		if _, known := byFolder[job.Dir()]; !known {
-			byFolder[job.Dir()] = dependencies(host.Box, cache, append(sumFiles(job.Dir()), nested...))
+			byFolder[job.Dir()] = dependencies(shared.Box, cache, append(sumFiles(job.Dir()), nested...))
 		}
 		job.Reads = byFolder[job.Dir()]
 	}

@@ -35,7 +35,7 @@ type target struct {
 
 // Engine runs Go blocks.
 type Engine struct {
-	host      *engine.Host
+	shared    *engine.Shared
 	backend   backend
 	toolchain *toolchain // nil if blocks are interpreted
 	missing   string     // why there is no backend
@@ -47,8 +47,8 @@ type Engine struct {
 }
 
 // New returns the Go engine.
-func New(host *engine.Host) *Engine {
-	return &Engine{host: host, pages: map[*engine.Job]*page{}}
+func New(shared *engine.Shared) *Engine {
+	return &Engine{shared: shared, pages: map[*engine.Job]*page{}}
 }
 
 // Prepare starts to build the blocks of every job, together.
@@ -79,18 +79,18 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 }
 
 func (e *Engine) chooseBackend() {
-	if e.host.GoEngine != "yaegi" {
-		root, missing := findGoRoot(e.host.Config.Root)
+	if e.shared.GoEngine != "yaegi" {
+		root, missing := findGoRoot(e.shared.Config.Root)
 		if missing == nil {
-			e.toolchain = newToolchain(e.host, root)
+			e.toolchain = newToolchain(e.shared, root)
 			e.backend = e.toolchain
 			return
 		}
-		if e.host.GoEngine == "toolchain" {
+		if e.shared.GoEngine == "toolchain" {
 			e.missing = missing.Error()
 			return
 		}
-		e.host.Say("%v, so Go blocks are interpreted by yaegi", missing)
+		e.shared.Say("%v, so Go blocks are interpreted by yaegi", missing)
 	}
 	e.backend = yaegi{}
 }
@@ -154,7 +154,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		}
 		job.Finish(result)
 	}
-	if e.host.Coverage == nil || e.toolchain == nil || r.code.Module() == nil {
+	if e.shared.Coverage == nil || e.toolchain == nil || r.code.Module() == nil {
 		return nil
 	}
 	r.stop()

@@ -31,8 +31,8 @@ func TestMain(m *testing.M) {
 
 func setup(goEngine string) pagetest.Setup {
 	return pagetest.Setup{
-		Host: engine.Host{GoEngine: goEngine}, Uses: gocode.Uses,
-		Engine: func(host *engine.Host) engine.Engine { return New(host) },
+		Shared: engine.Shared{GoEngine: goEngine}, Uses: gocode.Uses,
+		Engine: func(shared *engine.Shared) engine.Engine { return New(shared) },
 	}
 }
 
@@ -86,7 +86,7 @@ func TestWithoutToolchain(t *testing.T) {
 // cachedProgram runs a page that must pass, and returns the file that was built for it.
 func cachedProgram(t *testing.T, page string) string {
 	s, e := setup("auto"), (*Engine)(nil)
-	s.Engine = func(host *engine.Host) engine.Engine { e = New(host); return e }
+	s.Engine = func(shared *engine.Shared) engine.Engine { e = New(shared); return e }
 	if result := s.Run(t, page)[0].Results[0]; result.Status != outcome.Passed {
 		t.Fatalf("got %+v", result)
 	}

@@ -23,14 +23,14 @@ var buildFlags = []string{"-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=f
 func (c *toolchain) goCommand(ctx context.Context, module *gocode.Module, scratch string, args ...string) (complaint string, err error) {
 	env, reads := []string{"CGO_ENABLED=0", "GOWORK=off"}, []string(nil)
 	if module != nil {
-		env, reads = []string{"CGO_ENABLED=" + os.Getenv("CGO_ENABLED")}, dependencies(c.host.Box, c.modules, sumFiles(module.Dir))
+		env, reads = []string{"CGO_ENABLED=" + os.Getenv("CGO_ENABLED")}, dependencies(c.shared.Box, c.modules, sumFiles(module.Dir))
 		// The go.work that a measured build writes holds, and one that leaves the module out does not.
 		if _, err := os.Stat(filepath.Join(scratch, "go.work")); err != nil && module.Workspace == nil {
 			env = append(env, "GOWORK=off")
 		}
 	}
 	// Only this room can reach the cache. It sees the project at its own path, and runs none of its code.
-	room, err := c.host.Box.Room(sandbox.RoomOptions{WriteCache: c.cacheName, Read: reads})
+	room, err := c.shared.Box.Room(sandbox.RoomOptions{WriteCache: c.cacheName, Read: reads})
 	if err != nil {
 		return "", err
 	}

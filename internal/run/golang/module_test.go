@@ -77,7 +77,7 @@ func TestMissingDependencyIsUnverified(t *testing.T) {
 	t.Setenv("GOMODCACHE", t.TempDir())
 	const sum = " h1:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=\n"
 	s, e := setup("auto"), (*Engine)(nil)
-	s.Engine = func(host *engine.Host) engine.Engine { e = New(host); return e }
+	s.Engine = func(shared *engine.Shared) engine.Engine { e = New(shared); return e }
 	s.Root = teaModule(t, map[string]string{"go.sum": "example.com/leaf v1.0.0" + sum + "example.com/leaf v1.0.0/go.mod" + sum})
 	program := fence("package main\nimport \"example.com/tea\"\nfunc main() { tea.Brew(true) }")
 	results := s.Run(t, fence("println()")+program+strings.Repeat(fence("tea.Brew(true)"), 20))[0].Results
@@ -130,7 +130,7 @@ func TestWorkspaces(t *testing.T) {
 func TestCoverageBlamesTheRightBlock(t *testing.T) {
 	s := setup("auto")
 	s.Root = teaModule(t, inWorkspace)
-	s.Host.Coverage = &engine.Coverage{GoProfile: func(*engine.Job, string, string, string) error { return nil }}
+	s.Shared.Coverage = &engine.Coverage{GoProfile: func(*engine.Job, string, string, string) error { return nil }}
 	results := s.Run(t, fence("func pour() { spill() }")+fence("tea.Brew(true)"))[0].Results
 	if results[0].Status != outcome.Failed || results[0].Error.At.Line != 2 || results[1].Status != outcome.Passed {
 		t.Errorf("got %+v and %+v", results[0], results[1])
@@ -141,7 +141,7 @@ func TestCoverage(t *testing.T) {
 	s := setup("auto")
 	s.Root = teaModule(t, inWorkspace)
 	var got []string
-	s.Host.Coverage = &engine.Coverage{GoProfile: func(_ *engine.Job, dir, modulePath, profile string) error {
+	s.Shared.Coverage = &engine.Coverage{GoProfile: func(_ *engine.Job, dir, modulePath, profile string) error {
 		got = append(got, dir+" "+modulePath+"\n"+profile)
 		return nil
 	}}

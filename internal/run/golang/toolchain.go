@@ -23,7 +23,7 @@ var driverSource string
 // toolchain is the backend that compiles. Its folder in nbcheck's cache holds Go's build cache and
 // the programs that were built.
 type toolchain struct {
-	host             *engine.Host
+	shared           *engine.Shared
 	root             goRoot
 	cacheName, cache string
 	modules          string // the user's module cache
@@ -32,24 +32,24 @@ type toolchain struct {
 	statements sync.Map // for each module's folder, a function that calls listStatements once
 }
 
-func newToolchain(host *engine.Host, root goRoot) *toolchain {
+func newToolchain(shared *engine.Shared, root goRoot) *toolchain {
 	cacheName := "go"
 	if root.supplied {
 		// The project can replace this compiler, which therefore must not write what others run.
 		cacheName = fmt.Sprintf("go-%.8x", sha256.Sum256([]byte(root.dir)))
 	}
-	if host.Coverage != nil && version.Compare(root.version, oldestGoForCoverage) < 0 {
-		host.Say("Go's lines are not measured: that needs %s or later, and this is %s", oldestGoForCoverage, root.version)
+	if shared.Coverage != nil && version.Compare(root.version, oldestGoForCoverage) < 0 {
+		shared.Say("Go's lines are not measured: that needs %s or later, and this is %s", oldestGoForCoverage, root.version)
 	}
-	host.Box.AllowRead(root.dir)
-	return &toolchain{host: host, root: root, cacheName: cacheName, cache: host.Box.Cache(cacheName), modules: moduleCache()}
+	shared.Box.AllowRead(root.dir)
+	return &toolchain{shared: shared, root: root, cacheName: cacheName, cache: shared.Box.Cache(cacheName), modules: moduleCache()}
 }
 
 // name identifies a program by all that goes into it, but for the packages that it imports.
 func (c *toolchain) name(t *target) string {
 	home := ""
 	if module := c.moduleOf(t); module != nil {
-		home = fmt.Sprint(module.Dir, c.host.Coverage != nil)
+		home = fmt.Sprint(module.Dir, c.shared.Coverage != nil)
 	}
 	if len(t.Embeds) > 0 {
 		home += t.page.job.Dir()
@@ -127,7 +127,7 @@ func (c *toolchain) lacksImports(t *target, module *gocode.Module) (lacks bool) 
 func (c *toolchain) command(t *target) (sandbox.Command, error) {
 	err := t.shelve()
 	command := sandbox.Command{Path: t.shown}
-	if err != nil || c.host.Coverage == nil || c.moduleOf(t) == nil {
+	if err != nil || c.shared.Coverage == nil || c.moduleOf(t) == nil {
 		return command, err
 	}
 	outside, inside := t.page.job.Room.Exchange()

@@ -20,8 +20,8 @@ import (
 // Setup says how pages are run.
 type Setup struct {
 	Root   string // the project; default: an empty one
-	Host   engine.Host
-	Engine func(*engine.Host) engine.Engine
+	Shared engine.Shared
+	Engine func(*engine.Shared) engine.Engine
 	Uses   engine.Uses
 
 	Backend confine.Backend // default: the best that holds
@@ -39,8 +39,8 @@ func (s Setup) Run(t *testing.T, pages ...string) []*outcome.Run {
 	box, err := sandbox.Open(t.Context(), sandbox.Policy{Project: s.Root, Backend: s.Backend})
 	must(t, err)
 	defer box.Close()
-	s.Host.Box, s.Host.Config, s.Host.Say = box, &config.Config{Root: s.Root}, t.Logf
-	e := s.Engine(&s.Host)
+	s.Shared.Box, s.Shared.Config, s.Shared.Say = box, &config.Config{Root: s.Root}, t.Logf
+	e := s.Engine(&s.Shared)
 	defer e.Close()
 
 	var ledgers []*engine.Ledger

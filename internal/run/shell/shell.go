@@ -12,21 +12,21 @@ import (
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 )
 
 // Engine runs shell blocks.
 type Engine struct {
-	host *pyhost.Host
+	host *host.Host
 	env  []string
 }
 
 // New returns the shell engine.
-func New(host *pyhost.Host) *Engine { return &Engine{host: host} }
+func New(python *host.Host) *Engine { return &Engine{host: python} }
 
 // Prepare gives the shell the project's Go and Python, if it has them.
 func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
-	e.env = golang.OpenToShell(e.host.Host, jobs)
+	e.env = golang.OpenToShell(e.host.Shared, jobs)
 	python, err := e.host.Interpreter(ctx)
 	if err != nil {
 		return

@@ -8,7 +8,7 @@ import (
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/pagetest"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 )
 
@@ -17,7 +17,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-var setup = pagetest.Setup{Engine: func(host *engine.Host) engine.Engine { return New(pyhost.New(host)) }}
+var setup = pagetest.Setup{Engine: func(shared *engine.Shared) engine.Engine { return New(host.New(shared)) }}
 
 func TestPages(t *testing.T) { setup.Fixtures(t, "testdata") }
 

@@ -71,8 +71,8 @@ func differential(t *testing.T, python string, files map[string]string, names []
 	t.Parallel()
 	want := underNbclient(t, python, testenv.Tree(t, files), names)
 	for _, mode := range []string{"forked", "cold"} {
-		b := newBench(t, testenv.Tree(t, files), func(host *engine.Host, _ *sandbox.Policy) {
-			host.Python, host.Cold = python, mode == "cold"
+		b := newBench(t, testenv.Tree(t, files), func(shared *engine.Shared, _ *sandbox.Policy) {
+			shared.Python, shared.Cold = python, mode == "cold"
 		})
 		var docs []*notebook.Document
 		for _, name := range names {

@@ -11,7 +11,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 )
 
 // frontend plays Jupyter's part towards one kernel. Where front ends differ, it follows nbclient.
@@ -114,7 +114,7 @@ func (f *frontend) execute(ctx context.Context, c *cell, r request) error {
 	python, result := f.kernel.python, c.result
 	// Over sockets, the reply and the idle status that ends the outputs come in either order.
 	judged, replied, idle := python == nil, f.kernel.sockets == nil, f.kernel.sockets == nil
-	return f.kernel.Watch(ctx, result, f.job.Timeout(result.Block), func(raw pyhost.Message) bool {
+	return f.kernel.Watch(ctx, result, f.job.Timeout(result.Block), func(raw host.Message) bool {
 		switch m := parseMessage(raw.JSON); {
 		case raw.Dropped > 0:
 			f.dropped(c, raw.Dropped)

@@ -14,7 +14,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 	"nbcheck/internal/testenv"
 )
@@ -47,16 +47,16 @@ type bench struct {
 	*testing.T
 	root   string
 	engine *Engine
-	host   *engine.Host
+	host   *engine.Shared
 
 	mu   sync.Mutex
 	said []string
 }
 
-func newBench(t *testing.T, root string, adjust func(*engine.Host, *sandbox.Policy)) *bench {
+func newBench(t *testing.T, root string, adjust func(*engine.Shared, *sandbox.Policy)) *bench {
 	t.Helper()
 	b := &bench{T: t, root: root}
-	b.host = &engine.Host{Config: &config.Config{Root: root}, Python: testenv.Python(t), Say: func(format string, args ...any) {
+	b.host = &engine.Shared{Config: &config.Config{Root: root}, Python: testenv.Python(t), Say: func(format string, args ...any) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		b.said = append(b.said, fmt.Sprintf(format, args...))
@@ -70,7 +70,7 @@ func newBench(t *testing.T, root string, adjust func(*engine.Host, *sandbox.Poli
 		t.Fatal(err)
 	}
 	b.host.Box = box
-	python := pyhost.New(b.host)
+	python := host.New(b.host)
 	t.Cleanup(func() {
 		python.Close()
 		box.Close()

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 )
 
 //go:embed py/*.py
@@ -18,17 +18,17 @@ var files embed.FS
 
 // Engine runs .ipynb files, percent scripts, and the cells of MyST and Quarto pages.
 type Engine struct {
-	host          *pyhost.Host
-	forked, stock *pyhost.Script
+	host          *host.Host
+	forked, stock *host.Script
 	unfit         atomic.Bool // the project's ipykernel works only with its sockets
 }
 
 // New returns the engine.
-func New(host *pyhost.Host) *Engine {
+func New(python *host.Host) *Engine {
 	return &Engine{
-		host:   host,
-		forked: &pyhost.Script{Module: "nbcheck_kernel", Files: files, Leading: leadingCode},
-		stock:  &pyhost.Script{Module: "nbcheck_stock", Files: files},
+		host:   python,
+		forked: &host.Script{Module: "nbcheck_kernel", Files: files, Leading: leadingCode},
+		stock:  &host.Script{Module: "nbcheck_stock", Files: files},
 	}
 }
 
@@ -47,7 +47,7 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	k, err := e.start(ctx, job)
 	if err != nil {
-		return pyhost.Settle(job, err)
+		return host.Settle(job, err)
 	}
 	front := &frontend{job: job, kernel: k}
 	defer k.close(ctx)

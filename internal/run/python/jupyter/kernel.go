@@ -12,7 +12,7 @@ import (
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 )
 
@@ -23,9 +23,9 @@ const (
 
 // kernel is a running kernel, and the way to talk to it.
 type kernel struct {
-	*pyhost.Child
-	python  *pyhost.Process // of an ipykernel, which py/nbcheck_watch.py watches; else nil
-	sockets *sockets        // nil for a forked kernel
+	*host.Child
+	python  *host.Process // of an ipykernel, which py/nbcheck_watch.py watches; else nil
+	sockets *sockets      // nil for a forked kernel
 }
 
 func (k *kernel) send(r request) error {
@@ -40,7 +40,7 @@ func (k *kernel) send(r request) error {
 func (k *kernel) tell(ctx context.Context, r request) error {
 	err := k.send(r)
 	if err == nil && k.sockets != nil {
-		k.Await(ctx, startLimit, func(raw pyhost.Message) bool {
+		k.Await(ctx, startLimit, func(raw host.Message) bool {
 			m := parseMessage(raw.JSON)
 			return m.parent == r.Header.ID && m.idle()
 		})
@@ -84,18 +84,18 @@ func (e *Engine) start(ctx context.Context, job *engine.Job) (*kernel, error) {
 		job.Note("the kernel %q is not installed, so it was replaced by the project's Python", job.Doc.Kernel)
 	}
 	if e.host.Cold || e.unfit.Load() {
-		return e.startStock(ctx, job, pyhost.Launch{Python: python})
+		return e.startStock(ctx, job, host.Launch{Python: python})
 	}
 	process, err := e.host.Start(ctx, e.forked, job)
 	if err == nil {
 		process.Name = "the kernel"
 		return &kernel{Child: process.Child, python: process}, nil
 	}
-	whyNot, ok := errors.AsType[*pyhost.Unavailable](err)
+	whyNot, ok := errors.AsType[*host.Unavailable](err)
 	if !ok || whyNot.Cause == "" {
 		return nil, err
 	}
-	k, err := e.startStock(ctx, job, pyhost.Launch{Python: python})
+	k, err := e.startStock(ctx, job, host.Launch{Python: python})
 	if err == nil && !e.unfit.Swap(true) {
 		e.host.Say("Starting each kernel afresh, which is slower: %s", whyNot.Cause)
 	}
@@ -121,16 +121,16 @@ func (e *Engine) locate(ctx context.Context, job *engine.Job) (*kernelspec, erro
 	name = cmp.Or(name, string(language))
 	switch {
 	case err != nil:
-		return nil, pyhost.Lacks(name, "%v; install the kernel again", err)
+		return nil, host.Lacks(name, "%v; install the kernel again", err)
 	case spec == nil && language == notebook.Python:
 		return nil, nil
 	case spec == nil:
-		return nil, pyhost.Lacks(name, "the kernel %q is not installed; install it so that `jupyter kernelspec list` shows it", name)
+		return nil, host.Lacks(name, "the kernel %q is not installed; install it so that `jupyter kernelspec list` shows it", name)
 	}
 	if spec.path, err = spec.program(); err != nil {
-		return nil, pyhost.Lacks(name, "the kernel %q runs %s, which is not installed; install the kernel again", name, spec.Argv[0])
+		return nil, host.Lacks(name, "the kernel %q runs %s, which is not installed; install the kernel again", name, spec.Argv[0])
 	}
-	e.host.Box.AllowRead(append(pyhost.Installation(spec.path), spec.dir)...)
+	e.host.Box.AllowRead(append(host.Installation(spec.path), spec.dir)...)
 	if strings.HasPrefix(filepath.Base(spec.path), "python") {
 		spec.python, err = e.host.Other(ctx, spec.path, fmt.Sprintf("the kernel %q", name))
 	}
@@ -138,7 +138,7 @@ func (e *Engine) locate(ctx context.Context, job *engine.Job) (*kernelspec, erro
 }
 
 // startStock starts ipykernel as Jupyter does.
-func (e *Engine) startStock(ctx context.Context, job *engine.Job, launch pyhost.Launch) (*kernel, error) {
+func (e *Engine) startStock(ctx context.Context, job *engine.Job, launch host.Launch) (*kernel, error) {
 	s, err := newSockets(job)
 	if err != nil {
 		return nil, err
@@ -156,7 +156,7 @@ func (e *Engine) startSpec(ctx context.Context, job *engine.Job, spec *kernelspe
 	env := spec.environment()
 	if spec.python != nil {
 		if args, ok := spec.ipykernelArgs(); ok {
-			return e.startStock(ctx, job, pyhost.Launch{Python: spec.python, Args: args, Env: env})
+			return e.startStock(ctx, job, host.Launch{Python: spec.python, Args: args, Env: env})
 		}
 		env = append(spec.python.Env(), env...)
 	}
@@ -165,10 +165,10 @@ func (e *Engine) startSpec(ctx context.Context, job *engine.Job, spec *kernelspe
 		return nil, err
 	}
 	command := sandbox.Command{Path: spec.path, Args: spec.args(s.file), Dir: job.Dir(), Env: env}
-	child, err := pyhost.StartChild(job.Room.Start, command)
+	child, err := host.StartChild(job.Room.Start, command)
 	if err != nil {
 		s.close()
-		return nil, pyhost.Lacks(spec.name(), "the kernel %q could not start: %v", spec.name(), err)
+		return nil, host.Lacks(spec.name(), "the kernel %q could not start: %v", spec.name(), err)
 	}
 	return connected(ctx, &kernel{Child: child, sockets: s}, spec.name())
 }
@@ -181,7 +181,7 @@ func connected(ctx context.Context, k *kernel, name string) (*kernel, error) {
 	if k.sockets.connect(starting, k.Child) == nil && k.handshake(starting) {
 		return k, nil
 	}
-	err := pyhost.Lacks(name, "the kernel %q could not start (%s); try it in Jupyter", name, k.Obituary())
+	err := host.Lacks(name, "the kernel %q could not start (%s); try it in Jupyter", name, k.Obituary())
 	k.Close()
 	k.sockets.close()
 	return nil, cmp.Or(ctx.Err(), err)
@@ -191,8 +191,8 @@ func connected(ctx context.Context, k *kernel, name string) (*kernel, error) {
 // subscription to its outputs taken hold; those published earlier are lost.
 func (k *kernel) handshake(ctx context.Context) bool {
 	replied, heard := false, false
-	until := func(done *bool) func(pyhost.Message) bool {
-		return func(raw pyhost.Message) bool {
+	until := func(done *bool) func(host.Message) bool {
+		return func(raw host.Message) bool {
 			m := parseMessage(raw.JSON)
 			replied, heard = replied || m.kind == "kernel_info_reply", heard || m.kind == "status"
 			return *done

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 )
 
 // kernelspec is a kernel.json.
@@ -22,9 +22,9 @@ type kernelspec struct {
 	Env      map[string]string
 
 	dir    string
-	prefix string              // of the project's environment, where Jupyter would run
-	path   string              // of its program
-	python *pyhost.Interpreter // if that is a Python
+	prefix string            // of the project's environment, where Jupyter would run
+	path   string            // of its program
+	python *host.Interpreter // if that is a Python
 }
 
 func (s *kernelspec) name() string { return filepath.Base(s.dir) }

@@ -25,7 +25,9 @@ print("nbcheck_preload" in sys.modules)
 import lib; lib.fail()`),
 	})
 	for _, cold := range []bool{false, true} {
-		b := newBench(t, root, func(host *engine.Host, policy *sandbox.Policy) { host.Cold, policy.Backend = cold, confine.Landlock })
+		b := newBench(t, root, func(shared *engine.Shared, policy *sandbox.Policy) {
+			shared.Cold, policy.Backend = cold, confine.Landlock
+		})
 		run := b.run(b.read("nb.ipynb"))
 		forked := map[bool]string{false: "True", true: "False"}[cold]
 		b.want(fmt.Sprint("cold: ", cold), outcome.Printed(run.Results[0].Outputs, outcome.Stdout)+summary(run),
@@ -37,5 +39,5 @@ import lib; lib.fail()`),
 }
 
 func TestAGroupSharesItsHomeUnderLandlock(t *testing.T) {
-	wantSharedHome(newBench(t, testenv.Tree(t, group), func(_ *engine.Host, policy *sandbox.Policy) { policy.Backend = confine.Landlock }))
+	wantSharedHome(newBench(t, testenv.Tree(t, group), func(_ *engine.Shared, policy *sandbox.Policy) { policy.Backend = confine.Landlock }))
 }

@@ -72,7 +72,7 @@ func TestVerdicts(t *testing.T) {
 	}
 	root := testenv.Tree(t, files)
 	for _, cold := range []bool{false, true} {
-		b := newBench(t, root, func(host *engine.Host, _ *sandbox.Policy) { host.Cold = cold })
+		b := newBench(t, root, func(shared *engine.Shared, _ *sandbox.Policy) { shared.Cold = cold })
 		for i, test := range verdicts {
 			if cold && !test.cold {
 				continue
@@ -168,9 +168,9 @@ func TestWarningsAreErrors(t *testing.T) {
 	b := newBench(t, testenv.Tree(t, map[string]string{
 		"lib.py":   "import warnings\ndef old(text): warnings.warn(text, DeprecationWarning)\n",
 		"nb.ipynb": pythonNotebook("import lib, warnings\nlib.old('this (is) known')\n!true\n%%%\n# nbcheck: raises\nlib.old('new')\n%%%\nwarnings.warn('this (is) known')"),
-	}), func(host *engine.Host, _ *sandbox.Policy) {
-		host.Python = testenv.NewestPython(t)
-		host.Config.Python = config.Python{WarningsAreErrors: true, AllowedWarnings: []config.AllowedWarning{{Message: "(is) known", Module: "lib"}}}
+	}), func(shared *engine.Shared, _ *sandbox.Policy) {
+		shared.Python = testenv.NewestPython(t)
+		shared.Config.Python = config.Python{WarningsAreErrors: true, AllowedWarnings: []config.AllowedWarning{{Message: "(is) known", Module: "lib"}}}
 	})
 	b.want("warnings", summary(b.run(b.read("nb.ipynb"))), "passed\npassed\nfailed [execution-failed 3:1 UserWarning: this (is) known]")
 }
@@ -243,7 +243,7 @@ func TestAnotherKernelsStartUpIsNoCellsOutput(t *testing.T) {
 func TestUnexpectedIpykernelStartsAfresh(t *testing.T) {
 	python := environment(t, map[string]string{"env/site-packages/sitecustomize.py": "import ipykernel; ipykernel.version_info = (99, 0)"})
 	b := newBench(t, testenv.Tree(t, map[string]string{"nb.ipynb": pythonNotebook("1")}),
-		func(host *engine.Host, _ *sandbox.Policy) { host.Python = python })
+		func(shared *engine.Shared, _ *sandbox.Policy) { shared.Python = python })
 	b.want("run", summary(b.run(b.read("nb.ipynb")))+strings.Join(b.said, "\n"), "passed\nPython 3...\nStarting each kernel afresh...neither version 6 nor 7")
 }
 
@@ -254,6 +254,6 @@ func TestMissingIpykernel(t *testing.T) {
 		t.Fatal(err)
 	}
 	b := newBench(t, testenv.Tree(t, map[string]string{"nb.ipynb": pythonNotebook("1")}),
-		func(host *engine.Host, _ *sandbox.Policy) { host.Python = python })
+		func(shared *engine.Shared, _ *sandbox.Policy) { shared.Python = python })
 	b.want("run", summary(b.run(b.read("nb.ipynb"))), "unverified ... lacks ipykernel; run `... -m pip install ipykernel`, or pass --python")
 }

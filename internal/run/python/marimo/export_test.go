@@ -126,7 +126,7 @@ func ran(t *testing.T, docs ...*notebook.Document) (texts []string) {
 		t.Fatal(err)
 	}
 	runner, err := run.Open(t.Context(), run.Options{
-		Host: engine.Host{Config: cfg, Workers: 1, Python: testenv.Python(t)}, Policy: sandbox.Policy{Project: cfg.Root},
+		Shared: engine.Shared{Config: cfg, Workers: 1, Python: testenv.Python(t)}, Policy: sandbox.Policy{Project: cfg.Root},
 		Selection: selection, Durations: &run.Durations{}, Timeout: time.Minute, Threads: 1, Started: func(*notebook.Document) {},
 	})
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 )
 
 //go:embed py/*.py
@@ -17,13 +17,13 @@ var files embed.FS
 
 // Engine runs marimo's .py and Markdown files.
 type Engine struct {
-	host   *pyhost.Host
-	script *pyhost.Script
+	host   *host.Host
+	script *host.Script
 }
 
 // New returns the engine.
-func New(host *pyhost.Host) *Engine {
-	return &Engine{host, &pyhost.Script{Module: "nbcheck_marimo", Files: files, Leading: leadingCode}}
+func New(python *host.Host) *Engine {
+	return &Engine{python, &host.Script{Module: "nbcheck_marimo", Files: files, Leading: leadingCode}}
 }
 
 // Prepare starts to import marimo.
@@ -38,7 +38,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		process, err := e.host.Start(ctx, e.script, job)
 		if err != nil {
 			g.finishRun()
-			return pyhost.Settle(job, err)
+			return host.Settle(job, err)
 		}
 		process.Name = "marimo's kernel"
 		s := &session{process: process, graph: g}
@@ -46,7 +46,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		process.Close(ctx)
 		if err != nil {
 			g.finishRun()
-			return pyhost.Settle(job, err)
+			return host.Settle(job, err)
 		}
 	}
 	g.finishRun()

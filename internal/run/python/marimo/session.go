@@ -10,7 +10,7 @@ import (
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 
 // session is one process's run of a notebook.
 type session struct {
-	process *pyhost.Process
+	process *host.Process
 	graph   *graph
 }
 
@@ -104,7 +104,7 @@ func (s *session) open(ctx context.Context) (answer reply, err error) {
 	if err := s.process.Send(request); err != nil {
 		return answer, err
 	}
-	answered := s.process.Await(ctx, loadLimit, func(message pyhost.Message) bool {
+	answered := s.process.Await(ctx, loadLimit, func(message host.Message) bool {
 		fields := s.process.Absorb(&outcome.Result{Block: s.graph.job.Blocks[0]}, message)
 		return fields != nil && json.Unmarshal(fields, &answer) == nil
 	})
@@ -112,9 +112,9 @@ func (s *session) open(ctx context.Context) (answer reply, err error) {
 	case ctx.Err() != nil:
 		return answer, ctx.Err()
 	case !answered:
-		return answer, pyhost.Lacks("marimo", "marimo could not load the notebook (%s); try `marimo export html` on it", s.process.Obituary())
+		return answer, host.Lacks("marimo", "marimo could not load the notebook (%s); try `marimo export html` on it", s.process.Obituary())
 	case answer.Unfit != "":
-		return answer, pyhost.Lacks("marimo", "%s; update marimo or nbcheck", answer.Unfit)
+		return answer, host.Lacks("marimo", "%s; update marimo or nbcheck", answer.Unfit)
 	}
 	return answer, nil
 }

@@ -1,4 +1,4 @@
-package pypage
+package page
 
 import (
 	"slices"

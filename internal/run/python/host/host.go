@@ -1,7 +1,7 @@
-// Package pyhost runs the Python side of the Jupyter, Markdown and marimo engines. It finds the
+// Package host runs the Python side of the Jupyter, Markdown and marimo engines. It finds the
 // project's interpreter, starts an engine's script in a document's room, cold or forked from a warm
 // process, and turns what happens there into results.
-package pyhost
+package host
 
 import (
 	"context"
@@ -16,7 +16,7 @@ import (
 
 // Host is shared by all Python engines of one command. Its methods may be called concurrently.
 type Host struct {
-	*engine.Host
+	*engine.Shared
 	Hook *Hook // set before the first script starts
 
 	mu           sync.Mutex
@@ -31,8 +31,8 @@ type Host struct {
 }
 
 // New returns a host that has started nothing yet.
-func New(host *engine.Host) *Host {
-	h := &Host{Host: host, interpreters: map[string]func() (*Interpreter, error){}, pools: map[*Script]*pool{}}
+func New(shared *engine.Shared) *Host {
+	h := &Host{Shared: shared, interpreters: map[string]func() (*Interpreter, error){}, pools: map[*Script]*pool{}}
 	h.closing, h.close = context.WithCancel(context.Background())
 	return h
 }

@@ -1,4 +1,4 @@
-package pypage
+package page
 
 import (
 	"os"
@@ -6,7 +6,7 @@ import (
 
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/pagetest"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 	"nbcheck/internal/testenv"
 )
@@ -17,8 +17,8 @@ func TestMain(m *testing.M) {
 }
 
 func setup(t *testing.T) pagetest.Setup {
-	return pagetest.Setup{Host: engine.Host{Python: testenv.Python(t)}, Engine: func(host *engine.Host) engine.Engine {
-		python := pyhost.New(host)
+	return pagetest.Setup{Shared: engine.Shared{Python: testenv.Python(t)}, Engine: func(shared *engine.Shared) engine.Engine {
+		python := host.New(shared)
 		t.Cleanup(python.Close)
 		return New(python)
 	}}

@@ -1,6 +1,6 @@
-// Package pypage runs the Python of Markdown pages in plain Python, with nothing installed. The
+// Package page runs the Python of Markdown pages in plain Python, with nothing installed. The
 // interpreter only executes and records: transcripts and `#>` comments are read and judged here.
-package pypage
+package page
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/pyhost"
+	"nbcheck/internal/run/python/host"
 )
 
 //go:embed py/*.py
@@ -22,14 +22,14 @@ var files embed.FS
 
 // Engine runs the python and pycon fences of Markdown pages.
 type Engine struct {
-	host   *pyhost.Host
-	script *pyhost.Script
+	host   *host.Host
+	script *host.Script
 }
 
 // New returns the engine.
-func New(host *pyhost.Host) *Engine {
-	e := &Engine{host: host}
-	e.script = &pyhost.Script{Module: "nbcheck_page", Files: files, Leading: e.leadingCode, Light: true}
+func New(python *host.Host) *Engine {
+	e := &Engine{host: python}
+	e.script = &host.Script{Module: "nbcheck_page", Files: files, Leading: e.leadingCode, Light: true}
 	return e
 }
 
@@ -48,7 +48,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		}
 		result, err := p.run(ctx, block, job.Index(block))
 		if err != nil {
-			return pyhost.Settle(job, err)
+			return host.Settle(job, err)
 		}
 		job.Finish(result)
 		if result.Ended && !p.badPreamble {
@@ -83,8 +83,8 @@ type page struct {
 	job    *engine.Job
 	claims *claims
 
-	process     *pyhost.Process // nil before the first block, and after a crash
-	namespace   int             // the one that the process is in
+	process     *host.Process // nil before the first block, and after a crash
+	namespace   int           // the one that the process is in
 	badPreamble bool
 }
 

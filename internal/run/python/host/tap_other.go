@@ -1,6 +1,6 @@
 //go:build !unix
 
-package pyhost
+package host
 
 import "time"
 

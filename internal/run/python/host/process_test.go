@@ -1,4 +1,4 @@
-package pyhost
+package host
 
 import (
 	"cmp"
@@ -35,7 +35,7 @@ func newHost(t *testing.T, python string, files map[string]string) *Host {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := New(&engine.Host{Config: &config.Config{Root: root}, Box: box, Python: python})
+	h := New(&engine.Shared{Config: &config.Config{Root: root}, Box: box, Python: python})
 	t.Cleanup(func() {
 		h.Close()
 		box.Close()

@@ -1,4 +1,4 @@
-package pyhost
+package host
 
 import (
 	"cmp"
