@@ -36,7 +36,7 @@ type execution struct {
 	selectionFlags
 
 	python, goEngine, keep string
-	cold                   bool
+	cold, updateOutput     bool
 	timeout                time.Duration
 	noSandbox, trustConfig toggle
 	envFiles, envNames     []string
@@ -221,12 +221,12 @@ func (e *execution) runOptions() run.Options {
 		},
 		Selection: e.selection,
 		Durations: e.timing.known(e.config),
-		Timeout:   cmp.Or(e.timeout, e.config.Timeout, run.DefaultTimeout),
+		Rules:     engine.Rules{Timeout: cmp.Or(e.timeout, e.config.Timeout, run.DefaultTimeout), UpdateOutput: e.updateOutput, Mask: e.secret.Mask},
 		Threads:   max(runtime.GOMAXPROCS(0)/e.options.jobs, 1),
 		Started:   func(doc *notebook.Document) { e.progress.Start(e.shown(doc.Path)) },
 	}
 	if e.recorder != nil {
-		options.Hook, options.Shared.Coverage = e.recorder.Hook(), e.recorder.Engines()
+		options.Hooks, options.Shared.Coverage = append(options.Hooks, e.recorder.Hook()), e.recorder.Engines()
 	}
 	if e.keep != "" {
 		options.Policy.Keep = e.absolute(e.keep)

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
@@ -85,6 +86,7 @@ func (r *Recorder) prepare(room *sandbox.Room) (settings, error) {
 func (r *Recorder) Hook() *host.Hook {
 	return &host.Hook{
 		Source: measureSource,
+		Limit:  2 * time.Minute,
 		Config: r.settings(),
 		Never:  slices.Collect(maps.Keys(r.source.packages)),
 		Start: func(job *engine.Job) any {

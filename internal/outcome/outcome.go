@@ -53,6 +53,7 @@ type Result struct {
 	Compared    bool // its output was held against what the page shows
 
 	Mismatches []Mismatch
+	Edits      []Edit // that mend its stale output, under --update-output
 	Findings   []diag.Finding
 }
 

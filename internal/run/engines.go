@@ -52,13 +52,13 @@ type engines struct {
 }
 
 func newEngines(shared *engine.Shared) *engines {
-	python := host.New(shared)
+	python, goBlocks := host.New(shared), golang.New(shared)
 	return &engines{python, map[engineKind]engine.Engine{
 		jupyterEngine: jupyter.New(python),
 		marimoEngine:  marimo.New(python),
 		pythonEngine:  page.New(python),
-		goEngine:      golang.New(shared),
-		shellEngine:   shell.New(python),
+		goEngine:      goBlocks,
+		shellEngine:   shell.New(shared, goBlocks, python),
 	}}
 }
 

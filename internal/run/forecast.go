@@ -23,7 +23,7 @@ func (r *Runner) Forecast(ctx context.Context, doc *notebook.Document) []*outcom
 }
 
 func forecast(doc *notebook.Document, exclusion func(*notebook.Document, *notebook.Block) *outcome.Result) []*outcome.Result {
-	ledger := engine.NewLedger(doc, 0, cachedUses())
+	ledger := engine.NewLedger(doc, engine.Rules{}, cachedUses())
 	job := ledger.Job(slices.DeleteFunc(slices.Clone(doc.Blocks), func(block *notebook.Block) bool {
 		excluded := exclusion(doc, block)
 		if excluded != nil {

@@ -29,9 +29,9 @@ type Options struct {
 	Policy    sandbox.Policy
 	Selection *Selection
 	Durations *Durations
-	Timeout   time.Duration
-	Threads   int        // for each worker
-	Hook      *host.Hook // runs beside every Python document
+	Rules     engine.Rules
+	Threads   int          // for each worker
+	Hooks     []*host.Hook // run beside every Python document
 	// Started is called as each document begins.
 	Started func(*notebook.Document)
 }
@@ -63,7 +63,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	options.Shared.Box = box
 	r := &Runner{options: options}
 	r.engines = newEngines(&r.options.Shared)
-	r.engines.python.Hook = options.Hook
+	r.engines.python.Hooks = append(r.engines.python.Hooks, options.Hooks...)
 	r.requirements = newRequirements(&r.options, r.engines.python)
 	return r, nil
 }
@@ -100,7 +100,8 @@ type plan struct {
 }
 
 // Run executes the documents in parallel, the slowest first, and hands each outcome to finished,
-// one at a time. When ctx ends it returns the cause, having handed over what had begun.
+// one at a time. When ctx ends it returns the cause, having handed over what had begun, and rewrites
+// no page.
 func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished func(*outcome.Run) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -123,9 +124,11 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 	}
 
 	var turn sync.Mutex
+	var edits []outcome.Edit
 	report := func(run *outcome.Run) error {
 		turn.Lock()
 		defer turn.Unlock()
+		edits = append(edits, takeEdits(run)...)
 		err := finished(run)
 		// Engines keep their jobs, which must not keep every document's outputs.
 		*run = outcome.Run{}
@@ -152,12 +155,16 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 		})
 	}
 	closing := group.Wait()
-	return errors.Join(context.Cause(ctx), closing)
+	if err := errors.Join(context.Cause(ctx), closing); err != nil {
+		return err
+	}
+	// Only now: a page that is still running must not see its files change.
+	return applyEdits(edits)
 }
 
 // plan settles the blocks that will not run, and deals the rest to their engines.
 func (r *Runner) plan(ctx context.Context, doc *notebook.Document) *plan {
-	p := &plan{doc: doc, ledger: engine.NewLedger(doc, r.options.Timeout, cachedUses()), jobs: map[engineKind]*engine.Job{}}
+	p := &plan{doc: doc, ledger: engine.NewLedger(doc, r.options.Rules, cachedUses()), jobs: map[engineKind]*engine.Job{}}
 	blocks := map[engineKind][]*notebook.Block{}
 	for _, block := range doc.Blocks {
 		if excluded := r.exclusion(ctx, doc, block); excluded != nil {

@@ -13,7 +13,7 @@ import (
 // page returns the one job of a page. A line "a = b" binds a and reads b.
 func page(text string) (*Ledger, *Job) {
 	doc := notebook.Read("/project/page.md", text, notebook.Options{})
-	ledger := NewLedger(doc, time.Minute, func(block *notebook.Block) (binds, reads []string) {
+	ledger := NewLedger(doc, Rules{Timeout: time.Minute}, func(block *notebook.Block) (binds, reads []string) {
 		bound, read, _ := strings.Cut(block.Code.Value, "=")
 		return strings.Fields(bound), strings.Fields(read)
 	})

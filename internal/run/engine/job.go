@@ -30,7 +30,7 @@ func (j *Job) Dir() string { return filepath.Dir(j.Doc.Path) }
 
 // Timeout is how long a block may run.
 func (j *Job) Timeout(block *notebook.Block) time.Duration {
-	return cmp.Or(block.Markers.Timeout, j.Doc.Settings.Timeout, j.ledger.timeout)
+	return cmp.Or(block.Markers.Timeout, j.Doc.Settings.Timeout, j.ledger.rules.Timeout)
 }
 
 const timedOut = "timed out after"
@@ -71,10 +71,11 @@ func (j *Job) Finish(result *outcome.Result) {
 		result.Duration = time.Since(j.began)
 	}
 	j.began = time.Time{}
-	ran := result.Status == ""
-	if ran {
-		judge(result, j.Room)
+	if result.Status == "" {
+		j.judge(result)
 	}
+	doubtInterpreted(result)
+	j.ledger.rules.mend(result)
 
 	l := j.ledger
 	l.mu.Lock()

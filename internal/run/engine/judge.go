@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"nbcheck/internal/compare"
 	"nbcheck/internal/diag"
@@ -18,19 +19,27 @@ const (
 	lastOutputBytes = 4000
 )
 
+// Rules is what a command's flags change in how blocks are judged.
+type Rules struct {
+	Timeout      time.Duration // of a block that sets none
+	UpdateOutput bool          // stale output is rewritten, and its block passes
+	// Mask hides secrets, which are never written to a page. It may be nil.
+	Mask func(string) string
+}
+
 // judge gives a block that ran its status and its findings.
-func judge(result *outcome.Result, room *sandbox.Room) {
+func (j *Job) judge(result *outcome.Result) {
 	markers := result.Block.Markers
 	switch {
 	case result.Error != nil && !excused(result):
-		judgeError(result, room)
+		judgeError(result, j.Room)
 		return
 	case result.Error == nil && markers.Raises && !result.Ended:
 		result.Findings = append(result.Findings, diag.Findingf(diag.DidNotRaise, result.Block.Location(), markers.RaisesType,
 			"%s is marked as raising, but did not raise; remove the marker", Place(result.Block)))
 	}
 	holdAgainstPage(result)
-	judgeMismatches(result)
+	j.ledger.rules.judgeMismatches(result)
 }
 
 func excused(result *outcome.Result) bool {
@@ -78,17 +87,14 @@ func exceptionLine(raised *outcome.Error) string {
 	return strings.Trim(raised.Type+": "+raised.Text, ": ")
 }
 
-func judgeMismatches(result *outcome.Result) {
-	switch {
-	case len(result.Mismatches) == 0:
-		result.Status = outcome.Passed
-	case result.Interpreted:
-		result.Status, result.Missing, result.Mismatches = outcome.Unverified, "go", nil
-		result.Reason = "interpreted by yaegi, whose output differs from the page's; install Go to judge it"
-	default:
+func (r Rules) judgeMismatches(result *outcome.Result) {
+	result.Status = outcome.Passed
+	for i := range result.Mismatches {
+		mismatch := &result.Mismatches[i]
 		result.Status, result.Reason = outcome.Failed, "its output differs from the page's"
-	}
-	for _, mismatch := range result.Mismatches {
+		if mismatch.Fix != nil && r.Mask != nil && r.Mask(mismatch.Fix.Text) != mismatch.Fix.Text {
+			mismatch.Fix, mismatch.Advice = nil, "it holds a secret, which is never written to a page; stop printing that, or write `...` for it"
+		}
 		advice := "if it is right, run `nbcheck run --update-output`"
 		if mismatch.Fix == nil {
 			advice = cmp.Or(mismatch.Advice, "if it is right, edit the page")
@@ -97,6 +103,42 @@ func judgeMismatches(result *outcome.Result) {
 		finding.Detail = compare.Diff(mismatch.Want, mismatch.Got)
 		result.Findings = append(result.Findings, finding)
 	}
+}
+
+// mend passes a block whose only fault is stale output that can be rewritten.
+func (r Rules) mend(result *outcome.Result) {
+	unfixable := func(m outcome.Mismatch) bool { return m.Fix == nil }
+	crashed := func(f diag.Finding) bool { return f.Rule == diag.ExecutionFailed }
+	if !r.UpdateOutput || result.Status != outcome.Failed || len(result.Mismatches) == 0 ||
+		slices.ContainsFunc(result.Mismatches, unfixable) || slices.ContainsFunc(result.Findings, crashed) {
+		return
+	}
+	for _, mismatch := range result.Mismatches {
+		result.Edits = append(result.Edits, *mismatch.Fix)
+	}
+	result.Status, result.Reason, result.Mismatches = outcome.Passed, "", nil
+	result.Findings = slices.DeleteFunc(result.Findings, func(f diag.Finding) bool { return f.Rule == diag.OutputMismatch })
+}
+
+// doubtInterpreted keeps what yaegi did from counting against a page: it runs some valid Go wrongly.
+func doubtInterpreted(result *outcome.Result) {
+	var why string
+	switch {
+	case !result.Interpreted:
+		return
+	case result.Error != nil:
+		why = fmt.Sprintf("which could not run it (%s)", result.Error.Text)
+	case result.Status == outcome.Blocked:
+		why = "and " + result.Reason
+	case result.Block.Markers.Raises:
+		why = "which misses some panics"
+	case result.Status == outcome.Failed:
+		why = "whose output differs from the page's"
+	default:
+		return
+	}
+	result.Status, result.Missing, result.Reason = outcome.Unverified, "go", "interpreted by yaegi, "+why+"; install Go to judge it"
+	result.Error, result.Mismatches, result.Findings = nil, nil, nil
 }
 
 func lastOutput(outputs []outcome.Output) string {

@@ -3,7 +3,6 @@ package engine
 import (
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -17,10 +16,10 @@ const AnyName = "*"
 
 // Ledger gives each block of one document exactly one result.
 type Ledger struct {
-	run     *outcome.Run
-	timeout time.Duration
-	uses    Uses
-	kept    atomic.Int64 // bytes of output
+	run   *outcome.Run
+	rules Rules
+	uses  Uses
+	kept  atomic.Int64 // bytes of output
 
 	namespaces []int                    // by block
 	binders    func() map[binding][]int // the blocks that bind each name, in order; found once something fails
@@ -35,14 +34,14 @@ type Ledger struct {
 }
 
 // NewLedger starts the accounts of a document.
-func NewLedger(doc *notebook.Document, timeout time.Duration, uses Uses) *Ledger {
+func NewLedger(doc *notebook.Document, rules Rules, uses Uses) *Ledger {
 	l := &Ledger{
-		run:     &outcome.Run{Document: doc, Results: make([]*outcome.Result, len(doc.Blocks))},
-		timeout: timeout,
-		uses:    uses,
-		index:   make(map[*notebook.Block]int, len(doc.Blocks)),
-		lost:    map[*notebook.Block]*notebook.Block{},
-		owner:   make([]*Job, len(doc.Blocks)),
+		run:   &outcome.Run{Document: doc, Results: make([]*outcome.Result, len(doc.Blocks))},
+		rules: rules,
+		uses:  uses,
+		index: make(map[*notebook.Block]int, len(doc.Blocks)),
+		lost:  map[*notebook.Block]*notebook.Block{},
+		owner: make([]*Job, len(doc.Blocks)),
 	}
 	l.namespaces, l.binders = l.findNamespaces(), sync.OnceValue(l.findBinders)
 	l.turn = sync.NewCond(&l.mu)

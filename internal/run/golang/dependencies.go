@@ -2,6 +2,7 @@ package golang
 
 import (
 	"cmp"
+	"context"
 	"io"
 	"io/fs"
 	"os"
@@ -22,7 +23,8 @@ import (
 
 // OpenToShell lets the go commands of shell blocks read the toolchain and the project's
 // dependencies. It returns the variables that say where they are.
-func OpenToShell(shared *engine.Shared, jobs []*engine.Job) []string {
+func (e *Engine) OpenToShell(_ context.Context, jobs []*engine.Job) []string {
+	shared := e.shared
 	root, err := findGoRoot(shared.Config.Root)
 	if err != nil {
 		return nil

@@ -41,6 +41,7 @@ func (p *page) verdict(block *notebook.Block) *outcome.Result {
 		case fault != nil && fault.Status == outcome.Unverified:
 			result.Status, result.Missing, result.Reason = outcome.Unverified, fault.Missing, needs+", which is unverified"
 		case slices.Contains(p.job.Blocks, cause):
+			result.Interpreted = fault != nil && fault.Interpreted
 			result.Status, result.Reason = outcome.Blocked, needs+", which cannot run"
 		case fault != nil:
 			result.Error = &outcome.Error{Type: compileError, Text: needs + ", which does not compile: " + fault.Error.Text}

@@ -100,14 +100,11 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 		}
 	}
 	s.ran[block] = true
-	return doubt(result), nil
+	return result, nil
 }
 
 func (r *runner) blocked(block *notebook.Block, reason string) *outcome.Result {
-	if r.toolchain == nil {
-		return &outcome.Result{Block: block, Status: outcome.Unverified, Missing: "go", Reason: "interpreted by yaegi: " + reason}
-	}
-	return &outcome.Result{Block: block, Status: outcome.Blocked, Reason: reason}
+	return &outcome.Result{Block: block, Status: outcome.Blocked, Reason: reason, Interpreted: r.toolchain == nil}
 }
 
 func (r *runner) start(t *target) (*session, error) {
@@ -122,20 +119,4 @@ func (r *runner) start(t *target) (*session, error) {
 	}
 	r.sessions[t] = &session{process, map[*notebook.Block]bool{}}
 	return r.sessions[t], nil
-}
-
-// doubt keeps what yaegi did from counting against the page.
-func doubt(result *outcome.Result) *outcome.Result {
-	switch {
-	case !result.Interpreted:
-		return result
-	case result.Error != nil:
-		result.Reason = fmt.Sprintf("interpreted by yaegi, which could not run it (%s); install Go to judge it", result.Error.Text)
-	case result.Block.Markers.Raises:
-		result.Reason = "interpreted by yaegi, which misses some panics; install Go to judge it"
-	default:
-		return result
-	}
-	result.Status, result.Missing, result.Error, result.Mismatches = outcome.Unverified, "go", nil, nil
-	return result
 }

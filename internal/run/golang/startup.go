@@ -32,7 +32,7 @@ func (r *runner) failedToStart(ctx context.Context, t *target, result *outcome.R
 		result.Block = culprit
 	}
 	result.Error = failure
-	r.faults[result.Block] = doubt(result)
+	r.faults[result.Block] = result
 	if err := r.build(ctx, map[*page][]*notebook.Block{r.page: rest}); err != nil {
 		return nil, err
 	}

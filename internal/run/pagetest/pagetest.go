@@ -47,7 +47,7 @@ func (s Setup) Run(t *testing.T, pages ...string) []*outcome.Run {
 	var jobs []*engine.Job
 	for _, page := range pages {
 		doc := notebook.Read(filepath.Join(s.Root, "page.md"), page, notebook.Options{})
-		ledger := engine.NewLedger(doc, time.Minute, s.Uses)
+		ledger := engine.NewLedger(doc, engine.Rules{Timeout: time.Minute}, s.Uses)
 		var blocks []*notebook.Block
 		for _, block := range doc.Blocks {
 			if block.Markers.Skip || block.Markers.NoRun {

@@ -3,38 +3,37 @@ package shell
 
 import (
 	"context"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/golang"
-	"nbcheck/internal/run/python/host"
 )
+
+// Toolchain is a language whose programs shell blocks may call.
+type Toolchain interface {
+	// OpenToShell lets the jobs read it, and returns the variables that say where it is.
+	OpenToShell(ctx context.Context, jobs []*engine.Job) []string
+}
 
 // Engine runs shell blocks.
 type Engine struct {
-	host *host.Host
-	env  []string
+	shared     *engine.Shared
+	toolchains []Toolchain
+	env        []string
 }
 
 // New returns the shell engine.
-func New(python *host.Host) *Engine { return &Engine{host: python} }
+func New(shared *engine.Shared, toolchains ...Toolchain) *Engine {
+	return &Engine{shared: shared, toolchains: toolchains}
+}
 
-// Prepare gives the shell the project's Go and Python, if it has them.
+// Prepare gives the shell those of the toolchains that this machine has.
 func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
-	e.env = golang.OpenToShell(e.host.Shared, jobs)
-	python, err := e.host.Interpreter(ctx)
-	if err != nil {
-		return
-	}
-	e.env = append(e.env, python.Env()...)
-	// A Python that PATH already finds must not bring the rest of its folder to the front.
-	if onPath, _ := exec.LookPath(filepath.Base(python.Path)); onPath == python.Path {
-		e.env = append(e.env, "PATH="+os.Getenv("PATH"))
+	e.env = nil
+	for _, toolchain := range e.toolchains {
+		e.env = append(e.env, toolchain.OpenToShell(ctx, jobs)...)
 	}
 }
 
@@ -54,8 +53,8 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	}
 	defer s.close()
 	s.env = e.env
-	if e.host.Coverage != nil {
-		measuring, err := e.host.Coverage.ShellEnv(job)
+	if e.shared.Coverage != nil {
+		measuring, err := e.shared.Coverage.ShellEnv(job)
 		if err != nil {
 			return err
 		}

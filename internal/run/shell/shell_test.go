@@ -8,7 +8,6 @@ import (
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/pagetest"
-	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 )
 
@@ -17,7 +16,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-var setup = pagetest.Setup{Engine: func(shared *engine.Shared) engine.Engine { return New(host.New(shared)) }}
+var setup = pagetest.Setup{Engine: func(shared *engine.Shared) engine.Engine { return New(shared) }}
 
 func TestPages(t *testing.T) { setup.Fixtures(t, "testdata") }
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"time"
 
 	"nbcheck/internal/run/engine"
 )
@@ -17,7 +18,7 @@ import (
 // Host is shared by all Python engines of one command. Its methods may be called concurrently.
 type Host struct {
 	*engine.Shared
-	Hook *Hook // set before the first script starts
+	Hooks []*Hook // set before the first script starts
 
 	mu           sync.Mutex
 	interpreters map[string]func() (*Interpreter, error)
@@ -59,7 +60,7 @@ type Script struct {
 
 // Hook is Python that runs beside every document, in its process.
 type Hook struct {
-	// Source is a module that defines four functions:
+	// Source is a module that defines any of four functions:
 	//
 	//	prepare(config)                   once, before any preloading or fork
 	//	start(config)                     in the document's room, before its first block
@@ -67,10 +68,11 @@ type Hook struct {
 	//	                                  Doc.Blocks, and lines is as in nbcheck_host.register
 	//	stop()                            after the last block; its result goes to Done as JSON
 	Source string
-	Config any      // for prepare
-	Never  []string // top-level packages that must not be preloaded, even from site-packages
+	Config any           // for prepare
+	Limit  time.Duration // for stop(), if that may be slow
+	Never  []string      // top-level packages that must not be preloaded, even from site-packages
 
-	Start func(job *engine.Job) any // returns the config for start
+	Start func(job *engine.Job) any // returns the config for start; it may be nil
 	// Done is called while the job's room is still open. The result is nil if the process died.
 	Done func(job *engine.Job, result json.RawMessage)
 }

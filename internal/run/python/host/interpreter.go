@@ -7,12 +7,14 @@ import (
 	_ "embed"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
 )
 
@@ -162,6 +164,19 @@ func (p *Interpreter) Env() []string {
 		env = append(env, "PYTHONUSERBASE="+userBase())
 	}
 	return env
+}
+
+// OpenToShell returns the variables under which a shell finds the project's Python, if it has one.
+func (h *Host) OpenToShell(ctx context.Context, _ []*engine.Job) []string {
+	python, err := h.Interpreter(ctx)
+	if err != nil {
+		return nil
+	}
+	// A Python that PATH already finds must not bring the rest of its folder to the front.
+	if onPath, _ := exec.LookPath(filepath.Base(python.Path)); onPath == python.Path {
+		return append(python.Env(), "PATH="+os.Getenv("PATH"))
+	}
+	return python.Env()
 }
 
 // Installation guesses the folders that a program needs in order to start: the prefix above each

@@ -14,11 +14,8 @@ import (
 	"nbcheck/internal/run/engine"
 )
 
-// How long a document's exit handlers, and a hook's stop(), may take.
-const (
-	exitLimit = 5 * time.Second
-	hookLimit = 2 * time.Minute
-)
+// exitLimit is how long a document's exit handlers may take.
+const exitLimit = 5 * time.Second
 
 // Process is an engine's script, running one document.
 type Process struct {
@@ -115,22 +112,25 @@ func (p *Process) warn(result *outcome.Result, kind string, failure *outcome.Err
 	}
 }
 
-// Close lets the document's exit handlers and the hook run, and then ends the process. Call it
+// Close lets the document's exit handlers and the hooks run, and then ends the process. Call it
 // before the engine's Run returns.
 func (p *Process) Close(ctx context.Context) {
-	limit, hook := exitLimit, p.host.Hook
-	if hook != nil {
-		limit = hookLimit
+	limit := exitLimit
+	for _, hook := range p.host.Hooks {
+		limit += hook.Limit
 	}
-	var answer struct{ Hook json.RawMessage }
+	answers := make([]json.RawMessage, len(p.host.Hooks))
 	if p.last != nil && p.Send(map[string]bool{"finish": true}) == nil {
 		p.Await(ctx, limit, func(message Message) bool {
-			fields := p.Absorb(p.last, message)
-			return fields != nil && json.Unmarshal(fields, &answer) == nil && answer.Hook != nil
+			hooks := gjson.GetBytes(p.Absorb(p.last, message), "hooks")
+			for i, answer := range hooks.Array()[:min(len(hooks.Array()), len(answers))] {
+				answers[i] = json.RawMessage(answer.Raw)
+			}
+			return hooks.Exists()
 		})
 	}
 	p.Child.Close()
-	if hook != nil {
-		hook.Done(p.job, answer.Hook)
+	for i, hook := range p.host.Hooks {
+		hook.Done(p.job, answers[i])
 	}
 }

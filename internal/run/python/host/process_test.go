@@ -47,7 +47,7 @@ func newHost(t *testing.T, python string, files map[string]string) *Host {
 func newJob(t *testing.T, h *Host, code ...string) *engine.Job {
 	page := "```python\n" + strings.Join(code, "\n```\n\n```python\n") + "\n```\n"
 	doc := notebook.Read(filepath.Join(h.Config.Root, "page.md"), page, notebook.Options{})
-	job := engine.NewLedger(doc, time.Minute, nil).Job(doc.Blocks)
+	job := engine.NewLedger(doc, engine.Rules{Timeout: time.Minute}, nil).Job(doc.Blocks)
 	_, err := h.Interpreter(t.Context())
 	if _, lacking := errors.AsType[*Unavailable](err); err != nil && !lacking {
 		t.Fatal(err)
@@ -168,17 +168,21 @@ func TestForksDoNotShareRandomState(t *testing.T) {
 
 func TestHook(t *testing.T) {
 	h := newHost(t, testenv.Environment(t, map[string]string{"numpy.py": "import os; early = os.getcwd() == '/'"}), nil)
-	var got string
-	h.Hook = &Hook{
+	var got, other string
+	h.Hooks = []*Hook{{
 		Source: "log = []\nprepare = start = log.append\ndef register(*args): log.append(args)\ndef stop(): return log",
 		Config: "once", Never: []string{"numpy"},
 		Start: func(job *engine.Job) any { return filepath.Base(job.Doc.Path) },
 		Done:  func(_ *engine.Job, result json.RawMessage) { got = string(result) },
-	}
+	}, {
+		Source: "def stop(): return 2",
+		Done:   func(_ *engine.Job, result json.RawMessage) { other = string(result) },
+	}}
 	job := newJob(t, h, "import numpy", "print(numpy.early)")
 	h.Prepare(t.Context(), plain, []*engine.Job{job, job})
 	want(t, "a measured package", transcript(t, h, job), "--\nFalse")
 	want(t, "calls", got, `["once", "page.md", ["<block 0>", 0, null], ["<block 1>", 1, null]]`)
+	want(t, "the other hook", other, "2")
 }
 
 func TestImportable(t *testing.T) {

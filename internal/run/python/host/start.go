@@ -31,15 +31,14 @@ type setup struct {
 	Main     string                  `json:"main"`
 	Args     []string                `json:"args"`
 	Warnings []config.AllowedWarning `json:"warnings"` // nil unless they are errors
-	Hooked   bool                    `json:"hooked"`
-	Hook     any                     `json:"hook"`
+	Hooks    []any                   `json:"hooks"`    // the config of each
 	Never    []string                `json:"never"`
 	Document *document               `json:"document"` // nil for a warm process
 }
 
 // document is what a process learns when it is given its job.
 type document struct {
-	Hook       any      `json:"hook"`
+	Hooks      []any    `json:"hooks"`
 	PassedOver []string `json:"passed_over"` // standard modules among its leading imports
 }
 
@@ -142,9 +141,11 @@ func (l *link) greeting(ctx context.Context) error {
 }
 
 func (h *Host) document(job *engine.Job, passedOver []string) *document {
-	d := &document{PassedOver: append([]string{}, passedOver...)}
-	if h.Hook != nil {
-		d.Hook = h.Hook.Start(job)
+	d := &document{PassedOver: append([]string{}, passedOver...), Hooks: make([]any, len(h.Hooks))}
+	for i, hook := range h.Hooks {
+		if hook.Start != nil {
+			d.Hooks[i] = hook.Start(job)
+		}
 	}
 	return d
 }
@@ -152,15 +153,15 @@ func (h *Host) document(job *engine.Job, passedOver []string) *document {
 func (h *Host) command(script *Script, launch Launch, document *document) (sandbox.Command, error) {
 	s := setup{
 		Modules: map[string]string{"nbcheck_forkserver": sandbox.ForkServerSource},
-		Main:    script.Module, Args: append([]string{}, launch.Args...), Document: document,
+		Main:    script.Module, Args: append([]string{}, launch.Args...), Document: document, Hooks: []any{},
 		Never: []string{"ipywidgets"}, // it binds itself to one kernel at import
 	}
 	if settings := h.Config.Python; settings.WarningsAreErrors {
 		s.Warnings = append([]config.AllowedWarning{}, settings.AllowedWarnings...)
 	}
-	if h.Hook != nil {
-		s.Modules["nbcheck_hook"] = h.Hook.Source
-		s.Hooked, s.Hook, s.Never = true, h.Hook.Config, append(s.Never, h.Hook.Never...)
+	for i, hook := range h.Hooks {
+		s.Modules[fmt.Sprint("nbcheck_hook", i)] = hook.Source
+		s.Hooks, s.Never = append(s.Hooks, hook.Config), append(s.Never, hook.Never...)
 	}
 	if err := errors.Join(addModules(s.Modules, runtimeFiles), addModules(s.Modules, script.Files)); err != nil {
 		return sandbox.Command{}, err

@@ -94,7 +94,7 @@ func (b *bench) read(name string) *notebook.Document {
 }
 
 func plan(doc *notebook.Document) (*engine.Ledger, *engine.Job) {
-	ledger := engine.NewLedger(doc, time.Minute, func(*notebook.Block) (binds, reads []string) { return nil, nil })
+	ledger := engine.NewLedger(doc, engine.Rules{Timeout: time.Minute}, func(*notebook.Block) (binds, reads []string) { return nil, nil })
 	return ledger, ledger.Job(doc.Blocks)
 }
 

@@ -127,7 +127,7 @@ func ran(t *testing.T, docs ...*notebook.Document) (texts []string) {
 	}
 	runner, err := run.Open(t.Context(), run.Options{
 		Shared: engine.Shared{Config: cfg, Workers: 1, Python: testenv.Python(t)}, Policy: sandbox.Policy{Project: cfg.Root},
-		Selection: selection, Durations: &run.Durations{}, Timeout: time.Minute, Threads: 1, Started: func(*notebook.Document) {},
+		Selection: selection, Durations: &run.Durations{}, Rules: engine.Rules{Timeout: time.Minute}, Threads: 1, Started: func(*notebook.Document) {},
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -22,7 +22,7 @@ import nbcheck_errors as errors
 # How long threads may go on after the last block, so that one about to raise is seen.
 _THREAD_GRACE = 0.1
 
-hook: Any = None  # the module of the Go side's Hook, if there is one
+hooks: list[Any] = []  # the modules of the Go side's Hooks
 _owner = 0
 _swallowed: list[dict[str, Any]] = []
 
@@ -53,8 +53,13 @@ def register(filename: str, block: int, lines: Sequence[int] | None = None) -> N
     lines[n - 1] is the block's line for the code's line n, where the two differ.
     """
     errors.sources[filename] = block, lines
-    if hook:
-        hook.register(filename, block, lines)
+    for hook in hooks:
+        call(hook, "register", filename, block, lines)
+
+
+def call(hook: Any, name: str, *args: Any) -> Any:
+    """Call one of a hook's functions, if it has that."""
+    return getattr(hook, name)(*args) if hasattr(hook, name) else None
 
 
 def swallowed(kind: str, error: dict[str, Any]) -> None:
@@ -107,7 +112,7 @@ def raise_warnings(allowed: list[dict[str, str]]) -> None:
         warnings.filterwarnings("default", message="(?s).*" + re.escape(entry["message"]), module=module)
 
 
-def begin(hook_config: Any) -> None:
+def begin(hook_configs: list[Any]) -> None:
     """Make this process the document's."""
     global _owner
     _owner = os.getpid()
@@ -121,8 +126,8 @@ def begin(hook_config: Any) -> None:
 
     threading.excepthook = excepthook
     sys.unraisablehook = _unraisable
-    if hook:
-        hook.start(hook_config)
+    for hook, config in zip(hooks, hook_configs):
+        call(hook, "start", config)
 
 
 def _unraisable(args: Any) -> None:
@@ -140,13 +145,13 @@ def _finish() -> NoReturn:
     for thread in threading.enumerate():
         if not thread.daemon and thread is not threading.current_thread():
             thread.join(max(deadline - time.monotonic(), 0))
-    measured = hook.stop() if hook else None
+    answers = [call(hook, "stop") for hook in hooks]
     atexit._run_exitfuncs()
     for value in gc.get_objects():
         if issubclass(type(value), _FILES):
             with suppress(Exception):
                 value.flush()
-    reply(hook=measured)
+    reply(hooks=answers)
     os._exit(0)
 
 

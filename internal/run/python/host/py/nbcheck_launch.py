@@ -35,14 +35,14 @@ def launch(setup: dict[str, Any]) -> None:
         _refuse(str(error))
     if setup["warnings"] is not None:
         host.raise_warnings(setup["warnings"])
-    if setup["hooked"]:
-        host.hook = __import__("nbcheck_hook")
-        host.hook.prepare(setup["hook"])
+    for i, config in enumerate(setup["hooks"]):
+        host.hooks.append(__import__(f"nbcheck_hook{i}"))
+        host.call(host.hooks[i], "prepare", config)
 
     document = setup["document"] or _stay_warm(script, environment, setup["never"])
     gc.freeze()
     gc.enable()
-    host.begin(document["hook"])
+    host.begin(document["hooks"])
     channel.send(ready=True)
     script.main()
 
