@@ -32,6 +32,7 @@ type Run struct {
 	Files    map[string][]byte // the declared outputs that it wrote, by path from the project's root
 	Findings []diag.Finding    // about no single block
 	Folders  Folders
+	Versions Versions // of what ran it, and of what it loaded
 }
 
 // Folders is where code saw the project, its home and its temporary files, which differs by run.

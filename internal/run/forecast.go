@@ -17,15 +17,13 @@ func (s *Selection) Forecast(doc *notebook.Document) []*outcome.Result {
 
 // Forecast is the Selection's, after looking for what the blocks require.
 func (r *Runner) Forecast(ctx context.Context, doc *notebook.Document) []*outcome.Result {
-	return forecast(doc, func(doc *notebook.Document, block *notebook.Block) *outcome.Result {
-		return r.exclusion(ctx, doc, block)
-	})
+	return forecast(doc, r.exclusion(ctx))
 }
 
-func forecast(doc *notebook.Document, exclusion func(*notebook.Document, *notebook.Block) *outcome.Result) []*outcome.Result {
+func forecast(doc *notebook.Document, exclude exclusion) []*outcome.Result {
 	ledger := engine.NewLedger(doc, engine.Rules{}, cachedUses())
 	job := ledger.Job(slices.DeleteFunc(slices.Clone(doc.Blocks), func(block *notebook.Block) bool {
-		excluded := exclusion(doc, block)
+		excluded := exclude(doc, block)
 		if excluded != nil {
 			ledger.Exclude(excluded)
 		}

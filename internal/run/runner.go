@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -92,6 +93,19 @@ func (r *Runner) Close() error {
 	return r.options.Shared.Box.Close()
 }
 
+// Installed returns today's version of all that a run of the document could record in its Versions.
+// It runs nothing of the document.
+func (r *Runner) Installed(ctx context.Context, doc *notebook.Document) outcome.Versions {
+	versions := outcome.Versions{}
+	for kind, job := range r.plan(doc, r.options.Selection.Exclusion).jobs {
+		maps.Copy(versions, r.engines.byKind[kind].Installed(ctx, job))
+	}
+	return versions
+}
+
+// exclusion returns the result of a block that is not to run, and nil for one that is.
+type exclusion func(*notebook.Document, *notebook.Block) *outcome.Result
+
 // plan is one document, ready to run.
 type plan struct {
 	doc    *notebook.Document
@@ -111,7 +125,7 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 	for _, u := range unitsOf(docs, r.options.Durations) {
 		var plans []*plan
 		for _, doc := range u.docs {
-			p := r.plan(ctx, doc)
+			p := r.plan(doc, r.exclusion(ctx))
 			for kind, job := range p.jobs {
 				jobs[kind] = append(jobs[kind], job)
 			}
@@ -163,11 +177,11 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 }
 
 // plan settles the blocks that will not run, and deals the rest to their engines.
-func (r *Runner) plan(ctx context.Context, doc *notebook.Document) *plan {
+func (r *Runner) plan(doc *notebook.Document, exclude exclusion) *plan {
 	p := &plan{doc: doc, ledger: engine.NewLedger(doc, r.options.Rules, cachedUses()), jobs: map[engineKind]*engine.Job{}}
 	blocks := map[engineKind][]*notebook.Block{}
 	for _, block := range doc.Blocks {
-		if excluded := r.exclusion(ctx, doc, block); excluded != nil {
+		if excluded := exclude(doc, block); excluded != nil {
 			p.ledger.Exclude(excluded)
 		} else {
 			kind := engineFor(doc, block)
@@ -180,11 +194,14 @@ func (r *Runner) plan(ctx context.Context, doc *notebook.Document) *plan {
 	return p
 }
 
-func (r *Runner) exclusion(ctx context.Context, doc *notebook.Document, block *notebook.Block) *outcome.Result {
-	if excluded := r.options.Selection.Exclusion(doc, block); excluded != nil {
-		return excluded
+// exclusion leaves out what is not selected, and what lacks a requirement.
+func (r *Runner) exclusion(ctx context.Context) exclusion {
+	return func(doc *notebook.Document, block *notebook.Block) *outcome.Result {
+		if excluded := r.options.Selection.Exclusion(doc, block); excluded != nil {
+			return excluded
+		}
+		return r.requirements.unmet(ctx, doc, block)
 	}
-	return r.requirements.unmet(ctx, doc, block)
 }
 
 // openRoom returns the room for a unit, or nil if it will run nothing.

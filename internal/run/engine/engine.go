@@ -7,6 +7,7 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
 	"nbcheck/internal/sandbox"
 )
 
@@ -18,6 +19,9 @@ type Engine interface {
 	// Run calls job.Begin and then job.Finish for each block. An error means that nbcheck could
 	// not work; whatever is wrong with the document or its interpreter is a result.
 	Run(ctx context.Context, job *Job) error
+	// Installed returns today's version of all that Run could record with job.Used, and runs
+	// nothing of the document. The job has no Room.
+	Installed(ctx context.Context, job *Job) outcome.Versions
 	Close()
 }
 

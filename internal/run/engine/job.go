@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -126,6 +127,13 @@ func (j *Job) Note(format string, args ...any) {
 	if !slices.Contains(j.ledger.run.Notes, note) {
 		j.ledger.run.Notes = append(j.ledger.run.Notes, note)
 	}
+}
+
+// Used records the versions of what ran the document, or of what it loaded.
+func (j *Job) Used(versions outcome.Versions) {
+	j.ledger.mu.Lock()
+	defer j.ledger.mu.Unlock()
+	maps.Copy(j.ledger.run.Versions, versions)
 }
 
 // SetWidgets records the final state of the document's widgets.

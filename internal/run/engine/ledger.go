@@ -36,7 +36,7 @@ type Ledger struct {
 // NewLedger starts the accounts of a document.
 func NewLedger(doc *notebook.Document, rules Rules, uses Uses) *Ledger {
 	l := &Ledger{
-		run:   &outcome.Run{Document: doc, Results: make([]*outcome.Result, len(doc.Blocks))},
+		run:   &outcome.Run{Document: doc, Versions: outcome.Versions{}, Results: make([]*outcome.Result, len(doc.Blocks))},
 		rules: rules,
 		uses:  uses,
 		index: make(map[*notebook.Block]int, len(doc.Blocks)),

@@ -5,6 +5,7 @@ package golang
 
 import (
 	"context"
+	"strings"
 
 	"nbcheck/internal/gocode"
 	"nbcheck/internal/notebook"
@@ -122,6 +123,15 @@ func (e *Engine) build(ctx context.Context, work map[*page][]*notebook.Block) er
 	return nil
 }
 
+// Installed returns the release of Go that would run the blocks. Its modules are pinned by go.sum.
+func (e *Engine) Installed(context.Context, *engine.Job) outcome.Versions {
+	root, err := findGoRoot(e.shared.Config.Root)
+	if err != nil || e.shared.GoEngine == "yaegi" {
+		return outcome.Versions{"Go": "yaegi"}
+	}
+	return outcome.Versions{"Go": strings.TrimPrefix(root.version, "go")}
+}
+
 // Close stops a build that is still going, and tidies the cache.
 func (e *Engine) Close() {
 	if e.cancel != nil {
@@ -142,6 +152,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		job.Unverified("go", e.missing)
 		return nil
 	}
+	job.Used(e.Installed(ctx, job))
 	r := &runner{Engine: e, page: e.pages[job], sessions: map[*target]*session{}}
 	defer r.stop()
 	for _, block := range job.Blocks {

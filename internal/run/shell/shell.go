@@ -3,6 +3,8 @@ package shell
 
 import (
 	"context"
+	"fmt"
+	"hash/crc32"
 	"os/exec"
 	"slices"
 
@@ -15,6 +17,7 @@ import (
 type Toolchain interface {
 	// OpenToShell lets the jobs read it, and returns the variables that say where it is.
 	OpenToShell(ctx context.Context, jobs []*engine.Job) []string
+	Installed(ctx context.Context, job *engine.Job) outcome.Versions
 }
 
 // Engine runs shell blocks.
@@ -37,6 +40,15 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 	}
 }
 
+// Installed sums up all that the toolchains have, since nothing tells what a command has loaded.
+func (e *Engine) Installed(ctx context.Context, job *engine.Job) outcome.Versions {
+	sum := crc32.NewIEEE()
+	for _, toolchain := range e.toolchains {
+		_, _ = fmt.Fprint(sum, toolchain.Installed(ctx, job)) // a map prints in the order of its keys
+	}
+	return outcome.Versions{"the shell's Python and Go": fmt.Sprintf("%08x", sum.Sum32())}
+}
+
 // Close does nothing: no shell outlives its page.
 func (*Engine) Close() {}
 
@@ -52,6 +64,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		return err
 	}
 	defer s.close()
+	job.Used(e.Installed(ctx, job))
 	s.env = e.env
 	if e.shared.Coverage != nil {
 		measuring, err := e.shared.Coverage.ShellEnv(job)

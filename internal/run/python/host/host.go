@@ -20,6 +20,8 @@ type Host struct {
 	*engine.Shared
 	Hooks []*Hook // set before the first script starts
 
+	repository func() string
+
 	mu           sync.Mutex
 	interpreters map[string]func() (*Interpreter, error)
 	pools        map[*Script]*pool
@@ -35,6 +37,7 @@ type Host struct {
 func New(shared *engine.Shared) *Host {
 	h := &Host{Shared: shared, interpreters: map[string]func() (*Interpreter, error){}, pools: map[*Script]*pool{}}
 	h.closing, h.close = context.WithCancel(context.Background())
+	h.repository = sync.OnceValue(func() string { return findRepository(shared.Config.Root) })
 	return h
 }
 

@@ -31,7 +31,12 @@ type Interpreter struct {
 	Version string
 	Prefix  string
 
-	stdlib []string // sorted
+	stdlib     []string // sorted
+	standard   string   // the folder of those modules
+	searchPath []string // sys.path, without the document's folder
+
+	distributions func() []distribution
+	owners        func() map[[2]string][]distribution
 }
 
 // Interpreter returns the project's Python, or an Unavailable.
@@ -93,7 +98,7 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 	switch {
 	case err != nil:
 		return nil, err
-	case failure != "" || !answer.Has("path"):
+	case failure != "" || !answer.Has("prefix"):
 		return nil, Lacks("python", "%s, from %s, does not work as Python (%s); repair it or pass --python",
 			h.Shown(python.Path), python.Origin, cmp.Or(failure, "it gave no answer"))
 	case answer.Get("supported") != "True":
@@ -104,7 +109,13 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 		h.Say("%s has no compiled bytecode, and the sandbox keeps none, so imports are slow; install with `uv sync --compile-bytecode`, or run compileall",
 			h.Shown(python.Path))
 	}
-	h.Box.AllowRead(answer["path"]...)
+	h.Box.AllowRead(slices.Concat(answer["prefix"], answer["path"])...)
+	for _, entry := range answer["path"] {
+		python.searchPath = append(python.searchPath, room.Outside(entry))
+	}
+	python.standard = room.Outside(answer.Get("standard"))
+	python.distributions = sync.OnceValue(func() []distribution { return findDistributions(python.searchPath) })
+	python.owners = sync.OnceValue(func() map[[2]string][]distribution { return findOwners(python.distributions()) })
 	python.Version, python.Prefix, python.stdlib = answer.Get("version"), room.Outside(answer.Get("prefix")), strings.Fields(answer.Get("stdlib"))
 	return python, nil
 }

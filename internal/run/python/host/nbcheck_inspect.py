@@ -21,9 +21,11 @@ answer = [
     "version=" + sys.version.split()[0],
     "supported=" + str(sys.version_info >= (3, 9)),
     "prefix=" + sys.prefix,
+    "prefix=" + getattr(sys, "base_prefix", sys.prefix),
+    "standard=" + os.path.dirname(os.__file__),
     "uncompiled=" + str(lacks_bytecode()),
     "stdlib=" + " ".join(sorted(getattr(sys, "stdlib_module_names", ["__future__", "math", "os", "sys"]))),
-] + ["path=" + path for path in [sys.prefix, getattr(sys, "base_prefix", sys.prefix)] + sys.path]
+] + ["path=" + path for path in sys.path]
 # On a line of its own, as a .pth file or sitecustomize may have printed.
 sys.stdout.flush()
 encode = getattr(os, "fsencode", None) or str.encode  # Python 2 has only the latter

@@ -20,9 +20,10 @@ const exitLimit = 5 * time.Second
 // Process is an engine's script, running one document.
 type Process struct {
 	*Child
-	host *Host
-	job  *engine.Job
-	last *outcome.Result // takes what goes wrong in the background after the last block
+	host   *Host
+	python *Interpreter
+	job    *engine.Job
+	last   *outcome.Result // takes what goes wrong in the background after the last block
 }
 
 // Index is the number by which the Python side knows a block.
@@ -119,17 +120,22 @@ func (p *Process) Close(ctx context.Context) {
 	for _, hook := range p.host.Hooks {
 		limit += hook.Limit
 	}
-	answers := make([]json.RawMessage, len(p.host.Hooks))
-	if p.last != nil && p.Send(map[string]bool{"finish": true}) == nil {
-		p.Await(ctx, limit, func(message Message) bool {
-			hooks := gjson.GetBytes(p.Absorb(p.last, message), "hooks")
-			for i, answer := range hooks.Array()[:min(len(hooks.Array()), len(answers))] {
-				answers[i] = json.RawMessage(answer.Raw)
-			}
-			return hooks.Exists()
-		})
+	var answer struct {
+		Hooks  []json.RawMessage
+		Loaded []string // the files of modules
 	}
+	answered := p.last != nil && p.Send(map[string]bool{"finish": true}) == nil && p.Await(ctx, limit, func(message Message) bool {
+		return json.Unmarshal(p.Absorb(p.last, message), &answer) == nil && answer.Loaded != nil
+	})
 	p.Child.Close()
+	versions := p.versionsOf(answer.Loaded)
+	versions["Python"] = p.python.Version
+	if !answered {
+		versions["packages"] = outcome.UnknownVersion
+	}
+	p.job.Used(versions)
+	answers := make([]json.RawMessage, len(p.host.Hooks))
+	copy(answers, answer.Hooks)
 	for i, hook := range p.host.Hooks {
 		hook.Done(p.job, answers[i])
 	}

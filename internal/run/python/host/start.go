@@ -78,7 +78,7 @@ func (h *Host) StartCold(ctx context.Context, script *Script, job *engine.Job, l
 	}
 	command.Dir = job.Dir()
 	h.prepareFonts(ctx, launch.Python, job)
-	process, err := h.begin(ctx, job, job.Room.Start, command)
+	process, err := h.begin(ctx, launch.Python, job, job.Room.Start, command)
 	refused, ok := errors.AsType[*refusal](err)
 	if !ok {
 		return process, err
@@ -107,7 +107,7 @@ func (h *Host) prepareFonts(ctx context.Context, python *Interpreter, jobs ...*e
 }
 
 // begin starts a script's process and waits until it is ready.
-func (h *Host) begin(ctx context.Context, job *engine.Job, start Starter, command sandbox.Command) (*Process, error) {
+func (h *Host) begin(ctx context.Context, python *Interpreter, job *engine.Job, start Starter, command sandbox.Command) (*Process, error) {
 	child, err := startChild(start, command, true)
 	if err != nil {
 		return nil, err
@@ -117,7 +117,7 @@ func (h *Host) begin(ctx context.Context, job *engine.Job, start Starter, comman
 		return nil, err
 	}
 	child.lastPrinted() // what start-up printed belongs to no block
-	return &Process{Child: child, host: h, job: job}, nil
+	return &Process{Child: child, host: h, python: python, job: job}, nil
 }
 
 // greeting waits for a process to say that it is ready. If it is not, the error is a refusal.

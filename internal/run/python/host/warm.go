@@ -198,7 +198,7 @@ func (h *Host) fork(ctx context.Context, python *Interpreter, script *Script, jo
 		fork := func(command sandbox.Command) (*sandbox.Process, error) {
 			return w.warm.Fork(job.Room, command, request)
 		}
-		if process, err = h.begin(ctx, job, fork, sandbox.Command{Dir: job.Dir(), Env: python.Env()}); err == nil {
+		if process, err = h.begin(ctx, python, job, fork, sandbox.Command{Dir: job.Dir(), Env: python.Env()}); err == nil {
 			return process, nil
 		}
 	}

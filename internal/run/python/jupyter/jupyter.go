@@ -9,6 +9,7 @@ import (
 	"embed"
 	"sync/atomic"
 
+	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/python/host"
 )
@@ -49,6 +50,9 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	if err != nil {
 		return host.Settle(job, err)
 	}
+	if k.python == nil {
+		job.Used(outcome.Versions{"kernel": outcome.UnknownVersion})
+	}
 	front := &frontend{job: job, kernel: k}
 	defer k.close(ctx)
 	defer front.finish()
@@ -61,6 +65,17 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 			return err
 		}
 		job.Finish(result)
+	}
+	return nil
+}
+
+// Installed returns what the Python of the document's kernel has. Another kernel cannot be asked.
+func (e *Engine) Installed(ctx context.Context, job *engine.Job) outcome.Versions {
+	switch spec, err := e.locate(ctx, job); {
+	case err == nil && spec == nil:
+		return e.host.Installed(ctx, job)
+	case err == nil && spec.python != nil:
+		return spec.python.Installed()
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/python/host"
 )
@@ -52,6 +53,11 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	g.finishRun()
 	g.finishRest()
 	return nil
+}
+
+// Installed returns what the project's Python has.
+func (e *Engine) Installed(ctx context.Context, job *engine.Job) outcome.Versions {
+	return e.host.Installed(ctx, job)
 }
 
 // Close does nothing: the warm processes are the host's.

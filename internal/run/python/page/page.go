@@ -60,6 +60,11 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	return nil
 }
 
+// Installed returns what the project's Python has.
+func (e *Engine) Installed(ctx context.Context, job *engine.Job) outcome.Versions {
+	return e.host.Installed(ctx, job)
+}
+
 // Close does nothing: the warm processes are the host's.
 func (e *Engine) Close() {}
 

@@ -23,6 +23,7 @@ import nbcheck_errors as errors
 _THREAD_GRACE = 0.1
 
 hooks: list[Any] = []  # the modules of the Go side's Hooks
+_GIVEN: frozenset[str] = sys.modules["__main__"].GIVEN
 _owner = 0
 _swallowed: list[dict[str, Any]] = []
 
@@ -151,8 +152,23 @@ def _finish() -> NoReturn:
         if issubclass(type(value), _FILES):
             with suppress(Exception):
                 value.flush()
-    reply(hooks=answers)
+    reply(hooks=answers, loaded=_loaded())
     os._exit(0)
+
+
+def _loaded() -> list[str]:
+    """Return the file of each outermost module that was imported after Python had started."""
+    # A lazy module would load itself if it were asked for an attribute.
+    files = {
+        name: object.__getattribute__(module, "__dict__").get("__file__")
+        for name, module in list(sys.modules.items())
+        if name not in _GIVEN and issubclass(type(module), type(sys))
+    }
+    return [
+        os.path.abspath(file)
+        for name, file in files.items()
+        if isinstance(file, str) and not files.get(name.rpartition(".")[0])
+    ]
 
 
 _FILES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
