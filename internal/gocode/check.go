@@ -43,7 +43,7 @@ type checker struct {
 func (c *checker) checkBlock(s *snippet) {
 	markers := s.block.Markers
 	switch {
-	case markers.Skip || markers.Raises:
+	case s.block.IsExcused():
 	case markers.Template:
 		c.unchecked("block", "it holds template syntax")
 	case s.syntax != nil:

@@ -30,7 +30,7 @@ func Read(doc *notebook.Document) *Page {
 		supplied: map[string]*symbol{},
 	}
 	for _, block := range doc.Blocks {
-		if block.Language != notebook.Go {
+		if block.Language.Checker() != notebook.GoChecker {
 			continue
 		}
 		if p.spaces == nil || block.Markers.Fresh {

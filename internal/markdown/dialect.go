@@ -1,5 +1,8 @@
 package markdown
 
+// FileExtensions are the endings that every generator takes for Markdown, in MkDocs' order.
+var FileExtensions = []string{".md", ".markdown", ".mdown", ".mkdn", ".mkd"}
+
 // Flavor is a family of Markdown renderers.
 type Flavor int
 

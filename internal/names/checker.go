@@ -69,17 +69,12 @@ func (c *Checker) Check(doc *notebook.Document) diag.Verdict {
 }
 
 func (d *document) isGraph() bool {
-	return d.Format == notebook.Marimo || d.Format == notebook.MarimoMarkdown
-}
-
-func isPython(block *notebook.Block) bool {
-	return block.Language == notebook.Python || block.Language == notebook.PyCon
+	return d.Format.Visibility == notebook.Graph
 }
 
 // read summarizes a block and reports its syntax error.
 func (d *document) read(block *notebook.Block) *cell {
-	markers := &block.Markers
-	excused := markers.Skip || markers.Raises || markers.MayRaise || d.Settings.Skip != ""
+	markers, excused := &block.Markers, block.IsExcused()
 	c := d.work.cells.Next()
 	*c = cell{Block: block, summary: d.work.block(block), silent: excused || markers.Fragment}
 	switch {

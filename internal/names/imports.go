@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/notebook"
 	"nbcheck/internal/python"
 )
 
@@ -92,7 +91,7 @@ func (ic *importChecker) top(name string) (module, bool) {
 	switch {
 	case !ok || ic.written[name] || found.file == ic.Path:
 		return module{}, false
-	case ic.Format == notebook.Markdown && isProjectFolder(name):
+	case ic.Format.Fenced && isProjectFolder(name):
 		return module{}, false
 	}
 	return found, found.folder != "" || !ic.moved

@@ -42,7 +42,7 @@ func (d *document) checkGraph() {
 		}
 	}
 	for _, block := range d.Blocks {
-		if isPython(block) {
+		if block.Language.Checker() == notebook.PythonChecker {
 			g.add(block)
 		}
 	}

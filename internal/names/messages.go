@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/notebook"
 )
 
 func (ns *namespace) unbound(at, lost site) {
@@ -24,7 +23,7 @@ func (ns *namespace) unbound(at, lost site) {
 }
 
 func (d *document) anywhere() string {
-	if d.Format == notebook.Markdown {
+	if d.Format.Fenced {
 		return "on this page"
 	}
 	return "by any cell"
@@ -77,7 +76,7 @@ func (ns *namespace) tooEarly(m miss) {
 			message += "; move the import up"
 		case m.later.cell == runs:
 			message += "; bind it first"
-		case ns.Format == notebook.Markdown:
+		case ns.Format.Fenced:
 			message += "; move that block up"
 		default:
 			message += "; the notebook works only when run out of order, so move that cell up"

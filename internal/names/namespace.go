@@ -7,7 +7,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/notebook"
 )
 
 // site is an event in its cell.
@@ -233,7 +232,7 @@ func (ns *namespace) finish() {
 
 // evaluatesAnnotations reports whether a forward reference in an annotation is known to fail.
 func (d *document) evaluatesAnnotations() bool {
-	if d.Format != notebook.Jupyter {
+	if !d.Format.JSON {
 		return false
 	}
 	var major, minor int

@@ -78,7 +78,7 @@ func exemptRules(doc *notebook.Document) map[diag.Rule]bool {
 			}
 		}
 	}
-	if doc.Format == notebook.Marimo || doc.Format == notebook.Percent {
+	if doc.Format.Script {
 		scan(doc.File.Value)
 	} else {
 		for _, block := range doc.Blocks {

@@ -45,12 +45,12 @@ func (d *document) provides(block *notebook.Block, name string) bool {
 		return true
 	case name == "__file__":
 		// A notebook has none. A percent script is also a script, and a fence may show one.
-		return d.Format != notebook.Jupyter
+		return !d.Format.JSON
 	case name == "ojs_define":
 		return d.IsQuarto()
 	case name == "r":
 		return d.IsQuarto() && d.runsR()
-	case name == "__builtin__" && d.Format != notebook.Markdown:
+	case name == "__builtin__" && !d.Format.Fenced:
 		return true
 	}
 	return block.IPython && (isKernelName(name) || isHistoryName(name))

@@ -59,7 +59,7 @@ func (r *reporter) syntaxError(c *cell, err *python.SyntaxError) {
 	message, code := err.Message, c.Code.Value
 	line := strings.TrimSpace(code[strings.LastIndexByte(code[:err.Start], '\n')+1:])
 	switch {
-	case r.doc.Format != notebook.Markdown || c.IPython:
+	case !r.doc.Format.Fenced || c.IPython:
 	case strings.IndexAny(line, "!%") == 0:
 		message += "; IPython's syntax is not Python, so mark the block `<!-- nbcheck: skip -->` or change its language"
 	case !c.Markers.Fragment && parses(code, python.Fragment):

@@ -7,8 +7,8 @@ func (d *document) checkSequence() {
 	var ns *namespace
 	d.work.bound = func(name string) bool { return ns.has(name) }
 	for _, block := range d.Blocks {
-		if !isPython(block) {
-			if d.Format != notebook.Markdown && block.Language != notebook.Go {
+		if block.Language.Checker() != notebook.PythonChecker {
+			if !d.Format.Fenced && block.Language.Checker() == "" {
 				d.unchecked("block", "its notebook's language is neither Python nor Go")
 			}
 			continue
@@ -26,7 +26,7 @@ func (d *document) newNamespace() *namespace {
 	ns := &namespace{document: d}
 	d.work.forget()
 	d.work.lazyAnnotations, d.work.setsTypeChecking = false, false
-	if d.Format == notebook.Markdown {
+	if d.Format.Fenced {
 		preamble := summary{events: d.imports.expand(d.preamble().events)}
 		ns.run(&cell{Block: new(notebook.Block), summary: preamble, silent: true})
 	}

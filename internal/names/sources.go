@@ -112,7 +112,7 @@ func (s *sources) file(path string) *sourceFile {
 			doc := notebook.Read(path, content, notebook.Options{})
 			file.open = len(doc.Blocks) == 0
 			for _, block := range doc.Blocks {
-				if isPython(block) {
+				if block.Language.Checker() == notebook.PythonChecker {
 					file.add(summarizer.block(block))
 				}
 			}

@@ -57,7 +57,7 @@ func (s *summarizer) block(block *notebook.Block) summary {
 		switch {
 		case block.Markers.Template:
 			s.events = append(s.events, event{kind: doubt, detail: "after a block with template syntax"})
-		case block.Language == notebook.PyCon:
+		case block.Language.IsTranscript():
 			s.transcript(code, in)
 		case !block.IPython || !s.automagic(piece{text: code}, in):
 			s.code(code, in)

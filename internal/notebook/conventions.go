@@ -129,7 +129,7 @@ func (r *reader) readCodeComments(block *Block) {
 
 // mayHoldMarker spares most blocks the search for comments, which has to read their strings.
 func mayHoldMarker(code string, language Language) bool {
-	sign := literalStarts(language)[0]
+	sign := language.row().literals[0]
 	for {
 		at := strings.IndexByte(code, sign)
 		if at < 0 {

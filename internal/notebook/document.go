@@ -14,37 +14,10 @@ import (
 	"nbcheck/internal/source"
 )
 
-// Format is how a document is stored.
-type Format string
-
-// The formats.
-const (
-	Jupyter        Format = "jupyter"
-	Percent        Format = "percent"
-	Marimo         Format = "marimo"
-	MarimoMarkdown Format = "marimo-markdown"
-	Markdown       Format = "markdown"
-	HTML           Format = "html"
-	PlainText      Format = "text" // read only for links into the published site
-)
-
-// Language is what a block is written in. Another kernel's cells carry that kernel's language.
-type Language string
-
-// The languages that nbcheck knows.
-const (
-	Python  Language = "python"
-	PyCon   Language = "pycon"
-	Go      Language = "go"
-	Shell   Language = "shell"
-	Console Language = "console"
-	SQL     Language = "sql"
-)
-
 // Document is one file.
 type Document struct {
 	Path     string // absolute
-	Format   Format
+	Format   *Format
 	File     *source.Text
 	Settings config.Document // from config, then from front matter or notebook metadata
 
@@ -114,6 +87,14 @@ func (b *Block) Location() diag.Location {
 	at := b.Start.Locate(0, 0)
 	at.Cell, at.CellLine = b.Cell, 0
 	return at
+}
+
+// IsExcused reports whether the block's author allows it to be wrong, so that no check may blame it.
+func (b *Block) IsExcused() bool { return b.Markers.Skip || b.Markers.Raises || b.Markers.MayRaise }
+
+// IsChecked reports whether a static check judges both the block's syntax and its names.
+func (b *Block) IsChecked() bool {
+	return b.Language.Checker() != "" && !b.IsExcused() && !b.Markers.Template && !b.Markers.Fragment
 }
 
 // Expected is the output that a page shows for a block, under an `output` marker.

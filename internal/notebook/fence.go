@@ -21,7 +21,7 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		p.reportOtherLanguage(in, opening, fence.Code.Value)
 		return nil
 	}
-	if p.isNotebook && p.Format == Markdown && !in.executable && p.waiting == nil && (language == Python || language == PyCon) {
+	if p.isNotebook && p.Format.Fenced && !in.executable && p.waiting == nil && language.Input() == Python {
 		p.countUnchecked("block", "a notebook shows a plain fence as prose")
 		return nil
 	}
@@ -103,7 +103,7 @@ func (p *pageReader) inspectCode(block *Block) {
 	}
 	if holdsTemplate(block.Code.Value, block.Language) {
 		block.Markers.Template = true
-		if block.Language != Shell && block.Language != Console { // which no static check reads
+		if block.Language.Checker() != "" {
 			p.countUnchecked("block", "it holds template syntax")
 		}
 	}

@@ -15,42 +15,6 @@ type info struct {
 	attributes map[string]string
 }
 
-// defaultLanguages says which fence languages are code, unless config gives another list.
-var defaultLanguages = []struct {
-	language Language
-	names    []string
-}{
-	{Python, []string{"python", "python3", "py", "py3", "ipython", "ipython3"}},
-	{PyCon, []string{"pycon", "pycon3", "python-console", "python-repl", "doctest"}},
-	{Go, []string{"go", "golang"}},
-	{Shell, []string{"sh", "bash", "shell"}},
-	{Console, []string{"console", "shell-session", "sh-session", "shellsession"}},
-}
-
-// FenceLanguages lists the languages whose fence names config can set.
-func FenceLanguages() []string {
-	var names []string
-	for _, entry := range defaultLanguages {
-		names = append(names, string(entry.language))
-	}
-	return names
-}
-
-// languageNamed returns the language that a fence's name stands for, or "" if it is not code.
-func (r *reader) languageNamed(name string) Language {
-	byDefault := Language("")
-	for _, entry := range defaultLanguages {
-		names, configured := r.options.Languages[string(entry.language)]
-		if slices.ContainsFunc(names, func(listed string) bool { return strings.EqualFold(listed, name) }) {
-			return entry.language
-		}
-		if !configured && slices.Contains(entry.names, name) {
-			byDefault = entry.language
-		}
-	}
-	return byDefault
-}
-
 func (r *reader) parseInfo(text string) info {
 	var in info
 	if strings.HasPrefix(text, "{{") { // Quarto shows such a cell without running it

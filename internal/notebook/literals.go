@@ -2,6 +2,7 @@ package notebook
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
@@ -20,27 +21,12 @@ type literal struct {
 	comment bool
 }
 
-// literalStarts returns the byte that starts a language's comments, and then its quotes.
-func literalStarts(language Language) string {
-	switch language {
-	case Go:
-		return "/\"'`"
-	case "c", "c++", "java", "javascript", "typescript", "rust", "scala", "kotlin", "c#":
-		return `/"`
-	case SQL:
-		return `-"'`
-	case Console, PyCon:
-		return "#" // a quote in a transcript's output opens nothing
-	}
-	return `#"'`
-}
-
-// mayStartLiteral marks what literalStarts gives for any language.
+// mayStartLiteral marks the bytes that any language's row has as its literals.
 var mayStartLiteral = [256]bool{'/': true, '-': true, '#': true, '"': true, '\'': true, '`': true}
 
 // literals yields the strings and the line comments of code, in order.
 func literals(code string, language Language) iter.Seq[literal] {
-	starts := literalStarts(language)
+	starts := language.row().literals
 	return func(yield func(literal) bool) {
 		for at := 0; ; {
 			for at < len(code) && (!mayStartLiteral[code[at]] || strings.IndexByte(starts, code[at]) < 0) {
@@ -85,6 +71,24 @@ func comments(code string, language Language) iter.Seq[diag.Span] {
 	return func(yield func(diag.Span) bool) {
 		for found := range literals(code, language) {
 			if found.comment && !yield(found.Span) {
+				return
+			}
+		}
+	}
+}
+
+// CodeLines yields a block's lines, less those that are blank or only a comment. A line within a
+// string is neither.
+func (b *Block) CodeLines() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		code, found := b.Code.Value, slices.Collect(literals(b.Code.Value, b.Language))
+		for at, line := range lines(code, whole(code)) {
+			for len(found) > 0 && found[0].End <= at {
+				found = found[1:]
+			}
+			inString := len(found) > 0 && found[0].Start < at
+			isComment := len(found) > 0 && found[0].comment && found[0].Start == at+indentOf(line)
+			if (inString || !isComment && !isBlank(line)) && !yield(line) {
 				return
 			}
 		}

@@ -14,7 +14,7 @@ func (p *pageReader) readMarimoFence(block *Block, in info) bool {
 	language := cmp.Or(in.language, string(Python))
 	inBraces := in.executable || len(in.classes) > 0 && strings.HasPrefix(strings.TrimLeft(block.Start.Value, "`~ "), "{")
 	if !in.isMarimo() && (!inBraces || in.language != string(Python) && in.language != string(SQL)) {
-		if block.Language != "" && block.Language != Shell && block.Language != Console {
+		if block.Language.Checker() != "" {
 			p.countUnchecked("block", "marimo shows a plain fence as prose")
 		}
 		return false

@@ -120,6 +120,7 @@ func isMyST(content string) bool {
 // refuseAnyConflict refuses a page with a merge conflict. One within a fence may be an example,
 // so it counts only in Python or Go that is checked.
 func (r *reader) refuseAnyConflict(page *markdown.Page) {
+	r.applySettings()
 	text := page.Text
 	for region, found := findConflict(text.Value, 0); found; region, found = findConflict(text.Value, region.End) {
 		if fence := page.FenceAt(region.Start); fence == nil || fence.Span.End < region.End {
@@ -128,7 +129,7 @@ func (r *reader) refuseAnyConflict(page *markdown.Page) {
 		}
 	}
 	for _, block := range r.Blocks {
-		if m := block.Markers; m.Skip || m.Raises || r.Settings.Skip != "" || block.Language != Python && block.Language != Go {
+		if block.IsExcused() || block.Language.Checker() == "" || block.Language.IsTranscript() {
 			continue
 		}
 		if region, found := findConflict(block.Code.Value, 0); found {
@@ -161,7 +162,7 @@ func (p *pageReader) parts(infos []info) []pagePart {
 
 func (p *pageReader) readFence(fence *markdown.Fence, in info) {
 	// A fence named `output` needs no marker, if the fence before it is a block that could print it.
-	named := in.language == "output" && p.Format == Markdown && p.lastFence != nil && p.lastFence == p.last && p.last.Expected == nil
+	named := in.language == "output" && p.Format.Fenced && p.lastFence != nil && p.lastFence == p.last && p.last.Expected == nil
 	if p.lastFence = nil; p.output != nil || named {
 		p.expect(&Expected{Text: fence.Code, Prefix: fence.Prefix})
 		return
@@ -214,7 +215,7 @@ func (p *pageReader) addBlock(block *Block) {
 // isolate gives a Python fence a namespace of its own, where the settings ask for that.
 func (p *pageReader) isolate(block *Block) {
 	m := &block.Markers
-	if !p.Settings.Isolated || p.Format != Markdown || block.Language != Python || block.IPython || m.Skip {
+	if !p.Settings.Isolated || !p.Format.Fenced || block.Language != Python || block.IPython || m.Skip {
 		return
 	}
 	m.Fresh = m.Fresh || !m.Continues && !p.lends

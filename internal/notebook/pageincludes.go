@@ -32,7 +32,7 @@ func (p *pageReader) doubtNames(block *Block, start int) {
 		// Quarto renders such a file only where it is included.
 		block.Doubt = "in a file that other pages include"
 		m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, "it runs in the pages that include it")
-	case p.Format == Markdown && (block.Language == Python || block.Language == PyCon) && start > p.firstInclude():
+	case p.Format.Fenced && block.Language.Input() == Python && start > p.firstInclude():
 		block.Doubt = "after an include that nbcheck does not expand"
 	}
 }

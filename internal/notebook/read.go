@@ -1,7 +1,6 @@
 package notebook
 
 import (
-	"path/filepath"
 	"strings"
 
 	"nbcheck/internal/config"
@@ -22,33 +21,6 @@ type Options struct {
 	ProseOnly func(path string) bool
 }
 
-// Kind is what a file's name says that it holds.
-type Kind int
-
-// The kinds. A Script is a notebook only if its content says so.
-const (
-	Other Kind = iota
-	Notebook
-	Script
-	Page
-	WebPage
-)
-
-// KindOf tells a file's kind by its extension, in any case.
-func KindOf(path string) Kind {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".ipynb":
-		return Notebook
-	case ".py":
-		return Script
-	case ".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdx", ".qmd", ".myst":
-		return Page
-	case ".html", ".htm":
-		return WebPage
-	}
-	return Other
-}
-
 // maxCells bounds memory, since a tiny cell takes far more of it than of its file.
 const maxCells = 200_000
 
@@ -62,15 +34,8 @@ type reader struct {
 // file is in the document's Problems.
 func Read(path, content string, options Options) *Document {
 	r := newReader(path, content, options)
-	switch KindOf(path) {
-	case Notebook:
-		r.readJupyter()
-	case Script:
-		r.readScript()
-	case Page:
-		r.readPage()
-	case WebPage:
-		r.isText()
+	if format := FormatOf(path); format.HasReader() {
+		format.read(r)
 	}
 	r.applySettings()
 	return r.Document
@@ -84,8 +49,10 @@ func Unreadable(path, cause string, options Options) *Document {
 }
 
 func newReader(path, content string, options Options) *reader {
-	formats := [...]Format{Other: PlainText, Notebook: Jupyter, Script: PlainText, Page: Markdown, WebPage: HTML}
-	doc := &Document{Path: path, Format: formats[KindOf(path)], File: source.File(path, content), Settings: options.Settings}
+	doc := &Document{Path: path, Format: FormatOf(path), File: source.File(path, content), Settings: options.Settings}
+	if !doc.Format.IsDocument() {
+		doc.Format = PlainText // until its content shows otherwise
+	}
 	return &reader{doc, options}
 }
 
