@@ -186,8 +186,11 @@ func (r *reader) readCells(outline *jsonNotebook) {
 		case cell.kind == "":
 			r.refuse(r.place(cell.start), "cell %d has no `cell_type`; repair the notebook or restore it", i+1)
 			return
+		case cell.kind == "raw":
+			continue
 		case cell.kind != "code" && !isProse:
-			continue // raw, or a type that a later minor version may add
+			r.refuse(r.place(cell.start), "cell %d has the `cell_type` %.40q, which is none of code, markdown and raw; correct it", i+1, cell.kind)
+			return
 		case !cell.isText:
 			r.refuse(r.place(cell.start), "cell %d has no `source` that is a string or a list of strings; repair the notebook or restore it", i+1)
 			return

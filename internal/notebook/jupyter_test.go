@@ -8,7 +8,7 @@ import (
 var jupyterCases = []readCase{
 	{"every cell counts, and an empty one is no block", ipynb("{}",
 		`{"cell_type": "markdown", "source": ["# T\n", "text"]}`, `{"cell_type": "raw", "source": "r"}`,
-		codeCell(" \n", "{}"), `{"source": "w1 = 1\nw2", "cell_type": "code"}`, `{"cell_type": "future"}`),
+		codeCell(" \n", "{}"), `{"source": "w1 = 1\nw2", "cell_type": "code"}`),
 		[]string{`cell 4, 5: python "w1 = 1\nw2"`, `prose "# T\ntext"`}},
 	{"version 3", `{"nbformat": 3, "worksheets": [{"cells": [{"cell_type": "heading", "level": 2, "source": ["T"]}]},
 		{"cells": [{"cell_type": "code", "input": ["w1", "w2"]}, {"cell_type": "code", "input": ["w3\n", "w4"]}]}]}`,
@@ -43,6 +43,7 @@ var jupyterCases = []readCase{
 	{"other JSON", `[1]`, []string{"1:1 unreadable: the file is JSON but no notebook…"}},
 	{"another version", `{"nbformat": 5, "cells": []}`, []string{"1:1 unreadable: the notebook has nbformat 5…"}},
 	{"no cell type", ipynb("{}", codeCell("1", "{}"), "null"), []string{"3:1 unreadable: cell 2 has no `cell_type`…"}},
+	{"an unknown cell type", ipynb("{}", `{"cell_type": "Code", "source": "1"}`), []string{"2:1 unreadable: cell 1 has the `cell_type` \"Code\"…"}},
 	{"a source that is no text", ipynb("{}", `{"cell_type": "code", "source": [1]}`), []string{"2:1 unreadable: cell 1 has no `source`…"}},
 }
 
