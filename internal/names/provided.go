@@ -8,7 +8,7 @@ import (
 	"nbcheck/internal/notebook"
 )
 
-// builtinNames holds those of every Python from 3.9 to 3.14, on any platform.
+// builtinNames holds those of every Python from 3.9 to 3.15, on any platform.
 const builtinNames = `ArithmeticError AssertionError AttributeError BaseException BaseExceptionGroup BlockingIOError
 	BrokenPipeError BufferError BytesWarning ChildProcessError ConnectionAbortedError ConnectionError
 	ConnectionRefusedError ConnectionResetError DeprecationWarning EOFError Ellipsis EncodingWarning EnvironmentError
@@ -24,7 +24,7 @@ const builtinNames = `ArithmeticError AssertionError AttributeError BaseExceptio
 	chr classmethod compile complex copyright credits delattr dict dir divmod enumerate eval exec exit filter float format
 	frozenset getattr globals hasattr hash help hex id input int isinstance issubclass iter len license list locals map
 	max memoryview min next object oct open ord pow print property quit range repr reversed round set setattr slice
-	sorted staticmethod str sum super tuple type vars zip`
+	sorted staticmethod str sum super tuple type vars zip ImportCycleError __lazy_import__ frozendict sentinel`
 
 var (
 	isBuiltin    = wordSet(builtinNames)

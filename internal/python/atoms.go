@@ -34,9 +34,6 @@ func (p *parser) closed(n *Node, bracket tokenKind) *Node {
 func (p *parser) display(n, first *Node, comprehension Kind, bracket tokenKind) *Node {
 	n.add(first)
 	if p.atClause() {
-		if first.Kind == Starred {
-			failAt(first, "iterable unpacking cannot be used in comprehension")
-		}
 		n.Kind = comprehension
 		return p.closed(p.clauses(n), bracket)
 	}
@@ -57,6 +54,8 @@ func (p *parser) parenthesized() *Node {
 	case p.at(tYield):
 		n = p.yield()
 		p.closeBracket(tRightParen)
+	case p.at(tStar) && p.clauseFollows():
+		p.display(n, p.unpacked(Starred), Generator, tRightParen)
 	default:
 		if first := p.item(); !p.accept(tRightParen) {
 			p.display(n, first, Generator, tRightParen)
@@ -71,7 +70,9 @@ func (p *parser) parenthesized() *Node {
 func (p *parser) braced() *Node {
 	n := p.take(Dict)
 	for !p.at(tRightBrace) {
-		if p.at(tDoubleStar) {
+		if n.First == nil && p.at(tDoubleStar) && p.clauseFollows() {
+			n.add(p.unpacked(DoubleStarred))
+		} else if p.at(tDoubleStar) {
 			mapping := p.take(DoubleStarred)
 			n.add(p.finishWith(mapping, p.operation()))
 		} else {
@@ -86,10 +87,10 @@ func (p *parser) braced() *Node {
 			p.advance()
 			n.add(key)
 			n.add(p.expression())
-			if n.First == key && p.atClause() {
-				n.Kind = Comprehension
-				return p.closed(p.clauses(n), tRightBrace)
-			}
+		}
+		if p.atClause() && (n.First == n.last || n.First.Kind != DoubleStarred && n.First.Next == n.last) {
+			n.Kind = Comprehension
+			return p.closed(p.clauses(n), tRightBrace)
 		}
 		if !p.accept(tComma) {
 			break
@@ -99,6 +100,24 @@ func (p *parser) braced() *Node {
 }
 
 func (p *parser) atClause() bool { return p.at(tFor) || p.at(tAsync) }
+
+// clauseFollows reports whether the rest of the open bracket has a `for`. What a generator or a
+// dict comprehension unpacks may be any expression, whereas elsewhere it binds as tightly as `|`.
+func (p *parser) clauseFollows() bool {
+	depth := 0
+	for _, t := range p.tokens[p.index:] {
+		switch t.kind {
+		case tLeftParen, tLeftBracket, tLeftBrace:
+			depth++
+		case tRightParen, tRightBracket, tRightBrace:
+			depth--
+		}
+		if depth < 0 || depth == 0 && t.kind == tFor {
+			break
+		}
+	}
+	return depth == 0
+}
 
 func (p *parser) clauses(n *Node) *Node {
 	for p.atClause() {

@@ -100,7 +100,7 @@ func (b *binder) visit(n *Node) {
 		b.declare(n, declaredNonlocal, "nonlocal")
 	case Alias:
 		b.alias(n)
-	case ImportFrom:
+	case Import, ImportFrom:
 		b.checkImport(n)
 		if n.last.Kind == Wildcard {
 			b.record(Opaque, n, nil)

@@ -64,11 +64,11 @@ func reportShortest(t *testing.T, all []difference) {
 	}
 }
 
-// compareSyntax holds the parser to Python 3.14, and returns how many sources both accept.
+// compareSyntax holds the parser to Python 3.15, and returns how many sources both accept.
 func compareSyntax(t *testing.T, sources []string) (accepted int) {
 	t.Helper()
 	var differences []difference
-	for i, want := range askCPython(t, testenv.NewestPython(t), sources) {
+	for i, want := range askCPython(t, testenv.GrammarPython(t), sources) {
 		switch module, err := Parse(sources[i], TopLevelAwait); {
 		case err == nil && want.Error != "":
 			differences = append(differences, difference{sources[i], "accepted, but CPython says: " + want.Error})
@@ -175,7 +175,7 @@ func standardLibrary(t *testing.T, interpreter string) []string {
 
 func TestSyntaxOfStandardLibrary(t *testing.T) {
 	t.Parallel()
-	if compareSyntax(t, standardLibrary(t, testenv.NewestPython(t))) == 0 {
+	if compareSyntax(t, standardLibrary(t, testenv.GrammarPython(t))) == 0 {
 		t.Error("compared nothing")
 	}
 }

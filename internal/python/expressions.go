@@ -238,7 +238,7 @@ func (p *parser) arguments(n *Node) *Node {
 		case p.at(tStar) && mapping:
 			p.fail("iterable argument unpacking follows keyword argument unpacking")
 		case p.at(tStar):
-			n.add(p.unpacked(Starred))
+			n.add(p.orGenerator(p.unpacked(Starred), first && n.Kind == Call))
 		case p.at(tDoubleStar):
 			mapping = true
 			n.add(p.unpacked(DoubleStarred))
@@ -266,8 +266,14 @@ func (p *parser) positional(mayBeGenerator bool) *Node {
 	if p.at(tAssign) {
 		failAt(n, `expression cannot contain assignment, perhaps you meant "=="?`)
 	}
+	return p.orGenerator(n, mayBeGenerator)
+}
+
+// orGenerator reads the clauses that make an argument the element of a generator, if any follow.
+func (p *parser) orGenerator(n *Node, mayBeGenerator bool) *Node {
 	if p.atClause() {
-		if n = p.finish(p.clauses(p.wrap(Generator, n))); !mayBeGenerator || p.at(tComma) {
+		n = p.finish(p.clauses(p.wrap(Generator, n)))
+		if !mayBeGenerator || p.at(tComma) {
 			failAt(n, "Generator expression must be parenthesized")
 		}
 	}

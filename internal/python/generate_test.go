@@ -14,7 +14,7 @@ import (
 // separates; the first one ends the recursion. » and « indent and dedent the lines that follow.
 var grammar = map[string]string{
 	"program": `<stmt>¦<stmt><stmt>¦def f(<params>):<suite>¦async def f():<suite>¦for a in b:<suite>¦<simple>\n¦<expr>\n¦match a:»\n<cases>«`,
-	"name":    `a¦a¦b¦b¦c¦d¦__p¦_¦match¦type¦case`,
+	"name":    `a¦a¦b¦b¦c¦d¦__p¦_¦match¦type¦case¦lazy`,
 	"suite":   ` pass\n¦ <simple>\n¦»\n<stmt>«¦»\n<stmt>«¦»\n<stmt><stmt>«`,
 	"stmt": `<simple>\n¦<simple>\n¦<simple>\n¦<simple>; <simple>\n¦if <named>:<suite><else>¦if a:<suite>elif <named>:<suite>¦while <named>:<suite><else>¦` +
 		`<async>for <targets> in <exprs>:<suite><else>¦<async>with <items>:<suite>¦<async>with (<items>):<suite>¦with (<items>,):<suite>¦` +
@@ -22,8 +22,9 @@ var grammar = map[string]string{
 		`<decorator><async>def <name><generic>(<params>)<returns>:<suite>¦<decorator>class <name><generic>(<args>):<suite>¦class C:<suite>`,
 	"simple": `pass¦<exprs>¦<targets> = <value>¦<targets> = <targets> = <value>¦<target> += <value>¦<target>: <expr>¦<target>: <expr> = <value>¦` +
 		`del <targets>¦return¦return <exprs>¦raise <expr> from <expr>¦break¦continue¦global <name>¦nonlocal <name>¦assert <expr>, <expr>¦<yield>¦` +
-		`import <name>.b¦import a.b as <name>, c¦from . import (<name>, b as <name>,)¦from ...a import *¦from __future__ import annotations¦type <name><generic> = <expr>`,
+		`<lazy>import <name>.b¦import a.b as <name>, c¦<lazy>from . import (<name>, b as <name>,)¦<lazy>from ...a import *¦<lazy>from __future__ import annotations¦type <name><generic> = <expr>`,
 	"async":      `¦¦¦async `,
+	"lazy":       `¦¦lazy `,
 	"else":       `¦¦else:<suite>`,
 	"decorator":  `¦¦¦@<named>\n`,
 	"returns":    `¦¦ -> <expr>`,
@@ -33,7 +34,7 @@ var grammar = map[string]string{
 	"typeparams": `<name>¦<name>: <expr>¦<name> = <expr>¦*<name>¦**<name>¦*<name> = <star>¦<typeparams>, <typeparams>`,
 	"params":     `¦<param>¦<param>, <params>¦<param>, <params>`,
 	"param":      `<name>¦<name>¦<name>=<expr>¦<name>: <expr>¦*¦/¦*<name>¦**<name>¦*<name>: <star>`,
-	"args":       `¦<arg>¦<arg>¦<arg>, <args>¦<named> <clauses>`,
+	"args":       `¦<arg>¦<arg>¦<arg>, <args>¦<named> <clauses>¦<star> <clauses>`,
 	"arg":        `<named>¦<named>¦<name>=<expr>¦*<expr>¦**<expr>`,
 	"targets":    `<target>¦<target>¦<target>,¦<target>, <targets>`,
 	"target":     `<name>¦<name>¦<name>¦<name>¦<atom>.a¦<atom>[<index>]¦(<targets>)¦[<targets>]¦*<target>¦()`,
@@ -48,9 +49,9 @@ var grammar = map[string]string{
 	"unary":    `-¦~¦not `,
 	"index":    `<named>¦<star>¦:¦<expr>:<expr>¦::<expr>¦<index>, <index>`,
 	"atom": `<name>¦<name>¦<name>¦<name>¦<name>¦<name>¦<name>¦<name>¦<literal>¦<literal>¦(<named>)¦(<value>)¦[<exprs>]¦{<exprs>}¦{<expr>: <expr>, **<expr>}¦` +
-		`[<named> <clauses>]¦(<star> <clauses>)¦{<expr>: <expr> <clauses>}¦f"{<value>}"¦t'{<expr>=!r:{<expr>}}'¦<atom>.a`,
+		`[<named> <clauses>]¦[<star> <clauses>]¦{<star> <clauses>}¦{**<expr> <clauses>}¦(<star> <clauses>)¦{<expr>: <expr> <clauses>}¦f"{<value>}"¦t'{<expr>=!r:{<expr>}}'¦<atom>.a`,
 	"clauses":  `for <name> in <name>¦<async>for <targets> in <expr>¦<clauses> if <expr>¦<clauses> <clauses>`,
-	"literal":  `1¦1.0¦0¦-0.0¦2j¦-1+2j¦0x1¦'s'¦"s"¦b's'¦r's'¦'s' 't'¦'st'¦None¦True¦False¦...`,
+	"literal":  `1¦1.0¦0¦-0.0¦2j¦-1+2j¦+1¦+1-2j¦0x1¦'s'¦"s"¦b's'¦r's'¦'s' 't'¦'st'¦None¦True¦False¦...`,
 	"cases":    `case <patterns>:<suite>¦case <patterns> if <named>:<suite>¦case <patterns>:<suite><cases>`,
 	"patterns": `<pattern>¦<pattern>¦<pattern>,¦*<name>, <patterns>¦<pattern>, <patterns>`,
 	"pattern": `<literal>¦<name>¦<name>.a¦<pattern> | <pattern>¦<pattern> as <name>¦(<patterns>)¦[<patterns>]¦C(<patterns>)¦C(<name>=<pattern>, <name>=<pattern>)¦` +

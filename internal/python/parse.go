@@ -1,4 +1,4 @@
-// Package python reads Python, through 3.14, and IPython's additions to it. It accepts what
+// Package python reads Python, through 3.15, and IPython's additions to it. It accepts what
 // CPython's compiler accepts, so it includes the compiler's symbol table, which has errors of its own.
 //
 // There are three passes: the lexer fills an array of tokens, the parser builds a tree without ever

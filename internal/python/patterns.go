@@ -144,7 +144,9 @@ func (p *parser) literalPattern() *Node {
 		return n
 	}
 	n := p.start(Constant)
-	p.accept(tMinus)
+	if !p.accept(tMinus) {
+		p.accept(tPlus)
+	}
 	if imaginary := p.patternNumber(); p.accept(tPlus) || p.accept(tMinus) {
 		if !p.patternNumber() || imaginary {
 			failAt(p.finish(n), "a complex literal needs a real number and then an imaginary one")

@@ -45,7 +45,7 @@ func (b *binder) checkPlacement(n *Node) {
 		b.checkBlockDepth(n)
 	case Starred:
 		switch n.Parent.Kind {
-		case Tuple, List, Set, Call, Arguments, Subscript, Annotation, Default:
+		case Tuple, List, Set, Call, Arguments, Subscript, Annotation, Default, Comprehension, Generator:
 		default:
 			if n.Is(Stored) {
 				failAt(n, "starred assignment target must be in a list or tuple")
@@ -128,7 +128,26 @@ func (b *binder) checkBlockDepth(statement *Node) {
 	}
 }
 
+func (b *binder) checkLazyImport(n *Node) {
+	switch {
+	case b.scope.Kind != ModuleScope:
+		failAt(n, "lazy import not allowed inside functions or classes")
+	case n.last.Kind == Wildcard:
+		failAt(n, "lazy from ... import * is not allowed")
+	case b.isFutureImport(n):
+		failAt(n, "lazy from __future__ import is not allowed")
+	}
+	for outer := n; outer != b.Body; outer = outer.Parent {
+		if outer.Kind == Try {
+			failAt(n, "lazy import not allowed inside try/except blocks")
+		}
+	}
+}
+
 func (b *binder) checkImport(n *Node) {
+	if n.Is(Lazy) {
+		b.checkLazyImport(n)
+	}
 	if n.last.Kind == Wildcard && b.scope.Kind != ModuleScope {
 		failAt(n.last, "import * only allowed at module level")
 	}

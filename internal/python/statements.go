@@ -60,6 +60,12 @@ func (p *parser) simpleStatement() *Node {
 	if p.atSoftKeyword("type") && p.peek() == tName {
 		return p.typeAlias()
 	}
+	if p.atSoftKeyword("lazy") && (p.peek() == tImport || p.peek() == tFrom) {
+		p.advance()
+		n := p.simpleStatement()
+		n.Flags |= Lazy
+		return n
+	}
 	return p.assignment()
 }
 

@@ -105,6 +105,7 @@ const (
 	Async                           // of FunctionDef, For, With and Clause
 	Grouped                         // a Handler written except*
 	Yields                          // a FunctionDef or Lambda that is a generator
+	Lazy                            // an Import or ImportFrom written `lazy`
 	unnormalized                    // a word with characters beyond ASCII
 )
 

@@ -15,6 +15,9 @@ func Python(t testing.TB) string { return Program(t, "python") }
 // NewestPython returns CPython 3.14, with ipykernel 6 and nothing else.
 func NewestPython(t testing.TB) string { return program(t, "NBCHECK_TEST_ENV_NEWEST", "python") }
 
+// GrammarPython returns CPython 3.15, whose grammar the parser follows, with no packages.
+func GrammarPython(t testing.TB) string { return program(t, "NBCHECK_TEST_ENV_GRAMMAR", "python") }
+
 // Program returns a program of the main test environment, or else of PATH.
 func Program(t testing.TB, name string) string { return program(t, "NBCHECK_TEST_ENV", name) }
 
