@@ -17,7 +17,7 @@ import (
 // Document is one file.
 type Document struct {
 	Path     string // absolute
-	Format   *Format
+	Format   Format
 	File     *source.Text
 	Settings config.Document // from config, then from front matter or notebook metadata
 

@@ -12,7 +12,9 @@ import (
 // another row, so a new format needs only its row and its reader.
 
 // Format is one way to store a document.
-type Format struct {
+type Format = *formatRow
+
+type formatRow struct {
 	Name string // as a message would put it
 
 	// Extensions, in lower case, choose the row and its reader. A format that is told by a file's
@@ -43,17 +45,17 @@ const (
 
 // The formats that an extension chooses.
 var (
-	Jupyter = &Format{
+	Jupyter = &formatRow{
 		Name: "Jupyter", Extensions: []string{".ipynb"}, read: (*reader).readJupyter,
 		Visibility: InOrder, Engine: JupyterEngine, Prose: true, JSON: true,
 	}
-	Markdown = &Format{
+	Markdown = &formatRow{
 		Name: "Markdown", Extensions: slices.Concat(markdown.FileExtensions, []string{".mdx", ".qmd", ".myst"}), read: (*reader).readPage,
 		Visibility: InOrder, Prose: true, Fenced: true,
 	}
-	HTML = &Format{Name: "HTML", Extensions: []string{".html", ".htm"}, read: func(r *reader) { r.isText() }, Rendered: true}
+	HTML = &formatRow{Name: "HTML", Extensions: []string{".html", ".htm"}, read: func(r *reader) { r.isText() }, Rendered: true}
 
-	formats = []*Format{
+	formats = []Format{
 		Jupyter, Markdown, HTML,
 		{Name: "Python", Extensions: []string{".py"}, read: (*reader).readScript, Script: true},
 
@@ -74,16 +76,16 @@ var (
 
 // The formats that a file's content chooses.
 var (
-	Percent        = &Format{Name: "percent script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
-	Marimo         = &Format{Name: "marimo", Visibility: Graph, Engine: MarimoEngine, Prose: true, Script: true}
-	MarimoMarkdown = &Format{Name: "marimo Markdown", Visibility: Graph, Engine: MarimoEngine, Prose: true}
+	Percent        = &formatRow{Name: "percent script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
+	Marimo         = &formatRow{Name: "marimo", Visibility: Graph, Engine: MarimoEngine, Prose: true, Script: true}
+	MarimoMarkdown = &formatRow{Name: "marimo Markdown", Visibility: Graph, Engine: MarimoEngine, Prose: true}
 
 	// PlainText is any file that is no document. It is only searched for links into the published site.
-	PlainText = &Format{Name: "text"}
+	PlainText = &formatRow{Name: "text"}
 )
 
 // FormatOf returns the format that a file's extension, in any case, stands for.
-func FormatOf(path string) *Format {
+func FormatOf(path string) Format {
 	extension := strings.ToLower(filepath.Ext(path))
 	for _, format := range formats {
 		if slices.Contains(format.Extensions, extension) {
@@ -94,10 +96,10 @@ func FormatOf(path string) *Format {
 }
 
 // HasReader reports whether a file with the format's extension is, or may turn out to be, a document.
-func (f *Format) HasReader() bool { return f.read != nil }
+func (f *formatRow) HasReader() bool { return f.read != nil }
 
 // IsDocument is false for a file that is only text to nbcheck, such as an ordinary Python module.
-func (f *Format) IsDocument() bool { return f.Prose || f.Rendered || f.Visibility != NoNames }
+func (f *formatRow) IsDocument() bool { return f.Prose || f.Rendered || f.Visibility != NoNames }
 
 // Kind is what a file's name says that it holds.
 type Kind int
