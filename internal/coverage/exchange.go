@@ -10,13 +10,13 @@ import (
 	"nbcheck/internal/sandbox"
 )
 
-// exchangeLimit bounds what is read back from a room, whose code could have written anything.
+// exchangeLimit bounds what is read back from a workspace, whose code could have written anything.
 const exchangeLimit = 1 << 30
 
-// takeFiles reads and removes the wanted regular files under a folder of a room's exchange folder.
+// takeFiles reads and removes the wanted regular files under a folder of a workspace's exchange folder.
 // Their names are from that folder.
-func takeFiles(room *sandbox.Room, folder string, wanted func(name string) bool) (map[string][]byte, error) {
-	outside, _ := room.Exchange()
+func takeFiles(workspace *sandbox.Workspace, folder string, wanted func(name string) bool) (map[string][]byte, error) {
+	outside, _ := workspace.Exchange()
 	exchange, err := os.OpenRoot(outside)
 	if err != nil {
 		return nil, err

@@ -44,11 +44,11 @@ func (s *Source) JudgePython(ctx context.Context, pythons *host.Host, docs []*Do
 	if err != nil {
 		return nil, err
 	}
-	room, err := pythons.Box.Room(sandbox.RoomOptions{Name: "coverage"})
+	workspace, err := pythons.Box.Workspace(sandbox.WorkspaceOptions{Name: "coverage"})
 	if err != nil {
 		return nil, err
 	}
-	defer room.Close()
+	defer workspace.Close()
 
 	type measured struct {
 		Path  string              `json:"path"`
@@ -60,7 +60,7 @@ func (s *Source) JudgePython(ctx context.Context, pythons *host.Host, docs []*Do
 			documents = append(documents, measured{doc.Path, doc.Python})
 		}
 	}
-	_, exchange := room.Exchange()
+	_, exchange := workspace.Exchange()
 	request, err := json.Marshal(map[string]any{
 		"folder": filepath.Join(exchange, reportFolder), "root": s.root, "rcfile": s.rcfile, "html": html, "branch": branch,
 		"documents": documents, "source": s.files, "packages": s.packages, "notebooks": s.notebooks,
@@ -69,7 +69,7 @@ func (s *Source) JudgePython(ctx context.Context, pythons *host.Host, docs []*Do
 		return nil, err
 	}
 	var complaint bytes.Buffer
-	process, err := room.Start(sandbox.Command{
+	process, err := workspace.Start(sandbox.Command{
 		Path: python.Path, Args: []string{"-c", reportSource}, Env: python.Env(), Stdin: bytes.NewReader(request), Stderr: &complaint,
 	})
 	if err != nil {
@@ -77,11 +77,11 @@ func (s *Source) JudgePython(ctx context.Context, pythons *host.Host, docs []*Do
 	}
 	defer context.AfterFunc(ctx, process.Kill)()
 	if exit := process.Wait(); exit != (sandbox.Exit{}) {
-		lines := strings.Split(strings.TrimSpace(room.Outside(complaint.String())), "\n")
+		lines := strings.Split(strings.TrimSpace(workspace.Outside(complaint.String())), "\n")
 		return nil, fmt.Errorf("coverage.py %s: %s", exit, lines[len(lines)-1])
 	}
 
-	written, err := takeFiles(room, reportFolder, func(string) bool { return true })
+	written, err := takeFiles(workspace, reportFolder, func(string) bool { return true })
 	if err != nil {
 		return nil, err
 	}

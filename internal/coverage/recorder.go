@@ -26,7 +26,7 @@ import (
 //go:embed py/nbcheck_measure.py
 var measureSource string
 
-// measureFolder is where, in a room's exchange folder, Python processes leave their measurements.
+// measureFolder is where, in a workspace's exchange folder, Python processes leave their measurements.
 const measureFolder = "pycover"
 
 // Recorder gathers measurements from the engines. It is safe for concurrent use.
@@ -44,7 +44,7 @@ type settings struct {
 	Packages map[string]string `json:"packages"`
 	Branch   bool              `json:"branch"`
 	RCFile   string            `json:"rcfile"`
-	Inside   string            `json:"inside,omitempty"` // the root, as a room shows it
+	Inside   string            `json:"inside,omitempty"` // the root, as a workspace shows it
 	Folder   string            `json:"folder,omitempty"`
 }
 
@@ -66,11 +66,11 @@ func (r *Recorder) settings() settings {
 	return settings{Root: r.source.root, Packages: r.source.packages, Branch: r.branch, RCFile: r.source.rcfile}
 }
 
-// prepare lets a room's Python processes measure themselves.
-func (r *Recorder) prepare(room *sandbox.Room) (settings, error) {
-	outside, inside := room.Exchange()
+// prepare lets a workspace's Python processes measure themselves.
+func (r *Recorder) prepare(workspace *sandbox.Workspace) (settings, error) {
+	outside, inside := workspace.Exchange()
 	s := r.settings()
-	s.Inside, s.Folder = room.Inside(s.Root), filepath.Join(inside, measureFolder)
+	s.Inside, s.Folder = workspace.Inside(s.Root), filepath.Join(inside, measureFolder)
 	exchange, err := os.OpenRoot(outside)
 	if err != nil {
 		return s, err
@@ -90,7 +90,7 @@ func (r *Recorder) Hook() *host.Hook {
 		Config: r.settings(),
 		Never:  slices.Collect(maps.Keys(r.source.packages)),
 		Start: func(job *engine.Job) any {
-			s, err := r.prepare(job.Room)
+			s, err := r.prepare(job.Workspace)
 			r.update(job.Doc, func(rec *recording) { rec.err = cmp.Or(rec.err, err) })
 			return s
 		},
@@ -104,7 +104,7 @@ func (r *Recorder) Hook() *host.Hook {
 func (r *Recorder) Engines() *engine.Coverage {
 	return &engine.Coverage{
 		ShellEnv: func(job *engine.Job) ([]string, error) {
-			s, err := r.prepare(job.Room)
+			s, err := r.prepare(job.Workspace)
 			encoded, _ := json.Marshal(s)
 			paths := slices.Insert(filepath.SplitList(os.Getenv("PYTHONPATH")), 0, s.Folder)
 			return []string{"NBCHECK_COVERAGE=" + string(encoded), "PYTHONPATH=" + strings.Join(paths, string(filepath.ListSeparator))}, err
@@ -117,8 +117,8 @@ func (r *Recorder) Engines() *engine.Coverage {
 	}
 }
 
-func (r *Recorder) collect(doc *notebook.Document, room *sandbox.Room) error {
-	files, err := takeFiles(room, measureFolder, func(name string) bool { return path.Ext(name) == ".json" })
+func (r *Recorder) collect(doc *notebook.Document, workspace *sandbox.Workspace) error {
+	files, err := takeFiles(workspace, measureFolder, func(name string) bool { return path.Ext(name) == ".json" })
 	r.update(doc, func(rec *recording) {
 		err = cmp.Or(rec.err, err)
 		for _, content := range files {

@@ -34,7 +34,7 @@ func (r *requirements) service(ctx context.Context, name, address string) string
 }
 
 func (r *requirements) probe(ctx context.Context, declared config.Requirement) string {
-	var options sandbox.RoomOptions
+	var options sandbox.WorkspaceOptions
 	if declared.Address != "" {
 		options.Services = []string{declared.Address}
 	}
@@ -47,15 +47,15 @@ func (r *requirements) probe(ctx context.Context, declared config.Requirement) s
 	return ""
 }
 
-// confined runs a command in a room of its own.
-func (r *requirements) confined(ctx context.Context, options sandbox.RoomOptions, program string, args ...string) error {
-	room, err := r.Shared.Box.Room(options)
+// confined runs a command in a workspace of its own.
+func (r *requirements) confined(ctx context.Context, options sandbox.WorkspaceOptions, program string, args ...string) error {
+	workspace, err := r.Shared.Box.Workspace(options)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = room.Close() }() // the sandbox's Close removes what this leaves
+	defer func() { _ = workspace.Close() }() // the sandbox's Close removes what this leaves
 	var complaint firstBytes
-	process, err := room.Start(sandbox.Command{Path: program, Args: args, Stderr: &complaint})
+	process, err := workspace.Start(sandbox.Command{Path: program, Args: args, Stderr: &complaint})
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (r *requirements) confined(ctx context.Context, options sandbox.RoomOptions
 	case ctx.Err() != nil:
 		return fmt.Errorf("it did not end in %s", probeTimeout)
 	default:
-		return errors.New(strings.TrimSuffix(exit.String()+": "+room.Outside(lines[len(lines)-1]), ": "))
+		return errors.New(strings.TrimSuffix(exit.String()+": "+workspace.Outside(lines[len(lines)-1]), ": "))
 	}
 }
 

@@ -157,7 +157,7 @@ func (r *requirements) file(ctx context.Context, path string, folders ...string)
 			continue
 		}
 		// It may lie outside the project, or be a file that the sandbox hides.
-		if !r.Policy.Disabled && r.confined(ctx, sandbox.RoomOptions{}, "sh", "-c", `if [ -d "$0" ]; then ls "$0"; else head -c 1 "$0"; fi`, whole) != nil {
+		if !r.Policy.Disabled && r.confined(ctx, sandbox.WorkspaceOptions{}, "sh", "-c", `if [ -d "$0" ]; then ls "$0"; else head -c 1 "$0"; fi`, whole) != nil {
 			return fmt.Sprintf("the input file %s cannot be read in the sandbox; add it to `sandbox.read`, and pass --trust-config", path)
 		}
 		return ""
@@ -180,7 +180,7 @@ func (r *requirements) variable(ctx context.Context, name string) string {
 	case r.passed(name):
 	case os.Getenv(name) == "":
 		return fmt.Sprintf("the variable %s is not set", name)
-	case !r.Policy.Disabled && r.confined(ctx, sandbox.RoomOptions{}, "printenv", name) != nil:
+	case !r.Policy.Disabled && r.confined(ctx, sandbox.WorkspaceOptions{}, "printenv", name) != nil:
 		return fmt.Sprintf("the variable %s does not reach the sandbox; pass it with --env %[1]s", name)
 	}
 	return ""
@@ -200,16 +200,16 @@ func (r *requirements) program(ctx context.Context, name string) string {
 }
 
 func (r *requirements) module(ctx context.Context, dir, name string) string {
-	// First, since only rooms that are made afterwards can read the interpreter.
+	// First, since only workspaces that are made afterwards can read the interpreter.
 	if _, err := r.python.Interpreter(ctx); err != nil {
 		return err.Error()
 	}
-	room, err := r.Shared.Box.Room(sandbox.RoomOptions{})
+	workspace, err := r.Shared.Box.Workspace(sandbox.WorkspaceOptions{})
 	if err != nil {
 		return err.Error()
 	}
-	defer func() { _ = room.Close() }() // the sandbox's Close removes what this leaves
-	if found, err := r.python.Importable(ctx, room, dir, name); err != nil {
+	defer func() { _ = workspace.Close() }() // the sandbox's Close removes what this leaves
+	if found, err := r.python.Importable(ctx, workspace, dir, name); err != nil {
 		return err.Error()
 	} else if !found {
 		return fmt.Sprintf("the Python module %s is not installed", name)

@@ -1,4 +1,4 @@
-// Package run schedules documents on their engines, each in a room of the sandbox.
+// Package run schedules documents on their engines, each in a workspace of the sandbox.
 package run
 
 import (
@@ -37,9 +37,9 @@ type Options struct {
 	Started func(*notebook.Document)
 }
 
-// rooms is how many are open at once. Opening and closing one is mostly waiting for the kernel, so
-// that goes on while other documents run. Unconfined rooms tell their files apart by when they opened.
-func (o *Options) rooms() int {
+// workspaces is how many are open at once. Opening and closing one is mostly waiting for the kernel, so
+// that goes on while other documents run. Unconfined workspaces tell their files apart by when they opened.
+func (o *Options) workspaces() int {
 	if o.Policy.Disabled {
 		return o.Shared.Workers
 	}
@@ -56,7 +56,7 @@ type Runner struct {
 // Open starts the sandbox. It fails where confinement does not hold.
 func Open(ctx context.Context, options Options) (*Runner, error) {
 	options.Policy.Env = append(steadyEnvironment(options.Threads), options.Policy.Env...)
-	options.Policy.Rooms = options.rooms()
+	options.Policy.Rooms = options.workspaces()
 	box, err := sandbox.Open(ctx, options.Policy)
 	if err != nil {
 		return nil, err
@@ -154,16 +154,16 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 		}
 	}
 	var group errgroup.Group
-	group.SetLimit(r.options.rooms())
+	group.SetLimit(r.options.workspaces())
 	workers := newQueue(r.options.Shared.Workers)
 	for _, plans := range units {
 		whenFree := workers.join()
 		group.Go(func() error {
-			room, err := r.openRoom(ctx, plans)
+			workspace, err := r.openWorkspace(ctx, plans)
 			fail(err)
-			whenFree(func() { fail(r.runUnit(ctx, plans, room, report)) })
-			if room != nil {
-				return room.Close()
+			whenFree(func() { fail(r.runUnit(ctx, plans, workspace, report)) })
+			if workspace != nil {
+				return workspace.Close()
 			}
 			return nil
 		})
@@ -204,21 +204,21 @@ func (r *Runner) exclusion(ctx context.Context) exclusion {
 	}
 }
 
-// openRoom returns the room for a unit, or nil if it will run nothing.
-func (r *Runner) openRoom(ctx context.Context, plans []*plan) (*sandbox.Room, error) {
+// openWorkspace returns the workspace for a unit, or nil if it will run nothing.
+func (r *Runner) openWorkspace(ctx context.Context, plans []*plan) (*sandbox.Workspace, error) {
 	if ctx.Err() != nil || !slices.ContainsFunc(plans, func(p *plan) bool { return len(p.jobs) > 0 }) {
 		return nil, nil
 	}
-	return r.options.Shared.Box.Room(r.roomFor(plans))
+	return r.options.Shared.Box.Workspace(r.workspaceFor(plans))
 }
 
-// runUnit runs documents one after another in one room.
-func (r *Runner) runUnit(ctx context.Context, plans []*plan, room *sandbox.Room, finished func(*outcome.Run) error) error {
+// runUnit runs documents one after another in one workspace.
+func (r *Runner) runUnit(ctx context.Context, plans []*plan, workspace *sandbox.Workspace, finished func(*outcome.Run) error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	for _, p := range plans {
-		if err := r.runDocument(ctx, p, room); err != nil && ctx.Err() == nil {
+		if err := r.runDocument(ctx, p, workspace); err != nil && ctx.Err() == nil {
 			return fmt.Errorf("%s: %w", p.doc.Path, err)
 		}
 		if err := errors.Join(finished(p.ledger.Run()), ctx.Err()); err != nil {
@@ -228,9 +228,9 @@ func (r *Runner) runUnit(ctx context.Context, plans []*plan, room *sandbox.Room,
 	return nil
 }
 
-// roomFor opens the network and services only to a unit in which a block that runs asks for them.
-func (r *Runner) roomFor(plans []*plan) sandbox.RoomOptions {
-	options := sandbox.RoomOptions{Name: r.options.Durations.key(plans[0].doc.Path)}
+// workspaceFor opens the network and services only to a unit in which a block that runs asks for them.
+func (r *Runner) workspaceFor(plans []*plan) sandbox.WorkspaceOptions {
+	options := sandbox.WorkspaceOptions{Name: r.options.Durations.key(plans[0].doc.Path)}
 	for _, p := range plans {
 		for _, job := range p.jobs {
 			options.Read = append(options.Read, job.Reads...)
@@ -246,7 +246,7 @@ func (r *Runner) roomFor(plans []*plan) sandbox.RoomOptions {
 }
 
 // runDocument starts all of a document's engines at once; its ledger makes them take turns.
-func (r *Runner) runDocument(ctx context.Context, p *plan, room *sandbox.Room) error {
+func (r *Runner) runDocument(ctx context.Context, p *plan, workspace *sandbox.Workspace) error {
 	if len(p.jobs) == 0 {
 		return nil
 	}
@@ -254,7 +254,7 @@ func (r *Runner) runDocument(ctx context.Context, p *plan, room *sandbox.Room) e
 	began := time.Now()
 	var engines errgroup.Group
 	for kind, job := range p.jobs {
-		job.Room = room
+		job.Workspace = workspace
 		engines.Go(func() error {
 			err := r.engines.byKind[kind].Run(ctx, job)
 			reason := "its engine gave no result"
@@ -268,13 +268,13 @@ func (r *Runner) runDocument(ctx context.Context, p *plan, room *sandbox.Room) e
 	err := engines.Wait()
 	run := p.ledger.Run()
 	run.Duration = time.Since(began)
-	run.Folders.Project = room.Inside(r.options.Policy.Project)
-	run.Folders.Home, run.Folders.Temp = room.Folders()
+	run.Folders.Project = workspace.Inside(r.options.Policy.Project)
+	run.Folders.Home, run.Folders.Temp = workspace.Folders()
 	if outputs := p.doc.Settings.Outputs; err == nil && len(outputs) > 0 {
-		run.Files, err = room.Collect(config.Patterns(outputs...))
+		run.Files, err = workspace.Collect(config.Patterns(outputs...))
 	}
 	if coverage := r.options.Shared.Coverage; err == nil && coverage != nil {
-		err = coverage.Collect(p.doc, room)
+		err = coverage.Collect(p.doc, workspace)
 	}
 	return err
 }

@@ -30,14 +30,14 @@ func failureOf(result *outcome.Result) sandbox.Failure {
 }
 
 // explainDenial says what the sandbox denied to a block that failed, if anything.
-func explainDenial(result *outcome.Result, room *sandbox.Room) string {
-	if denial := room.Explain(strings.Join(failureOf(result).Causes, "\n")); denial != "" {
+func explainDenial(result *outcome.Result, workspace *sandbox.Workspace) string {
+	if denial := workspace.Explain(strings.Join(failureOf(result).Causes, "\n")); denial != "" {
 		return denial
 	}
-	if denial := room.ExplainHidden(exceptionLine(result.Error)); denial != "" {
+	if denial := workspace.ExplainHidden(exceptionLine(result.Error)); denial != "" {
 		return denial
 	}
-	if denial := room.Explain(lastOutput(result.Outputs)); denial != "" {
+	if denial := workspace.Explain(lastOutput(result.Outputs)); denial != "" {
 		return "its output suggests that " + denial
 	}
 	return ""

@@ -14,13 +14,13 @@ import (
 // Engine runs the blocks of one language or format. Its methods are called concurrently.
 type Engine interface {
 	// Prepare is told of every job before the first runs, in the order in which they will, so that
-	// it can warm up or build them together. It must not wait for that work; jobs have no Room yet.
+	// it can warm up or build them together. It must not wait for that work; jobs have no Workspace yet.
 	Prepare(ctx context.Context, jobs []*Job)
 	// Run calls job.Begin and then job.Finish for each block. An error means that nbcheck could
 	// not work; whatever is wrong with the document or its interpreter is a result.
 	Run(ctx context.Context, job *Job) error
 	// Installed returns today's version of all that Run could record with job.Used, and runs
-	// nothing of the document. The job has no Room.
+	// nothing of the document. The job has no Workspace.
 	Installed(ctx context.Context, job *Job) outcome.Versions
 	Close()
 }
@@ -46,6 +46,6 @@ type Coverage struct {
 	ShellEnv func(*Job) ([]string, error)
 	// GoProfile takes what a page ran of the module at dir, in the text format of Go's cover tool.
 	GoProfile func(job *Job, dir, modulePath, profile string) error
-	// Collect is called when a document has ended, while its room is open.
-	Collect func(*notebook.Document, *sandbox.Room) error
+	// Collect is called when a document has ended, while its workspace is open.
+	Collect func(*notebook.Document, *sandbox.Workspace) error
 }

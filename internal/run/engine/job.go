@@ -16,10 +16,10 @@ import (
 
 // Job is the blocks of one document that one engine runs.
 type Job struct {
-	Doc    *notebook.Document
-	Blocks []*notebook.Block // in the document's order, without those that are skipped
-	Reads  []string          // what Prepare wants its room to read, beyond what all can
-	Room   *sandbox.Room
+	Doc       *notebook.Document
+	Blocks    []*notebook.Block // in the document's order, without those that are skipped
+	Reads     []string          // what Prepare wants its workspace to read, beyond what all can
+	Workspace *sandbox.Workspace
 
 	ledger  *Ledger
 	began   time.Time

@@ -32,7 +32,7 @@ func (j *Job) judge(result *outcome.Result) {
 	markers := result.Block.Markers
 	switch {
 	case result.Error != nil && !excused(result):
-		judgeError(result, j.Room)
+		judgeError(result, j.Workspace)
 		return
 	case result.Error == nil && markers.Raises && !result.Ended:
 		result.Findings = append(result.Findings, diag.Findingf(diag.DidNotRaise, result.Block.Location(), markers.RaisesType,
@@ -54,15 +54,15 @@ func excused(result *outcome.Result) bool {
 
 func unqualified(typeName string) string { return typeName[strings.LastIndex(typeName, ".")+1:] }
 
-func judgeError(result *outcome.Result, room *sandbox.Room) {
+func judgeError(result *outcome.Result, workspace *sandbox.Workspace) {
 	raised := result.Error
 	message := exceptionLine(raised)
 	printed := lastOutput(result.Outputs)
-	if shortfall := room.Shortfall(failureOf(result)); shortfall != "" {
-		result.Status, result.Reason, result.Missing = outcome.Unverified, shortfall, "sandbox"
+	if unsupported := workspace.Unsupported(failureOf(result)); unsupported != "" {
+		result.Status, result.Reason, result.Missing = outcome.Unverified, unsupported, "sandbox"
 		return
 	}
-	if denial := explainDenial(result, room); denial != "" {
+	if denial := explainDenial(result, workspace); denial != "" {
 		message += " (" + denial + ")"
 	}
 	if want := result.Block.Markers.RaisesType; want != "" && !raised.Fatal {

@@ -8,8 +8,8 @@ import (
 	"nbcheck/internal/run/engine"
 )
 
-// The cache is shared by all of the user's projects, so a page's room is shown only its shelf: a
-// folder of links to its own programs. Copies in the room would fail where TMPDIR is mounted noexec.
+// The cache is shared by all of the user's projects, so a page's workspace is shown only its shelf: a
+// folder of links to its own programs. Copies in the workspace would fail where TMPDIR is mounted noexec.
 
 // How long the cache keeps a program that no run has used, and the scratch files of a killed run.
 const (
@@ -64,7 +64,7 @@ func (c *toolchain) removeShelves() {
 	}
 }
 
-// shelve puts a program where its page's room can read it.
+// shelve puts a program where its page's workspace can read it.
 func (t *target) shelve() error {
 	if t.shown != "" {
 		return nil

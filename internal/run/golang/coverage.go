@@ -25,7 +25,7 @@ const coverMode = "-covermode=atomic"
 //go:embed driver/counters.go
 var countersSource string
 
-// counters is the folder, within a room's exchange folder, to which programs write their coverage.
+// counters is the folder, within a workspace's exchange folder, to which programs write their coverage.
 const counters = "gocover"
 
 // saveCoverage hands over a profile of the whole module, if any of a page's programs imported it.
@@ -52,9 +52,9 @@ func (c *toolchain) saveCoverage(ctx context.Context, job *engine.Job, module *g
 }
 
 // reached reads the counters that a page's programs left, and takes them away, since the next page
-// may share the room. It returns nil if there are none.
+// may share the workspace. It returns nil if there are none.
 func (c *toolchain) reached(ctx context.Context, job *engine.Job) (map[string]bool, error) {
-	outside, _ := job.Room.Exchange()
+	outside, _ := job.Workspace.Exchange()
 	exchange, err := os.OpenRoot(outside)
 	if err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func (c *toolchain) listStatements(ctx context.Context, module *gocode.Module) (
 	if err != nil {
 		return nil, err
 	}
-	// This room can write the cache, so -exec makes sure that a test which was missed is not run.
+	// This workspace can write the cache, so -exec makes sure that a test which was missed is not run.
 	complaint, err := c.goCommand(ctx, module, scratch, slices.Concat(
 		[]string{"test", "-C", module.Dir, "-overlay", filepath.Join(scratch, overlayName), "-vet=off", "-exec=false"},
 		buildFlags, []string{coverMode, "-coverprofile", filepath.Join(scratch, profileName), "./..."})...)

@@ -18,8 +18,8 @@ import (
 	"nbcheck/internal/sandbox"
 )
 
-// The user's module cache holds other projects' private code, so no room is shown all of it. A
-// room sees a module only if a go.sum has its checksum, which naming the module does not give away.
+// The user's module cache holds other projects' private code, so no workspace is shown all of it. A
+// workspace sees a module only if a go.sum has its checksum, which naming the module does not give away.
 
 // OpenToShell lets the go commands of shell blocks read the toolchain and the project's
 // dependencies. It returns the variables that say where they are.

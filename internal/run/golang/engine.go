@@ -31,7 +31,7 @@ type target struct {
 	// Of one that is compiled.
 	name   string
 	binary string // in the cache
-	shown  string // where its page's room sees it
+	shown  string // where its page's workspace sees it
 }
 
 // Engine runs Go blocks.

@@ -29,14 +29,14 @@ func (c *toolchain) goCommand(ctx context.Context, module *gocode.Module, scratc
 			env = append(env, "GOWORK=off")
 		}
 	}
-	// Only this room can reach the cache. It sees the project at its own path, and runs none of its code.
-	room, err := c.shared.Box.Room(sandbox.RoomOptions{WriteCache: c.cacheName, Read: reads})
+	// Only this workspace can reach the cache. It sees the project at its own path, and runs none of its code.
+	workspace, err := c.shared.Box.Workspace(sandbox.WorkspaceOptions{WriteCache: c.cacheName, Read: reads})
 	if err != nil {
 		return "", err
 	}
-	defer room.Close()
+	defer workspace.Close()
 	var output bytes.Buffer
-	process, err := room.Start(sandbox.Command{
+	process, err := workspace.Start(sandbox.Command{
 		Path: filepath.Join(c.root.dir, "bin", "go"+executableSuffix()), Args: args, Stdout: &output, Stderr: &output,
 		Env: append([]string{
 			"GOROOT=" + c.root.dir, "GOCACHE=" + filepath.Join(c.cache, "build"), "GOMODCACHE=" + c.modules, "GOTMPDIR=" + scratch,

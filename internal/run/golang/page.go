@@ -19,7 +19,7 @@ type page struct {
 	steps   map[*notebook.Block]*gocode.Step
 	targets map[*gocode.Program]*target
 	faults  map[*notebook.Block]*outcome.Result // of the blocks that cannot be built
-	shelf   string                              // the only folder of the cache that its room can read
+	shelf   string                              // the only folder of the cache that its workspace can read
 }
 
 // verdict returns the result of a block that cannot run, or nil if it can.

@@ -63,7 +63,7 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 		}
 		outputs := out.Outputs()
 		for i := range outputs {
-			outputs[i].Text = r.job.Room.Outside(t.plain(outputs[i].Text))
+			outputs[i].Text = r.job.Workspace.Outside(t.plain(outputs[i].Text))
 		}
 		result.Outputs = append(result.Outputs, outputs...)
 		return answer, outcome.Printed(outputs, outcome.Stdout), err
@@ -113,7 +113,7 @@ func (r *runner) start(t *target) (*session, error) {
 		return nil, err
 	}
 	command.Dir = r.job.Dir()
-	process, err := stepper.Start(r.job.Room, command)
+	process, err := stepper.Start(r.job.Workspace, command)
 	if err != nil {
 		return nil, err
 	}

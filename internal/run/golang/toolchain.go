@@ -130,7 +130,7 @@ func (c *toolchain) command(t *target) (sandbox.Command, error) {
 	if err != nil || c.shared.Coverage == nil || c.moduleOf(t) == nil {
 		return command, err
 	}
-	outside, inside := t.page.job.Room.Exchange()
+	outside, inside := t.page.job.Workspace.Exchange()
 	command.Env = []string{"GOCOVERDIR=" + filepath.Join(inside, counters)}
 	return command, os.MkdirAll(filepath.Join(outside, counters), 0o777)
 }

@@ -86,7 +86,7 @@ func (yaegi) command(t *target) (sandbox.Command, error) {
 	if err != nil {
 		return sandbox.Command{}, err
 	}
-	outside, inside := t.page.job.Room.Exchange()
+	outside, inside := t.page.job.Workspace.Exchange()
 	name := rand.Text() + ".go" // which no earlier block can have put a link at
 	command := sandbox.Command{Path: self, Args: []string{interpreter.Role, filepath.Join(inside, name)}}
 	return command, os.WriteFile(filepath.Join(outside, name), []byte(t.Source.Value), 0o644)

@@ -61,11 +61,11 @@ func (s Setup) Run(t *testing.T, pages ...string) []*outcome.Run {
 	e.Prepare(t.Context(), jobs)
 	var runs []*outcome.Run
 	for i, job := range jobs {
-		job.Room, err = box.Room(sandbox.RoomOptions{Read: job.Reads})
+		job.Workspace, err = box.Workspace(sandbox.WorkspaceOptions{Read: job.Reads})
 		must(t, err)
 		must(t, e.Run(t.Context(), job))
 		ledgers[i].Release(job, "the engine left it out")
-		must(t, job.Room.Close())
+		must(t, job.Workspace.Close())
 		runs = append(runs, ledgers[i].Run())
 	}
 	return runs

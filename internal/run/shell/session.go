@@ -39,7 +39,7 @@ type session struct {
 }
 
 func newSession(job *engine.Job, bash string) (*session, error) {
-	outside, _ := job.Room.Exchange()
+	outside, _ := job.Workspace.Exchange()
 	exchange, err := os.OpenRoot(outside)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func newSession(job *engine.Job, bash string) (*session, error) {
 // reset begins a namespace: it forgets the shell and its state.
 func (s *session) reset() error {
 	s.stop()
-	_, exchange := s.job.Room.Exchange()
+	_, exchange := s.job.Workspace.Exchange()
 	s.dir = "sh" + rand.Text()
 	s.inside = filepath.ToSlash(filepath.Join(exchange, s.dir))
 	s.position = regexp.MustCompile(regexp.QuoteMeta(s.inside) + `/(\d+): (?:eval: )?line (\d+): (.*)`)
@@ -83,7 +83,7 @@ func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr i
 	if s.process == nil {
 		var err error
 		command := sandbox.Command{Path: s.bash, Args: []string{"--noprofile", "--norc"}, Dir: s.job.Dir(), Env: s.env}
-		if s.process, err = stepper.Start(s.job.Room, command); err != nil {
+		if s.process, err = stepper.Start(s.job.Workspace, command); err != nil {
 			return nil, err
 		}
 		request = fmt.Sprintf("__nbcheck_dir=%s\n. \"$__nbcheck_dir.state\" 2>/dev/null\n%s", quote(s.inside), driver)
@@ -147,5 +147,5 @@ func (s *session) failure(script *source.Text, answer stepper.Answer) *outcome.E
 // plain makes bash's messages read as they do at a prompt, and paths as they do outside the sandbox.
 func (s *session) plain(text string) string {
 	text = s.position.ReplaceAllString(text, "bash: $3")
-	return s.job.Room.Outside(strings.ReplaceAll(text, s.inside+"/", "block-"))
+	return s.job.Workspace.Outside(strings.ReplaceAll(text, s.inside+"/", "block-"))
 }

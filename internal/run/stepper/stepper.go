@@ -48,7 +48,7 @@ type Allowance struct {
 func Allow(limit time.Duration) Allowance { return Allowance{limit, time.Now().Add(limit)} }
 
 // Start starts a command, whose streams it takes over.
-func Start(room *sandbox.Room, command sandbox.Command) (*Process, error) {
+func Start(workspace *sandbox.Workspace, command sandbox.Command) (*Process, error) {
 	mark := "nbcheck" + rand.Text()
 	p := &Process{Mark: mark, stdout: newStream(mark), stderr: newStream(mark), gone: make(chan struct{})}
 	requests, stdin, err := os.Pipe()
@@ -57,7 +57,7 @@ func Start(room *sandbox.Room, command sandbox.Command) (*Process, error) {
 	}
 	defer requests.Close()
 	command.Stdin, command.Stdout, command.Stderr = requests, p.stdout, p.stderr
-	if p.child, err = room.Start(command); err != nil {
+	if p.child, err = workspace.Start(command); err != nil {
 		stdin.Close()
 		return nil, err
 	}

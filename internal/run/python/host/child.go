@@ -28,7 +28,7 @@ type Child struct {
 	exit    sandbox.Exit // valid once exited is closed
 }
 
-// Starter starts a command in a room.
+// Starter starts a command in a workspace.
 type Starter func(sandbox.Command) (*sandbox.Process, error)
 
 // StartChild starts a program whose messages its caller will Deliver.
@@ -107,8 +107,8 @@ func (c *Child) death() string {
 	return c.Name + " died: it " + c.exit.String()
 }
 
-// Obituary says in one line why the process is gone, or else that it does not answer.
-func (c *Child) Obituary() string {
+// WhyGone says in one line why the process is gone, or else that it does not answer.
+func (c *Child) WhyGone() string {
 	cause := "it did not answer"
 	select {
 	case <-c.exited:

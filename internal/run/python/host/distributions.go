@@ -111,7 +111,7 @@ func (h *Host) Installed(ctx context.Context, _ *engine.Job) outcome.Versions {
 func (p *Process) versionsOf(files []string) outcome.Versions {
 	versions := outcome.Versions{}
 	for _, file := range files {
-		file = filepath.Clean(p.job.Room.Outside(file))
+		file = filepath.Clean(p.job.Workspace.Outside(file))
 		folder, name := "", topLevel(filepath.Base(strings.TrimSuffix(file, "/__init__.py")))
 		for _, entry := range p.python.searchPath {
 			if rest, inside := disk.Within(entry, file); inside && len(entry) > len(folder) {

@@ -1,5 +1,5 @@
 // Package host runs the Python side of the Jupyter, Markdown and marimo engines. It finds the
-// project's interpreter, starts an engine's script in a document's room, cold or forked from a warm
+// project's interpreter, starts an engine's script in a document's workspace, cold or forked from a warm
 // process, and turns what happens there into results.
 package host
 
@@ -66,7 +66,7 @@ type Hook struct {
 	// Source is a module that defines any of four functions:
 	//
 	//	prepare(config)                   once, before any preloading or fork
-	//	start(config)                     in the document's room, before its first block
+	//	start(config)                     in the document's workspace, before its first block
 	//	register(filename, block, lines)  before code with that file name runs; block indexes
 	//	                                  Doc.Blocks, and lines is as in nbcheck_host.register
 	//	stop()                            after the last block; its result goes to Done as JSON
@@ -76,7 +76,7 @@ type Hook struct {
 	Never  []string      // top-level packages that must not be preloaded, even from site-packages
 
 	Start func(job *engine.Job) any // returns the config for start; it may be nil
-	// Done is called while the job's room is still open. The result is nil if the process died.
+	// Done is called while the job's workspace is still open. The result is nil if the process died.
 	Done func(job *engine.Job, result json.RawMessage)
 }
 

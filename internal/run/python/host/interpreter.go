@@ -83,13 +83,13 @@ func (h *Host) inspectOnce(ctx context.Context, key string, pick func() (choice,
 func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error) {
 	python := &Interpreter{Path: picked.path, Origin: picked.origin}
 	h.Box.AllowRead(slices.Concat(Installation(python.Path), pythonPath(), userLibraries())...)
-	room, err := h.Box.Room(sandbox.RoomOptions{Name: "python"})
+	workspace, err := h.Box.Workspace(sandbox.WorkspaceOptions{Name: "python"})
 	if err != nil {
 		return nil, err
 	}
-	defer h.warming.Go(func() { room.Close() }) // which the documents need not wait for
+	defer h.warming.Go(func() { workspace.Close() }) // which the documents need not wait for
 
-	printed, failure, err := python.ask(ctx, room, h.Config.Root, inspectSource)
+	printed, failure, err := python.ask(ctx, workspace, h.Config.Root, inspectSource)
 	answer := url.Values{}
 	for pair := range strings.SplitSeq(string(printed), "\x00") {
 		name, value, _ := strings.Cut(pair, "=")
@@ -111,33 +111,33 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 	}
 	h.Box.AllowRead(slices.Concat(answer["prefix"], answer["path"])...)
 	for _, entry := range answer["path"] {
-		python.searchPath = append(python.searchPath, room.Outside(entry))
+		python.searchPath = append(python.searchPath, workspace.Outside(entry))
 	}
-	python.standard = room.Outside(answer.Get("standard"))
+	python.standard = workspace.Outside(answer.Get("standard"))
 	python.distributions = sync.OnceValue(func() []distribution { return findDistributions(python.searchPath) })
 	python.owners = sync.OnceValue(func() map[[2]string][]distribution { return findOwners(python.distributions()) })
-	python.Version, python.Prefix, python.stdlib = answer.Get("version"), room.Outside(answer.Get("prefix")), strings.Fields(answer.Get("stdlib"))
+	python.Version, python.Prefix, python.stdlib = answer.Get("version"), workspace.Outside(answer.Get("prefix")), strings.Fields(answer.Get("stdlib"))
 	return python, nil
 }
 
 // Importable reports whether code that runs in dir could import a module. Only the packages above
 // a dotted name are executed.
-func (h *Host) Importable(ctx context.Context, room *sandbox.Room, dir, module string) (bool, error) {
+func (h *Host) Importable(ctx context.Context, workspace *sandbox.Workspace, dir, module string) (bool, error) {
 	python, err := h.Interpreter(ctx)
 	if err != nil {
 		return false, err
 	}
 	const question = `import sys, importlib.util as u; print(); print(u.find_spec(sys.argv[1]) is not None)`
-	printed, _, err := python.ask(ctx, room, dir, question, module)
+	printed, _, err := python.ask(ctx, workspace, dir, question, module)
 	return string(printed) == "True", err
 }
 
 // ask runs a short program, and returns the last line that it printed or how it failed.
-func (p *Interpreter) ask(ctx context.Context, room *sandbox.Room, dir, program string, args ...string) (line []byte, failure string, err error) {
+func (p *Interpreter) ask(ctx context.Context, workspace *sandbox.Workspace, dir, program string, args ...string) (line []byte, failure string, err error) {
 	var printed bytes.Buffer
 	start := func(command sandbox.Command) (*sandbox.Process, error) {
 		command.Stdout = &printed // from the first, as the answer may come before this returns
-		return room.Start(command)
+		return workspace.Start(command)
 	}
 	child, err := StartChild(start, sandbox.Command{
 		Path: p.Path, Args: append([]string{"-c", program}, args...), Dir: dir, Env: p.Env(),
@@ -154,7 +154,7 @@ func (p *Interpreter) ask(ctx context.Context, room *sandbox.Room, dir, program 
 	case <-child.exited:
 	}
 	if child.exit != (sandbox.Exit{}) {
-		return nil, child.Obituary(), nil
+		return nil, child.WhyGone(), nil
 	}
 	text := bytes.TrimSpace(printed.Bytes())
 	return text[bytes.LastIndexByte(text, '\n')+1:], "", nil

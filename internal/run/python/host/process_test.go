@@ -52,10 +52,10 @@ func newJob(t *testing.T, h *Host, code ...string) *engine.Job {
 	if _, lacking := errors.AsType[*Unavailable](err); err != nil && !lacking {
 		t.Fatal(err)
 	}
-	if job.Room, err = h.Box.Room(sandbox.RoomOptions{Name: "page"}); err != nil {
+	if job.Workspace, err = h.Box.Workspace(sandbox.WorkspaceOptions{Name: "page"}); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { job.Room.Close() })
+	t.Cleanup(func() { job.Workspace.Close() })
 	return job
 }
 
@@ -118,7 +118,7 @@ func TestExitFlushesFilesAndRunsHandlers(t *testing.T) {
 	h := newHost(t, testenv.Python(t), nil)
 	job := newJob(t, h, "import atexit; f = open('out.txt', 'w'); f.write('a'); atexit.register(f.write, 'b')")
 	transcript(t, h, job)
-	if files, err := job.Room.Collect([]string{"out.txt"}); string(files["out.txt"]) != "ab" {
+	if files, err := job.Workspace.Collect([]string{"out.txt"}); string(files["out.txt"]) != "ab" {
 		t.Errorf("got %q, %v", files, err)
 	}
 }
@@ -189,7 +189,7 @@ func TestImportable(t *testing.T) {
 	h := newHost(t, testenv.Python(t), map[string]string{"local.py": "1 / 0"})
 	job := newJob(t, h, "1")
 	for module, expected := range map[string]bool{"local": true, "json.tool": true, "absent": false, "absent.part": false} {
-		if got, err := h.Importable(t.Context(), job.Room, job.Dir(), module); got != expected || err != nil {
+		if got, err := h.Importable(t.Context(), job.Workspace, job.Dir(), module); got != expected || err != nil {
 			t.Errorf("%s: got %t, %v", module, got, err)
 		}
 	}

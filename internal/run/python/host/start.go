@@ -57,7 +57,7 @@ func (h *Host) Start(ctx context.Context, script *Script, job *engine.Job) (*Pro
 	if err != nil {
 		return nil, err
 	}
-	if h.startsCold(script) || !job.Room.Forkable() {
+	if h.startsCold(script) || !job.Workspace.Forkable() {
 		return h.StartCold(ctx, script, job, Launch{Python: python})
 	}
 	process, whyNot := h.fork(ctx, python, script, job)
@@ -78,7 +78,7 @@ func (h *Host) StartCold(ctx context.Context, script *Script, job *engine.Job, l
 	}
 	command.Dir = job.Dir()
 	h.prepareFonts(ctx, launch.Python, job)
-	process, err := h.begin(ctx, launch.Python, job, job.Room.Start, command)
+	process, err := h.begin(ctx, launch.Python, job, job.Workspace.Start, command)
 	refused, ok := errors.AsType[*refusal](err)
 	if !ok {
 		return process, err

@@ -31,13 +31,13 @@ type frame struct {
 // failure turns an exception into an error whose frames are at their real lines. It is placed at
 // its innermost frame in a block, or if that is nil, anywhere in the document.
 func (p *Process) failure(e *exception, within *notebook.Block) *outcome.Error {
-	failure := &outcome.Error{Type: e.Type, Bases: e.Bases, Text: p.job.Room.Outside(e.Text)}
+	failure := &outcome.Error{Type: e.Type, Bases: e.Bases, Text: p.job.Workspace.Outside(e.Text)}
 	for _, f := range e.Frames {
 		if at, ok := p.locate(f); ok && (within == nil || p.job.Doc.Blocks[*f.Block] == within) {
 			failure.At = at
 		}
 	}
-	failure.Detail = p.job.Room.Outside(p.traceback(e))
+	failure.Detail = p.job.Workspace.Outside(p.traceback(e))
 	failure.Causes = p.causes(e)
 	return failure
 }
@@ -45,14 +45,14 @@ func (p *Process) failure(e *exception, within *notebook.Block) *outcome.Error {
 // causes leaves out the members of a group of several, since no one of them is why it was raised.
 func (p *Process) causes(e *exception) (lines []string) {
 	if e.LastWords != "" {
-		lines = append(lines, p.job.Room.Outside(e.LastWords))
+		lines = append(lines, p.job.Workspace.Outside(e.LastWords))
 	}
 	earlier := slices.Concat(e.Cause, e.Context)
 	if len(e.Members) == 1 {
 		earlier = append(earlier, e.Members...)
 	}
 	for _, cause := range earlier {
-		lines = append(append(lines, p.job.Room.Outside(headline(cause.Type, cause.Text))), p.causes(cause)...)
+		lines = append(append(lines, p.job.Workspace.Outside(headline(cause.Type, cause.Text))), p.causes(cause)...)
 	}
 	return lines
 }
@@ -96,7 +96,7 @@ func (p *Process) frameText(f frame) string {
 	if f.Omitted > 0 {
 		return fmt.Sprintf("  [%d more frames]\n", f.Omitted)
 	}
-	file := p.host.Shown(p.job.Room.Outside(f.File))
+	file := p.host.Shown(p.job.Workspace.Outside(f.File))
 	place := fmt.Sprintf("%s:%d", file, f.Line)
 	if at, ok := p.locate(f); ok {
 		place, f.Code = fmt.Sprintf("%s:%d", p.host.Shown(at.Path), at.Line), strings.TrimSpace(at.Excerpt)

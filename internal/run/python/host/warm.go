@@ -32,7 +32,7 @@ type warmProcess struct {
 	err   error
 }
 
-// Prepare opens the project's Python to the rooms that are made from now on, and begins to warm
+// Prepare opens the project's Python to the workspaces that are made from now on, and begins to warm
 // processes for jobs that will run a script. It does not wait for those.
 func (h *Host) Prepare(ctx context.Context, script *Script, jobs []*engine.Job) {
 	if len(jobs) == 0 {
@@ -196,7 +196,7 @@ func (h *Host) fork(ctx context.Context, python *Interpreter, script *Script, jo
 		}
 		var process *Process
 		fork := func(command sandbox.Command) (*sandbox.Process, error) {
-			return w.warm.Fork(job.Room, command, request)
+			return w.warm.Fork(job.Workspace, command, request)
 		}
 		if process, err = h.begin(ctx, python, job, fork, sandbox.Command{Dir: job.Dir(), Env: python.Env()}); err == nil {
 			return process, nil

@@ -50,7 +50,7 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 		r.Metadata["nbcheck_block"] = f.kernel.python.Index(block)
 		// A script that names no kernel is an editor's, and VS Code and Spyder give it its file name.
 		if doc := f.job.Doc; len(f.cells) == 1 && doc.Format == notebook.Percent && doc.Kernel == "" {
-			r.Metadata["nbcheck_names"] = object{"__file__": f.job.Room.Inside(doc.Path)}
+			r.Metadata["nbcheck_names"] = object{"__file__": f.job.Workspace.Inside(doc.Path)}
 		}
 	}
 	err := f.execute(ctx, c, r)

@@ -7,18 +7,18 @@ import (
 	"nbcheck/internal/testenv"
 )
 
-// wantSharedHome runs two notebooks in one room, as a group's are. The second must find what the
+// wantSharedHome runs two notebooks in one workspace, as a group's are. The second must find what the
 // first left in the home folder, though its kernel and its imports were ready before.
 func wantSharedHome(b *bench) {
 	b.Helper()
 	first, second := b.read("first.ipynb"), b.read("second.ipynb")
 	b.prepare(first, second)
-	room, err := b.host.Box.Room(sandbox.RoomOptions{Name: "group"})
+	workspace, err := b.host.Box.Workspace(sandbox.WorkspaceOptions{Name: "group"})
 	if err != nil {
 		b.Fatal(err)
 	}
-	defer room.Close()
-	b.want("a group", summary(b.runIn(room, first))+summary(b.runIn(room, second)), "passed\npassed")
+	defer workspace.Close()
+	b.want("a group", summary(b.runIn(workspace, first))+summary(b.runIn(workspace, second)), "passed\npassed")
 }
 
 var group = map[string]string{

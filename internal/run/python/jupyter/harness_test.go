@@ -111,18 +111,18 @@ func (b *bench) prepare(docs ...*notebook.Document) {
 func (b *bench) run(doc *notebook.Document) *outcome.Run {
 	b.Helper()
 	b.prepare(doc)
-	room, err := b.host.Box.Room(sandbox.RoomOptions{Name: filepath.Base(doc.Path)})
+	workspace, err := b.host.Box.Workspace(sandbox.WorkspaceOptions{Name: filepath.Base(doc.Path)})
 	if err != nil {
 		b.Fatal(err)
 	}
-	defer room.Close()
-	return b.runIn(room, doc)
+	defer workspace.Close()
+	return b.runIn(workspace, doc)
 }
 
-func (b *bench) runIn(room *sandbox.Room, doc *notebook.Document) *outcome.Run {
+func (b *bench) runIn(workspace *sandbox.Workspace, doc *notebook.Document) *outcome.Run {
 	b.Helper()
 	ledger, job := plan(doc)
-	job.Room = room
+	job.Workspace = workspace
 	if err := b.engine.Run(b.Context(), job); err != nil {
 		b.Fatal(err)
 	}

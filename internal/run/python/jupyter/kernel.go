@@ -165,7 +165,7 @@ func (e *Engine) startSpec(ctx context.Context, job *engine.Job, spec *kernelspe
 		return nil, err
 	}
 	command := sandbox.Command{Path: spec.path, Args: spec.args(s.file), Dir: job.Dir(), Env: env}
-	child, err := host.StartChild(job.Room.Start, command)
+	child, err := host.StartChild(job.Workspace.Start, command)
 	if err != nil {
 		s.close()
 		return nil, host.Lacks(spec.name(), "the kernel %q could not start: %v", spec.name(), err)
@@ -181,7 +181,7 @@ func connected(ctx context.Context, k *kernel, name string) (*kernel, error) {
 	if k.sockets.connect(starting, k.Child) == nil && k.handshake(starting) {
 		return k, nil
 	}
-	err := host.Lacks(name, "the kernel %q could not start (%s); try it in Jupyter", name, k.Obituary())
+	err := host.Lacks(name, "the kernel %q could not start (%s); try it in Jupyter", name, k.WhyGone())
 	k.Close()
 	k.sockets.close()
 	return nil, cmp.Or(ctx.Err(), err)

@@ -11,7 +11,7 @@ import (
 	"nbcheck/internal/testenv"
 )
 
-// Under Landlock each room has a home and a project at paths of its own, which a fork must learn.
+// Under Landlock each workspace has a home and a project at paths of its own, which a fork must learn.
 func TestUnderLandlock(t *testing.T) {
 	root := testenv.Tree(t, map[string]string{
 		"lib.py": "def fail():\n    raise OSError('no')\n",

@@ -51,12 +51,12 @@ type sockets struct {
 
 // newSockets writes a connection file for a job's kernel.
 func newSockets(job *engine.Job) (*sockets, error) {
-	outside, inside := job.Room.Exchange()
-	name := "k" + rand.Text()[:6] // a group's kernels share the room
+	outside, inside := job.Workspace.Exchange()
+	name := "k" + rand.Text()[:6] // a group's kernels share the workspace
 	s := &sockets{file: filepath.Join(inside, name+".json"), base: filepath.Join(outside, name), key: []byte(rand.Text())}
 	s.life, s.cancel = context.WithCancel(context.Background())
 	address := filepath.Join(inside, name)
-	if relative, err := filepath.Rel(job.Room.Inside(job.Dir()), address); len(address) > longestAddress && err == nil {
+	if relative, err := filepath.Rel(job.Workspace.Inside(job.Dir()), address); len(address) > longestAddress && err == nil {
 		address = relative
 	}
 	connection, _ := json.Marshal(object{

@@ -112,7 +112,7 @@ func (s *session) open(ctx context.Context) (answer reply, err error) {
 	case ctx.Err() != nil:
 		return answer, ctx.Err()
 	case !answered:
-		return answer, host.Lacks("marimo", "marimo could not load the notebook (%s); try `marimo export html` on it", s.process.Obituary())
+		return answer, host.Lacks("marimo", "marimo could not load the notebook (%s); try `marimo export html` on it", s.process.WhyGone())
 	case answer.Unfit != "":
 		return answer, host.Lacks("marimo", "%s; update marimo or nbcheck", answer.Unfit)
 	}

@@ -86,7 +86,7 @@ func (cs *claims) judge(result *outcome.Result, index int, reports []report) {
 			result.Compared = true
 		case c.quotes != "" && !cs.quoted:
 			cs.job.Note("the string at line %d is not what the print above it wrote; if it should be, mark the block `check-output`", c.location().Line)
-		case len(e.own) == 0 && c.hasRival(found):
+		case len(e.own) == 0 && c.otherBranchRan(found):
 			return false
 		case len(e.own) == 0 && c.handles:
 			result.Findings = append(result.Findings, diag.Findingf(diag.DidNotRaise, c.location(), "",
@@ -98,8 +98,8 @@ func (cs *claims) judge(result *outcome.Result, index int, reports []report) {
 	})
 }
 
-// hasRival reports whether another branch of the claim's `if` or `match` ran, and shows its own output.
-func (c *claim) hasRival(found map[*claim]*evidence) bool {
+// otherBranchRan reports whether another branch of the claim's `if` or `match` ran, and shows its own output.
+func (c *claim) otherBranchRan(found map[*claim]*evidence) bool {
 	for other, e := range found {
 		if other.index == c.index && other.choice == c.choice && other.branch != c.branch && len(e.own) > 0 {
 			return true

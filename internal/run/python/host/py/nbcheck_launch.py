@@ -53,7 +53,7 @@ def _stay_warm(script: Any, environment: dict[str, str], never: list[str]) -> An
     import nbcheck_preload as preloading
 
     while True:
-        # A fork gets its room's environment, which lacks what the script and the imports have set.
+        # A fork gets its workspace's environment, which lacks what the script and the imports have set.
         changed = dict(os.environ.items() - environment.items())
         gc.freeze()  # or a fork's first collection would touch, and so copy, every page
         channel.send(ready=True)

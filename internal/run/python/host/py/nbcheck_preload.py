@@ -53,7 +53,7 @@ def preload(target: str, never: list[str]) -> str:
 
 
 def shadowed(passed_over: list[str]) -> str:
-    """Return a file of the room that would have changed the preloaded imports, or ""."""
+    """Return a file of the workspace that would have changed the preloaded imports, or ""."""
     if not _sought:
         return ""
     names = _sought.union(passed_over, ["matplotlibrc"] if "matplotlib" in _sought else [])
@@ -82,7 +82,7 @@ def unshare() -> None:
 
 
 def _move_matplotlib(matplotlib: Any) -> None:
-    """Point matplotlib at this room's home: at import it remembers folders in the warm process's."""
+    """Point matplotlib at this workspace's home: at import it remembers folders in the warm process's."""
     import inspect
     from pathlib import Path
 

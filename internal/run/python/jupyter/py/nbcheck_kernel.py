@@ -146,7 +146,7 @@ def main() -> None:
 
 
 def _move_in(shell: Any) -> None:
-    """Replace what the shell noted of the warm process's folders with this room's."""
+    """Replace what the shell noted of the warm process's folders with this workspace's."""
     old_home, home = shell.home_dir, os.path.realpath(os.path.expanduser("~"))
     shell.home_dir, shell.starting_dir = home, os.getcwd()
     shell.history_manager.dir_hist[:] = [Path.cwd()]
