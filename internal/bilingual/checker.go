@@ -32,7 +32,6 @@ type Checker struct {
 	given     []version
 	summaries map[string]*summary // by path from the root
 
-	keyed        map[*site.Layout]map[keyedPage]string
 	untranslated map[version]untranslated // by layout and locale
 	history      history
 	verdict      diag.Verdict
@@ -49,7 +48,7 @@ type version struct {
 func New(p *project.Project, drift bool) *Checker {
 	return &Checker{
 		project: p, drift: drift, summaries: map[string]*summary{}, history: history{root: p.Root},
-		keyed: map[*site.Layout]map[keyedPage]string{}, untranslated: map[version]untranslated{}, completeness: map[string]Completeness{},
+		untranslated: map[version]untranslated{}, completeness: map[string]Completeness{},
 	}
 }
 
@@ -98,7 +97,7 @@ func (c *Checker) Finish(whole bool) (diag.Verdict, []Completeness) {
 				}
 			}
 		case slices.Contains(v.layout.Locales, v.locale):
-			if source, found := c.counterpart(v, v.layout.Source); !found {
+			if source, found := v.counterpart(v.layout.Source); !found {
 				c.judgeOrphan(v)
 			} else if c.needsTranslations(source) {
 				judge(source, v.locale)

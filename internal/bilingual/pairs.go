@@ -11,34 +11,11 @@ import (
 	"nbcheck/internal/site"
 )
 
-// keyedPage names a page by Hugo's translationKey.
-type keyedPage struct{ key, locale string }
-
-// counterpart finds another locale's file of a page. A translationKey pairs pages whatever their names.
-func (c *Checker) counterpart(v version, locale string) (version, bool) {
-	file := ""
-	if key := v.layout.TranslationKey(v.file); key != "" {
-		file = c.byKey(v.layout)[keyedPage{key, locale}]
-	}
-	if file == "" {
-		file = v.layout.Counterpart(v.page, locale)
-	}
+// counterpart finds another locale's file of a page.
+func (v version) counterpart(locale string) (version, bool) {
+	file := v.layout.Counterpart(v.file, locale)
 	page, _, _ := v.layout.Split(file)
 	return version{v.layout, file, page, locale}, file != ""
-}
-
-func (c *Checker) byKey(layout *site.Layout) map[keyedPage]string {
-	if c.keyed[layout] == nil {
-		c.keyed[layout] = map[keyedPage]string{}
-		for _, locale := range append([]string{layout.Source}, layout.Locales...) {
-			for _, file := range layout.Files(locale) {
-				if key := layout.TranslationKey(file); key != "" {
-					c.keyed[layout][keyedPage{key, locale}] = file
-				}
-			}
-		}
-	}
-	return c.keyed[layout]
 }
 
 // needsTranslations reports whether a file in the source locale is a page that readers see.
@@ -64,7 +41,7 @@ func (c *Checker) isExempt(v version, locale string) bool {
 // judgePair judges a source page's translation into one locale.
 func (c *Checker) judgePair(source version, locale string) {
 	original := c.summaryOf(source.file)
-	translation, found := c.counterpart(source, locale)
+	translation, found := source.counterpart(locale)
 	var lack string
 	switch {
 	case !found:
@@ -148,7 +125,7 @@ func (c *Checker) lacking(layout *site.Layout, locale string) untranslated {
 		if kind := notebook.KindOf(file); kind != notebook.Page && kind != notebook.Notebook || !c.project.Sites.Publishes(file) {
 			continue
 		}
-		if _, found := c.counterpart(version{layout, file, page, layout.Source}, locale); !found {
+		if _, found := (version{layout, file, page, layout.Source}).counterpart(locale); !found {
 			pages.byName[path.Base(page)] = append(pages.byName[path.Base(page)], page)
 			pages.byFolder[path.Dir(page)] = append(pages.byFolder[path.Dir(page)], page)
 		}

@@ -85,8 +85,8 @@ func doubtful(what, reason string) ruling {
 
 func (c *Checker) rule(link pending, at reading) ruling {
 	switch {
-	case at.Doubt != "":
-		return doubtful("link", at.Doubt)
+	case at.Unchecked != "":
+		return doubtful("link", at.Unchecked)
 	case at.Fault != "" && at.Wanted != "" && c.project.IsBuilt(at.Wanted):
 		return doubtful("link", "the target is generated, by `site.generated`, .gitignore or a build script")
 	case at.Fault != "":
@@ -94,13 +94,13 @@ func (c *Checker) rule(link pending, at reading) ruling {
 	case link.fragment == "":
 		return ruling{}
 	case at.File == "" || notebook.KindOf(at.File) == notebook.Other:
-		return doubtful("anchor", cmp.Or(at.Loose, notAPage))
+		return doubtful("anchor", cmp.Or(at.Incomplete, notAPage))
 	}
 	found, incomplete := c.lookUp(at.File, link.fragment)
 	if found || link.fragment == "readme" && isReadme(at.File) && c.project.Sites.Of(at.File) == nil { // GitHub adds it
 		return ruling{}
 	}
-	if reason := cmp.Or(incomplete, at.Loose); reason != "" {
+	if reason := cmp.Or(incomplete, at.Incomplete); reason != "" {
 		return doubtful("anchor", reason)
 	}
 	known := c.anchorsIn(at.File).All()

@@ -108,7 +108,7 @@ func (r *reader) asRendered(flavor markdown.Flavor, link site.Link, broken site.
 			}
 		}
 	case flavor == markdown.MyST && path.Ext(link.Path) == "":
-		return site.Target{Doubt: "a MyST link may name a target on any page"}
+		return site.Target{Unchecked: "a MyST link may name a target on any page"}
 	}
 	return broken
 }
@@ -130,8 +130,8 @@ func (r *reader) countExternal(target string) {
 // keep saves a link for Finish, unless it can be passed or counted now.
 func (r *reader) keep(link pending, text *source.Text, span diag.Span) {
 	first := link.readings[0]
-	if first.Doubt != "" && link.joined == nil {
-		r.doubt(first.Doubt)
+	if first.Unchecked != "" && link.joined == nil {
+		r.doubt(first.Unchecked)
 		return
 	}
 	passes := func(at reading) bool {

@@ -35,7 +35,7 @@ func Open(cfg *config.Config) (*Project, error) {
 		}
 	}
 	folders := new(disk.Folders)
-	sites, err := site.Discover(cfg, folders)
+	sites, err := site.Discover(cfg, folders, generators)
 	if err != nil {
 		return nil, err
 	}

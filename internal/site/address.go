@@ -10,10 +10,11 @@ import (
 	"nbcheck/internal/lazy"
 )
 
-const outsideSite = "outside the site, on the same host"
+// OutsideSite is why a link that leaves the site is unchecked.
+const OutsideSite = "outside the site, on the same host"
 
-// browse resolves a link as a browser does on the page at an address. A trailing slash is kept.
-func browse(from, link string) string {
+// Browse resolves a link as a browser does on the page at an address. A trailing slash is kept.
+func Browse(from, link string) string {
 	address := path.Join(from[:strings.LastIndexByte(from, '/')+1], link)
 	switch name := link[strings.LastIndexByte(link, '/')+1:]; {
 	case address == "." || address == "":
@@ -26,38 +27,38 @@ func browse(from, link string) string {
 	return address
 }
 
-// visit resolves a link that reaches the built page at an address as it was written.
-func (s *Site) visit(from, link string) Target {
+// Visit resolves a link that reaches the built page at an address as it was written.
+func (s *Site) Visit(from, link string) Target {
 	if strings.HasPrefix(link, "/") {
 		return s.visitAbsolute(link)
 	}
-	address := browse(from, link)
+	address := Browse(from, link)
 	switch {
-	case !escapes(address):
-		return s.answer(address)
+	case !Escapes(address):
+		return s.Answer(address)
 	case s.URL != nil:
-		return s.visitAbsolute(browse(s.URL.Path, address))
+		return s.visitAbsolute(Browse(s.URL.Path, address))
 	}
-	return Target{Doubt: outsideSite}
+	return Target{Unchecked: OutsideSite}
 }
 
 // visitAbsolute resolves a path from the host's root.
 func (s *Site) visitAbsolute(link string) Target {
-	link = browse("/", link)
+	link = Browse("/", link)
 	if s.URL == nil {
-		target := s.answer(link[1:])
-		if target.Fault != "" && !isMarkdown(link) {
-			return Target{Doubt: "a path from the host's root, and the site's URL is not known"}
+		target := s.Answer(link[1:])
+		if target.Fault != "" && !IsMarkdown(link) {
+			return Target{Unchecked: "a path from the host's root, and the site's URL is not known"}
 		}
 		return target
 	}
 	if target, inside := s.Published(link); inside {
 		return target
 	}
-	if target := s.answer(link[1:]); link != "/" && target.File != "" {
+	if target := s.Answer(link[1:]); link != "/" && target.File != "" {
 		return Target{Fault: fmt.Sprintf("it leads to `%s` on the host, but the site is published under `%s`; make the link relative", link, s.URL.Path)}
 	}
-	return Target{Doubt: outsideSite}
+	return Target{Unchecked: OutsideSite}
 }
 
 // versionName matches the folder of one version of a site, as mike and Read the Docs name it.
@@ -69,7 +70,7 @@ func cutVersion(address string) (language, version, rest string) {
 	if versionName().MatchString(first) {
 		return "", first, rest
 	}
-	if second, rest, _ := strings.Cut(rest, "/"); looksLikeLocale(first) && versionName().MatchString(second) {
+	if second, rest, _ := strings.Cut(rest, "/"); LooksLikeLocale(first) && versionName().MatchString(second) {
 		return first, second, rest
 	}
 	return "", "", address
@@ -80,7 +81,7 @@ func (s *Site) Base() string {
 	segments := strings.Split(strings.Trim(s.URL.Path, "/"), "/")
 	for keep := max(len(segments)-2, 0); keep < len(segments); keep++ {
 		if _, version, rest := cutVersion(path.Join(segments[keep:]...)); version != "" && rest == "" {
-			return "/" + asPrefix(path.Join(segments[:keep]...))
+			return "/" + AsPrefix(path.Join(segments[:keep]...))
 		}
 	}
 	return s.URL.Path
@@ -92,8 +93,8 @@ func (s *Site) Published(location string) (Target, bool) {
 	address, own := cutBase(location, s.URL.Path)
 	var target Target
 	if own {
-		if target = s.answer(address); target.Exists() {
-			return target.doubting(s.doubt), true
+		if target = s.Answer(address); target.Exists() {
+			return target.Unless(s.Unchecked), true
 		}
 	}
 	versioned, inside := cutBase(location, s.Base())
@@ -103,26 +104,26 @@ func (s *Site) Published(location string) (Target, bool) {
 	language, version, rest := cutVersion(versioned)
 	switch {
 	case version == "" && !own:
-		target = s.answer(versioned).doubting(outsideSite)
+		target = s.Answer(versioned).Unless(OutsideSite)
 	case version != "" && (!own || s.Base() == s.URL.Path) && !s.hasSection(versioned):
-		target = s.answer(rest)
+		target = s.Answer(rest)
 		if strings.ContainsAny(version, "0123456789") {
-			target = target.doubting("in a numbered version of the site")
+			target = target.Unless("in a numbered version of the site")
 		} else if language != "" && language != "en" {
-			target = target.doubting("in another language's copy of the site")
+			target = target.Unless("in another language's copy of the site")
 		}
-	case s.sharedHost && !s.hasSection(address):
-		target = target.doubting(outsideSite)
+	case s.SharedHost && !s.hasSection(address):
+		target = target.Unless(OutsideSite)
 	case s.isDownload(address):
-		target = target.doubting("the host may serve the repository's file of that name")
+		target = target.Unless("the host may serve the repository's file of that name")
 	}
-	return target.doubting(s.doubt), true
+	return target.Unless(s.Unchecked), true
 }
 
 // isDownload reports whether an address names a file at the project's root that is no page, such
 // as an install script. Projects have their host serve those beside the site.
 func (s *Site) isDownload(address string) bool {
-	return !strings.Contains(address, "/") && !isDocument(address) && s.files.isFile(address)
+	return !strings.Contains(address, "/") && !IsDocument(address) && s.Files.IsFile(address)
 }
 
 // cutBase returns the address of a path on the host, if it is below a base that ends in a slash.
@@ -131,38 +132,38 @@ func cutBase(location, base string) (string, bool) {
 		return "", true
 	}
 	address, inside := strings.CutPrefix(location, base)
-	return browse("", address), inside
+	return Browse("", address), inside
 }
 
 // hasSection reports whether the first part of an address names some of the site's own sources.
 func (s *Site) hasSection(address string) bool {
 	section, _, _ := strings.Cut(address, "/")
-	return slices.ContainsFunc(s.layouts, func(l *Layout) bool {
-		return section+"/" == l.route || s.files.isFolder(l.Path(section, l.Source)) || l.Find(section+".md", l.Source) != ""
+	return slices.ContainsFunc(s.Layouts, func(l *Layout) bool {
+		return section+"/" == l.Route || s.Files.IsFolder(l.Path(section, l.Source)) || l.Find(section+".md", l.Source) != ""
 	})
 }
 
-// pageStem is an address without what a server or a generator adds to a page's name.
-func pageStem(address string) string {
+// PageStem is an address without what a server or a generator adds to a page's name.
+func PageStem(address string) string {
 	if address == "index.html" {
 		return ""
 	}
 	return strings.TrimSuffix(strings.TrimSuffix(address, "/index.html"), "/")
 }
 
-// notServed is the fault of a link to an address that the built site lacks. The source would be
+// NotServed is the fault of a link to an address that the built site lacks. The source would be
 // the file wanted.
-func (s *Site) notServed(address, wanted string) Target {
+func (s *Site) NotServed(address, wanted string) Target {
 	fault := fmt.Sprintf("the built site has nothing at `/%s`", address)
-	near := cmp.Or(s.files.first(wanted), s.files.nearest(wanted))
-	layout, page, _ := s.owns(wanted)
+	near := cmp.Or(s.Files.First(wanted), s.Files.nearest(wanted))
+	layout, page, _ := s.Owns(wanted)
 	switch {
-	case near == wanted && layout != nil && isMarkdown(wanted) && !s.generator.publishes(wanted, page):
+	case near == wanted && layout != nil && IsMarkdown(wanted) && !s.Generator.Publishes(wanted, page):
 		fault += fmt.Sprintf("; `%s` is a draft, or is otherwise left out", wanted)
-	case near == wanted && isMarkdown(address):
+	case near == wanted && IsMarkdown(address):
 		fault += "; a page's URL does not end in " + path.Ext(address)
-	case near != wanted && s.files.isFolder(stem(wanted)):
-		fault += fmt.Sprintf("; the folder `%s` has no page of its own, so link to a page in it", stem(wanted))
+	case near != wanted && s.Files.IsFolder(Stem(wanted)):
+		fault += fmt.Sprintf("; the folder `%s` has no page of its own, so link to a page in it", Stem(wanted))
 	case near == wanted:
 		fault += fmt.Sprintf("; `%s` is published under another URL", near)
 	case near != "":

@@ -4,6 +4,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"nbcheck/internal/lazy"
+	"nbcheck/internal/site/settings"
+	"nbcheck/internal/source"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 const copiedByScript = "a build script copies the target into place"
@@ -21,35 +27,34 @@ func (s *Sites) Copies(file string) bool {
 }
 
 // copiesIntoOutput reports whether a build script adds an address to a built site.
-func (t *tree) copiesIntoOutput(address string) bool {
+func (t *Tree) copiesIntoOutput(address string) bool {
 	return slices.ContainsFunc(t.copies(), func(c copied) bool {
 		parts := strings.Split(c.to, "/")
 		output := slices.IndexFunc(parts, func(name string) bool { return slices.Contains(outputFolders, name) })
 		if output < 0 || output == len(parts)-1 || slices.Contains([]string{"site", "_site", "public"}, c.from) {
 			return false // it moves the whole site, or is not about one
 		}
-		return t.supplies(copied{c.from, path.Join(parts[output+1:]...)}, pageStem(address))
+		return t.supplies(copied{c.from, path.Join(parts[output+1:]...)}, PageStem(address))
 	})
 }
 
 // supplies reports whether a copy can create a file. A source that is not there is itself
 // generated, and may hold anything.
-func (t *tree) supplies(c copied, file string) bool {
+func (t *Tree) supplies(c copied, file string) bool {
 	rest, inside := strings.CutPrefix(file+"/", c.to+"/")
 	return inside && (t.kind(c.from) == absent || t.kind(path.Join(c.from, rest)) != absent)
 }
 
 // findCopies reads the copying commands in the project's CI configs and task files.
-func (t *tree) findCopies() []copied {
+func (t *Tree) findCopies() []copied {
 	scripts := []string{".gitlab-ci.yml", ".readthedocs.yaml", ".readthedocs.yml", "netlify.toml", "Makefile", "justfile"}
-	for _, name := range t.names(".github/workflows") {
+	for _, name := range t.Names(".github/workflows") {
 		scripts = append(scripts, ".github/workflows/"+name)
 	}
 	var all []copied
-	for _, script := range scripts {
-		content, _ := t.read(script)
-		for command := range strings.FieldsFuncSeq(content, func(r rune) bool { return r == '\n' || r == ';' || r == '&' || r == '|' }) {
-			if paths := copiedPaths(command); len(paths) > 1 {
+	for _, file := range scripts {
+		for _, code := range t.shellIn(file) {
+			for _, paths := range copiedPaths(code) {
 				all = append(all, t.copiesOf(paths[:len(paths)-1], paths[len(paths)-1])...)
 			}
 		}
@@ -57,27 +62,54 @@ func (t *tree) findCopies() []copied {
 	return all
 }
 
-// copiedPaths returns the sources and the destination of a command that copies; none for any other.
-func copiedPaths(command string) []string {
-	var paths []string
-	copies := false
-	for word := range strings.FieldsSeq(command) {
-		switch word = strings.Trim(word, `"'@`); {
-		case strings.HasPrefix(word, "#"):
-			return paths
-		case !copies:
-			copies = word == "cp" || word == "mv" || word == "ln" || word == "rsync"
-		case word != "" && word[0] != '-':
-			paths = append(paths, word)
-		}
+// shellIn returns what may be shell code in a file: each string of a config, or each line of a task file.
+func (t *Tree) shellIn(file string) []string {
+	content, _ := t.Read(file)
+	if slices.Contains(settings.Extensions, path.Ext(file)) {
+		parsed, _ := settings.Parse(source.File(file, content))
+		return settings.AllTexts(map[string]any(parsed.Values))
 	}
-	return paths
+	lines := strings.Split(strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(content), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimLeft(line, " \t@-")
+	}
+	return lines
 }
 
-func (t *tree) copiesOf(sources []string, destination string) []copied {
+// workflowExpression matches what GitHub fills in before the shell sees a step.
+var workflowExpression = lazy.Regexp(`\$\{\{.*?\}\}`)
+
+// copiedPaths returns the sources and then the destination of each command that copies.
+func copiedPaths(code string) [][]string {
+	code = workflowExpression().ReplaceAllLiteralString(code, "$filled")
+	program, err := syntax.NewParser().Parse(strings.NewReader(code), "")
+	if err != nil {
+		return nil
+	}
+	var all [][]string
+	for node := range syntax.Preorder(program) {
+		call, isCall := node.(*syntax.CallExpr)
+		if !isCall {
+			continue
+		}
+		command := slices.IndexFunc(call.Args, func(word *syntax.Word) bool { return slices.Contains([]string{"cp", "mv", "ln", "rsync"}, word.Lit()) })
+		var paths []string
+		for _, word := range call.Args[command+1:] {
+			if text := strings.Trim(code[word.Pos().Offset():word.End().Offset()], `"'`); text != "" && text[0] != '-' {
+				paths = append(paths, text)
+			}
+		}
+		if command >= 0 && len(paths) > 1 {
+			all = append(all, paths)
+		}
+	}
+	return all
+}
+
+func (t *Tree) copiesOf(sources []string, destination string) []copied {
 	var all []copied
 	to := path.Clean(destination)
-	intoFolder := strings.HasSuffix(destination, "/") || t.isFolder(to) || slices.Contains(outputFolders, path.Base(to))
+	intoFolder := strings.HasSuffix(destination, "/") || t.IsFolder(to) || slices.Contains(outputFolders, path.Base(to))
 	for _, source := range sources {
 		switch from := path.Clean(source); {
 		case strings.Contains(path.Base(from), "*"):

@@ -17,61 +17,65 @@ type Layout struct {
 	Inferred bool
 	// Optional says that its pages may be translated and need not be: a blog, or an old version.
 	Optional bool
+	Fallback bool   // a locale shows the source of a page that it lacks
+	Route    string // what starts the addresses of its pages
 
-	files    *tree
-	formsOf  func(locale string) []form
-	forms    map[string][]form // for each locale, the preferred first
-	specific []form            // of all locales, the most specific first
-	fallback bool              // a locale shows the source of a page that it lacks
-	route    string            // Docusaurus: what starts the addresses of its pages
+	files    *Tree
+	formsOf  func(locale string) []Form
+	forms    map[string][]Form // for each locale, the preferred first
+	specific []Form            // of all locales, the most specific first
 }
 
-// form is one way to name a page's file: before + page + after, with tag before the extension.
-type form struct {
+// Form is one way to name a page's file: before + page + after, with tag before the extension.
+type Form struct {
 	before, tag, after string
 	whole              bool // there is only one page, and before is its file
 	locale             string
 	mount              string // what starts the names of its pages, and is no part of their files'
 }
 
-func (f form) file(page string) string {
+// File returns the file of a page.
+func (f Form) File(page string) string {
 	switch {
 	case f.whole:
 		return f.before
 	case f.tag != "":
-		return f.before + stem(page) + f.tag + path.Ext(page) + f.after
+		return f.before + Stem(page) + f.tag + path.Ext(page) + f.after
 	}
 	return f.before + strings.TrimPrefix(page, f.mount) + f.after
 }
 
-func (f form) page(file string) (string, bool) {
+func (f Form) page(file string) (string, bool) {
 	if f.whole {
 		return "", file == f.before
 	}
 	page, starts := strings.CutPrefix(file, f.before)
 	page, ends := strings.CutSuffix(page, f.after)
-	if !starts || !ends || page == "" || escapes(page) {
+	if !starts || !ends || page == "" || Escapes(page) {
 		return "", false
 	}
 	if f.tag == "" {
 		return f.mount + page, true
 	}
-	bare, tagged := strings.CutSuffix(stem(page), f.tag)
+	bare, tagged := strings.CutSuffix(Stem(page), f.tag)
 	if !tagged {
 		return "", false
 	}
 	return bare + path.Ext(page), true
 }
 
-// inFolder is the form of pages that stand in a folder under their own names.
-func inFolder(dir string) form { return form{before: asPrefix(dir)} }
+// InFolder is the form of pages that stand in a folder under their own names.
+func InFolder(dir string) Form { return Form{before: AsPrefix(dir)} }
 
-// tagged is the form of pages in a folder that carry a locale before their extension.
-func tagged(dir, locale string) form { return form{before: asPrefix(dir), tag: "." + locale} }
+// Tagged is the form of pages in a folder that carry a locale before their extension.
+func Tagged(dir, locale string) Form { return Form{before: AsPrefix(dir), tag: "." + locale} }
 
-// newLayout makes a layout. Files in idle locales are recognised, but those locales are not built.
-func newLayout(files *tree, source string, locales, idle []string, formsOf func(locale string) []form) *Layout {
-	l := &Layout{Source: source, files: files, formsOf: formsOf, forms: map[string][]form{}}
+// Mounted is the form of pages in a folder, whose names start with another.
+func Mounted(dir, at string) Form { return Form{before: AsPrefix(dir), mount: AsPrefix(at)} }
+
+// NewLayout makes a layout. Files in idle locales are recognised, but those locales are not built.
+func NewLayout(files *Tree, source string, locales, idle []string, formsOf func(locale string) []Form) *Layout {
+	l := &Layout{Source: source, files: files, formsOf: formsOf, forms: map[string][]Form{}}
 	for i, locale := range slices.Concat([]string{source}, locales, idle) {
 		if _, repeated := l.forms[locale]; repeated {
 			continue
@@ -85,38 +89,52 @@ func newLayout(files *tree, source string, locales, idle []string, formsOf func(
 			l.specific = append(l.specific, f)
 		}
 	}
-	slices.SortStableFunc(l.specific, func(a, b form) int {
+	slices.SortStableFunc(l.specific, func(a, b Form) int {
 		return cmp.Or(len(b.tag)-len(a.tag), len(b.before)+len(b.after)-len(a.before)-len(a.after))
 	})
 	return l
 }
 
-// plainLayout is the layout of a folder in one language.
-func plainLayout(files *tree, dir string) *Layout {
-	return newLayout(files, "", nil, nil, func(string) []form { return []form{inFolder(dir)} })
+// PlainLayout is the layout of a folder in one language.
+func PlainLayout(files *Tree, dir string) *Layout {
+	return NewLayout(files, "", nil, nil, func(string) []Form { return []Form{InFolder(dir)} })
 }
 
-// suffixForms names translations page.es.md, beside page.md or page.en.md.
-func suffixForms(dir, source string) func(string) []form {
-	return func(locale string) []form {
+// SuffixForms names translations page.es.md, beside page.md or page.en.md.
+func SuffixForms(dir, source string) func(string) []Form {
+	return func(locale string) []Form {
 		if locale == source {
-			return []form{inFolder(dir), tagged(dir, locale)}
+			return []Form{InFolder(dir), Tagged(dir, locale)}
 		}
-		return []form{tagged(dir, locale)}
+		return []Form{Tagged(dir, locale)}
 	}
 }
 
-// folderForms names translations es/page.md, beside en/page.md or page.md.
-func folderForms(files *tree, dir, source string) func(string) []form {
-	return func(locale string) []form {
-		forms := []form{inFolder(path.Join(dir, locale))}
+// FolderForms names translations es/page.md, beside en/page.md or page.md.
+func FolderForms(files *Tree, dir, source string) func(string) []Form {
+	return func(locale string) []Form {
+		forms := []Form{InFolder(path.Join(dir, locale))}
 		if locale == source {
-			if forms = append(forms, inFolder(dir)); !files.isFolder(path.Join(dir, locale)) {
+			if forms = append(forms, InFolder(dir)); !files.IsFolder(path.Join(dir, locale)) {
 				slices.Reverse(forms)
 			}
 		}
 		return forms
 	}
+}
+
+// Dir returns the folder of the source's pages.
+func (l *Layout) Dir() string { return path.Dir(l.forms[l.Source][0].before) }
+
+// All returns the locales that are built, the source first.
+func (l *Layout) All() []string { return append([]string{l.Source}, l.Locales...) }
+
+// Knows reports whether the layout has a locale, built or idle.
+func (l *Layout) Knows(locale string) bool { return l.forms[locale] != nil }
+
+// HasFolder reports whether any of the layout's folders exists.
+func (l *Layout) HasFolder() bool {
+	return slices.ContainsFunc(l.specific, func(f Form) bool { return l.files.IsFolder(path.Dir(f.before)) })
 }
 
 // Split returns the page that a file is a version of, and its locale.
@@ -132,7 +150,7 @@ func (l *Layout) Split(file string) (page, locale string, ok bool) {
 // Find returns the file that holds a page in a locale, or "".
 func (l *Layout) Find(page, locale string) string {
 	for _, f := range l.forms[locale] {
-		if file := f.file(page); l.files.isFile(file) {
+		if file := f.File(page); l.files.IsFile(file) {
 			if named, owner, _ := l.Split(file); named == page && owner == locale {
 				return file
 			}
@@ -143,8 +161,8 @@ func (l *Layout) Find(page, locale string) string {
 
 // Path returns the file to create for a page in a locale.
 func (l *Layout) Path(page, locale string) string {
-	mounted := slices.IndexFunc(l.forms[locale], func(f form) bool { return f.mount != "" && strings.HasPrefix(page, f.mount) })
-	return l.forms[locale][max(mounted, 0)].file(page)
+	mounted := slices.IndexFunc(l.forms[locale], func(f Form) bool { return f.mount != "" && strings.HasPrefix(page, f.mount) })
+	return l.forms[locale][max(mounted, 0)].File(page)
 }
 
 // Files lists every file of a locale.
@@ -152,12 +170,12 @@ func (l *Layout) Files(locale string) []string {
 	var files, walked []string
 	for _, f := range l.forms[locale] {
 		if f.whole {
-			if l.files.isFile(f.before) {
+			if l.files.IsFile(f.before) {
 				files = append(files, f.before)
 			}
 		} else if dir := path.Dir(f.before); !slices.Contains(walked, dir) {
 			walked = append(walked, dir)
-			files = append(files, l.files.walk(dir)...)
+			files = append(files, l.files.Walk(dir)...)
 		}
 	}
 	slices.Sort(files)
@@ -167,24 +185,24 @@ func (l *Layout) Files(locale string) []string {
 	})
 }
 
-// shown returns the file that a locale's build has for a page, or "".
-func (l *Layout) shown(page, locale string) string {
-	if file := l.Find(page, locale); file != "" || !l.fallback || locale == l.Source {
+// Shown returns the file that a locale's build has for a page, or "".
+func (l *Layout) Shown(page, locale string) string {
+	if file := l.Find(page, locale); file != "" || !l.Fallback || locale == l.Source {
 		return file
 	}
 	return l.Find(page, l.Source)
 }
 
-// addressPrefix is what starts a locale's addresses, where the source's are at the site's root.
-func (l *Layout) addressPrefix(locale string) string {
+// AddressPrefix is what starts a locale's addresses, where the source's are at the site's root.
+func (l *Layout) AddressPrefix(locale string) string {
 	if locale == l.Source {
 		return ""
 	}
 	return locale + "/"
 }
 
-// cutLocale undoes addressPrefix.
-func (l *Layout) cutLocale(address string) (locale, rest string) {
+// CutLocale undoes AddressPrefix.
+func (l *Layout) CutLocale(address string) (locale, rest string) {
 	if first, rest, _ := strings.Cut(address, "/"); slices.Contains(l.Locales, first) {
 		return first, rest
 	}

@@ -26,47 +26,41 @@ type redirect struct {
 	destination string
 }
 
-// maxRedirects bounds a chain of redirects, which may be a circle.
-const maxRedirects = 10
+// MaxRedirects bounds a chain of redirects, which may be a circle.
+const MaxRedirects = 10
 
-const redirectedAway = "a redirect leads to another site, or to an anchor of its own"
+// RedirectedAway is why a redirected link's anchor is unchecked.
+const RedirectedAway = "a redirect leads to another site, or to an anchor of its own"
 
-// answer tells what a visitor gets at an address: the generator's work, or else the host's.
-func (s *Site) answer(address string) Target {
-	target, known := s.answers.Load(address)
-	if !known {
-		target = s.followRedirects(address)
-		s.answers.Store(strings.Clone(address), target)
-	}
-	return target.(Target)
-}
+// Answer tells what a visitor gets at an address: the generator's work, or else the host's.
+func (s *Site) Answer(address string) Target { return s.answers.Get(address, s.followRedirects) }
 
 func (s *Site) followRedirects(address string) Target {
-	target := s.generator.serve(address)
+	target := s.Generator.Serve(address)
 	base := "/"
 	if s.URL != nil {
 		base = s.URL.Path
 	}
-	for hops := 0; target.Fault != "" && hops < maxRedirects; hops++ {
-		if s.files.copiesIntoOutput(address) {
-			return Target{Doubt: copiedByScript}
+	for hops := 0; target.Fault != "" && hops < MaxRedirects; hops++ {
+		if s.Files.copiesIntoOutput(address) {
+			return Target{Unchecked: copiedByScript}
 		}
 		rules := s.hostRules()
-		if rules.markdown && path.Ext(address) == ".md" && s.generator.serve(stem(address)+"/").Exists() {
-			return Target{Doubt: "the host may serve a page as Markdown"}
+		if rules.markdown && path.Ext(address) == ".md" && s.Generator.Serve(Stem(address)+"/").Exists() {
+			return Target{Unchecked: "the host may serve a page as Markdown"}
 		}
 		next, understood := rules.next(base + address)
 		if !understood {
-			return Target{Doubt: "a redirect with a pattern that nbcheck cannot read may apply"}
+			return Target{Unchecked: "a redirect with a pattern that nbcheck cannot read may apply"}
 		} else if next == "" {
 			break
 		}
 		next, _, _ = strings.Cut(next, "?")
 		var inside bool
 		if address, inside = cutBase(next, base); !inside || strings.Contains(next, "#") {
-			return Target{Loose: redirectedAway}
+			return Target{Incomplete: RedirectedAway}
 		}
-		target = s.generator.serve(address)
+		target = s.Generator.Serve(address)
 	}
 	return target
 }
@@ -93,14 +87,14 @@ func (h *hostRules) next(location string) (destination string, understood bool) 
 // and GitLab share. A file that does not parse gives no rules, as its host would refuse it.
 func (s *Site) readHostRules() *hostRules {
 	rules := &hostRules{exact: map[string]string{}}
-	folders := []string{".", s.dir, path.Join(s.dir, "static")}
-	for _, layout := range s.layouts {
-		folders = append(folders, path.Dir(layout.forms[layout.Source][0].before))
+	folders := []string{".", s.Dir, path.Join(s.Dir, "static")}
+	for _, layout := range s.Layouts {
+		folders = append(folders, layout.Dir())
 	}
 	slices.Sort(folders)
 	for _, dir := range slices.Compact(folders) {
 		read := func(name string) string {
-			content, _ := s.files.read(path.Join(dir, name))
+			content, _ := s.Files.Read(path.Join(dir, name))
 			return content
 		}
 		rules.addRedirectsFile(read("_redirects"))

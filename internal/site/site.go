@@ -1,4 +1,6 @@
-// Package site knows what a site generator makes of a path, without building the site.
+// Package site knows what a site generator makes of a path, without building the site. It holds
+// what all generators share. Each generator is a subpackage with a Loader and a Generator, and
+// project/generators.go lists them.
 //
 // Paths here are clean, slash-separated and relative to the project's root, unless a comment says
 // otherwise. A "page" is a file's name without its locale: guide/tea.md for docs/guide/tea.es.md.
@@ -6,48 +8,56 @@
 package site
 
 import (
+	"cmp"
 	"net/url"
 	"path"
-	"slices"
+	"path/filepath"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/markdown"
+	"nbcheck/internal/site/settings"
 	"nbcheck/internal/source"
 )
 
-// Site is what one generator's config file describes.
+// Site is what one generator's config file describes. Its Loader fills it in.
 type Site struct {
-	Config   string   // the generator's config file
-	URL      *url.URL // where it is published, with a path that ends in a slash; nil if unknown
-	Dialect  *markdown.Dialect
-	Problems diag.Verdict // what is wrong with the config, or cannot be read from it
-	Entries  []Entry
+	Generator Generator
+	Files     *Tree
+	Config    string   // the generator's config file
+	Dir       string   // where the generator is run
+	URL       *url.URL // where it is published, with a path that ends in a slash; nil if unknown
+	Dialect   *markdown.Dialect
+	Layouts   []*Layout // one for each folder of pages
+	Output    []string  // folders that the build writes
+	Included  []string  // the configs of other sites, whose pages it builds as its own
+	Entries   []Entry
+	Problems  diag.Verdict // what is wrong with the config, or cannot be read from it
 
-	files     *tree
-	dir       string
-	output    []string // folders that the build writes
-	layouts   []*Layout
-	included  []string // the configs of other sites, whose pages it builds as its own
-	generator generator
-	doubt     string // why no link may be called broken here: the config is not fully known
-	loose     string // why no anchor may
-	// sharedHost says that the URL's host serves more than this site, or is only a placeholder.
-	sharedHost bool
+	Unchecked  string // why no link may be called broken here: the config is not fully known
+	Incomplete string // why no anchor may
+	// SharedHost says that the URL's host serves more than this site, or is only a placeholder.
+	SharedHost bool
 
 	hostRules func() *hostRules
-	answers   sync.Map // by address, of Target
+	answers   disk.Memo[Target] // by address
 }
 
-// generator is what differs from one site generator to the next.
-type generator interface {
-	// publishes reports whether the build turns a file of one of the site's layouts into a page.
-	publishes(file, page string) bool
-	// follow resolves a link that has a path, and no scheme or host.
-	follow(from View, link Link) Target
-	// serve tells what the built site has at an address.
-	serve(address string) Target
+// Generator is all that differs from one site generator to the next. Its methods are called
+// concurrently.
+type Generator interface {
+	// Publishes reports whether the built site shows a document of one of the site's layouts.
+	Publishes(file, page string) bool
+	// Follow resolves a link that has a path, and no scheme or host.
+	Follow(from View, link Link) Target
+	// Serve tells what the built site has at an address.
+	Serve(address string) Target
+	// MayAddAnchor says why the build may give a page an id beyond the known ones, or returns "".
+	MayAddAnchor(file, fragment string, known []string) string
+	// Counterpart returns a locale's version of a file, where the generator pairs pages by more than
+	// their names. With "", the layout decides.
+	Counterpart(file, locale string) string
 }
 
 // Entry is a place where a site's config names a page, such as an item of MkDocs' nav.
@@ -60,77 +70,9 @@ type Entry struct {
 	Resolve func() (Target, string)
 }
 
-// Link is a link without its fragment.
-type Link struct {
-	Path      string // decoded; empty for a link within a page
-	HTML      bool   // from raw HTML, which generators leave as it is
-	Image     bool
-	Shortcode bool   // the argument of Hugo's ref or relref
-	Locale    string // the shortcode's lang
-}
-
-// Target is where a link leads. With neither a Fault nor a Doubt, it exists.
-type Target struct {
-	File  string // the source of what it shows; empty for a folder or a theme's file
-	Loose string // why the built page may have anchors that File does not show
-
-	Fault  string // why the link is broken, as the rest of a message
-	Wanted string // with a Fault: the file whose existence would mend it, if one would
-	Doubt  string // why it cannot be judged
-}
-
-// Exists reports whether the link is known to lead somewhere.
-func (t Target) Exists() bool { return t.Fault == "" && t.Doubt == "" }
-
-// View is a file as one locale of its site shows it, or as the repository's host does.
-type View struct {
-	File   string
-	Locale string
-	// Fallback says that File stands in for a translation which Locale lacks.
-	Fallback bool
-
-	files  *tree
-	site   *Site   // nil outside a site
-	layout *Layout // the site's layout that holds File
-	page   string
-	doubt  string // why no link may be called broken here
-}
-
-// Follow resolves a link that has no scheme or host.
-func (v View) Follow(link Link) Target {
-	var target Target
-	switch {
-	case link.Path == "":
-		target = Target{File: v.File}
-	case v.site == nil:
-		target = followOnHost(v.files, v.File, link.Path)
-		if target.Fault != "" && v.doubt == "" && !link.namesFile() && v.files.isForGenerator(v.File) {
-			return Target{Doubt: unknownGenerator}
-		}
-	default:
-		target = v.site.generator.follow(v, link)
-	}
-	if v.site != nil && target.Loose == "" {
-		target.Loose = v.site.loose
-	}
-	return target.doubting(v.doubt)
-}
-
-// doubting turns a fault into a doubt, and loosens a page's anchors, if there is a reason to.
-func (t Target) doubting(reason string) Target {
-	switch {
-	case reason == "" || t.Doubt != "":
-	case t.Fault != "":
-		return Target{Doubt: reason}
-	default:
-		t.Loose = reason
-	}
-	return t
-}
-
-// owns returns the layout that holds a file, with the file's page and locale.
-func (s *Site) owns(file string) (layout *Layout, page, locale string) {
-	for _, layout := range s.layouts {
+// Owns returns the layout that holds a file, with the file's page and locale.
+func (s *Site) Owns(file string) (layout *Layout, page, locale string) {
+	for _, layout := range s.Layouts {
 		if page, locale, ok := layout.Split(file); ok {
 			return layout, page, locale
 		}
@@ -138,10 +80,25 @@ func (s *Site) owns(file string) (layout *Layout, page, locale string) {
 	return nil, "", ""
 }
 
-func (s *Site) frontMatter(file string) settings { return s.files.frontMatter(file, s.Dialect) }
+// AddLayout gives the site a folder of pages.
+func (s *Site) AddLayout(layout *Layout) {
+	layout.Site = s
+	s.Layouts = append(s.Layouts, layout)
+}
 
-// setURL records where the site is published, if the text says so.
-func (s *Site) setURL(text string) {
+// FrontMatter returns a page's front matter.
+func (s *Site) FrontMatter(file string) settings.Map { return s.Files.frontMatter(file, s.Dialect) }
+
+// Path resolves a path that the site's config gives, or its default.
+func (s *Site) Path(given, otherwise string) string {
+	if filepath.IsAbs(given) {
+		return disk.Rel(s.Files.root, given)
+	}
+	return path.Join(s.Dir, filepath.ToSlash(cmp.Or(given, otherwise)))
+}
+
+// SetURL records where the site is published, if the text says so.
+func (s *Site) SetURL(text string) {
 	address, err := url.Parse(strings.TrimSpace(text))
 	if err != nil || address.Host == "" {
 		return
@@ -150,36 +107,47 @@ func (s *Site) setURL(text string) {
 	address.Path = strings.TrimSuffix(address.Path, "/") + "/"
 	s.URL = address
 	// An owner's Pages site shares its host with each of their projects.
-	s.sharedHost = address.Path == "/" && (strings.HasSuffix(address.Host, ".github.io") || strings.HasSuffix(address.Host, ".gitlab.io"))
+	s.SharedHost = address.Path == "/" && (strings.HasSuffix(address.Host, ".github.io") || strings.HasSuffix(address.Host, ".gitlab.io"))
+}
+
+// HasPlaceholderURL reports whether the site still has the URL that its generator's template gave it.
+func (s *Site) HasPlaceholderURL() bool {
+	return s.URL != nil && s.URL.Path == "/" && strings.Contains("."+s.URL.Host, ".example.")
 }
 
 const unreadableConfig = "the site's config cannot be read: %s; until it is mended, the site's links and translations are not judged"
 
-// unreadable records a fault in the site's config, after which its links cannot be trusted.
-func (s *Site) unreadable(at diag.Location, format string, args ...any) {
-	s.Problems.Findings = append(s.Problems.Findings, diag.Findingf(diag.Unreadable, at, "", format, args...))
-	s.doubt = "the site's config has a fault"
-}
-
-// unknown records that part of the site's config cannot be known without running something.
-func (s *Site) unknown(reason string) {
-	s.Problems.Unchecked = append(s.Problems.Unchecked, diag.Unchecked{What: "site config", Reason: reason, Count: 1, Path: s.files.abs(s.Config)})
-}
-
-// markdownExtensions are the endings that generators take for Markdown.
-var markdownExtensions = []string{".md", ".markdown", ".mdown", ".mkdn", ".mkd", ".mdx"}
-
-func isMarkdown(file string) bool {
-	return slices.Contains(markdownExtensions, strings.ToLower(path.Ext(file)))
-}
-
-// withExtensions returns each stem with each ending of a Markdown file.
-func withExtensions(stems ...string) []string {
-	var files []string
-	for _, stem := range stems {
-		for _, extension := range markdownExtensions {
-			files = append(files, stem+extension)
-		}
+// ReadScript reads a config that is JavaScript or TypeScript.
+func (s *Site) ReadScript(file string) settings.Script {
+	content, err := s.Files.Read(file)
+	if err != nil {
+		s.Unreadable(diag.FileStart(s.Files.Abs(file)), unreadableConfig, err)
 	}
-	return files
+	return settings.Lex(content)
+}
+
+// ReadConfig reads a file of settings. What keeps it from being read is a problem of the site.
+func (s *Site) ReadConfig(file string) settings.File {
+	content, err := s.Files.Read(file)
+	parsed, fault := settings.Parse(source.File(s.Files.Abs(file), content))
+	if err != nil {
+		fault = &settings.Fault{At: diag.FileStart(s.Files.Abs(file)), Cause: err.Error()}
+	}
+	if fault != nil {
+		s.Unreadable(fault.At, unreadableConfig, fault.Cause)
+	}
+	return parsed
+}
+
+// Unreadable records a fault in the site's config, after which its links cannot be trusted.
+func (s *Site) Unreadable(at diag.Location, format string, args ...any) {
+	s.Problems.Findings = append(s.Problems.Findings, diag.Findingf(diag.Unreadable, at, "", format, args...))
+	s.Unchecked = "the site's config has a fault"
+}
+
+// NotModelled records that the site cannot be known without running something. The cause is said
+// once, with its remedy, and each link that seems broken is counted under the short reason.
+func (s *Site) NotModelled(reason, cause string) {
+	s.Unchecked = reason
+	s.Problems.Unchecked = append(s.Problems.Unchecked, diag.UncheckedAt(diag.FileStart(s.Files.Abs(s.Config)), "site config", cause))
 }

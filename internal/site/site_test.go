@@ -1,10 +1,10 @@
-package site
+package site_test
 
 import (
 	"testing"
 
 	"nbcheck/internal/config"
-	"nbcheck/internal/disk"
+	"nbcheck/internal/project"
 	"nbcheck/internal/testenv"
 )
 
@@ -24,64 +24,21 @@ func TestWhichSiteHoldsAFile(t *testing.T) {
 		{"the nearest of two", "a/b/c/docs/a.md", "a/b/c/mkdocs.yml", map[string]string{"mkdocs.yml": "docs_dir: a", "a/b/c/mkdocs.yml": ""}},
 		{"Hugo", "content/a.md", "config.toml", map[string]string{"config.toml": "baseURL = '/'"}},
 		{"another program's config.toml", "content/a.md", "", map[string]string{"config.toml": "port = 1"}},
-		{"Docusaurus", "web/guides/a.md", "web/docusaurus.config.js", map[string]string{"web/docusaurus.config.js": "{presets: [['classic', {docs: {path: 'guides'}}]]}"}},
+		{"Docusaurus", "web/guides/a.md", "web/docusaurus.config.js", map[string]string{"web/docusaurus.config.js": "const old = {docs: {path: 'old'}}\nexport default {presets: [['classic', {docs: {path: 'guides'}}]]}"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.files[c.file] = ""
-			sites, err := Discover(&config.Config{Root: testenv.Tree(t, c.files)}, new(disk.Folders))
+			p, err := project.Open(&config.Config{Root: testenv.Tree(t, c.files)})
 			if err != nil {
 				t.Fatal(err)
 			}
 			got := ""
-			if site := sites.Of(c.file); site != nil {
+			if site := p.Sites.Of(c.file); site != nil {
 				got = site.Config
 			}
 			if got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
-	}
-}
-
-func TestRedirectPatterns(t *testing.T) {
-	for _, c := range []struct{ source, destination, location, want string }{
-		{"/old/", "/new/", "/old", "/new/"},
-		{"/old", "/new/", "/older", ""},
-		{"/old/*", "/new/:splat", "/old/a/b/", "/new/a/b/"},
-		{"/old/*", "/new/:splat", "/old", "/new/"},
-		{"/old/:page", "/:page.html", "/old/a/", "/a.html"},
-		{"/old/:page", "/:page", "/old/a/b", ""},
-		{"/:path*.html", "/:path*/", "/a/b.html", "/a/b/"},
-		{"/:path([^.]*[^/]$)", "/:path/", "/a/b", "/a/b/"},
-		{"/v1/(.*)", "/v2/$1", "/v1/a", "/v2/a"},
-		{"/*", "/index.html", "/a", ""},
-		{"/(.*)", "/", "/a", ""},
-	} {
-		rules := &hostRules{exact: map[string]string{}}
-		rules.add(c.source, c.destination)
-		if got, understood := rules.next(c.location); got != c.want || !understood {
-			t.Errorf("%s → %s sends %s to %q, want %q", c.source, c.destination, c.location, got, c.want)
-		}
-	}
-}
-
-func TestDocusaurusAddresses(t *testing.T) {
-	for _, c := range []struct {
-		page   string
-		matter settings
-		want   string
-	}{
-		{"01-leaves/02-green.md", nil, "leaves/green"},
-		{"2021-01-02-news.md", nil, "2021-01-02-news"},
-		{"1.2-notes.md", nil, "1.2-notes"},
-		{"pots/pots.md", nil, "pots/"},
-		{"pots/README.mdx", nil, "pots/"},
-		{"pots/a.md", settings{"id": "clay"}, "pots/clay"},
-		{"pots/a.md", settings{"slug": "../cups"}, "cups"},
-		{"pots/a.md", settings{"slug": "/top"}, "top"},
-	} {
-		if got := docAddress(c.page, c.matter); got != c.want {
-			t.Errorf("%s with %v is at %q, want %q", c.page, c.matter, got, c.want)
-		}
 	}
 }

@@ -18,7 +18,7 @@ func (s *Sites) Translations() []*Layout { return s.translations() }
 func (s *Sites) TranslationsOf(file string) (layout *Layout, page, locale string) {
 	layouts := s.Translations()
 	if site := s.Of(file); site != nil && !slices.Contains(s.All(), site) {
-		layouts = slices.Concat(site.layouts, layouts)
+		layouts = slices.Concat(site.Layouts, layouts)
 	}
 	for _, layout := range layouts {
 		if page, locale, ok := layout.Split(file); ok && len(layout.Locales) > 0 {
@@ -35,41 +35,26 @@ func (s *Sites) Publishes(file string) bool {
 	if site == nil {
 		return true
 	}
-	_, page, _ := site.owns(file)
-	if _, isMkDocs := site.generator.(*mkdocs); isMkDocs && strings.EqualFold(path.Ext(file), ".ipynb") {
-		page = stem(page) + ".md" // published even without a plugin, as a download
-	}
-	return site.generator.publishes(file, page)
+	_, page, _ := site.Owns(file)
+	return site.Generator.Publishes(file, page)
 }
 
-// TranslationKey returns the key by which Hugo pairs pages with different names, or "".
-func (l *Layout) TranslationKey(file string) string {
-	if l.Site == nil || !isMarkdown(file) {
-		return ""
-	}
-	if h, isHugo := l.Site.generator.(*hugo); isHugo {
-		return h.frontMatter(file).text("translationkey")
-	}
-	return ""
-}
-
-// Counterpart returns the file that a locale has for a page, or "". Hugo pairs pages by their logical
-// path, so tea.md, Tea.markdown and tea/index.md are one page.
-func (l *Layout) Counterpart(page, locale string) string {
-	file := l.Find(page, locale)
-	if file == "" && l.Site != nil && isHugoContent(page) {
-		if h, isHugo := l.Site.generator.(*hugo); isHugo {
-			return h.index().logical[logicalPath{locale, logicalName(page)}]
+// Counterpart returns the file that a locale has for the same page as another file, or "".
+func (l *Layout) Counterpart(file, locale string) string {
+	if l.Site != nil {
+		if paired := l.Site.Generator.Counterpart(file, locale); paired != "" {
+			return paired
 		}
 	}
-	return file
+	page, _, _ := l.Split(file)
+	return l.Find(page, locale)
 }
 
 func (s *Sites) findTranslations() []*Layout {
 	given := s.cfg.Translations
 	var generated []*Layout
 	for _, site := range s.All() {
-		for _, layout := range site.layouts {
+		for _, layout := range site.Layouts {
 			if len(layout.Locales) > 0 {
 				generated = append(generated, layout)
 			}
@@ -86,7 +71,7 @@ func (s *Sites) findTranslations() []*Layout {
 
 	var layouts []*Layout
 	for _, pattern := range given.Patterns {
-		layouts = append(layouts, newLayout(s.files, source, locales, nil, s.patternForms(path.Clean(pattern), source)))
+		layouts = append(layouts, NewLayout(s.files, source, locales, nil, s.patternForms(path.Clean(pattern), source)))
 	}
 	inferred := len(generated) > 0 && generated[0].Inferred
 	switch {
@@ -96,7 +81,7 @@ func (s *Sites) findTranslations() []*Layout {
 		return append(layouts, s.layoutOfConfig(source, locales, generated))
 	case len(given.Locales) > 0 || given.Source != "":
 		for i, layout := range generated {
-			generated[i] = newLayout(s.files, source, locales, slices.Sorted(maps.Keys(layout.forms)), layout.formsOf)
+			generated[i] = NewLayout(s.files, source, locales, slices.Sorted(maps.Keys(layout.forms)), layout.formsOf)
 			generated[i].Site, generated[i].Optional = layout.Site, layout.Optional
 		}
 	}
@@ -111,9 +96,9 @@ func (s *Sites) layoutOfConfig(source string, locales []string, generated []*Lay
 		idle = append(idle, slices.Sorted(maps.Keys(layout.forms))...)
 	}
 	if s.cfg.Translations.Layout == config.FolderLayout {
-		return newLayout(s.files, source, locales, idle, folderForms(s.files, dir, source))
+		return NewLayout(s.files, source, locales, idle, FolderForms(s.files, dir, source))
 	}
-	return newLayout(s.files, source, locales, idle, suffixForms(dir, source))
+	return NewLayout(s.files, source, locales, idle, SuffixForms(dir, source))
 }
 
 // pagesFolder is translations.dir, or its default.
@@ -122,16 +107,16 @@ func (s *Sites) pagesFolder(source string) string {
 		return path.Clean(dir)
 	}
 	for _, site := range s.All() {
-		if len(site.layouts) > 0 {
-			layout := site.layouts[0]
-			dir := path.Dir(layout.forms[layout.Source][0].before)
+		if len(site.Layouts) > 0 {
+			layout := site.Layouts[0]
+			dir := layout.Dir()
 			if s.cfg.Translations.Layout == config.FolderLayout && path.Base(dir) == source {
 				return path.Dir(dir)
 			}
 			return dir
 		}
 	}
-	if s.files.isFolder("docs") && !s.files.isFolder(source) {
+	if s.files.IsFolder("docs") && !s.files.IsFolder(source) {
 		return "docs"
 	}
 	return "."
@@ -139,23 +124,23 @@ func (s *Sites) pagesFolder(source string) string {
 
 // patternForms reads a pattern. Source pages may carry their locale like any other, or go
 // without: README.md for README.{locale}.md, and docs/a.md for docs/{locale}/{page}.
-func (s *Sites) patternForms(pattern, source string) func(string) []form {
-	parse := func(pattern string) form {
+func (s *Sites) patternForms(pattern, source string) func(string) []Form {
+	parse := func(pattern string) Form {
 		before, after, paged := strings.Cut(pattern, config.PagePlaceholder)
-		return form{before: before, after: after, whole: !paged}
+		return Form{before: before, after: after, whole: !paged}
 	}
 	bare := strings.NewReplacer("/{locale}/", "/", "{locale}/", "", ".{locale}", "", "_{locale}", "", "-{locale}", "", "{locale}.", "", "{locale}_", "", "{locale}-", "").Replace(pattern)
 	if dir := s.cfg.Translations.Dir; dir != "" && strings.HasSuffix(pattern, "/"+config.PagePlaceholder) {
 		bare = path.Join(dir, config.PagePlaceholder)
 	}
-	return func(locale string) []form {
+	return func(locale string) []Form {
 		own := parse(strings.ReplaceAll(pattern, config.LocalePlaceholder, locale))
 		beforePage, _, _ := strings.Cut(pattern, config.PagePlaceholder)
-		hasOwnFolder := strings.Contains(beforePage, "{locale}/") && s.files.isFolder(path.Dir(own.before))
+		hasOwnFolder := strings.Contains(beforePage, "{locale}/") && s.files.IsFolder(path.Dir(own.before))
 		if locale != source || hasOwnFolder {
-			return []form{own}
+			return []Form{own}
 		}
-		return []form{parse(bare), own}
+		return []Form{parse(bare), own}
 	}
 }
 
@@ -165,11 +150,11 @@ func (l *Layout) Unlisted(page string) (locale string, ok bool) {
 	if len(l.Locales) == 0 {
 		return "", false
 	}
-	candidates := []string{strings.TrimPrefix(path.Ext(stem(page)), "."), strings.TrimPrefix(path.Ext(page), ".")}
+	candidates := []string{strings.TrimPrefix(path.Ext(Stem(page)), "."), strings.TrimPrefix(path.Ext(page), ".")}
 	first, _, _ := strings.Cut(page, "/")
 	file := l.Find(page, l.Source)
 	for _, locale := range append(candidates, first) {
-		if !looksLikeLocale(locale) {
+		if !LooksLikeLocale(locale) {
 			continue
 		}
 		for _, f := range l.formsOf(locale) {

@@ -19,6 +19,7 @@ import (
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
 	"nbcheck/internal/site/anchor"
+	"nbcheck/internal/site/mkdocs"
 	"nbcheck/internal/source"
 	"nbcheck/internal/testenv"
 )
@@ -60,7 +61,7 @@ func newSite(t *testing.T, name string) (root string, dialect *markdown.Dialect)
 	files := readArchive(t, "sites.txtar")
 	files["mkdocs.yml"] = "site_name: a\n" + files[name+".yml"]
 	root = testenv.Tree(t, files)
-	sites, err := site.Discover(&config.Config{Root: root}, new(disk.Folders))
+	sites, err := site.Discover(&config.Config{Root: root}, new(disk.Folders), site.Generators{Loaders: []site.Loader{mkdocs.Load}})
 	if err != nil {
 		t.Fatal(err)
 	}

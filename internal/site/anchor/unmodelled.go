@@ -1,4 +1,4 @@
-package site
+package anchor
 
 import (
 	"path"
@@ -19,26 +19,25 @@ var (
 	componentTag = lazy.Regexp(`(?m)^<(?:[A-Z]|[a-z]+-)`)
 )
 
-// mayAddAnchor says why a generator with a rule may give a page an id that is not among those known.
-func (rule anchorRule) mayAddAnchor(file, text, fragment string, known []string) string {
+// MayBeAdded says why such a generator may give a page an id that no heading explains, or returns "".
+func MayBeAdded(file, text, fragment string) string {
 	text = withoutFences(text)
-	switch words := wordsOf(fragment); {
+	switch {
 	case fragment == "_top" || strings.HasPrefix(fragment, "fn") || strings.HasPrefix(fragment, "footnote") || fragment == "markdown-toc":
 		return "the site's generator may make such an anchor itself"
-	case hasAttribute(text, fragment):
-		return givenByAttribute
+	case HasAttribute(text, fragment):
+		return GivenByAttribute
 	case addedContent().MatchString(text), path.Ext(file) != ".mdx" && componentTag().MatchString(text):
 		return "an include or a component may add to the page"
-	case rule == wordAnchors && slices.ContainsFunc(known, func(id string) bool { return mayBecome(wordsOf(id), words) }):
-		return "a heading has those words, and the site's generator joins them by its own rule"
 	}
 	return ""
 }
 
-const givenByAttribute = "an attribute gives the id, if the site's generator reads it"
+// GivenByAttribute is why an id that HasAttribute finds is unchecked.
+const GivenByAttribute = "an attribute gives the id, if the site's generator reads it"
 
-// hasAttribute reports whether a text has {#id} or a form like it.
-func hasAttribute(text, id string) bool {
+// HasAttribute reports whether a text has {#id} or a form like it.
+func HasAttribute(text, id string) bool {
 	return slices.ContainsFunc([]string{"#" + id + "}", "#" + id + " }", "#" + id + " .", "{#" + id + " ", "[#" + id + "]"}, func(form string) bool {
 		return strings.Contains(text, form)
 	})
@@ -54,6 +53,12 @@ func withoutFences(text string) string {
 		parts[i] = ""
 	}
 	return strings.Join(parts, "")
+}
+
+// SameWords reports whether another rule for ids could make a fragment of a known one's heading.
+func SameWords(fragment string, known []string) bool {
+	words := wordsOf(fragment)
+	return slices.ContainsFunc(known, func(id string) bool { return mayBecome(wordsOf(id), words) })
 }
 
 // wordsOf keeps the letters of an id, without case or accents. Digits go too, since rules number repeats.

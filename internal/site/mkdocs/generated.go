@@ -1,14 +1,14 @@
-package site
+package mkdocs
 
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/site"
 )
 
 // generatedPages is part of a site that only a build can fill. Calling a whole site unchecked for
@@ -22,14 +22,14 @@ type generatedPages struct {
 
 // pageName is a page's path without its extension or a final index; any other file's stays whole.
 func pageName(file string) string {
-	if isMarkdown(file) {
-		return strings.TrimSuffix(stem(file), "/index")
+	if site.IsMarkdown(file) {
+		return strings.TrimSuffix(site.Stem(file), "/index")
 	}
 	return file
 }
 
 // generatedBy says why a build may create a path that does not exist, or returns "".
-func (m *mkdocs) generatedBy(file string, asURL bool) string {
+func (m *generator) generatedBy(file string, asURL bool) string {
 	for _, pages := range m.generated() {
 		if (asURL || !pages.urlOnly) && doublestar.MatchUnvalidated(pages.glob, pageName(file)) {
 			return pages.reason
@@ -39,7 +39,7 @@ func (m *mkdocs) generatedBy(file string, asURL bool) string {
 }
 
 // rewrittenBy says why the build may add to a page that exists, or returns "".
-func (m *mkdocs) rewrittenBy(page string) string {
+func (m *generator) rewrittenBy(page string) string {
 	for _, pages := range m.generated() {
 		if pages.exact && pages.glob == pageName(page) {
 			return pages.reason
@@ -71,13 +71,13 @@ var generatingPlugins = [...]struct{ name, option, glob string }{
 	{"simple", "", "**"},
 }
 
-func (m *mkdocs) findGenerated() []generatedPages {
+func (m *generator) findGenerated() []generatedPages {
 	var all []generatedPages
 	for _, plugin := range generatingPlugins {
 		if !m.has(plugin.name) {
 			continue
 		}
-		globs := m.plugin(plugin.name).texts(plugin.option)
+		globs := m.plugin(plugin.name).Texts(plugin.option)
 		if len(globs) == 0 {
 			globs = []string{plugin.glob}
 		}
@@ -99,8 +99,8 @@ func (m *mkdocs) findGenerated() []generatedPages {
 		all = append(all, generatedPages{glob: "**/*.md", reason: "the llmstxt plugin may generate the target", urlOnly: true})
 	}
 	const byGenFiles = "a gen-files script may generate the target"
-	for _, script := range m.plugin("gen-files").texts("scripts") {
-		all = append(all, m.writtenBy(path.Join(m.dir, script), byGenFiles)...)
+	for _, script := range m.plugin("gen-files").Texts("scripts") {
+		all = append(all, m.writtenBy(m.readScript(script), byGenFiles)...)
 	}
 	if m.has("gen-files") {
 		for _, dir := range m.navFolders {
@@ -108,33 +108,36 @@ func (m *mkdocs) findGenerated() []generatedPages {
 		}
 	}
 	for _, hook := range m.hooks {
-		all = append(all, m.writtenBy(path.Join(m.dir, hook), "a hook may generate the target")...)
+		all = append(all, m.writtenBy(hook, "a hook may generate the target")...)
 	}
 	return all
 }
 
 var (
-	// pathLiteral matches a Python string that could be a path, or a template for one.
-	pathLiteral = lazy.Regexp(`(open\(\s*)?[rf]{0,2}["']((?:[\w./-]|\{[^{}\n]*\}|%s)+)["']`)
-	placeholder = lazy.Regexp(`(\{[^{}]*\}|%s)+`)
+	// pathTemplate matches a string that could be a path, or a template for one.
+	pathTemplate = lazy.Regexp(`^(?:[\w./-]|\{[^{}\n]*\}|%s)+$`)
+	placeholder  = lazy.Regexp(`(\{[^{}]*\}|%s)+`)
 )
 
-// writtenBy tells from its string literals where a script may write. It is never run.
-func (m *mkdocs) writtenBy(script, reason string) []generatedPages {
-	code, err := m.files.read(script)
-	if err != nil {
+// writtenBy tells from its strings where a script may write.
+func (m *generator) writtenBy(s script, reason string) []generatedPages {
+	if s.nodes == nil {
 		return []generatedPages{{glob: "**", reason: reason}}
 	}
-	if !slices.ContainsFunc([]string{"gen_files", "on_files", "on_pre_build", "on_post_build", "on_startup", "shutil."}, func(sign string) bool { return strings.Contains(code, sign) }) {
+	if !s.mentions("mkdocs_gen_files", "on_files", "on_pre_build", "on_post_build", "on_startup", "shutil") {
 		return nil
 	}
 	var all []generatedPages
-	for _, match := range pathLiteral().FindAllStringSubmatch(code, -1) {
-		literal := strings.TrimPrefix(path.Clean(placeholder().ReplaceAllString(match[2], "*")), path.Base(m.docs)+"/")
+	for _, n := range s.nodes {
+		text := s.template(n)
+		if !pathTemplate().MatchString(text) {
+			continue
+		}
+		literal := strings.TrimPrefix(path.Clean(placeholder().ReplaceAllString(text, "*")), path.Base(m.docs)+"/")
 		name := strings.TrimPrefix(pageName(literal), "/")
-		switch opened := match[1] != ""; {
-		case strings.Trim(name, "*./") == "" && (!opened || !isMarkdown(literal)):
-		case isMarkdown(literal) && !strings.Contains(name, "*"):
+		switch opened := s.calledWith(n) == "open"; {
+		case strings.Trim(name, "*./") == "" && (!opened || !site.IsMarkdown(literal)):
+		case site.IsMarkdown(literal) && !strings.Contains(name, "*"):
 			all = append(all, generatedPages{glob: name, reason: reason, exact: opened})
 			if !opened && name != "index" { // perhaps joined to a folder
 				all = append(all, generatedPages{glob: "**/" + name, reason: reason})
@@ -143,10 +146,10 @@ func (m *mkdocs) writtenBy(script, reason string) []generatedPages {
 			all = append(all, generatedPages{glob: name + "/**", reason: reason})
 		}
 	}
-	if strings.Contains(code, "with_suffix(") { // the usual recipe: a page for each module, under its own path
-		for _, parent := range []string{m.dir, path.Join(m.dir, "src")} {
-			for _, name := range m.files.names(parent) {
-				if m.files.isFile(path.Join(parent, name, "__init__.py")) {
+	if s.mentions("with_suffix") { // the usual recipe: a page for each module, under its own path
+		for _, parent := range []string{m.Dir, path.Join(m.Dir, "src")} {
+			for _, name := range m.Files.Names(parent) {
+				if m.Files.IsFile(path.Join(parent, name, "__init__.py")) {
 					all = append(all, generatedPages{glob: name + "/**", reason: reason})
 				}
 			}

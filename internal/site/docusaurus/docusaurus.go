@@ -1,0 +1,149 @@
+// Package docusaurus models Docusaurus 2 and 3. Its config is a program, so only values that are
+// written out are read; where one is computed, the convention stands in.
+package docusaurus
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/site"
+	"nbcheck/internal/site/settings"
+)
+
+type generator struct {
+	*site.Site
+	source        string
+	locales       []string
+	localeFolders []string // under i18n, built or not
+
+	docs          []*site.Layout            // the current docs, and then each version and further instance
+	excluded      map[*site.Layout][]string // globs of pages; all, in a version that versions.json no longer lists
+	blog, pages   *site.Layout
+	redirects     []string // the addresses that plugin-client-redirects is given
+	generates     bool     // a plugin may add routes
+	trailingSlash bool
+	index         func() *pageIndex
+	categorySlugs func() []string
+}
+
+// Load reads the site in a folder.
+func Load(at site.Folder) []*site.Site {
+	names := at.Matching(func(name string) bool { return strings.HasPrefix(name, "docusaurus.config.") })
+	if len(names) == 0 {
+		return nil
+	}
+	d := &generator{Site: at.NewSite(path.Join(at.Dir, names[0]), markdown.Docusaurus), excluded: map[*site.Layout][]string{}}
+	d.Generator, d.index, d.categorySlugs = d, sync.OnceValue(d.buildIndex), sync.OnceValue(d.findCategorySlugs)
+	code := d.ReadScript(d.Config)
+	values := code.Exported()
+	d.Dialect.MDX = cmp.Or(values.Section("markdown").Text("format"), "mdx") == "mdx"
+	d.Output = []string{path.Join(d.Dir, "build"), path.Join(d.Dir, ".docusaurus")}
+	if base := values.Text("baseUrl"); base != "" {
+		d.SetURL(strings.TrimSuffix(values.Text("url"), "/") + base)
+		d.SharedHost = d.SharedHost || d.HasPlaceholderURL()
+	}
+	d.trailingSlash, d.redirects = values.Flag("trailingSlash", false), code.TextsOf("from")
+	d.generates = code.Mentions("createRedirects", "addRoute", "openapi", "redocusaurus", "typedoc", "remote-content")
+	d.layOut(values)
+	return []*site.Site{d.Site}
+}
+
+// optionsOf returns the options of each preset or plugin whose name ends in a suffix.
+func optionsOf(list []any, suffix string) []settings.Map {
+	var all []settings.Map
+	for _, item := range list {
+		if entry := append(settings.AsList(item), nil, nil); strings.HasSuffix(settings.AsText(entry[0]), suffix) {
+			all = append(all, settings.AsMap(entry[1]))
+		}
+	}
+	return all
+}
+
+// layOut makes a layout of each folder of content, with its counterparts under i18n.
+func (d *generator) layOut(values settings.Map) {
+	folder, i18n := path.Join(d.Dir, "i18n"), values.Section("i18n")
+	d.localeFolders = slices.DeleteFunc(d.Files.Names(folder), func(name string) bool { return !d.Files.IsFolder(path.Join(folder, name)) })
+	d.source, d.locales = cmp.Or(i18n.Text("defaultLocale"), "en"), i18n.Texts("locales")
+	if len(d.locales) == 0 || len(d.locales) < len(i18n.List("locales")) { // some are computed
+		d.locales = slices.Concat(d.locales, d.localeFolders)
+	}
+	var preset settings.Map
+	for _, options := range optionsOf(values.List("presets"), "") {
+		preset = options.Merged(preset)
+	}
+	if preset.Flag("docs", true) {
+		d.addDocs(preset.Section("docs"))
+	}
+	for _, options := range optionsOf(values.List("plugins"), "content-docs") {
+		d.addDocs(options)
+	}
+	if blog := preset.Section("blog"); preset.Flag("blog", true) {
+		d.blog = d.add(cmp.Or(blog.Text("path"), "blog"), "blog", cmp.Or(blog.Text("routeBasePath"), "blog"))
+		d.blog.Optional = true
+	}
+	d.pages = d.add("src/pages", "pages", "")
+	d.pages.Optional = true
+}
+
+// add makes the layout of a folder, given the plugin's folder under each locale.
+func (d *generator) add(dir, translated, route string) *site.Layout {
+	layout := site.NewLayout(d.Files, d.source, d.locales, d.localeFolders, func(locale string) []site.Form {
+		if locale == d.source {
+			return []site.Form{site.InFolder(path.Join(d.Dir, dir))}
+		}
+		return []site.Form{site.InFolder(path.Join(d.Dir, "i18n", locale, "docusaurus-plugin-content-"+translated))}
+	})
+	layout.Fallback, layout.Route = true, site.AsPrefix(strings.Trim(route, "/"))
+	d.AddLayout(layout)
+	return layout
+}
+
+// addDocs adds an instance of the docs plugin, with each of its versions.
+func (d *generator) addDocs(options settings.Map) {
+	prefix, plugin := "", "docs" // of the files and folders of its versions, and of its translations
+	if id := cmp.Or(options.Text("id"), "default"); id != "default" {
+		prefix, plugin = id+"_", "docs-"+id
+	}
+	var versions []string
+	list, _ := d.Files.Read(path.Join(d.Dir, prefix+"versions.json"))
+	_ = json.Unmarshal([]byte(list), &versions) // a site need not have versions
+	last := cmp.Or(options.Text("lastVersion"), append(versions, "current")[0])
+	byVersion := options.Section("versions")
+	addVersion := func(dir, folder, version, route string) *site.Layout {
+		given := byVersion.Section(version)
+		if version == last {
+			route = ""
+		}
+		if given["path"] != nil && !given.Computes("path") {
+			route = given.Text("path")
+		}
+		base := "docs"
+		if given, written := options["routeBasePath"].(string); written {
+			base = given
+		}
+		layout := d.add(dir, plugin+"/"+folder, path.Join(base, route))
+		d.excluded[layout], d.generates = options.Texts("exclude"), d.generates || given.Computes("path")
+		return layout
+	}
+	d.docs = append(d.docs, addVersion(cmp.Or(options.Text("path"), "docs"), "current", "current", "next"))
+	for _, folder := range d.Files.Names(path.Join(d.Dir, prefix+"versioned_docs")) {
+		version := strings.TrimPrefix(folder, "version-")
+		layout := addVersion(prefix+"versioned_docs/"+folder, folder, version, version)
+		layout.Optional = true
+		if slices.Contains(versions, version) {
+			d.docs = append(d.docs, layout)
+		} else {
+			d.excluded[layout] = []string{"**"}
+		}
+	}
+	d.generates = d.generates || byVersion.HasMoreKeys() || options.Computes("lastVersion") || options.Computes("versions")
+}
+
+func (d *generator) MayAddAnchor(_, _ string, _ []string) string { return "" }
+
+func (d *generator) Counterpart(_, _ string) string { return "" }

@@ -1,0 +1,124 @@
+// Package generic stands for the generators whose URLs nbcheck does not model. A link to a file is
+// still judged; one that is written as a URL counts as unchecked unless a source of that name exists.
+package generic
+
+import (
+	"path"
+	"strings"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/site"
+	"nbcheck/internal/site/anchor"
+)
+
+// profile says how to recognise a generator, and the little that is known of it.
+type profile struct {
+	name    string
+	markers string // the files or folders, of which one stands in the site's folder
+	holding string // what the marker must contain, where its name is too common
+	pages   string // their folder
+	setting string // the marker's TOML table and key that names another
+	routes  string // where URLs start, below the pages' folder
+	output  string
+	flavor  markdown.Flavor
+	anchors anchorRule
+	ids     bool // {#id} ends a heading, though not in its flavor
+}
+
+// anchorRule is how much is known of the ids that a generator gives to headings.
+type anchorRule uint8
+
+const (
+	flavorAnchors anchorRule = iota // they are those of its flavor
+	wordAnchors                     // they keep a heading's letters and digits
+	ownAnchors                      // they may be anything
+)
+
+var profiles = [...]profile{
+	{name: "Quarto", markers: "_quarto.yml _quarto.yaml", output: "_site", flavor: markdown.Quarto, anchors: ownAnchors},
+	{name: "Jupyter Book", markers: "_toc.yml", output: "_build", flavor: markdown.MyST, anchors: ownAnchors},
+	{name: "MyST", markers: "myst.yml", output: "_build", flavor: markdown.MyST, anchors: ownAnchors},
+	{name: "Sphinx", markers: "conf.py", holding: "extensions", output: "_build", flavor: markdown.MyST, anchors: ownAnchors},
+	{name: "mdBook", markers: "book.toml", pages: "src", setting: "book.src", output: "book", anchors: wordAnchors, ids: true},
+	{name: "Zola", markers: "config.toml zola.toml", holding: "base_url", pages: "content", output: "public", anchors: ownAnchors},
+	{name: "Zensical", markers: "zensical.toml", pages: "docs", setting: "project.docs_dir", output: "site", anchors: ownAnchors},
+	{name: "VitePress", markers: ".vitepress", anchors: wordAnchors, ids: true},
+	{name: "VuePress", markers: ".vuepress", anchors: wordAnchors},
+	{name: "Astro", markers: "astro.config.mjs astro.config.ts astro.config.js astro.config.mts", pages: "src", routes: "content/docs", output: "dist", anchors: wordAnchors},
+	{name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", anchors: ownAnchors},
+	{name: "docsify", markers: "_sidebar.md", anchors: ownAnchors},
+	{name: "docsify", markers: "index.html", holding: "$docsify", anchors: ownAnchors},
+	{name: "DocFX", markers: "docfx.json", output: "_site", anchors: ownAnchors},
+	{name: "Documenter", markers: "make.jl", holding: "Documenter", pages: "src", output: "build", anchors: ownAnchors},
+	{name: "GitBook", markers: ".gitbook .gitbook.yaml", anchors: ownAnchors},
+	{name: "Rspress", markers: "rspress.config.ts rspress.config.js", pages: "docs", output: "doc_build", anchors: wordAnchors},
+	{name: "Jekyll", markers: "_config.yml _config.yaml", output: "_site", ids: true},
+}
+
+// generator is the site of one of the profiles.
+type generator struct {
+	*site.Site
+	profile
+	content string // the folder of the pages
+}
+
+// Load recognises a site in a folder that no modelled generator has taken.
+func Load(at site.Folder) []*site.Site {
+	if at.Taken {
+		return nil
+	}
+	for _, known := range profiles {
+		for name := range strings.FieldsSeq(known.markers) {
+			if !at.Has(name) {
+				continue
+			}
+			marker := path.Join(at.Dir, name)
+			if content, _ := at.Files.Read(marker); strings.Contains(content, known.holding) {
+				return []*site.Site{known.site(at, marker)}
+			}
+		}
+	}
+	return nil
+}
+
+func (p profile) site(at site.Folder, marker string) *site.Site {
+	g := &generator{Site: at.NewSite(marker, p.flavor), profile: p}
+	g.Generator, g.Dialect.ExplicitIDs = g, p.ids
+	given := ""
+	if p.setting != "" {
+		table, key, _ := strings.Cut(p.setting, ".")
+		given = g.ReadConfig(marker).Values.Section(table).Text(key)
+	}
+	g.content = g.Path(given, p.pages)
+	if p.anchors == ownAnchors {
+		g.Incomplete = p.name + " makes anchors by its own rule"
+	}
+	if p.output != "" {
+		g.Output = []string{path.Join(at.Dir, p.output)}
+	}
+	g.AddLayout(site.PlainLayout(at.Files, g.content))
+	return g.Site
+}
+
+// Unknown stands for a site of which nbcheck.yaml gives the URL, and no generator is known.
+func Unknown(at site.Folder) []*site.Site {
+	g := &generator{Site: at.NewSite(config.FileName, markdown.GitHub), profile: profile{name: "an unknown generator"}, content: "."}
+	if at.Files.IsFolder("docs") {
+		g.content = "docs"
+	}
+	g.Generator, g.Incomplete = g, "the site's generator is not known"
+	g.SetURL(at.Config.Site.URL)
+	return []*site.Site{g.Site}
+}
+
+func (g *generator) MayAddAnchor(file, fragment string, known []string) string {
+	text, _ := g.Files.Read(file)
+	reason := anchor.MayBeAdded(file, text, fragment)
+	if reason == "" && g.anchors == wordAnchors && anchor.SameWords(fragment, known) {
+		return "a heading has those words, and the site's generator joins them by its own rule"
+	}
+	return reason
+}
+
+func (g *generator) Counterpart(_, _ string) string { return "" }

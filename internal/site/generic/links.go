@@ -1,0 +1,53 @@
+package generic
+
+import (
+	"path"
+	"strings"
+
+	"nbcheck/internal/site"
+)
+
+// Publishes leaves out the parts that other pages include.
+func (g *generator) Publishes(file, _ string) bool {
+	return !strings.Contains("/"+file, "/_includes/") && (g.name != "Quarto" || !strings.HasPrefix(path.Base(file), "_"))
+}
+
+func (g *generator) Follow(from site.View, link site.Link) site.Target {
+	byFile := g.Files.FollowOnHost(from.File, link.Path)
+	if byFile.Exists() || byFile.Unchecked != "" && !link.IsAbsolute() {
+		return byFile
+	}
+	if fromTop := g.Files.First(path.Join(g.content, link.Path)); fromTop != "" {
+		return site.Target{File: fromTop}
+	}
+	beside := path.Join(path.Dir(from.File), link.Path)
+	if readme := path.Join(path.Dir(beside), "README.md"); path.Base(beside) == "index.md" && g.Files.IsFile(readme) {
+		return site.Target{File: readme}
+	}
+	address, _ := site.Below(g.content, beside)
+	if link.IsAbsolute() {
+		address = site.Browse("", strings.TrimLeft(link.Path, "@~/"))
+	}
+	served := g.Serve(address)
+	if link.NamesFile() && !served.Exists() && !g.mayClimbURL(from, link) {
+		return byFile
+	}
+	return served
+}
+
+// mayClimbURL reports whether an image is found from a URL of another depth than its page's file.
+// Jekyll leaves its path to the browser, and chooses URLs freely.
+func (g *generator) mayClimbURL(from site.View, link site.Link) bool {
+	return g.name == "Jekyll" && link.Image && g.Files.First(path.Join(g.content, path.Clean("/"+link.Path)), path.Join(site.Stem(from.File), link.Path)) != ""
+}
+
+func (g *generator) Serve(address string) site.Target {
+	file := path.Join(g.content, g.routes, site.PageStem(address))
+	page := strings.TrimSuffix(file, ".html")
+	candidates := append(site.WithExtensions(page, path.Join(page, "index"), path.Join(page, "README")),
+		page+".ipynb", page+".qmd", page+".rst", path.Join(page, "index.rst"), file, path.Join(g.content, address), path.Join(g.Dir, "public", address))
+	if found := g.Files.First(candidates...); found != "" {
+		return site.Target{File: found, Incomplete: g.Incomplete}
+	}
+	return site.Target{Unchecked: "nbcheck does not know the URLs that " + g.name + " makes"}
+}

@@ -1,0 +1,96 @@
+package hugo
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"nbcheck/internal/site"
+	"nbcheck/internal/site/anchor"
+	"nbcheck/internal/site/settings"
+)
+
+func (h *generator) Publishes(file, page string) bool {
+	isIgnored := func(pattern *regexp.Regexp) bool { return pattern.MatchString(filepath.ToSlash(h.Files.Abs(file))) }
+	if !isContent(file) || slices.ContainsFunc(h.ignored, isIgnored) {
+		return false
+	}
+	_, locale, _ := h.layout.Split(file)
+	matter := h.matter(file)
+	for dir := page; dir != "."; {
+		dir = path.Dir(dir)
+		if index := h.layout.Find(path.Join(dir, "index.md"), locale); dir != "." && index != "" && index != file {
+			return false // a leaf bundle's other files are its resources
+		}
+		if list := h.layout.Find(path.Join(dir, "_index.md"), locale); list != "" {
+			matter = cascaded(h.matter(list)).Merged(matter)
+		}
+	}
+	render := cmp.Or(matter.Section("build")["render"], matter.Section("_build")["render"])
+	return !h.withholds(matter) && !matter.Flag("headless", false) && render != "never" && render != false
+}
+
+// MayAddAnchor says why a block other than a heading may have an id, or returns "".
+func (h *generator) MayAddAnchor(file, fragment string, _ []string) string {
+	switch text, _ := h.Files.Read(file); {
+	case anchor.HasAttribute(text, fragment):
+		return anchor.GivenByAttribute
+	case h.values.Section("markup").Section("goldmark").Section("parser").Flag("autodefinitiontermid", false) && strings.Contains(text, "\n: "):
+		return "Hugo gives ids to the page's definition terms"
+	}
+	return ""
+}
+
+// cascaded returns the front matter that a section gives to all the pages in it.
+func cascaded(matter settings.Map) settings.Map {
+	var given settings.Map
+	for _, item := range matter.List("cascade") {
+		if values := settings.AsMap(item); values["target"] == nil && values["_target"] == nil {
+			given = values.Merged(given)
+		}
+	}
+	return given
+}
+
+// withholds reports whether a page is a draft, not yet due, or expired.
+func (h *generator) withholds(matter settings.Map) bool {
+	today := time.Now().Format(time.DateOnly)
+	due, expiry := cmp.Or(day(matter["publishdate"]), day(matter["date"])), day(matter["expirydate"])
+	return matter.Flag("draft", false) && !h.values.Flag("builddrafts", false) ||
+		due > today && !h.values.Flag("buildfuture", false) ||
+		expiry != "" && expiry < today && !h.values.Flag("buildexpired", false)
+}
+
+// day returns a date of YAML, TOML or JSON as 2006-01-02, or "".
+func day(value any) string {
+	text := fmt.Sprintf("%.10s", fmt.Sprint(value))
+	if _, err := time.Parse(time.DateOnly, text); err != nil {
+		return ""
+	}
+	return text
+}
+
+// Counterpart pairs pages by their translationKey, and then by their logical path, so that tea.md,
+// Tea.markdown and tea/index.md are one page.
+func (h *generator) Counterpart(file, locale string) string {
+	page, _, _ := h.layout.Split(file)
+	if key := h.translationKey(file); key != "" && h.index().keyed[logicalPath{locale, key}] != "" {
+		return h.index().keyed[logicalPath{locale, key}]
+	}
+	if !isContent(page) || h.layout.Find(page, locale) != "" {
+		return ""
+	}
+	return h.index().logical[logicalPath{locale, logicalName(page)}]
+}
+
+func (h *generator) translationKey(file string) string {
+	if !site.IsMarkdown(file) {
+		return ""
+	}
+	return h.matter(file).Text("translationkey")
+}

@@ -1,0 +1,273 @@
+package mkdocs
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"nbcheck/internal/config/gitignore"
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/site"
+)
+
+// isPage reports whether the build renders a file, and does not just copy it.
+func (m *generator) isPage(page string) bool {
+	extension := path.Ext(page)
+	if extension != ".ipynb" && extension != ".py" {
+		return site.IsMarkdown(page) && extension != ".mdx"
+	}
+	if !m.has("mkdocs-jupyter") {
+		return extension == ".ipynb" && m.has("mknotebooks")
+	}
+	matches := func(glob string) bool {
+		return doublestar.MatchUnvalidated("**/"+glob, path.Join(m.docs, page))
+	}
+	plugin := m.plugin("mkdocs-jupyter")
+	return (plugin["include"] == nil || slices.ContainsFunc(plugin.Texts("include"), matches)) && !slices.ContainsFunc(plugin.Texts("ignore"), matches)
+}
+
+// Publishes counts a notebook that no plugin renders, since it is there as a download.
+func (m *generator) Publishes(file, page string) bool {
+	return (m.isPage(page) || isNotebook(page)) && m.leftOut(file, page) == ""
+}
+
+func isNotebook(page string) bool { return path.Ext(page) == ".ipynb" }
+
+// leftOut says why the build leaves out a file in docs_dir, or returns "".
+func (m *generator) leftOut(file, page string) string {
+	own, inDocs := site.Below(m.docs, file)
+	if !inDocs {
+		own = page
+	}
+	excludedByPlugin := func(glob string) bool { // the plugin's * crosses folders
+		return doublestar.MatchUnvalidated(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(own, "/", "\x00"))
+	}
+	switch {
+	case covers(m.excluded, own) || slices.ContainsFunc(m.plugin("exclude").Texts("glob"), excludedByPlugin):
+		return "is excluded from the built site"
+	case covers(m.drafts, own) || m.isPost(page) && m.FrontMatter(file).Flag("draft", false):
+		return "is a draft, which the built site leaves out"
+	case site.Stem(path.Base(page)) == "README" && m.Files.IsFile(path.Join(path.Dir(file), "index"+strings.TrimPrefix(path.Base(file), "README"))):
+		return "is left out of the built site, since the index beside it has the same URL"
+	}
+	return ""
+}
+
+// covers applies patterns as MkDocs does: a file's own match wins over that of a folder above it.
+func covers(patterns gitignore.Patterns, file string) bool {
+	for isFolder := false; file != "."; isFolder = true {
+		if ignored, decided := patterns.Match(file, isFolder); decided {
+			return ignored
+		}
+		file, _ = site.SplitPath(file)
+	}
+	return false
+}
+
+// blogFolder is where Material's blog plugin works, as a prefix.
+func (m *generator) blogFolder() string {
+	return site.AsPrefix(path.Clean(cmp.Or(m.plugin("blog").Text("blog_dir"), "blog")))
+}
+
+func (m *generator) isPost(page string) bool {
+	if !m.has("blog") {
+		return false
+	}
+	posts := strings.ReplaceAll(cmp.Or(m.plugin("blog").Text("post_dir"), "{blog}/posts"), "{blog}/", m.blogFolder())
+	return strings.HasPrefix(page, site.AsPrefix(path.Clean(posts)))
+}
+
+// address is where the source locale publishes a page.
+func (m *generator) address(page string) string {
+	dir, name := path.Split(site.Stem(page))
+	if name == "README" {
+		name = "index"
+	}
+	switch {
+	case !m.directoryURLs:
+		return dir + name + ".html"
+	case name == "index":
+		return dir
+	}
+	return dir + name + "/"
+}
+
+// Follow looks a link up as a file, as MkDocs does. What is no file reaches the browser unchanged,
+// and may still work there.
+func (m *generator) Follow(from site.View, link site.Link) site.Target {
+	if !m.isPage(from.Page) { // a download, which is opened elsewhere
+		return m.Files.FollowOnHost(from.File, link.Path)
+	}
+	absolute := strings.HasPrefix(link.Path, "/")
+	// Notebook plugins leave links alone, or rewrite some, by version; either reading is accepted.
+	rewritten := !link.HTML && (!absolute || m.absoluteToDocs)
+	var byFile site.Target
+	if rewritten {
+		if byFile = m.findFrom(from, link.Path); byFile.Exists() {
+			return byFile
+		}
+	}
+	byURL := m.Visit(m.layout.AddressPrefix(from.Locale)+m.address(from.Page), link.Path)
+	namesFile := !slices.Contains([]string{"", ".", ".html"}, path.Ext(link.Path))
+	switch {
+	case byURL.Exists():
+		return byURL
+	case m.isNavFolder(from, link.Path):
+		return site.Target{}
+	case rewritten && m.has("autolinks", "ezlinks", "roamlinks", "wikilinks", "obsidian-bridge", "alias", "abs-to-rel", "site-urls"):
+		return site.Target{Unchecked: "a plugin rewrites links"}
+	case slices.ContainsFunc(m.pageHooks(), func(hook pageHook) bool { return hook.mayRewrite(from.Page, link.Path) }):
+		return site.Target{Unchecked: "a hook may rewrite the link"}
+	case rewritten && namesFile && (!absolute || site.IsDocument(link.Path)), rewritten && byFile.Wanted == "" && byFile.Fault != "":
+		return byFile
+	case m.isPost(from.Page) && !absolute:
+		return site.Target{Unchecked: "the blog plugin chooses the URL of a post"}
+	}
+	return byURL
+}
+
+// isNavFolder reports whether a link in literate-nav's file names a folder, whose pages it lists.
+func (m *generator) isNavFolder(from site.View, link string) bool {
+	return m.has("literate-nav") && path.Base(from.Page) == cmp.Or(m.plugin("literate-nav").Text("nav_file"), "SUMMARY.md") &&
+		strings.HasSuffix(link, "/") && m.Files.IsFolder(path.Join(path.Dir(from.File), link))
+}
+
+// findFrom looks up the page or file that a link names.
+func (m *generator) findFrom(from site.View, link string) site.Target {
+	if strings.HasPrefix(link, "/") {
+		return m.find(path.Join(".", path.Clean(link)), from.Locale)
+	}
+	start := from.Page
+	if m.structure != "" { // its links start at the file, so ../img/tea.png leaves a locale's folder
+		start, _ = site.Below(m.docs, from.File)
+	}
+	if name := path.Join(path.Dir(start), link); !site.Escapes(name) {
+		return m.find(name, from.Locale)
+	}
+	switch file := path.Join(path.Dir(from.File), link); {
+	case !m.Files.Exists(file):
+		return m.Files.Missing(file)
+	case path.Base(file) == ".." || strings.HasPrefix(m.docs+"/", site.AsPrefix(file)):
+		return site.Target{Unchecked: site.OutsideSite}
+	case strings.HasPrefix(file, site.AsPrefix(m.docs)):
+		return site.Target{Fault: fmt.Sprintf("the path leaves `%s` and comes back, which MkDocs does not follow; go straight to the file", m.docs)}
+	default:
+		return site.Target{Fault: fmt.Sprintf("`%s` is outside `%s`, so the built site does not have it; link to its URL in the repository", file, m.docs)}
+	}
+}
+
+// find looks up a path from docs_dir in one locale's build.
+func (m *generator) find(name, locale string) site.Target {
+	if m.structure != "" {
+		return m.findLocalised(name, locale)
+	}
+	if file := m.layout.Shown(name, locale); file != "" {
+		return m.found(file, name)
+	}
+	return m.notFound(name)
+}
+
+// notFound is the target of a link to a path that docs_dir lacks.
+func (m *generator) notFound(page string) site.Target {
+	if reason := m.generatedBy(page, false); reason != "" {
+		return site.Target{Unchecked: reason}
+	}
+	if m.isThemeFile(page) {
+		return site.Target{}
+	}
+	return m.Files.Missing(m.layout.Path(page, m.layout.Source))
+}
+
+// found is the target of a link to a file in docs_dir.
+func (m *generator) found(file, page string) site.Target {
+	if reason := m.leftOut(file, page); reason != "" {
+		return site.Target{Fault: fmt.Sprintf("`%s` %s", file, reason)}
+	}
+	if !site.IsMarkdown(page) && m.isPage(page) {
+		return site.Target{File: file, Incomplete: "a plugin makes the anchors of a notebook's page"}
+	}
+	return site.Target{File: file, Incomplete: m.rewrittenBy(page)}
+}
+
+func (m *generator) Serve(address string) site.Target {
+	locale, rest := m.layout.CutLocale(address)
+	for range site.MaxRedirects {
+		next, redirected := m.redirects[site.PageStem(rest)]
+		if !redirected {
+			break
+		}
+		if strings.Contains(next, "#") || strings.Contains(next, "://") {
+			return site.Target{Incomplete: site.RedirectedAway}
+		}
+		rest = m.address(next)
+	}
+	if target, ok := m.servePage(rest, locale); ok {
+		return target
+	}
+	if target, ok := m.serveFile(rest, locale); ok {
+		return target
+	}
+	if m.isThemeFile(rest) {
+		return site.Target{}
+	}
+	if reason := m.generatedBy(strings.TrimSuffix(site.PageStem(rest), ".html"), true); reason != "" {
+		return site.Target{Unchecked: reason}
+	}
+	wanted := cmp.Or(strings.TrimSuffix(site.PageStem(rest), ".html"), "index")
+	if path.Ext(wanted) == "" || strings.HasSuffix(rest, "/") {
+		wanted += ".md"
+	}
+	return m.NotServed(address, m.layout.Path(wanted, m.layout.Source))
+}
+
+// pageExtensions are the endings of what MkDocs or its notebook plugins render.
+var pageExtensions = slices.Concat(markdown.FileExtensions, []string{".ipynb", ".py"})
+
+// servePage finds the page that is published at an address within a locale.
+func (m *generator) servePage(address, locale string) (site.Target, bool) {
+	name := site.PageStem(address)
+	stems := []string{path.Join(name, "index"), path.Join(name, "README")}
+	switch base := path.Base(name); {
+	case m.directoryURLs && base != "README" && base != "index":
+		stems = append(stems, name)
+	case !m.directoryURLs && name == address && site.Stem(base) != "README":
+		stems = append(stems, strings.TrimSuffix(name, ".html")) // hosts add .html where it is left off
+	}
+	for _, extension := range pageExtensions {
+		for _, stem := range stems {
+			page := stem + extension
+			if file := m.layout.Shown(page, locale); file != "" && m.isPage(page) && !m.isPost(page) {
+				if target := m.found(file, page); target.Exists() || path.Base(stem) != "README" {
+					return target, true
+				}
+			}
+		}
+	}
+	return site.Target{}, false
+}
+
+// serveFile finds the file that is copied to an address within a locale.
+func (m *generator) serveFile(address, locale string) (site.Target, bool) {
+	for _, name := range []string{strings.TrimSuffix(address, "/"), path.Join(address, "index.html")} {
+		file := m.layout.Find(name, locale)
+		if m.structure == "" { // the plugin copies a file without a locale to the source's build only
+			file = m.layout.Shown(name, locale)
+		}
+		if file != "" && (!m.isPage(name) || !site.IsMarkdown(name)) {
+			return m.found(file, name), true
+		}
+	}
+	return site.Target{}, false
+}
+
+// isThemeFile reports whether MkDocs, its theme or the theme's custom folder adds a file to the site.
+func (m *generator) isThemeFile(address string) bool {
+	return m.themeDir != "" && m.Files.IsFile(path.Join(m.themeDir, address)) || slices.Contains([]string{
+		"404.html", "search.html", "sitemap.xml", "sitemap.xml.gz", "search/search_index.json", "objects.inv", "versions.json",
+		"assets/images/favicon.png", "img/favicon.ico",
+	}, address)
+}

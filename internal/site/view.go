@@ -1,0 +1,111 @@
+package site
+
+import (
+	"path"
+	"strings"
+)
+
+// Link is a link without its fragment.
+type Link struct {
+	Path      string // decoded; empty for a link within a page
+	HTML      bool   // from raw HTML, which generators leave as it is
+	Image     bool
+	Shortcode bool   // the argument of Hugo's ref or relref
+	Locale    string // the shortcode's lang
+}
+
+// NamesFile reports whether a link is to a source file under any generator. Raw HTML resolves
+// against a URL, and themes supply files of their own.
+func (l Link) NamesFile() bool {
+	return !l.IsAbsolute() && !l.HTML && (l.Image && !strings.HasSuffix(l.Path, ".*") || IsDocument(l.Path) || path.Ext(l.Path) == ".qmd")
+}
+
+// IsAbsolute accepts the aliases that generators have for the top of their pages.
+func (l Link) IsAbsolute() bool { return strings.IndexAny(l.Path, "/@~") == 0 }
+
+// Target is where a link leads. With neither Fault nor Unchecked, it exists.
+type Target struct {
+	File       string // the source of what it shows; empty for a folder or a theme's file
+	Incomplete string // why the built page may have anchors that File does not show
+
+	Fault     string // why the link is broken, as the rest of a message
+	Wanted    string // with a Fault: the file whose existence would mend it, if one would
+	Unchecked string // why it cannot be judged
+}
+
+// Exists reports whether the link is known to lead somewhere.
+func (t Target) Exists() bool { return t.Fault == "" && t.Unchecked == "" }
+
+// Unless withdraws a fault, and the claim to know a page's anchors, if there is a reason to.
+func (t Target) Unless(reason string) Target {
+	switch {
+	case reason == "" || t.Unchecked != "":
+	case t.Fault != "":
+		return Target{Unchecked: reason}
+	default:
+		t.Incomplete = reason
+	}
+	return t
+}
+
+// View is a file as one locale of its site shows it, or as the repository's host does.
+type View struct {
+	File   string
+	Locale string
+	// Fallback says that File stands in for a translation which Locale lacks.
+	Fallback bool
+	Layout   *Layout // the site's layout that holds File
+	Page     string
+
+	files     *Tree
+	site      *Site  // nil outside a site
+	unchecked string // why no link may be called broken here
+}
+
+// Follow resolves a link that has no scheme or host.
+func (v View) Follow(link Link) Target {
+	var target Target
+	switch {
+	case link.Path == "":
+		target = Target{File: v.File}
+	case v.site == nil:
+		target = v.files.FollowOnHost(v.File, link.Path)
+		if target.Fault != "" && v.unchecked == "" && !link.NamesFile() && v.files.isForGenerator(v.File) {
+			return Target{Unchecked: "the page is written for a site generator that nbcheck does not know"}
+		}
+	default:
+		target = v.site.Generator.Follow(v, link)
+	}
+	if v.site != nil && target.Incomplete == "" {
+		target.Incomplete = v.site.Incomplete
+	}
+	return target.Unless(v.unchecked)
+}
+
+// Views returns the ways in which a document is shown: in its own locale, and then in each locale
+// that shows it for want of a translation.
+func (s *Sites) Views(file string) []View {
+	site := s.Of(file)
+	if site == nil {
+		return []View{{File: file, files: s.files}}
+	}
+	layout, page, locale := site.Owns(file)
+	own := View{File: file, Locale: locale, Layout: layout, Page: page, files: s.files, site: site, unchecked: site.Unchecked}
+	if !site.Generator.Publishes(file, page) {
+		own.site = nil
+		if IsMarkdown(file) || path.Ext(file) == ".qmd" { // a draft, or a part whose links are meant for the pages that include it
+			own.unchecked = "in a file that its site does not publish"
+		}
+		return []View{own}
+	}
+	views := []View{own}
+	if locale == layout.Source && layout.Fallback {
+		for _, other := range layout.Locales {
+			if layout.Find(page, other) == "" {
+				own.Locale, own.Fallback = other, true
+				views = append(views, own)
+			}
+		}
+	}
+	return views
+}
