@@ -5,20 +5,21 @@ import (
 	"go/parser"
 	"go/token"
 	"go/version"
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/gocode/stdlib"
 )
+
+// maxFileSize bounds a go.mod, a go.work or a source file.
+const maxFileSize = 32 << 20
 
 // Module is the Go module that encloses a page.
 type Module struct {
@@ -64,14 +65,14 @@ func findModule(dir string) *Module {
 
 // readModule returns the module whose go.mod is in root, as a page in dir sees it, or nil.
 func readModule(root, dir string) *Module {
-	content, err := os.ReadFile(filepath.Join(root, "go.mod"))
+	content, err := disk.ReadFile(filepath.Join(root, "go.mod"), maxFileSize)
 	if err != nil {
 		return nil
 	}
 	rel, _ := filepath.Rel(root, dir)
-	m := &Module{Dir: root, Path: modfile.ModulePath(content), pageDir: filepath.ToSlash(rel)}
+	m := &Module{Dir: root, Path: modfile.ModulePath([]byte(content)), pageDir: filepath.ToSlash(rel)}
 	// What is wrong with a go.mod is for the go command to say.
-	if file, err := modfile.ParseLax("go.mod", content, nil); err == nil {
+	if file, err := modfile.ParseLax("go.mod", []byte(content), nil); err == nil {
 		if file.Go != nil {
 			m.goVersion = "go" + file.Go.Version
 		}
@@ -130,8 +131,14 @@ func (m *Module) packageNamed(name string) string {
 			return known
 		}
 	}
-	deeper, _ := fs.Glob(os.DirFS(m.Dir), "*/"+name) // a name holds no pattern
-	return own(slices.DeleteFunc(deeper, func(dir string) bool { return strings.HasPrefix(dir, "vendor/") })...)
+	entries, _ := folders.List(m.Dir)
+	var deeper []string
+	for _, entry := range entries {
+		if entry.IsDir() && entry.Name() != "vendor" {
+			deeper = append(deeper, entry.Name()+"/"+name)
+		}
+	}
+	return own(deeper...)
 }
 
 // packageWith returns the import path of the package that a page is about, if it exports a name.
@@ -154,8 +161,11 @@ type library struct {
 	imports []string
 }
 
-// libraries holds a func() library for each folder, since many pages ask about the same few.
-var libraries sync.Map
+// Many pages ask about the same few folders.
+var (
+	libraries disk.Memo[library]
+	folders   disk.Folders
+)
 
 // library returns the package at an import path, or the zero value if the workspace has none there.
 func (m *Module) library(importPath string) library {
@@ -171,20 +181,20 @@ func (m *Module) library(importPath string) library {
 	if dir == "" {
 		return library{}
 	}
-	read, _ := libraries.LoadOrStore(dir, sync.OnceValue(func() library { return readLibrary(dir) }))
-	return read.(func() library)()
+	return libraries.Get(dir, readLibrary)
 }
 
 func readLibrary(dir string) (lib library) {
-	entries, _ := os.ReadDir(dir)
+	entries, _ := folders.List(dir)
 	for _, entry := range entries {
 		name := entry.Name()
 		if entry.IsDir() || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
 			continue
 		}
-		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.SkipObjectResolution)
+		content, _ := disk.ReadFile(filepath.Join(dir, name), maxFileSize) // an empty text does not parse
+		file, err := parser.ParseFile(token.NewFileSet(), name, content, parser.SkipObjectResolution)
 		if err != nil {
-			return library{} // what it exports is in doubt
+			return library{} // what it exports is not known
 		}
 		if file.Name.Name == "main" {
 			continue

@@ -1,10 +1,11 @@
 package gocode
 
 import (
-	"os"
 	"path/filepath"
 
 	"golang.org/x/mod/modfile"
+
+	"nbcheck/internal/disk"
 )
 
 // Workspace is a go.work file.
@@ -16,12 +17,11 @@ type Workspace struct {
 // FindWorkspace returns the nearest go.work at or above a folder, or nil.
 func FindWorkspace(dir string) *Workspace {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		path := filepath.Join(dir, "go.work")
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		content, err := disk.ReadFile(filepath.Join(dir, "go.work"), maxFileSize)
+		if err != nil {
 			continue
 		}
-		content, _ := os.ReadFile(path)
-		file, err := modfile.ParseWork("go.work", content, nil)
+		file, err := modfile.ParseWork("go.work", []byte(content), nil)
 		if err != nil {
 			return nil // what is wrong with it is for the go command to say
 		}

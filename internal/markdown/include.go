@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -141,11 +140,11 @@ func (e *expander) enter(name, path string, at sourceLine, expand func(*source.T
 // confine returns the real path of a file, if that lies in the project.
 func (d *Dialect) confine(path string) (string, error) {
 	folder := cmp.Or(d.Project, d.Root)
-	project, err := filepath.EvalSymlinks(folder)
+	project, err := disk.RealPath(folder)
 	if err != nil {
 		return "", errOutside
 	}
-	real, err := filepath.EvalSymlinks(path)
+	real, err := disk.RealPath(path)
 	_, inside := disk.Within(project, real)
 	if err != nil {
 		_, inside = disk.Within(folder, path)
@@ -153,7 +152,7 @@ func (d *Dialect) confine(path string) (string, error) {
 	switch {
 	case !inside:
 		return "", errOutside
-	case err == nil && isFile(real):
+	case err == nil && disk.IsFile(real):
 		return real, nil
 	}
 	return "", fs.ErrNotExist
@@ -164,11 +163,6 @@ func resolve(folder, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(folder, path)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 // read returns an empty text once a limit is passed, which finish reports.

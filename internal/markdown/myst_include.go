@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/source"
 )
 
@@ -72,7 +73,7 @@ func (e *expander) includeMyST(fence Fence, opening sourceLine, indent string) b
 // mystPath resolves a name. In an included file, mystmd starts at that file and Sphinx at the page.
 func (e *expander) mystPath(name string, at sourceLine) string {
 	file, _ := at.from.Origin(at.Start)
-	if beside := filepath.Join(filepath.Dir(file.Path()), name); !strings.HasPrefix(name, "/") && isFile(beside) {
+	if beside := filepath.Join(filepath.Dir(file.Path()), name); !strings.HasPrefix(name, "/") && disk.IsFile(beside) {
 		return beside
 	}
 	return e.fromPage(name)

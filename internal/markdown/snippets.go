@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/source"
 )
 
@@ -133,7 +134,7 @@ func (e *expander) candidates(name string) []string {
 		}
 		base = resolve(d.Root, base)
 		path := resolve(base, name)
-		if resolve(filepath.Dir(base), name) == base && isFile(base) { // A base path may name one file.
+		if resolve(filepath.Dir(base), name) == base && disk.IsFile(base) { // A base path may name one file.
 			path = base
 		}
 		if !Option(d, snippets, "restrict_base_path", true) || strings.HasPrefix(path, base) {
