@@ -63,7 +63,7 @@ func (c *checker) checkBlock(s *snippet) {
 
 func (c *checker) checkRef(s *snippet, r *ref) {
 	switch {
-	case r.doubtful:
+	case r.unchecked:
 		c.unchecked("name", foreign)
 	case r.to == nil && r.certain && !slices.Contains(c.doc.Settings.Globals, r.name):
 		c.unbound(s, r)

@@ -224,7 +224,7 @@ func (ns *namespace) resolveElsewhere(from *item, r *ref, selected []string) {
 			// A real dot import would clash with whatever any block of the program declares.
 			r.to, r.bare = ns.page.supply(cmp.Or(ns.page.Module().library(path).name, stdlib.Name(path)), path), true
 		default:
-			r.to, r.doubtful = sym, !dot || members == nil
+			r.to, r.unchecked = sym, !dot || members == nil
 		}
 		return
 	}

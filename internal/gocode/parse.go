@@ -36,7 +36,8 @@ func parse(block *notebook.Block) *snippet {
 		return s
 	}
 	f := arrange(code, tokens.segments(len(code)))
-	if s.syntax = f.parse(); s.syntax == nil {
+	s.syntax = f.parse()
+	if s.syntax == nil {
 		s.readItems(f)
 		f.findRefs()
 		if stray := slices.IndexFunc(s.items, func(it *item) bool { return it.kind == statement }); stray >= 0 && s.whole() {
@@ -44,7 +45,8 @@ func parse(block *notebook.Block) *snippet {
 		}
 		return s
 	}
-	if s.excerpt = quotation(code, tokens); s.excerpt != "" {
+	s.excerpt = quotation(code, tokens)
+	if s.excerpt != "" {
 		s.syntax = nil
 	}
 	s.guessItems(tokens)
@@ -156,7 +158,8 @@ func (s *snippet) readItems(f *file) {
 
 func (f *file) readImport(it *item, spec *ast.ImportSpec) {
 	it.path, _ = strconv.Unquote(spec.Path.Value)
-	if it.guessed = spec.Name == nil; it.guessed {
+	it.guessed = spec.Name == nil
+	if it.guessed {
 		it.bind(stdlib.Name(it.path), it.span.Start)
 	} else {
 		it.bind(spec.Name.Name, it.span.Start)

@@ -86,7 +86,7 @@ type ref struct {
 	to        *symbol
 	qualified bool // to is its member, in a package that the page itself shows
 	bare      bool // to is the import of the package that exports it
-	doubtful  bool // it may come from an import whose names are not known
+	unchecked bool // it may come from an import whose names are not known
 }
 
 func (it *item) bind(name string, at int) *symbol {

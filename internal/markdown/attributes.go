@@ -63,7 +63,7 @@ func (s *scanner) followsElement(i int) bool {
 }
 
 func (s *scanner) endsBlock(i int) bool {
-	if s.kind == cell {
+	if s.kind == tableCell {
 		return byteAt(s.text, i-1) == ' '
 	}
 	return strings.HasSuffix(strings.TrimRight(s.text[:i], " \t"), "\n")

@@ -47,7 +47,8 @@ func (p peeked) end() int { return p.start + len(p.text) }
 func unindent(lines text.Reader, columns int) {
 	line, _ := lines.PeekLine()
 	indent, _ := util.IndentWidth(line, lines.LineOffset())
-	if columns = min(columns, indent); columns > 0 {
+	columns = min(columns, indent)
+	if columns > 0 {
 		lines.AdvanceAndSetPadding(util.IndentPosition(line, lines.LineOffset(), columns))
 	}
 }

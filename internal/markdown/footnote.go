@@ -45,7 +45,8 @@ func (s *scanner) footnoteUse(i int) int {
 		return -1
 	}
 	note := &s.Footnotes[index]
-	if note.Uses++; note.Uses == 1 {
+	note.Uses++
+	if note.Uses == 1 {
 		s.usedNotes++
 		note.Number = s.usedNotes
 	}

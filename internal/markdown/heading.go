@@ -63,7 +63,8 @@ func (s *scanner) plainText() string {
 	if !s.syntax.python {
 		return text
 	}
-	if text = strings.Trim(text, " "); !strings.Contains(text, "  ") && !strings.Contains(text, "\n") && !strings.Contains(text, "\t") {
+	text = strings.Trim(text, " ")
+	if !strings.Contains(text, "  ") && !strings.Contains(text, "\n") && !strings.Contains(text, "\t") {
 		return text
 	}
 	return strings.Join(strings.FieldsFunc(text, func(c rune) bool { return c < utf8.RuneSelf && isSpace(byte(c)) }), " ")

@@ -62,7 +62,8 @@ func (s syntax) valueEnd(text string, i int) int {
 			case '{':
 				depth++
 			case '}':
-				if depth--; depth == 0 {
+				depth--
+				if depth == 0 {
 					return i + 1
 				}
 			}

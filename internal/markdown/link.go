@@ -22,9 +22,13 @@ func (s *scanner) closeBracket(i int) int {
 	target, end := s.inlineTarget(i + 1)
 	if end > 0 {
 		s.addLink(s.span(target.Start, target.End), open.image)
-	} else if end = s.reference(open, i); end < 0 {
-		if end = labelEnd(s.text, i+1); end < 0 || !s.syntax.autorefs || open.image {
-			return i + 1
+	} else {
+		end = s.reference(open, i)
+		if end < 0 {
+			end = labelEnd(s.text, i+1)
+			if end < 0 || !s.syntax.autorefs || open.image {
+				return i + 1
+			}
 		}
 	}
 	if !open.image {
@@ -137,7 +141,8 @@ func pythonTarget(text string, i int) (diag.Span, int) {
 	if byteAt(text, i) == '<' {
 		if target, end := destination(text, i); end > 0 {
 			end = skipSpace(text, end)
-			if end = skipSpace(text, max(end, titleEnd(text, end))); byteAt(text, end) == ')' {
+			end = skipSpace(text, max(end, titleEnd(text, end)))
+			if byteAt(text, end) == ')' {
 				return trimSpan(text, target.Start, target.End), end + 1
 			}
 		}

@@ -40,7 +40,8 @@ func (m *mkdocsReader) takeFences() {
 			code, closer = plainFence(code[:0], text, start, marks)
 			unclosed[marks] = closer.Start < 0
 		}
-		if at = closer.End; closer.Start < 0 {
+		at = closer.End
+		if closer.Start < 0 {
 			m.strayMarks = true
 			continue
 		}

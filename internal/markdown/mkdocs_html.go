@@ -229,7 +229,8 @@ func (s *htmlSplitter) close(name string, start, end int) {
 	for _, tag := range s.open[index:] {
 		s.counts[tag.name]--
 	}
-	if s.open = s.open[:index]; index == 0 {
+	s.open = s.open[:index]
+	if index == 0 {
 		s.parsing = false
 		s.endRaw(end)
 	}

@@ -204,7 +204,8 @@ func (b *block) find(kind lineKind) int {
 	for i < len(b.lines) && !b.lines[i].is(kind) {
 		i++
 	}
-	if b.next[kind] = i; i == len(b.lines) {
+	b.next[kind] = i
+	if i == len(b.lines) {
 		return -1
 	}
 	return i

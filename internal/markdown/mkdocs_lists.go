@@ -57,7 +57,8 @@ func (m *mkdocsReader) continueList(parent *element, lines []line, in state) {
 		level = 1
 	}
 	for int(lines[0].indent)/tabWidth > level && (target.last.isList() || target.last.is(itemTag)) {
-		if target = target.last; target.isList() {
+		target = target.last
+		if target.isList() {
 			level++
 		}
 	}
@@ -84,10 +85,10 @@ func (m *mkdocsReader) definitionList(parent *element, b *block) bool {
 	}
 	in, terms := inTightList, b.take(at)
 	for _, term := range m.spans(terms) {
-		m.addProse(cell, term)
+		m.addProse(tableCell, term)
 	}
 	if len(terms) == 0 && parent.last.is(paragraphTag) {
-		m.prose[parent.paragraph].kind = cell
+		m.prose[parent.paragraph].kind = tableCell
 		in, parent.last = inLooseList, parent.previous
 	}
 	if !parent.last.is(definitionListTag) {

@@ -30,7 +30,8 @@ func (e *expander) expandMyST(text *source.Text, from int, indent string) {
 		}
 	}
 	for _, fence := range probe.Fences {
-		if emitBefore(fence.Span.Start); e.budget < 0 {
+		emitBefore(fence.Span.Start)
+		if e.budget < 0 {
 			return
 		}
 		if e.includeMyST(fence, lines[0], indent) {
@@ -87,7 +88,8 @@ type includeOptions struct{ after, before string }
 func parseIncludeOptions(body string) (options includeOptions, plain bool) {
 	for line := range strings.Lines(body) {
 		name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), ":"), ":")
-		switch value = strings.Trim(strings.TrimSpace(value), `"'`); name {
+		value = strings.Trim(strings.TrimSpace(value), `"'`)
+		switch name {
 		case "start-after":
 			options.after = value
 		case "end-before":
@@ -114,7 +116,8 @@ func (o includeOptions) cut(text *source.Text, d *Dialect) (part *source.Text, a
 	}
 	start, end := max(start+len(o.after), file.Body), len(text.Value)
 	if o.before != "" {
-		if end = indexFrom(text.Value, start, o.before); end < 0 {
+		end = indexFrom(text.Value, start, o.before)
+		if end < 0 {
 			return nil, o.before
 		}
 	}

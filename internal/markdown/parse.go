@@ -63,7 +63,7 @@ const (
 	paragraph proseKind = iota
 	heading
 	tabTitle
-	cell // a table's cell or a definition's term: like a heading, it may end in attributes
+	tableCell // a table's cell or a definition's term: like a heading, it may end in attributes
 )
 
 // Parse reads a page. A nil dialect is GitHub's.
@@ -128,7 +128,8 @@ func (p *Page) path() string {
 // MayAnchor is a cheap test of whether a text can hold an id.
 func MayAnchor(text string) bool {
 	for line := range strings.Lines(text) {
-		if line = strings.Trim(line, "> \t\n"); line != "" && strings.Trim(line, "=-") == "" {
+		line = strings.Trim(line, "> \t\n")
+		if line != "" && strings.Trim(line, "=-") == "" {
 			return true
 		}
 	}

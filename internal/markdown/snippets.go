@@ -35,7 +35,8 @@ func (e *expander) expand(lines []sourceLine, indent string) {
 	listing := false // between two bare markers, where each line names a file
 	for _, l := range lines {
 		text := l.text()
-		if e.budget -= len(indent); e.budget < 0 {
+		e.budget -= len(indent)
+		if e.budget < 0 {
 			return
 		}
 		start := skipBlanks(text, 0)

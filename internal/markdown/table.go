@@ -28,7 +28,7 @@ func (r *reader) readTable(lines []diag.Span) {
 		for j := range row {
 			row[j] = strings.ReplaceAll(r.Text.Value[cells[j].Start:cells[j].End], `\|`, "|")
 			if mayHoldMarkup(row[j]) {
-				r.addProse(cell, cells[j])
+				r.addProse(tableCell, cells[j])
 			}
 		}
 		table.Rows = append(table.Rows, row)

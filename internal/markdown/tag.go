@@ -36,7 +36,8 @@ func tagAttributes(tag string) iter.Seq2[string, diag.Span] {
 
 func attributeValue(tag string, start int) (value diag.Span, end int) {
 	if quote := byteAt(tag, start); quote == '"' || quote == '\'' {
-		if end = indexFrom(tag, start+1, tag[start:start+1]); end >= 0 {
+		end = indexFrom(tag, start+1, tag[start:start+1])
+		if end >= 0 {
 			return trimSpan(tag, start+1, end), end + 1
 		}
 	}

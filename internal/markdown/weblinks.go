@@ -25,7 +25,8 @@ func WebLinks(text string) (targets []string, onlyThose bool) {
 // mayHoldLinkTag looks for `<scheme:`, `<name@` or a tag that may have a link.
 func mayHoldLinkTag(text string) bool {
 	for rest, found := text, true; found; {
-		if _, rest, found = strings.Cut(rest, "<"); found {
+		_, rest, found = strings.Cut(rest, "<")
+		if found {
 			if end := strings.IndexAny(rest, "<> \n:@"); end > 0 && (rest[end] == ':' || rest[end] == '@') {
 				return true
 			}

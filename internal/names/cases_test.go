@@ -121,7 +121,8 @@ func ask[Question any](t *testing.T, script string, questions []Question, env ..
 	}
 	output, err := os.ReadFile(filepath.Join(home, "answers"))
 	var answers [][]string
-	if err = cmp.Or(err, json.Unmarshal(output, &answers)); err != nil || len(answers) != len(questions) {
+	err = cmp.Or(err, json.Unmarshal(output, &answers))
+	if err != nil || len(answers) != len(questions) {
 		t.Fatalf("%d answers to %d questions: %v", len(answers), len(questions), err)
 	}
 	return answers

@@ -32,8 +32,8 @@ func New(root string, folders *disk.Folders, preamble string) *Checker {
 	}
 }
 
-// cell is a Python block with what it does.
-type cell struct {
+// snippet is a Python block with what it does.
+type snippet struct {
 	*notebook.Block
 	summary
 	index  int    // in a marimo graph
@@ -58,7 +58,7 @@ func (c *Checker) Check(doc *notebook.Document) diag.Verdict {
 	}
 	d := &document{Document: doc, Checker: c, reporter: reporter{doc: doc}, work: newWorkspace()}
 	defer d.work.release()
-	d.imports = importChecker{document: d, cells: make([]*cell, 0, len(doc.Blocks)), folder: filepath.Dir(doc.Path)}
+	d.imports = importChecker{document: d, snippets: make([]*snippet, 0, len(doc.Blocks)), folder: filepath.Dir(doc.Path)}
 	if d.isGraph() {
 		d.checkGraph()
 	} else {
@@ -73,10 +73,10 @@ func (d *document) isGraph() bool {
 }
 
 // read summarizes a block and reports its syntax error.
-func (d *document) read(block *notebook.Block) *cell {
+func (d *document) read(block *notebook.Block) *snippet {
 	markers, excused := &block.Markers, block.IsExcused()
-	c := d.work.cells.Next()
-	*c = cell{Block: block, summary: d.work.block(block), silent: excused || markers.Fragment}
+	c := d.work.snippets.Next()
+	*c = snippet{Block: block, summary: d.work.block(block), silent: excused || markers.Fragment}
 	switch {
 	case markers.MayRaise && !markers.Raises:
 		d.unchecked("block", "its notebook allows errors")

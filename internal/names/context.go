@@ -20,7 +20,8 @@ func (u *unit) contextOf(use *python.Use) context {
 		if !runsWhenCalled(scope.Node) || scope.Parent.Kind != python.ModuleScope || scope.Exit != 0 && scope.Exit <= use.Node.Start {
 			at.traits |= conditional
 		}
-		if at.traits |= deferred; scope.Kind == python.LazyTypeScope {
+		at.traits |= deferred
+		if scope.Kind == python.LazyTypeScope {
 			at.traits |= forTypes
 		}
 	}
@@ -59,7 +60,7 @@ func callee(m *python.Module, call *python.Node) string { return lastWord(m, cal
 // climb gathers what the statements and expressions between a node and an ancestor say of it.
 func (u *unit) climb(n, top *python.Node) context {
 	var at context
-	sheltered := true // by the handlers around it: no def has been passed
+	underHandlers := true // by the handlers around it: no def has been passed
 	for inner := n; n != top; inner, n = n, n.Parent {
 		switch parent := n.Parent; parent.Kind {
 		case python.If, python.Logical, python.Match, python.Assert:
@@ -83,17 +84,19 @@ func (u *unit) climb(n, top *python.Node) context {
 				at.traits |= conditional
 			}
 		case python.Try:
-			if at.traits |= conditional; n == parent.First && sheltered {
-				at.traits |= u.shelterOfTry(parent, inner)
+			at.traits |= conditional
+			if n == parent.First && underHandlers {
+				at.traits |= u.errorHandlingOfTry(parent, inner)
 			}
 		case python.With:
-			if n.Kind == python.Block && sheltered {
-				at.traits |= u.shelter(parent, func() traits { return u.managers(parent) })
+			if n.Kind == python.Block && underHandlers {
+				at.traits |= u.errorHandling(parent, func() traits { return u.managers(parent) })
 			}
 		case python.FunctionDef:
-			sheltered = sheltered && n.Kind != python.Block
+			underHandlers = underHandlers && n.Kind != python.Block
 		case python.Annotation:
-			if at.traits |= annotation; u.lazyAnnotations {
+			at.traits |= annotation
+			if u.lazyAnnotations {
 				at.traits |= unevaluated
 			} else if annotatesLocal(parent) {
 				at.traits |= conditional // a call never reaches it, but something must bind the name

@@ -10,7 +10,7 @@ import (
 
 // edge says that a cell reads a name that another binds, or deletes one that another reads.
 type edge struct {
-	site
+	occurrence
 	from, to int // among the graph's cells
 }
 
@@ -18,15 +18,15 @@ type edge struct {
 // annotation. A name with several definitions already has its finding, and makes no edge.
 func (g *graph) edges() [][]edge {
 	all := g.work.links
-	edges := make([][]edge, len(g.cells))
-	linked := make([]int, len(g.cells)) // 1 + the last cell found to depend on each
+	edges := make([][]edge, len(g.snippets))
+	linked := make([]int, len(g.snippets)) // 1 + the last cell found to depend on each
 	readers := g.readers()
-	for from, c := range g.cells {
+	for from, c := range g.snippets {
 		first := len(all)
-		link := func(e *event, to *cell) {
+		link := func(e *event, to *snippet) {
 			if to != c && linked[to.index] != from+1 {
 				linked[to.index] = from + 1
-				all = append(all, edge{site{c, e}, from, to.index})
+				all = append(all, edge{occurrence{c, e}, from, to.index})
 			}
 		}
 		for i := range c.events {
@@ -35,15 +35,15 @@ func (g *graph) edges() [][]edge {
 				continue
 			}
 			switch other, defined := g.definitions[e.name]; {
-			case !defined || other.cell == c || g.rivals[e.name] != nil:
+			case !defined || other.snippet == c || g.redefinitions[e.name] != nil:
 			case e.kind == read:
-				link(e, other.cell)
+				link(e, other.snippet)
 			default:
 				for _, reader := range readers[e.name] {
 					link(e, reader)
 				}
 				// A second cell that deletes it forms a circle with this one, and needs no other edge.
-				readers[e.name] = []*cell{c}
+				readers[e.name] = []*snippet{c}
 			}
 		}
 		edges[from] = all[first:]
@@ -53,12 +53,12 @@ func (g *graph) edges() [][]edge {
 }
 
 // readers returns the cells that read each name, if any cell deletes one.
-func (g *graph) readers() map[string][]*cell {
+func (g *graph) readers() map[string][]*snippet {
 	if !g.deletes {
 		return nil
 	}
-	readers := map[string][]*cell{}
-	for _, c := range g.cells {
+	readers := map[string][]*snippet{}
+	for _, c := range g.snippets {
 		for i := range c.events {
 			e := &c.events[i]
 			if listed := readers[e.name]; e.kind == read && (listed == nil || listed[len(listed)-1] != c) {
@@ -91,7 +91,8 @@ func (g *graph) checkCycles() {
 		state[root], position[root] = onPath, 0
 		for current := root; state[root] != done; {
 			if len(edges[current]) == 0 {
-				if state[current] = done; len(path) > 0 {
+				state[current] = done
+				if len(path) > 0 {
 					current, path = path[len(path)-1].from, path[:len(path)-1]
 				}
 				knotted = min(knotted, len(path)+1)
@@ -120,7 +121,7 @@ func (g *graph) reportCycle(circle []edge) {
 		if e.kind == unbind {
 			step = "cell %d deletes `%s`, which cell %d needs"
 		}
-		steps = append(steps, fmt.Sprintf(step, e.Cell, e.name, g.cells[e.to].Cell))
+		steps = append(steps, fmt.Sprintf(step, e.Cell, e.name, g.snippets[e.to].Cell))
 		if i > 0 {
 			notes = append(notes, e.note(fmt.Sprintf("`%s` is used here", e.name)))
 		}
@@ -129,5 +130,5 @@ func (g *graph) reportCycle(circle []edge) {
 		steps = append(steps, "and so on")
 	}
 	message := fmt.Sprintf("marimo cannot order these cells: %s; merge them, or move one of the names", strings.Join(steps, ", "))
-	g.report(circle[0].site, diag.DependencyCycle, circle[0].name, message, notes...)
+	g.report(circle[0].occurrence, diag.DependencyCycle, circle[0].name, message, notes...)
 }

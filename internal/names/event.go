@@ -18,12 +18,12 @@ const (
 	catch                    // `except E as name` starts
 	uncatch                  // and ends
 
-	nearMiss  // looks like a binding and is none; detail says why
-	maybeBind // detail says why nbcheck cannot know
-	probe     // the code asks whether the name exists
-	doubt     // any name may be bound from here on; detail says why
-	reset     // every name is deleted
-	unread    // code that nbcheck cannot read; detail says why
+	nearMiss     // looks like a binding and is none; detail says why
+	maybeBind    // detail says why nbcheck cannot know
+	probe        // the code asks whether the name exists
+	maybeBindAny // any name may be bound from here on; detail says why
+	reset        // every name is deleted
+	unread       // code that nbcheck cannot read; detail says why
 
 	unboundLocal // a function reads its own variable while that has no value; detail says why
 

@@ -10,7 +10,7 @@ import (
 // is followed by what only a read can be.
 func (s *summarizer) guess(code string, in setting, reason string) {
 	if len(code) > python.MaxSize || strings.Contains(code, "import *") || strings.Contains(code, "%run ") {
-		s.mark(doubt, in, "", reason)
+		s.mark(maybeBindAny, in, "", reason)
 		return
 	}
 	seen := map[string]bool{}

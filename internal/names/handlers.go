@@ -2,26 +2,26 @@ package names
 
 import "nbcheck/internal/python"
 
-// shelter works out once what a statement does about the errors in it, since every name there asks.
-func (u *unit) shelter(statement *python.Node, judge func() traits) traits {
-	all, known := u.shelters[statement]
+// errorHandling works out once what a statement does about the errors in it, since every name there asks.
+func (u *unit) errorHandling(statement *python.Node, judge func() traits) traits {
+	all, known := u.handling[statement]
 	if !known {
-		if u.shelters == nil {
-			u.shelters = map[*python.Node]traits{}
+		if u.handling == nil {
+			u.handling = map[*python.Node]traits{}
 		}
 		all = judge()
-		u.shelters[statement] = all
+		u.handling[statement] = all
 	}
 	return all
 }
 
-// shelterOfTry tells the first statement of a try from the others, which are all alike to its handlers.
-func (u *unit) shelterOfTry(try, statement *python.Node) traits {
+// errorHandlingOfTry tells the first statement of a try from the others, which are all alike to its handlers.
+func (u *unit) errorHandlingOfTry(try, statement *python.Node) traits {
 	key := try
 	if statement == try.First.First {
 		key = try.First
 	}
-	return u.shelter(key, func() traits { return u.handlers(try, statement) })
+	return u.errorHandling(key, func() traits { return u.handlers(try, statement) })
 }
 
 // handlers says what a try does about an error in one of its statements.

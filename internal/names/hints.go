@@ -13,7 +13,7 @@ import (
 const maxSuggestions = 50
 
 // hint returns the next step for an unbound name, to append to the message.
-func (d *document) hint(at site, bound func() []string) string {
+func (d *document) hint(at occurrence, bound func() []string) string {
 	if statement, ok := usualImports()[at.name]; ok {
 		return "; add `" + statement + "`"
 	}
@@ -43,8 +43,8 @@ func (d *document) hint(at site, bound func() []string) string {
 // isPlatformName lists the names that hosted notebooks and workflow tools are known to provide.
 var isPlatformName = wordSet("dbutils displayHTML glueContext mssparkutils notebookutils sc snakemake spark sqlContext")
 
-// localsAt returns the variables of the functions and comprehensions around a site.
-func localsAt(at site) []string {
+// localsAt returns the variables of the functions and comprehensions around an occurrence.
+func localsAt(at occurrence) []string {
 	if !at.is(deferred | conditional) {
 		return nil
 	}

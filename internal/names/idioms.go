@@ -34,7 +34,7 @@ func (u *unit) callIdiom(name string, call *python.Node, scope *python.Scope, at
 	case "exec", "execfile":
 		// With a namespace of its own, exec binds nothing here; globals() as that is judged below.
 		if argument != nil && argument.Next == nil {
-			u.emit(doubt, call, at, "", "after exec()")
+			u.emit(maybeBindAny, call, at, "", "after exec()")
 		}
 	case "globals":
 		u.namespaceIdiom(call, at)
@@ -128,7 +128,7 @@ func (u *unit) namespaceIdiom(namespace *python.Node, at context) {
 	case python.DoubleStarred, python.For, python.Clause, python.Operation, python.Block:
 		return
 	}
-	u.emit(doubt, namespace, at, "", "after globals() may have been changed")
+	u.emit(maybeBindAny, namespace, at, "", "after globals() may have been changed")
 }
 
 // moduleIdiom judges what is done with a module whose attributes are the globals or the builtins.
@@ -140,7 +140,7 @@ func (u *unit) moduleIdiom(module *python.Node, at context) {
 		u.namespaceIdiom(parent, at)
 	case parent.Kind == python.Call && callee(u.Module, parent) == "setattr",
 		parent.Kind == python.Assign, module.Is(python.Stored), parent.Kind == python.Subscript && parent.Is(python.Stored):
-		u.emit(doubt, module, at, "", "after a module's attributes may have been set")
+		u.emit(maybeBindAny, module, at, "", "after a module's attributes may have been set")
 	}
 }
 
@@ -157,7 +157,7 @@ func (u *unit) shellIdiom(method *python.Node, at context) {
 	default:
 		return
 	}
-	u.emit(doubt, method, at, "", "after code that drives IPython's shell")
+	u.emit(maybeBindAny, method, at, "", "after code that drives IPython's shell")
 }
 
 // sympyIdiom knows the functions of SymPy that put symbols into their caller's namespace.
@@ -169,6 +169,6 @@ func (u *unit) sympyIdiom(call *python.Node, at context) {
 			u.emit(maybeBind, call, at, name, reason)
 		}
 	} else if plain || call.Parent.Kind == python.Block && (call.First.Kind == python.Attribute || callee(u.Module, call) != "var") {
-		u.emit(doubt, call, at, "", reason)
+		u.emit(maybeBindAny, call, at, "", reason)
 	}
 }

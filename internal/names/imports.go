@@ -17,7 +17,7 @@ type importChecker struct {
 	*document
 	folder     string
 	searchPath []string
-	cells      []*cell
+	snippets   []*snippet
 
 	moved   bool            // the code changes sys.path or its folder
 	written map[string]bool // the modules that it writes itself
@@ -25,14 +25,14 @@ type importChecker struct {
 	faulted map[string]bool // what has been reported
 }
 
-func (ic *importChecker) add(c *cell) { ic.cells = append(ic.cells, c) }
+func (ic *importChecker) add(c *snippet) { ic.snippets = append(ic.snippets, c) }
 
 // finish checks the imports, and then the attributes that are read from the modules that they bind.
 func (ic *importChecker) finish() {
 	var aliases map[string]string // from a global name to the project's module that it is
-	for _, c := range ic.cells {
+	for _, c := range ic.snippets {
 		for i := range c.events {
-			if at := (site{c, &c.events[i]}); at.kind == importing || at.kind == starImport {
+			if at := (occurrence{c, &c.events[i]}); at.kind == importing || at.kind == starImport {
 				if dotted, ours := ic.checkImport(at); ours && bindsNext(c.events[i:]) {
 					if aliases == nil {
 						aliases = map[string]string{}
@@ -67,7 +67,7 @@ func boundPath(e *event) string {
 
 // dropRebound removes the names that also stand for something else.
 func (ic *importChecker) dropRebound(aliases map[string]string) {
-	for _, c := range ic.cells {
+	for _, c := range ic.snippets {
 		for i, e := range c.events {
 			if e.kind != bind && e.kind != maybeBind && e.kind != catch {
 				continue
@@ -98,7 +98,7 @@ func (ic *importChecker) top(name string) (module, bool) {
 }
 
 // checkImport returns the path of what the import binds, and whether that is the project's.
-func (ic *importChecker) checkImport(at site) (string, bool) {
+func (ic *importChecker) checkImport(at occurrence) (string, bool) {
 	name, _, _ := strings.Cut(at.detail, ".")
 	top, ours := ic.top(name)
 	if !ours {
@@ -114,9 +114,9 @@ func (ic *importChecker) checkImport(at site) (string, bool) {
 
 func (ic *importChecker) checkAttributes(aliases map[string]string) {
 	sound := map[string]bool{}
-	for _, c := range ic.cells {
+	for _, c := range ic.snippets {
 		for i := range c.events {
-			at := site{c, &c.events[i]}
+			at := occurrence{c, &c.events[i]}
 			if at.kind != read || at.is(unevaluated) || aliases[at.name] == "" {
 				continue
 			}
@@ -128,7 +128,7 @@ func (ic *importChecker) checkAttributes(aliases map[string]string) {
 			}
 			parts := strings.Split(aliases[at.name]+c.Code.Value[at.end:chain.end], ".")
 			top, _ := ic.top(parts[0])
-			sound[text] = ic.follow(site{c, &chain}, top, parts, 0)
+			sound[text] = ic.follow(occurrence{c, &chain}, top, parts, 0)
 		}
 	}
 }
@@ -152,11 +152,12 @@ func (ic *importChecker) isPatched(chain string) bool {
 
 // follow walks a dotted path down from its top-level module, and reports the part that is missing.
 // The first few parts must be modules; the others may be attributes. It returns whether none is.
-func (ic *importChecker) follow(at site, current module, parts []string, modules int) bool {
+func (ic *importChecker) follow(at occurrence, current module, parts []string, modules int) bool {
 	for i := 1; i < len(parts) && current != (module{}); i++ {
 		part, has := parts[i], offering{}
 		if current.file != "" && i >= modules {
-			if has = ic.sources.attributes(current.file); has.names[part] || isDunder(part) {
+			has = ic.sources.attributes(current.file)
+			if has.names[part] || isDunder(part) {
 				return true
 			}
 		}
@@ -174,22 +175,22 @@ func (ic *importChecker) follow(at site, current module, parts []string, modules
 	return true
 }
 
-// modulePath moves a site from a member of `from a.b import c` to the module.
-func (s site) modulePath() site {
+// modulePath moves an occurrence from a member of `from a.b import c` to the module.
+func (s occurrence) modulePath() occurrence {
 	start := strings.LastIndex(s.Code.Value[:s.start], " "+s.detail+" ") + 1
 	if s.name == "" || start == 0 {
 		return s
 	}
 	path := *s.event
 	path.start, path.end = int32(start), int32(start+len(s.detail))
-	return site{s.cell, &path}
+	return occurrence{s.snippet, &path}
 }
 
 func isDunder(name string) bool {
 	return strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
 }
 
-func (ic *importChecker) missing(at site, in module, parts []string, mustBeModule bool) {
+func (ic *importChecker) missing(at occurrence, in module, parts []string, mustBeModule bool) {
 	owner, name := strings.Join(parts[:len(parts)-1], "."), parts[len(parts)-1]
 	var has offering
 	if in.file != "" {

@@ -43,7 +43,7 @@ func (ic *importChecker) appendIncluded(events []event, e event) []event {
 		if e.kind == starImport {
 			reason = "after an `import *` whose names cannot all be found in the project"
 		}
-		events = append(events, event{kind: doubt, detail: reason})
+		events = append(events, event{kind: maybeBindAny, detail: reason})
 	}
 	if !ic.isGraph() {
 		for name := range given.names {

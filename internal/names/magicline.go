@@ -54,7 +54,8 @@ func (p piece) cutOptions(spec string) (options map[byte]piece, rest piece) {
 	options = map[byte]piece{}
 	for p = p.trimmed(); len(p.text) > 1 && p.text[0] == '-'; p = rest {
 		var word piece
-		if word, rest = p.cutWord(); strings.HasPrefix(word.text, "--") {
+		word, rest = p.cutWord()
+		if strings.HasPrefix(word.text, "--") {
 			continue
 		}
 		for i := 1; i < len(word.text); i++ {
@@ -63,7 +64,8 @@ func (p piece) cutOptions(spec string) (options map[byte]piece, rest piece) {
 			if at < 0 {
 				return options, p
 			}
-			if options[letter] = word.from(i + 1); strings.HasPrefix(spec[at+1:], ":") {
+			options[letter] = word.from(i + 1)
+			if strings.HasPrefix(spec[at+1:], ":") {
 				if i+1 == len(word.text) {
 					options[letter], rest = rest.cutWord()
 				}

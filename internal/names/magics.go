@@ -43,7 +43,8 @@ func (s *summarizer) automagic(code piece, in setting) bool {
 		strings.IndexAny(rest.text, "=,") == 0 || s.bound != nil && s.bound(name.text) {
 		return false
 	}
-	if in.nesting++; in.nesting > maxMagicNesting {
+	in.nesting++
+	if in.nesting > maxMagicNesting {
 		return false
 	}
 	magic{summarizer: s, in: in, name: name.text, line: rest}.apply()
@@ -124,7 +125,7 @@ func (m magic) apply() {
 	case "cd", "pushd", "popd":
 		m.mark(changePath, m.in, "", "")
 	case "load", "loadpy", "edit", "ed", "paste", "cpaste", "rerun", "recall", "rep":
-		m.mark(doubt, m.in, "", "after a magic that brings in other code")
+		m.mark(maybeBindAny, m.in, "", "after a magic that brings in other code")
 	default:
 		if !inertMagics(m.name) {
 			// An extension's magic binds names that it is given, as in `%%R -o df` and `%%cython`.
@@ -148,8 +149,9 @@ func (m magic) onName(kind eventKind, word piece) {
 func (m magic) python(code piece, mode python.Mode) {
 	in := m.in
 	in.offset, in.mode = code.offset, in.mode|mode
-	if in.nesting++; in.nesting > maxMagicNesting {
-		m.mark(doubt, in, "", "after magics nested too deeply")
+	in.nesting++
+	if in.nesting > maxMagicNesting {
+		m.mark(maybeBindAny, in, "", "after magics nested too deeply")
 	} else if code.text != "" {
 		m.code(code.text, in)
 	}
@@ -238,7 +240,7 @@ func (m magic) store() {
 	_, restores := options['r']
 	names := rest.words()
 	if restores && len(names) == 0 {
-		m.mark(doubt, m.in, "", "after %store -r")
+		m.mark(maybeBindAny, m.in, "", "after %store -r")
 	}
 	for _, name := range names {
 		switch {
@@ -267,6 +269,6 @@ func (m magic) pylab() {
 		m.mark(bind, m.in, name, "")
 	}
 	if !strings.Contains(m.line.text, "--no-import-all") {
-		m.mark(doubt, m.in, "", "after %pylab")
+		m.mark(maybeBindAny, m.in, "", "after %pylab")
 	}
 }

@@ -16,14 +16,14 @@ import (
 // Its methods answer no on a nil graph, which is what the other formats have.
 type graph struct {
 	*document
-	cells       []*cell
-	definitions map[string]site   // each name's first
-	rivals      map[string][]site // the first in each further cell that binds it
-	maybe       map[string]string // why a name may be bound unseen
-	doubt       string            // why any may
-	deletes     bool              // some cell has a `del`
-	hidden      map[string]site   // see hiddenBinding
-	module      *cell             // the statements outside the cells
+	snippets      []*snippet
+	definitions   map[string]occurrence   // each name's first
+	redefinitions map[string][]occurrence // the first in each further cell that binds it
+	maybe         map[string]string       // why a name may be bound unseen
+	maybeAny      string                  // why any may
+	deletes       bool                    // some cell has a `del`
+	hidden        map[string]occurrence   // see hiddenBinding
+	module        *snippet                // the statements outside the cells
 }
 
 // isPrivate reports whether marimo keeps a name to its cell.
@@ -32,9 +32,9 @@ func isPrivate(name string) bool {
 }
 
 func (d *document) checkGraph() {
-	g := &graph{document: d, definitions: d.work.definitions, cells: make([]*cell, 0, len(d.Blocks)), rivals: map[string][]site{}, maybe: map[string]string{}}
+	g := &graph{document: d, definitions: d.work.definitions, snippets: make([]*snippet, 0, len(d.Blocks)), redefinitions: map[string][]occurrence{}, maybe: map[string]string{}}
 	d.work.moduleBlock.Code = d.ModuleCode
-	g.module = &cell{Block: &d.work.moduleBlock}
+	g.module = &snippet{Block: &d.work.moduleBlock}
 	if d.ModuleCode != nil {
 		g.module.summary = d.work.summarize(d.ModuleCode.Value, python.TopLevelAwait)
 		if g.module.fault != nil {
@@ -47,7 +47,7 @@ func (d *document) checkGraph() {
 		}
 	}
 	ns := &namespace{document: d, graph: g}
-	for _, c := range g.cells {
+	for _, c := range g.snippets {
 		ns.run(c)
 		ns.finish()
 		d.work.forget()
@@ -61,9 +61,9 @@ func (d *document) checkGraph() {
 func (g *graph) add(block *notebook.Block) {
 	g.work.lazyAnnotations = false // marimo compiles each cell on its own
 	c := g.read(block)
-	c.index, g.cells = len(g.cells), append(g.cells, c)
+	c.index, g.snippets = len(g.snippets), append(g.snippets, c)
 	for i := range c.events {
-		switch at := (site{c, &c.events[i]}); at.kind {
+		switch at := (occurrence{c, &c.events[i]}); at.kind {
 		case bind, update:
 			g.define(at)
 		case nearMiss:
@@ -76,46 +76,46 @@ func (g *graph) add(block *notebook.Block) {
 			if !isPrivate(at.name) {
 				g.maybe[at.name] = at.detail
 			}
-		case doubt:
-			g.doubt = cmp.Or(g.doubt, at.detail)
+		case maybeBindAny:
+			g.maybeAny = cmp.Or(g.maybeAny, at.detail)
 		case starImport:
 			g.report(at, diag.SyntaxError, "", "marimo does not allow `import *`; import the names one by one")
 		}
 	}
 }
 
-func (g *graph) define(at site) {
+func (g *graph) define(at occurrence) {
 	if isPrivate(at.name) {
 		return
 	}
 	first, defined := g.definitions[at.name]
-	if !defined || first.cell == at.cell && !first.givesValue() {
+	if !defined || first.snippet == at.snippet && !first.givesValue() {
 		g.definitions[at.name] = at
-	} else if rivals := g.rivals[at.name]; first.cell != at.cell && (len(rivals) == 0 || rivals[len(rivals)-1].cell != at.cell) {
-		g.rivals[at.name] = append(rivals, at)
+	} else if redefinitions := g.redefinitions[at.name]; first.snippet != at.snippet && (len(redefinitions) == 0 || redefinitions[len(redefinitions)-1].snippet != at.snippet) {
+		g.redefinitions[at.name] = append(redefinitions, at)
 	}
 }
 
 func (e *event) givesValue() bool { return e.kind != nearMiss && !e.is(neverRuns) }
 
-// binds reports whether another cell provides the name that is read at a site.
-func (g *graph) binds(at site) bool {
+// binds reports whether another cell provides the name that is read at an occurrence.
+func (g *graph) binds(at occurrence) bool {
 	if g == nil || at.Setup {
 		return false
 	}
 	first, defined := g.definitions[at.name]
-	return defined && (first.cell != at.cell && first.givesValue() || len(g.rivals[at.name]) > 0)
+	return defined && (first.snippet != at.snippet && first.givesValue() || len(g.redefinitions[at.name]) > 0)
 }
 
-func (g *graph) doubtAbout(name string) string {
+func (g *graph) whyUnchecked(name string) string {
 	if g == nil {
 		return ""
 	}
-	return cmp.Or(g.maybe[name], g.doubt)
+	return cmp.Or(g.maybe[name], g.maybeAny)
 }
 
 // explain says why a name that the file plainly has is unbound all the same, or returns "".
-func (g *graph) explain(at site) (string, []diag.Note) {
+func (g *graph) explain(at occurrence) (string, []diag.Note) {
 	if g == nil {
 		return "", nil
 	}
@@ -125,7 +125,7 @@ func (g *graph) explain(at site) (string, []diag.Note) {
 		return fmt.Sprintf("`%s` is bound %s, but the setup block runs before every cell; move the binding into it", at.name, other.place(at)),
 			[]diag.Note{other.note("bound here")}
 	}
-	if other, found := g.hiddenBinding(at.name); found && other.cell == g.module {
+	if other, found := g.hiddenBinding(at.name); found && other.snippet == g.module {
 		return fmt.Sprintf("`%s` is bound only at module level, which marimo's cells cannot see; move it into a cell or `with app.setup`", at.name),
 			[]diag.Note{other.note("bound here, outside every cell")}
 	} else if found {
@@ -142,14 +142,14 @@ func (g *graph) explain(at site) (string, []diag.Note) {
 func (g *graph) names() []string { return slices.Collect(maps.Keys(g.definitions)) }
 
 // hiddenBinding finds where a name is bound out of other cells' sight: at module level, or privately.
-func (g *graph) hiddenBinding(name string) (site, bool) {
+func (g *graph) hiddenBinding(name string) (occurrence, bool) {
 	if g.hidden == nil {
-		g.hidden = map[string]site{}
-		for _, c := range append([]*cell{g.module}, g.cells...) {
+		g.hidden = map[string]occurrence{}
+		for _, c := range append([]*snippet{g.module}, g.snippets...) {
 			for i := range c.events {
 				e := &c.events[i]
 				if _, seen := g.hidden[e.name]; !seen && e.kind == bind && (c == g.module || isPrivate(e.name)) {
-					g.hidden[e.name] = site{c, e}
+					g.hidden[e.name] = occurrence{c, e}
 				}
 			}
 		}
@@ -160,31 +160,31 @@ func (g *graph) hiddenBinding(name string) (site, bool) {
 
 // checkDefinitions reports a name once, in the second cell that binds it.
 func (g *graph) checkDefinitions() {
-	for _, name := range slices.Sorted(maps.Keys(g.rivals)) {
-		sites := slices.DeleteFunc(append([]site{g.definitions[name]}, g.rivals[name]...), func(s site) bool { return s.silent })
-		if len(sites) < 2 {
+	for _, name := range slices.Sorted(maps.Keys(g.redefinitions)) {
+		occurrences := slices.DeleteFunc(append([]occurrence{g.definitions[name]}, g.redefinitions[name]...), func(s occurrence) bool { return s.silent })
+		if len(occurrences) < 2 {
 			continue
 		}
-		notes := []diag.Note{sites[0].note("first bound here")}
-		for _, other := range sites[2:min(len(sites), maxNotes)] {
+		notes := []diag.Note{occurrences[0].note("first bound here")}
+		for _, other := range occurrences[2:min(len(occurrences), maxNotes)] {
 			notes = append(notes, other.note("and here"))
 		}
 		message := fmt.Sprintf("`%s` is also bound %s, and marimo runs no cell that shares a name; rename one, or make it private as `_%[1]s`",
-			name, sites[0].place(sites[1]))
-		g.report(sites[1], diag.MultipleDefinitions, name, message, notes...)
+			name, occurrences[0].place(occurrences[1]))
+		g.report(occurrences[1], diag.MultipleDefinitions, name, message, notes...)
 	}
 }
 
 // checkSetup reports a builtin that the setup block reads and a cell rebinds. The read would work,
 // but marimo takes it for a dependency, and the setup block may have none.
 func (g *graph) checkSetup() {
-	if len(g.cells) == 0 || !g.cells[0].Setup {
+	if len(g.snippets) == 0 || !g.snippets[0].Setup {
 		return
 	}
-	setup := g.cells[0]
+	setup := g.snippets[0]
 	for i := range setup.events {
-		at := site{setup, &setup.events[i]}
-		if other, defined := g.definitions[at.name]; at.kind == read && defined && other.cell != setup && isBuiltin(at.name) {
+		at := occurrence{setup, &setup.events[i]}
+		if other, defined := g.definitions[at.name]; at.kind == read && defined && other.snippet != setup && isBuiltin(at.name) {
 			g.reportOnce(at, diag.DependencyCycle, func() (string, []diag.Note) {
 				return fmt.Sprintf("`%s` is rebound %s, so the setup block depends on a cell that runs after it; rename that variable", at.name, other.place(at)),
 					[]diag.Note{other.note("bound here")}

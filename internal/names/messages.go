@@ -6,12 +6,12 @@ import (
 	"nbcheck/internal/diag"
 )
 
-func (ns *namespace) unbound(at, lost site) {
+func (ns *namespace) unbound(at, lost occurrence) {
 	ns.reportOnce(at, diag.UnboundName, func() (string, []diag.Note) {
-		if lost.cell != nil {
+		if lost.snippet != nil {
 			return explainLoss(at, lost)
 		}
-		if typed := ns.typeBinding(at.name); typed.cell != nil {
+		if typed := ns.typeBinding(at.name); typed.snippet != nil {
 			return fmt.Sprintf("`%s` is bound only under `if TYPE_CHECKING:`, which never runs; move the binding out of it", at.name),
 				[]diag.Note{typed.note("bound here, for type checkers alone")}
 		}
@@ -42,7 +42,7 @@ func (ns *namespace) candidates() []string {
 	return names
 }
 
-func explainLoss(at, lost site) (string, []diag.Note) {
+func explainLoss(at, lost occurrence) (string, []diag.Note) {
 	why := lost.detail
 	switch lost.kind {
 	case unbind:
@@ -55,26 +55,26 @@ func explainLoss(at, lost site) (string, []diag.Note) {
 	return fmt.Sprintf("`%s` %s", at.name, why), []diag.Note{lost.note("here")}
 }
 
-func (ns *namespace) onlyUpdated(at site) {
+func (ns *namespace) onlyUpdated(at occurrence) {
 	ns.reportOnce(at, diag.UsedBeforeBound, func() (string, []diag.Note) {
 		return fmt.Sprintf("`%s` is updated but never given a first value; assign it before this", at.name), nil
 	})
 }
 
 func (ns *namespace) tooEarly(m miss) {
-	ns.reportOnce(m.site, diag.UsedBeforeBound, func() (string, []diag.Note) {
+	ns.reportOnce(m.occurrence, diag.UsedBeforeBound, func() (string, []diag.Note) {
 		notes := []diag.Note{m.later.note("first bound here")}
-		message, runs := fmt.Sprintf("`%s` is used before it is bound %s", m.name, m.later.place(m.site)), m.cell
-		if m.call.cell != nil {
-			message += fmt.Sprintf(", since `%s` is called %s", m.call.name, m.call.place(m.site))
-			notes, runs = append(notes, m.call.note("called here")), m.call.cell
+		message, runs := fmt.Sprintf("`%s` is used before it is bound %s", m.name, m.later.place(m.occurrence)), m.snippet
+		if m.call.snippet != nil {
+			message += fmt.Sprintf(", since `%s` is called %s", m.call.name, m.call.place(m.occurrence))
+			notes, runs = append(notes, m.call.note("called here")), m.call.snippet
 		}
 		switch {
 		case m.is(annotation):
 			message += "; before Python 3.14, quote the annotation"
 		case m.later.is(imported):
 			message += "; move the import up"
-		case m.later.cell == runs:
+		case m.later.snippet == runs:
 			message += "; bind it first"
 		case ns.Format.Fenced:
 			message += "; move that block up"
@@ -85,22 +85,22 @@ func (ns *namespace) tooEarly(m miss) {
 	})
 }
 
-// place says where a site is, for a message about another.
-func (s site) place(from site) string {
+// place says where an occurrence is, for a message about another.
+func (s occurrence) place(from occurrence) string {
 	at := s.location()
 	switch {
 	case s.Cell == 0:
 		return fmt.Sprintf("on line %d", at.Line)
-	case s.cell == from.cell && at.CellLine > 0:
+	case s.snippet == from.snippet && at.CellLine > 0:
 		return fmt.Sprintf("on line %d of this cell", at.CellLine)
-	case s.cell == from.cell:
+	case s.snippet == from.snippet:
 		return "in this cell"
 	}
 	return fmt.Sprintf("in cell %d", s.Cell)
 }
 
-func (s site) location() diag.Location { return s.Code.Locate(int(s.start), int(s.end)) }
+func (s occurrence) location() diag.Location { return s.Code.Locate(int(s.start), int(s.end)) }
 
-func (s site) note(message string) diag.Note {
+func (s occurrence) note(message string) diag.Note {
 	return diag.Note{Location: s.location(), Message: message}
 }

@@ -9,42 +9,42 @@ import (
 	"nbcheck/internal/diag"
 )
 
-// site is an event in its cell.
-type site struct {
-	*cell
+// occurrence is an event in its block.
+type occurrence struct {
+	*snippet
 	*event
 }
 
 // variable is what is known of a global name at the current step.
 type variable struct {
 	presence
-	ever     bool    // something binds it, at some time
-	shared   bool    // a function binds it, so it may come back whenever it is deleted
-	resets   int     // how many the namespace had seen when it was bound
-	maybe    string  // why it may be bound unseen
-	probed   bool    // the code has asked whether it exists
-	lost     site    // what took its value away, or only seemed to give it one
-	forTypes site    // its binding that never runs
-	body     []event // of its def, until a call has been followed
-	home     *cell   // of that body
-	waiting  []int   // the misses that its next binding will explain
+	ever     bool       // something binds it, at some time
+	shared   bool       // a function binds it, so it may come back whenever it is deleted
+	resets   int        // how many the namespace had seen when it was bound
+	maybe    string     // why it may be bound unseen
+	probed   bool       // the code has asked whether it exists
+	lost     occurrence // what took its value away, or only seemed to give it one
+	forTypes occurrence // its binding that never runs
+	body     []event    // of its def, until a call has been followed
+	home     *snippet   // of that body
+	waiting  []int      // the misses that its next binding will explain
 }
 
 // miss is a read that found no value.
 type miss struct {
-	site
-	lost  site // the variable's, at that time
-	later site // the next binding
-	call  site // by which a function's body came to run
+	occurrence
+	lost  occurrence // the variable's, at that time
+	later occurrence // the next binding
+	call  occurrence // by which a function's body came to run
 }
 
-// namespace runs cells' events in order, and reports the reads that would fail.
+// namespace runs blocks' events in order, and reports the reads that would fail.
 type namespace struct {
 	*document
 	graph     *graph // for a marimo cell, which also sees what the others bind
-	doubt     string // why any name may be bound
+	maybeAny  string // why any name may be bound
 	resets    int
-	lastReset site
+	lastReset occurrence
 	misses    []miss
 	calls     int // how many are being followed, one within another
 }
@@ -56,7 +56,8 @@ func (ns *namespace) variable(name string) *variable {
 		ns.work.variables[name] = v
 	}
 	if v.resets != ns.resets {
-		if v.resets = ns.resets; v.bound {
+		v.resets = ns.resets
+		if v.bound {
 			v.bound, v.shared, v.lost = false, false, ns.lastReset
 		}
 	}
@@ -68,11 +69,11 @@ func (ns *namespace) has(name string) bool {
 	return v != nil && v.bound && v.resets == ns.resets
 }
 
-func (ns *namespace) run(c *cell) {
+func (ns *namespace) run(c *snippet) {
 	for i := range c.events {
-		switch at := (site{c, &c.events[i]}); at.kind {
+		switch at := (occurrence{c, &c.events[i]}); at.kind {
 		case read:
-			ns.read(at, site{})
+			ns.read(at, occurrence{})
 		case bind, update, catch:
 			ns.bind(at, i)
 		case unbind, uncatch:
@@ -86,8 +87,8 @@ func (ns *namespace) run(c *cell) {
 			ns.variable(at.name).maybe = at.detail
 		case probe:
 			ns.variable(at.name).probed = true
-		case doubt:
-			ns.doubt = cmp.Or(ns.doubt, at.detail)
+		case maybeBindAny:
+			ns.maybeAny = cmp.Or(ns.maybeAny, at.detail)
 		case unread:
 			if !c.silent {
 				ns.unchecked("magic", at.detail)
@@ -102,7 +103,7 @@ func (ns *namespace) run(c *cell) {
 	}
 }
 
-func (ns *namespace) bind(at site, index int) {
+func (ns *namespace) bind(at occurrence, index int) {
 	v := ns.variable(at.name)
 	if at.is(neverRuns) {
 		v.forTypes = at
@@ -117,7 +118,7 @@ func (ns *namespace) bind(at site, index int) {
 	}
 	v.ever, v.body, v.shared = true, nil, v.shared || at.is(deferred)
 	if at.is(callable) && !at.is(deferred|conditional) {
-		v.home, v.body = at.cell, bodyOf(at.events[:index+1])
+		v.home, v.body = at.snippet, bodyOf(at.events[:index+1])
 	}
 	if at.kind != update {
 		for _, i := range v.waiting {
@@ -139,12 +140,12 @@ func bodyOf(events []event) []event {
 
 // read checks a read. One in a function's body is checked again, as if at top level, if a call to
 // that function is sure to reach it.
-func (ns *namespace) read(at, call site) {
+func (ns *namespace) read(at, call occurrence) {
 	v := ns.work.variables[at.name]
 	switch {
 	case at.silent || at.is(unevaluated):
 	case v != nil && v.bound && v.resets == ns.resets:
-		if v.body != nil && at.is(called) && !at.is(conditional) && (call.cell != nil || !at.is(deferred)) {
+		if v.body != nil && at.is(called) && !at.is(conditional) && (call.snippet != nil || !at.is(deferred)) {
 			ns.call(v, cmp.Or(call, at))
 		}
 	case ns.graph.binds(at) || ns.provides(at.Block, at.name) || ns.servesTypes(at):
@@ -159,7 +160,7 @@ func (ns *namespace) read(at, call site) {
 const maxCallDepth = 1000
 
 // call follows a function's first call; later ones can only find more names bound.
-func (ns *namespace) call(function *variable, call site) {
+func (ns *namespace) call(function *variable, call occurrence) {
 	if ns.calls == maxCallDepth {
 		return
 	}
@@ -169,26 +170,26 @@ func (ns *namespace) call(function *variable, call site) {
 	function.body = nil
 	for i := range body {
 		if e := &body[i]; e.kind == read && !e.is(conditional) {
-			ns.read(site{function.home, e}, call)
+			ns.read(occurrence{function.home, e}, call)
 		}
 	}
 }
 
-func (ns *namespace) missed(at, call site) {
+func (ns *namespace) missed(at, call occurrence) {
 	v := ns.variable(at.name)
-	if at.is(deferred) && call.cell == nil {
-		ns.misses = append(ns.misses, miss{site: at})
-	} else if reason := ns.doubtAbout(at, v); reason != "" {
+	if at.is(deferred) && call.snippet == nil {
+		ns.misses = append(ns.misses, miss{occurrence: at})
+	} else if reason := ns.whyUnchecked(at, v); reason != "" {
 		ns.uncheckedName(at.name, reason)
 	} else {
 		v.waiting = append(v.waiting, len(ns.misses))
-		ns.misses = append(ns.misses, miss{site: at, lost: v.lost, call: call})
+		ns.misses = append(ns.misses, miss{occurrence: at, lost: v.lost, call: call})
 	}
 }
 
-// doubtAbout says why a read that finds no value may be fine all the same, if it may.
-func (ns *namespace) doubtAbout(at site, v *variable) string {
-	reason := cmp.Or(v.maybe, ns.doubt, ns.graph.doubtAbout(at.name))
+// whyUnchecked says why a read that finds no value may be fine all the same, if it may.
+func (ns *namespace) whyUnchecked(at occurrence, v *variable) string {
+	reason := cmp.Or(v.maybe, ns.maybeAny, ns.graph.whyUnchecked(at.name))
 	switch {
 	case reason != "":
 		return reason
@@ -206,24 +207,24 @@ func (ns *namespace) finish() {
 	for _, m := range ns.misses {
 		v := ns.work.variables[m.name]
 		switch {
-		case ns.reported[m.name] || m.is(deferred|annotation) && ns.servesTypes(m.site):
-		case m.is(deferred) && m.call.cell == nil && (v.ever || v.lost.event != nil && v.lost.kind == uncatch && v.lost.cell == m.cell):
+		case ns.reported[m.name] || m.is(deferred|annotation) && ns.servesTypes(m.occurrence):
+		case m.is(deferred) && m.call.snippet == nil && (v.ever || v.lost.event != nil && v.lost.kind == uncatch && v.lost.snippet == m.snippet):
 		case m.is(swallowed) && (v.ever || usualImports()[m.name] == ""):
 			ns.uncheckedName(m.name, "in a `try` that catches every exception")
-		case m.is(deferred) && m.call.cell == nil:
-			if reason := ns.doubtAbout(m.site, v); reason != "" {
+		case m.is(deferred) && m.call.snippet == nil:
+			if reason := ns.whyUnchecked(m.occurrence, v); reason != "" {
 				ns.uncheckedName(m.name, reason)
 			} else {
-				ns.unbound(m.site, v.lost)
+				ns.unbound(m.occurrence, v.lost)
 			}
-		case m.later.cell == nil && v.ever && m.lost.cell == nil:
-			ns.onlyUpdated(m.site)
-		case m.later.cell == nil:
-			ns.unbound(m.site, m.lost)
-		case m.later.cell == m.cell && m.loop.holds(m.later.start):
+		case m.later.snippet == nil && v.ever && m.lost.snippet == nil:
+			ns.onlyUpdated(m.occurrence)
+		case m.later.snippet == nil:
+			ns.unbound(m.occurrence, m.lost)
+		case m.later.snippet == m.snippet && m.loop.holds(m.later.start):
 		case m.is(annotation) && !ns.evaluatesAnnotations():
-		case m.lost.cell != nil && m.lost.kind != nearMiss:
-			ns.unbound(m.site, m.lost)
+		case m.lost.snippet != nil && m.lost.kind != nearMiss:
+			ns.unbound(m.occurrence, m.lost)
 		default:
 			ns.tooEarly(m)
 		}

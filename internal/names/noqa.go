@@ -35,7 +35,7 @@ type noqa struct {
 }
 
 // hasNoqa reports whether a comment on an offset's line silences a rule.
-func (c *cell) hasNoqa(offset int, rule diag.Rule) bool {
+func (c *snippet) hasNoqa(offset int, rule diag.Rule) bool {
 	if c.noqas == nil {
 		c.noqas = []noqa{}
 		for line, comment := range c.CommentedLines() {

@@ -103,7 +103,8 @@ func TestGeneratedGraphsAgreeWithMarimo(t *testing.T) {
 		}
 		slices.Sort(got)
 		slices.Sort(want)
-		if got, want = slices.Compact(got), slices.Compact(want); !slices.Equal(got, want) {
+		got, want = slices.Compact(got), slices.Compact(want)
+		if !slices.Equal(got, want) {
 			t.Errorf("%s\nmarimo finds %q, and the check %q", files[name], want, got)
 		}
 	}

@@ -14,12 +14,12 @@ type reporter struct {
 	doc      *notebook.Document
 	verdict  diag.Verdict
 	reported map[string]bool    // names
-	doubted  map[string]bool    // names
+	counted  map[string]bool    // names
 	exempt   map[diag.Rule]bool // by a comment for the whole file; nil until asked
 }
 
 // report adds a finding unless its author silenced it.
-func (r *reporter) report(at site, rule diag.Rule, subject, message string, notes ...diag.Note) {
+func (r *reporter) report(at occurrence, rule diag.Rule, subject, message string, notes ...diag.Note) {
 	if !r.silenced(at, rule) {
 		finding := diag.Finding{Rule: rule, Location: at.location(), Subject: strings.Clone(subject), Message: message, Notes: notes}
 		r.verdict.Findings = append(r.verdict.Findings, finding)
@@ -27,14 +27,14 @@ func (r *reporter) report(at site, rule diag.Rule, subject, message string, note
 }
 
 // reportOnce reports a name at its first use that is not silenced.
-func (r *reporter) reportOnce(at site, rule diag.Rule, explain func() (string, []diag.Note)) {
+func (r *reporter) reportOnce(at occurrence, rule diag.Rule, explain func() (string, []diag.Note)) {
 	if !r.silenced(at, rule) && firstTime(&r.reported, at.name) {
 		message, notes := explain()
 		r.report(at, rule, at.name, message, notes...)
 	}
 }
 
-func (r *reporter) silenced(at site, rule diag.Rule) bool {
+func (r *reporter) silenced(at occurrence, rule diag.Rule) bool {
 	if at.silent || slices.Contains(at.Markers.Ignore, rule) {
 		return true
 	}
@@ -55,7 +55,7 @@ func firstTime(set *map[string]bool, key string) bool {
 	return true
 }
 
-func (r *reporter) syntaxError(c *cell, err *python.SyntaxError) {
+func (r *reporter) syntaxError(c *snippet, err *python.SyntaxError) {
 	message, code := err.Message, c.Code.Value
 	line := strings.TrimSpace(code[strings.LastIndexByte(code[:err.Start], '\n')+1:])
 	switch {
@@ -79,7 +79,7 @@ func parses(code string, mode python.Mode) bool {
 }
 
 func (r *reporter) uncheckedName(name, reason string) {
-	if firstTime(&r.doubted, name) {
+	if firstTime(&r.counted, name) {
 		r.unchecked("name", reason)
 	}
 }

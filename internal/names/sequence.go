@@ -28,7 +28,7 @@ func (d *document) newNamespace() *namespace {
 	d.work.lazyAnnotations, d.work.setsTypeChecking = false, false
 	if d.Format.Fenced {
 		preamble := summary{events: d.imports.expand(d.preamble().events)}
-		ns.run(&cell{Block: new(notebook.Block), summary: preamble, silent: true})
+		ns.run(&snippet{Block: new(notebook.Block), summary: preamble, silent: true})
 	}
 	return ns
 }

@@ -142,7 +142,7 @@ func (f *sourceFile) add(code summary) {
 			f.open = f.open || e.name == "__path__"
 		case export:
 			f.export(strings.Clone(e.name))
-		case doubt:
+		case maybeBindAny:
 			f.open = true
 		case starImport, runFile, runModule:
 			f.includes = append(f.includes, event{kind: e.kind, detail: strings.Clone(e.detail)})

@@ -48,15 +48,15 @@ func (s *summarizer) block(block *notebook.Block) summary {
 		in.mode |= python.Fragment
 	}
 	return s.collect(func() {
-		if block.Doubt != "" {
-			s.events = append(s.events, event{kind: doubt, detail: block.Doubt})
+		if block.UncheckedNames != "" {
+			s.events = append(s.events, event{kind: maybeBindAny, detail: block.UncheckedNames})
 		}
 		for _, name := range block.Markers.Fixtures {
 			s.events = append(s.events, event{kind: maybeBind, name: name, detail: "given by a pytest fixture"})
 		}
 		switch {
 		case block.Markers.Template:
-			s.events = append(s.events, event{kind: doubt, detail: "after a block with template syntax"})
+			s.events = append(s.events, event{kind: maybeBindAny, detail: "after a block with template syntax"})
 		case block.Language.IsTranscript():
 			s.transcript(code, in)
 		case !block.IPython || !s.automagic(piece{text: code}, in):
@@ -75,7 +75,8 @@ func (s *summarizer) transcript(text string, in setting) {
 		if expectsError(example) {
 			in.traits |= handled | optional | conditional
 		}
-		if s.code(example.Code, in); in.is(handled) {
+		s.code(example.Code, in)
+		if in.is(handled) {
 			s.fault = fault
 		}
 		s.events = append(s.events, event{kind: bind, name: "_", start: int32(in.offset), end: int32(in.offset)})
@@ -113,7 +114,7 @@ type unit struct {
 	*python.Module
 	setting  setting
 	states   []local // by the symbols' index
-	shelters map[*python.Node]traits
+	handling map[*python.Node]traits
 
 	asksTypeChecking bool // the code has that word
 }
@@ -178,7 +179,8 @@ func (u *unit) global(use *python.Use) {
 	case python.Unbind:
 		u.emit(read, n, at, name, "")
 	case python.Bind:
-		if u.noteAssignment(n); n.Kind == python.Alias {
+		u.noteAssignment(n)
+		if n.Kind == python.Alias {
 			u.importing(n, at)
 			n, at.traits = n.Last(), at.traits|imported
 		} else if name == "__all__" {

@@ -18,7 +18,7 @@ func (u *unit) branchTraits(choice, part *python.Node) traits {
 	if choice.Kind == python.If && part == choice.First.Next && lastWord(u.Module, choice.First) == typeChecking && !u.setsTypeChecking {
 		return forTypes | neverRuns
 	}
-	return u.shelter(choice, func() traits {
+	return u.errorHandling(choice, func() traits {
 		for test := range choice.Children() {
 			if test.Kind != python.Block && test.Kind != python.Else && strings.Contains(u.Text(test), typeChecking) {
 				return forTypes
@@ -36,19 +36,19 @@ func (u *unit) noteAssignment(target *python.Node) {
 }
 
 // typeBinding returns where a name is bound for a type checker alone, if it is.
-func (ns *namespace) typeBinding(name string) site {
-	if ns.graph != nil && ns.graph.definitions[name].cell != nil && ns.graph.definitions[name].is(neverRuns) {
+func (ns *namespace) typeBinding(name string) occurrence {
+	if ns.graph != nil && ns.graph.definitions[name].snippet != nil && ns.graph.definitions[name].is(neverRuns) {
 		return ns.graph.definitions[name]
 	}
 	if v := ns.work.variables[name]; v != nil {
 		return v.forTypes
 	}
-	return site{}
+	return occurrence{}
 }
 
 // servesTypes reports whether a read may do with a binding that never runs. Such a binding is also
 // how people tell their editor of a name that the platform provides.
-func (ns *namespace) servesTypes(at site) bool {
-	return ns.typeBinding(at.name).cell != nil &&
+func (ns *namespace) servesTypes(at occurrence) bool {
+	return ns.typeBinding(at.name).snippet != nil &&
 		(at.is(forTypes) || isPlatformName(at.name) || at.is(annotation) && (at.is(deferred|conditional) || !ns.evaluatesAnnotations()))
 }

@@ -28,7 +28,7 @@ func Uses(block *notebook.Block) (binds, reads []string, bindsUnnamed bool) {
 			sure[e.name] = sure[e.name] || e.kind == bind && !e.is(deferred|conditional)
 		case catch:
 			sure[e.name] = true
-		case starImport, runFile, runModule, doubt:
+		case starImport, runFile, runModule, maybeBindAny:
 			bindsUnnamed = true
 		}
 	}

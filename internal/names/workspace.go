@@ -11,16 +11,16 @@ import (
 // anew for each would cost as much as parsing them.
 type workspace struct {
 	summarizer
-	cells       slab.Slab[cell]
+	snippets    slab.Slab[snippet]
 	values      slab.Slab[variable]
 	variables   map[string]*variable
-	definitions map[string]site
+	definitions map[string]occurrence
 	links       []edge
 	moduleBlock notebook.Block // for the code outside a marimo notebook's cells
 }
 
 var workspaces = sync.Pool{New: func() any {
-	return &workspace{variables: map[string]*variable{}, definitions: map[string]site{}}
+	return &workspace{variables: map[string]*variable{}, definitions: map[string]occurrence{}}
 }}
 
 func newWorkspace() *workspace { return workspaces.Get().(*workspace) }
@@ -31,7 +31,7 @@ func (w *workspace) release() {
 	clear(w.links)
 	w.summarizer, w.links = summarizer{events: w.events[:0], locals: w.locals[:0]}, w.links[:0]
 	w.moduleBlock.Code = nil
-	w.cells.Clear()
+	w.snippets.Clear()
 	w.forget()
 	w.definitions = emptied(w.definitions)
 	workspaces.Put(w)

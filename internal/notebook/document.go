@@ -49,8 +49,8 @@ type Block struct {
 	Markers  Markers
 	Expected *Expected
 
-	// Doubt says why names that no block above binds may be bound here all the same.
-	Doubt string
+	// UncheckedNames says why a name that no block above binds may be bound here all the same.
+	UncheckedNames string
 
 	// Epilogue is Python that runs unseen after the cell: nbmake's mock and post_cell_execute.
 	Epilogue *source.Text

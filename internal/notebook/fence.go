@@ -112,7 +112,8 @@ func (p *pageReader) inspectCode(block *Block) {
 // startsTranscript reports whether the first line that is no comment has Python's prompt.
 func startsTranscript(code string) bool {
 	for line := range strings.Lines(code) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			return strings.HasPrefix(line, ">>>")
 		}
 	}

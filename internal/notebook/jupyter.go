@@ -49,7 +49,8 @@ func (r *reader) readJupyter() {
 	outline := outlines.Get().(*jsonNotebook)
 	defer outline.release()
 	outline.scan(&s)
-	if s.peek(); s.at < len(content) {
+	s.peek()
+	if s.at < len(content) {
 		s.fail("the end of the file")
 	}
 	switch version := outline.version; {

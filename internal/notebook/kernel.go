@@ -8,7 +8,8 @@ import (
 // kernelLanguage tells a notebook's language from its kernel's name, the language that the kernelspec
 // states, and the one that the editor recorded.
 func kernelLanguage(kernel, stated, recorded string) Language {
-	switch recorded = strings.ToLower(recorded); recorded {
+	recorded = strings.ToLower(recorded)
+	switch recorded {
 	case "r", "scala", "sql", "csharp": // Spark platforms run these under a kernelspec that says Python
 		return Language(recorded)
 	case "plaintext": // VS Code, before a kernel is chosen

@@ -106,7 +106,8 @@ func (b *Block) CommentedLines() iter.Seq2[diag.Span, string] {
 					start = at + 1
 				}
 			}
-			if passed = found.End; found.comment && !yield(diag.Span{Start: start, End: found.End}, code[found.Start:found.End]) {
+			passed = found.End
+			if found.comment && !yield(diag.Span{Start: start, End: found.End}, code[found.Start:found.End]) {
 				return
 			}
 		}
@@ -192,7 +193,8 @@ func skipField(code string, at int, quote string, depth int) int {
 		case ')', ']':
 			open--
 		case '}':
-			if open--; open < 0 {
+			open--
+			if open < 0 {
 				return at + 1
 			}
 		case ':':
@@ -279,7 +281,8 @@ func cutName(text string) (name, rest string) {
 // cutWords returns what follows some names and signs at the start of code, however they are spaced.
 func cutWords(code string, words ...string) (rest string, found bool) {
 	for _, word := range words {
-		if code, found = strings.CutPrefix(code, word); !found || code != "" && python.IsWordByte(code[0]) && python.IsWordByte(word[0]) {
+		code, found = strings.CutPrefix(code, word)
+		if !found || code != "" && python.IsWordByte(code[0]) && python.IsWordByte(word[0]) {
 			return "", false
 		}
 		code = code[indentOf(code):]

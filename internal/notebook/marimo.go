@@ -199,7 +199,8 @@ func (m *marimoReader) body(s statement, end int) *source.Text {
 	end = start
 	for end < s.headEnd && !startsWith(strings.TrimLeft(code[end:s.headEnd], "; "), "return") {
 		next := findOutside(code[end:s.headEnd], ';')
-		if end += next + 1; next < 0 {
+		end += next + 1
+		if next < 0 {
 			end = s.headEnd
 		}
 	}
@@ -215,7 +216,8 @@ func parameterNames(signature string) (names []string, plain bool) {
 		if name != "" {
 			names = append(names, name)
 		}
-		if rest = skipSpace(rest); strings.HasPrefix(rest, ")") {
+		rest = skipSpace(rest)
+		if strings.HasPrefix(rest, ")") {
 			return names, plain && rest == "):\n"
 		}
 		comma := findOutside(rest, ',')
@@ -231,7 +233,8 @@ func isNameList(text string) bool {
 	text, opened := strings.CutPrefix(text, "(")
 	for {
 		name, rest := cutName(skipSpace(text))
-		if rest = skipSpace(rest); name == "" || !strings.HasPrefix(rest, ",") {
+		rest = skipSpace(rest)
+		if name == "" || !strings.HasPrefix(rest, ",") {
 			rest, closed := strings.CutPrefix(rest, ")")
 			return opened == closed && skipSpace(rest) == ""
 		}

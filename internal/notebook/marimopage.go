@@ -32,7 +32,8 @@ func (p *pageReader) readMarimoFence(block *Block, in info) bool {
 func (p *pageReader) numberMarimoCell(block *Block, fence diag.Span) {
 	inProse := false
 	for line := range strings.Lines(p.Page.Text.Value[min(p.proseEnd, fence.Start):fence.Start]) {
-		if line = strings.TrimSpace(line); line == "<!---->" {
+		line = strings.TrimSpace(line)
+		if line == "<!---->" {
 			inProse = false
 		} else if line != "" && !inProse {
 			inProse = true

@@ -51,7 +51,8 @@ func (r *reader) readMarkers(m *Markers, text string, where *source.Text) (outpu
 			break
 		}
 		word := p.next()
-		switch previous = strings.ToLower(word); previous {
+		previous = strings.ToLower(word)
+		switch previous {
 		case "output":
 			output = true
 		case "nbcheck": // a comment with a marker on each line

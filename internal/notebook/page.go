@@ -73,7 +73,7 @@ func (r *reader) readPage() {
 	for _, part := range p.parts(infos) {
 		part.read()
 	}
-	p.reportStranded()
+	p.reportUnusedMarker()
 	if r.Format == MarimoMarkdown && p.cell == 0 && isBlank(page.Text.Value[page.Body:]) {
 		r.reportNoCells()
 	}
@@ -154,7 +154,7 @@ func (p *pageReader) parts(infos []info) []pagePart {
 		parts = append(parts, pagePart{table.Span.Start, func() { p.readTable(table) }})
 	}
 	for _, heading := range p.Page.Headings {
-		parts = append(parts, pagePart{heading.Span.Start, p.reportStranded})
+		parts = append(parts, pagePart{heading.Span.Start, p.reportUnusedMarker})
 	}
 	slices.SortStableFunc(parts, func(a, b pagePart) int { return cmp.Compare(a.start, b.start) })
 	return parts
@@ -163,7 +163,8 @@ func (p *pageReader) parts(infos []info) []pagePart {
 func (p *pageReader) readFence(fence *markdown.Fence, in info) {
 	// A fence named `output` needs no marker, if the fence before it is a block that could print it.
 	named := in.language == "output" && p.Format.Fenced && p.lastFence != nil && p.lastFence == p.last && p.last.Expected == nil
-	if p.lastFence = nil; p.output != nil || named {
+	p.lastFence = nil
+	if p.output != nil || named {
 		p.expect(&Expected{Text: fence.Code, Prefix: fence.Prefix})
 		return
 	}
@@ -188,7 +189,7 @@ func (p *pageReader) readFence(fence *markdown.Fence, in info) {
 		}
 		p.readMarkdownCalls(block.Code)
 	}
-	p.doubtNames(block, fence.Span.Start)
+	p.markUncheckedNames(block, fence.Span.Start)
 	if group := in.attributes["group"]; block.Language == Python && !block.Markers.Skip {
 		block.Markers.Continues = block.Markers.Continues || group != "" && group == p.group
 		p.group = group
@@ -243,8 +244,8 @@ func (p *pageReader) expect(expected *Expected) {
 	p.next, p.waiting, p.output = p.shared, nil, nil
 }
 
-// reportStranded reports a marker that reached the end of its section without meeting a fence.
-func (p *pageReader) reportStranded() {
+// reportUnusedMarker reports a marker that reached the end of its section without meeting a fence.
+func (p *pageReader) reportUnusedMarker() {
 	where := cmp.Or(p.output, p.waiting)
 	if where == nil {
 		return

@@ -25,15 +25,15 @@ func isInclude(line string) bool {
 	return strings.IndexByte("{<-`:", line[0]) >= 0 && (strings.Contains(line, "{") || strings.Contains(line, "<-") || strings.HasPrefix(line, "<<<")) && namedInclude().MatchString(line)
 }
 
-// doubtNames marks a block that may use names from another file.
-func (p *pageReader) doubtNames(block *Block, start int) {
+// markUncheckedNames marks a block that may use names from another file.
+func (p *pageReader) markUncheckedNames(block *Block, start int) {
 	switch m := &block.Markers; {
 	case p.Page.Dialect.Flavor == markdown.Quarto && strings.HasPrefix(filepath.Base(p.Path), "_"):
 		// Quarto renders such a file only where it is included.
-		block.Doubt = "in a file that other pages include"
+		block.UncheckedNames = "in a file that other pages include"
 		m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, "it runs in the pages that include it")
 	case p.Format.Fenced && block.Language.Input() == Python && start > p.firstInclude():
-		block.Doubt = "after an include that nbcheck does not expand"
+		block.UncheckedNames = "after an include that nbcheck does not expand"
 	}
 }
 
@@ -41,7 +41,8 @@ func (p *pageReader) doubtNames(block *Block, start int) {
 func firstInclude(page *markdown.Page) int {
 	text := page.Text.Value
 	for at, line := range lines(text, whole(text)) {
-		if line = strings.TrimLeft(line, "> \t"); line == "" || !isInclude(line) {
+		line = strings.TrimLeft(line, "> \t")
+		if line == "" || !isInclude(line) {
 			continue
 		}
 		if fence := page.FenceAt(at); fence == nil || fence.Span.Start == at {

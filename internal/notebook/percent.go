@@ -154,7 +154,8 @@ func percentOptions(line string) (title, metadata string) {
 		} else if key == "tags" {
 			// jupytext also reads a Python literal.
 			s = jsonScanner{text: strings.ReplaceAll(rest, "'", `"`)}
-			if values[key] = json.RawMessage(s.raw()); s.expected != "" {
+			values[key] = json.RawMessage(s.raw())
+			if s.expected != "" {
 				return title, ""
 			}
 		}

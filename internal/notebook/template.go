@@ -28,7 +28,8 @@ func holdsTemplate(code string, language Language) bool {
 	rest := whole(code)
 	for found := range literals(code, language) {
 		bare.WriteString(code[rest.Start:found.Start])
-		if bare.WriteString("_"); found.comment && strings.HasSuffix(code[:found.Start], "{{") {
+		bare.WriteString("_")
+		if found.comment && strings.HasSuffix(code[:found.Start], "{{") {
 			return true
 		}
 		rest = diag.Span{Start: found.End, End: len(code)}
@@ -41,7 +42,8 @@ func holdsTemplate(code string, language Language) bool {
 func transcriptCode(transcript string) string {
 	var code strings.Builder
 	for line := range strings.Lines(transcript) {
-		if line = strings.TrimLeft(line, " "); strings.HasPrefix(line, ">>>") || strings.HasPrefix(line, "...") {
+		line = strings.TrimLeft(line, " ")
+		if strings.HasPrefix(line, ">>>") || strings.HasPrefix(line, "...") {
 			code.WriteString(line[len(">>>"):])
 		}
 	}

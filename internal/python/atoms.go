@@ -57,10 +57,13 @@ func (p *parser) parenthesized() *Node {
 	case p.at(tStar) && p.clauseFollows():
 		p.display(n, p.unpacked(Starred), Generator, tRightParen)
 	default:
-		if first := p.item(); !p.accept(tRightParen) {
+		switch first := p.item(); {
+		case !p.accept(tRightParen):
 			p.display(n, first, Generator, tRightParen)
-		} else if n = first; n.Kind == Starred {
-			failAt(n, "cannot use starred expression here")
+		case first.Kind == Starred:
+			failAt(first, "cannot use starred expression here")
+		default:
+			n = first
 		}
 	}
 	n.Flags |= Parenthesized

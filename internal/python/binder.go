@@ -230,7 +230,8 @@ func (b *binder) declare(n *Node, as role, keyword string) {
 		case roles&(declaredGlobal|declaredNonlocal)&^as != 0:
 			failAt(name, "name '%s' is nonlocal and global", symbol.Name)
 		}
-		if symbol.roles |= as; as == declaredNonlocal {
+		symbol.roles |= as
+		if as == declaredNonlocal {
 			symbol.declaration = name
 		}
 	}

@@ -130,7 +130,8 @@ func describeScopes(m *Module) []string {
 				names = append(names, symbol.Name+":free")
 			}
 		}
-		if slices.Sort(names); len(names) > 0 {
+		slices.Sort(names)
+		if len(names) > 0 {
 			lines = append(lines, kinds[scope.Kind]+" "+strings.Join(names, " "))
 		}
 	}
@@ -158,7 +159,8 @@ func standardLibrary(t *testing.T, interpreter string) []string {
 		if err != nil || !entry.Type().IsRegular() || filepath.Ext(path) != ".py" {
 			return err
 		}
-		if seen++; seen%*every != 0 {
+		seen++
+		if seen%*every != 0 {
 			return nil
 		}
 		content, err := os.ReadFile(path)

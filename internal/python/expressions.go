@@ -68,16 +68,24 @@ func (p *parser) expression() *Node {
 		}
 		p.expect(tColon, ":")
 		p.finishWith(n, p.expression())
-	} else if n = p.logical(); p.accept(tIf) {
-		n = p.wrap(Conditional, n)
-		n.add(p.logical())
-		if !p.accept(tElse) {
-			failAt(p.finish(n), "expected 'else' after 'if' expression")
-		}
-		p.finishWith(n, p.expression())
+	} else {
+		n = p.conditional()
 	}
 	p.depth--
 	return n
+}
+
+func (p *parser) conditional() *Node {
+	value := p.logical()
+	if !p.accept(tIf) {
+		return value
+	}
+	n := p.wrap(Conditional, value)
+	n.add(p.logical())
+	if !p.accept(tElse) {
+		failAt(p.finish(n), "expected 'else' after 'if' expression")
+	}
+	return p.finishWith(n, p.expression())
 }
 
 func (p *parser) logical() *Node {

@@ -84,12 +84,14 @@ func derive(random *rand.Rand, start string) string {
 	expand = func(rule string) {
 		choices := alternatives()[rule]
 		text := choices[0]
-		if budget--; budget > 0 || rule == "name" || rule == "v" {
+		budget--
+		if budget > 0 || rule == "name" || rule == "v" {
 			text = choices[random.IntN(len(choices))]
 		}
 		for {
 			before, rest, found := strings.Cut(text, "<")
-			if marked.WriteString(before); !found {
+			marked.WriteString(before)
+			if !found {
 				return
 			}
 			rule, text, _ = strings.Cut(rest, ">")

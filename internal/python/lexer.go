@@ -125,7 +125,8 @@ func (l *lexer) indent(to indentation) {
 	}
 	var consistent bool
 	if current := l.indents[l.level]; to.wide > current.wide {
-		if l.level++; l.level == maxIndents {
+		l.level++
+		if l.level == maxIndents {
 			fail(l.pos, l.pos+1, "too many levels of indentation")
 		}
 		l.indents[l.level], consistent = to, to.narrow > current.narrow

@@ -38,7 +38,8 @@ func mayTouchNumber(word string) bool {
 func (l *lexer) prefixedDigits(name string, valid func(byte) bool) {
 	start := l.pos
 	l.pos += 2
-	if l.digits(valid); l.pos == start+2 {
+	l.digits(valid)
+	if l.pos == start+2 {
 		fail(start, l.pos, "invalid %s literal", name)
 	}
 }
@@ -55,7 +56,8 @@ func (l *lexer) decimal() {
 	l.digits(isDigit)
 	whole := l.src[start:l.pos]
 	if l.peek(0) == '.' {
-		if l.pos++; isDigit(l.peek(0)) {
+		l.pos++
+		if isDigit(l.peek(0)) {
 			l.digits(isDigit)
 		}
 	}

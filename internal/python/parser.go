@@ -132,7 +132,8 @@ func (p *parser) word(kind Kind) *Node {
 
 // descend counts one more level of the tree; the caller restores p.depth.
 func (p *parser) descend() {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.fail("the expression is too deeply nested: the limit is %d levels", maxDepth)
 	}
 }

@@ -191,7 +191,8 @@ func (p *parser) mappingPattern() *Node {
 			n.add(p.dottedName())
 		} else {
 			first := p.index
-			if n.add(p.literalPattern()); !keys.add(p.keyValue(n.last, p.tokens[first:p.index])) {
+			n.add(p.literalPattern())
+			if !keys.add(p.keyValue(n.last, p.tokens[first:p.index])) {
 				failAt(n.last, "mapping pattern checks duplicate key (%s)", p.Text(n.last))
 			}
 		}

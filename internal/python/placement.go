@@ -18,7 +18,8 @@ func (b *binder) checkPlacement(n *Node) {
 		if b.scope.Kind != FunctionScope {
 			b.misplaced(n, "'return' outside function")
 		}
-		if b.checkJump(n); n.First != nil {
+		b.checkJump(n)
+		if n.First != nil {
 			b.scope.valueReturn = n
 		}
 	case Break:

@@ -98,7 +98,8 @@ func (s *Scope) find(name string) *Symbol {
 
 func (s *Scope) insert(symbol *Symbol) {
 	symbol.next, s.symbols = s.symbols, symbol
-	if s.count++; s.count == longScope {
+	s.count++
+	if s.count == longScope {
 		s.index = make(map[string]*Symbol, 3*longScope)
 		for listed := symbol; listed != nil; listed = listed.next {
 			s.index[listed.Name] = listed

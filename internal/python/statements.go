@@ -70,7 +70,8 @@ func (p *parser) simpleStatement() *Node {
 }
 
 func (p *parser) oneOrTwo(n *Node, separator tokenKind) *Node {
-	if n.add(p.expression()); p.accept(separator) {
+	n.add(p.expression())
+	if p.accept(separator) {
 		n.add(p.expression())
 	}
 	return p.finish(n)

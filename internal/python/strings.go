@@ -167,7 +167,8 @@ func (l *lexer) hexEscape(start, digits int) {
 }
 
 func (l *lexer) interpolated(s *literal) {
-	if l.stringDepth++; l.stringDepth >= maxStringNesting {
+	l.stringDepth++
+	if l.stringDepth >= maxStringNesting {
 		fail(s.start, s.body, "too many nested f-strings or t-strings")
 	}
 	kind := tFormatStart

@@ -11,7 +11,8 @@ func isSingleTarget(n *Node) bool {
 // for the whole target and does not look again.
 func extendsBracketedTarget(n *Node) bool {
 	for !n.Is(Parenthesized) && (n.Kind == Attribute || n.Kind == Subscript || n.Kind == Call) {
-		if n = n.First; n.Is(Parenthesized) {
+		n = n.First
+		if n.Is(Parenthesized) {
 			return isSingleTarget(n)
 		}
 	}
