@@ -3,6 +3,7 @@ package outcome
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"nbcheck/internal/diag"
@@ -35,8 +36,8 @@ type Run struct {
 	Versions Versions // of what ran it, and of what it loaded
 }
 
-// Folders is where code saw the project, its home and its temporary files, which differs by run.
-type Folders struct{ Project, Home, Temp string }
+// Folders is where code saw the project, its home, its temporary files and Python's prefix, which differs by run.
+type Folders struct{ Project, Home, Temp, Environment string }
 
 // Result is what came of one block.
 type Result struct {
@@ -68,6 +69,9 @@ type Error struct {
 	Causes []string      // the exceptions that led to it, each as "Type: text"
 	Fatal  bool          // a time-out, a crash or a limit, which `raises` never excuses
 }
+
+// Line is the error as the last line of a traceback has it.
+func (e *Error) Line() string { return strings.Trim(e.Type+": "+e.Text, ": ") }
 
 // Mismatch is output that differs from what the page shows.
 type Mismatch struct {

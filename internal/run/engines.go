@@ -15,50 +15,25 @@ import (
 	"nbcheck/internal/run/shell"
 )
 
-type engineKind string
-
-const (
-	jupyterEngine engineKind = "jupyter"
-	marimoEngine  engineKind = "marimo"
-	pythonEngine  engineKind = "python"
-	goEngine      engineKind = "go"
-	shellEngine   engineKind = "shell"
-)
-
-func engineFor(doc *notebook.Document, block *notebook.Block) engineKind {
-	switch {
-	case doc.Format == notebook.Marimo || doc.Format == notebook.MarimoMarkdown:
-		return marimoEngine
-	case doc.Format != notebook.Markdown || block.IPython:
-		return jupyterEngine
-	case block.Language == notebook.Go:
-		return goEngine
-	case block.Language == notebook.Shell || block.Language == notebook.Console:
-		return shellEngine
-	default:
-		return pythonEngine
-	}
-}
-
 // EngineName says what would run a block.
 func EngineName(doc *notebook.Document, block *notebook.Block) string {
-	return string(engineFor(doc, block))
+	return string(doc.EngineOf(block))
 }
 
 // engines holds one engine of each kind. None starts anything until it is given a job.
 type engines struct {
 	python *host.Host
-	byKind map[engineKind]engine.Engine
+	byKind map[notebook.Engine]engine.Engine
 }
 
 func newEngines(shared *engine.Shared) *engines {
 	python, goBlocks := host.New(shared), golang.New(shared)
-	return &engines{python, map[engineKind]engine.Engine{
-		jupyterEngine: jupyter.New(python),
-		marimoEngine:  marimo.New(python),
-		pythonEngine:  page.New(python),
-		goEngine:      goBlocks,
-		shellEngine:   shell.New(shared, goBlocks, python),
+	return &engines{python, map[notebook.Engine]engine.Engine{
+		notebook.JupyterEngine: jupyter.New(python),
+		notebook.MarimoEngine:  marimo.New(python),
+		notebook.PythonEngine:  page.New(python),
+		notebook.GoEngine:      goBlocks,
+		notebook.ShellEngine:   shell.New(shared, goBlocks, python),
 	}}
 }
 
@@ -77,10 +52,10 @@ func cachedUses() engine.Uses {
 		if cached, found := known.Load(block); found {
 			return cached.(uses).binds, cached.(uses).reads
 		}
-		switch block.Language {
-		case notebook.Go:
+		switch block.Language.Checker() {
+		case notebook.GoChecker:
 			binds, reads = gocode.Uses(block)
-		case notebook.Python, notebook.PyCon:
+		case notebook.PythonChecker:
 			var bindsUnnamed bool
 			if binds, reads, bindsUnnamed = names.Uses(block); bindsUnnamed {
 				binds = append(binds, engine.AnyName)

@@ -17,6 +17,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/expect"
 	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 )
@@ -110,7 +111,7 @@ type exclusion func(*notebook.Document, *notebook.Block) *outcome.Result
 type plan struct {
 	doc    *notebook.Document
 	ledger *engine.Ledger
-	jobs   map[engineKind]*engine.Job
+	jobs   map[notebook.Engine]*engine.Job
 }
 
 // Run executes the documents in parallel, the slowest first, and hands each outcome to finished,
@@ -121,7 +122,7 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 	defer cancel(nil)
 
 	var units [][]*plan
-	jobs := map[engineKind][]*engine.Job{}
+	jobs := map[notebook.Engine][]*engine.Job{}
 	for _, u := range unitsOf(docs, r.options.Durations) {
 		var plans []*plan
 		for _, doc := range u.docs {
@@ -173,18 +174,31 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 		return err
 	}
 	// Only now: a page that is still running must not see its files change.
-	return applyEdits(edits)
+	return expect.Apply(edits)
+}
+
+// takeEdits returns the edits that mend a run's stale output, and notes them.
+func takeEdits(run *outcome.Run) (edits []outcome.Edit) {
+	for _, result := range run.Results {
+		edits = append(edits, result.Edits...)
+	}
+	if len(edits) == 1 {
+		run.Notes = append(run.Notes, "rewrote 1 expected output")
+	} else if len(edits) > 1 {
+		run.Notes = append(run.Notes, fmt.Sprintf("rewrote %d expected outputs", len(edits)))
+	}
+	return edits
 }
 
 // plan settles the blocks that will not run, and deals the rest to their engines.
 func (r *Runner) plan(doc *notebook.Document, exclude exclusion) *plan {
-	p := &plan{doc: doc, ledger: engine.NewLedger(doc, r.options.Rules, cachedUses()), jobs: map[engineKind]*engine.Job{}}
-	blocks := map[engineKind][]*notebook.Block{}
+	p := &plan{doc: doc, ledger: engine.NewLedger(doc, r.options.Rules, cachedUses()), jobs: map[notebook.Engine]*engine.Job{}}
+	blocks := map[notebook.Engine][]*notebook.Block{}
 	for _, block := range doc.Blocks {
 		if excluded := exclude(doc, block); excluded != nil {
 			p.ledger.Exclude(excluded)
 		} else {
-			kind := engineFor(doc, block)
+			kind := doc.EngineOf(block)
 			blocks[kind] = append(blocks[kind], block)
 		}
 	}

@@ -105,7 +105,7 @@ func (s *Selection) authorsReason(doc *notebook.Document, block *notebook.Block)
 		return cmp.Or(markers.SkipReason, "marked `no-run`")
 	case markers.Fragment:
 		return "marked `fragment`"
-	case engineFor(doc, block) == shellEngine && !markers.Run && !s.config.Shell.Run:
+	case doc.EngineOf(block) == notebook.ShellEngine && !markers.Run && !s.config.Shell.Run:
 		return "shell blocks run only when marked `run`"
 	}
 	return ""

@@ -23,7 +23,7 @@ func failureOf(result *outcome.Result) sandbox.Failure {
 			failure.Causes = append(failure.Causes, raised.Text)
 		}
 	default:
-		failure.Causes = []string{exceptionLine(raised)}
+		failure.Causes = []string{raised.Line()}
 	}
 	failure.Causes = append(failure.Causes, raised.Causes...)
 	return failure
@@ -34,7 +34,7 @@ func explainDenial(result *outcome.Result, workspace *sandbox.Workspace) string 
 	if denial := workspace.Explain(strings.Join(failureOf(result).Causes, "\n")); denial != "" {
 		return denial
 	}
-	if denial := workspace.ExplainHidden(exceptionLine(result.Error)); denial != "" {
+	if denial := workspace.ExplainHidden(result.Error.Line()); denial != "" {
 		return denial
 	}
 	if denial := workspace.Explain(lastOutput(result.Outputs)); denial != "" {

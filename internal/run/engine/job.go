@@ -136,6 +136,13 @@ func (j *Job) Used(versions outcome.Versions) {
 	maps.Copy(j.ledger.run.Versions, versions)
 }
 
+// SetEnvironment records the prefix of the Python that ran the document.
+func (j *Job) SetEnvironment(prefix string) {
+	j.ledger.mu.Lock()
+	defer j.ledger.mu.Unlock()
+	j.ledger.run.Folders.Environment = prefix
+}
+
 // SetWidgets records the final state of the document's widgets.
 func (j *Job) SetWidgets(state json.RawMessage) { j.ledger.run.Widgets = state }
 

@@ -10,6 +10,7 @@ import (
 	"nbcheck/internal/compare"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/expect"
 	"nbcheck/internal/sandbox"
 )
 
@@ -38,7 +39,7 @@ func (j *Job) judge(result *outcome.Result) {
 		result.Findings = append(result.Findings, diag.Findingf(diag.DidNotRaise, result.Block.Location(), markers.RaisesType,
 			"%s is marked as raising, but did not raise; remove the marker", Place(result.Block)))
 	}
-	holdAgainstPage(result)
+	expect.Compare(result)
 	j.ledger.rules.judgeMismatches(result)
 }
 
@@ -56,7 +57,7 @@ func unqualified(typeName string) string { return typeName[strings.LastIndex(typ
 
 func judgeError(result *outcome.Result, workspace *sandbox.Workspace) {
 	raised := result.Error
-	message := exceptionLine(raised)
+	message := raised.Line()
 	printed := lastOutput(result.Outputs)
 	if unsupported := workspace.Unsupported(failureOf(result)); unsupported != "" {
 		result.Status, result.Reason, result.Missing = outcome.Unverified, unsupported, "sandbox"
@@ -81,10 +82,6 @@ func judgeError(result *outcome.Result, workspace *sandbox.Workspace) {
 	}
 	result.Status, result.Reason = outcome.Failed, message
 	result.Findings = append(result.Findings, finding)
-}
-
-func exceptionLine(raised *outcome.Error) string {
-	return strings.Trim(raised.Type+": "+raised.Text, ": ")
 }
 
 func (r Rules) judgeMismatches(result *outcome.Result) {

@@ -99,10 +99,7 @@ func (l *Ledger) missingName(block *notebook.Block) (name string, cause *outcome
 	return name, cause
 }
 
-func (l *Ledger) isGraph() bool {
-	format := l.run.Document.Format
-	return format == notebook.Marimo || format == notebook.MarimoMarkdown
-}
+func (l *Ledger) isGraph() bool { return l.run.Document.Format.Visibility == notebook.Graph }
 
 // binding is a name in a namespace.
 type binding struct {
@@ -122,19 +119,13 @@ func (l *Ledger) findBinders() map[binding][]int {
 	return binders
 }
 
-// findNamespaces numbers each block's namespace. Go, the shell and Python each have their own, and
+// findNamespaces numbers each block's namespace. Each language has its own, and
 // a `fresh` marker starts another even on a block that does not run.
 func (l *Ledger) findNamespaces() []int {
 	blocks := l.run.Document.Blocks
 	namespaces, current := make([]int, len(blocks)), map[notebook.Language]int{}
 	for i, block := range blocks {
-		family := notebook.Python
-		switch block.Language {
-		case notebook.Go:
-			family = notebook.Go
-		case notebook.Shell, notebook.Console:
-			family = notebook.Shell
-		}
+		family := block.Language.Input()
 		if current[family] == 0 || block.Markers.Fresh && !l.isGraph() {
 			current[family] = i + 1
 		}

@@ -7,7 +7,7 @@ import (
 	"nbcheck/internal/compare"
 	"nbcheck/internal/gocode"
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/expect"
 	"nbcheck/internal/source"
 )
 
@@ -29,7 +29,7 @@ func compareComments(result *outcome.Result, wants []gocode.Want, printed string
 				shown = next
 				continue
 			}
-		case !want.Unordered && engine.Shows(result.Block, want.Text, got):
+		case !want.Unordered && expect.Shows(result.Block, want.Text, got):
 			continue
 		default:
 			mismatch.Fix = rewriteComment(code, want, got)
@@ -71,5 +71,5 @@ func rewriteComment(code *source.Text, want gocode.Want, got string) *outcome.Ed
 		comment = "// " + want.Heading + "\n// " + strings.ReplaceAll(got, "\n", "\n// ")
 	}
 	_, start := code.LineAt(want.Span.Start)
-	return engine.Rewrite(code, want.Span.Start, want.Span.End, engine.Margin(code, start)+code.Value[start:want.Span.Start], comment)
+	return expect.Rewrite(code, want.Span.Start, want.Span.End, expect.Margin(code, start)+code.Value[start:want.Span.Start], comment)
 }

@@ -12,7 +12,7 @@ import (
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang/driver"
-	"nbcheck/internal/run/stepper"
+	"nbcheck/internal/run/process"
 )
 
 var (
@@ -32,7 +32,7 @@ var (
 const maxFrames = 20
 
 // failure returns what went wrong in a request, if anything did, and the block that it points at.
-func (t *target) failure(answer stepper.Answer) (*outcome.Error, *notebook.Block) {
+func (t *target) failure(answer process.Answer) (*outcome.Error, *notebook.Block) {
 	if fatal := answer.Fatal(); fatal != nil {
 		return fatal, nil
 	}

@@ -9,7 +9,7 @@ import (
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang/driver"
-	"nbcheck/internal/run/stepper"
+	"nbcheck/internal/run/process"
 )
 
 // noPart is a part that no program has. Asking for it waits for the package's variables to be set.
@@ -24,7 +24,7 @@ type runner struct {
 
 // session is one process of a driven program.
 type session struct {
-	*stepper.Process
+	*process.Stepper
 	ran map[*notebook.Block]bool
 }
 
@@ -51,8 +51,8 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 		return r.blocked(block, "the program that held the variables of "+engine.Place(step.State[lost])+" has ended"), nil
 	}
 
-	allowed := stepper.Allow(r.job.Timeout(block))
-	ask := func(part int) (stepper.Answer, string, error) {
+	allowed := process.Allow(r.job.Timeout(block))
+	ask := func(part int) (process.Answer, string, error) {
 		request, out := "", r.job.Collect(block)
 		if t.Driven {
 			request = fmt.Sprintln(s.Mark, part)
@@ -113,10 +113,10 @@ func (r *runner) start(t *target) (*session, error) {
 		return nil, err
 	}
 	command.Dir = r.job.Dir()
-	process, err := stepper.Start(r.job.Workspace, command)
+	started, err := process.StartStepper(r.job.Workspace, command)
 	if err != nil {
 		return nil, err
 	}
-	r.sessions[t] = &session{process, map[*notebook.Block]bool{}}
+	r.sessions[t] = &session{started, map[*notebook.Block]bool{}}
 	return r.sessions[t], nil
 }

@@ -9,13 +9,13 @@ import (
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/run/stepper"
+	"nbcheck/internal/run/process"
 )
 
 // failedToStart handles a shared program that ended before any block could run: a package-level
 // variable panicked, or yaegi refused it. The fault goes to the block that it points at, and the
 // others get a new program.
-func (r *runner) failedToStart(ctx context.Context, t *target, result *outcome.Result, answer stepper.Answer) (*outcome.Result, error) {
+func (r *runner) failedToStart(ctx context.Context, t *target, result *outcome.Result, answer process.Answer) (*outcome.Result, error) {
 	current := result.Block
 	rest := t.Blocks[slices.Index(t.Blocks, current):]
 	failure, culprit := t.failure(answer)
@@ -67,7 +67,7 @@ func (r *runner) starts(ctx context.Context, blocks []*notebook.Block) (bool, er
 		if err != nil {
 			return false, err
 		}
-		answer, err := s.Ask(ctx, fmt.Sprintln(s.Mark, noPart), io.Discard, io.Discard, stepper.Allow(r.job.Timeout(block)))
+		answer, err := s.Ask(ctx, fmt.Sprintln(s.Mark, noPart), io.Discard, io.Discard, process.Allow(r.job.Timeout(block)))
 		if r.end(t); err != nil || answer.Exit != nil {
 			return false, err
 		}

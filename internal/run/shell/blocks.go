@@ -6,13 +6,13 @@ import (
 
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/stepper"
+	"nbcheck/internal/run/process"
 )
 
 func (s *session) runScript(ctx context.Context, result *outcome.Result) (err error) {
 	block := result.Block
 	out := s.job.Collect(block)
-	result.Error, err = s.run(ctx, block.Code, out.Stream(outcome.Stdout), out.Stream(outcome.Stderr), stepper.Allow(s.job.Timeout(block)))
+	result.Error, err = s.run(ctx, block.Code, out.Stream(outcome.Stdout), out.Stream(outcome.Stderr), process.Allow(s.job.Timeout(block)))
 	result.Outputs = s.outputs(out)
 	return err
 }
@@ -28,7 +28,7 @@ func (s *session) outputs(out *engine.Collector) []outcome.Output {
 func (s *session) runTranscript(ctx context.Context, t transcript, result *outcome.Result) error {
 	block, markers := result.Block, result.Block.Markers
 	result.Compared = !markers.IgnoreOutput && t.showsOutput()
-	allowed := stepper.Allow(s.job.Timeout(block))
+	allowed := process.Allow(s.job.Timeout(block))
 	for i, e := range t.exchanges {
 		out := s.job.Collect(block)
 		failure, err := s.run(ctx, e.command, out.Stream(outcome.Stdout), nil, allowed)

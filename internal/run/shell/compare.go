@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/expect"
 )
 
 // showsOutput is false of a block that is only a list of commands.
@@ -29,11 +29,11 @@ func (t transcript) showsFailure(i int, got string) bool {
 func (t transcript) compare(e exchange, got string) []outcome.Mismatch {
 	code := t.code
 	want, end := code.Value[e.shown.Start:e.shown.End], e.shown.End
-	if engine.Shows(t.block, want, got) || engine.Shows(t.block, want, expandTabs(got)) {
+	if expect.Shows(t.block, want, got) || expect.Shows(t.block, want, expandTabs(got)) {
 		return nil
 	}
 	for line := range strings.Lines(code.Value[end:e.end]) {
-		if end += len(line); engine.Shows(t.block, code.Value[e.shown.Start:end], got) {
+		if end += len(line); expect.Shows(t.block, code.Value[e.shown.Start:end], got) {
 			return nil
 		}
 	}
@@ -45,7 +45,7 @@ func (t transcript) compare(e exchange, got string) []outcome.Mismatch {
 	if slices.ContainsFunc(strings.Split(got, "\n"), func(line string) bool { return promptOf(line, t.sign) != "" }) {
 		mismatch.Advice = "write `...` for the line that looks like a prompt, since it would be run"
 	} else {
-		mismatch.Fix = engine.Rewrite(code, e.shown.Start, e.shown.End, engine.Margin(code, e.start), got)
+		mismatch.Fix = expect.Rewrite(code, e.shown.Start, e.shown.End, expect.Margin(code, e.start), got)
 	}
 	return []outcome.Mismatch{mismatch}
 }

@@ -15,7 +15,7 @@ import (
 
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/stepper"
+	"nbcheck/internal/run/process"
 	"nbcheck/internal/sandbox"
 	"nbcheck/internal/source"
 )
@@ -29,7 +29,7 @@ type session struct {
 	job     *engine.Job
 	bash    string
 	env     []string
-	process *stepper.Process
+	process *process.Stepper
 
 	exchange *os.Root
 	dir      string         // of the scripts, within the exchange folder
@@ -73,7 +73,7 @@ func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\'
 
 // run runs a script, and returns its error if it fails. With no stderr, that goes to stdout, as on
 // a terminal.
-func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr io.Writer, allowed stepper.Allowance) (*outcome.Error, error) {
+func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr io.Writer, allowed process.Allowance) (*outcome.Error, error) {
 	s.scripts++
 	name := strconv.Itoa(s.scripts)
 	if err := s.exchange.WriteFile(filepath.Join(s.dir, name), []byte(script.Value+"\n"), 0o644); err != nil {
@@ -83,7 +83,7 @@ func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr i
 	if s.process == nil {
 		var err error
 		command := sandbox.Command{Path: s.bash, Args: []string{"--noprofile", "--norc"}, Dir: s.job.Dir(), Env: s.env}
-		if s.process, err = stepper.Start(s.job.Workspace, command); err != nil {
+		if s.process, err = process.StartStepper(s.job.Workspace, command); err != nil {
 			return nil, err
 		}
 		request = fmt.Sprintf("__nbcheck_dir=%s\n. \"$__nbcheck_dir.state\" 2>/dev/null\n%s", quote(s.inside), driver)
@@ -109,7 +109,7 @@ func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr i
 	return s.failure(script, answer), nil
 }
 
-func (s *session) failure(script *source.Text, answer stepper.Answer) *outcome.Error {
+func (s *session) failure(script *source.Text, answer process.Answer) *outcome.Error {
 	if fatal := answer.Fatal(); fatal != nil {
 		fatal.At = script.LocateLine(1)
 		return fatal

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/process"
 	"nbcheck/internal/sandbox"
 )
 
@@ -139,9 +140,9 @@ func (p *Interpreter) ask(ctx context.Context, workspace *sandbox.Workspace, dir
 		command.Stdout = &printed // from the first, as the answer may come before this returns
 		return workspace.Start(command)
 	}
-	child, err := StartChild(start, sandbox.Command{
+	child, err := process.StartChild(start, sandbox.Command{
 		Path: p.Path, Args: append([]string{"-c", program}, args...), Dir: dir, Env: p.Env(),
-	})
+	}, false)
 	if err != nil {
 		return nil, err.Error(), nil
 	}
@@ -151,9 +152,9 @@ func (p *Interpreter) ask(ctx context.Context, workspace *sandbox.Workspace, dir
 		return nil, "", ctx.Err()
 	case <-time.After(startLimit):
 		return nil, "it did not answer", nil
-	case <-child.exited:
+	case <-child.Exited():
 	}
-	if child.exit != (sandbox.Exit{}) {
+	if !child.Succeeded() {
 		return nil, child.WhyGone(), nil
 	}
 	text := bytes.TrimSpace(printed.Bytes())

@@ -12,6 +12,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/process"
 )
 
 // exitLimit is how long a document's exit handlers may take.
@@ -19,7 +20,7 @@ const exitLimit = 5 * time.Second
 
 // Process is an engine's script, running one document.
 type Process struct {
-	*Child
+	*process.Child
 	host   *Host
 	python *Interpreter
 	job    *engine.Job
@@ -29,45 +30,39 @@ type Process struct {
 // Index is the number by which the Python side knows a block.
 func (p *Process) Index(block *notebook.Block) int { return slices.Index(p.job.Doc.Blocks, block) }
 
-// Send queues a request, which is encoded as a JSON object.
-func (p *Process) Send(request any) error { return p.channel.send(request) }
-
 // Run sends a request and waits for the script's reply(). The result holds what was printed
 // meanwhile and what was raised; fields is the rest of the reply, or nil if none came.
 func (p *Process) Run(ctx context.Context, block *notebook.Block, request any) (result *outcome.Result, fields json.RawMessage, err error) {
 	result = &outcome.Result{Block: block}
 	outputs := p.job.Collect(block)
-	p.stdout.route(outputs.Stream(outcome.Stdout))
-	p.stderr.route(outputs.Stream(outcome.Stderr))
+	p.Route(outputs)
 	if err = p.Send(request); err == nil {
-		err = p.Watch(ctx, result, p.job.Timeout(block), func(message Message) bool {
+		err = p.Watch(ctx, result, p.job.Timeout(block), func(message process.Message) bool {
 			if fields = p.Absorb(result, message); fields == nil {
 				p.display(outputs, block, message)
 			}
 			return fields != nil
 		})
 	}
-	p.stdout.route(nil)
-	p.stderr.route(nil)
+	p.Route(nil)
 	result.Outputs = outputs.Outputs()
 	return result, fields, err
 }
 
 // display adds what the script passed to display(), after all that it has printed.
-func (p *Process) display(outputs *engine.Collector, block *notebook.Block, message Message) {
+func (p *Process) display(outputs *engine.Collector, block *notebook.Block, message process.Message) {
 	var sent struct{ Display map[string]json.RawMessage }
 	if message.Dropped > 0 {
 		p.job.Note("the output of %s was cut: a display of %d bytes was dropped", engine.Place(block), message.Dropped)
 	} else if json.Unmarshal(message.JSON, &sent) == nil && sent.Display != nil {
-		p.stdout.route(outputs.Stream(outcome.Stdout))
-		p.stderr.route(outputs.Stream(outcome.Stderr))
+		p.Route(outputs)
 		outputs.Add(outcome.Output{Type: outcome.DisplayData, Data: sent.Display})
 	}
 }
 
 // Absorb returns nil unless a message is from the script's reply(). If it is, it adds the error and
 // the swallowed failures to the result, and returns the other fields.
-func (p *Process) Absorb(result *outcome.Result, message Message) json.RawMessage {
+func (p *Process) Absorb(result *outcome.Result, message process.Message) json.RawMessage {
 	var reply struct {
 		Reply     json.RawMessage
 		Error     *exception
@@ -104,7 +99,7 @@ func (p *Process) warn(result *outcome.Result, kind string, failure *outcome.Err
 	finding := diag.Findingf(diag.ShellCommandFailed, at, "", "%s; if that is expected, add `|| true`", failure.Text)
 	if kind != "command" {
 		finding = diag.Findingf(diag.BackgroundError, at, failure.Type, "%s raised %s",
-			backgroundPlaces[kind], headline(failure.Type, failure.Text))
+			backgroundPlaces[kind], failure.Line())
 		finding.Detail = failure.Detail
 	}
 	repeats := func(other diag.Finding) bool { return other.Location == at && other.Message == finding.Message }
@@ -124,7 +119,7 @@ func (p *Process) Close(ctx context.Context) {
 		Hooks  []json.RawMessage
 		Loaded []string // the files of modules
 	}
-	answered := p.last != nil && p.Send(map[string]bool{"finish": true}) == nil && p.Await(ctx, limit, func(message Message) bool {
+	answered := p.last != nil && p.Send(map[string]bool{"finish": true}) == nil && p.Await(ctx, limit, func(message process.Message) bool {
 		return json.Unmarshal(p.Absorb(p.last, message), &answer) == nil && answer.Loaded != nil
 	})
 	p.Child.Close()
@@ -134,6 +129,7 @@ func (p *Process) Close(ctx context.Context) {
 		versions["packages"] = outcome.UnknownVersion
 	}
 	p.job.Used(versions)
+	p.job.SetEnvironment(p.python.Prefix)
 	answers := make([]json.RawMessage, len(p.host.Hooks))
 	copy(answers, answer.Hooks)
 	for i, hook := range p.host.Hooks {

@@ -12,6 +12,7 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/process"
 	"nbcheck/internal/sandbox"
 )
 
@@ -60,14 +61,14 @@ func (h *Host) Start(ctx context.Context, script *Script, job *engine.Job) (*Pro
 	if h.startsCold(script) || !job.Workspace.Forkable() {
 		return h.StartCold(ctx, script, job, Launch{Python: python})
 	}
-	process, whyNot := h.fork(ctx, python, script, job)
+	started, whyNot := h.fork(ctx, python, script, job)
 	if whyNot == nil || ctx.Err() != nil {
-		return process, whyNot
+		return started, whyNot
 	}
-	if process, err = h.StartCold(ctx, script, job, Launch{Python: python}); err == nil && h.Say != nil {
+	if started, err = h.StartCold(ctx, script, job, Launch{Python: python}); err == nil && h.Say != nil {
 		h.unforked.Do(func() { h.Say("Starting Python afresh, which is slower, as it could not be forked: %v", whyNot) })
 	}
-	return process, err
+	return started, err
 }
 
 // StartCold runs a script for a job in a fresh interpreter.
@@ -78,10 +79,10 @@ func (h *Host) StartCold(ctx context.Context, script *Script, job *engine.Job, l
 	}
 	command.Dir = job.Dir()
 	h.prepareFonts(ctx, launch.Python, job)
-	process, err := h.begin(ctx, launch.Python, job, job.Workspace.Start, command)
+	started, err := h.begin(ctx, launch.Python, job, job.Workspace.Start, command)
 	refused, ok := errors.AsType[*refusal](err)
 	if !ok {
-		return process, err
+		return started, err
 	}
 	python := h.Shown(launch.Python.Path)
 	if name, _, _ := strings.Cut(refused.Missing, "."); name != "" {
@@ -107,33 +108,33 @@ func (h *Host) prepareFonts(ctx context.Context, python *Interpreter, jobs ...*e
 }
 
 // begin starts a script's process and waits until it is ready.
-func (h *Host) begin(ctx context.Context, python *Interpreter, job *engine.Job, start Starter, command sandbox.Command) (*Process, error) {
-	child, err := startChild(start, command, true)
+func (h *Host) begin(ctx context.Context, python *Interpreter, job *engine.Job, start process.Starter, command sandbox.Command) (*Process, error) {
+	child, err := process.StartChild(start, command, true)
 	if err != nil {
 		return nil, err
 	}
-	if err := child.greeting(ctx); err != nil {
+	if err := greeting(ctx, child.Link); err != nil {
 		child.Close()
 		return nil, err
 	}
-	child.lastPrinted() // what start-up printed belongs to no block
+	child.Tails() // what start-up printed belongs to no block
 	return &Process{Child: child, host: h, python: python, job: job}, nil
 }
 
 // greeting waits for a process to say that it is ready. If it is not, the error is a refusal.
-func (l *link) greeting(ctx context.Context) error {
+func greeting(ctx context.Context, pipes *process.Link) error {
 	var answer struct {
 		refusal
 		Ready bool
 	}
-	err := l.await(ctx, startLimit, l.silent, func(message Message) bool {
+	err := pipes.Listen(ctx, startLimit, func(message process.Message) bool {
 		return json.Unmarshal(message.JSON, &answer) == nil && (answer.Ready || answer.Refused != "")
 	})
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err != nil:
-		return &refusal{Refused: withLastLine("it "+err.Error(), l.lastPrinted())}
+		return &refusal{Refused: pipes.WithLastLine("it " + err.Error())}
 	case !answer.Ready:
 		return &answer.refusal
 	}

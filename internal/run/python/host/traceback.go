@@ -19,6 +19,8 @@ type exception struct {
 	Cause, Context, Members []*exception
 }
 
+func (e *exception) line() string { return (&outcome.Error{Type: e.Type, Text: e.Text}).Line() }
+
 type frame struct {
 	Block      *int // indexes Doc.Blocks; nil outside the document
 	File, Code string
@@ -52,7 +54,7 @@ func (p *Process) causes(e *exception) (lines []string) {
 		earlier = append(earlier, e.Members...)
 	}
 	for _, cause := range earlier {
-		lines = append(append(lines, p.job.Workspace.Outside(headline(cause.Type, cause.Text))), p.causes(cause)...)
+		lines = append(append(lines, p.job.Workspace.Outside(cause.line())), p.causes(cause)...)
 	}
 	return lines
 }
@@ -79,7 +81,7 @@ func (p *Process) traceback(e *exception) string {
 	for _, f := range e.Frames {
 		text.WriteString(p.frameText(f))
 	}
-	text.WriteString(headline(e.Type, e.Text) + "\n")
+	text.WriteString(e.line() + "\n")
 	for _, note := range e.Notes {
 		text.WriteString(note + "\n")
 	}
@@ -117,11 +119,4 @@ func (p *Process) frameText(f frame) string {
 		text += fmt.Sprintf("\n  [%d times in all]", f.Times)
 	}
 	return text + "\n"
-}
-
-func headline(kind, text string) string {
-	if kind == "" || text == "" {
-		return kind + text
-	}
-	return kind + ": " + text
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/process"
 	"nbcheck/internal/sandbox"
 )
 
@@ -63,7 +64,9 @@ func (h *Host) poolFor(python *Interpreter, script *Script, jobs []*engine.Job) 
 	if p == nil {
 		p = &pool{root: &warmProcess{ready: make(chan struct{})}}
 		h.pools[script] = p
-		h.warming.Go(func() { h.keepWarm(p.root, func() (*link, error) { return h.startRoot(p.root, python, script) }) })
+		h.warming.Go(func() {
+			h.keepWarm(p.root, func() (*process.Link, error) { return h.startRoot(p.root, python, script) })
+		})
 		h.plan(p, python, script, jobs)
 	}
 	return p
@@ -81,7 +84,7 @@ func (h *Host) plan(p *pool, python *Interpreter, script *Script, jobs []*engine
 	for _, imports := range sharedPrefixes(lists, maxBranches) {
 		branch := &warmProcess{imports: imports, parent: p.nearest(imports), ready: make(chan struct{})}
 		p.branches = append(p.branches, branch)
-		h.warming.Go(func() { h.keepWarm(branch, func() (*link, error) { return h.startBranch(branch, python) }) })
+		h.warming.Go(func() { h.keepWarm(branch, func() (*process.Link, error) { return h.startBranch(branch, python) }) })
 	}
 }
 
@@ -123,18 +126,18 @@ func (p *pool) nearest(imports []string) *warmProcess {
 }
 
 // keepWarm starts a warm process, and ends it when the host closes.
-func (h *Host) keepWarm(w *warmProcess, start func() (*link, error)) {
-	var pipes *link
+func (h *Host) keepWarm(w *warmProcess, start func() (*process.Link, error)) {
+	var pipes *process.Link
 	pipes, w.err = start()
 	close(w.ready)
 	if w.err == nil {
 		<-h.closing.Done()
 		w.warm.Close()
-		pipes.close()
+		pipes.Close()
 	}
 }
 
-func (h *Host) startRoot(root *warmProcess, python *Interpreter, script *Script) (*link, error) {
+func (h *Host) startRoot(root *warmProcess, python *Interpreter, script *Script) (*process.Link, error) {
 	command, err := h.command(script, Launch{Python: python}, nil)
 	if err != nil {
 		return nil, err
@@ -143,7 +146,7 @@ func (h *Host) startRoot(root *warmProcess, python *Interpreter, script *Script)
 }
 
 // startBranch preloads as many of a branch's imports as prove safe.
-func (h *Host) startBranch(branch *warmProcess, python *Interpreter) (*link, error) {
+func (h *Host) startBranch(branch *warmProcess, python *Interpreter) (*process.Link, error) {
 	parent := branch.parent
 	if <-parent.ready; parent.err != nil {
 		return nil, parent.err
@@ -162,18 +165,18 @@ func (h *Host) startBranch(branch *warmProcess, python *Interpreter) (*link, err
 	}
 }
 
-func (h *Host) startWarm(w *warmProcess, command sandbox.Command, start func(sandbox.Command) (*sandbox.Warm, error)) (*link, error) {
+func (h *Host) startWarm(w *warmProcess, command sandbox.Command, start func(sandbox.Command) (*sandbox.Warm, error)) (*process.Link, error) {
 	command.Dir = h.Config.Root
-	pipes, err := connect(command, true, func(command sandbox.Command) (err error) {
+	pipes, err := process.Connect(command, true, func(command sandbox.Command) (err error) {
 		w.warm, err = start(command)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := pipes.greeting(h.closing); err != nil {
+	if err := greeting(h.closing, pipes); err != nil {
 		w.warm.Close()
-		pipes.close()
+		pipes.Close()
 		return nil, err
 	}
 	return pipes, nil
@@ -194,12 +197,12 @@ func (h *Host) fork(ctx context.Context, python *Interpreter, script *Script, jo
 		if err = w.wait(ctx); err != nil {
 			continue
 		}
-		var process *Process
+		var started *Process
 		fork := func(command sandbox.Command) (*sandbox.Process, error) {
 			return w.warm.Fork(job.Workspace, command, request)
 		}
-		if process, err = h.begin(ctx, python, job, fork, sandbox.Command{Dir: job.Dir(), Env: python.Env()}); err == nil {
-			return process, nil
+		if started, err = h.begin(ctx, python, job, fork, sandbox.Command{Dir: job.Dir(), Env: python.Env()}); err == nil {
+			return started, nil
 		}
 	}
 	return nil, cmp.Or(ctx.Err(), err)

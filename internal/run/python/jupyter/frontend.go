@@ -11,7 +11,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/python/host"
+	"nbcheck/internal/run/process"
 )
 
 // frontend plays Jupyter's part towards one kernel. Where front ends differ, it follows nbclient.
@@ -49,7 +49,7 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 	if f.kernel.python != nil {
 		r.Metadata["nbcheck_block"] = f.kernel.python.Index(block)
 		// A script that names no kernel is an editor's, and VS Code and Spyder give it its file name.
-		if doc := f.job.Doc; len(f.cells) == 1 && doc.Format == notebook.Percent && doc.Kernel == "" {
+		if doc := f.job.Doc; len(f.cells) == 1 && doc.Format.Script && doc.Kernel == "" {
 			r.Metadata["nbcheck_names"] = object{"__file__": f.job.Workspace.Inside(doc.Path)}
 		}
 	}
@@ -114,7 +114,7 @@ func (f *frontend) execute(ctx context.Context, c *cell, r request) error {
 	python, result := f.kernel.python, c.result
 	// Over sockets, the reply and the idle status that ends the outputs come in either order.
 	judged, replied, idle := python == nil, f.kernel.sockets == nil, f.kernel.sockets == nil
-	return f.kernel.Watch(ctx, result, f.job.Timeout(result.Block), func(raw host.Message) bool {
+	return f.kernel.Watch(ctx, result, f.job.Timeout(result.Block), func(raw process.Message) bool {
 		switch m := parseMessage(raw.JSON); {
 		case raw.Dropped > 0:
 			f.dropped(c, raw.Dropped)

@@ -12,6 +12,7 @@ import (
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/process"
 	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 )
@@ -23,7 +24,7 @@ const (
 
 // kernel is a running kernel, and the way to talk to it.
 type kernel struct {
-	*host.Child
+	*process.Child
 	python  *host.Process // of an ipykernel, which py/nbcheck_watch.py watches; else nil
 	sockets *sockets      // nil for a forked kernel
 }
@@ -40,7 +41,7 @@ func (k *kernel) send(r request) error {
 func (k *kernel) tell(ctx context.Context, r request) error {
 	err := k.send(r)
 	if err == nil && k.sockets != nil {
-		k.Await(ctx, startLimit, func(raw host.Message) bool {
+		k.Await(ctx, startLimit, func(raw process.Message) bool {
 			m := parseMessage(raw.JSON)
 			return m.parent == r.Header.ID && m.idle()
 		})
@@ -86,10 +87,10 @@ func (e *Engine) start(ctx context.Context, job *engine.Job) (*kernel, error) {
 	if e.host.Cold || e.unfit.Load() {
 		return e.startStock(ctx, job, host.Launch{Python: python})
 	}
-	process, err := e.host.Start(ctx, e.forked, job)
+	started, err := e.host.Start(ctx, e.forked, job)
 	if err == nil {
-		process.Name = "the kernel"
-		return &kernel{Child: process.Child, python: process}, nil
+		started.Name = "the kernel"
+		return &kernel{Child: started.Child, python: started}, nil
 	}
 	whyNot, ok := errors.AsType[*host.Unavailable](err)
 	if !ok || whyNot.Cause == "" {
@@ -144,12 +145,12 @@ func (e *Engine) startStock(ctx context.Context, job *engine.Job, launch host.La
 		return nil, err
 	}
 	launch.Args = append(launch.Args, "-f", s.file)
-	process, err := e.host.StartCold(ctx, e.stock, job, launch)
+	started, err := e.host.StartCold(ctx, e.stock, job, launch)
 	if err != nil {
 		s.close()
 		return nil, err
 	}
-	return connected(ctx, &kernel{Child: process.Child, python: process, sockets: s}, "ipykernel")
+	return connected(ctx, &kernel{Child: started.Child, python: started, sockets: s}, "ipykernel")
 }
 
 func (e *Engine) startSpec(ctx context.Context, job *engine.Job, spec *kernelspec) (*kernel, error) {
@@ -165,7 +166,7 @@ func (e *Engine) startSpec(ctx context.Context, job *engine.Job, spec *kernelspe
 		return nil, err
 	}
 	command := sandbox.Command{Path: spec.path, Args: spec.args(s.file), Dir: job.Dir(), Env: env}
-	child, err := host.StartChild(job.Workspace.Start, command)
+	child, err := process.StartChild(job.Workspace.Start, command, false)
 	if err != nil {
 		s.close()
 		return nil, host.Lacks(spec.name(), "the kernel %q could not start: %v", spec.name(), err)
@@ -191,8 +192,8 @@ func connected(ctx context.Context, k *kernel, name string) (*kernel, error) {
 // subscription to its outputs taken hold; those published earlier are lost.
 func (k *kernel) handshake(ctx context.Context) bool {
 	replied, heard := false, false
-	until := func(done *bool) func(host.Message) bool {
-		return func(raw host.Message) bool {
+	until := func(done *bool) func(process.Message) bool {
+		return func(raw process.Message) bool {
 			m := parseMessage(raw.JSON)
 			replied, heard = replied || m.kind == "kernel_info_reply", heard || m.kind == "status"
 			return *done

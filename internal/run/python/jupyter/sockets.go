@@ -20,7 +20,7 @@ import (
 	"github.com/go-zeromq/zmq4"
 
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/python/host"
+	"nbcheck/internal/run/process"
 )
 
 // With the ipc transport, a "port" is the suffix of a socket's path. Unix sockets work on every
@@ -67,7 +67,7 @@ func newSockets(job *engine.Job) (*sockets, error) {
 }
 
 // connect dials the kernel's sockets as they appear, and delivers what arrives on them.
-func (s *sockets) connect(ctx context.Context, child *host.Child) error {
+func (s *sockets) connect(ctx context.Context, child *process.Child) error {
 	options := []zmq4.Option{
 		zmq4.WithID(zmq4.SocketIdentity("nbcheck")), // a kernel asks for input by the shell's identity
 		zmq4.WithLogger(log.New(io.Discard, "", 0)), zmq4.WithDialerRetry(10 * time.Millisecond),
@@ -112,7 +112,7 @@ func (s *sockets) dial(socket zmq4.Socket, port int) error {
 	return s.life.Err()
 }
 
-func (s *sockets) relay(socket zmq4.Socket, child *host.Child) {
+func (s *sockets) relay(socket zmq4.Socket, child *process.Child) {
 	for {
 		received, err := socket.Recv()
 		if err != nil {
@@ -125,22 +125,22 @@ func (s *sockets) relay(socket zmq4.Socket, child *host.Child) {
 }
 
 // decode ignores what is not a signed message, as Jupyter does.
-func (s *sockets) decode(frames [][]byte) (host.Message, bool) {
+func (s *sockets) decode(frames [][]byte) (process.Message, bool) {
 	start := slices.IndexFunc(frames, func(frame []byte) bool { return string(frame) == delimiter })
 	if start < 0 || len(frames) < start+6 {
-		return host.Message{}, false
+		return process.Message{}, false
 	}
 	signature, parts, buffers := frames[start+1], frames[start+2:start+6], frames[start+6:]
 	size := 0
 	for _, frame := range frames {
 		size += len(frame)
 	}
-	if size > host.MessageLimit {
-		return host.Message{Dropped: size}, true
+	if size > process.MessageLimit {
+		return process.Message{Dropped: size}, true
 	}
 	encoded, _ := json.Marshal(buffers)
 	text := fmt.Appendf(nil, `{"header":%s,"parent_header":%s,"buffers":%s,"content":%s}`, parts[0], parts[1], encoded, parts[3])
-	return host.Message{JSON: text}, hmac.Equal(bytes.ToLower(signature), s.sign(parts))
+	return process.Message{JSON: text}, hmac.Equal(bytes.ToLower(signature), s.sign(parts))
 }
 
 func (s *sockets) send(socket zmq4.Socket, r request) error {

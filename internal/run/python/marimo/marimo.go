@@ -7,7 +7,6 @@ import (
 	"embed"
 	"strings"
 
-	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/python/host"
@@ -72,7 +71,7 @@ func leadingCode(job *engine.Job) []string {
 		if strings.HasPrefix(text, "mo.md(") {
 			continue
 		}
-		if len(block.Params) > 0 || job.Doc.Format != notebook.Marimo {
+		if len(block.Params) > 0 || !job.Doc.Format.Script {
 			break
 		}
 		code = append(code, strings.TrimPrefix(strings.Replace("\n"+text+"\n", "\nimport marimo as mo\n", "\n", 1), "\n"))

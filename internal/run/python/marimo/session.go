@@ -10,6 +10,7 @@ import (
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/process"
 	"nbcheck/internal/run/python/host"
 )
 
@@ -104,7 +105,7 @@ func (s *session) open(ctx context.Context) (answer reply, err error) {
 	if err := s.process.Send(request); err != nil {
 		return answer, err
 	}
-	answered := s.process.Await(ctx, loadLimit, func(message host.Message) bool {
+	answered := s.process.Await(ctx, loadLimit, func(message process.Message) bool {
 		fields := s.process.Absorb(&outcome.Result{Block: s.graph.job.Blocks[0]}, message)
 		return fields != nil && json.Unmarshal(fields, &answer) == nil
 	})

@@ -10,6 +10,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/expect"
 )
 
 // claims judges a page's `#>` comments, each in the first block that runs its statement.
@@ -161,7 +162,7 @@ func (c *claim) agrees(e *evidence) bool {
 	}
 	return slices.ContainsFunc(readings, func(got string) bool {
 		got = steady(got)
-		return engine.Shows(c.block, steady(c.want), got) || c.quotes != "" && unformatted(steady(c.want)) == unformatted(got)
+		return expect.Shows(c.block, steady(c.want), got) || c.quotes != "" && unformatted(steady(c.want)) == unformatted(got)
 	})
 }
 
@@ -171,13 +172,15 @@ func (c *claim) mismatch(e *evidence) outcome.Mismatch {
 	if all := printed(e.above, outcome.Stdout, valueStream); len(e.above) > len(e.own) && strings.Count(c.want, "\n") >= strings.Count(all, "\n") {
 		got = all
 	}
-	got = address().ReplaceAllString(trimLines(got), anyAddress)
+	got = address().ReplaceAllString(expect.TrimLines(got), anyAddress)
 	m := outcome.Mismatch{At: c.location(), Want: c.want, Got: got}
 	if len(e.own) == 0 {
 		m.Got, m.Advice = "", "the statement above it did not run"
 		return m
 	}
-	indented := func(prefix string) string { return mapLines(got, func(line string) string { return prefix + line }) }
+	indented := func(prefix string) string {
+		return expect.MapLines(got, func(line string) string { return prefix + line })
+	}
 	lines := indented(c.indent + claimSign + " ")
 	if c.quotes != "" && !strings.Contains(got, c.quotes) && !strings.Contains(got, `\`) {
 		lines = c.indent + c.quotes + "\n" + indented(c.indent) + c.indent + c.quotes + "\n"
@@ -185,7 +188,7 @@ func (c *claim) mismatch(e *evidence) outcome.Mismatch {
 	if c.lead != c.indent {
 		lines = c.lead + strings.TrimPrefix(lines, c.indent)
 	}
-	m.Fix = engine.Rewrite(c.block.Code, c.start, c.end, engine.Margin(c.block.Code, c.start), lines)
+	m.Fix = expect.Rewrite(c.block.Code, c.start, c.end, expect.Margin(c.block.Code, c.start), lines)
 	return m
 }
 

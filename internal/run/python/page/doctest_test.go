@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"nbcheck/internal/python"
+	"nbcheck/internal/run/expect"
 	"nbcheck/internal/testenv"
 )
 
@@ -49,8 +51,8 @@ func TestOutputsAreComparedAsByDoctest(t *testing.T) {
 	questions := make([]question, 20_000)
 	for i := range questions {
 		q := question{
-			Want:  lines("a", "a b", "a  b", "a...", "...b", "a...b...", "...", "....", "1", "0", blankLineMarker),
-			Got:   lines("a", "a b", "a  b", " a", "b", "a.", "True", "False", "", blankLineMarker),
+			Want:  lines("a", "a b", "a  b", "a...", "...b", "a...b...", "...", "....", "1", "0", expect.BlankLine),
+			Got:   lines("a", "a b", "a  b", " a", "b", "a.", "True", "False", "", expect.BlankLine),
 			Flags: []string{},
 		}
 		for _, name := range []string{"ELLIPSIS", "NORMALIZE_WHITESPACE", "DONT_ACCEPT_TRUE_FOR_1", "DONT_ACCEPT_BLANKLINE"} {
@@ -64,7 +66,7 @@ func TestOutputsAreComparedAsByDoctest(t *testing.T) {
 		`doctest.OutputChecker().check_output(q["Want"], q["Got"], sum(getattr(doctest, f) for f in q["Flags"]))`, questions)
 	accepted := 0
 	for i, q := range questions {
-		if got := sameOutput(q.Want, q.Got, flagsNamed(q.Flags)); got != answers[i] {
+		if got := expect.SameOutput(q.Want, q.Got, expect.FlagsNamed(q.Flags)); got != answers[i] {
 			t.Fatalf("%+q: accepted is %v, but %v by doctest", q, got, answers[i])
 		} else if got {
 			accepted++
@@ -85,7 +87,7 @@ func TestTranscriptsAreReadAsByDoctest(t *testing.T) {
 				pick(random, "", "\n", "out\n", "  out\nmore\n", "out\n\nprose\n",
 					"Traceback (most recent call last):\n  frame\n...\na.Error: text\nmore\n")
 			indent := pick(random, "", "  ")
-			transcripts[i] += mapLines(example, func(line string) string { return indent + line }) + "\n"
+			transcripts[i] += expect.MapLines(example, func(line string) string { return indent + line }) + "\n"
 		}
 	}
 	answers := askDoctest[[][3]string](t, `[[e.source.rstrip(), e.want, e.exc_msg or ""]
@@ -96,32 +98,10 @@ func TestTranscriptsAreReadAsByDoctest(t *testing.T) {
 			t.Fatalf("%q: %d examples, but %d by doctest", transcript, len(examples), len(answers[i]))
 		}
 		for j, e := range examples {
-			_, raises := splitTraceback(e.want)
+			_, _, raises := python.SplitTraceback(e.want)
 			if got := [3]string{strings.TrimSpace(e.code), e.want, raises}; got != answers[i][j] {
 				t.Fatalf("%q: read %q, but %q by doctest", transcript, got, answers[i][j])
 			}
-		}
-	}
-}
-
-func TestOptionsBeyondOutputChecker(t *testing.T) {
-	for _, c := range []struct {
-		want, got string
-		flags     flags
-		same      bool
-	}{
-		{"a\n", "a  \n", 0, true},
-		{"3.14\n", "3.14159\n", 0, false},
-		{"3.14\n", "3.14159\n", number, true},
-		{"3.16\n", "3.14159\n", number, false},
-		{"[1.0, 2e3]\n", "[1.04, 2400.0]\n", number, true},
-		{"1.0\n", "1.0 2.0\n", number, false},
-		{"Error: a\n", "tea.Error: b\n", 0, false},
-		{"Error: a\n", "tea.Error: b\n", ignoreExceptionDetail, true},
-		{"Other: a\n", "tea.Error: a\n", ignoreExceptionDetail, false},
-	} {
-		if got := sameException(c.want, c.got, c.flags); got != c.same {
-			t.Errorf("%q and %q under %b: same is %v", c.want, c.got, c.flags, got)
 		}
 	}
 }

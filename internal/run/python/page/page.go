@@ -14,6 +14,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/expect"
 	"nbcheck/internal/run/python/host"
 )
 
@@ -110,7 +111,7 @@ func (p *page) run(ctx context.Context, block *notebook.Block, index int) (*outc
 
 	var examples []example
 	if block.Language == notebook.PyCon {
-		examples = readTranscript(block.Code.Value, flagsNamed(p.host.Config.Python.DoctestFlags))
+		examples = readTranscript(block.Code.Value, expect.FlagsNamed(p.host.Config.Python.DoctestFlags))
 		if held := unrunnable(block, examples); held != nil {
 			return held, nil
 		}

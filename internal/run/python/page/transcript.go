@@ -7,7 +7,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/python"
-	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/expect"
 )
 
 const promptWidth = len(">>>")
@@ -17,7 +17,7 @@ type example struct {
 	code   string
 	line   int    // of its first prompt in the block
 	indent string // of that prompt
-	flags  flags
+	flags  expect.Flags
 	fault  string // in its directives
 
 	// As in doctest, its output ends at a blank line. A page that was pasted from a terminal has
@@ -27,7 +27,7 @@ type example struct {
 }
 
 // readTranscript returns the examples that are to run.
-func readTranscript(text string, defaults flags) []example {
+func readTranscript(text string, defaults expect.Flags) []example {
 	var examples []example
 	line, counted := 1, 0
 	for _, found := range python.Examples(text) {
@@ -35,8 +35,8 @@ func readTranscript(text string, defaults flags) []example {
 		e := example{line: line, start: found.Offset + len(found.Code)}
 		e.readCode(text[found.Offset:e.start])
 		e.readOutput(found.Output)
-		e.flags, e.fault = directives(e.code, defaults)
-		if e.fault != "" || e.flags&skip == 0 && !onlyComments(e.code) {
+		e.flags, e.fault = expect.Directives(e.code, defaults)
+		if e.fault != "" || e.flags&expect.Skip == 0 && !onlyComments(e.code) {
 			examples = append(examples, e)
 		}
 	}
@@ -104,7 +104,7 @@ func transcriptPieces(file string, examples []example) []piece {
 	pieces := make([]piece, len(examples))
 	for i, e := range examples {
 		pieces[i] = piece{Code: e.code, File: fmt.Sprintf("%s[%d]", file, i+1), Prompted: true}
-		_, pieces[i].Raises = splitTraceback(e.whole)
+		_, _, pieces[i].Raises = python.SplitTraceback(e.whole)
 		for offset := range strings.Count(e.code, "\n") {
 			pieces[i].Lines = append(pieces[i].Lines, e.line+offset)
 		}
@@ -116,7 +116,7 @@ func transcriptPieces(file string, examples []example) []piece {
 func judgeTranscript(result *outcome.Result, examples []example, reports []report) {
 	for i, e := range examples[:min(len(examples), len(reports))] {
 		result.Compared = true
-		_, raises := splitTraceback(e.whole)
+		_, _, raises := python.SplitTraceback(e.whole)
 		if raises == "" && reports[i].raised() != "" {
 			continue // the block's error, and not a matter of output
 		}
@@ -129,7 +129,7 @@ func judgeTranscript(result *outcome.Result, examples []example, reports []repor
 // judgeExceptions holds only the types of the exceptions that a transcript shows against it.
 func judgeExceptions(result *outcome.Result, examples []example, reports []report) {
 	for i, e := range examples[:min(len(examples), len(reports))] {
-		if _, raises := splitTraceback(e.whole); raises != "" && exceptionName(raises) != exceptionName(reports[i].raised()) {
+		if _, _, raises := python.SplitTraceback(e.whole); raises != "" && expect.ExceptionName(raises) != expect.ExceptionName(reports[i].raised()) {
 			result.Mismatches = append(result.Mismatches, e.mismatch(result.Block, reports[i]))
 		}
 	}
@@ -137,14 +137,14 @@ func judgeExceptions(result *outcome.Result, examples []example, reports []repor
 
 // agrees reports whether the page shows what an example did. It may show standard error, as a
 // terminal does, or leave it out, as doctest does.
-func (e *example) agrees(did report, f flags) bool {
+func (e *example) agrees(did report, f expect.Flags) bool {
 	for _, want := range []string{e.want, e.whole} {
 		if did.raised() != "" {
-			if _, raises := splitTraceback(want); raises != "" && sameException(raises, did.raised(), f) {
+			if _, _, raises := python.SplitTraceback(want); raises != "" && expect.SameException(raises, did.raised(), f) {
 				return true
 			}
-		} else if sameOutput(want, printed(did.Writes, outcome.Stdout), f) ||
-			sameOutput(want, printed(did.Writes, outcome.Stdout, outcome.Stderr), f) {
+		} else if expect.SameOutput(want, printed(did.Writes, outcome.Stdout), f) ||
+			expect.SameOutput(want, printed(did.Writes, outcome.Stdout, outcome.Stderr), f) {
 			return true
 		}
 	}
@@ -154,25 +154,25 @@ func (e *example) agrees(did report, f flags) bool {
 func (e *example) mismatch(block *notebook.Block, did report) outcome.Mismatch {
 	want, start, end := e.want, e.start, e.end
 	got := printed(did.Writes, outcome.Stdout)
-	above, raises := splitTraceback(e.whole)
+	above, frames, raises := python.SplitTraceback(e.whole)
 	if did.raised() != "" {
-		got = above + did.raised() // its frames are not compared, so the page keeps its own
+		got = above + frames + did.raised() // its frames are not compared, so the page keeps its own
 	}
 	// What follows a blank line is prose, unless the output has blank lines that the page writes so.
-	if e.finish > e.end && !strings.Contains(e.want, blankLineMarker) && strings.Contains("\n"+got, "\n\n") {
+	if e.finish > e.end && !strings.Contains(e.want, expect.BlankLine) && strings.Contains("\n"+got, "\n\n") {
 		want, end = e.whole, e.finish
 	} else {
-		got = markBlankLines(got)
+		got = expect.MarkBlankLines(got)
 	}
 
 	m := outcome.Mismatch{At: block.Code.LocateLine(e.line), Want: want, Got: got}
 	switch {
-	case e.agrees(did, e.flags|ellipsis):
+	case e.agrees(did, e.flags|expect.Ellipsis):
 		m.Advice = "for `...` to match any text, add `# doctest: +ELLIPSIS`, or list ELLIPSIS under `python.doctest-flags`"
-	case did.raised() != "" && exceptionName(raises) != exceptionName(did.raised()):
+	case did.raised() != "" && expect.ExceptionName(raises) != expect.ExceptionName(did.raised()):
 		m.Advice = "it raised another kind of exception"
 	case !readsAsInput(got):
-		m.Fix = engine.Rewrite(block.Code, start, end, engine.Margin(block.Code, start-1)+e.indent, got)
+		m.Fix = expect.Rewrite(block.Code, start, end, expect.Margin(block.Code, start-1)+e.indent, got)
 	}
 	return m
 }

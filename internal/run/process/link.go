@@ -1,12 +1,15 @@
-package host
+package process
 
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"sync"
 	"time"
 
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
 )
 
@@ -18,8 +21,8 @@ var (
 // lastWords is how long messages that a dead process had sent may take to arrive.
 const lastWords = 300 * time.Millisecond
 
-// link is the pipes to one confined process.
-type link struct {
+// Link is the pipes to one confined process.
+type Link struct {
 	stdout, stderr *tap
 	channel        *channel // nil for a program that is not nbcheck's
 
@@ -29,14 +32,14 @@ type link struct {
 	closing sync.Once
 }
 
-// connect adds pipes to a command and has start run it.
-func connect(command sandbox.Command, withChannel bool, start func(sandbox.Command) error) (_ *link, err error) {
-	l := &link{inbox: make(chan Message), silent: make(chan struct{}), closed: make(chan struct{})}
+// Connect adds pipes to a command and has start run it.
+func Connect(command sandbox.Command, withChannel bool, start func(sandbox.Command) error) (_ *Link, err error) {
+	l := &Link{inbox: make(chan Message), silent: make(chan struct{}), closed: make(chan struct{})}
 	var stdout, stderr *os.File
 	defer func() {
 		closeAll(append(command.ExtraFiles, stdout, stderr)...)
 		if err != nil {
-			l.close()
+			l.Close()
 		}
 	}()
 	if l.stdout, stdout, err = newTap(); err != nil {
@@ -60,7 +63,7 @@ func connect(command sandbox.Command, withChannel bool, start func(sandbox.Comma
 
 // Deliver adds a message to those that the process has sent. It waits until the message is taken,
 // which holds a flood back, and returns false once nobody will.
-func (l *link) Deliver(message Message) bool {
+func (l *Link) Deliver(message Message) bool {
 	select {
 	case l.inbox <- message:
 		return true
@@ -69,8 +72,26 @@ func (l *link) Deliver(message Message) bool {
 	}
 }
 
+// Send queues a request for the channel, encoded as JSON.
+func (l *Link) Send(request any) error { return l.channel.send(request) }
+
+// Route sends all that is printed from now on to a block's outputs, or if those are nil, to the tails.
+func (l *Link) Route(outputs *engine.Collector) {
+	var stdout, stderr io.Writer
+	if outputs != nil {
+		stdout, stderr = outputs.Stream(outcome.Stdout), outputs.Stream(outcome.Stderr)
+	}
+	l.stdout.route(stdout)
+	l.stderr.route(stderr)
+}
+
+// Listen hands messages to handle until that returns true. It fails if the channel or the time ends first.
+func (l *Link) Listen(ctx context.Context, limit time.Duration, handle func(Message) bool) error {
+	return l.await(ctx, limit, l.silent, handle)
+}
+
 // await hands messages to handle until that returns true, the limit passes or gone is closed.
-func (l *link) await(ctx context.Context, limit time.Duration, gone <-chan struct{}, handle func(Message) bool) error {
+func (l *Link) await(ctx context.Context, limit time.Duration, gone <-chan struct{}, handle func(Message) bool) error {
 	timer := time.NewTimer(limit)
 	defer timer.Stop()
 	ending := errTimedOut
@@ -94,7 +115,8 @@ func (l *link) await(ctx context.Context, limit time.Duration, gone <-chan struc
 	}
 }
 
-func (l *link) close() {
+// Close closes the pipes.
+func (l *Link) Close() {
 	l.closing.Do(func() {
 		close(l.closed)
 		for _, t := range []*tap{l.stdout, l.stderr} {

@@ -1,4 +1,4 @@
-package run
+package expect
 
 import (
 	"cmp"
@@ -15,21 +15,8 @@ import (
 	"nbcheck/internal/source"
 )
 
-// takeEdits returns the edits that mend a run's stale output, and notes them.
-func takeEdits(run *outcome.Run) (edits []outcome.Edit) {
-	for _, result := range run.Results {
-		edits = append(edits, result.Edits...)
-	}
-	if len(edits) == 1 {
-		run.Notes = append(run.Notes, "rewrote 1 expected output")
-	} else if len(edits) > 1 {
-		run.Notes = append(run.Notes, fmt.Sprintf("rewrote %d expected outputs", len(edits)))
-	}
-	return edits
-}
-
-// applyEdits rewrites files on disk, each whole or not at all.
-func applyEdits(edits []outcome.Edit) error {
+// Apply rewrites files on disk, each whole or not at all.
+func Apply(edits []outcome.Edit) error {
 	byFile := map[string][]outcome.Edit{}
 	for _, edit := range edits {
 		byFile[edit.File.Path()] = append(byFile[edit.File.Path()], edit)

@@ -1,4 +1,4 @@
-package page
+package expect
 
 import (
 	"cmp"
@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
@@ -17,12 +16,13 @@ import (
 
 // This file is doctest's rules for comparing output. A test holds them against CPython's own.
 
-// flags is a set of doctest's options.
-type flags uint8
+// Flags is a set of doctest's options.
+type Flags uint8
 
+// The options.
 const (
-	skip flags = 1 << iota
-	ellipsis
+	Skip Flags = 1 << iota
+	Ellipsis
 	normalizeWhitespace
 	ignoreExceptionDetail
 	dontAcceptTrueFor1
@@ -30,11 +30,12 @@ const (
 	number // pytest's: floats agree to the precision that the page shows
 )
 
-const blankLineMarker = "<BLANKLINE>"
+// BlankLine stands for an empty line of output.
+const BlankLine = "<BLANKLINE>"
 
-var flagByName = sync.OnceValue(func() map[string]flags {
-	return map[string]flags{
-		"SKIP": skip, "ELLIPSIS": ellipsis, "NORMALIZE_WHITESPACE": normalizeWhitespace,
+var flagByName = sync.OnceValue(func() map[string]Flags {
+	return map[string]Flags{
+		"SKIP": Skip, "ELLIPSIS": Ellipsis, "NORMALIZE_WHITESPACE": normalizeWhitespace,
 		"IGNORE_EXCEPTION_DETAIL": ignoreExceptionDetail, "DONT_ACCEPT_TRUE_FOR_1": dontAcceptTrueFor1,
 		"DONT_ACCEPT_BLANKLINE": dontAcceptBlankLine, "NUMBER": number,
 		// These change only how doctest reports, or are for Python 2.
@@ -43,7 +44,8 @@ var flagByName = sync.OnceValue(func() map[string]flags {
 	}
 })
 
-func flagsNamed(names []string) (set flags) {
+// FlagsNamed returns the options with these names.
+func FlagsNamed(names []string) (set Flags) {
 	for _, name := range names {
 		set |= flagByName()[name]
 	}
@@ -53,8 +55,8 @@ func flagsNamed(names []string) (set flags) {
 // A directive runs to the end of its line, and has no quotes, so that one in a string is none.
 var directive = lazy.Regexp(`(?m)#\s*doctest:[ \t]*([^\n'"]*)$`)
 
-// directives applies an example's `# doctest:` comments.
-func directives(code string, set flags) (_ flags, fault string) {
+// Directives applies an example's `# doctest:` comments.
+func Directives(code string, set Flags) (_ Flags, fault string) {
 	if !strings.Contains(code, "doctest:") {
 		return set, ""
 	}
@@ -75,16 +77,16 @@ func directives(code string, set flags) (_ flags, fault string) {
 	return set, ""
 }
 
-// sameOutput is doctest's comparison, except that white space at the end of a line is free: no
+// SameOutput is doctest's comparison, except that white space at the end of a line is free: no
 // reader can see it, and editors remove it.
-func sameOutput(want, got string, f flags) bool {
-	want, got = trimLines(want), trimLines(got)
+func SameOutput(want, got string, f Flags) bool {
+	want, got = TrimLines(want), TrimLines(got)
 	if want == got || f&dontAcceptTrueFor1 == 0 && (want == "1\n" && got == "True\n" || want == "0\n" && got == "False\n") {
 		return true
 	}
 	if f&dontAcceptBlankLine == 0 {
-		want = mapLines(want, func(line string) string {
-			if line == blankLineMarker {
+		want = MapLines(want, func(line string) string {
+			if line == BlankLine {
 				return ""
 			}
 			return line
@@ -96,7 +98,7 @@ func sameOutput(want, got string, f flags) bool {
 	if f&normalizeWhitespace != 0 {
 		want, got = strings.Join(strings.Fields(want), " "), strings.Join(strings.Fields(got), " ")
 	}
-	return want == got || f&ellipsis != 0 && matchesEllipsis(want, got)
+	return want == got || f&Ellipsis != 0 && matchesEllipsis(want, got)
 }
 
 // matchesEllipsis lets each `...` stand for any text. Unlike in an `output` block, one on a line
@@ -139,45 +141,29 @@ func roundLike(want, got string) string {
 	})
 }
 
-// splitTraceback parts an output that ends in a traceback into the exception's own lines, which
-// are compared, and all above them, which is not. Of chained exceptions the last counts.
-func splitTraceback(output string) (above, exception string) {
-	at, start, inFrames := 0, len(output), false
-	for line := range strings.Lines(output) {
-		first, _ := utf8.DecodeRuneInString(line)
-		switch strings.TrimRightFunc(line, unicode.IsSpace) {
-		case "Traceback (most recent call last):", "Traceback (innermost last):":
-			inFrames, start = true, len(output)
-		default:
-			if inFrames && (first == '_' || unicode.IsLetter(first) || unicode.IsDigit(first)) {
-				inFrames, start = false, at
-			}
-		}
-		at += len(line)
-	}
-	return output[:start], output[start:]
+// SameException compares the last lines of two tracebacks.
+func SameException(want, got string, f Flags) bool {
+	return SameOutput(want, got, f) || f&ignoreExceptionDetail != 0 && ExceptionName(want) == ExceptionName(got)
 }
 
-func sameException(want, got string, f flags) bool {
-	return sameOutput(want, got, f) || f&ignoreExceptionDetail != 0 && exceptionName(want) == exceptionName(got)
-}
-
-// exceptionName drops the module and the message from an exception's lines.
-func exceptionName(exception string) string {
+// ExceptionName drops the module and the message from an exception's lines.
+func ExceptionName(exception string) string {
 	name := exception[:strings.IndexAny(exception+"\n", ":\n")]
 	return strings.TrimSpace(name[strings.LastIndexByte(name, '.')+1:])
 }
 
-func markBlankLines(output string) string {
-	return mapLines(trimLines(output), func(line string) string { return cmp.Or(line, blankLineMarker) })
+// MarkBlankLines writes output as a transcript must show it.
+func MarkBlankLines(output string) string {
+	return MapLines(TrimLines(output), func(line string) string { return cmp.Or(line, BlankLine) })
 }
 
-func trimLines(text string) string {
-	return mapLines(text, func(line string) string { return strings.TrimRightFunc(line, unicode.IsSpace) })
+// TrimLines drops the white space at the end of each line.
+func TrimLines(text string) string {
+	return MapLines(text, func(line string) string { return strings.TrimRightFunc(line, unicode.IsSpace) })
 }
 
-// mapLines changes each line, and ends the last.
-func mapLines(text string, change func(string) string) string {
+// MapLines changes each line, and ends the last.
+func MapLines(text string, change func(string) string) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {
 		out.WriteString(change(strings.TrimSuffix(line, "\n")) + "\n")

@@ -1,4 +1,4 @@
-package engine
+package expect
 
 import (
 	"encoding/csv"

@@ -1,4 +1,5 @@
-package engine
+// Package expect holds what a block did against what its page shows, and rewrites pages that are stale.
+package expect
 
 import (
 	"cmp"
@@ -10,10 +11,11 @@ import (
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/python"
 )
 
-// holdAgainstPage compares a block's output with the fence or table under its `output` marker.
-func holdAgainstPage(result *outcome.Result) {
+// Compare compares a block's output with the fence or table under its `output` marker.
+func Compare(result *outcome.Result) {
 	expected := result.Block.Expected
 	if expected == nil || result.Block.Markers.IgnoreOutput {
 		return
@@ -35,7 +37,8 @@ func holdAgainstPage(result *outcome.Result) {
 		result.Mismatches = append(result.Mismatches, mismatch)
 	} else if !Shows(result.Block, want, got) && !showsTerminal(result, want) {
 		if raised := result.Error; raised != nil && strings.Contains(want, raised.Type) {
-			got += tracebackFrames().FindString(want) + exceptionLine(raised) + "\n"
+			_, frames, exception := python.SplitTraceback(want)
+			got += frames + qualifier().FindString(exception) + raised.Line() + "\n"
 		}
 		result.Mismatches = append(result.Mismatches, outcome.Mismatch{
 			At: expected.Text.LocateLine(1), Want: want, Got: got,
@@ -60,15 +63,15 @@ func showsTerminal(result *outcome.Result, want string) bool {
 	shown, stderr := shownText(result), outcome.Printed(result.Outputs, outcome.Stderr)
 	raised := ""
 	if result.Error != nil {
-		raised = exceptionLine(result.Error)
-		want = tracebackFrames().ReplaceAllString(want, "")
+		printed, _, exception := python.SplitTraceback(want)
+		raised, want = result.Error.Line(), printed+qualifier().ReplaceAllString(exception, "")
 	}
 	return (stderr != "" || raised != "") && slices.ContainsFunc([]string{shown, stderr + shown, shown + stderr},
 		func(got string) bool { return Shows(result.Block, want, got+raised) })
 }
 
-// tracebackFrames matches Python's traceback up to the exception's unqualified name.
-var tracebackFrames = lazy.Regexp(`(?m)^Traceback \(most recent call last\):\s*\n(?:(?:[ \t].*|\.\.\.)\n)*(?:\w+\.)*`)
+// qualifier matches the module before an exception's name.
+var qualifier = lazy.Regexp(`^(?:\w+\.)*`)
 
 // shownText is what a reader sees under a block: its standard output, and a cell's plain results.
 func shownText(result *outcome.Result) string {

@@ -1,9 +1,9 @@
-// Package stepper talks to a confined process that runs a page's blocks one at a time.
-//
-// A request goes to its standard input and holds a random mark. When it is done, the process writes
-// a line that starts with the mark to each output stream. Output and its end therefore arrive in
-// order, and no block's output can be taken for the next one's.
-package stepper
+package process
+
+// A Stepper needs no channel of its own, so bash and a Go program can be one. A request goes to its
+// standard input and holds a random mark. When it is done, the process writes a line that starts
+// with the mark to each output stream. Output and its end therefore arrive in order, and no block's
+// output can be taken for the next one's.
 
 import (
 	"context"
@@ -17,8 +17,8 @@ import (
 	"nbcheck/internal/sandbox"
 )
 
-// Process is a running child.
-type Process struct {
+// Stepper is a confined process that runs a page's blocks one at a time.
+type Stepper struct {
 	// Mark is what each request must ask the child to write back.
 	Mark string
 
@@ -47,10 +47,10 @@ type Allowance struct {
 // Allow starts the clock.
 func Allow(limit time.Duration) Allowance { return Allowance{limit, time.Now().Add(limit)} }
 
-// Start starts a command, whose streams it takes over.
-func Start(workspace *sandbox.Workspace, command sandbox.Command) (*Process, error) {
+// StartStepper starts a command, whose streams it takes over.
+func StartStepper(workspace *sandbox.Workspace, command sandbox.Command) (*Stepper, error) {
 	mark := "nbcheck" + rand.Text()
-	p := &Process{Mark: mark, stdout: newStream(mark), stderr: newStream(mark), gone: make(chan struct{})}
+	p := &Stepper{Mark: mark, stdout: newStream(mark), stderr: newStream(mark), gone: make(chan struct{})}
 	requests, stdin, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func Start(workspace *sandbox.Workspace, command sandbox.Command) (*Process, err
 
 // Ask sends a request and copies what the process prints until it answers, ends or runs out of
 // time. An empty request closes its input, and so waits for its end.
-func (p *Process) Ask(ctx context.Context, request string, stdout, stderr io.Writer, allowed Allowance) (Answer, error) {
+func (p *Stepper) Ask(ctx context.Context, request string, stdout, stderr io.Writer, allowed Allowance) (Answer, error) {
 	replied, flushed := p.stdout.attach(stdout), p.stderr.attach(stderr)
 	if request == "" {
 		p.stdin.Close()
@@ -107,7 +107,7 @@ func (p *Process) Ask(ctx context.Context, request string, stdout, stderr io.Wri
 }
 
 // Kill ends the process and all that it started.
-func (p *Process) Kill() {
+func (p *Stepper) Kill() {
 	p.child.Kill()
 	<-p.gone
 	p.stdin.Close()

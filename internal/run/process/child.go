@@ -1,4 +1,5 @@
-package host
+// Package process starts the confined children that run blocks, in any language, and reads their pipes.
+package process
 
 import (
 	"context"
@@ -18,7 +19,7 @@ const interruptGrace = time.Second
 
 // Child is a confined process that runs blocks: one of nbcheck's scripts, or a Jupyter kernel.
 type Child struct {
-	*link
+	*Link
 	Name string // what messages call it
 	// OutlivesTimeout keeps the process if a block that ran out of time stops when it is interrupted.
 	OutlivesTimeout bool
@@ -31,14 +32,11 @@ type Child struct {
 // Starter starts a command in a workspace.
 type Starter func(sandbox.Command) (*sandbox.Process, error)
 
-// StartChild starts a program whose messages its caller will Deliver.
-func StartChild(start Starter, command sandbox.Command) (*Child, error) {
-	return startChild(start, command, false)
-}
-
-func startChild(start Starter, command sandbox.Command, withChannel bool) (_ *Child, err error) {
+// StartChild starts a program. Unless it has a channel, as nbcheck's scripts do, its caller will
+// Deliver its messages.
+func StartChild(start Starter, command sandbox.Command, withChannel bool) (_ *Child, err error) {
 	c := &Child{Name: "Python", exited: make(chan struct{})}
-	c.link, err = connect(command, withChannel, func(command sandbox.Command) (err error) {
+	c.Link, err = Connect(command, withChannel, func(command sandbox.Command) (err error) {
 		c.process, err = start(command)
 		return err
 	})
@@ -55,12 +53,15 @@ func startChild(start Starter, command sandbox.Command, withChannel bool) (_ *Ch
 // Close ends the process and all that it started.
 func (c *Child) Close() {
 	c.process.Kill()
-	c.close()
+	c.Link.Close()
 	<-c.exited
 }
 
 // Exited is closed once the process has ended.
 func (c *Child) Exited() <-chan struct{} { return c.exited }
+
+// Succeeded reports whether a process that has exited did so with the status 0.
+func (c *Child) Succeeded() bool { return c.exit == sandbox.Exit{} }
 
 // Await hands messages to handle until that returns true, and reports whether it did so in time.
 func (c *Child) Await(ctx context.Context, limit time.Duration, handle func(Message) bool) bool {
@@ -115,18 +116,16 @@ func (c *Child) WhyGone() string {
 		cause = "it " + c.exit.String()
 	default:
 	}
-	return withLastLine(cause, c.lastPrinted())
+	return c.WithLastLine(cause)
 }
 
 // Tails returns, and forgets, the end of what the process wrote that no block's outputs took.
-func (l *link) Tails() (stdout, stderr string) { return l.stdout.takeTail(), l.stderr.takeTail() }
+func (l *Link) Tails() (stdout, stderr string) { return l.stdout.takeTail(), l.stderr.takeTail() }
 
-func (l *link) lastPrinted() string {
+// WithLastLine adds to a cause the last line of those tails, if they have one.
+func (l *Link) WithLastLine(cause string) string {
 	stdout, stderr := l.Tails()
-	return strings.TrimSpace(strings.ToValidUTF8(stdout+stderr, ""))
-}
-
-func withLastLine(cause, printed string) string {
+	printed := strings.TrimSpace(strings.ToValidUTF8(stdout+stderr, ""))
 	if printed == "" {
 		return cause
 	}
