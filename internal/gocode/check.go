@@ -20,7 +20,7 @@ const foreign = "it may come from a Go package outside the standard library"
 // Check reports the syntax errors and the undefined names in a document's Go blocks.
 func Check(doc *notebook.Document) diag.Verdict {
 	c := &checker{doc: doc, page: Read(doc), reported: map[string]bool{}}
-	for _, space := range c.page.spaces {
+	for _, space := range c.page.Spaces {
 		c.all = scope{}
 		for _, s := range space {
 			c.all.add(s)
@@ -40,92 +40,92 @@ type checker struct {
 	verdict  diag.Verdict
 }
 
-func (c *checker) checkBlock(s *snippet) {
-	markers := s.block.Markers
+func (c *checker) checkBlock(s *Snippet) {
+	markers := s.Block.Markers
 	switch {
-	case s.block.IsExcused():
+	case s.Block.IsExcused():
 	case markers.Template:
 		c.unchecked("block", "it holds template syntax")
-	case s.syntax != nil:
-		at := s.block.Code.Locate(s.syntax.at, s.syntax.at+1)
-		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.SyntaxError, at, "", "this is not valid Go: %s", s.syntax.message))
+	case s.Syntax != nil:
+		at := s.Block.Code.Locate(s.Syntax.At, s.Syntax.At+1)
+		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.SyntaxError, at, "", "this is not valid Go: %s", s.Syntax.Message))
 	case markers.Fragment:
-	case s.excerpt != "":
-		c.unchecked("Go block", s.excerpt)
+	case s.Excerpt != "":
+		c.unchecked("Go block", s.Excerpt)
 	default:
-		for _, it := range s.items {
-			for _, r := range it.refs {
+		for _, it := range s.Items {
+			for _, r := range it.Refs {
 				c.checkRef(s, r)
 			}
 		}
 	}
 }
 
-func (c *checker) checkRef(s *snippet, r *ref) {
+func (c *checker) checkRef(s *Snippet, r *Ref) {
 	switch {
 	case r.unchecked:
 		c.unchecked("name", foreign)
-	case r.to == nil && r.certain && !slices.Contains(c.doc.Settings.Globals, r.name):
+	case r.To == nil && r.certain && !slices.Contains(c.doc.Settings.Globals, r.Name):
 		c.unbound(s, r)
-	case r.to != nil && r.to.item.kind == token.IMPORT && r.to.name != "." && r.member != "" && !r.bare:
+	case r.To != nil && r.To.Item.Kind == token.IMPORT && r.To.Name != "." && r.Member != "" && !r.Bare:
 		c.checkMember(s, r)
 	}
 }
 
 // checkMember looks for a name in a package of the standard library or of the page's module.
-func (c *checker) checkMember(s *snippet, r *ref) {
-	path := r.to.item.path
+func (c *checker) checkMember(s *Snippet, r *Ref) {
+	path := r.To.Item.Path
 	members, release := stdlib.Members(path), " in "+stdlib.Version()
 	standard := members != nil
 	if !standard {
 		members, release = c.page.Module().library(path).members, ""
 	}
-	if members == nil || slices.Contains(members, r.member) {
+	if members == nil || slices.Contains(members, r.Member) {
 		return
 	}
-	name, hint := r.name+"."+r.member, diag.DidYouMean(r.member, slices.Values(members))
+	name, hint := r.Name+"."+r.Member, diag.DidYouMean(r.Member, slices.Values(members))
 	// Many libraries have a package called errors, log, types or parser.
 	borrowed := strings.Contains(path, "/") || path == "errors" || path == "log" || path == "flag"
 	switch {
 	case standard && c.page.Module().IsNewer():
 		c.unchecked("name", "its module is for a Go that is newer than nbcheck knows")
-	case standard && r.to.item.snippet == nil && borrowed && hint == "":
+	case standard && r.To.Item.Snippet == nil && borrowed && hint == "":
 		c.unchecked("name", foreign)
 	case c.first(s, diag.UnboundName, name):
-		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.UnboundName, s.block.Code.Locate(r.at, r.end), name,
-			"package %s has no `%s`%s%s", path, r.member, release, hint))
+		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.UnboundName, s.Block.Code.Locate(r.At, r.End), name,
+			"package %s has no `%s`%s%s", path, r.Member, release, hint))
 	}
 }
 
-func (c *checker) unbound(s *snippet, r *ref) {
-	code := s.block.Code
-	finding := diag.Findingf(diag.UnboundName, code.Locate(r.at, r.at+len(r.name)), r.name, "`%s` is not defined on this page", r.name)
-	path, importable := stdlib.Find(r.name, []string{r.member})
-	if !importable && s.whole() && token.IsExported(r.member) {
-		path = c.page.Module().packageNamed(r.name)
+func (c *checker) unbound(s *Snippet, r *Ref) {
+	code := s.Block.Code
+	finding := diag.Findingf(diag.UnboundName, code.Locate(r.At, r.At+len(r.Name)), r.Name, "`%s` is not defined on this page", r.Name)
+	path, importable := stdlib.Find(r.Name, []string{r.Member})
+	if !importable && s.Whole() && token.IsExported(r.Member) {
+		path = c.page.Module().packageNamed(r.Name)
 	}
-	later := slices.IndexFunc(c.all[r.name], func(sym *symbol) bool {
-		return sym.item.holdsState() && sym.item.snippet.order > s.order && !s.whole() && !sym.item.snippet.whole()
+	later := slices.IndexFunc(c.all[r.Name], func(sym *Symbol) bool {
+		return sym.Item.HoldsState() && sym.Item.Snippet.Order > s.Order && !s.Whole() && !sym.Item.Snippet.Whole()
 	})
 	switch {
-	case path != "" && token.IsExported(r.member):
-		finding.Message = fmt.Sprintf("`%s` is not imported; a whole program needs `import %q`", r.name, path)
+	case path != "" && token.IsExported(r.Member):
+		finding.Message = fmt.Sprintf("`%s` is not imported; a whole program needs `import %q`", r.Name, path)
 	case later >= 0:
-		sym := c.all[r.name][later]
-		at := sym.item.snippet.block.Code.Locate(sym.at, sym.at+len(sym.name))
+		sym := c.all[r.Name][later]
+		at := sym.Item.Snippet.Block.Code.Locate(sym.At, sym.At+len(sym.Name))
 		finding.Rule, finding.Notes = diag.UsedBeforeBound, []diag.Note{{Location: at, Message: "declared here"}}
-		finding.Message = fmt.Sprintf("`%s` is used before line %d declares it; move that block up", r.name, at.Line)
+		finding.Message = fmt.Sprintf("`%s` is used before line %d declares it; move that block up", r.Name, at.Line)
 	case len(c.verdict.Findings) < maxSuggestions:
-		finding.Message += diag.DidYouMean(r.name, maps.Keys(c.all))
+		finding.Message += diag.DidYouMean(r.Name, maps.Keys(c.all))
 	}
-	if c.first(s, finding.Rule, r.name) {
+	if c.first(s, finding.Rule, r.Name) {
 		c.verdict.Findings = append(c.verdict.Findings, finding)
 	}
 }
 
 // first reports whether a name is yet to be reported. A use that its block ignores does not count.
-func (c *checker) first(s *snippet, rule diag.Rule, name string) bool {
-	if c.reported[name] || slices.Contains(s.block.Markers.Ignore, rule) {
+func (c *checker) first(s *Snippet, rule diag.Rule, name string) bool {
+	if c.reported[name] || slices.Contains(s.Block.Markers.Ignore, rule) {
 		return false
 	}
 	c.reported[name] = true

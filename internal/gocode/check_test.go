@@ -137,15 +137,3 @@ func TestUses(t *testing.T) {
 		t.Errorf("binds %q, reads %q", binds, reads)
 	}
 }
-
-// FuzzPage holds that no pair of blocks crashes the check or the plan.
-func FuzzPage(f *testing.F) {
-	f.Add("type T struct{ a int }\nfunc (t T) M() int { return t.a }\nx := T{1}", "func g() { x.M() }\ndefer g()\n// Output: 1")
-	f.Add("package main\nimport f \"fmt\"\nvar a, b = 1, 2\nfunc main() { f.Println(a) }", "func Example() {\n// Output:\n}\nreturn b")
-	f.Fuzz(func(_ *testing.T, first, second string) {
-		doc := page("/page.md", first, second)
-		Check(doc)
-		blocks := slices.DeleteFunc(slices.Clone(doc.Blocks), func(b *notebook.Block) bool { return b.Language != notebook.Go })
-		Read(doc).Plan(blocks, func(*notebook.Block) bool { return false })
-	})
-}

@@ -17,57 +17,57 @@ type Page struct {
 	// Module returns the module that encloses the page, or nil.
 	Module func() *Module
 
-	spaces   [][]*snippet // one for each namespace
-	snippets map[*notebook.Block]*snippet
-	supplied map[string]*symbol // the imports that nbcheck adds, by path
+	Spaces   [][]*Snippet // one for each namespace
+	snippets map[*notebook.Block]*Snippet
+	supplied map[string]*Symbol // the imports that nbcheck adds, by path
 }
 
 // Read parses a document's Go blocks and resolves their names.
 func Read(doc *notebook.Document) *Page {
 	p := &Page{
 		Module:   sync.OnceValue(func() *Module { return findModule(filepath.Dir(doc.Path)) }),
-		snippets: map[*notebook.Block]*snippet{},
-		supplied: map[string]*symbol{},
+		snippets: map[*notebook.Block]*Snippet{},
+		supplied: map[string]*Symbol{},
 	}
 	for _, block := range doc.Blocks {
 		if block.Language.Checker() != notebook.GoChecker {
 			continue
 		}
-		if p.spaces == nil || block.Markers.Fresh {
-			p.spaces = append(p.spaces, nil)
+		if p.Spaces == nil || block.Markers.Fresh {
+			p.Spaces = append(p.Spaces, nil)
 		}
 		s := parse(block)
-		s.order = len(p.snippets)
-		for _, it := range s.items {
-			if it.guessed && !stdlib.Has(it.path) {
-				if name := p.Module().library(it.path).name; name != "" {
-					it.binds[0].name, it.guessed = name, false
+		s.Order = len(p.snippets)
+		for _, it := range s.Items {
+			if it.guessed && !stdlib.Has(it.Path) {
+				if name := p.Module().library(it.Path).name; name != "" {
+					it.Binds[0].Name, it.guessed = name, false
 				}
 			}
 		}
 		p.snippets[block] = s
-		p.spaces[len(p.spaces)-1] = append(p.spaces[len(p.spaces)-1], s)
+		p.Spaces[len(p.Spaces)-1] = append(p.Spaces[len(p.Spaces)-1], s)
 	}
-	for _, space := range p.spaces {
+	for _, space := range p.Spaces {
 		p.resolve(space)
 	}
 	return p
 }
 
 // scope holds every symbol of each name, in order.
-type scope map[string][]*symbol
+type scope map[string][]*Symbol
 
-func ownScope(s *snippet) scope {
+func ownScope(s *Snippet) scope {
 	own := scope{}
 	own.add(s)
 	return own
 }
 
-func (sc scope) add(s *snippet) {
-	for _, it := range s.items {
-		for _, sym := range it.binds {
-			if sym.inScope() {
-				sc[sym.name] = append(sc[sym.name], sym)
+func (sc scope) add(s *Snippet) {
+	for _, it := range s.Items {
+		for _, sym := range it.Binds {
+			if sym.InScope() {
+				sc[sym.Name] = append(sc[sym.Name], sym)
 			}
 		}
 	}
@@ -75,16 +75,16 @@ func (sc scope) add(s *snippet) {
 
 // find resolves a ref among its own block's symbols. Statements see variables from top to bottom,
 // so `x := x + 1` reads the x of the blocks above; all else is visible throughout.
-func (sc scope) find(from *item, r *ref, above *symbol) *symbol {
-	candidates := sc[r.name]
-	before, _ := slices.BinarySearchFunc(candidates, from.span.Start, func(sym *symbol, at int) int { return sym.item.span.Start - at })
+func (sc scope) find(from *Item, r *Ref, above *Symbol) *Symbol {
+	candidates := sc[r.Name]
+	before, _ := slices.BinarySearchFunc(candidates, from.Span.Start, func(sym *Symbol, at int) int { return sym.Item.Span.Start - at })
 	if before > 0 {
 		return candidates[before-1]
 	}
 	if len(candidates) > 0 {
-		later := candidates[0].item
-		inOrder := from.kind == statement || from.kind == token.VAR && (later.kind == statement || later == from && above != nil)
-		if !later.holdsState() || !inOrder {
+		later := candidates[0].Item
+		inOrder := from.Kind == Statement || from.Kind == token.VAR && (later.Kind == Statement || later == from && above != nil)
+		if !later.HoldsState() || !inOrder {
 			return candidates[0]
 		}
 	}
@@ -95,73 +95,73 @@ func (sc scope) find(from *item, r *ref, above *symbol) *symbol {
 type namespace struct {
 	page     *Page
 	all      scope
-	above    map[string]*symbol
+	above    map[string]*Symbol
 	packages map[string]scope // those that the page shows, other than main
-	open     []*symbol        // dot imports, and imports of unknown packages that nothing has named
+	open     []*Symbol        // dot imports, and imports of unknown packages that nothing has named
 }
 
-func (p *Page) resolve(space []*snippet) {
-	ns := &namespace{page: p, all: scope{}, above: map[string]*symbol{}, packages: map[string]scope{}}
+func (p *Page) resolve(space []*Snippet) {
+	ns := &namespace{page: p, all: scope{}, above: map[string]*Symbol{}, packages: map[string]scope{}}
 	named := map[string]bool{}
 	for _, s := range space {
 		ns.all.add(s)
-		for _, it := range s.items {
-			for _, r := range it.refs {
-				named[r.name] = named[r.name] || r.member != ""
+		for _, it := range s.Items {
+			for _, r := range it.Refs {
+				named[r.Name] = named[r.Name] || r.Member != ""
 			}
 		}
 	}
 	for _, s := range space {
 		own := ownScope(s)
-		for _, it := range s.items {
-			if it.kind == token.IMPORT && (it.binds[0].name == "." || it.guessed && !stdlib.Has(it.path) && !named[it.binds[0].name]) {
-				ns.open = append(ns.open, it.binds[0])
+		for _, it := range s.Items {
+			if it.Kind == token.IMPORT && (it.Binds[0].Name == "." || it.guessed && !stdlib.Has(it.Path) && !named[it.Binds[0].Name]) {
+				ns.open = append(ns.open, it.Binds[0])
 			}
 		}
 		ns.resolveBlock(s, own)
 		for name, symbols := range own {
 			ns.above[name] = symbols[len(symbols)-1]
 		}
-		if s.pkg != "" && s.pkg != "main" {
-			if ns.packages[s.pkg] == nil {
-				ns.packages[s.pkg] = scope{}
+		if s.Pkg != "" && s.Pkg != "main" {
+			if ns.packages[s.Pkg] == nil {
+				ns.packages[s.Pkg] = scope{}
 			}
-			ns.packages[s.pkg].add(s)
+			ns.packages[s.Pkg].add(s)
 		}
 	}
 }
 
-func (ns *namespace) resolveBlock(s *snippet, own scope) {
+func (ns *namespace) resolveBlock(s *Snippet, own scope) {
 	selected := map[string][]string{}
-	for _, it := range s.items {
-		for _, r := range it.refs {
-			if r.member != "" {
-				selected[r.name] = append(selected[r.name], r.member)
+	for _, it := range s.Items {
+		for _, r := range it.Refs {
+			if r.Member != "" {
+				selected[r.Name] = append(selected[r.Name], r.Member)
 			}
 		}
 	}
-	for _, it := range s.items {
-		for _, r := range it.refs {
-			r.to = own.find(it, r, ns.visible(s, r))
-			if r.to != nil && r.key && r.to.item.kind != token.CONST && !r.to.item.holdsState() {
-				r.to = nil // a field that shares the name of a type or a function
+	for _, it := range s.Items {
+		for _, r := range it.Refs {
+			r.To = own.find(it, r, ns.visible(s, r))
+			if r.To != nil && r.Key && r.To.Item.Kind != token.CONST && !r.To.Item.HoldsState() {
+				r.To = nil // a field that shares the name of a type or a function
 			}
-			if r.to == nil && !r.key && types.Universe.Lookup(r.name) == nil {
-				ns.resolveElsewhere(it, r, selected[r.name])
+			if r.To == nil && !r.Key && types.Universe.Lookup(r.Name) == nil {
+				ns.resolveElsewhere(it, r, selected[r.Name])
 			}
 		}
-		if it.receiver != nil && it.receiver.to != nil {
-			it.receiver.to.methods = append(it.receiver.to.methods, it.binds[0])
+		if it.Receiver != nil && it.Receiver.To != nil {
+			it.Receiver.To.Methods = append(it.Receiver.To.Methods, it.Binds[0])
 		}
 	}
 }
 
 // visible returns what the blocks above bind a name to. A whole program inherits no import.
-func (ns *namespace) visible(s *snippet, r *ref) *symbol {
-	sym := ns.above[r.name]
-	if sym != nil && sym.item.kind == token.IMPORT {
-		lacksMember := stdlib.Has(sym.item.path) && !hasMember(sym.item.path, r.member)
-		if s.whole() || r.member == "" || lacksMember && sym.item.guessed {
+func (ns *namespace) visible(s *Snippet, r *Ref) *Symbol {
+	sym := ns.above[r.Name]
+	if sym != nil && sym.Item.Kind == token.IMPORT {
+		lacksMember := stdlib.Has(sym.Item.Path) && !hasMember(sym.Item.Path, r.Member)
+		if s.Whole() || r.Member == "" || lacksMember && sym.Item.guessed {
 			return nil
 		}
 	}
@@ -176,55 +176,55 @@ func hasMember(path, name string) bool {
 }
 
 // resolveElsewhere looks for a name that neither its block nor those above bind.
-func (ns *namespace) resolveElsewhere(from *item, r *ref, selected []string) {
-	s, qualifies := from.snippet, token.IsExported(r.member)
-	if qualifies && !s.whole() {
-		if shown := ns.packages[r.name][r.member]; len(shown) > 0 {
-			r.to, r.qualified = shown[len(shown)-1], true
+func (ns *namespace) resolveElsewhere(from *Item, r *Ref, selected []string) {
+	s, qualifies := from.Snippet, token.IsExported(r.Member)
+	if qualifies && !s.Whole() {
+		if shown := ns.packages[r.Name][r.Member]; len(shown) > 0 {
+			r.To, r.Qualified = shown[len(shown)-1], true
 			return
 		}
-		if path, ok := stdlib.Find(r.name, selected); ok {
-			if !hasMember(path, r.member) {
-				path = cmp.Or(ns.page.Module().packageNamed(r.name), path)
+		if path, ok := stdlib.Find(r.Name, selected); ok {
+			if !hasMember(path, r.Member) {
+				path = cmp.Or(ns.page.Module().packageNamed(r.Name), path)
 			}
-			r.to = ns.page.supply(r.name, path)
+			r.To = ns.page.supply(r.Name, path)
 			return
 		}
 	}
 	// As in any Go package, a declaration may follow its use.
-	for _, sym := range ns.all[r.name] {
-		it := sym.item
-		ordered := it.kind == statement || it.kind == token.VAR && from.holdsState()
-		foreign := s.whole() && (it.kind == token.IMPORT || it.snippet.whole())
-		if it.snippet.order > s.order && !ordered && !foreign {
-			r.to = sym
+	for _, sym := range ns.all[r.Name] {
+		it := sym.Item
+		ordered := it.Kind == Statement || it.Kind == token.VAR && from.HoldsState()
+		foreign := s.Whole() && (it.Kind == token.IMPORT || it.Snippet.Whole())
+		if it.Snippet.Order > s.Order && !ordered && !foreign {
+			r.To = sym
 			return
 		}
 	}
-	if qualifies && !s.whole() {
-		if path := ns.page.Module().packageNamed(r.name); path != "" {
-			r.to = ns.page.supply(r.name, path)
+	if qualifies && !s.Whole() {
+		if path := ns.page.Module().packageNamed(r.Name); path != "" {
+			r.To = ns.page.supply(r.Name, path)
 			return
 		}
 	}
-	if token.IsExported(r.name) && r.certain && !s.whole() {
-		if path := ns.page.Module().packageWith(r.name); path != "" {
-			r.to, r.bare = ns.page.supply(ns.page.Module().library(path).name, path), true
+	if token.IsExported(r.Name) && r.certain && !s.Whole() {
+		if path := ns.page.Module().packageWith(r.Name); path != "" {
+			r.To, r.Bare = ns.page.supply(ns.page.Module().library(path).name, path), true
 			return
 		}
 	}
 	for _, sym := range slices.Backward(ns.open) {
-		path, dot := sym.item.path, sym.name == "."
+		path, dot := sym.Item.Path, sym.Name == "."
 		members := ns.page.members(path)
-		exported := token.IsExported(r.name) && (members == nil || slices.Contains(members, r.name))
+		exported := token.IsExported(r.Name) && (members == nil || slices.Contains(members, r.Name))
 		switch {
-		case dot && !exported, !dot && !qualifies, s.whole() && sym.item.snippet != s:
+		case dot && !exported, !dot && !qualifies, s.Whole() && sym.Item.Snippet != s:
 			continue
-		case dot && members != nil && !s.whole():
+		case dot && members != nil && !s.Whole():
 			// A real dot import would clash with whatever any block of the program declares.
-			r.to, r.bare = ns.page.supply(cmp.Or(ns.page.Module().library(path).name, stdlib.Name(path)), path), true
+			r.To, r.Bare = ns.page.supply(cmp.Or(ns.page.Module().library(path).name, stdlib.Name(path)), path), true
 		default:
-			r.to, r.unchecked = sym, !dot || members == nil
+			r.To, r.unchecked = sym, !dot || members == nil
 		}
 		return
 	}
@@ -238,9 +238,9 @@ func (p *Page) members(path string) []string {
 	return p.Module().library(path).members
 }
 
-func (p *Page) supply(name, path string) *symbol {
+func (p *Page) supply(name, path string) *Symbol {
 	if p.supplied[path] == nil {
-		p.supplied[path] = (&item{kind: token.IMPORT, path: path}).bind(name, 0)
+		p.supplied[path] = (&Item{Kind: token.IMPORT, Path: path}).bind(name, 0)
 	}
 	return p.supplied[path]
 }

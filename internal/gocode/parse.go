@@ -23,31 +23,31 @@ import (
 const maxDepth = 500
 
 // parse reads one block, apart from its page.
-func parse(block *notebook.Block) *snippet {
-	s := &snippet{block: block}
+func parse(block *notebook.Block) *Snippet {
+	s := &Snippet{Block: block}
 	code := block.Code.Value
 	tokens := scan(code, 0)
 	if deep := slices.IndexFunc(tokens, func(t lexeme) bool { return t.depth > maxDepth }); deep >= 0 {
-		s.syntax = &syntaxError{tokens[deep].at, fmt.Sprintf("brackets are nested more than %d deep", maxDepth)}
+		s.Syntax = &syntaxError{tokens[deep].at, fmt.Sprintf("brackets are nested more than %d deep", maxDepth)}
 		return s
 	}
 	if tokens.isModFile() {
-		s.excerpt = "it is part of a go.mod file"
+		s.Excerpt = "it is part of a go.mod file"
 		return s
 	}
 	f := arrange(code, tokens.segments(len(code)))
-	s.syntax = f.parse()
-	if s.syntax == nil {
+	s.Syntax = f.parse()
+	if s.Syntax == nil {
 		s.readItems(f)
 		f.findRefs()
-		if stray := slices.IndexFunc(s.items, func(it *item) bool { return it.kind == statement }); stray >= 0 && s.whole() {
-			s.syntax = &syntaxError{s.items[stray].span.Start, "a whole program has no statements outside its functions"}
+		if stray := slices.IndexFunc(s.Items, func(it *Item) bool { return it.Kind == Statement }); stray >= 0 && s.Whole() {
+			s.Syntax = &syntaxError{s.Items[stray].Span.Start, "a whole program has no statements outside its functions"}
 		}
 		return s
 	}
-	s.excerpt = quotation(code, tokens)
-	if s.excerpt != "" {
-		s.syntax = nil
+	s.Excerpt = quotation(code, tokens)
+	if s.Excerpt != "" {
+		s.Syntax = nil
 	}
 	s.guessItems(tokens)
 	return s
@@ -60,11 +60,11 @@ type file struct {
 	fset       *token.FileSet
 	tree       *ast.File
 	statements bool
-	nodes      map[*item]ast.Node
+	nodes      map[*Item]ast.Node
 }
 
 func arrange(code string, segments []segment) *file {
-	f := &file{fset: token.NewFileSet(), nodes: map[*item]ast.Node{}}
+	f := &file{fset: token.NewFileSet(), nodes: map[*Item]ast.Node{}}
 	origin := source.File("", code)
 	var b source.Builder
 	add := func(kinds ...token.Token) {
@@ -83,10 +83,10 @@ func arrange(code string, segments []segment) *file {
 		add(token.IMPORT)
 		add(token.PACKAGE, token.CONST, token.TYPE, token.VAR, token.FUNC)
 	}
-	if first := slices.IndexFunc(segments, func(seg segment) bool { return seg.kind == statement }); first >= 0 {
+	if first := slices.IndexFunc(segments, func(seg segment) bool { return seg.kind == Statement }); first >= 0 {
 		f.statements = true
 		b.Replace(origin, segments[first].Start, "func _() {\n")
-		add(statement)
+		add(Statement)
 		b.Replace(origin, len(strings.TrimRight(code, " \t\n")), "}")
 	}
 	f.text = b.Text()
@@ -119,13 +119,13 @@ func (f *file) offset(pos token.Pos) int {
 	return at
 }
 
-func (s *snippet) readItems(f *file) {
+func (s *Snippet) readItems(f *file) {
 	if f.tree.Name.Name != "_" {
-		s.pkg = f.tree.Name.Name
+		s.Pkg = f.tree.Name.Name
 	}
-	add := func(kind token.Token, node ast.Node) *item {
-		it := &item{snippet: s, kind: kind, span: diag.Span{Start: f.offset(node.Pos()), End: f.offset(node.End()-1) + 1}}
-		s.items, f.nodes[it] = append(s.items, it), node
+	add := func(kind token.Token, node ast.Node) *Item {
+		it := &Item{Snippet: s, Kind: kind, Span: diag.Span{Start: f.offset(node.Pos()), End: f.offset(node.End()-1) + 1}}
+		s.Items, f.nodes[it] = append(s.Items, it), node
 		return it
 	}
 	for i, decl := range f.tree.Decls {
@@ -148,43 +148,43 @@ func (s *snippet) readItems(f *file) {
 			}
 			for _, stmt := range decl.Body.List {
 				if _, empty := stmt.(*ast.EmptyStmt); !empty {
-					f.readStatement(add(statement, stmt), stmt)
+					f.readStatement(add(Statement, stmt), stmt)
 				}
 			}
 		}
 	}
-	slices.SortFunc(s.items, func(a, b *item) int { return a.span.Start - b.span.Start })
+	slices.SortFunc(s.Items, func(a, b *Item) int { return a.Span.Start - b.Span.Start })
 }
 
-func (f *file) readImport(it *item, spec *ast.ImportSpec) {
-	it.path, _ = strconv.Unquote(spec.Path.Value)
+func (f *file) readImport(it *Item, spec *ast.ImportSpec) {
+	it.Path, _ = strconv.Unquote(spec.Path.Value)
 	it.guessed = spec.Name == nil
 	if it.guessed {
-		it.bind(stdlib.Name(it.path), it.span.Start)
+		it.bind(stdlib.Name(it.Path), it.Span.Start)
 	} else {
-		it.bind(spec.Name.Name, it.span.Start)
+		it.bind(spec.Name.Name, it.Span.Start)
 	}
 }
 
-func (f *file) readFunc(it *item, decl *ast.FuncDecl) {
+func (f *file) readFunc(it *Item, decl *ast.FuncDecl) {
 	sym := it.bind(decl.Name.Name, f.offset(decl.Name.Pos()))
-	it.params, it.generic = f.offset(decl.Type.Params.Pos()), decl.Type.TypeParams != nil
+	it.Params, it.Generic = f.offset(decl.Type.Params.Pos()), decl.Type.TypeParams != nil
 	if decl.Body == nil {
-		it.snippet.excerpt = "it shows a signature without its body"
+		it.Snippet.Excerpt = "it shows a signature without its body"
 	} else {
-		it.body = f.offset(decl.Body.Pos())
+		it.Body = f.offset(decl.Body.Pos())
 	}
 	if decl.Recv == nil {
-		if sym.name == "main" {
-			it.snippet.main = sym
+		if sym.Name == "main" {
+			it.Snippet.Main = sym
 		}
 		return
 	}
-	it.receiver = &ref{}
+	it.Receiver = &Ref{}
 	for _, field := range decl.Recv.List {
 		for node := range ast.Preorder(field.Type) {
 			if name, ok := node.(*ast.Ident); ok {
-				it.receiver.at = f.offset(name.Pos()) // findRefs replaces it with the ref there
+				it.Receiver.At = f.offset(name.Pos()) // findRefs replaces it with the ref there
 				break
 			}
 		}
@@ -211,7 +211,7 @@ func onlyAValue(expr ast.Expr) bool {
 	return false
 }
 
-func (f *file) readStatement(it *item, stmt ast.Stmt) {
+func (f *file) readStatement(it *Item, stmt ast.Stmt) {
 	switch stmt := stmt.(type) {
 	case *ast.AssignStmt:
 		for _, target := range stmt.Lhs {
@@ -220,21 +220,21 @@ func (f *file) readStatement(it *item, stmt ast.Stmt) {
 			}
 		}
 	case *ast.ExprStmt:
-		after := strings.TrimLeft(it.snippet.block.Code.Value[it.span.End:], " \t\n")
-		it.shown = onlyAValue(stmt.X) && strings.HasPrefix(after, "//")
+		after := strings.TrimLeft(it.Snippet.Block.Code.Value[it.Span.End:], " \t\n")
+		it.Shown = onlyAValue(stmt.X) && strings.HasPrefix(after, "//")
 		if isSignature(stmt.X) {
-			it.snippet.excerpt = signatures
+			it.Snippet.Excerpt = signatures
 		}
 	case *ast.DeferStmt:
 		for node := range ast.Preorder(stmt.Call.Fun) {
 			if name, ok := node.(*ast.Ident); ok && releases().MatchString(name.Name) {
-				it.cleanup = true
+				it.Cleanup = true
 			}
 		}
 	}
 	ast.Inspect(stmt, func(node ast.Node) bool {
 		if ret, ok := node.(*ast.ReturnStmt); ok {
-			it.snippet.results = max(it.snippet.results, len(ret.Results))
+			it.Snippet.Results = max(it.Snippet.Results, len(ret.Results))
 		}
 		_, nested := node.(*ast.FuncLit)
 		return !nested

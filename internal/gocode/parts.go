@@ -15,7 +15,7 @@ import (
 // shows its output.
 type Part struct {
 	Wants   []Want
-	example *symbol
+	Example *Symbol
 }
 
 // Want is an output comment.
@@ -30,19 +30,19 @@ type Want struct {
 
 var outputHeading = lazy.Regexp(`(?i)^\s*((unordered )?output:)`)
 
-// executes reports whether the block does more than declare.
-func (s *snippet) executes() bool {
-	return slices.ContainsFunc(s.items, func(it *item) bool {
-		return it.holdsState() || it.kind == token.FUNC && it.receiver == nil && (!it.binds[0].inScope() || isExample(it))
+// Executes reports whether the block does more than declare.
+func (s *Snippet) Executes() bool {
+	return slices.ContainsFunc(s.Items, func(it *Item) bool {
+		return it.HoldsState() || it.Kind == token.FUNC && it.Receiver == nil && (!it.Binds[0].InScope() || isExample(it))
 	})
 }
 
-func isExample(it *item) bool { return namedFor(it, "Example") && signature(it) == "()" }
+func isExample(it *Item) bool { return namedFor(it, "Example") && signature(it) == "()" }
 
-// tests returns the functions that `go test` would run as tests, if the block has no main function.
-func (s *snippet) tests() (tests []*item) {
-	for _, it := range s.items {
-		if s.main == nil && namedFor(it, "Test") && strings.HasSuffix(signature(it), "*testing.T)") && !strings.Contains(signature(it), ",") {
+// Tests returns the functions that `go test` would run as tests, if the block has no main function.
+func (s *Snippet) Tests() (tests []*Item) {
+	for _, it := range s.Items {
+		if s.Main == nil && namedFor(it, "Test") && strings.HasSuffix(signature(it), "*testing.T)") && !strings.Contains(signature(it), ",") {
 			tests = append(tests, it)
 		}
 	}
@@ -50,35 +50,35 @@ func (s *snippet) tests() (tests []*item) {
 }
 
 // namedFor reports whether the item is a function whose name starts with a word, as `go test` sees it.
-func namedFor(it *item, word string) bool {
-	if it.kind != token.FUNC || it.receiver != nil || it.generic {
+func namedFor(it *Item, word string) bool {
+	if it.Kind != token.FUNC || it.Receiver != nil || it.Generic {
 		return false
 	}
-	rest, ok := strings.CutPrefix(it.binds[0].name, word)
+	rest, ok := strings.CutPrefix(it.Binds[0].Name, word)
 	return ok && (rest == "" || !unicode.IsLower([]rune(rest)[0]))
 }
 
-func signature(it *item) string {
-	return strings.TrimSpace(it.snippet.block.Code.Value[it.params:it.body])
+func signature(it *Item) string {
+	return strings.TrimSpace(it.Snippet.Block.Code.Value[it.Params:it.Body])
 }
 
-// partsOf gives each output comment to the code that it is about. One in a function that nbcheck
+// PartsOf gives each output comment to the code that it is about. One in a function that nbcheck
 // does not call is only a comment.
-func partsOf(s *snippet) []Part {
+func PartsOf(s *Snippet) []Part {
 	parts := []Part{{}}
-	for _, want := range wantsIn(s.block.Code.Value) {
-		inside := slices.IndexFunc(s.items, func(it *item) bool { return it.span.Start < want.Span.Start && want.Span.Start < it.span.End })
+	for _, want := range wantsIn(s.Block.Code.Value) {
+		inside := slices.IndexFunc(s.Items, func(it *Item) bool { return it.Span.Start < want.Span.Start && want.Span.Start < it.Span.End })
 		switch {
-		case inside >= 0 && isExample(s.items[inside]):
+		case inside >= 0 && isExample(s.Items[inside]):
 			// As under `go test`, only the function's last comment counts.
-			if it := s.items[inside]; strings.TrimSpace(s.block.Code.Value[want.Span.End:it.span.End]) == "}" {
-				parts = append(parts, Part{Wants: []Want{want}, example: it.binds[0]})
+			if it := s.Items[inside]; strings.TrimSpace(s.Block.Code.Value[want.Span.End:it.Span.End]) == "}" {
+				parts = append(parts, Part{Wants: []Want{want}, Example: it.Binds[0]})
 			}
-		case inside >= 0 && !s.items[inside].holdsState() && (s.main == nil || s.items[inside] != s.main.item):
-		case s.executes():
-			followed := slices.ContainsFunc(s.items, func(it *item) bool { return it.kind == statement && it.span.Start > want.Span.Start })
+		case inside >= 0 && !s.Items[inside].HoldsState() && (s.Main == nil || s.Items[inside] != s.Main.Item):
+		case s.Executes():
+			followed := slices.ContainsFunc(s.Items, func(it *Item) bool { return it.Kind == Statement && it.Span.Start > want.Span.Start })
 			if inside >= 0 {
-				rest := s.block.Code.Value[want.Span.End:s.items[inside].span.End]
+				rest := s.Block.Code.Value[want.Span.End:s.Items[inside].Span.End]
 				followed = followed || slices.ContainsFunc(scan(rest, 0), func(t lexeme) bool { return t.tok != token.SEMICOLON && t.tok != token.RBRACE })
 			}
 			// In the midst of code, only the exact spelling is not prose.

@@ -28,12 +28,12 @@ func (f *file) findRefs() {
 
 	top := map[int]bool{} // where the block's own top-level names are declared
 	for it := range f.nodes {
-		for _, sym := range it.binds {
-			top[sym.at] = it.receiver == nil && it.kind != token.IMPORT
+		for _, sym := range it.Binds {
+			top[sym.At] = it.Receiver == nil && it.Kind != token.IMPORT
 		}
 	}
 	for it, node := range f.nodes {
-		if it.kind == token.IMPORT {
+		if it.Kind == token.IMPORT {
 			continue
 		}
 		ast.PreorderStack(node, nil, func(node ast.Node, stack []ast.Node) bool {
@@ -41,21 +41,21 @@ func (f *file) findRefs() {
 			if !ok || name.Name == "_" {
 				return true
 			}
-			r := &ref{name: name.Name, at: f.offset(name.Pos()), certain: undefined[name.Pos()]}
+			r := &Ref{Name: name.Name, At: f.offset(name.Pos()), certain: undefined[name.Pos()]}
 			switch parent := stack[len(stack)-1].(type) {
 			case *ast.SelectorExpr:
 				if parent.Sel == name {
-					it.members = append(it.members, name.Name)
+					it.Members = append(it.Members, name.Name)
 					return true
 				}
-				r.member, r.end = parent.Sel.Name, f.offset(parent.End()-1)+1
+				r.Member, r.End = parent.Sel.Name, f.offset(parent.End()-1)+1
 			case *ast.Field:
 				if slices.Contains(parent.Names, name) {
-					it.members = append(it.members, name.Name)
+					it.Members = append(it.Members, name.Name)
 					return true
 				}
 			case *ast.KeyValueExpr:
-				r.key = parent.Key == name && !r.certain && info.Uses[name] == nil
+				r.Key = parent.Key == name && !r.certain && info.Uses[name] == nil
 			case *ast.LabeledStmt, *ast.BranchStmt:
 				return true
 			}
@@ -63,14 +63,14 @@ func (f *file) findRefs() {
 			_, declares := info.Defs[name]
 			own := used != nil && used.Pkg() != nil && !top[f.offset(used.Pos())]
 			// An embedded field both declares a name and uses one.
-			if own || used == nil && !r.certain && (declares || top[r.at]) {
+			if own || used == nil && !r.certain && (declares || top[r.At]) {
 				return true
 			}
 			r.certain = r.certain || used != nil && used.Pkg() != nil
-			if it.receiver != nil && it.receiver.at == r.at {
-				it.receiver = r
+			if it.Receiver != nil && it.Receiver.At == r.At {
+				it.Receiver = r
 			}
-			it.refs = append(it.refs, r)
+			it.Refs = append(it.Refs, r)
 			return true
 		})
 	}

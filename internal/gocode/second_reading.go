@@ -20,17 +20,17 @@ func (p *Page) Unshadow(block *notebook.Block, message string) bool {
 	selection, complaint, _ := strings.Cut(message, " ")
 	name, member, _ := strings.Cut(selection, ".")
 	path, standard := stdlib.Find(name, []string{member})
-	if !standard || !hasMember(path, member) || s.whole() || !strings.HasPrefix(complaint, "undefined") && complaint != "is not a type" {
+	if !standard || !hasMember(path, member) || s.Whole() || !strings.HasPrefix(complaint, "undefined") && complaint != "is not a type" {
 		return false
 	}
-	for _, it := range s.items {
-		for _, r := range it.refs {
-			if r.name == name && r.member == member && r.to != nil && r.to.item.snippet != s && r.to.item.holdsState() {
-				r.to, s.unshadowed = p.supply(name, path), append(s.unshadowed, selection)
+	for _, it := range s.Items {
+		for _, r := range it.Refs {
+			if r.Name == name && r.Member == member && r.To != nil && r.To.Item.Snippet != s && r.To.Item.HoldsState() {
+				r.To, s.Unshadowed = p.supply(name, path), append(s.Unshadowed, selection)
 			}
 		}
 	}
-	return slices.Contains(s.unshadowed, selection)
+	return slices.Contains(s.Unshadowed, selection)
 }
 
 // Excuse says why an error is no mistake, if it is none: code that a `// ...` comment stands for

@@ -59,7 +59,7 @@ func (l lexemes) segments(size int) []segment {
 	for i, t := range l {
 		if starting && t.tok != token.SEMICOLON {
 			starting = false
-			if kind := l.kindAt(i); kind != statement || len(all) == 0 || all[len(all)-1].kind != statement {
+			if kind := l.kindAt(i); kind != Statement || len(all) == 0 || all[len(all)-1].kind != Statement {
 				if len(all) > 0 {
 					all[len(all)-1].End = t.at
 				}
@@ -86,7 +86,7 @@ func (l lexemes) kindAt(i int) token.Token {
 			return token.FUNC // a method; anything else that starts so is a function literal
 		}
 	}
-	return statement
+	return Statement
 }
 
 // elides reports whether dots stand for code that is left out.
@@ -120,9 +120,9 @@ func (l lexemes) isModFile() bool {
 
 // guessItems finds the names that a block that does not parse seems to bind, so that one fault is
 // not reported again by every block after it.
-func (s *snippet) guessItems(l lexemes) {
-	rest := &item{snippet: s, kind: token.TYPE}
-	s.items = []*item{rest}
+func (s *Snippet) guessItems(l lexemes) {
+	rest := &Item{Snippet: s, Kind: token.TYPE}
+	s.Items = []*Item{rest}
 	var group token.Token // the keyword of the declaration that is open
 	for i, t := range l {
 		switch {
@@ -131,17 +131,17 @@ func (s *snippet) guessItems(l lexemes) {
 		case t.tok == token.SEMICOLON && t.depth == 0:
 			group = token.ILLEGAL
 		case t.tok == token.STRING && group == token.IMPORT:
-			it := &item{snippet: s, kind: token.IMPORT, guessed: !l.is(i-1, token.IDENT, token.PERIOD)}
-			it.path, _ = strconv.Unquote(t.text)
+			it := &Item{Snippet: s, Kind: token.IMPORT, guessed: !l.is(i-1, token.IDENT, token.PERIOD)}
+			it.Path, _ = strconv.Unquote(t.text)
 			switch {
 			case it.guessed:
-				it.bind(stdlib.Name(it.path), t.at)
+				it.bind(stdlib.Name(it.Path), t.at)
 			case l.is(i-1, token.PERIOD):
 				it.bind(".", t.at)
 			default:
 				it.bind(l[i-1].text, t.at)
 			}
-			s.items = append(s.items, it)
+			s.Items = append(s.Items, it)
 		case t.tok == token.IDENT && group != token.IMPORT && !l.is(i-1, token.COMMA):
 			last := i
 			for l.is(last+1, token.COMMA) && l.is(last+2, token.IDENT) {

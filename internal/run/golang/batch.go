@@ -14,6 +14,7 @@ import (
 
 	"nbcheck/internal/gocode"
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/run/golang/program"
 )
 
 // missingModule is the requirement that a block lacks when a module cannot be had offline.
@@ -147,7 +148,7 @@ func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint strin
 func (b *batch) source(t *target, modulePath string) string {
 	source := withoutConstraints().ReplaceAllString(t.Source.Value, "//")
 	if t.Driven {
-		source = strings.Replace(source, strconv.Quote(gocode.DriverPath), strconv.Quote(modulePath+"/"+driverDir), 1)
+		source = strings.Replace(source, strconv.Quote(program.DriverPath), strconv.Quote(modulePath+"/"+driverDir), 1)
 	}
 	return fmt.Sprintf("//go:build %s\n\n//line %s/main.go:1:1\n%s", version.Lang(b.root.version), t.name, source)
 }

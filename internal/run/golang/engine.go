@@ -11,6 +11,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/golang/program"
 	"nbcheck/internal/sandbox"
 )
 
@@ -24,7 +25,7 @@ type backend interface {
 
 // target is a program on its way to being run.
 type target struct {
-	*gocode.Program
+	*program.Program
 	page  *page
 	ready bool
 
@@ -61,8 +62,8 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 	work := map[*page][]*notebook.Block{}
 	for _, job := range jobs {
 		p := &page{
-			job: job, code: gocode.Read(job.Doc), steps: map[*notebook.Block]*gocode.Step{},
-			targets: map[*gocode.Program]*target{}, faults: map[*notebook.Block]*outcome.Result{},
+			job: job, code: gocode.Read(job.Doc), steps: map[*notebook.Block]*program.Step{},
+			targets: map[*program.Program]*target{}, faults: map[*notebook.Block]*outcome.Result{},
 		}
 		e.pages[job], work[p] = p, job.Blocks
 	}
@@ -102,7 +103,7 @@ func (e *Engine) build(ctx context.Context, work map[*page][]*notebook.Block) er
 	for len(work) > 0 {
 		var targets []*target
 		for p, blocks := range work {
-			for block, step := range p.code.Plan(blocks, func(block *notebook.Block) bool { return p.faults[block] != nil }) {
+			for block, step := range program.Plan(p.code, blocks, func(block *notebook.Block) bool { return p.faults[block] != nil }) {
 				p.steps[block] = step
 				if step.Program != nil && p.targets[step.Program] == nil {
 					p.targets[step.Program] = &target{Program: step.Program, page: p}

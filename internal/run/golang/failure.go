@@ -6,12 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"nbcheck/internal/gocode"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang/driver"
+	"nbcheck/internal/run/golang/program"
 	"nbcheck/internal/run/process"
 )
 
@@ -47,7 +47,7 @@ func (t *target) failure(answer process.Answer) (*outcome.Error, *notebook.Block
 		case driver.LoggedFatal:
 			kind = "exit status 1"
 		}
-		return t.traced(&outcome.Error{Type: kind, Bases: []string{gocode.PageNames(valueType)}, Text: text}, stack)
+		return t.traced(&outcome.Error{Type: kind, Bases: []string{program.PageNames(valueType)}, Text: text}, stack)
 	}
 	if answer.Exit.Code == 0 {
 		return nil, nil
@@ -58,7 +58,7 @@ func (t *target) failure(answer process.Answer) (*outcome.Error, *notebook.Block
 	if m := refusal().FindStringSubmatch(stderr); m != nil && t.binary == "" {
 		line, _ := strconv.Atoi(m[1])
 		block, at := t.Locate(line, 0)
-		failure.Text = fmt.Sprintf("line %d: %s", at.Line, gocode.PageNames(m[2]))
+		failure.Text = fmt.Sprintf("line %d: %s", at.Line, program.PageNames(m[2]))
 		if strings.HasPrefix(m[2], "panic") {
 			// In a goroutine, yaegi's own stack trace follows the panic's value.
 			value, _, _ := strings.Cut(stderr, "\n\ngoroutine ")
@@ -85,7 +85,7 @@ func (t *target) failure(answer process.Answer) (*outcome.Error, *notebook.Block
 
 // plain makes what a program printed speak of the page: of its names and lines, and not of nbcheck's files.
 func (t *target) plain(text string) string {
-	if text = gocode.PageNames(text); t.binary == "" {
+	if text = program.PageNames(text); t.binary == "" {
 		return text
 	}
 	if text = strings.ReplaceAll(text, t.shown, "main"); !strings.Contains(text, t.name) {
@@ -111,7 +111,7 @@ func (t *target) traced(failure *outcome.Error, stack string) (*outcome.Error, *
 	var culprit *notebook.Block
 	var calls []string
 	for _, m := range frame().FindAllStringSubmatch(stack, -1) {
-		function, place, verb := gocode.PageNames(m[1]), m[2]+":"+m[3], "in"
+		function, place, verb := program.PageNames(m[1]), m[2]+":"+m[3], "in"
 		if creator, ok := strings.CutPrefix(function, "created by "); ok {
 			function, _, _ = strings.Cut(creator, " in goroutine ")
 			verb = "started in"

@@ -10,14 +10,15 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/golang/program"
 )
 
 // page is the state of one job.
 type page struct {
 	job     *engine.Job
 	code    *gocode.Page
-	steps   map[*notebook.Block]*gocode.Step
-	targets map[*gocode.Program]*target
+	steps   map[*notebook.Block]*program.Step
+	targets map[*program.Program]*target
 	faults  map[*notebook.Block]*outcome.Result // of the blocks that cannot be built
 	shelf   string                              // the only folder of the cache that its workspace can read
 }
@@ -59,7 +60,7 @@ const (
 
 // reject records that a block does not compile. Its first error is the finding, and all are listed.
 func (p *page) reject(block *notebook.Block, at diag.Location, message string) {
-	message = gocode.PageNames(message)
+	message = program.PageNames(message)
 	if p.code.Unshadow(block, message) {
 		return // it is planned again
 	}

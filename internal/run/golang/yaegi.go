@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"nbcheck/internal/gocode"
 	"nbcheck/internal/gocode/stdlib"
 	"nbcheck/internal/run/golang/interpreter"
+	"nbcheck/internal/run/golang/program"
 	"nbcheck/internal/sandbox"
 )
 
@@ -27,7 +27,7 @@ func (yaegi) build(_ context.Context, targets []*target) error {
 	if err != nil {
 		return err
 	}
-	if importer[gocode.DriverPath], err = (&types.Config{Importer: importer}).Check(gocode.DriverPath, fset, []*ast.File{file}, nil); err != nil {
+	if importer[program.DriverPath], err = (&types.Config{Importer: importer}).Check(program.DriverPath, fset, []*ast.File{file}, nil); err != nil {
 		return err
 	}
 	for _, t := range targets {

@@ -18,9 +18,9 @@ import (
 
 	"github.com/traefik/yaegi/interp"
 
-	"nbcheck/internal/gocode"
 	"nbcheck/internal/gocode/stdlib"
 	"nbcheck/internal/run/golang/driver"
+	"nbcheck/internal/run/golang/program"
 )
 
 // Role is the first argument of a child. The second is the file to run.
@@ -51,7 +51,7 @@ func run(path string) error {
 	}
 	exports := interp.Exports{
 		".": {"MapTypes": reflect.ValueOf(sensitive())},
-		gocode.DriverPath + "/driver": {
+		program.DriverPath + "/driver": {
 			"Open": reflect.ValueOf(driver.Open), "Add": reflect.ValueOf(driver.Add),
 			"Returned": reflect.ValueOf(driver.Returned), "Serve": reflect.ValueOf(driver.Serve),
 			"Fatal": reflect.ValueOf(driver.Fatal), "Fatalf": reflect.ValueOf(driver.Fatalf), "Fatalln": reflect.ValueOf(driver.Fatalln),

@@ -1,4 +1,4 @@
-package gocode
+package program
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/gocode"
 	"nbcheck/internal/notebook"
 )
 
@@ -13,7 +14,7 @@ import (
 type Step struct {
 	Block   *notebook.Block
 	Program *Program // nil if one of the next three is set
-	Parts   []Part
+	Parts   []gocode.Part
 	// State lists the blocks whose variables it reads, which must have run in the same process.
 	State []*notebook.Block
 
@@ -34,20 +35,20 @@ type Lack struct {
 // A program that shares no variable is built as it is written. The other blocks share one program,
 // unless they need different versions of a type: each should print it as the page has defined it
 // by then.
-func (p *Page) Plan(blocks []*notebook.Block, broken func(*notebook.Block) bool) map[*notebook.Block]*Step {
+func Plan(p *gocode.Page, blocks []*notebook.Block, broken func(*notebook.Block) bool) map[*notebook.Block]*Step {
 	steps := map[*notebook.Block]*Step{}
 	for _, block := range blocks {
 		steps[block] = &Step{Block: block}
 	}
-	for _, space := range p.spaces {
+	for _, space := range p.Spaces {
 		place(space)
-		usable := func(s *snippet) bool { return s.compilable() && !broken(s.block) }
+		usable := func(s *gocode.Snippet) bool { return s.Compilable() && !broken(s.Block) }
 		var views []*view
 		held := heldTypes{}
 		for _, s := range space {
-			s.unshadowed = nil
-			if step := steps[s.block]; step != nil && !broken(s.block) {
-				v := &view{snippet: s, step: step, items: map[*item]bool{}}
+			s.Unshadowed = nil
+			if step := steps[s.Block]; step != nil && !broken(s.Block) {
+				v := &view{snippet: s, step: step, items: map[*gocode.Item]bool{}}
 				if v.gather(usable, steps, held) {
 					views = append(views, v)
 				}
@@ -73,45 +74,45 @@ func (p *Page) Plan(blocks []*notebook.Block, broken func(*notebook.Block) bool)
 // place decides which items stand inside a function. Statements must, and so must whatever reads
 // their variables. Other variables do too, so that they get their values in the page's order,
 // unless something at the level of the package reads them.
-func place(space []*snippet) {
-	readers := map[*item][]*item{}
-	var all []*item
+func place(space []*gocode.Snippet) {
+	readers := map[*gocode.Item][]*gocode.Item{}
+	var all []*gocode.Item
 	for _, s := range space {
-		for _, it := range s.items {
-			it.local, all = false, append(all, it)
-			for _, r := range it.refs {
-				if r.to != nil {
-					readers[r.to.item] = append(readers[r.to.item], it)
+		for _, it := range s.Items {
+			it.Local, all = false, append(all, it)
+			for _, r := range it.Refs {
+				if r.To != nil {
+					readers[r.To.Item] = append(readers[r.To.Item], it)
 				}
 			}
 		}
 	}
-	var sink func(*item)
-	sink = func(it *item) {
-		if !it.local {
-			it.local = true
+	var sink func(*gocode.Item)
+	sink = func(it *gocode.Item) {
+		if !it.Local {
+			it.Local = true
 			for _, reader := range readers[it] {
 				sink(reader)
 			}
 		}
 	}
 	for _, it := range all {
-		if it.kind == statement {
+		if it.Kind == gocode.Statement {
 			sink(it)
 		}
 	}
 	for _, it := range slices.Backward(all) {
-		pins := func(reader *item) bool { return !reader.local || compareItems(reader, it) <= 0 }
-		if it.kind == token.VAR && it.snippet.pkg == "" && !embeds(it) && !slices.ContainsFunc(readers[it], pins) {
-			it.local = true
+		pins := func(reader *gocode.Item) bool { return !reader.Local || compareItems(reader, it) <= 0 }
+		if it.Kind == token.VAR && it.Snippet.Pkg == "" && !embeds(it) && !slices.ContainsFunc(readers[it], pins) {
+			it.Local = true
 		}
 	}
 }
 
-func compareItems(a, b *item) int {
-	if a.snippet == nil || b.snippet == nil {
-		order := func(it *item) int { return cmp.Or(it.snippet, &snippet{order: -1}).order }
-		return cmp.Or(order(a)-order(b), cmp.Compare(a.path, b.path))
+func compareItems(a, b *gocode.Item) int {
+	if a.Snippet == nil || b.Snippet == nil {
+		order := func(it *gocode.Item) int { return cmp.Or(it.Snippet, &gocode.Snippet{Order: -1}).Order }
+		return cmp.Or(order(a)-order(b), cmp.Compare(a.Path, b.Path))
 	}
-	return cmp.Or(a.snippet.order-b.snippet.order, a.span.Start-b.span.Start)
+	return cmp.Or(a.Snippet.Order-b.Snippet.Order, a.Span.Start-b.Span.Start)
 }

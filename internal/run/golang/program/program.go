@@ -1,4 +1,6 @@
-package gocode
+// Package program puts a page's resolved Go blocks together into programs. Blocks are grouped
+// (plan.go), and each group's source is written from their items and maps back to the page (emit.go).
+package program
 
 import (
 	"sort"

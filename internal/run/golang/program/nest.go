@@ -1,8 +1,10 @@
-package gocode
+package program
 
 import (
 	"math"
 	"slices"
+
+	"nbcheck/internal/gocode"
 )
 
 // nested is the first of some blocks that are linked by variables, with the others below it.
@@ -17,19 +19,19 @@ type nested struct {
 // nest splits views, which are in the page's order, into those that are linked by variables. It
 // goes from the last to the first, and puts under each whatever later ones it is linked to.
 func nest(views []*view) []*nested {
-	links := map[*snippet][]*snippet{} // to later blocks
-	present := map[*snippet]bool{}
+	links := map[*gocode.Snippet][]*gocode.Snippet{} // to later blocks
+	present := map[*gocode.Snippet]bool{}
 	for _, v := range views {
 		present[v.snippet] = true
 		for _, from := range v.state {
-			if from.order < v.snippet.order {
+			if from.Order < v.snippet.Order {
 				links[from] = append(links[from], v.snippet)
 			} else {
 				links[v.snippet] = append(links[v.snippet], from)
 			}
 		}
 	}
-	nodes, above := map[*snippet]*nested{}, map[*nested]*nested{}
+	nodes, above := map[*gocode.Snippet]*nested{}, map[*nested]*nested{}
 	var top func(*nested) *nested
 	top = func(n *nested) *nested {
 		if above[n] == nil {
@@ -57,14 +59,14 @@ func nest(views []*view) []*nested {
 	return tops
 }
 
-func compareViews(a, b *view) int { return a.snippet.order - b.snippet.order }
+func compareViews(a, b *view) int { return a.snippet.Order - b.snippet.Order }
 
 // latestRead returns the order of the nearest block above whose variables it reads, or -1.
-func (v *view) latestRead(among map[*snippet]bool) int {
+func (v *view) latestRead(among map[*gocode.Snippet]bool) int {
 	latest := -1
 	for _, from := range v.state {
-		if from.order < v.snippet.order && among[from] {
-			latest = max(latest, from.order)
+		if from.Order < v.snippet.Order && among[from] {
+			latest = max(latest, from.Order)
 		}
 	}
 	return latest
@@ -80,12 +82,12 @@ func (n *nested) appendViews(views []*view) []*view {
 
 // independent returns the blocks below that can run even if this one has failed.
 func (n *nested) independent() []*view {
-	if n.floor >= n.snippet.order {
+	if n.floor >= n.snippet.Order {
 		return nil
 	}
-	lost := map[*snippet]bool{n.snippet: true}
+	lost := map[*gocode.Snippet]bool{n.snippet: true}
 	return slices.DeleteFunc(slices.SortedFunc(slices.Values(n.appendViews(nil)[1:]), compareViews), func(v *view) bool {
-		lost[v.snippet] = slices.ContainsFunc(v.state, func(from *snippet) bool { return lost[from] })
+		lost[v.snippet] = slices.ContainsFunc(v.state, func(from *gocode.Snippet) bool { return lost[from] })
 		return lost[v.snippet]
 	})
 }

@@ -1,4 +1,4 @@
-package gocode
+package program
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"nbcheck/internal/gocode"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/source"
 )
@@ -16,33 +17,33 @@ import (
 type emitter struct {
 	*Program
 	out   source.Builder
-	items []*item // in the page's order
-	names map[*symbol]string
-	read  map[*symbol]*snippet // the last block that reads each symbol
-	spare int                  // how many more times a block may be written again
+	items []*gocode.Item // in the page's order
+	names map[*gocode.Symbol]string
+	read  map[*gocode.Symbol]*gocode.Snippet // the last block that reads each symbol
+	spare int                                // how many more times a block may be written again
 }
 
 func (g *group) newEmitter(driven bool) *emitter {
 	e := &emitter{
 		Program: &Program{Driven: driven, numbers: map[*notebook.Block]int{}},
 		items:   slices.SortedFunc(maps.Keys(g.items), compareItems),
-		names:   map[*symbol]string{},
-		read:    map[*symbol]*snippet{},
+		names:   map[*gocode.Symbol]string{},
+		read:    map[*gocode.Symbol]*gocode.Snippet{},
 		spare:   spareCopies,
 	}
 	slices.SortFunc(g.views, compareViews)
 	for i, v := range g.views {
-		e.numbers[v.snippet.block] = i
-		v.step.Program, e.Blocks = e.Program, append(e.Blocks, v.snippet.block)
+		e.numbers[v.snippet.Block] = i
+		v.step.Program, e.Blocks = e.Program, append(e.Blocks, v.snippet.Block)
 	}
 	e.Imports = g.imports()
 	for _, it := range e.items {
-		for _, r := range it.refs {
-			if r.to != nil {
-				e.read[r.to] = it.snippet
+		for _, r := range it.Refs {
+			if r.To != nil {
+				e.read[r.To] = it.Snippet
 			}
 		}
-		if it.kind == token.VAR {
+		if it.Kind == token.VAR {
 			for _, line := range directives(it) {
 				if patterns, ok := strings.CutPrefix(line, embedDirective); ok {
 					e.Embeds = append(e.Embeds, strings.Fields(patterns)...)
@@ -56,8 +57,8 @@ func (g *group) newEmitter(driven bool) *emitter {
 // emitAlone writes a block as a program of its own. One that is complete stays as it is.
 func (g *group) emitAlone() {
 	e, s := g.newEmitter(false), g.views[0].snippet
-	if s.whole() && len(e.items) == len(s.items) {
-		e.copy(s, 0, len(s.block.Code.Value))
+	if s.Whole() && len(e.items) == len(s.Items) {
+		e.copy(s, 0, len(s.Block.Code.Value))
 	} else {
 		e.write(s, 0, "package main\n")
 		e.writePackageLevel(s)
@@ -67,18 +68,18 @@ func (g *group) emitAlone() {
 }
 
 // writeTestMain writes the main function of a block of tests.
-func (e *emitter) writeTestMain(s *snippet) {
-	tests := s.tests()
+func (e *emitter) writeTestMain(s *gocode.Snippet) {
+	tests := s.Tests()
 	if tests == nil {
 		return
 	}
 	testing := "testing"
-	if i := slices.IndexFunc(tests[0].refs, func(r *ref) bool { return r.name == testing && r.to != nil }); i >= 0 {
-		testing = e.names[tests[0].refs[i].to]
+	if i := slices.IndexFunc(tests[0].Refs, func(r *gocode.Ref) bool { return r.Name == testing && r.To != nil }); i >= 0 {
+		testing = e.names[tests[0].Refs[i].To]
 	}
 	e.write(s, 0, "func main() { %s.Main(nil, []%[1]s.InternalTest{\n", testing)
 	for _, it := range tests {
-		e.write(s, it.span.Start, "{%q, %s},\n", it.binds[0].name, e.names[it.binds[0]])
+		e.write(s, it.Span.Start, "{%q, %s},\n", it.Binds[0].Name, e.names[it.Binds[0]])
 	}
 	e.write(s, 0, "}, nil, nil) }\n")
 }
@@ -95,20 +96,20 @@ func (g *group) emitShared() {
 	e.Source = e.out.Text()
 }
 
-func (e *emitter) runs(s *snippet) bool {
-	_, found := e.numbers[s.block]
+func (e *emitter) runs(s *gocode.Snippet) bool {
+	_, found := e.numbers[s.Block]
 	return found
 }
 
 // write adds text that stands for an offset in a block.
-func (e *emitter) write(s *snippet, at int, format string, args ...any) {
-	e.owners = append(e.owners, owner{e.out.Len(), s.block})
-	e.out.Replace(s.block.Code, at, fmt.Sprintf(format, args...))
+func (e *emitter) write(s *gocode.Snippet, at int, format string, args ...any) {
+	e.owners = append(e.owners, owner{e.out.Len(), s.Block})
+	e.out.Replace(s.Block.Code, at, fmt.Sprintf(format, args...))
 }
 
-func (e *emitter) copy(s *snippet, start, end int) {
-	e.owners = append(e.owners, owner{e.out.Len(), s.block})
-	e.out.Copy(s.block.Code, start, end)
+func (e *emitter) copy(s *gocode.Snippet, start, end int) {
+	e.owners = append(e.owners, owner{e.out.Len(), s.Block})
+	e.out.Copy(s.Block.Code, start, end)
 }
 
 // chooseNames renames what the program would otherwise declare twice, or what would capture a name
@@ -119,32 +120,32 @@ func (e *emitter) chooseNames() {
 		taken["main"], taken["init"] = true, true
 	}
 	for _, it := range e.items {
-		for _, r := range it.refs {
-			if r.to == nil && !r.key {
-				taken[r.name] = true
+		for _, r := range it.Refs {
+			if r.To == nil && !r.Key {
+				taken[r.Name] = true
 			}
 		}
-		for _, sym := range it.binds {
-			if it.local && sym.inScope() {
-				taken[sym.name] = true
+		for _, sym := range it.Binds {
+			if it.Local && sym.InScope() {
+				taken[sym.Name] = true
 			}
 		}
 	}
-	methods := map[[2]any]*snippet{}
+	methods := map[[2]any]*gocode.Snippet{}
 	for _, it := range slices.Backward(e.items) {
-		for _, sym := range it.binds {
-			name, claim := sym.name, any(it.snippet)
-			if it.kind == token.IMPORT {
-				claim = it.path
+		for _, sym := range it.Binds {
+			name, claim := sym.Name, any(it.Snippet)
+			if it.Kind == token.IMPORT {
+				claim = it.Path
 			}
 			switch key := [2]any{name}; {
-			case it.receiver != nil:
-				if key[1] = it.receiver.to; methods[key] != nil && methods[key] != it.snippet {
+			case it.Receiver != nil:
+				if key[1] = it.Receiver.To; methods[key] != nil && methods[key] != it.Snippet {
 					name = "_" // replaced by a later one, and still compiled
 				} else {
-					methods[key] = it.snippet
+					methods[key] = it.Snippet
 				}
-			case name == "_" || name == "." || it.local && sym.inScope():
+			case name == "_" || name == "." || it.Local && sym.InScope():
 			case taken[name] == nil || taken[name] == claim:
 				taken[name] = claim
 			default:
@@ -155,22 +156,22 @@ func (e *emitter) chooseNames() {
 	}
 }
 
-func (e *emitter) writePackageLevel(first *snippet) {
+func (e *emitter) writePackageLevel(first *gocode.Snippet) {
 	e.chooseNames()
 	written := map[string]bool{}
 	for _, it := range e.items {
-		if it.kind != token.IMPORT {
+		if it.Kind != token.IMPORT {
 			continue
 		}
-		sym, s, at := it.binds[0], it.snippet, it.span.Start
+		sym, s, at := it.Binds[0], it.Snippet, it.Span.Start
 		if s == nil || !e.runs(s) {
 			s, at = e.read[sym], 0
 		}
 		name := e.names[sym]
-		if e.read[sym] == nil && (e.Driven || !s.whole()) {
+		if e.read[sym] == nil && (e.Driven || !s.Whole()) {
 			name = "_"
 		}
-		if line := fmt.Sprintf("import %s %q\n", name, it.path); !written[line] {
+		if line := fmt.Sprintf("import %s %q\n", name, it.Path); !written[line] {
 			written[line] = true
 			e.write(s, at, "%s", line)
 		}
@@ -179,55 +180,55 @@ func (e *emitter) writePackageLevel(first *snippet) {
 		e.write(first, 0, "var _ = %s.Open()\n", driver)
 	}
 	for _, it := range e.items {
-		if it.kind != token.IMPORT && !it.local {
+		if it.Kind != token.IMPORT && !it.Local {
 			for _, line := range directives(it) {
-				e.write(it.snippet, it.span.Start, "%s\n", line)
+				e.write(it.Snippet, it.Span.Start, "%s\n", line)
 			}
-			e.writeCode(it, it.span.Start, it.span.End)
-			e.write(it.snippet, it.span.End, "\n")
+			e.writeCode(it, it.Span.Start, it.Span.End)
+			e.write(it.Snippet, it.Span.End, "\n")
 		}
 	}
 }
 
 // writeCode copies part of an item, with each name as the program has it.
-func (e *emitter) writeCode(it *item, start, end int) {
+func (e *emitter) writeCode(it *gocode.Item, start, end int) {
 	type edit struct {
 		start, end int
 		name       string
 	}
 	var edits []edit
-	for _, sym := range it.binds {
-		edits = append(edits, edit{sym.at, sym.at + len(sym.name), e.names[sym]})
+	for _, sym := range it.Binds {
+		edits = append(edits, edit{sym.At, sym.At + len(sym.Name), e.names[sym]})
 	}
-	for _, r := range it.refs {
+	for _, r := range it.Refs {
 		switch {
-		case r.qualified:
-			edits = append(edits, edit{r.at, r.end, e.names[r.to]})
-		case r.bare:
-			edits = append(edits, edit{r.at, r.at + len(r.name), e.names[r.to] + "." + r.name})
-		case e.Driven && r.to != nil && r.to.item.path == "log" && slices.Contains([]string{"Fatal", "Fatalf", "Fatalln"}, r.member):
-			edits = append(edits, edit{r.at, r.end, fmt.Sprintf("%s.%s(%s.Output)", driver, r.member, e.names[r.to])})
-		case r.to != nil && r.to.name != ".":
-			edits = append(edits, edit{r.at, r.at + len(r.name), e.names[r.to]})
+		case r.Qualified:
+			edits = append(edits, edit{r.At, r.End, e.names[r.To]})
+		case r.Bare:
+			edits = append(edits, edit{r.At, r.At + len(r.Name), e.names[r.To] + "." + r.Name})
+		case e.Driven && r.To != nil && r.To.Item.Path == "log" && slices.Contains([]string{"Fatal", "Fatalf", "Fatalln"}, r.Member):
+			edits = append(edits, edit{r.At, r.End, fmt.Sprintf("%s.%s(%s.Output)", driver, r.Member, e.names[r.To])})
+		case r.To != nil && r.To.Name != ".":
+			edits = append(edits, edit{r.At, r.At + len(r.Name), e.names[r.To]})
 		}
 	}
 	slices.SortFunc(edits, func(a, b edit) int { return a.start - b.start })
 	for _, ed := range edits {
-		if ed.start >= start && ed.end <= end && it.snippet.block.Code.Value[ed.start:ed.end] != ed.name {
-			e.copy(it.snippet, start, ed.start)
-			e.write(it.snippet, ed.start, "%s", ed.name)
+		if ed.start >= start && ed.end <= end && it.Snippet.Block.Code.Value[ed.start:ed.end] != ed.name {
+			e.copy(it.Snippet, start, ed.start)
+			e.write(it.Snippet, ed.start, "%s", ed.name)
 			start = ed.end
 		}
 	}
-	e.copy(it.snippet, start, end)
+	e.copy(it.Snippet, start, end)
 }
 
 const embedDirective = "//go:embed "
 
 // directives returns the //go: comments among those just above an item.
-func directives(it *item) []string {
+func directives(it *gocode.Item) []string {
 	var found []string
-	above := strings.TrimRight(it.snippet.block.Code.Value[:it.span.Start], " \t\n")
+	above := strings.TrimRight(it.Snippet.Block.Code.Value[:it.Span.Start], " \t\n")
 	for {
 		start := strings.LastIndexByte(above, '\n') + 1
 		line := strings.TrimSpace(above[start:])
@@ -241,4 +242,4 @@ func directives(it *item) []string {
 	}
 }
 
-func embeds(it *item) bool { return len(directives(it)) > 0 }
+func embeds(it *gocode.Item) bool { return len(directives(it)) > 0 }

@@ -1,24 +1,25 @@
-package gocode
+package program
 
 import (
 	"go/token"
 	"maps"
 	"slices"
 
+	"nbcheck/internal/gocode"
 	"nbcheck/internal/notebook"
 )
 
 // group is blocks that run in one program.
 type group struct {
 	views []*view
-	items map[*item]bool
+	items map[*gocode.Item]bool
 	types map[string]*shape
 }
 
 // shape is the version of a named type that a group holds.
 type shape struct {
-	symbol  *symbol
-	methods map[*item]bool
+	symbol  *gocode.Symbol
+	methods map[*gocode.Item]bool
 	seen    bool // code runs with it, and would notice another method
 }
 
@@ -26,7 +27,7 @@ type shape struct {
 func groupByState(views []*view) []*group {
 	var groups []*group
 	for _, linked := range nest(views) {
-		g := &group{items: map[*item]bool{}, types: map[string]*shape{}}
+		g := &group{items: map[*gocode.Item]bool{}, types: map[string]*shape{}}
 		for _, v := range linked.appendViews(nil) {
 			g.merge(groupOf(v))
 		}
@@ -38,17 +39,17 @@ func groupByState(views []*view) []*group {
 func groupOf(v *view) *group {
 	g := &group{views: []*view{v}, items: v.items, types: map[string]*shape{}}
 	for _, it := range slices.SortedFunc(maps.Keys(v.items), compareItems) {
-		if it.kind != token.TYPE {
+		if it.Kind != token.TYPE {
 			continue
 		}
-		for _, sym := range it.binds {
-			t := &shape{symbol: sym, methods: map[*item]bool{}, seen: v.snippet.executes()}
-			for _, method := range sym.methods {
-				if v.items[method.item] {
-					t.methods[method.item] = true
+		for _, sym := range it.Binds {
+			t := &shape{symbol: sym, methods: map[*gocode.Item]bool{}, seen: v.snippet.Executes()}
+			for _, method := range sym.Methods {
+				if v.items[method.Item] {
+					t.methods[method.Item] = true
 				}
 			}
-			g.types[sym.name] = t
+			g.types[sym.Name] = t
 		}
 	}
 	return g
@@ -91,8 +92,8 @@ func (g *group) imports() (imports []Import) {
 	needing := map[string][]*notebook.Block{}
 	for _, v := range g.views {
 		for it := range v.items {
-			if it.kind == token.IMPORT {
-				needing[it.path] = append(needing[it.path], v.snippet.block)
+			if it.Kind == token.IMPORT {
+				needing[it.Path] = append(needing[it.Path], v.snippet.Block)
 			}
 		}
 	}
