@@ -29,7 +29,7 @@ func TestScript(t *testing.T) { runScripts(t, "../../testdata/script") }
 
 // TestRuleExamples shows that each example of `nbcheck explain` gives its rule's finding.
 func TestRuleExamples(t *testing.T) {
-	paths, err := filepath.Glob("../../internal/cli/rules/*.txtar")
+	paths, err := filepath.Glob("../../internal/diag/rules/*.txtar")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,27 +1,16 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"nbcheck/internal/accepted"
-	"nbcheck/internal/bilingual"
+	"nbcheck/internal/check"
+	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
-	"nbcheck/internal/gocode"
-	"nbcheck/internal/links"
-	"nbcheck/internal/names"
-	"nbcheck/internal/notebook"
-	"nbcheck/internal/project"
-	"nbcheck/internal/report"
+	"nbcheck/internal/policy/accepted"
 )
-
-// fragmentsForAdvice is how many faults in Markdown code suggest a project written in excerpts.
-const fragmentsForAdvice = 5
 
 func checkCommand(x *invocation) *cobra.Command {
 	return &cobra.Command{
@@ -39,113 +28,46 @@ func (x *invocation) check(paths []string) error {
 	if err := x.open(paths); err != nil {
 		return err
 	}
-	files, err := x.inspect()
+	verdict, err := (&check.Command{Scope: x.scope, Policy: x.policy}).Run()
 	if err != nil {
 		return err
 	}
-	if x.report.Summary.Files == 0 && x.walksFolders() {
-		x.addFinding(diag.Findingf(diag.NothingChecked, x.projectLocation(), "",
-			"found no notebook and no Markdown page; check the path, .gitignore and `exclude`"))
-	}
-	x.filter.apply(&x.report)
-	x.reportStale(files)
-	x.adviseAdoption()
+	x.report.Add(verdict)
 	return x.publish()
 }
 
-// inspect runs the static checks that are on, and returns the files that it read. Each document is
-// dropped once it is checked, so that memory does not grow with the project.
-func (x *invocation) inspect() ([]project.File, error) {
-	wantsCode := x.filter.wants(diag.SyntaxError, diag.UnboundName, diag.UsedBeforeBound, diag.MultipleDefinitions, diag.DependencyCycle, diag.MissingImport)
-	wantsLinks := x.filter.wants(diag.BrokenLink, diag.BrokenAnchor, diag.SplitURL)
-	wantsTranslations := x.filter.wants(diag.MissingTranslation, diag.OrphanTranslation, diag.TranslationDrift)
+func initCommand(x *invocation) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Adopt nbcheck in an old project: accept today's findings, so that only new ones fail",
+		Long: "init writes " + config.FileName + ", unless there is one, and lists every finding of `nbcheck check` in\n" +
+			accepted.FileName + ". Commit both. Entries survive moved lines, and stale ones are reported.",
+		Example: "  nbcheck init\n  nbcheck init --prune     # drop what has been mended, and accept nothing new",
+		Args:    cobra.NoArgs,
+	}
+	prune := cmd.Flags().Bool("prune", false, "only remove the entries that no longer occur")
+	cmd.RunE = func(*cobra.Command, []string) error { return x.adopt(*prune) }
+	return cmd
+}
 
-	files, err := x.find(project.FindOptions{Text: wantsLinks})
+func (x *invocation) adopt(prune bool) error {
+	if len(x.options.selected)+len(x.options.ignored) > 0 {
+		return errors.New("init takes neither --select nor --ignore, which would drop other rules' entries; set `rules` in " + config.FileName)
+	}
+	if err := x.openProject(nil); err != nil {
+		return err
+	}
+	done, err := (&check.Command{Scope: x.scope, Policy: x.policy}).Adopt(prune)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	python := names.New(x.config.Root, x.project.Folders, x.config.Python.Preamble)
-	linked := links.New(x.project)
-	translated := bilingual.New(x.project, x.filter.wants(diag.TranslationDrift))
-	x.each(files, func(i int, doc *notebook.Document) {
-		defer doc.Release()
-		if wantsLinks {
-			linked.Add(doc, files[i].Aliases...)
-		}
-		if wantsTranslations {
-			translated.Add(doc, files[i].Aliases...)
-		}
-		if !isDocument(doc) {
-			return
-		}
-		x.admit(doc)
-		if wantsCode {
-			x.add(python.Check(doc))
-			x.add(gocode.Check(doc))
-		}
-		if x.filter.wants(diag.StoredOutputs) {
-			x.add(notebook.CheckStoredOutputs(doc))
-		}
-	})
-
-	whole := x.wholeProject()
-	if wantsLinks {
-		x.add(linked.Finish(whole))
-	} else if wantsTranslations { // a site's config that cannot be read names no locales
-		for _, site := range x.project.Sites.All() {
-			x.add(site.Problems)
-		}
+	if done.ConfigPath != "" {
+		fmt.Fprintf(x.stdout, "Wrote %s.\n", x.scope.Shown(done.ConfigPath))
 	}
-	if wantsTranslations {
-		verdict, locales := translated.Finish(whole)
-		x.add(verdict)
-		x.addCompleteness(locales)
+	if done.AcceptedPath == "" {
+		fmt.Fprintln(x.stdout, "There are no findings to accept.")
+	} else {
+		fmt.Fprintf(x.stdout, "Wrote %s, which accepts %s. Only new ones fail from now on.\n", x.scope.Shown(done.AcceptedPath), diag.Count(done.Accepted, "finding"))
 	}
-	return files, nil
-}
-
-func (x *invocation) addCompleteness(locales []bilingual.Completeness) {
-	if len(locales) == 0 {
-		return
-	}
-	table := report.Table{Title: "Translations", Header: []string{"Locale", "Translated", "Pages", "Complete"}}
-	for _, l := range locales {
-		table.Rows = append(table.Rows, []string{l.Locale, strconv.Itoa(l.Translated), strconv.Itoa(l.Pages), report.Percent(l.Translated, l.Pages)})
-	}
-	x.report.AddSection("translations", locales, table)
-}
-
-// reportStale adds the accepted findings that this run would have met, and did not.
-func (x *invocation) reportStale(files []project.File) {
-	if !x.filter.wants(diag.StaleAccepted) {
-		return
-	}
-	whole := x.wholeProject()
-	stale := x.filter.accepted.Stale(func(key accepted.Key) bool {
-		// One file's links and translations can depend on files that a partial run has not seen.
-		info, _ := key.Rule.Info()
-		local := info.Group == "names" || info.Group == "reading"
-		path := filepath.Join(x.config.Root, key.Path)
-		return x.filter.wants(key.Rule) && (whole || local && slices.ContainsFunc(files, func(f project.File) bool { return f.Path == path }))
-	})
-	for _, finding := range stale {
-		finding.Severity = x.filter.severities[diag.StaleAccepted]
-		x.report.Findings = append(x.report.Findings, finding)
-	}
-}
-
-// adviseAdoption points a project whose pages are full of excerpts to `nbcheck init`.
-func (x *invocation) adviseAdoption() {
-	excerpts := 0
-	for _, finding := range x.report.Findings {
-		if finding.Cell == 0 && (finding.Rule == diag.UnboundName || finding.Rule == diag.SyntaxError) {
-			excerpts++
-		}
-	}
-	if excerpts < fragmentsForAdvice {
-		return
-	}
-	if _, err := os.Stat(filepath.Join(x.config.Root, accepted.FileName)); err != nil {
-		x.note(fmt.Sprintf("%d findings are in Markdown code, which may be fragments; `nbcheck init` accepts today's findings, so that only new ones fail", excerpts))
-	}
+	return nil
 }

@@ -1,21 +1,14 @@
 package cli
 
 import (
-	"embed"
 	"fmt"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/tools/txtar"
 
+	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
 )
-
-// A rule's archive holds its explanation, then the files of an example and the command that shows it.
-//
-//go:embed rules/*.txtar
-var explanations embed.FS
 
 func explainCommand(x *invocation) *cobra.Command {
 	return &cobra.Command{
@@ -32,41 +25,27 @@ func explainCommand(x *invocation) *cobra.Command {
 				}
 				return table.Flush()
 			}
-			if err := knownRule(args[0]); err != nil {
-				return err
-			}
-			text, err := explain(diag.Rule(args[0]))
+			info, err := diag.Lookup(args[0])
 			if err == nil {
-				_, err = fmt.Fprint(x.stdout, text)
+				_, err = fmt.Fprint(x.stdout, info.Explanation())
 			}
 			return err
 		},
 	}
 }
 
-// explain returns a rule's section of the manual.
-func explain(rule diag.Rule) (string, error) {
-	data, err := explanations.ReadFile("rules/" + string(rule) + ".txtar")
-	if err != nil {
-		return "", err
+func schemaCommand(x *invocation) *cobra.Command {
+	return &cobra.Command{
+		Use:     "schema",
+		Short:   "Print the JSON Schema of " + config.FileName + ", for editors",
+		Example: "  nbcheck schema > nbcheck.schema.json",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			schema, err := config.Schema()
+			if err == nil {
+				_, err = x.stdout.Write(schema)
+			}
+			return err
+		},
 	}
-	archive := txtar.Parse(data)
-	info, _ := rule.Info()
-	var text strings.Builder
-	fmt.Fprintf(&text, "## %s\n\n%s Default: %s.\n\n%s", rule, info.Summary, defaultSeverity(info), archive.Comment)
-	for _, file := range archive.Files {
-		if file.Name == "command" {
-			fmt.Fprintf(&text, "\nTry it with `%s`.\n", strings.TrimSpace(string(file.Data)))
-		} else {
-			fmt.Fprintf(&text, "\n`%s`:\n\n````text\n%s````\n", file.Name, file.Data)
-		}
-	}
-	return text.String(), nil
-}
-
-func defaultSeverity(info diag.RuleInfo) string {
-	if info.Strict {
-		return "warning, and an error under `--strict`"
-	}
-	return string(info.Severity)
 }

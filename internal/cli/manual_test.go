@@ -19,12 +19,11 @@ func TestManualIsCurrent(t *testing.T) {
 	rules := "\n| Rule | Default | |\n|---|---|---|\n"
 	var sections string
 	for _, info := range diag.Rules {
-		section, err := explain(info.Rule)
-		if err != nil {
-			t.Fatal(err)
+		if info.Advice() == "" {
+			t.Errorf("internal/diag/rules has no explanation of %s", info.Rule)
 		}
 		rules += "| [`" + string(info.Rule) + "`](#" + string(info.Rule) + ") | " + string(info.Severity) + " | " + info.Summary + " |\n"
-		sections += "\n" + section
+		sections += "\n" + info.Explanation()
 	}
 	schema, err := config.Schema()
 	if err != nil {

@@ -3,17 +3,17 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"nbcheck/internal/coverage"
+	"nbcheck/internal/diag"
+	"nbcheck/internal/executor"
 	"nbcheck/internal/report"
+	"nbcheck/internal/snapshot/flow"
 )
 
 func mergeCommand(x *invocation) *cobra.Command {
-	e, reports := &execution{invocation: x}, &coverageFlags{}
 	cmd := &cobra.Command{
 		Use:   "merge REPORT...",
 		Short: "Join the results of shards into one report",
@@ -23,64 +23,42 @@ what one unsharded run would have. It fails if a shard is missing, repeated or f
   nbcheck run --shard 2/2 --output json=shards/2.json    # on another
   nbcheck merge shards/`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, paths []string) error { return e.merge(paths, reports) },
 	}
-	e.timing.register(cmd.Flags())
+	e, reports := &execution{invocation: x}, registerCoverage(cmd.Flags())
 	e.registerConfinement(cmd.Flags())
-	e.registerMinBlocks(cmd.Flags())
-	reports.register(cmd.Flags())
+	e.registerWholeRun(cmd.Flags())
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
+		if err := validateCoverage(reports); err != nil {
+			return err
+		}
+		return e.perform(nil, func(runs *executor.Executor) (*executor.Result, error) { return x.merge(runs, paths, reports) })
+	}
 	return cmd
 }
 
-func (e *execution) merge(paths []string, reports *coverageFlags) error {
-	defer e.close()
-	if err := e.open(nil); err != nil {
-		return err
-	}
-	parts, err := readShards(paths)
+func (x *invocation) merge(runs *executor.Executor, paths []string, reports *coverage.Options) (*executor.Result, error) {
+	shards, err := report.ReadShards(paths)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := e.report.Join(e.config.Root, parts); err != nil {
-		return err
-	}
-	measured, err := shardsCoverage(parts, reports)
-	if err != nil {
-		return err
-	}
-	unreported := e.mergeCoverage(measured, reports)
-	if err := e.mergeSnapshots(parts); err != nil {
-		return err
-	}
-	e.gateBlocks(max(e.minBlocks, parts[0].Shard.MinBlocks))
-	return cmp.Or(unreported, e.timing.finish(e.invocation), e.publish())
-}
+	// The shards' findings have been through the policy, so they go straight into the report.
+	joined, blocks, strict := shards.Join(x.scope.Root)
+	x.report.Add(joined)
+	first := shards[0].Shard
+	runs.Adopt(blocks, first, strict)
 
-// readShards reads the named reports, and those in the named folders, where other files are passed over.
-func readShards(paths []string) ([]*report.Report, error) {
-	var parts []*report.Report
-	for _, named := range paths {
-		err := filepath.WalkDir(named, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || path != named && filepath.Ext(path) != ".json" {
-				return err
-			}
-			data, err := os.ReadFile(path)
-			if err != nil {
-				return err
-			}
-			switch part, err := report.ReadJSON(data); {
-			case err == nil && part.Shard != nil:
-				parts = append(parts, part)
-			case path == named && err != nil:
-				return fmt.Errorf("%s: %w", path, err)
-			case path == named:
-				return fmt.Errorf("%s is not a shard's report: it was not written under --shard", path)
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
+	var own diag.Verdict
+	switch {
+	case first.Command == "coverage":
+		own, err = newCoverage(runs, reports).Merge(shards.Section(coverage.ShardSection))
+	case *reports != (coverage.Options{}):
+		return nil, fmt.Errorf("these shards ran `nbcheck %s`, which measures no coverage", first.Command)
+	default:
+		own, err = flow.Merge(x.scope.Config, shards.Section)
 	}
-	return parts, nil
+	if err != nil && len(own.Sections) == 0 {
+		return nil, err
+	}
+	result, unfinished := runs.Finish(own)
+	return result, cmp.Or(err, unfinished)
 }

@@ -17,24 +17,26 @@ import (
 
 // options is the flags that every command takes.
 type options struct {
-	format       string
-	outputs      []string
-	selected     []string
-	ignored      []string
-	configPath   string
-	forceExclude bool
-	jobs         int
-	strictFlag   toggle
+	format        string
+	outputs       []string
+	selected      []string
+	ignored       []string
+	configPath    string
+	forceExclude  bool
+	showUnchecked bool
+	jobs          int
+	strictFlag    toggle
 }
 
 func (o *options) register(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.StringVar(&o.format, "format", "text", "the report's `FORMAT`: "+strings.Join(report.Formats, ", "))
 	flags.StringArrayVarP(&o.outputs, "output", "o", nil, "write the report to `[FORMAT=]FILE`, and text to the terminal; repeatable")
-	flags.StringSliceVar(&o.selected, "select", nil, "report only these `RULES`, opt-in ones too")
+	flags.StringSliceVar(&o.selected, "select", nil, "report only these `RULES`, opt-in ones too; a run that fails still says so")
 	flags.StringSliceVar(&o.ignored, "ignore", nil, "do not report these `RULES`")
 	flags.StringVar(&o.configPath, "config", "", "read settings from `FILE` instead of nbcheck.yaml")
 	flags.BoolVar(&o.forceExclude, "force-exclude", false, "apply the config's exclude to files named as a PATH too")
+	flags.BoolVar(&o.showUnchecked, "show-unchecked", false, "list each thing that was not judged, with its place and reason")
 	flags.IntVarP(&o.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "work on `N` documents at once")
 	flags.Lookup("jobs").DefValue = "0" // the help would otherwise differ by machine
 	o.strictFlag.register(flags, "strict", "fail on whatever could not be judged (default: on when CI is set)")
@@ -55,7 +57,7 @@ func (o *options) validate() error {
 	}
 	for flag, rules := range map[string][]string{"--select": o.selected, "--ignore": o.ignored} {
 		for _, rule := range rules {
-			if err := knownRule(rule); err != nil {
+			if _, err := diag.Lookup(rule); err != nil {
 				return fmt.Errorf("%s: %w", flag, err)
 			}
 		}
@@ -67,12 +69,35 @@ func (o *options) validate() error {
 			}
 		}
 	}
+	files, _ := o.destinations()
+	for _, file := range files {
+		if err := replaceable("--output", file.path); err != nil {
+			return err
+		}
+	}
 	return oneOf("--format", o.format, report.Formats)
 }
 
-func knownRule(name string) error {
-	if _, known := diag.Rule(name).Info(); !known {
-		return fmt.Errorf("there is no rule `%s`%s (`nbcheck explain` lists them)", name, diag.DidYouMean(name, slices.Values(diag.RuleNames())))
+// destination is a file that --output names.
+type destination struct{ format, path string }
+
+// destinations returns the files to write, and the format for the terminal.
+func (o *options) destinations() (files []destination, onTerminal string) {
+	onTerminal = o.format
+	for _, output := range o.outputs {
+		format, path, named := strings.Cut(output, "=")
+		if !named || !slices.Contains(report.Formats, format) {
+			format, path, onTerminal = o.format, output, "text"
+		}
+		files = append(files, destination{format, path})
+	}
+	return files, onTerminal
+}
+
+// replaceable fails if a flag names a file that must not be overwritten.
+func replaceable(flag, path string) error {
+	if err := report.CheckReplaceable(path); err != nil {
+		return fmt.Errorf("%s: %w", flag, err)
 	}
 	return nil
 }

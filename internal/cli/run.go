@@ -3,8 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"nbcheck/internal/outcome"
-	"nbcheck/internal/project"
+	"nbcheck/internal/executor"
 )
 
 func runCommand(x *invocation) *cobra.Command {
@@ -17,26 +16,39 @@ func runCommand(x *invocation) *cobra.Command {
   nbcheck run --shard 2/8 --output json=shard-2.json`,
 	}
 	e := newExecution(x, cmd)
-	cmd.Flags().BoolVar(&e.updateOutput, "update-output", false, "rewrite stale expected output in Markdown pages")
-	cmd.RunE = func(_ *cobra.Command, paths []string) error { return e.run(paths) }
+	cmd.Flags().BoolVar(&e.run.UpdateOutput, "update-output", false, "rewrite stale expected output in Markdown pages")
+	cmd.RunE = func(_ *cobra.Command, paths []string) error { return e.perform(paths, (*executor.Executor).Run) }
 	return cmd
 }
 
-func (e *execution) run(paths []string) error {
-	defer e.close()
-	if err := e.open(paths); err != nil {
-		return err
+func listCommand(x *invocation) *cobra.Command {
+	e := &execution{invocation: x}
+	cmd := &cobra.Command{
+		Use:     "list [PATH...]",
+		Short:   "Show what would run, and why the rest would not",
+		Example: "  nbcheck list\n  nbcheck list -m \"not slow\" --shard 2/8",
+		RunE:    func(_ *cobra.Command, paths []string) error { return e.perform(paths, (*executor.Executor).List) },
 	}
-	docs, err := e.documents("run", project.FindOptions{})
-	if err != nil {
-		return err
+	e.registerSelection(cmd.Flags())
+	e.registerConfinement(cmd.Flags())
+	e.registerVariables(cmd.Flags())
+	return cmd
+}
+
+func doctorCommand(x *invocation) *cobra.Command {
+	e := &execution{invocation: x}
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Show the interpreters found and the protections in force",
+		Long: `doctor probes the sandbox, and shows what "run" would use in this project. It exits with 2 where
+code cannot be confined. A missing interpreter is shown, and is no failure.`,
+		Example: "  nbcheck doctor\n  nbcheck doctor --python .venv --trust-config",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			x.report.NoFiles = true
+			return e.perform(nil, (*executor.Executor).Doctor)
+		},
 	}
-	err = e.execute(docs, func(result *outcome.Run) error {
-		e.record(result)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return e.finish()
+	e.registerConfinement(cmd.Flags())
+	return cmd
 }

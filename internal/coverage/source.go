@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/notebook"
 	"nbcheck/internal/project"
 )
 
@@ -53,7 +52,7 @@ func FindSource(p *project.Project) (*Source, error) {
 		case path.Ext(name) != ".py":
 		case path.Base(name) == "__init__.py":
 			isPackage[path.Dir(name)], modules = true, append(modules, name)
-		case p.Load(file).Format == notebook.PlainText:
+		case !p.Load(file).Format.IsDocument():
 			modules = append(modules, name)
 		default:
 			s.notebooks = append(s.notebooks, name)

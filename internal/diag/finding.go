@@ -1,7 +1,11 @@
 // Package diag holds what every check reports: rules, findings, and what could not be judged.
 package diag
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
 
 // Span is a half-open range of bytes in some text.
 type Span struct {
@@ -47,6 +51,20 @@ func Findingf(rule Rule, at Location, subject, format string, args ...any) Findi
 	return Finding{Rule: rule, Location: at, Subject: subject, Message: fmt.Sprintf(format, args...)}
 }
 
+// Sorted puts findings in order of place, and drops repeats: a file that two pages include is
+// reported once.
+func Sorted(findings []Finding) []Finding {
+	slices.SortFunc(findings, compareFindings)
+	return slices.CompactFunc(findings, func(a, b Finding) bool { return compareFindings(a, b) == 0 })
+}
+
+func compareFindings(a, b Finding) int {
+	if order := cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column, a.Cell-b.Cell); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Detail, b.Detail))
+}
+
 // Unchecked counts things that a check could not judge. The summary adds up those that share
 // What and Reason, so a Reason names a kind of cause, not one place.
 type Unchecked struct {
@@ -61,16 +79,4 @@ type Unchecked struct {
 // UncheckedAt counts one thing, with the place that --show-unchecked lists.
 func UncheckedAt(at Location, what, reason string) Unchecked {
 	return Unchecked{What: what, Reason: reason, Count: 1, Path: at.Path, Line: at.Line}
-}
-
-// Verdict is everything that a check has to say.
-type Verdict struct {
-	Findings  []Finding
-	Unchecked []Unchecked
-}
-
-// Merge appends another verdict to v.
-func (v *Verdict) Merge(other Verdict) {
-	v.Findings = append(v.Findings, other.Findings...)
-	v.Unchecked = append(v.Unchecked, other.Unchecked...)
 }

@@ -63,6 +63,11 @@ type RuleInfo struct {
 	Summary  string
 }
 
+// IsStatic reports whether the rule is one of those that need no code to be run.
+func (info RuleInfo) IsStatic() bool {
+	return info.Group != "execution" && info.Group != "snapshots" && info.Group != "gates"
+}
+
 // Rules lists every rule, in the manual's order.
 var Rules = []RuleInfo{
 	{Unreadable, "reading", Error, false, "A file cannot be read as what its name says it is."},

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 )
@@ -30,11 +31,18 @@ type FindOptions struct {
 	ForceExclude bool // `exclude` and the folders that walks pass over hold for named paths too
 	Text         bool // source and config files, which may link into the published site
 	HTML         bool
+	NamedHTML    bool // only where a path is such a file itself
 }
 
 // Find lists the files at and below the paths, sorted, each once. With no paths it lists the
 // whole project. A path that does not exist is an error.
 func (p *Project) Find(paths []string, options FindOptions) ([]File, error) {
+	files, _, err := p.find(paths, options)
+	return files, err
+}
+
+// find also counts what it passed over that the user could have expected to be checked.
+func (p *Project) find(paths []string, options FindOptions) ([]File, diag.Verdict, error) {
 	if len(paths) == 0 {
 		paths = []string{p.Root}
 	}
@@ -42,18 +50,18 @@ func (p *Project) Find(paths []string, options FindOptions) ([]File, error) {
 	for _, given := range paths {
 		path, err := filepath.Abs(given)
 		if err != nil {
-			return nil, err
+			return nil, diag.Verdict{}, err
 		}
 		info, err := os.Lstat(path)
 		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%s does not exist", given)
+			return nil, diag.Verdict{}, fmt.Errorf("%s does not exist", given)
 		} else if err != nil {
-			return nil, err
+			return nil, diag.Verdict{}, err
 		}
 		w.addNamed(path, info.Mode().Type())
 	}
 	w.finish()
-	return distinct(w.files), nil
+	return distinct(w.files), w.passedOver.Verdict(), nil
 }
 
 // addNamed adds a path that the user gave.
@@ -69,16 +77,32 @@ func (w *walker) addNamed(path string, mode fs.FileMode) {
 			file.Path = filepath.Join(w.Root, rest)
 		}
 	}
+	format := notebook.FormatOf(file.Path)
 	switch {
 	case w.options.ForceExclude && w.isShutOut(file.Path, mode.IsDir()):
+		w.passOver(file.Path, "path", "it is excluded")
 	case mode.IsDir():
 		w.start(file.Path, file.real)
-	case w.wants(file.Path):
+	case w.wants(file.Path) || format.Unread || format.Rendered && w.options.NamedHTML:
 		if !mode.IsRegular() {
 			file.err = disk.ErrNotRegular
 		}
 		w.collect([]File{file}, nil)
+	default:
+		w.passedOver.Merge(file.PassedOver())
 	}
+}
+
+func (w *walker) passOver(path, what, reason string) {
+	w.passedOver.Leave(diag.Unchecked{What: what, Reason: reason, Count: 1, Path: path})
+}
+
+// PassedOver counts a file that has turned out to be no document, if the user named it.
+func (f *File) PassedOver() diag.Verdict {
+	if !f.Explicit {
+		return diag.Verdict{}
+	}
+	return diag.Verdict{Unchecked: []diag.Unchecked{{What: "file", Reason: "it is neither a notebook nor a page", Count: 1, Path: f.Path}}}
 }
 
 // resolve follows a symbolic link, and returns the type of what it leads to.
@@ -121,13 +145,11 @@ func (w *walker) isShutOut(path string, isFolder bool) bool {
 }
 
 func (w *walker) wants(name string) bool {
-	switch notebook.KindOf(name) {
-	case notebook.WebPage:
+	format := notebook.FormatOf(name)
+	if format.Rendered {
 		return w.options.HTML
-	case notebook.Other:
-		return w.options.Text && isText(name)
 	}
-	return true
+	return format.HasReader() || w.options.Text && isText(name)
 }
 
 // distinct sorts files by path, and keeps one name for each: a named one, else the real one.

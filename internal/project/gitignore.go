@@ -1,13 +1,16 @@
 package project
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"nbcheck/internal/config/gitignore"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/git"
 )
 
 // ignoreFile is the patterns of one .gitignore, with the files above it. Nil ignores nothing.
@@ -16,6 +19,36 @@ type ignoreFile struct {
 	folder   string
 	patterns gitignore.Patterns
 	parent   *ignoreFile
+	index    *index // of the repository, if there is one
+	whole    bool   // the folder itself matches, and is walked only for what git tracks in it
+}
+
+// index is the files that a repository tracks, which no pattern hides. Git is asked only once a
+// pattern has matched, since starting it takes as long as a small check does.
+type index struct {
+	root  string
+	files func() []string // sorted
+}
+
+func newIndex(root string) *index {
+	return &index{root, sync.OnceValue(func() []string {
+		files, _ := git.Repo{Dir: root}.Tracked(context.Background()) // without git, the patterns alone decide
+		slices.Sort(files)
+		return files
+	})}
+}
+
+// tracks reports whether the index has a file, or any file in a folder.
+func (x *index) tracks(path string, isFolder bool) bool {
+	if x == nil {
+		return false
+	}
+	name, files := disk.Rel(x.root, path), x.files()
+	if isFolder {
+		name += "/"
+	}
+	at, found := slices.BinarySearch(files, name)
+	return found || isFolder && at < len(files) && strings.HasPrefix(files[at], name)
 }
 
 // Ignored reports whether git would ignore an absolute path, which need not exist, or a folder
@@ -25,34 +58,30 @@ func (p *Project) Ignored(path string) bool {
 		return false
 	}
 	parent := p.ignoresIn(filepath.Dir(path))
-	if parent.ignored {
-		return true
-	}
 	info, err := os.Stat(path)
-	// What is missing may have been a file or a folder.
-	return parent.rules.ignores(path, err == nil && info.IsDir()) || err != nil && parent.rules.ignores(path, true)
+	switch {
+	case err != nil: // what is missing may have been a file or a folder
+		return parent.matches(path, false) || parent.matches(path, true)
+	case info.IsDir():
+		return parent.matches(path, true)
+	}
+	return parent.ignores(path, false)
 }
 
-// folderIgnores is what git makes of a folder: the rules within it, or that it is ignored whole.
-type folderIgnores struct {
-	rules   *ignoreFile
-	ignored bool
-}
-
-func (p *Project) ignoresIn(folder string) folderIgnores {
+// ignoresIn returns the rules that hold within a folder of the project.
+func (p *Project) ignoresIn(folder string) *ignoreFile {
 	if known, found := p.ignores.Load(folder); found {
-		return known.(folderIgnores)
+		return known.(*ignoreFile)
 	}
-	var state folderIgnores
+	var rules *ignoreFile
 	if folder == p.Root {
-		state.rules = inheritedIgnores(p.Root, folder)
+		rules = inheritedIgnores(p.Root, folder)
 	} else {
-		state = p.ignoresIn(filepath.Dir(folder))
-		state.ignored = state.ignored || state.rules.ignores(folder, true)
+		rules = p.ignoresIn(filepath.Dir(folder))
 	}
-	state.rules = state.rules.enter(folder, holds(folder))
-	p.ignores.Store(folder, state)
-	return state
+	rules = rules.enter(folder, holds(folder))
+	p.ignores.Store(folder, rules)
+	return rules
 }
 
 // holds returns a test of which names a folder has, for one that has not been listed.
@@ -82,7 +111,7 @@ func inheritedIgnores(root, folder string) *ignoreFile {
 		if i > 0 {
 			below = parents[i-1]
 		}
-		if rules.ignores(below, true) {
+		if rules.matches(below, true) {
 			return nil
 		}
 	}
@@ -92,7 +121,9 @@ func inheritedIgnores(root, folder string) *ignoreFile {
 // enter returns the rules that hold within a folder, given a test of which names it has.
 func (f *ignoreFile) enter(folder string, has func(name string) bool) *ignoreFile {
 	if has(".git") { // a repository follows no rule from outside
-		f = (*ignoreFile)(nil).with(folder, filepath.Join(commonGitFolder(folder), "info", "exclude"))
+		f = (&ignoreFile{index: newIndex(folder)}).with(folder, filepath.Join(commonGitFolder(folder), "info", "exclude"))
+	} else if f.matches(folder, true) {
+		return &ignoreFile{index: f.index, whole: true}
 	}
 	if has(".gitignore") {
 		f = f.with(folder, join(folder, ".gitignore"))
@@ -103,32 +134,41 @@ func (f *ignoreFile) enter(folder string, has func(name string) bool) *ignoreFil
 // commonGitFolder follows the files by which a submodule or a worktree names its git folder.
 func commonGitFolder(checkout string) string {
 	follow := func(from, pointer, otherwise string) string {
-		content, err := os.ReadFile(pointer)
+		content, err := disk.ReadFile(pointer, maxTextSize)
 		if err != nil {
 			return otherwise
 		}
-		target := strings.TrimSpace(strings.TrimPrefix(string(content), "gitdir:"))
+		target := strings.TrimSpace(strings.TrimPrefix(content, "gitdir:"))
 		if filepath.IsAbs(target) {
 			return target
 		}
 		return filepath.Join(from, target)
 	}
-	git := follow(checkout, join(checkout, ".git"), join(checkout, ".git"))
-	return follow(git, join(git, "commondir"), git)
+	own := follow(checkout, join(checkout, ".git"), join(checkout, ".git"))
+	return follow(own, join(own, "commondir"), own)
 }
 
 // with adds the patterns in a file. Like git, it takes one that it cannot read for empty.
 func (f *ignoreFile) with(folder, path string) *ignoreFile {
 	content, _ := disk.ReadFile(path, maxTextSize)
-	if patterns := gitignore.Parse(content); len(patterns) > 0 {
-		return &ignoreFile{folder, patterns, f}
+	added := &ignoreFile{folder: folder, patterns: gitignore.Parse(content), parent: f}
+	if f != nil {
+		added.index = f.index
 	}
-	return f
+	return added
 }
 
-// ignores reports whether git would ignore a path whose folder it does not.
+// ignores reports whether git would ignore a path in the folder that f is for.
 func (f *ignoreFile) ignores(path string, isFolder bool) bool {
+	return f.matches(path, isFolder) && !f.index.tracks(path, isFolder)
+}
+
+// matches is ignores by the patterns alone.
+func (f *ignoreFile) matches(path string, isFolder bool) bool {
 	for ; f != nil; f = f.parent {
+		if f.whole {
+			return true
+		}
 		relative, _ := disk.Within(f.folder, path)
 		if ignored, decided := f.patterns.Match(filepath.ToSlash(relative), isFolder); decided {
 			return ignored

@@ -20,19 +20,22 @@ const (
 
 // Load reads a file. What keeps it from being read is a finding in the document's Problems.
 func (p *Project) Load(file File) *notebook.Document {
-	relative, kind := p.Rel(file.Path), notebook.KindOf(file.Path)
+	relative, format := p.Rel(file.Path), notebook.FormatOf(file.Path)
 	options := notebook.Options{
 		Settings:       p.Config.For(relative),
 		Root:           p.Root,
 		Markers:        p.Config.Markers,
 		Languages:      p.Config.Reading.Languages,
-		MustBeNotebook: kind == notebook.Script && config.Matches(p.Config.Reading.Notebooks, relative),
+		MustBeNotebook: format.Script && config.Matches(p.Config.Reading.Notebooks, relative),
 	}
-	if kind == notebook.Page {
+	if format.Fenced {
 		options.Dialect, options.ProseOnly = p.Sites.Dialect(file.Path), p.isProseOnly
 	}
+	if format.Unread && file.Explicit {
+		return notebook.Unreadable(file.Path, "nbcheck does not read "+format.Name+", so nothing in this file was checked", options)
+	}
 	limit := int64(maxTextSize)
-	if kind == notebook.Notebook {
+	if format.JSON {
 		limit = maxNotebookSize
 	}
 	content, err := "", file.err
@@ -44,7 +47,7 @@ func (p *Project) Load(file File) *notebook.Document {
 		doc := notebook.Read(file.Path, content, options)
 		p.excuseBuiltIncludes(doc)
 		return doc
-	case errors.Is(err, disk.ErrTooLarge) && kind == notebook.Other:
+	case errors.Is(err, disk.ErrTooLarge) && !format.HasReader():
 		doc := notebook.Read(file.Path, "", options)
 		doc.Problems.Unchecked = []diag.Unchecked{{What: "file", Reason: "too large to search for links", Count: 1, Path: file.Path}}
 		return doc

@@ -8,7 +8,10 @@ import (
 	"strings"
 	"sync"
 
+	"nbcheck/internal/config"
+	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/notebook"
 )
 
 // walker lists folders in parallel. Links to folders wait until the rest is done, so that a file
@@ -24,6 +27,8 @@ type walker struct {
 	mutex sync.Mutex
 	files []File
 	links []folder
+
+	passedOver diag.Collector
 }
 
 // folder is a folder to list, with what its parents pass down.
@@ -93,31 +98,40 @@ func (w *walker) list(f folder, named bool) {
 	if !named && slices.ContainsFunc(generatedFolderMarks, has) {
 		return
 	}
+	if !named && has(".git") && has(config.FileName) {
+		w.passOver(f.path, "submodule", "it has its own "+config.FileName+", so it is another project")
+		return
+	}
 	f.ignore = f.ignore.enter(f.path, has)
 	var files []File
 	var links []folder
 	for _, entry := range entries {
 		name, mode := entry.Name(), entry.Type()
-		if mode.IsRegular() && !w.wants(name) || isEditorLitter(name) {
+		format := notebook.FormatOf(name)
+		if mode.IsRegular() && !format.Unread && !w.wants(name) || isEditorLitter(name) {
 			continue
 		}
 		file := File{Path: join(f.path, name), linked: len(f.through) > 0}
 		if file.real = file.Path; f.real != f.path {
 			file.real = join(f.real, name)
 		}
-		if f.ignore.ignores(file.Path, mode.IsDir()) || f.excludes && w.Excluded(file.Path) {
+		// Generated folders come first, since they are mostly ignored too, which git would have to confirm.
+		if mode.IsDir() && w.isGenerated(file.Path) || f.excludes && w.Excluded(file.Path) || f.ignore.ignores(file.Path, mode.IsDir()) {
 			continue
 		}
 		if mode&fs.ModeSymlink != 0 {
 			mode = file.resolve()
 		}
-		switch below := (folder{file.Path, file.real, f.ignore, f.excludes, f.through}); {
+		if mode.IsRegular() && format.Unread {
+			w.passOver(file.Path, "file", "nbcheck does not read "+format.Name)
+		}
+		below := folder{file.Path, file.real, f.ignore, f.excludes, f.through}
+		switch {
 		case mode.IsRegular() && w.wants(name):
 			files = append(files, file)
-		case !mode.IsDir() || w.isGenerated(file.Path):
 		case entry.IsDir():
 			w.descend(below)
-		default:
+		case mode.IsDir() && !w.isGenerated(file.Path):
 			below.through = append(slices.Clip(f.through), f.real)
 			if !below.loops() && !f.ignore.ignores(file.Path, true) {
 				links = append(links, below)

@@ -46,7 +46,7 @@ func (r *Report) annotations() []diag.Finding {
 	for _, u := range r.strictFailures() {
 		entries = append(entries, diag.Finding{
 			Rule: uncheckedRule, Severity: diag.Error, Location: diag.FileStart(cmp.Or(u.Path, ".")),
-			Message: Count(u.Count, u.What) + ": " + u.Reason,
+			Message: diag.Count(u.Count, u.What) + ": " + u.Reason,
 		})
 	}
 	if r.Summary.Interrupted {

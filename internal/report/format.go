@@ -3,11 +3,8 @@ package report
 import (
 	"bufio"
 	"encoding/json"
-	"fmt"
 	"io"
-	"maps"
 	"os"
-	"slices"
 
 	"golang.org/x/term"
 )
@@ -56,25 +53,10 @@ func (r *Report) writeJSON(w io.Writer) error {
 	if r.Shard != nil {
 		whole["shard"] = r.Shard
 	}
-	maps.Copy(whole, r.Sections)
+	for _, section := range r.Sections {
+		whole[section.Key] = section.Value
+	}
 	return WriteJSON(w, whole)
-}
-
-// ReadJSON reads a report that `--format json` wrote. Its sections are json.RawMessage values.
-func ReadJSON(data []byte) (*Report, error) {
-	var r Report
-	var sections map[string]json.RawMessage
-	for _, into := range []any{&sections, &r} {
-		if err := json.Unmarshal(data, into); err != nil {
-			return nil, fmt.Errorf("not a JSON report of nbcheck's: %w", err)
-		}
-	}
-	for key, section := range sections {
-		if !slices.Contains([]string{"findings", "unchecked", "summary", "blocks", "notes", "shard"}, key) {
-			r.AddSection(key, section)
-		}
-	}
-	return &r, nil
 }
 
 // terminalWidth returns the width of the terminal that w is, or 0.

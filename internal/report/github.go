@@ -1,12 +1,15 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"html"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"nbcheck/internal/diag"
 )
 
 // stepSummaryRows keeps a step summary under GitHub's limit of 1 MiB.
@@ -33,18 +36,32 @@ func fromWorkspace(path string) string {
 	return path
 }
 
-// StepSummary returns the report as Markdown for $GITHUB_STEP_SUMMARY. Users' text stands only
+// AppendStepSummary adds the report to the job's summary page, if GitHub has named a file for that.
+func (r *Report) AppendStepSummary() error {
+	path := os.Getenv("GITHUB_STEP_SUMMARY")
+	if path == "" {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(r.stepSummary())
+	return errors.Join(err, file.Close())
+}
+
+// stepSummary returns the report as Markdown for $GITHUB_STEP_SUMMARY. Users' text stands only
 // inside HTML blocks, where Markdown is not read.
-func (r *Report) StepSummary() string {
+func (r *Report) stepSummary() string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "### nbcheck\n\n%s\n\n", r.headline())
-	findings := Table{Title: "Findings", Header: []string{"Where", "Severity", "Rule", "Message"}}
+	findings := diag.Table{Title: "Findings", Header: []string{"Where", "Severity", "Rule", "Message"}}
 	for _, entry := range r.annotations() {
 		findings.Rows = append(findings.Rows, []string{position(entry.Location), string(entry.Severity), string(entry.Rule), entry.Message})
 	}
-	tables := append([]Table{findings}, r.Tables...)
+	tables := append([]diag.Table{findings}, r.tables()...)
 	for _, list := range r.unjudged() {
-		table := Table{Title: list.title}
+		table := diag.Table{Title: list.title}
 		for _, line := range list.lines {
 			table.Rows = append(table.Rows, []string{line})
 		}
@@ -52,13 +69,13 @@ func (r *Report) StepSummary() string {
 	}
 	for _, table := range tables {
 		if len(table.Rows) > 0 {
-			table.writeHTML(&page)
+			writeHTMLTable(&page, table)
 		}
 	}
 	return page.String()
 }
 
-func (t Table) writeHTML(w io.Writer) {
+func writeHTMLTable(w io.Writer, t diag.Table) {
 	writeRow := func(tag string, cells []string) {
 		fmt.Fprint(w, "<tr>")
 		for _, cell := range cells {

@@ -1,22 +1,70 @@
 package report
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"nbcheck/internal/diag"
 	"nbcheck/internal/outcome"
 )
 
-// Join fills r from the reports of all of a run's shards, and sorts those by index. Sections are
-// left to the commands that wrote them.
-func (r *Report) Join(root string, parts []*Report) error {
-	if err := checkShards(parts); err != nil {
-		return err
+// Shards is the reports of all of a run's shards, in order.
+type Shards []shardReport
+
+type shardReport struct {
+	Report
+	members map[string]json.RawMessage // of the whole JSON object
+}
+
+// ReadShards reads the named reports, and those in the named folders, where other files are passed
+// over. It fails unless they make up exactly one run.
+func ReadShards(paths []string) (Shards, error) {
+	var parts Shards
+	for _, named := range paths {
+		err := filepath.WalkDir(named, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || path != named && filepath.Ext(path) != ".json" {
+				return err
+			}
+			data, err := os.ReadFile(path)
+			if err != nil {
+				return err
+			}
+			var part shardReport
+			err = cmp.Or(json.Unmarshal(data, &part.members), json.Unmarshal(data, &part.Report))
+			switch {
+			case err == nil && part.Shard != nil:
+				parts = append(parts, part)
+			case path == named && err != nil:
+				return fmt.Errorf("%s: not a JSON report of nbcheck's: %w", path, err)
+			case path == named:
+				return fmt.Errorf("%s is not a shard's report: it was not written under --shard", path)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
 	}
-	r.Blocks = []Block{}
+	return parts, checkShards(parts)
+}
+
+// Section returns what each shard has under a key, which is nil where it has nothing.
+func (parts Shards) Section(key string) (sections []json.RawMessage) {
+	for _, part := range parts {
+		sections = append(sections, part.members[key])
+	}
+	return sections
+}
+
+// Join returns all that the shards report, but for their sections, and whether any was strict.
+func (parts Shards) Join(root string) (verdict diag.Verdict, blocks []outcome.Block, strict bool) {
 	for _, part := range parts {
 		// Of a shard that ran from outside its project, nothing says where that is here.
 		if folder := part.Shard.Folder; filepath.IsLocal(folder) {
@@ -24,26 +72,22 @@ func (r *Report) Join(root string, parts []*Report) error {
 		}
 		for i, block := range part.Blocks {
 			block.Duration = time.Duration(part.Shard.Seconds[i] * float64(time.Second))
-			r.Blocks = append(r.Blocks, block)
+			blocks = append(blocks, block)
 		}
-		r.Findings = append(r.Findings, part.Findings...)
-		r.Unchecked = append(r.Unchecked, part.Unchecked...)
-		r.Notes = append(r.Notes, part.Notes...)
-		r.Summary.Files += part.Summary.Files
-		r.Summary.Accepted += part.Summary.Accepted
-		r.Summary.Strict = r.Summary.Strict || part.Summary.Strict
+		verdict.Merge(diag.Verdict{
+			Findings: part.Findings, Unchecked: part.Unchecked, Notes: part.Notes,
+			Checked: diag.Checked{Files: part.Summary.Files}, Accepted: part.Summary.Accepted,
+		})
+		strict = strict || part.Summary.Strict
 	}
-	for i, block := range r.Blocks {
-		r.Blocks[i].Required = block.Required || r.Summary.Strict && block.Status == outcome.Unverified
-	}
-	return nil
+	return verdict, blocks, strict
 }
 
-func checkShards(parts []*Report) error {
+func checkShards(parts Shards) error {
 	if len(parts) == 0 {
 		return errors.New("found no shard's report; write each with `--shard INDEX/COUNT --output json=FILE`")
 	}
-	slices.SortStableFunc(parts, func(a, b *Report) int { return a.Shard.Index - b.Shard.Index })
+	slices.SortStableFunc(parts, func(a, b shardReport) int { return a.Shard.Index - b.Shard.Index })
 	first := parts[0].Shard
 	var faults []error
 	next := 1

@@ -107,7 +107,7 @@ func (counts *junitCounts) add(c *junitCase) {
 	}
 }
 
-func blockCase(block Block) *junitCase {
+func blockCase(block outcome.Block) *junitCase {
 	c := &junitCase{Name: fmt.Sprintf("line %d", block.Line), Class: InertLine(block.Path), Time: seconds(block.Duration.Seconds()), blockLine: block.Line}
 	if block.Cell > 0 {
 		c.Name = fmt.Sprintf("cell %d", block.Cell)

@@ -3,12 +3,10 @@ package report
 
 import (
 	"cmp"
-	"fmt"
-	"path/filepath"
 	"slices"
-	"time"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/outcome"
 )
 
@@ -16,87 +14,42 @@ import (
 // what `nbcheck merge` reads.
 type Report struct {
 	Findings  []diag.Finding   `json:"findings"`
-	Blocks    []Block          `json:"blocks,omitzero"` // nil unless the command executes
+	Blocks    []outcome.Block  `json:"blocks,omitzero"` // nil unless the command executes
 	Unchecked []diag.Unchecked `json:"unchecked"`
 	Notes     []string         `json:"notes,omitempty"`
 	Summary   Summary          `json:"summary"`
-	Shard     *Shard           `json:"shard,omitempty"`
+	Shard     *outcome.Shard   `json:"shard,omitempty"`
 
-	// Sections holds a command's own results under their JSON keys; Tables shows them to people.
-	Sections map[string]any `json:"-"`
-	Tables   []Table        `json:"-"`
-	Version  string         `json:"-"`
-	NoFiles  bool           `json:"-"` // the command reads none, so text has no count to end with
+	Sections      []diag.Section `json:"-"`
+	ShowUnchecked bool           `json:"-"` // each place is listed, and not only each file
+	Version       string         `json:"-"`
+	NoFiles       bool           `json:"-"` // the command reads none, so text has no count to end with
 }
 
-// Block is how one code block ended.
-type Block struct {
-	Path        string         `json:"path"`
-	Line        int            `json:"line"`
-	Cell        int            `json:"cell,omitempty"`
-	Language    string         `json:"language"`
-	Status      outcome.Status `json:"status"`
-	Reason      string         `json:"reason"`
-	Missing     string         `json:"missing,omitempty"`
-	Compared    bool           `json:"compared,omitempty"`
-	Interpreted bool           `json:"interpreted,omitempty"`
-	Required    bool           `json:"required,omitempty"` // unverified, and that fails the command
-
-	Duration time.Duration `json:"-"` // left out, so that equal runs give equal reports
+// Add puts a verdict in the report. Its findings must have their severity.
+func (r *Report) Add(verdict diag.Verdict) {
+	r.Findings = append(r.Findings, verdict.Findings...)
+	r.Unchecked = append(r.Unchecked, verdict.Unchecked...)
+	r.Notes = append(r.Notes, verdict.Notes...)
+	r.Sections = append(r.Sections, verdict.Sections...)
+	r.Summary.Files += verdict.Checked.Files
+	r.Summary.CheckedBlocks += verdict.Checked.Blocks
+	r.Summary.CheckedLinks += verdict.Checked.Links
+	r.Summary.Accepted += verdict.Accepted
 }
 
-// Shard says which part of a run a report holds.
-type Shard struct {
-	Index     int       `json:"index"`
-	Count     int       `json:"count"`
-	Plan      string    `json:"plan"` // a digest of how the whole run was split
-	Command   string    `json:"command"`
-	Selection string    `json:"selection"` // the markers that were chosen and enabled
-	Folder    string    `json:"folder"`    // where it ran, from the project's root
-	Seconds   []float64 `json:"seconds"`   // by block
-
-	MinBlocks int `json:"min_blocks,omitempty"` // for the whole run, so `merge` applies it
-}
-
-// Table is rows of text, each as long as the header.
-type Table struct {
-	Title  string
-	Header []string
-	Rows   [][]string
-}
-
-// BlockOf describes a block's result.
-func BlockOf(result *outcome.Result) Block {
-	at := result.Block.Location()
-	return Block{
-		Path: at.Path, Line: at.Line, Cell: at.Cell, Language: string(result.Block.Language),
-		Status: result.Status, Reason: result.Reason, Missing: result.Missing,
-		Compared: result.Compared, Interpreted: result.Interpreted, Duration: result.Duration,
+func (r *Report) tables() (tables []diag.Table) {
+	for _, section := range r.Sections {
+		tables = append(tables, section.Tables...)
 	}
-}
-
-// Place writes where the block is.
-func (b Block) Place() string {
-	if b.Cell > 0 {
-		return fmt.Sprintf("%s:%d: cell %d", b.Path, b.Line, b.Cell)
-	}
-	return fmt.Sprintf("%s:%d", b.Path, b.Line)
-}
-
-// AddSection records a command's own result: value goes into JSON under key, and tables into text.
-func (r *Report) AddSection(key string, value any, tables ...Table) {
-	if r.Sections == nil {
-		r.Sections = map[string]any{}
-	}
-	r.Sections[key] = value
-	r.Tables = append(r.Tables, tables...)
+	return tables
 }
 
 // Complete makes paths relative to the working folder, puts everything in order, and counts.
 func (r *Report) Complete(workingFolder string) {
-	r.mapPaths(func(path string) string { return Relative(workingFolder, path) })
-	r.SortFindings()
-	slices.SortStableFunc(r.Blocks, func(a, b Block) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Cell-b.Cell) })
+	r.mapPaths(func(path string) string { return disk.Rel(workingFolder, path) })
+	r.Findings = diag.Sorted(r.Findings)
+	slices.SortStableFunc(r.Blocks, func(a, b outcome.Block) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Cell-b.Cell) })
 	r.Unchecked = addUp(r.Unchecked)
 	slices.Sort(r.Notes)
 	r.Notes = slices.Compact(r.Notes)
@@ -130,28 +83,6 @@ func (r *Report) mapPaths(change func(string) string) {
 	for i := range r.Unchecked {
 		update(&r.Unchecked[i].Path)
 	}
-}
-
-// SortFindings puts the findings in order of place, and drops repeats.
-func (r *Report) SortFindings() {
-	slices.SortFunc(r.Findings, compareFindings)
-	// A file that two pages include is reported once.
-	r.Findings = slices.CompactFunc(r.Findings, func(a, b diag.Finding) bool { return compareFindings(a, b) == 0 })
-}
-
-// Relative returns an absolute path as it is printed: from the folder, with forward slashes.
-func Relative(folder, path string) string {
-	if relative, err := filepath.Rel(folder, path); err == nil {
-		path = relative
-	}
-	return filepath.ToSlash(path)
-}
-
-func compareFindings(a, b diag.Finding) int {
-	if order := cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column, a.Cell-b.Cell); order != 0 {
-		return order
-	}
-	return cmp.Or(cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Detail, b.Detail))
 }
 
 // addUp joins the counts that share a kind, a reason and a file.

@@ -19,14 +19,14 @@ func reportOf(text string) *Report {
 			Rule: diag.ExecutionFailed, Severity: diag.Error, Location: at, Subject: text, Message: text, Detail: text,
 			Notes: []diag.Note{{Location: at, Message: text}},
 		}},
-		Blocks: []Block{
+		Blocks: []outcome.Block{
 			{Path: at.Path, Line: 1, Status: outcome.Failed, Reason: text},
 			{Path: at.Path, Line: 9, Status: outcome.Skipped, Reason: text},
 			{Path: at.Path, Line: 12, Status: outcome.Unverified, Reason: text},
 		},
 		Unchecked: []diag.Unchecked{{What: "name", Reason: text, Count: 1, Path: at.Path}},
 		Notes:     []string{text},
-		Tables:    []Table{{Title: text, Header: []string{text}, Rows: [][]string{{text}}}},
+		Sections:  []diag.Section{{Key: "own", Tables: []diag.Table{{Title: text, Header: []string{text}, Rows: [][]string{{text}}}}}},
 	}
 	r.Complete("/p")
 	return r
@@ -68,7 +68,7 @@ func TestUsersTextStaysText(t *testing.T) {
 			}
 		}
 		// A blank line would end the HTML block, and let Markdown in.
-		if summary := r.StepSummary(); strings.Contains(summary, "<script>") || strings.Count(summary, "\n\n") != 2+strings.Count(summary, "</table>") {
+		if summary := r.stepSummary(); strings.Contains(summary, "<script>") || strings.Count(summary, "\n\n") != 2+strings.Count(summary, "</table>") {
 			t.Fatalf("the step summary lets %q through:\n%s", text, summary)
 		}
 		var suites junitSuites
@@ -129,8 +129,8 @@ func TestWhatFailsACommand(t *testing.T) {
 	}{
 		"a warning":               {Report{Findings: []diag.Finding{{Severity: diag.Warning}}}, true},
 		"an error":                {Report{Findings: []diag.Finding{{Severity: diag.Error}}}, false},
-		"unverified":              {Report{Blocks: []Block{{Status: outcome.Unverified}}}, true},
-		"unverified and required": {Report{Blocks: []Block{{Status: outcome.Unverified, Required: true}}}, false},
+		"unverified":              {Report{Blocks: []outcome.Block{{Status: outcome.Unverified}}}, true},
+		"unverified and required": {Report{Blocks: []outcome.Block{{Status: outcome.Unverified, Required: true}}}, false},
 		"unchecked":               {Report{Unchecked: unknown}, true},
 		"unchecked and strict":    {Report{Unchecked: unknown, Summary: Summary{Strict: true}}, false},
 		"interrupted":             {Report{Summary: Summary{Interrupted: true}}, false},
@@ -142,17 +142,20 @@ func TestWhatFailsACommand(t *testing.T) {
 }
 
 func TestJoinRefusesAnIncompleteRun(t *testing.T) {
-	part := func(index, count int, plan string) *Report {
-		return &Report{Shard: &Shard{Index: index, Count: count, Plan: plan}}
+	part := func(index, count int, plan string) shardReport {
+		return shardReport{Report: Report{Shard: &outcome.Shard{Index: index, Count: count, Plan: plan}}}
 	}
-	for want, parts := range map[string][]*Report{
+	interrupted := part(2, 2, "a")
+	interrupted.Summary.Interrupted = true
+	for want, parts := range map[string]Shards{
+		"shard 2/2 was interrupted":     {part(1, 2, "a"), interrupted},
 		"shard 2/3 is missing":          {part(3, 3, "a"), part(1, 3, "a")},
 		"shards 2/4 to 4/4 are missing": {part(1, 4, "a")},
 		"shard 1/2 is repeated":         {part(1, 2, "a"), part(2, 2, "a"), part(1, 2, "a")},
 		"shard 2/2 is from another run": {part(1, 2, "a"), part(2, 2, "b")},
 		"found no shard's report":       nil,
 	} {
-		if err := new(Report).Join("/p", parts); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+		if err := checkShards(parts); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("got %v, want only %q", err, want)
 		}
 	}

@@ -13,12 +13,14 @@ import (
 
 // Summary is a report's totals.
 type Summary struct {
-	Files     int                    `json:"files"`
-	Errors    int                    `json:"errors"`
-	Warnings  int                    `json:"warnings"`
-	Accepted  int                    `json:"accepted,omitempty"`
-	Unchecked int                    `json:"unchecked"`
-	Blocks    map[outcome.Status]int `json:"blocks,omitempty"`
+	Files         int                    `json:"files"`
+	Errors        int                    `json:"errors"`
+	Warnings      int                    `json:"warnings"`
+	Accepted      int                    `json:"accepted,omitempty"`
+	Unchecked     int                    `json:"unchecked"`
+	CheckedBlocks int                    `json:"checked_blocks,omitempty"` // by the static checks
+	CheckedLinks  int                    `json:"checked_links,omitempty"`
+	Blocks        map[outcome.Status]int `json:"blocks,omitempty"`
 
 	Strict      bool `json:"strict"`
 	Interrupted bool `json:"interrupted,omitempty"`
@@ -50,7 +52,7 @@ func (r *Report) count() {
 		}
 	}
 	s.OK = s.Errors == 0 && !s.Interrupted && len(r.strictFailures()) == 0 &&
-		!slices.ContainsFunc(r.Blocks, func(block Block) bool { return block.Required })
+		!slices.ContainsFunc(r.Blocks, func(block outcome.Block) bool { return block.Required })
 }
 
 // strictFailures lists what was left unchecked and fails the command for it.
@@ -73,7 +75,7 @@ type tally struct {
 }
 
 func (t tally) String() string {
-	line := Count(t.count, t.what) + ": " + t.reason
+	line := diag.Count(t.count, t.what) + ": " + t.reason
 	switch len(t.places) {
 	case 0:
 	case 1, 2:
@@ -142,12 +144,12 @@ func (r *Report) unjudged() []list {
 // headline is the last line of a report.
 func (r *Report) headline() string {
 	s := r.Summary
-	line := fmt.Sprintf("%s: %s, %s", Count(s.Files, "file"), Count(s.Errors, "error"), Count(s.Warnings, "warning"))
+	line := fmt.Sprintf("%s: %s, %s", diag.Count(s.Files, "file"), diag.Count(s.Errors, "error"), diag.Count(s.Warnings, "warning"))
 	if s.Accepted > 0 {
 		line += fmt.Sprintf(", %d accepted", s.Accepted)
 	}
 	if r.Blocks != nil {
-		line += fmt.Sprintf("; %s%s", Count(len(r.Blocks), "block"), statusCounts(s.Blocks))
+		line += fmt.Sprintf("; %s%s", diag.Count(len(r.Blocks), "block"), statusCounts(s.Blocks))
 	}
 	switch {
 	case s.Interrupted:
@@ -169,20 +171,4 @@ func statusCounts(counts map[outcome.Status]int) string {
 		return ""
 	}
 	return ": " + strings.Join(parts, ", ")
-}
-
-// Count writes a number with its noun.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// Percent writes a share, rounded down, so that only the whole is 100%. Of nothing it is empty.
-func Percent(part, whole int) string {
-	if whole == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d%%", 100*part/whole)
 }

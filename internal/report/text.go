@@ -18,8 +18,8 @@ func (r *Report) writeText(w io.Writer, colours palette) {
 }
 
 func (r *Report) writeSummary(w io.Writer, colours palette) {
-	for _, table := range r.Tables {
-		table.write(w, colours)
+	for _, table := range r.tables() {
+		writeTable(w, colours, table)
 	}
 	for _, list := range r.unjudged() {
 		fmt.Fprintln(w, colours.paint(bold, list.title))
@@ -85,12 +85,12 @@ func position(at diag.Location) string {
 
 func shown(code string) string { return strings.ReplaceAll(Inert(code), "\t", "    ") }
 
-func (t Table) write(w io.Writer, colours palette) {
+func writeTable(w io.Writer, colours palette, t diag.Table) {
 	rows := append([][]string{t.Header}, t.Rows...)
 	widths := make([]int, len(t.Header))
 	isFigure := make([]bool, len(t.Header))
 	for column := range widths {
-		isFigure[column] = t.isFigure(column)
+		isFigure[column] = holdsFigures(t, column)
 		for _, row := range rows {
 			widths[column] = max(widths[column], compare.Width(InertLine(row[column])))
 		}
@@ -118,8 +118,8 @@ func (t Table) write(w io.Writer, colours palette) {
 	fmt.Fprintln(w)
 }
 
-// isFigure reports whether a column holds only numbers, which line up on the right.
-func (t Table) isFigure(column int) bool {
+// holdsFigures reports whether a column holds only numbers, which line up on the right.
+func holdsFigures(t diag.Table, column int) bool {
 	for _, row := range t.Rows {
 		if _, err := strconv.ParseFloat(strings.TrimRight(row[column], "%s"), 64); err != nil && row[column] != "" {
 			return false

@@ -1,4 +1,4 @@
-package cli
+package coverage
 
 import (
 	"fmt"
@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strconv"
 
-	"nbcheck/internal/coverage"
 	"nbcheck/internal/diag"
-	"nbcheck/internal/report"
 )
 
-// showCoverage puts a summary in the report, and makes its paths relative to the working folder.
-func (x *invocation) showCoverage(summary *coverage.Summary, reaches string) error {
-	show := func(path *string) { *path = x.shown(filepath.Join(x.config.Root, *path)) }
+// show adds a summary to the verdict, and makes its paths relative to the working folder.
+func (c *Command) show(summary *Summary) error {
+	reaches := c.Reports.Reaches
+	show := func(path *string) { *path = c.Shown(filepath.Join(c.Root, *path)) }
 	for i := range summary.Documents {
 		show(&summary.Documents[i].Path)
 	}
@@ -27,7 +26,7 @@ func (x *invocation) showCoverage(summary *coverage.Summary, reaches string) err
 		}
 	}
 
-	tables := []report.Table{documentsTable(summary)}
+	tables := []diag.Table{documentsTable(summary)}
 	if summary.Percent != nil && summary.Source.Statements > 0 {
 		tables = append(tables, sourceTable(summary))
 	}
@@ -35,7 +34,7 @@ func (x *invocation) showCoverage(summary *coverage.Summary, reaches string) err
 		tables = append(tables, listTable("Source that no document reaches", "File", summary.Unreached))
 	}
 	if reaches != "" && summary.Percent != nil {
-		reaches = x.shown(x.absolute(reaches))
+		reaches = c.Shown(c.Absolute(reaches))
 		var paths []string
 		for _, file := range summary.Files {
 			paths = append(paths, file.Path)
@@ -45,18 +44,18 @@ func (x *invocation) showCoverage(summary *coverage.Summary, reaches string) err
 			return fmt.Errorf("--reaches: %s is not among the source that was measured%s", reaches, diag.DidYouMean(reaches, slices.Values(paths)))
 		}
 		by := summary.Files[at].ReachedBy
-		tables = append(tables, listTable(reaches+" is reached by "+report.Count(len(by), "document"), "Document", by))
+		tables = append(tables, listTable(reaches+" is reached by "+diag.Count(len(by), "document"), "Document", by))
 	}
-	x.report.AddSection("coverage", summary, tables...)
+	c.verdict.Section("coverage", summary, tables...)
 	return nil
 }
 
-func documentsTable(summary *coverage.Summary) report.Table {
-	table := report.Table{
+func documentsTable(summary *Summary) diag.Table {
+	table := diag.Table{
 		Title:  "Documents",
 		Header: []string{"Document", "Blocks", "Checked", "Run", "Compared", "Skipped", "Blocked", "Unverified", "Own lines", "Never ran"},
 	}
-	for _, doc := range append(slices.Clip(summary.Documents), coverage.Account{Path: "Total", Blocks: summary.Blocks, Cells: summary.Cells}) {
+	for _, doc := range append(slices.Clip(summary.Documents), Account{Path: "Total", Blocks: summary.Blocks, Cells: summary.Cells}) {
 		b, share := doc.Blocks, summary.Shown(doc.Cells)
 		if summary.Cells.Covered == 0 {
 			share = ""
@@ -67,9 +66,9 @@ func documentsTable(summary *coverage.Summary) report.Table {
 	return table
 }
 
-func sourceTable(summary *coverage.Summary) report.Table {
-	table := report.Table{Title: "Source", Header: []string{"File", "Statements", "Missed", "Branches", "Taken", "Covered", "Documents", "Missing"}}
-	add := func(name string, c coverage.Count, documents, gaps string) {
+func sourceTable(summary *Summary) diag.Table {
+	table := diag.Table{Title: "Source", Header: []string{"File", "Statements", "Missed", "Branches", "Taken", "Covered", "Documents", "Missing"}}
+	add := func(name string, c Count, documents, gaps string) {
 		table.Rows = append(table.Rows, slices.Concat(
 			[]string{name}, figures(c.Statements, c.Statements-c.Covered, c.Branches, c.CoveredBranches), []string{summary.Shown(c), documents, gaps}))
 	}
@@ -88,8 +87,8 @@ func sourceTable(summary *coverage.Summary) report.Table {
 	return table
 }
 
-func listTable(title, header string, items []string) report.Table {
-	return report.Table{Title: title, Header: []string{header}, Rows: slices.Collect(slices.Chunk(items, 1))}
+func listTable(title, header string, items []string) diag.Table {
+	return diag.Table{Title: title, Header: []string{header}, Rows: slices.Collect(slices.Chunk(items, 1))}
 }
 
 func figures(numbers ...int) []string {

@@ -1,13 +1,10 @@
-package cli
+package executor
 
 import (
-	"cmp"
 	"fmt"
 	"os/exec"
 
-	"github.com/spf13/cobra"
-
-	"nbcheck/internal/report"
+	"nbcheck/internal/diag"
 	"nbcheck/internal/run/golang"
 	"nbcheck/internal/sandbox"
 )
@@ -19,55 +16,36 @@ type tool struct {
 	Detail string `json:"detail"`
 }
 
-func doctorCommand(x *invocation) *cobra.Command {
-	e := &execution{invocation: x}
-	cmd := &cobra.Command{
-		Use:   "doctor",
-		Short: "Show the interpreters found and the protections in force",
-		Long: `doctor probes the sandbox, and shows what "run" would use in this project. It exits with 2 where
-code cannot be confined. A missing interpreter is shown, and is no failure.`,
-		Example: "  nbcheck doctor\n  nbcheck doctor --python .venv --trust-config",
-		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return e.doctor() },
-	}
-	e.registerConfinement(cmd.Flags())
-	return cmd
-}
-
-func (e *execution) doctor() error {
-	defer e.close()
-	if err := e.open(nil); err != nil {
-		return err
-	}
-	e.report.Blocks, e.report.NoFiles = nil, true
-	unconfined := e.start()
-	tools := append(e.pythonTools(), goTool(e.config.Root), shellTool())
-	found := report.Table{Title: "Interpreters", Header: []string{"Name", "Found"}}
+// Doctor probes the sandbox, and shows what a run would use. The error says why code cannot be confined.
+func (e *Executor) Doctor() (*Result, error) {
+	_, unconfined := e.Runner()
+	tools := append(e.pythonTools(), goTool(e.Root), shellTool())
+	found := diag.Table{Title: "Interpreters", Header: []string{"Name", "Found"}}
 	for _, tool := range tools {
 		found.Rows = append(found.Rows, []string{tool.Name, tool.Detail})
 	}
-	e.report.AddSection("interpreters", tools, found)
+	e.verdict.Section("interpreters", tools, found)
 
 	protections := []sandbox.Protection{{Name: "backend", State: "none holds"}}
 	if unconfined == nil {
 		protections = e.runner.Sandbox().Protections()
 	}
-	inForce := report.Table{Title: "Sandbox", Header: []string{"Protection", "State"}}
+	inForce := diag.Table{Title: "Sandbox", Header: []string{"Protection", "State"}}
 	for _, protection := range protections {
 		inForce.Rows = append(inForce.Rows, []string{protection.Name, protection.State})
 	}
-	e.report.AddSection("sandbox", protections, inForce)
-	return cmp.Or(unconfined, e.invocation.finish())
+	e.verdict.Section("sandbox", protections, inForce)
+	return e.Conclude(diag.Verdict{}), unconfined
 }
 
 // pythonTools asks the interpreter, which the project may have supplied, and so only in the sandbox.
-func (e *execution) pythonTools() []tool {
+func (e *Executor) pythonTools() []tool {
 	if e.runner == nil {
 		return []tool{{"python", false, "not asked, since it would run unconfined"}}
 	}
 	host := e.runner.Python()
 	host.Say = nil
-	python, err := host.Interpreter(e.ctx)
+	python, err := host.Interpreter(e.Context)
 	if err != nil {
 		return []tool{{"python", false, err.Error()}}
 	}
@@ -78,7 +56,7 @@ func (e *execution) pythonTools() []tool {
 	}
 	defer room.Close()
 	for _, module := range [][2]string{{"ipykernel", "Jupyter notebooks"}, {"marimo", "marimo notebooks"}, {"coverage", "measuring Python lines"}} {
-		found, _ := host.Importable(e.ctx, room, e.config.Root, module[0]) // it fails only on Ctrl-C
+		found, _ := host.Importable(e.Context, room, e.Root, module[0]) // it fails only on Ctrl-C
 		detail := "no; needed for " + module[1]
 		if found {
 			detail = "yes"

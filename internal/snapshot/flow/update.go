@@ -1,4 +1,4 @@
-package cli
+package flow
 
 import (
 	"cmp"
@@ -18,16 +18,16 @@ const (
 )
 
 // update is --update and --accept.
-func (s *snapshots) update(found *survey) error {
+func (s *command) update(found *survey) error {
 	s.prefetch(found.docs, true)
 	err := s.store.Prepare()
 	switch {
 	case err != nil:
 		return err
-	case !s.flags.executes():
+	case !s.options.executes():
 		err = s.replayEach(found.docs, s.recordReplayed)
 	default:
-		if err = s.runTwice(found.docs); err == nil && s.ctx.Err() == nil {
+		if err = s.runTwice(found.docs); err == nil && !s.Interrupted() {
 			err = errors.Join(s.requireBaselines(), s.removeOrphans(found))
 		}
 	}
@@ -36,31 +36,31 @@ func (s *snapshots) update(found *survey) error {
 
 // requireBaselines fails an update that unverified runs have made vain: one that leaves a document
 // with no baseline, or that records none at all. Their blocks alone fail only under --strict.
-func (s *snapshots) requireBaselines() error {
-	recordedAny := slices.ContainsFunc(s.rows, func(row snapshotRow) bool { return row.State != notRecorded })
+func (s *command) requireBaselines() error {
+	recordedAny := slices.ContainsFunc(s.rows, func(row Row) bool { return row.State != notRecorded })
 	for _, t := range s.unverified {
 		old, _, err := s.soundBaseline(t.manifest.Document)
 		switch at, reason := diag.FileStart(t.doc.Path), t.manifest.Unfit.Reason; {
 		case err != nil:
 			return err
 		case old == nil:
-			s.addFinding(diag.Findingf(diag.SnapshotMissing, at, "", "the document is left with no baseline, since %s", reason))
+			s.verdict.Add(diag.Findingf(diag.SnapshotMissing, at, "", "the document is left with no baseline, since %s", reason))
 		case !recordedAny:
-			s.addFinding(diag.Findingf(diag.SnapshotMissing, at, "", "no new baseline was recorded, since %s", reason))
+			s.verdict.Add(diag.Findingf(diag.SnapshotMissing, at, "", "no new baseline was recorded, since %s", reason))
 		}
 	}
 	return nil
 }
 
-func (s *snapshots) removeOrphans(found *survey) error {
+func (s *command) removeOrphans(found *survey) error {
 	recorded, err := s.store.Local()
 	if err != nil {
 		return err
 	}
 	for _, o := range s.orphans(found, recorded) {
-		row := snapshotRow{State: "removed", Reason: "the document " + o.reason}
+		row := Row{State: "removed", Reason: "the document " + o.reason}
 		// What does not read as a manifest may be a file of the user's, in a folder that the store shares.
-		if _, err := s.store.Manifest(s.ctx, o.document); (o.mayReturn() || err != nil) && !s.flags.prune {
+		if _, err := s.store.Manifest(s.Context, o.document); (o.mayReturn() || err != nil) && !s.options.Prune {
 			row.State, row.Reason = "kept", row.Reason+"; --prune removes its baseline"
 		} else if err := s.store.Remove(o.document); err != nil {
 			return err
@@ -71,10 +71,10 @@ func (s *snapshots) removeOrphans(found *survey) error {
 }
 
 // runTwice records each document as soon as a second run has agreed with its first.
-func (s *snapshots) runTwice(docs []*notebook.Document) error {
+func (s *command) runTwice(docs []*notebook.Document) error {
 	firsts := map[*notebook.Document]*taken{}
 	err := s.runEach(docs, func(t *taken) error {
-		if t.manifest.Unfit != nil || t.doc.Format == notebook.HTML {
+		if t.manifest.Unfit != nil || t.doc.Format.Rendered {
 			return s.conclude(t)
 		}
 		firsts[t.doc] = t
@@ -85,9 +85,9 @@ func (s *snapshots) runTwice(docs []*notebook.Document) error {
 	}
 	// Forks of one warm process share their addresses and whatever their imports drew at random,
 	// so they would agree where two real runs do not.
-	s.closeRunner()
+	s.Close()
 	again := slices.DeleteFunc(slices.Clone(docs), func(doc *notebook.Document) bool {
-		return !s.needsBaseline(doc) || doc.Format == notebook.HTML ||
+		return !s.needsBaseline(doc) || doc.Format.Rendered ||
 			!slices.ContainsFunc(groupOf(doc, docs), func(member *notebook.Document) bool { return firsts[member] != nil })
 	})
 	return s.runEach(again, func(second *taken) error {
@@ -112,7 +112,7 @@ func groupOf(doc *notebook.Document, docs []*notebook.Document) []*notebook.Docu
 	return slices.DeleteFunc(slices.Clone(docs), func(other *notebook.Document) bool { return other.Settings.Group != doc.Settings.Group })
 }
 
-func (s *snapshots) findFlaky(first, second *taken) {
+func (s *command) findFlaky(first, second *taken) {
 	c := s.builder.Compare(first.snapshot, second.snapshot)
 	flaky := c.Changes()
 	if len(flaky) == 0 {
@@ -124,14 +124,14 @@ func (s *snapshots) findFlaky(first, second *taken) {
 		if pair.Cell().File() != "" {
 			last = "take it out of `outputs`"
 		}
-		s.addFinding(pair.Finding(diag.SnapshotFlaky, first.doc,
+		s.verdict.Add(pair.Finding(diag.SnapshotFlaky, first.doc,
 			pair.Name()+" differs between two runs; seed its random numbers, add a rule under `snapshot.replace`, or "+last))
 	}
 	first.manifest.Unfit = &store.Unfit{Rule: diag.SnapshotFlaky, Reason: cellNames(flaky) + " differed between two runs"}
 }
 
-func (s *snapshots) conclude(t *taken) error {
-	s.record(t.run)
+func (s *command) conclude(t *taken) error {
+	s.Record(t.run)
 	if err := s.keepInSlot(t); err != nil {
 		return err
 	}
@@ -141,26 +141,26 @@ func (s *snapshots) conclude(t *taken) error {
 		}
 		// Its findings may be turned off, and the baseline is not recorded even then.
 		s.leaveUnchecked("baseline", notRecorded, t.doc.Path, true)
-		s.addRow(t.manifest.Document, snapshotRow{State: notRecorded, Reason: unfit.Reason})
+		s.addRow(t.manifest.Document, Row{State: notRecorded, Reason: unfit.Reason})
 		return nil
 	}
 	return s.recordBaseline(t)
 }
 
-func (s *snapshots) recordReplayed(t *taken) error {
+func (s *command) recordReplayed(t *taken) error {
 	if unfit := t.manifest.Unfit; unfit != nil {
 		s.reportUnfit(t, "it cannot become a baseline")
-		s.addRow(t.manifest.Document, snapshotRow{State: notRecorded, Reason: unfit.Reason})
+		s.addRow(t.manifest.Document, Row{State: notRecorded, Reason: unfit.Reason})
 		return nil
 	}
-	if s.flags.accept && t.manifest.Code != snapshot.CodeDigest(t.doc) {
-		s.note(fmt.Sprintf("%s: its code has changed since the run in %s", s.shown(t.doc.Path), t.origin))
+	if s.options.Mode == Accept && t.manifest.Code != snapshot.CodeDigest(t.doc) {
+		s.verdict.Note(fmt.Sprintf("%s: its code has changed since the run in %s", s.Shown(t.doc.Path), t.origin))
 	}
 	return s.recordBaseline(t)
 }
 
 // recordBaseline writes no byte that it need not, so that git shows only what has changed.
-func (s *snapshots) recordBaseline(t *taken) error {
+func (s *command) recordBaseline(t *taken) error {
 	name := t.manifest.Document
 	var err error
 	if t.manifest.Version, err = s.nextVersion(name); err != nil {
@@ -185,7 +185,7 @@ func (s *snapshots) recordBaseline(t *taken) error {
 
 	c, recorded := s.builder.Compare(oldSnapshot, t.snapshot), t.snapshot
 	s.addToReview(t, "its baseline", c)
-	sameRules := old != nil && old.Rules == t.manifest.Rules && !s.flags.bump
+	sameRules := old != nil && old.Rules == t.manifest.Rules && !s.options.Bump
 	if sameRules {
 		recorded = c.KeepUnchanged()
 	}
@@ -197,7 +197,7 @@ func (s *snapshots) recordBaseline(t *taken) error {
 		old.Inputs, b = b.Inputs, old
 	}
 	s.warnOfSize(t.doc, b)
-	row := snapshotRow{State: "recorded", Version: b.Version}
+	row := Row{State: "recorded", Version: b.Version}
 	if changes := c.Changes(); old != nil && len(changes) > 0 {
 		row.Reason = cellNames(changes) + " changed"
 	} else if old != nil && b.Page == old.Page && b.Version == old.Version {
@@ -207,23 +207,23 @@ func (s *snapshots) recordBaseline(t *taken) error {
 	return s.store.Save(b)
 }
 
-func (s *snapshots) nextVersion(document string) (int, error) {
+func (s *command) nextVersion(document string) (int, error) {
 	version := 0
-	m, err := s.store.Manifest(s.ctx, document)
+	m, err := s.store.Manifest(s.Context, document)
 	if damage, isDamaged := errors.AsType[*store.DamagedError](err); isDamaged {
 		version, err = damage.Version, nil
 	} else if m != nil {
 		version = m.Version
 	}
-	if s.flags.bump || version == 0 {
+	if s.options.Bump || version == 0 {
 		version++
 	}
 	return version, err
 }
 
 // soundBaseline returns no baseline and an empty snapshot where there is nothing to build on.
-func (s *snapshots) soundBaseline(document string) (*store.Baseline, *snapshot.Snapshot, error) {
-	b, err := s.store.Load(s.ctx, document, true)
+func (s *command) soundBaseline(document string) (*store.Baseline, *snapshot.Snapshot, error) {
+	b, err := s.store.Load(s.Context, document, true)
 	if b != nil && !b.Edited() {
 		var recorded *snapshot.Snapshot
 		if recorded, err = b.Snapshot(); err == nil {
@@ -236,10 +236,10 @@ func (s *snapshots) soundBaseline(document string) (*store.Baseline, *snapshot.S
 	return nil, &snapshot.Snapshot{}, err
 }
 
-func (s *snapshots) warnOfSize(doc *notebook.Document, b *store.Baseline) {
-	threshold := cmp.Or(s.config.Snapshot.WarnSize, defaultWarnSize)
+func (s *command) warnOfSize(doc *notebook.Document, b *store.Baseline) {
+	threshold := cmp.Or(s.Config.Snapshot.WarnSize, defaultWarnSize)
 	if file, size := b.Largest(); size > threshold {
-		s.addFinding(diag.Findingf(diag.SnapshotLarge, diag.FileStart(doc.Path), "",
+		s.verdict.Add(diag.Findingf(diag.SnapshotLarge, diag.FileStart(doc.Path), "",
 			"the baseline has a file of %d bytes, over the threshold of %d: %s; print less, or raise `snapshot.warn-size`", size, threshold, s.store.Path(file)))
 	}
 }

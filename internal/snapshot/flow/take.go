@@ -1,4 +1,4 @@
-package cli
+package flow
 
 import (
 	"fmt"
@@ -28,10 +28,10 @@ type taken struct {
 
 // runEach takes a snapshot of each document as its run ends. Those of which nothing runs are only
 // put in the report; the others' runs are for visit to record.
-func (s *snapshots) runEach(docs []*notebook.Document, visit func(*taken) error) error {
+func (s *command) runEach(docs []*notebook.Document, visit func(*taken) error) error {
 	finished := func(run *outcome.Run) error {
 		if !s.needsBaseline(run.Document) {
-			s.record(run)
+			s.Record(run)
 			return nil
 		}
 		t, err := s.takeRun(new(*run))
@@ -41,19 +41,19 @@ func (s *snapshots) runEach(docs []*notebook.Document, visit func(*taken) error)
 		return visit(t)
 	}
 	for _, doc := range docs {
-		if doc.Format == notebook.HTML && s.ctx.Err() == nil {
+		if doc.Format.Rendered && !s.Interrupted() {
 			if err := finished(&outcome.Run{Document: doc}); err != nil {
 				return err
 			}
 		}
 	}
-	return s.execute(docs, finished)
+	return s.Execute(docs, finished)
 }
 
-func (s *snapshots) takeRun(run *outcome.Run) (*taken, error) {
+func (s *command) takeRun(run *outcome.Run) (*taken, error) {
 	doc := run.Document
 	t := &taken{doc: doc, origin: "this run", run: run}
-	t.manifest = store.Manifest{Document: s.project.Rel(doc.Path), Version: 1, Code: snapshot.CodeDigest(doc), Unfit: s.unfit(run)}
+	t.manifest = store.Manifest{Document: s.Rel(doc.Path), Version: 1, Code: snapshot.CodeDigest(doc), Unfit: s.unfit(run)}
 	var err error
 	if t.manifest.Inputs, err = s.inputs.Digest(doc); err != nil {
 		return nil, err
@@ -71,14 +71,14 @@ func (s *snapshots) takeRun(run *outcome.Run) (*taken, error) {
 	return t, s.build(t)
 }
 
-func (s *snapshots) build(t *taken) (err error) {
+func (s *command) build(t *taken) (err error) {
 	t.manifest.Rules = s.builder.RulesDigest()
 	t.snapshot, err = s.builder.Build(t.raw, t.doc)
 	return err
 }
 
 // unfit says why a run must not become a baseline, or returns nil.
-func (s *snapshots) unfit(run *outcome.Run) *store.Unfit {
+func (s *command) unfit(run *outcome.Run) *store.Unfit {
 	findings := slices.Concat(run.Document.Problems.Findings, run.Findings)
 	for _, result := range run.Results {
 		if result.Status == outcome.Failed {
@@ -87,14 +87,14 @@ func (s *snapshots) unfit(run *outcome.Run) *store.Unfit {
 		findings = append(findings, result.Findings...)
 	}
 	for _, finding := range findings {
-		if s.filter.severities[finding.Rule] == diag.Error && !s.filter.ignored(finding) {
+		if s.Policy.Severity(finding) == diag.Error {
 			return &store.Unfit{Rule: finding.Rule, Reason: fmt.Sprintf("it has a finding of `%s`", finding.Rule)}
 		}
 	}
 	for _, result := range run.Results {
 		if result.Status == outcome.Unverified {
 			return &store.Unfit{Reason: engine.Place(result.Block) + " is unverified"}
-		} else if result.Interpreted && s.goEngine != "yaegi" {
+		} else if result.Interpreted && s.Options.GoEngine != "yaegi" {
 			return &store.Unfit{Reason: "its Go was interpreted, not compiled; install Go, or choose `--go-engine yaegi`"}
 		}
 	}
@@ -102,7 +102,7 @@ func (s *snapshots) unfit(run *outcome.Run) *store.Unfit {
 }
 
 // keepInSlot adds a run to this command's slot.
-func (s *snapshots) keepInSlot(t *taken) error {
+func (s *command) keepInSlot(t *taken) error {
 	if s.draft == nil {
 		return nil
 	}
@@ -115,12 +115,12 @@ func (s *snapshots) keepInSlot(t *taken) error {
 
 // replayEach rebuilds a snapshot of each document from the slot that --from names, or else from its
 // baseline's raw outputs.
-func (s *snapshots) replayEach(docs []*notebook.Document, visit func(*taken) error) error {
+func (s *command) replayEach(docs []*notebook.Document, visit func(*taken) error) error {
 	visited := 0
 	for _, doc := range docs {
-		t, err := s.rebuild(doc, s.flags.from)
+		t, err := s.rebuild(doc, s.options.From)
 		switch {
-		case store.IsDamaged(err) && s.flags.from == "":
+		case store.IsDamaged(err) && s.options.From == "":
 			s.reportDamage(doc, err)
 		case err != nil:
 			return err
@@ -130,20 +130,20 @@ func (s *snapshots) replayEach(docs []*notebook.Document, visit func(*taken) err
 				return err
 			}
 		case !s.needsBaseline(doc):
-		case s.flags.from == "" || slices.ContainsFunc(s.paths, func(path string) bool { return s.absolute(path) == doc.Path }):
-			s.reportMissing(doc, s.flags.from)
+		case s.options.From == "" || s.Names(doc.Path):
+			s.reportMissing(doc, s.options.From)
 		default:
-			s.leaveUnchecked("document", "not in "+sideName(s.flags.from), doc.Path, false)
+			s.leaveUnchecked("document", "not in "+sideName(s.options.From), doc.Path, false)
 		}
 	}
-	if visited == 0 && s.flags.from != "" && s.shard == "" {
-		return fmt.Errorf("%s holds none of these documents", sideName(s.flags.from))
+	if visited == 0 && s.options.From != "" && s.Options.ShardCount == 0 {
+		return fmt.Errorf("%s holds none of these documents", sideName(s.options.From))
 	}
 	return nil
 }
 
 // rebuild returns nil if the slot, or the store where no slot is named, lacks the document.
-func (s *snapshots) rebuild(doc *notebook.Document, slot string) (*taken, error) {
+func (s *command) rebuild(doc *notebook.Document, slot string) (*taken, error) {
 	from, origin, err := s.store, "its raw outputs, under the present rules", error(nil)
 	if slot != "" {
 		origin = sideName(slot)
@@ -151,9 +151,9 @@ func (s *snapshots) rebuild(doc *notebook.Document, slot string) (*taken, error)
 			return nil, err
 		}
 	}
-	b, err := from.Load(s.ctx, s.project.Rel(doc.Path), true)
+	b, err := from.Load(s.Context, s.Rel(doc.Path), true)
 	if err != nil && slot != "" {
-		return nil, fmt.Errorf("%s is damaged at %s: %w", origin, s.shown(doc.Path), err)
+		return nil, fmt.Errorf("%s is damaged at %s: %w", origin, s.Shown(doc.Path), err)
 	} else if b == nil {
 		return nil, err
 	}

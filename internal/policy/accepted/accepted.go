@@ -88,6 +88,9 @@ func Load(path string) (*List, error) {
 	return list, nil
 }
 
+// Exists reports whether the list came from a file.
+func (l *List) Exists() bool { return l.file != nil }
+
 // Take reports whether a finding with this key is accepted, and uses up one of the entry's count.
 func (l *List) Take(key Key) bool {
 	if l.left[key] == 0 {

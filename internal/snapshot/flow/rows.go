@@ -1,4 +1,4 @@
-package cli
+package flow
 
 import (
 	"cmp"
@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/report"
 	"nbcheck/internal/snapshot"
 )
 
@@ -19,8 +18,8 @@ const snapshotsSection = "snapshots"
 // unchanged is the state that a table leaves out.
 const unchanged = "unchanged"
 
-// snapshotRow is what a command made of one document.
-type snapshotRow struct {
+// Row is what a command made of one document.
+type Row struct {
 	Path     string `json:"path"`
 	Decision string `json:"decision,omitempty"` // the gate's
 	State    string `json:"state,omitempty"`
@@ -29,17 +28,17 @@ type snapshotRow struct {
 }
 
 // addRow takes the document's path from the project's root.
-func (s *snapshots) addRow(document string, row snapshotRow) {
-	row.Path = s.shown(s.project.Abs(document))
+func (s *command) addRow(document string, row Row) {
+	row.Path = s.Shown(s.Abs(document))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.rows = append(s.rows, row)
 }
 
-// addSnapshotRows puts the rows in the report, one a document, and returns their totals as a line.
-func (x *invocation) addSnapshotRows(given []snapshotRow) (summary string) {
-	slices.SortStableFunc(given, func(a, b snapshotRow) int { return cmp.Compare(a.Path, b.Path) })
-	rows := []snapshotRow{}
+// sectionOf makes one row of each document, in a table whose title gives the totals.
+func sectionOf(given []Row) diag.Section {
+	slices.SortStableFunc(given, func(a, b Row) int { return cmp.Compare(a.Path, b.Path) })
+	rows := []Row{}
 	for _, row := range given {
 		if last := len(rows) - 1; last >= 0 && rows[last].Path == row.Path { // a decision, and what came of it
 			rows[last].State, rows[last].Version = row.State, row.Version
@@ -48,7 +47,7 @@ func (x *invocation) addSnapshotRows(given []snapshotRow) (summary string) {
 		}
 	}
 
-	counts, table := map[string]int{}, report.Table{Header: []string{"document", "gate", "state", "version", "why"}}
+	counts, table := map[string]int{}, diag.Table{Header: []string{"document", "gate", "state", "version", "why"}}
 	for _, row := range rows {
 		counts[cmp.Or(row.Decision, row.State)]++
 		if row.State != unchanged || row.Decision != "" {
@@ -60,11 +59,10 @@ func (x *invocation) addSnapshotRows(given []snapshotRow) (summary string) {
 		totals = append(totals, fmt.Sprintf("%d %s", counts[state], state))
 	}
 	table.Title = "Snapshots: " + cmp.Or(strings.Join(totals, ", "), "none")
-	x.report.AddSection(snapshotsSection, rows, withoutEmptyColumns(table))
-	return table.Title
+	return diag.Section{Key: snapshotsSection, Value: rows, Tables: []diag.Table{withoutEmptyColumns(table)}}
 }
 
-func withoutEmptyColumns(table report.Table) report.Table {
+func withoutEmptyColumns(table diag.Table) diag.Table {
 	for column := len(table.Header) - 1; column >= 0; column-- {
 		if !slices.ContainsFunc(table.Rows, func(row []string) bool { return row[column] != "" }) {
 			table.Header = slices.Delete(table.Header, column, column+1)
@@ -76,26 +74,16 @@ func withoutEmptyColumns(table report.Table) report.Table {
 	return table
 }
 
-func (s *snapshots) addToReview(t *taken, oldName string, c *snapshot.Comparison) {
-	if s.flags.reportPath != "" {
-		s.review.Add(s.shown(t.doc.Path), oldName, t.origin, c, s.secret.Mask)
+func (s *command) addToReview(t *taken, oldName string, c *snapshot.Comparison) {
+	if s.options.Review {
+		s.review.Add(s.Shown(t.doc.Path), oldName, t.origin, c, s.Secrets.Mask)
 	}
 }
 
-// writeReview follows the report, whose findings have their severity and are masked by then.
-func (s *snapshots) writeReview(summary string) error {
-	if s.flags.reportPath == "" {
-		return nil
-	}
-	others := slices.DeleteFunc(slices.Clone(s.report.Findings), func(finding diag.Finding) bool {
+// reviewPage takes the findings that count, masked.
+func (s *command) reviewPage(title string, findings []diag.Finding) ([]byte, error) {
+	others := slices.DeleteFunc(slices.Clone(findings), func(finding diag.Finding) bool {
 		return finding.Detail != "" && (finding.Rule == diag.SnapshotChanged || finding.Rule == diag.SnapshotFlaky)
 	})
-	page, err := s.review.HTML(summary, others)
-	if err == nil {
-		err = writeOutput(s.flags.reportPath, page)
-	}
-	if err != nil {
-		return fmt.Errorf("--report: %w", err)
-	}
-	return nil
+	return s.review.HTML(title, others)
 }

@@ -1,4 +1,4 @@
-package cli
+package flow
 
 import (
 	"errors"
@@ -13,6 +13,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/executor"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/project"
 	"nbcheck/internal/snapshot/store"
@@ -24,8 +25,8 @@ type survey struct {
 	docs []*notebook.Document // of this shard, and with something to snapshot
 }
 
-func (s *snapshots) survey(command string) (*survey, error) {
-	files, err := s.find(project.FindOptions{})
+func (s *command) survey(command string) (*survey, error) {
+	files, err := s.Sources(project.FindOptions{NamedHTML: true})
 	if err != nil {
 		return nil, err
 	}
@@ -33,70 +34,67 @@ func (s *snapshots) survey(command string) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	files = append(files, pages...)
+	files = slices.DeleteFunc(append(files, pages...), func(file project.File) bool {
+		return notebook.FormatOf(file.Path).Rendered && s.inputs.IsOwn(s.Rel(file.Path))
+	})
 	slices.SortFunc(files, func(a, b project.File) int { return strings.Compare(a.Path, b.Path) })
-	all := s.load(files)
+	all := s.Read(slices.CompactFunc(files, func(a, b project.File) bool { return a.Path == b.Path }))
 	for _, doc := range all {
-		if !filepath.IsLocal(s.project.Rel(doc.Path)) {
-			return nil, fmt.Errorf("%s is outside the project %s, so it can have no baseline there", doc.Path, s.config.Root)
+		if !filepath.IsLocal(s.Rel(doc.Path)) {
+			return nil, fmt.Errorf("%s is outside the project %s, so it can have no baseline there", doc.Path, s.Root)
 		}
 	}
-	mine, err := s.share(command, all)
+	mine, err := s.Share(command, all)
 	return &survey{all, slices.DeleteFunc(slices.Clone(mine), func(doc *notebook.Document) bool { return !hasOutputs(doc) })}, err
 }
 
-func (s *snapshots) prefetch(docs []*notebook.Document, withRaw bool) {
+func (s *command) prefetch(docs []*notebook.Document, withRaw bool) {
 	var names []string
 	for _, doc := range docs {
-		names = append(names, s.project.Rel(doc.Path))
+		names = append(names, s.Rel(doc.Path))
 	}
-	s.store.Prefetch(s.ctx, names, withRaw)
+	s.store.Prefetch(s.Context, names, withRaw)
 }
 
 func hasOutputs(doc *notebook.Document) bool {
-	return len(doc.Blocks) > 0 || doc.Format == notebook.HTML && len(doc.Problems.Findings) == 0
+	return len(doc.Blocks) > 0 || doc.Format.Rendered && len(doc.Problems.Findings) == 0
 }
 
 // needsBaseline is false of a document of which this command runs nothing.
-func (s *snapshots) needsBaseline(doc *notebook.Document) bool {
-	return doc.Format == notebook.HTML || slices.ContainsFunc(doc.Blocks, func(block *notebook.Block) bool { return s.selection.Exclusion(doc, block) == nil })
+func (s *command) needsBaseline(doc *notebook.Document) bool {
+	return doc.Format.Rendered || slices.ContainsFunc(doc.Blocks, func(block *notebook.Block) bool { return s.Options.Selection.Exclusion(doc, block) == nil })
 }
 
 // builtPages lists the .html files that the config or a PATH names. A folder names those in it only
 // if it is a built site, or holds nothing else: among sources they are templates.
-func (s *snapshots) builtPages(sources []project.File) ([]project.File, error) {
+func (s *command) builtPages(sources []project.File) ([]project.File, error) {
 	var named []string
-	for _, glob := range s.config.Snapshot.HTML {
-		found, err := doublestar.Glob(os.DirFS(s.config.Root), strings.Trim(filepath.ToSlash(filepath.Clean(glob)), "/"))
+	for _, glob := range s.Config.Snapshot.HTML {
+		found, err := doublestar.Glob(os.DirFS(s.Root), strings.Trim(filepath.ToSlash(filepath.Clean(glob)), "/"))
 		if err != nil {
 			return nil, fmt.Errorf("`snapshot.html`: `%s`: %w", glob, err)
 		}
-		if len(found) == 0 && s.wholeProject() {
+		if len(found) == 0 && s.IsWhole() {
 			s.leaveUnchecked("glob", "`snapshot.html` names `"+glob+"`, which matches nothing; build the site first", "", true)
 		}
 		for _, name := range slices.DeleteFunc(found, s.inputs.IsOwn) {
-			named = append(named, s.project.Abs(name))
+			named = append(named, s.Abs(name))
 		}
 	}
-	for _, path := range s.paths {
-		path = s.absolute(path)
+	for _, path := range s.Paths {
+		path = s.Absolute(path)
 		_, noIndex := os.Stat(filepath.Join(path, "index.html"))
-		if noIndex == nil && path != s.config.Root || !slices.ContainsFunc(sources, func(file project.File) bool { return isWithin(path, file.Path) }) {
+		if noIndex == nil && path != s.Root || !slices.ContainsFunc(sources, func(file project.File) bool { return isWithin(path, file.Path) }) {
 			named = append(named, path)
 		}
 	}
 	if len(named) == 0 {
 		return nil, nil
 	}
-	files, err := s.project.Find(named, project.FindOptions{HTML: true, ForceExclude: s.options.forceExclude})
+	files, err := s.Find(named, project.FindOptions{HTML: true, ForceExclude: s.ForceExclude})
 	return slices.DeleteFunc(files, func(file project.File) bool {
-		return notebook.KindOf(file.Path) != notebook.WebPage || !s.covers(file.Path) || s.inputs.IsOwn(s.project.Rel(file.Path))
+		return !notebook.FormatOf(file.Path).Rendered || !s.Covers(file.Path)
 	}), err
-}
-
-// covers reports whether a path is under the command's paths.
-func (s *snapshots) covers(path string) bool {
-	return s.wholeProject() || slices.ContainsFunc(s.paths, func(given string) bool { return isWithin(s.absolute(given), path) })
 }
 
 func isWithin(folder, path string) bool {
@@ -119,60 +117,60 @@ func (o orphan) mayReturn() bool {
 }
 
 // isAllSkipped is true of a sound document of which no flags would run anything.
-func (s *snapshots) isAllSkipped(doc *notebook.Document) bool {
+func (s *command) isAllSkipped(doc *notebook.Document) bool {
 	return len(doc.Blocks) > 0 && len(doc.Problems.Findings) == 0 && !slices.ContainsFunc(doc.Blocks, func(block *notebook.Block) bool {
-		left := s.selection.Exclusion(doc, block)
+		left := s.Options.Selection.Exclusion(doc, block)
 		return left == nil || left.Deselected
 	})
 }
 
 // isUnbuilt tells a page whose whole site is absent from one that its site no longer has.
-func (s *snapshots) isUnbuilt(page string, found *survey) bool {
-	if notebook.KindOf(page) != notebook.WebPage || !s.project.Ignored(page) {
+func (s *command) isUnbuilt(page string, found *survey) bool {
+	if !notebook.FormatOf(page).Rendered || !s.Ignored(page) {
 		return false
 	}
 	site := filepath.Dir(page) // the outermost folder that git ignores, or one in it that a PATH or a glob names
-	for s.project.Ignored(filepath.Dir(site)) {
+	for s.Ignored(filepath.Dir(site)) {
 		site = filepath.Dir(site)
 	}
-	named := slices.Clone(s.paths)
-	for _, glob := range s.config.Snapshot.HTML {
+	named := slices.Clone(s.Paths)
+	for _, glob := range s.Config.Snapshot.HTML {
 		folder, _ := doublestar.SplitPattern(glob + "/")
-		named = append(named, s.project.Abs(folder))
+		named = append(named, s.Abs(folder))
 	}
 	for _, folder := range named {
-		if folder = s.absolute(folder); isWithin(folder, page) && isWithin(site, folder) {
+		if folder = s.Absolute(folder); isWithin(folder, page) && isWithin(site, folder) {
 			site = folder
 		}
 	}
-	return !slices.ContainsFunc(found.all, func(doc *notebook.Document) bool { return doc.Format == notebook.HTML && isWithin(site, doc.Path) })
+	return !slices.ContainsFunc(found.all, func(doc *notebook.Document) bool { return doc.Format.Rendered && isWithin(site, doc.Path) })
 }
 
 // orphans goes through the documents that have a baseline. Of several shards, only the first does.
-func (s *snapshots) orphans(found *survey, recorded []string) []orphan {
-	if s.shardIndex > 1 {
+func (s *command) orphans(found *survey, recorded []string) []orphan {
+	if s.Options.ShardIndex > 1 {
 		return nil
 	}
 	present := map[string]*notebook.Document{}
 	for _, doc := range found.all {
-		present[s.project.Rel(doc.Path)] = doc
+		present[s.Rel(doc.Path)] = doc
 	}
 	var orphans []orphan
 	for _, name := range recorded {
-		path := s.project.Abs(name)
+		path := s.Abs(name)
 		doc := present[name]
 		switch _, err := os.Stat(path); {
-		case !s.covers(path):
+		case !s.Covers(path):
 		case doc != nil && s.isAllSkipped(doc):
 			orphans = append(orphans, orphan{name, allSkipped})
-		case doc != nil && hasWork(doc):
+		case doc != nil && executor.HasWork(doc):
 		case errors.Is(err, fs.ErrNotExist) && s.isUnbuilt(path, found):
 			orphans = append(orphans, orphan{name, notBuilt})
 		case errors.Is(err, fs.ErrNotExist):
 			orphans = append(orphans, orphan{name, "is gone"})
-		case doc != nil || notebook.KindOf(name) == notebook.Script && !isDocument(s.project.Load(project.File{Path: path})):
+		case doc != nil || notebook.FormatOf(name).Script && !project.IsDocument(s.Load(project.File{Path: path})):
 			orphans = append(orphans, orphan{name, "has no code any more"})
-		case s.project.Excluded(path):
+		case s.Excluded(path):
 			orphans = append(orphans, orphan{name, excluded})
 		default:
 			s.leaveUnchecked("baseline", "of a document that neither a PATH nor `snapshot.html` names", path, true)
@@ -181,31 +179,31 @@ func (s *snapshots) orphans(found *survey, recorded []string) []orphan {
 	return orphans
 }
 
-func (s *snapshots) storedOrphans(found *survey) ([]orphan, error) {
-	recorded, err := s.store.Documents(s.ctx)
+func (s *command) storedOrphans(found *survey) ([]orphan, error) {
+	recorded, err := s.store.Documents(s.Context)
 	return s.orphans(found, recorded), err
 }
 
-func (s *snapshots) reportOrphans(found *survey) error {
+func (s *command) reportOrphans(found *survey) error {
 	orphans, err := s.storedOrphans(found)
 	for _, o := range orphans {
 		advice := "restore it, or remove the baseline with `nbcheck snapshot --update`"
 		if o.mayReturn() {
 			advice = "bring it back, or remove the baseline with `nbcheck snapshot --update --prune`"
 		}
-		s.addFinding(diag.Findingf(diag.SnapshotOrphan, s.inStore(store.ManifestFile(o.document)), o.document,
+		s.verdict.Add(diag.Findingf(diag.SnapshotOrphan, s.inStore(store.ManifestFile(o.document)), o.document,
 			"%s has a baseline, and %s; %s", o.document, o.reason, advice))
-		s.addRow(o.document, snapshotRow{State: "orphan", Reason: "the document " + o.reason})
+		s.addRow(o.document, Row{State: "orphan", Reason: "the document " + o.reason})
 	}
 	return err
 }
 
-func (s *snapshots) inStore(file string) diag.Location {
-	return diag.FileStart(s.project.Abs(s.store.Path(file)))
+func (s *command) inStore(file string) diag.Location {
+	return diag.FileStart(s.Abs(s.store.Path(file)))
 }
 
-func (s *snapshots) leaveUnchecked(what, reason, path string, strict bool) {
-	if path != "" || s.shardIndex <= 1 {
-		s.add(diag.Verdict{Unchecked: []diag.Unchecked{{What: what, Reason: reason, Count: 1, Path: path, Strict: strict}}})
+func (s *command) leaveUnchecked(what, reason, path string, strict bool) {
+	if path != "" || s.Options.ShardIndex <= 1 {
+		s.verdict.Leave(diag.Unchecked{What: what, Reason: reason, Count: 1, Path: path, Strict: strict})
 	}
 }

@@ -1,4 +1,4 @@
-package cli
+package flow
 
 import (
 	"cmp"
@@ -7,46 +7,46 @@ import (
 	"slices"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/executor"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/report"
 	"nbcheck/internal/snapshot"
 	"nbcheck/internal/snapshot/store"
 )
 
 // compare is --compare and --replay.
-func (s *snapshots) compare(found *survey) error {
+func (s *command) compare(found *survey) error {
 	docs, judge := found.docs, s.againstSlot
-	switch s.flags.against {
-	case againstBaseline:
+	switch s.options.Against {
+	case AgainstBaseline:
 		judge = s.againstBaseline
-		s.prefetch(docs, s.flags.replay)
+		s.prefetch(docs, s.options.Replay)
 		if err := s.reportOrphans(found); err != nil {
 			return err
 		}
-	case againstStored:
+	case AgainstStored:
 		docs, judge = s.withStoredOutputs(found), s.againstStored
 	default:
-		if _, err := s.store.Slot(s.flags.against); err != nil {
+		if _, err := s.store.Slot(s.options.Against); err != nil {
 			return err
 		}
 	}
-	if !s.flags.executes() {
+	if !s.options.executes() {
 		return s.replayEach(docs, judge)
 	}
 	return s.runAndJudge(docs, judge)
 }
 
-func (s *snapshots) runAndJudge(docs []*notebook.Document, judge func(*taken) error) error {
+func (s *command) runAndJudge(docs []*notebook.Document, judge func(*taken) error) error {
 	return s.runEach(docs, func(t *taken) error {
-		defer s.record(t.run)
+		defer s.Record(t.run)
 		return errors.Join(s.keepInSlot(t), judge(t))
 	})
 }
 
-func (s *snapshots) againstBaseline(t *taken) error {
+func (s *command) againstBaseline(t *taken) error {
 	name := t.manifest.Document
-	b, err := s.store.Load(s.ctx, name, false)
+	b, err := s.store.Load(s.Context, name, false)
 	var old *snapshot.Snapshot
 	if b != nil {
 		old, err = b.Snapshot()
@@ -63,7 +63,7 @@ func (s *snapshots) againstBaseline(t *taken) error {
 		return nil
 	}
 	advice := ""
-	switch replayed := t.run == nil && s.flags.from == ""; {
+	switch replayed := t.run == nil && s.options.From == ""; {
 	case b.Edited():
 		advice = ", whose page was edited"
 	case replayed:
@@ -80,36 +80,36 @@ func (s *snapshots) againstBaseline(t *taken) error {
 	return nil
 }
 
-func (s *snapshots) againstSlot(t *taken) error {
-	old, err := s.rebuild(t.doc, s.flags.against)
+func (s *command) againstSlot(t *taken) error {
+	old, err := s.rebuild(t.doc, s.options.Against)
 	if old != nil && err == nil {
 		s.addRow(t.manifest.Document, s.judge(t, old.snapshot, old.origin, ""))
 	} else if err == nil {
-		s.reportMissing(t.doc, s.flags.against)
+		s.reportMissing(t.doc, s.options.Against)
 	}
 	return err
 }
 
 // withStoredOutputs returns the documents whose format saves outputs, and those that they need.
-func (s *snapshots) withStoredOutputs(found *survey) []*notebook.Document {
-	isJupyter := func(doc *notebook.Document) bool { return doc.Format == notebook.Jupyter }
-	if !slices.ContainsFunc(found.all, isJupyter) && slices.ContainsFunc(found.all, hasWork) && s.walksFolders() {
-		s.addFinding(diag.Findingf(diag.NothingChecked, s.projectLocation(), "", "found no .ipynb file, and no other format stores outputs"))
+func (s *command) withStoredOutputs(found *survey) []*notebook.Document {
+	storesOutputs := func(doc *notebook.Document) bool { return doc.Format.JSON }
+	if !slices.ContainsFunc(found.all, storesOutputs) && slices.ContainsFunc(found.all, executor.HasWork) && s.WalksFolders() {
+		s.verdict.Add(diag.Findingf(diag.NothingChecked, s.Location(), "", "found no .ipynb file, and no other format stores outputs"))
 	}
 	return slices.DeleteFunc(slices.Clone(found.docs), func(doc *notebook.Document) bool {
-		if !isJupyter(doc) {
+		if !storesOutputs(doc) {
 			s.leaveUnchecked("document", "only .ipynb files store outputs", doc.Path, false)
 		}
-		return !slices.ContainsFunc(groupOf(doc, found.docs), isJupyter)
+		return !slices.ContainsFunc(groupOf(doc, found.docs), storesOutputs)
 	})
 }
 
-func (s *snapshots) againstStored(t *taken) error {
-	if t.doc.Format != notebook.Jupyter {
+func (s *command) againstStored(t *taken) error {
+	if !t.doc.Format.JSON {
 		return nil
 	}
 	run := snapshot.StoredRun(t.doc)
-	s.secret.MaskRun(run)
+	s.Secrets.MaskRun(run)
 	raw, err := s.builder.Record(run)
 	if err != nil {
 		return err
@@ -119,15 +119,15 @@ func (s *snapshots) againstStored(t *taken) error {
 		return err
 	}
 	unsaved := !slices.ContainsFunc(run.Results, func(result *outcome.Result) bool { return !result.Deselected })
-	for _, reason := range t.snapshot.NarrowToStored(old, s.flags.lax) {
-		s.leaveUnchecked("cell", reason, t.doc.Path, unsaved && !s.flags.lax)
+	for _, reason := range t.snapshot.NarrowToStored(old, s.options.Lax) {
+		s.leaveUnchecked("cell", reason, t.doc.Path, unsaved && !s.options.Lax)
 	}
 	s.addRow(t.manifest.Document, s.judge(t, old, "what the notebook has stored", ""))
 	return nil
 }
 
 // judge reports how a snapshot differs from an older one, which oldName names in a sentence.
-func (s *snapshots) judge(t *taken, old *snapshot.Snapshot, oldName, advice string) snapshotRow {
+func (s *command) judge(t *taken, old *snapshot.Snapshot, oldName, advice string) Row {
 	c := s.builder.Compare(old, t.snapshot)
 	if t.run != nil {
 		doubtInterpreted(t, c)
@@ -136,10 +136,10 @@ func (s *snapshots) judge(t *taken, old *snapshot.Snapshot, oldName, advice stri
 	compared := map[*notebook.Block]bool{}
 	for _, pair := range c.Pairs {
 		if len(pair.Differences) > 0 {
-			s.addFinding(pair.Finding(diag.SnapshotChanged, t.doc, pair.Summary(oldName)+advice))
+			s.verdict.Add(pair.Finding(diag.SnapshotChanged, t.doc, pair.Summary(oldName)+advice))
 		}
 		if line := pair.NewStderr(); line != "" {
-			s.note(fmt.Sprintf("%s: %s has new text on stderr, which is not compared: %s", s.shown(t.doc.Path), pair.Name(), line))
+			s.verdict.Note(fmt.Sprintf("%s: %s has new text on stderr, which is not compared: %s", s.Shown(t.doc.Path), pair.Name(), line))
 		}
 		if pair.New != nil && pair.New.State == snapshot.Ran {
 			compared[pair.New.Block] = true
@@ -157,13 +157,13 @@ func (s *snapshots) judge(t *taken, old *snapshot.Snapshot, oldName, advice stri
 	}
 	switch changes := c.Changes(); {
 	case len(changes) > 0:
-		return snapshotRow{State: "changed", Reason: cellNames(changes)}
+		return Row{State: "changed", Reason: cellNames(changes)}
 	case unfit != nil:
-		return snapshotRow{State: "incomplete", Reason: unfit.Reason}
+		return Row{State: "incomplete", Reason: unfit.Reason}
 	case len(compared) == 0:
-		return snapshotRow{State: "not compared", Reason: "none of its outputs counts"}
+		return Row{State: "not compared", Reason: "none of its outputs counts"}
 	}
-	return snapshotRow{State: unchanged}
+	return Row{State: unchanged}
 }
 
 // doubtInterpreted blames no page for what yaegi printed, since it runs some valid Go wrongly.
@@ -185,35 +185,35 @@ func cellNames(pairs []*snapshot.Pair) string {
 	if len(pairs) == 1 {
 		return pairs[0].Name()
 	}
-	return pairs[0].Name() + " and " + report.Count(len(pairs)-1, "other")
+	return pairs[0].Name() + " and " + diag.Count(len(pairs)-1, "other")
 }
 
 // reportUnfit repeats why a slot's run was not sound, since that run's findings are not at hand.
-func (s *snapshots) reportUnfit(t *taken, consequence string) {
+func (s *command) reportUnfit(t *taken, consequence string) {
 	unfit := t.manifest.Unfit
-	if unfit.Rule == "" && !s.flags.accept {
+	if unfit.Rule == "" && s.options.Mode != Accept {
 		s.leaveUnchecked("document", "unverified in "+t.origin, t.doc.Path, true)
 		return
 	}
-	s.addFinding(diag.Findingf(cmp.Or(unfit.Rule, diag.ExecutionFailed), diag.FileStart(t.doc.Path), "", "in %s, %s, so %s", t.origin, unfit.Reason, consequence))
+	s.verdict.Add(diag.Findingf(cmp.Or(unfit.Rule, diag.ExecutionFailed), diag.FileStart(t.doc.Path), "", "in %s, %s, so %s", t.origin, unfit.Reason, consequence))
 }
 
-func (s *snapshots) reportMissing(doc *notebook.Document, slot string) {
+func (s *command) reportMissing(doc *notebook.Document, slot string) {
 	message := "the document has no baseline; record one with `nbcheck snapshot --update`"
 	if slot != "" {
 		message = "the document is not in " + sideName(slot)
 	}
-	s.addFinding(diag.Findingf(diag.SnapshotMissing, diag.FileStart(doc.Path), "", "%s", message))
-	s.addRow(s.project.Rel(doc.Path), snapshotRow{State: "missing"})
+	s.verdict.Add(diag.Findingf(diag.SnapshotMissing, diag.FileStart(doc.Path), "", "%s", message))
+	s.addRow(s.Rel(doc.Path), Row{State: "missing"})
 }
 
-func (s *snapshots) reportDamage(doc *notebook.Document, err error) {
-	s.addFinding(diag.Findingf(diag.SnapshotMissing, diag.FileStart(doc.Path), "",
+func (s *command) reportDamage(doc *notebook.Document, err error) {
+	s.verdict.Add(diag.Findingf(diag.SnapshotMissing, diag.FileStart(doc.Path), "",
 		"the baseline is damaged: %v; restore it, or record it again with `nbcheck snapshot --update`", err))
-	s.addRow(s.project.Rel(doc.Path), snapshotRow{State: "damaged"})
+	s.addRow(s.Rel(doc.Path), Row{State: "damaged"})
 }
 
-func (s *snapshots) reportEdit(document string) {
-	s.addFinding(diag.Findingf(diag.SnapshotChanged, s.inStore(store.PageFile(document)), "",
+func (s *command) reportEdit(document string) {
+	s.verdict.Add(diag.Findingf(diag.SnapshotChanged, s.inStore(store.PageFile(document)), "",
 		"the page does not match the digest in its manifest; restore it, or record it again with `nbcheck snapshot --update`"))
 }

@@ -1,24 +1,24 @@
-package cli
+package flow
 
 import (
 	"strconv"
 	"strings"
 
+	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/report"
 	"nbcheck/internal/snapshot"
 	"nbcheck/internal/snapshot/store"
 )
 
 // listBaselines is --list. It judges nothing, so it has no findings of its own.
-func (s *snapshots) listBaselines(found *survey) error {
+func (s *command) listBaselines(found *survey) error {
 	s.prefetch(found.docs, true)
 	orphans, err := s.storedOrphans(found)
 	if err != nil {
 		return err
 	}
 	for _, o := range orphans {
-		s.addRow(o.document, snapshotRow{State: "orphan", Reason: "the document " + o.reason})
+		s.addRow(o.document, Row{State: "orphan", Reason: "the document " + o.reason})
 	}
 	for _, doc := range found.docs {
 		row, err := s.stateOf(doc)
@@ -26,21 +26,21 @@ func (s *snapshots) listBaselines(found *survey) error {
 			return err
 		}
 		if (row.State != "missing" || s.needsBaseline(doc)) && !s.isAllSkipped(doc) {
-			s.addRow(s.project.Rel(doc.Path), row)
+			s.addRow(s.Rel(doc.Path), row)
 		}
 	}
 	return s.listSlots()
 }
 
-func (s *snapshots) stateOf(doc *notebook.Document) (snapshotRow, error) {
-	b, err := s.store.Load(s.ctx, s.project.Rel(doc.Path), true)
+func (s *command) stateOf(doc *notebook.Document) (Row, error) {
+	b, err := s.store.Load(s.Context, s.Rel(doc.Path), true)
 	switch {
 	case store.IsDamaged(err):
-		return snapshotRow{State: "damaged", Reason: err.Error()}, nil
+		return Row{State: "damaged", Reason: err.Error()}, nil
 	case b == nil:
-		return snapshotRow{State: "missing"}, err
+		return Row{State: "missing"}, err
 	case b.Edited():
-		return snapshotRow{State: "damaged", Version: b.Version, Reason: "its page was edited"}, nil
+		return Row{State: "damaged", Version: b.Version, Reason: "its page was edited"}, nil
 	}
 	inputs, err := s.inputs.Digest(doc)
 	var changed []string
@@ -50,27 +50,27 @@ func (s *snapshots) stateOf(doc *notebook.Document) (snapshotRow, error) {
 		}
 	}
 	if len(changed) > 0 {
-		return snapshotRow{State: "stale", Version: b.Version, Reason: "its " + strings.Join(changed, " and ") + " changed"}, err
+		return Row{State: "stale", Version: b.Version, Reason: "its " + strings.Join(changed, " and ") + " changed"}, err
 	}
-	return snapshotRow{State: "current", Version: b.Version}, err
+	return Row{State: "current", Version: b.Version}, err
 }
 
-func (s *snapshots) listSlots() error {
+func (s *command) listSlots() error {
 	names, err := s.store.Slots()
 	if len(names) == 0 {
 		return err
 	}
-	slots, table := map[string][]string{}, report.Table{Title: "Slots", Header: []string{"slot", "documents"}}
+	slots, table := map[string][]string{}, diag.Table{Title: "Slots", Header: []string{"slot", "documents"}}
 	for _, name := range names {
 		slot, err := s.store.Slot(name)
 		if err != nil {
 			return err
 		}
-		if slots[name], err = slot.Documents(s.ctx); err != nil {
+		if slots[name], err = slot.Documents(s.Context); err != nil {
 			return err
 		}
 		table.Rows = append(table.Rows, []string{name, strconv.Itoa(len(slots[name]))})
 	}
-	s.report.AddSection("slots", slots, table)
+	s.verdict.Section("slots", slots, table)
 	return nil
 }

@@ -1,4 +1,4 @@
-package cli
+package flow
 
 import (
 	"slices"
@@ -10,8 +10,8 @@ import (
 
 // gate is --gate. An authorised document is compared too, since a raised version vouches for the
 // baseline, and not for what was edited after it.
-func (s *snapshots) gate(found *survey) error {
-	g, err := gate.Open(s.ctx, s.flags.gate, s.project, s.store, s.inputs)
+func (s *command) gate(found *survey) error {
+	g, err := gate.Open(s.Context, s.options.Gate, s.Project, s.store, s.inputs)
 	if err != nil {
 		return err
 	}
@@ -21,7 +21,7 @@ func (s *snapshots) gate(found *survey) error {
 	decisions := map[*notebook.Document]gate.Decision{}
 	for _, doc := range found.docs {
 		if !s.isAllSkipped(doc) {
-			if decisions[doc], err = g.Decide(s.ctx, doc, groupOf(doc, found.docs)); err != nil {
+			if decisions[doc], err = g.Decide(s.Context, doc, groupOf(doc, found.docs)); err != nil {
 				return err
 			}
 		}
@@ -47,11 +47,11 @@ func (s *snapshots) gate(found *survey) error {
 			replaying = append(replaying, doc)
 		}
 		if decision.Action == gate.Fail {
-			s.addFinding(diag.Findingf(diag.SnapshotUnbumped, diag.FileStart(doc.Path), "",
-				"since %s, %s; if that is meant, raise the version with `nbcheck snapshot --update --bump`", s.flags.gate, decision.Reason))
+			s.verdict.Add(diag.Findingf(diag.SnapshotUnbumped, diag.FileStart(doc.Path), "",
+				"since %s, %s; if that is meant, raise the version with `nbcheck snapshot --update --bump`", s.options.Gate, decision.Reason))
 		}
 		if s.needsBaseline(doc) || decision.Action == gate.Fail {
-			s.addRow(s.project.Rel(doc.Path), snapshotRow{Decision: string(decision.Action), Reason: decision.Reason})
+			s.addRow(s.Rel(doc.Path), Row{Decision: string(decision.Action), Reason: decision.Reason})
 		}
 	}
 	s.prefetch(running, false)

@@ -1,0 +1,83 @@
+package executor
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/moby/sys/atomicwriter"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run"
+)
+
+// knownDurations returns this machine's timings, or else the project's. They only order the work, so
+// a record that cannot be read is as good as none.
+func (e *Executor) knownDurations() *run.Durations {
+	path, _ := run.LocalDurationsPath(e.Root)
+	if _, err := os.Stat(path); err != nil {
+		path = filepath.Join(e.Root, run.DurationsFile)
+	}
+	durations, _ := run.LoadDurations(e.Root, path)
+	return durations
+}
+
+// finishDurations lists the slowest blocks, and records how long the documents took.
+func (e *Executor) finishDurations() error {
+	if e.Options.Slowest > 0 {
+		e.listSlowest()
+	}
+	seconds := map[string]float64{}
+	for _, block := range e.blocks {
+		if block.Duration > 0 {
+			seconds[e.Absolute(block.Path)] += block.Duration.Seconds()
+		}
+	}
+	if path, err := run.LocalDurationsPath(e.Root); err == nil && len(seconds) > e.Jobs {
+		_ = e.saveDurations(path, seconds) // a read-only cache costs only the order
+	}
+	if e.Options.RecordDurations && !e.Interrupted() {
+		return e.saveDurations(filepath.Join(e.Root, run.DurationsFile), seconds)
+	}
+	return nil
+}
+
+func (e *Executor) listSlowest() {
+	type timed struct {
+		Path    string  `json:"path"`
+		Line    int     `json:"line"`
+		Cell    int     `json:"cell,omitempty"`
+		Seconds float64 `json:"seconds"`
+	}
+	blocks := slices.SortedStableFunc(slices.Values(e.blocks), func(a, b outcome.Block) int { return cmp.Compare(b.Duration, a.Duration) })
+	table := diag.Table{Title: "Slowest blocks", Header: []string{"Time", "Block"}}
+	slowest := []timed{}
+	for _, block := range blocks[:min(e.Options.Slowest, len(blocks))] {
+		if block.Duration == 0 {
+			break
+		}
+		block.Path = e.Shown(e.Absolute(block.Path))
+		slowest = append(slowest, timed{block.Path, block.Line, block.Cell, block.Duration.Seconds()})
+		table.Rows = append(table.Rows, []string{fmt.Sprintf("%.2fs", block.Duration.Seconds()), block.Place()})
+	}
+	e.verdict.Section("durations", slowest, table)
+}
+
+// saveDurations adds to the record at path. A damaged one is started anew.
+func (e *Executor) saveDurations(path string, seconds map[string]float64) error {
+	durations, _ := run.LoadDurations(e.Root, path)
+	for document, took := range seconds {
+		durations.Set(document, took)
+	}
+	content, err := durations.Encode()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return atomicwriter.WriteFile(path, content, 0o644)
+}

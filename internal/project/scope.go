@@ -1,0 +1,130 @@
+package project
+
+import (
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
+	"nbcheck/internal/notebook"
+)
+
+// Scope is the part of a project that one command covers.
+type Scope struct {
+	*Project
+	Folder       string   // the working folder
+	Paths        []string // as the user gave them; none means the whole project
+	ForceExclude bool
+	Jobs         int
+
+	// Loaded sees each document as soon as it is read.
+	Loaded func(*notebook.Document)
+}
+
+// Absolute resolves a path that the user gave.
+func (s *Scope) Absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(s.Folder, path)
+}
+
+// Shown returns an absolute path as it is printed.
+func (s *Scope) Shown(path string) string { return disk.Rel(s.Folder, path) }
+
+// Names reports whether an absolute path is one of the Paths.
+func (s *Scope) Names(path string) bool {
+	return slices.ContainsFunc(s.Paths, func(given string) bool { return s.Absolute(given) == path })
+}
+
+// IsWhole reports whether the scope is the project, and not only part of it.
+func (s *Scope) IsWhole() bool { return len(s.Paths) == 0 || s.Names(s.Root) }
+
+// Covers reports whether an absolute path is in the scope.
+func (s *Scope) Covers(path string) bool {
+	return s.IsWhole() || slices.ContainsFunc(s.Paths, func(given string) bool {
+		_, inside := disk.Within(s.Absolute(given), path)
+		return inside
+	})
+}
+
+// WalksFolders is false where every path is a file, as in a hook.
+func (s *Scope) WalksFolders() bool {
+	return len(s.Paths) == 0 || slices.ContainsFunc(s.Paths, func(path string) bool {
+		_, err := s.Folders.List(s.Absolute(path))
+		return err == nil
+	})
+}
+
+// Location is where a finding about the whole project goes.
+func (p *Project) Location() diag.Location {
+	if p.Config.Path != "" {
+		return diag.FileStart(p.Config.Path)
+	}
+	return diag.FileStart(p.Root)
+}
+
+// Files lists the files in the scope, and says what it passed over.
+func (s *Scope) Files(options FindOptions) ([]File, diag.Verdict, error) {
+	options.ForceExclude = s.ForceExclude
+	return s.find(s.Paths, options)
+}
+
+// Each reads the files in parallel and hands each document to visit, with its index. A panic costs
+// one file and not the run: it is among the findings that Each returns.
+func (s *Scope) Each(files []File, visit func(int, *notebook.Document)) []diag.Finding {
+	var panics diag.Collector
+	read := func(i int) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				finding := diag.Findingf(diag.Unreadable, diag.FileStart(files[i].Path), "", "nbcheck failed on this file, which is a fault in nbcheck: %v", cause)
+				finding.Detail = string(debug.Stack())
+				panics.Add(finding)
+			}
+		}()
+		doc := s.Load(files[i])
+		s.Loaded(doc)
+		visit(i, doc)
+	}
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(s.Jobs, len(files)) {
+		workers.Go(func() {
+			for count := int(taken.Add(1)); count <= len(files); count = int(taken.Add(1)) {
+				read(count - 1)
+			}
+		})
+	}
+	workers.Wait()
+	return panics.Verdict().Findings
+}
+
+// Documents reads the files and returns the notebooks and pages among them, in the same order. The
+// verdict is about the other files.
+func (s *Scope) Documents(files []File) ([]*notebook.Document, diag.Verdict) {
+	docs := make([]*notebook.Document, len(files))
+	var others diag.Collector
+	others.Add(s.Each(files, func(i int, doc *notebook.Document) {
+		if IsDocument(doc) {
+			docs[i] = doc
+		} else {
+			others.Merge(files[i].PassedOver())
+		}
+	})...)
+	return slices.DeleteFunc(docs, func(doc *notebook.Document) bool { return doc == nil }), others.Verdict()
+}
+
+// IsDocument is false of a file that is read only for its links into the published site.
+func IsDocument(doc *notebook.Document) bool {
+	return doc.Format.IsDocument() || len(doc.Problems.Findings) > 0
+}
+
+// Account counts a document, with what reading it found.
+func Account(doc *notebook.Document) (verdict diag.Verdict) {
+	verdict.Merge(doc.Problems)
+	verdict.Checked.Files++
+	return verdict
+}
