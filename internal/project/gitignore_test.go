@@ -12,7 +12,7 @@ import (
 	"nbcheck/internal/testenv"
 )
 
-func git(t *testing.T, folder string, args ...string) string {
+func runGit(t *testing.T, folder string, args ...string) string {
 	t.Helper()
 	command := exec.Command(testenv.Program(t, "git"), append([]string{"-c", "core.excludesFile=", "-c", "user.name=a", "-c", "user.email=a@example.org"}, args...)...)
 	command.Dir, command.Env = folder, []string{"GIT_CONFIG_NOSYSTEM=1"}
@@ -46,7 +46,7 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 		`\#x.md`, "#x.md", `\!x.md`, "x.md  ", " x.md", `a\ b`, "a b/", "[", "", "/", "X.md", "./x.md",
 	}
 	p := open(t, nil, names...)
-	git(t, p.Root, "init", "--quiet")
+	runGit(t, p.Root, "init", "--quiet")
 	random := rand.New(rand.NewPCG(5, 6))
 	for range 250 {
 		written := map[string]string{}
@@ -56,7 +56,7 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 			}
 			write(t, filepath.Join(p.Root, file), written[file])
 		}
-		want := strings.FieldsFunc(git(t, p.Root, "ls-files", "-z", "--others", "--exclude-standard", "*.md", "*.py"), func(c rune) bool { return c == 0 })
+		want := strings.FieldsFunc(runGit(t, p.Root, "ls-files", "-z", "--others", "--exclude-standard", "*.md", "*.py"), func(c rune) bool { return c == 0 })
 		slices.Sort(want)
 		expect(t, found(t, p, FindOptions{}), strings.Join(want, " "))
 		fresh := openAt(t, p.Root)
@@ -77,7 +77,7 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 func TestRulesComeFromAboveTheProject(t *testing.T) {
 	root := testenv.Tree(t, map[string]string{".gitignore": "*.tmp.md\nscratch/", "sub/nbcheck.yaml": "", "sub/a.md": "", "sub/b.tmp.md": "", "sub/scratch/c.md": ""})
 	expect(t, found(t, openAt(t, filepath.Join(root, "sub")), FindOptions{}), "a.md b.tmp.md scratch/c.md")
-	git(t, root, "init", "--quiet")
+	runGit(t, root, "init", "--quiet")
 	p := openAt(t, filepath.Join(root, "sub"))
 	expect(t, found(t, p, FindOptions{}), "a.md")
 	expect(t, found(t, p, FindOptions{}, "scratch", "b.tmp.md"), "b.tmp.md! scratch/c.md")
@@ -95,10 +95,10 @@ func TestAMissingPathCanBeIgnored(t *testing.T) {
 func TestAWorktreeFollowsItsRepositorysExclude(t *testing.T) {
 	root := testenv.Tree(t, map[string]string{"main/a.md": ""})
 	main, tree := filepath.Join(root, "main"), filepath.Join(root, "tree")
-	git(t, main, "init", "--quiet")
-	git(t, main, "add", ".")
-	git(t, main, "commit", "--quiet", "--message=a")
-	git(t, main, "worktree", "add", "--quiet", tree)
+	runGit(t, main, "init", "--quiet")
+	runGit(t, main, "add", ".")
+	runGit(t, main, "commit", "--quiet", "--message=a")
+	runGit(t, main, "worktree", "add", "--quiet", tree)
 	write(t, filepath.Join(main, ".git/info/exclude"), "b.md")
 	write(t, filepath.Join(tree, "b.md"), "")
 	expect(t, found(t, openAt(t, tree), FindOptions{}), "a.md")
