@@ -65,23 +65,31 @@ func (p *parser) parameters(end tokenKind) *Node {
 			p.fail("at least one argument must precede /")
 		case p.accept(tSlash):
 			slash = true
+			for parameter := range n.Children() {
+				parameter.Flags |= PositionalOnly
+			}
 		case p.at(tStar) && star:
 			p.fail("* argument may appear only once")
 		case p.accept(tStar):
 			if star = true; p.at(tName) {
 				n.add(p.withoutDefault(p.parameter(annotated, true), "var-positional"))
+				n.last.Flags |= Variadic
 			} else if !p.at(tComma) || p.peek() != tName {
 				p.fail("named arguments must follow bare *")
 			}
 		case p.accept(tDoubleStar):
 			keywords = true
 			n.add(p.withoutDefault(p.parameter(annotated, false), "var-keyword"))
+			n.last.Flags |= Variadic | KeywordOnly
 		default:
 			parameter := p.parameter(annotated, false)
 			if p.optionalDefault(parameter, false) {
 				defaults = true
 			} else if defaults && !star {
 				failAt(parameter, "parameter without a default follows parameter with a default")
+			}
+			if star {
+				parameter.Flags |= KeywordOnly
 			}
 			n.add(parameter)
 		}

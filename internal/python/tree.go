@@ -95,18 +95,21 @@ const (
 )
 
 // Flags are a node's yes-or-no properties.
-type Flags uint8
+type Flags uint16
 
 // The flags.
 const (
-	Stored        Flags = 1 << iota // a target that is assigned to
-	Deleted                         // a target of del
-	Parenthesized                   // written in parentheses, which its span leaves out
-	Async                           // of FunctionDef, For, With and Clause
-	Grouped                         // a Handler written except*
-	Yields                          // a FunctionDef or Lambda that is a generator
-	Lazy                            // an Import or ImportFrom written `lazy`
-	unnormalized                    // a word with characters beyond ASCII
+	Stored         Flags = 1 << iota // a target that is assigned to
+	Deleted                          // a target of del
+	Parenthesized                    // written in parentheses, which its span leaves out
+	Async                            // of FunctionDef, For, With and Clause
+	Grouped                          // a Handler written except*
+	Yields                           // a FunctionDef or Lambda that is a generator
+	Lazy                             // an Import or ImportFrom written `lazy`
+	PositionalOnly                   // a Parameter before a /
+	KeywordOnly                      // a Parameter after a *, or the one with **
+	Variadic                         // a Parameter with * or **
+	unnormalized                     // a word with characters beyond ASCII
 )
 
 // Node is a piece of syntax, at Source[Start:End] of its module.
