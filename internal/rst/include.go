@@ -1,0 +1,100 @@
+package rst
+
+import (
+	"cmp"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"nbcheck/internal/include"
+	"nbcheck/internal/source"
+)
+
+// include reads the file that `include` or `literalinclude` names. A file that is shown as code
+// becomes the directive's content.
+func (r *Reader) include(n *Node) {
+	name := n.Path()
+	if name == "" || name[0] == '<' || n.InUnknown() && strings.Contains(name, "{") { // docutils' own entities; a template
+		return
+	}
+	n.Content = nil
+	isCode := n.Name == "literalinclude" || n.Has("literal", "code")
+	path, found := r.includes.Find(n.Argument, name, r.resolve(name, n.Argument))
+	expanded := found && r.includes.Enter(n.Argument, name, path, func(text *source.Text) bool {
+		clip := clipInclude
+		if n.Name == "literalinclude" {
+			clip = clipLiteral
+		}
+		part, fault := clip(text, n)
+		switch parser, _ := n.Option("parser"); {
+		case r.includes.Exhausted():
+		case fault != "":
+			r.includes.Missing(n.Argument, name, "%s %s; correct either", name, fault)
+		case isCode:
+			n.Content = part
+		case parser == "", strings.EqualFold(parser, "rst"), strings.EqualFold(parser, "restructuredtext"):
+			r.Included = append(r.Included, path)
+			r.nest(n.At, func() { r.Read(part) })
+			return true
+		}
+		return false
+	})
+	if !expanded && !isCode {
+		r.Incomplete = cmp.Or(r.Incomplete, "the page includes a file that was not read")
+	}
+	if r.includes.Exhausted() {
+		r.refuse(include.TooMuch(n.At.Locate()))
+	}
+}
+
+func (r *Reader) resolve(name string, at source.Place) string {
+	switch {
+	case strings.HasPrefix(name, "/"):
+		return filepath.Join(r.options.Root, name)
+	case r.options.Root != "":
+		return filepath.Join(filepath.Dir(r.path), name)
+	}
+	return filepath.Join(filepath.Dir(at.Path()), name)
+}
+
+// clipInclude returns the part of a file that `include` takes, or what the file lacks.
+func clipInclude(text *source.Text, n *Node) (part *source.Text, fault string) {
+	start, end := lineOption(text, n, "start-line", 0), lineOption(text, n, "end-line", len(text.Value))
+	end = max(start, end)
+	if after, _ := n.Option("start-after"); after != "" {
+		at := strings.Index(text.Value[start:end], after)
+		if at < 0 {
+			return nil, lacks(after, "start-after")
+		}
+		start += at + len(after)
+	}
+	if before, _ := n.Option("end-before"); before != "" {
+		at := strings.Index(text.Value[start:end], before)
+		if at < 0 {
+			return nil, lacks(before, "end-before")
+		}
+		end = start + at
+	}
+	return text.Slice(start, end), ""
+}
+
+func lacks(text, option string) string {
+	return "does not hold `" + collapse(text) + "`, which :" + option + ": names"
+}
+
+// lineOption returns the offset of the line that an option gives, as an index of Python's.
+func lineOption(text *source.Text, n *Node, name string, fallback int) int {
+	value, _ := n.Option(name)
+	index, err := strconv.Atoi(value)
+	if err != nil {
+		return fallback
+	}
+	count := strings.Count(strings.TrimSuffix(text.Value, "\n"), "\n") + 1
+	if index < 0 {
+		index += count
+	}
+	if index >= count {
+		return len(text.Value)
+	}
+	return text.LineStart(index + 1)
+}
