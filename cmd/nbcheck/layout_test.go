@@ -10,8 +10,8 @@ import (
 // layers is the order of docs/architecture.md: a package imports only those below it, and its own
 // subpackages.
 var layers = []string{
-	"cli", "report", "check", "snapshot", "coverage", "executor", "secret", "policy", "run", "compare", "outcome", "sandbox", "links", "bilingual", "names", "gocode",
-	"project", "site", "notebook", "markdown", "rst", "pyvalue", "python", "config", "source", "git", "disk", "slab", "lazy", "diag", "testenv",
+	"cli", "report", "check", "snapshot", "coverage", "executor", "secret", "policy", "run", "compare", "outcome", "sandbox", "references", "links", "bilingual", "names", "gocode",
+	"project", "site", "notebook", "markdown", "rst", "pyvalue", "python", "include", "config", "source", "git", "disk", "slab", "lazy", "diag", "testenv",
 }
 
 // layer returns the rank of an internal package; cmd is above them all.
