@@ -33,7 +33,6 @@ type Checker struct {
 	summaries map[string]*summary // by path from the root
 
 	untranslated map[version]untranslated // by layout and locale
-	history      history
 	verdict      diag.Verdict
 	completeness map[string]Completeness
 }
@@ -47,7 +46,7 @@ type version struct {
 // New returns a checker for a project's documents. With drift, it also compares each pair.
 func New(p *project.Project, drift bool) *Checker {
 	return &Checker{
-		project: p, drift: drift, summaries: map[string]*summary{}, history: history{root: p.Root},
+		project: p, drift: drift, summaries: map[string]*summary{},
 		untranslated: map[version]untranslated{}, completeness: map[string]Completeness{},
 	}
 }
@@ -55,7 +54,7 @@ func New(p *project.Project, drift bool) *Checker {
 // Add notes a document, if it is a page with locales. Aliases are its other paths, through
 // symbolic links. It is safe for concurrent use, and keeps none of the document.
 func (c *Checker) Add(doc *notebook.Document, aliases ...string) {
-	if doc.Format == notebook.PlainText || doc.Format == notebook.HTML {
+	if !doc.Format.Prose {
 		return
 	}
 	for _, path := range append([]string{doc.Path}, aliases...) {
@@ -88,7 +87,7 @@ func (c *Checker) Finish(whole bool) (diag.Verdict, []Completeness) {
 		switch {
 		case v.layout.Inferred:
 			if v.locale != v.layout.Source {
-				c.doubt("translation", "no config names its locale; set `translations` in "+config.FileName)
+				c.count(v.file, "translation", "no config names its locale; set `translations` in "+config.FileName)
 			}
 		case v.locale == v.layout.Source:
 			if c.needsTranslations(v) {
@@ -139,12 +138,7 @@ func (c *Checker) report(finding diag.Finding) {
 	c.verdict.Findings = append(c.verdict.Findings, finding)
 }
 
-func (c *Checker) doubt(what, reason string) {
-	for i, known := range c.verdict.Unchecked {
-		if known.What == what && known.Reason == reason {
-			c.verdict.Unchecked[i].Count++
-			return
-		}
-	}
-	c.verdict.Unchecked = append(c.verdict.Unchecked, diag.Unchecked{What: what, Reason: reason, Count: 1})
+// count records that something about a file is unchecked.
+func (c *Checker) count(file, what, reason string) {
+	c.verdict.Unchecked = append(c.verdict.Unchecked, diag.UncheckedAt(diag.FileStart(c.project.Abs(file)), what, reason))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/outline"
 )
 
 // judgeDrift compares a translation with its source. Code and links may rightly differ, as
@@ -11,7 +12,7 @@ import (
 func (c *Checker) judgeDrift(source, translation version) {
 	original, translated := c.summaryOf(source.file), c.summaryOf(translation.file)
 	if original.unreadable || translated.unreadable {
-		c.doubt("translation", "it or its source cannot be read, so drift is not judged")
+		c.count(translation.file, "translation", "it or its source cannot be read, so drift is not judged")
 		return
 	}
 	start := diag.FileStart(c.project.Abs(translation.file))
@@ -32,8 +33,8 @@ func (c *Checker) judgeDrift(source, translation version) {
 		drifted(start, nil, "the text is an untranslated copy of `%s`; translate it, or delete it and exempt the page", source.file)
 	}
 	if stamp := translated.stamp; stamp.key != "" {
-		if changed, doubt := c.history.changedSince(stamp, source.file); doubt != "" {
-			c.doubt("translation stamp", doubt)
+		if changed, unchecked := changedSince(c.project.Root, stamp, source.file); unchecked != "" {
+			c.count(translation.file, "translation stamp", unchecked)
 		} else if changed {
 			drifted(stamp.at, nil, "`%s` has changed since `%s: %s`; bring the translation up to date, and then that value", source.file, stamp.key, stamp.value)
 		}
@@ -41,24 +42,24 @@ func (c *Checker) judgeDrift(source, translation version) {
 }
 
 // compareHeadings finds the first place where two outlines part. The difference is empty if they do not.
-func compareHeadings(original, translated []heading) (at diag.Location, difference string, notes []diag.Note) {
+func compareHeadings(original, translated []outline.Heading) (at diag.Location, difference string, notes []diag.Note) {
 	i := 0
-	for i < len(original) && i < len(translated) && original[i].level == translated[i].level {
+	for i < len(original) && i < len(translated) && original[i].Level == translated[i].Level {
 		i++
 	}
 	if i < len(original) {
-		notes = []diag.Note{{Location: original[i].at, Message: "the source's heading"}}
+		notes = []diag.Note{{Location: original[i].At, Message: "the source's heading"}}
 	}
 	if len(translated) > 0 {
-		at = translated[min(i, len(translated)-1)].at
+		at = translated[min(i, len(translated)-1)].At
 	}
 	switch {
 	case len(original) > len(translated):
-		difference = fmt.Sprintf("it has %d and the translation has %d, which lacks a section at or before `%s`", len(original), len(translated), original[i].text)
+		difference = fmt.Sprintf("it has %d and the translation has %d, which lacks a section at or before `%s`", len(original), len(translated), original[i].Text)
 	case len(original) < len(translated):
-		difference = fmt.Sprintf("it has %d and the translation has %d, with an extra section at or before `%s`", len(original), len(translated), translated[i].text)
+		difference = fmt.Sprintf("it has %d and the translation has %d, with an extra section at or before `%s`", len(original), len(translated), translated[i].Text)
 	case i < len(original):
-		difference = fmt.Sprintf("`%s` is at level %d, and `%s` at level %d", original[i].text, original[i].level, translated[i].text, translated[i].level)
+		difference = fmt.Sprintf("`%s` is at level %d, and `%s` at level %d", original[i].Text, original[i].Level, translated[i].Text, translated[i].Level)
 	}
 	return at, difference, notes
 }

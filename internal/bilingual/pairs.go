@@ -25,7 +25,7 @@ func (c *Checker) needsTranslations(source version) bool {
 		return false
 	}
 	if locale, unlisted := source.layout.Unlisted(source.page); unlisted {
-		c.doubt("translation", "`"+locale+"` is not among the site's locales")
+		c.count(source.file, "translation", "`"+locale+"` is not among the site's locales")
 		return false
 	}
 	return true
@@ -73,7 +73,7 @@ func (c *Checker) judgeOrphan(v version) {
 	}
 	wanted := v.layout.Path(v.page, v.layout.Source)
 	if config.Matches(c.project.Config.Site.Generated, wanted) {
-		c.doubt("translation", "its source is generated")
+		c.count(v.file, "translation", "its source is generated")
 		return
 	}
 	advice := "; delete it, restore the source, or list it under `translations.exempt`"
@@ -107,7 +107,7 @@ func (c *Checker) probableSource(orphan version) (string, bool) {
 		other := strings.TrimSuffix(path.Base(page), path.Ext(page))
 		return strings.Contains(other, bare) || strings.Contains(bare, other)
 	})
-	return beside[max(grown, 0)], grown >= 0 || len(beside) == 1 && notebook.KindOf(beside[0]) == notebook.KindOf(name)
+	return beside[max(grown, 0)], grown >= 0 || len(beside) == 1 && notebook.FormatOf(beside[0]) == notebook.FormatOf(name)
 }
 
 // untranslated holds the source pages that one locale lacks.
@@ -122,7 +122,7 @@ func (c *Checker) lacking(layout *site.Layout, locale string) untranslated {
 	pages = untranslated{map[string][]string{}, map[string][]string{}}
 	for _, file := range layout.Files(layout.Source) {
 		page, _, _ := layout.Split(file)
-		if kind := notebook.KindOf(file); kind != notebook.Page && kind != notebook.Notebook || !c.project.Sites.Publishes(file) {
+		if !notebook.FormatOf(file).Prose || !c.project.Sites.Publishes(file) {
 			continue
 		}
 		if _, found := (version{layout, file, page, layout.Source}).counterpart(locale); !found {

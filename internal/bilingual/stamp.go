@@ -1,18 +1,19 @@
 package bilingual
 
 import (
+	"context"
 	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
+	"nbcheck/internal/git"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
@@ -27,55 +28,47 @@ type stamp struct {
 // stampLine is matched against the text, since YAML would read a hash such as 0123e45 as a number.
 var stampLine = lazy.Regexp(`(?m)(?:^|[\s{,.])"?(default_lang_commit|source_commit|i18n_source_sha|source_sha|source_hash)"?[ \t]*[:=][ \t]*["']?([^\s"',}#]+)`)
 
-func stampOf(page *markdown.Page) stamp {
-	matter := page.Text.Value[:page.Body]
-	match := stampLine().FindStringSubmatchIndex(matter)
+func stampOf(matter *source.Text) stamp {
+	if matter == nil {
+		return stamp{}
+	}
+	match := stampLine().FindStringSubmatchIndex(matter.Value)
 	if match == nil {
 		return stamp{}
 	}
-	return stamp{strings.Clone(matter[match[2]:match[3]]), strings.Clone(matter[match[4]:match[5]]), page.Text.Locate(match[4], match[5])}
+	return stamp{strings.Clone(matter.Value[match[2]:match[3]]), strings.Clone(matter.Value[match[4]:match[5]]), matter.Locate(match[4], match[5])}
 }
-
-// history compares source pages with their earlier versions.
-type history struct{ root string }
 
 // changedSince reports whether a page's body differs from the version that a stamp names, or says
 // why that cannot be known. Dates would not do: one commit that reformats every page resets them.
-func (h history) changedSince(s stamp, file string) (changed bool, doubt string) {
+func changedSince(root string, s stamp, file string) (changed bool, unchecked string) {
 	value := strings.TrimPrefix(strings.ToLower(s.value), "sha256:")
 	if len(value) < len("1a2b3c4") || strings.Trim(value, "0123456789abcdef") != "" {
 		return false, "its value is neither a commit nor a hash"
 	}
-	current, err := os.ReadFile(filepath.Join(h.root, filepath.FromSlash(file)))
+	current, err := disk.ReadFile(filepath.Join(root, filepath.FromSlash(file)), markdown.MaxSize)
 	if err != nil {
 		return false, "the source cannot be read"
 	}
 	isCommit := strings.HasSuffix(s.key, "_commit")
-	if !isCommit && slices.ContainsFunc(hashesOf(string(current)), func(hash string) bool { return strings.HasPrefix(hash, value) }) {
+	if !isCommit && slices.ContainsFunc(hashesOf(current), func(hash string) bool { return strings.HasPrefix(hash, value) }) {
 		return false, ""
 	}
+	ctx, repo := context.Background(), git.Repo{Dir: root, Offline: true}
 	// The value names a commit, or else may be git's own name for the file's old content.
 	for _, object := range []string{value + ":./" + file, value} {
-		if old, err := h.git("cat-file", "blob", object); err == nil {
-			return !slices.Equal(strings.Fields(body(old)), strings.Fields(body(string(current)))), ""
+		if old, err := repo.Blob(ctx, object); err == nil {
+			return !slices.Equal(strings.Fields(body(old)), strings.Fields(body(current))), ""
 		}
 	}
-	if _, err := h.git("cat-file", "commit", value); err == nil {
+	if _, err := repo.Commit(ctx, value); err == nil {
 		return false, "the source had another path in its commit"
 	}
 	// Forty digits may name a commit that a shallow clone lacks, whatever the key is called.
-	if shallow, _ := h.git("rev-parse", "--is-shallow-repository"); isCommit || len(value) <= 2*sha1.Size && strings.TrimSpace(shallow) == "true" {
+	if isCommit || len(value) <= 2*sha1.Size && repo.IsShallow(ctx) {
 		return false, "git cannot show its commit; fetch the whole history"
 	}
 	return true, ""
-}
-
-func (h history) git(arguments ...string) (string, error) {
-	command := exec.Command("git", arguments...)
-	command.Dir = h.root
-	command.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1") // a partial clone would go to the network
-	output, err := command.Output()
-	return string(output), err
 }
 
 // body is a page without its front matter, with plain line ends.

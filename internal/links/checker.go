@@ -15,6 +15,7 @@ import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/outline"
 	"nbcheck/internal/project"
 	"nbcheck/internal/site"
 )
@@ -25,9 +26,9 @@ type Checker struct {
 	published func() []publishedSite
 
 	mutex     sync.Mutex
-	anchors   map[string]*anchors // by path from the root
+	anchors   map[string]*outline.Anchors // by path from the root
 	pending   []pending
-	unchecked map[diag.Unchecked]int
+	verdict   diag.Verdict
 	sites     map[*site.Site]bool // those that were met; true if their config was among the documents
 	includers map[string][]string // for each file whose text stands in other pages, those pages
 }
@@ -53,7 +54,7 @@ type reading struct {
 // New returns a checker for a project's documents.
 func New(p *project.Project) *Checker {
 	c := &Checker{
-		project: p, anchors: map[string]*anchors{}, unchecked: map[diag.Unchecked]int{},
+		project: p, anchors: map[string]*outline.Anchors{},
 		sites: map[*site.Site]bool{}, includers: map[string][]string{},
 	}
 	c.published = sync.OnceValue(c.findPublished)
@@ -64,10 +65,12 @@ func New(p *project.Project) *Checker {
 // for concurrent use, and keeps none of the document.
 func (c *Checker) Add(doc *notebook.Document, aliases ...string) {
 	r := c.read(doc)
-	r.scanDocument(doc)
+	for text := range outline.Written(doc) {
+		r.scan(text)
+	}
 	r.commit()
 	for _, alias := range aliases { // a README that is also the site's index is read both ways
-		if doc.Page != nil && c.project.Sites.Of(c.project.Rel(alias)) != nil {
+		if isPage(doc) && c.project.Sites.Of(c.project.Rel(alias)) != nil {
 			c.read(c.project.Load(project.File{Path: alias})).commit()
 		}
 	}
@@ -81,14 +84,14 @@ func (c *Checker) Finish(whole bool) diag.Verdict {
 			c.sites[s] = true
 		}
 	}
-	var verdict diag.Verdict
 	for _, s := range slices.SortedFunc(maps.Keys(c.sites), func(a, b *site.Site) int { return strings.Compare(a.Config, b.Config) }) {
-		verdict.Merge(s.Problems)
+		c.verdict.Merge(s.Problems)
 		c.countUnknownExtensions(s)
 		if c.sites[s] {
 			c.addEntries(s)
 		}
 	}
+	c.verdict.Checked.Links += len(c.pending)           // judge takes off those that it cannot decide
 	c.pending = slices.DeleteFunc(c.pending, c.isSound) // most are, and need no sorting
 	slices.SortFunc(c.pending, func(a, b pending) int {
 		return cmp.Or(strings.Compare(a.at.Path, b.at.Path), a.at.Line-b.at.Line, a.at.Column-b.at.Column, strings.Compare(a.document, b.document))
@@ -97,29 +100,24 @@ func (c *Checker) Finish(whole bool) diag.Verdict {
 	for _, link := range c.pending {
 		if !reported[link.at] {
 			findings := c.judge(link)
-			verdict.Findings, reported[link.at] = append(verdict.Findings, findings...), len(findings) > 0
+			c.verdict.Findings, reported[link.at] = append(c.verdict.Findings, findings...), len(findings) > 0
 		}
 	}
-	counted := len(verdict.Unchecked)
-	for kind, count := range c.unchecked {
-		kind.Count = count
-		verdict.Unchecked = append(verdict.Unchecked, kind)
-	}
-	slices.SortFunc(verdict.Unchecked[counted:], func(a, b diag.Unchecked) int {
-		return cmp.Or(strings.Compare(a.What, b.What), strings.Compare(a.Reason, b.Reason), strings.Compare(a.Path, b.Path))
-	})
-	return verdict
+	return c.verdict
 }
 
 func (c *Checker) countUnknownExtensions(s *site.Site) {
-	for _, name := range c.unknownExtensions(s.Dialect) {
+	for _, name := range c.unknownExtensions(s) {
 		reason := "`" + name + "` is unknown, and may change links or anchors; if it does not, list it under `site.harmless-extensions` in " + config.FileName
-		c.unchecked[diag.Unchecked{What: "Markdown extension", Reason: reason, Path: c.project.Abs(s.Config), Strict: true}]++
+		c.verdict.Unchecked = append(c.verdict.Unchecked, diag.Unchecked{What: "Markdown extension", Reason: reason, Count: 1, Path: c.project.Abs(s.Config), Line: 1, Strict: true})
 	}
 }
 
-func (c *Checker) unknownExtensions(d *markdown.Dialect) []string {
-	return slices.DeleteFunc(markdown.UnknownExtensions(d), func(name string) bool {
+func (c *Checker) unknownExtensions(s *site.Site) []string {
+	if s == nil {
+		return nil
+	}
+	return slices.DeleteFunc(markdown.UnknownExtensions(s.Dialect), func(name string) bool {
 		return slices.Contains(c.project.Config.Site.HarmlessExtensions, name)
 	})
 }
@@ -128,7 +126,9 @@ func (c *Checker) unknownExtensions(d *markdown.Dialect) []string {
 func (c *Checker) addEntries(s *site.Site) {
 	for _, entry := range s.Entries {
 		target, fragment := entry.Resolve()
-		if !target.Exists() || fragment != "" {
+		if target.Exists() && fragment == "" {
+			c.verdict.Checked.Links++
+		} else {
 			c.pending = append(c.pending, pending{
 				at: entry.Text.Locate(entry.Span.Start, entry.Span.End), document: s.Config, noun: entry.Key + " entry",
 				written: entry.Written, fragment: fragment, readings: []reading{{Target: target}},

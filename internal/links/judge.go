@@ -9,15 +9,14 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/outline"
 )
 
-const notAPage = "the target is neither Markdown nor a notebook"
-
-// ruling is what a link comes to in one locale: sound, a fault or a doubt.
+// ruling is what a link comes to in one locale: sound, broken or unchecked.
 type ruling struct {
-	rule  diag.Rule
-	cause string
-	doubt diag.Unchecked
+	rule            diag.Rule
+	cause           string
+	what, unchecked string // the link or its anchor, and why it cannot be judged
 }
 
 // judge reports a link that is broken where its author sees it once, and otherwise once for each
@@ -29,13 +28,14 @@ func (c *Checker) judge(link pending) []diag.Finding {
 			"the URL `%s` is wrapped across two lines, so only its first part is a link; put it on one line", link.joined.written)}
 	}
 	if own.rule != "" && c.isPart(link) {
-		own = doubtful("link", "in a part that is meant for the pages that include it")
+		own = unchecked("link", "in a part that is meant for the pages that include it")
 	}
 	if own.rule != "" {
 		return []diag.Finding{diag.Findingf(own.rule, link.at, link.written, "broken %s `%s`: %s", link.noun, link.written, own.cause)}
 	}
-	if own.doubt.What != "" {
-		c.unchecked[own.doubt]++
+	if own.unchecked != "" {
+		c.verdict.Checked.Links--
+		c.verdict.Unchecked = append(c.verdict.Unchecked, diag.UncheckedAt(link.at, own.what, own.unchecked))
 		return nil
 	}
 	var findings []diag.Finding
@@ -51,7 +51,7 @@ func (c *Checker) judge(link pending) []diag.Finding {
 // isSound reports whether a link's anchor is found in every locale.
 func (c *Checker) isSound(link pending) bool {
 	return link.joined == nil && link.fragment != "" && !slices.ContainsFunc(link.readings, func(at reading) bool {
-		if !at.Exists() || at.File == "" || notebook.KindOf(at.File) == notebook.Other {
+		if !at.Exists() || at.File == "" || !notebook.FormatOf(at.File).HasReader() {
 			return true
 		}
 		found, _ := c.lookUp(at.File, link.fragment)
@@ -71,7 +71,7 @@ func (c *Checker) isSplit(link pending, own ruling) bool {
 	}
 	rest := strings.TrimPrefix(link.joined.written, link.written)
 	cutShort := strings.HasSuffix(link.written, "-") || strings.HasSuffix(link.written, "#")
-	if joined.doubt.What != "" {
+	if joined.unchecked != "" {
 		return cutShort
 	}
 	return own.rule != "" || cutShort || strings.ContainsAny(rest, "/#")
@@ -79,33 +79,33 @@ func (c *Checker) isSplit(link pending, own ruling) bool {
 
 func isReadme(file string) bool { return strings.HasPrefix(strings.ToUpper(path.Base(file)), "README") }
 
-func doubtful(what, reason string) ruling {
-	return ruling{doubt: diag.Unchecked{What: what, Reason: reason}}
+func unchecked(what, reason string) ruling {
+	return ruling{what: what, unchecked: reason}
 }
 
 func (c *Checker) rule(link pending, at reading) ruling {
 	switch {
 	case at.Unchecked != "":
-		return doubtful("link", at.Unchecked)
+		return unchecked("link", at.Unchecked)
 	case at.Fault != "" && at.Wanted != "" && c.project.IsBuilt(at.Wanted):
-		return doubtful("link", "the target is generated, by `site.generated`, .gitignore or a build script")
+		return unchecked("link", "the target is generated, by `site.generated`, .gitignore or a build script")
 	case at.Fault != "":
 		return ruling{rule: diag.BrokenLink, cause: at.Fault + schemeHint(link.written)}
 	case link.fragment == "":
 		return ruling{}
-	case at.File == "" || notebook.KindOf(at.File) == notebook.Other:
-		return doubtful("anchor", cmp.Or(at.Incomplete, notAPage))
+	case at.File == "" || !notebook.FormatOf(at.File).HasReader():
+		return unchecked("anchor", cmp.Or(at.Incomplete, outline.NotAPage))
 	}
 	found, incomplete := c.lookUp(at.File, link.fragment)
 	if found || link.fragment == "readme" && isReadme(at.File) && c.project.Sites.Of(at.File) == nil { // GitHub adds it
 		return ruling{}
 	}
 	if reason := cmp.Or(incomplete, at.Incomplete); reason != "" {
-		return doubtful("anchor", reason)
+		return unchecked("anchor", reason)
 	}
 	known := c.anchorsIn(at.File).All()
 	if reason := c.project.Sites.MayAddAnchor(at.File, link.fragment, known); reason != "" {
-		return doubtful("anchor", reason)
+		return unchecked("anchor", reason)
 	}
 	page := "`" + at.File + "`"
 	if at.File == link.document && link.at.Path == c.project.Abs(link.document) {

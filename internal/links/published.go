@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/notebook"
 	"nbcheck/internal/site"
 	"nbcheck/internal/source"
 )
@@ -63,23 +62,9 @@ func (c *Checker) resolveURL(address string) (pending, bool) {
 	return pending{}, false
 }
 
-// scanDocument finds links into the published site anywhere in a document's text. A notebook's
-// outputs are not its author's text.
-func (r *reader) scanDocument(doc *notebook.Document) {
-	if doc.Format != notebook.Jupyter {
-		r.scan(doc.File)
-		return
-	}
-	for _, cell := range doc.Prose {
-		r.scan(cell)
-	}
-	for _, block := range doc.Blocks {
-		r.scan(block.Code)
-	}
-}
-
+// scan finds links into the published site anywhere in a text.
 func (r *reader) scan(text *source.Text) {
-	for offset := 0; text != nil; {
+	for offset := 0; ; {
 		found := strings.Index(text.Value[offset:], "://")
 		if found < 0 || len(r.published()) == 0 {
 			return
@@ -118,7 +103,7 @@ func (r *reader) addURL(text *source.Text, span diag.Span) {
 		return
 	}
 	if isTemplate(raw, after) {
-		r.doubt(templated)
+		r.count(text, span, templated)
 		return
 	}
 	if more, ok := nextWord(after); ok {

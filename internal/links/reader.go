@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/markdown"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/outline"
 	"nbcheck/internal/site"
 	"nbcheck/internal/source"
 )
@@ -15,34 +15,33 @@ import (
 // reader gathers one document's links, so that the checker is locked once a document.
 type reader struct {
 	*Checker
-	path   string // absolute
-	file   string // from the root
-	format notebook.Format
+	file   string      // from the root
+	isText bool        // it is no document, and may be a site's config
 	views  []site.View // found with the first link that needs them
-	own    *anchors
+	own    *outline.Anchors
 
 	found    []pending
-	doubts   map[string]int // by reason
+	settled  diag.Verdict // what needs no other document
 	includes []string
 }
 
-// read resolves the links in a document's Markdown.
+// isPage reports whether a document is one text, and not a notebook's cells.
+func isPage(doc *notebook.Document) bool {
+	return doc.Format.Prose && !doc.Format.JSON && !doc.Format.Script
+}
+
+// read resolves a document's links.
 func (c *Checker) read(doc *notebook.Document) *reader {
-	r := &reader{Checker: c, path: doc.Path, file: c.project.Rel(doc.Path), format: doc.Format}
-	if doc.Page != nil {
+	r := &reader{Checker: c, file: c.project.Rel(doc.Path), isText: !doc.Format.IsDocument(), includes: outline.Unexpanded(doc)}
+	if isPage(doc) {
 		r.own = c.anchorsOf(doc)
-		r.readPage(doc.Page)
-		if doc.Page.Generated != "" {
-			r.noteTemplateIncludes(doc.Page)
-		}
 	}
-	for _, cell := range doc.Prose {
-		external, onlyThose := markdown.WebLinks(cell.Value)
-		if !onlyThose {
-			r.readPage(markdown.ParseCell(cell))
+	for link := range outline.Links(doc) {
+		if link.Included != "" {
+			r.includes = append(r.includes, link.Included)
 		}
-		for _, target := range external {
-			r.countExternal(target)
+		if link.Included == "" || !link.Labels { // else it is judged in its own file
+			r.readLink(link)
 		}
 	}
 	// A notebook's anchors cost a parse of every cell, so they are made only if it needs them itself.
@@ -52,77 +51,66 @@ func (c *Checker) read(doc *notebook.Document) *reader {
 	return r
 }
 
-func (r *reader) readPage(page *markdown.Page) {
-	for _, link := range page.Links {
-		if r.own != nil { // A notebook includes nothing, and Origin would build a cell's source map.
-			if file, _ := page.Text.Origin(link.Span.Start); file.Path() != r.path {
-				r.includes = append(r.includes, r.project.Rel(file.Path()))
-				if page.Dialect.Flavor == markdown.MyST {
-					continue // Options rebase some such links. They are judged in their own file.
-				}
-			}
-		}
-		if isExternal(link.Target) {
-			r.countExternal(link.Target)
-			continue
-		}
-		parsed, fragment, doubt := parseTarget(link)
-		if doubt != "" {
-			r.doubt(doubt)
-			continue
-		}
-		if r.views == nil {
-			r.views = r.project.Sites.Views(r.file)
-		}
-		var readings []reading
-		for _, view := range r.views {
-			next := reading{Target: view.Follow(parsed)}
-			if view.Fallback {
-				next.fallbackFor = view.Locale
-			}
-			if len(readings) == 0 || next.Target != readings[0].Target {
-				readings = append(readings, next)
-			}
-		}
-		if readings[0].Fault != "" && !link.Image {
-			readings[0].Target = r.asRendered(page.Dialect.Flavor, parsed, readings[0].Target)
-		}
-		noun := "link"
-		if link.Image {
-			noun = "image"
-		}
-		r.keep(pending{noun: noun, written: link.Written, parsed: parsed, fragment: fragment, readings: readings}, page.Text, link.Span)
+func (r *reader) readLink(link outline.Link) {
+	if isExternal(link.Target) {
+		r.countExternal(link)
+		return
 	}
+	parsed, fragment, unchecked := parseTarget(link)
+	if unchecked != "" {
+		r.count(link.Text, link.Span, unchecked)
+		return
+	}
+	if r.views == nil {
+		r.views = r.project.Sites.Views(r.file)
+	}
+	var readings []reading
+	for _, view := range r.views {
+		next := reading{Target: view.Follow(parsed)}
+		if view.Fallback {
+			next.fallbackFor = view.Locale
+		}
+		if len(readings) == 0 || next.Target != readings[0].Target {
+			readings = append(readings, next)
+		}
+	}
+	if readings[0].Fault != "" && link.Built && !link.Image {
+		readings[0].Target = r.asBuilt(link, parsed, readings[0].Target)
+	}
+	noun := "link"
+	if link.Image {
+		noun = "image"
+	}
+	r.keep(pending{noun: noun, written: link.Written, parsed: parsed, fragment: fragment, readings: readings}, link.Text, link.Span)
 }
 
-// asRendered gives a second reading to a link that names no file, in a page whose own syntax shows
-// that MyST or Quarto renders it, even where no site's config is found.
-func (r *reader) asRendered(flavor markdown.Flavor, link site.Link, broken site.Target) site.Target {
-	stem, isHTML := strings.CutSuffix(link.Path, ".html")
-	switch {
-	case flavor != markdown.MyST && flavor != markdown.Quarto:
-	case isHTML:
+// asBuilt gives a second reading to a link that names no file, in a page whose own syntax shows
+// that a generator renders it, even where no site's config is found.
+func (r *reader) asBuilt(link outline.Link, parsed site.Link, broken site.Target) site.Target {
+	if link.Labels && path.Ext(parsed.Path) == "" {
+		return site.Target{Unchecked: "a MyST link may name a target on any page"}
+	}
+	if stem, isHTML := strings.CutSuffix(parsed.Path, ".html"); isHTML {
 		for _, extension := range [...]string{".qmd", ".md", ".ipynb"} {
-			if link.Path = stem + extension; r.views[0].Follow(link).Exists() {
-				return r.views[0].Follow(link)
+			parsed.Path = stem + extension
+			if target := r.views[0].Follow(parsed); target.Exists() {
+				return target
 			}
 		}
-	case flavor == markdown.MyST && path.Ext(link.Path) == "":
-		return site.Target{Unchecked: "a MyST link may name a target on any page"}
 	}
 	return broken
 }
 
 // countExternal counts a link with a scheme or a host. The scan judges those into the project's site.
-func (r *reader) countExternal(target string) {
-	scheme, _, _ := strings.Cut(target, ":")
+func (r *reader) countExternal(link outline.Link) {
+	scheme, _, _ := strings.Cut(link.Target, ":")
 	switch strings.ToLower(scheme) {
 	case "data":
 	case "attachment":
-		r.doubt("a notebook's attachments are not read")
+		r.count(link.Text, link.Span, "a notebook's attachments are not read")
 	default:
-		if !slices.ContainsFunc(r.published(), func(s publishedSite) bool { return s.holds(target) }) {
-			r.doubt("external URLs are not fetched")
+		if !slices.ContainsFunc(r.published(), func(s publishedSite) bool { return s.holds(link.Target) }) {
+			r.count(link.Text, link.Span, "external URLs are not fetched")
 		}
 	}
 }
@@ -131,13 +119,14 @@ func (r *reader) countExternal(target string) {
 func (r *reader) keep(link pending, text *source.Text, span diag.Span) {
 	first := link.readings[0]
 	if first.Unchecked != "" && link.joined == nil {
-		r.doubt(first.Unchecked)
+		r.count(text, span, first.Unchecked)
 		return
 	}
 	passes := func(at reading) bool {
 		return at.Fault == "" && (link.fragment == "" || r.own != nil && at.File == r.file && r.own.Has(link.fragment))
 	}
 	if link.joined == nil && !slices.ContainsFunc(link.readings, func(at reading) bool { return !passes(at) }) {
+		r.settled.Checked.Links++
 		return
 	}
 	link.at, link.document = text.Locate(span.Start, span.End), r.file
@@ -146,17 +135,17 @@ func (r *reader) keep(link pending, text *source.Text, span diag.Span) {
 	r.found = append(r.found, link)
 }
 
-func (r *reader) doubt(reason string) {
-	if r.doubts == nil {
-		r.doubts = map[string]int{}
-	}
-	r.doubts[reason]++
+// count records an unchecked link. Most links are external, so it takes only the line.
+func (r *reader) count(text *source.Text, span diag.Span, reason string) {
+	file, offset := text.Origin(span.Start)
+	line, _ := file.LineAt(offset)
+	r.settled.Unchecked = append(r.settled.Unchecked, diag.UncheckedAt(diag.Location{Path: file.Path(), Line: line}, "link", reason))
 }
 
 // commit hands what was gathered to the checker.
 func (r *reader) commit() {
 	var owner, configured *site.Site
-	if r.format == notebook.PlainText {
+	if r.isText {
 		configured = r.project.Sites.ConfiguredBy(r.file)
 	} else if r.own != nil || r.views != nil {
 		owner = r.project.Sites.Of(r.file)
@@ -164,11 +153,10 @@ func (r *reader) commit() {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.pending = append(r.pending, r.found...)
-	for reason, count := range r.doubts {
-		r.unchecked[diag.Unchecked{What: "link", Reason: reason}] += count
-	}
+	r.verdict.Merge(r.settled)
 	slices.Sort(r.includes)
-	for _, file := range slices.Compact(r.includes) {
+	for _, included := range slices.Compact(r.includes) {
+		file := r.project.Rel(included)
 		r.includers[file] = append(r.includers[file], r.file)
 	}
 	if r.own != nil {

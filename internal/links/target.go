@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/lazy"
-	"nbcheck/internal/markdown"
+	"nbcheck/internal/outline"
 	"nbcheck/internal/site"
 )
 
@@ -26,7 +26,7 @@ func isExternal(target string) bool {
 }
 
 // parseTarget splits a link that is not external, or says why it cannot be judged.
-func parseTarget(link markdown.Link) (parsed site.Link, fragment, doubt string) {
+func parseTarget(link outline.Link) (parsed site.Link, fragment, unchecked string) {
 	target := strings.TrimSpace(link.Target)
 	parsed = site.Link{HTML: link.HTML, Image: link.Image}
 	if strings.HasPrefix(target, "{{") {

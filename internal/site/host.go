@@ -1,11 +1,12 @@
 package site
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nbcheck/internal/disk"
 )
 
 // FollowOnHost resolves a link in a file outside any site, as GitHub and Jupyter do.
@@ -50,7 +51,7 @@ func isAbove(top, file string) bool {
 // findRepository returns the root of the git repository that holds the project, or else the project's.
 func (t *Tree) findRepository() string {
 	for dir := "."; ; dir = path.Join(dir, "..") {
-		if _, err := os.Lstat(t.Abs(path.Join(dir, ".git"))); err == nil {
+		if marker := path.Join(dir, ".git"); t.canList(marker) || disk.IsFile(t.Abs(marker)) {
 			return dir
 		}
 		if absolute := t.Abs(dir); absolute == filepath.Dir(absolute) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -64,21 +63,19 @@ func (t *Tree) kindsIn(dir string) map[string]kind {
 	entries, _ := t.folders.List(t.Abs(dir))
 	kinds := make(map[string]kind, len(entries))
 	for _, entry := range entries {
-		mode := entry.Type()
-		if mode&fs.ModeSymlink != 0 {
-			info, err := os.Stat(t.Abs(path.Join(dir, entry.Name())))
-			if err != nil {
-				continue
-			}
-			mode = info.Mode()
-		}
-		if mode.IsDir() {
-			kinds[entry.Name()] = folder
-		} else if mode.IsRegular() {
+		switch mode, linked := entry.Type(), entry.Type()&fs.ModeSymlink != 0; {
+		case mode.IsRegular() || linked && disk.IsFile(t.Abs(path.Join(dir, entry.Name()))):
 			kinds[entry.Name()] = regular
+		case mode.IsDir() || linked && t.canList(path.Join(dir, entry.Name())):
+			kinds[entry.Name()] = folder
 		}
 	}
 	return kinds
+}
+
+func (t *Tree) canList(dir string) bool {
+	_, err := t.folders.List(t.Abs(dir))
+	return err == nil
 }
 
 // kind tells what stands at a clean path.
@@ -119,7 +116,7 @@ func (t *Tree) Walk(top string) []string {
 	entered := map[string]bool{}
 	var enter func(dir string)
 	enter = func(dir string) {
-		resolved, _ := filepath.EvalSymlinks(t.Abs(dir))
+		resolved, _ := disk.RealPath(t.Abs(dir))
 		if entered[resolved] {
 			return
 		}

@@ -1,0 +1,114 @@
+// Package outline gives the links, anchors and headings of a document in any format, so that the
+// checks of links and translations know no format's syntax. Each is worked out only when it is asked
+// for: most of a notebook's Markdown cells never need a parse.
+package outline
+
+import (
+	"iter"
+	"path/filepath"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/source"
+)
+
+// Link is a link or an image.
+type Link struct {
+	markdown.Link
+	Text *source.Text // that holds Span
+
+	Included string // the absolute path of the file that holds it, if the document only includes that
+	// Built says that the page's own syntax needs a generator, so that tea.html may name tea.md.
+	Built bool
+	// Labels says that a target may be a label on any page, and that an include may rebase a path.
+	Labels bool
+}
+
+// Links yields a document's links.
+func Links(doc *notebook.Document) iter.Seq[Link] {
+	return func(yield func(Link) bool) {
+		if doc.Page != nil && !yieldPage(doc.Page, doc.Path, yield) {
+			return
+		}
+		for _, cell := range doc.Prose {
+			if !yieldCell(cell, yield) {
+				return
+			}
+		}
+	}
+}
+
+// yieldPage takes the path of a page that may include others.
+func yieldPage(page *markdown.Page, path string, yield func(Link) bool) bool {
+	flavor := page.Dialect.Flavor
+	for _, written := range page.Links {
+		link := Link{Link: written, Text: page.Text, Built: flavor == markdown.MyST || flavor == markdown.Quarto, Labels: flavor == markdown.MyST}
+		if path != "" {
+			if file, _ := page.Text.Origin(link.Span.Start); file.Path() != path {
+				link.Included = file.Path()
+			}
+		}
+		if !yield(link) {
+			return false
+		}
+	}
+	return true
+}
+
+func yieldCell(cell *source.Text, yield func(Link) bool) bool {
+	targets, onlyThose := markdown.WebLinks(cell.Value)
+	if !onlyThose {
+		return yieldPage(markdown.ParseCell(cell), "", yield)
+	}
+	var span diag.Span
+	for _, target := range targets {
+		span.Start = span.End + strings.Index(cell.Value[span.End:], target)
+		span.End = span.Start + len(target)
+		if !yield(Link{Link: markdown.Link{Span: span, Written: target, Target: target}, Text: cell}) {
+			return false
+		}
+	}
+	return true
+}
+
+// templateInclude matches {% include "a.md" %}, {% include-markdown "a.md" %} and {! a.md !}.
+var templateInclude = lazy.Regexp(`\{%-?\s*include(?:-markdown)?\s+["']([^"'\n]+)["']|\{!>?\s*(\S+\.md)\s*!\}`)
+
+// Unexpanded lists the files that a plugin may put into a page, whose links Links does not yield.
+// Plugins differ in where a path starts: at the page, or at the site's config.
+func Unexpanded(doc *notebook.Document) []string {
+	if doc.Page == nil || doc.Page.Generated == "" {
+		return nil
+	}
+	var paths []string
+	for _, match := range templateInclude().FindAllStringSubmatch(doc.Page.Text.Value, -1) {
+		name := match[1] + match[2]
+		paths = append(paths, filepath.Join(filepath.Dir(doc.Path), name), filepath.Join(doc.Page.Dialect.Root, name))
+	}
+	return paths
+}
+
+// Written yields the texts that a document's author wrote, which a notebook's outputs are not.
+func Written(doc *notebook.Document) iter.Seq[*source.Text] {
+	return func(yield func(*source.Text) bool) {
+		if !doc.Format.JSON {
+			if doc.File != nil {
+				yield(doc.File)
+			}
+			return
+		}
+		for _, cell := range doc.Prose {
+			if !yield(cell) {
+				return
+			}
+		}
+		for _, block := range doc.Blocks {
+			if !yield(block.Code) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package outline
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/source"
+)
+
+// Structure is what a faithful translation keeps of a document, and what it changes.
+type Structure struct {
+	Headings    []Heading
+	Blocks      int          // fences, and a notebook's code cells
+	Prose       []string     // its own lines outside code
+	FrontMatter *source.Text // as written; nil if the format has none
+}
+
+// Heading keeps none of its document in memory.
+type Heading struct {
+	Level int
+	Text  string
+	At    diag.Location
+}
+
+// StructureOf returns a document's structure.
+func StructureOf(doc *notebook.Document) Structure {
+	var s Structure
+	if doc.Page != nil {
+		s.FrontMatter = doc.Page.Text.Slice(0, doc.Page.Body)
+	} else {
+		s.Blocks = len(doc.Blocks)
+	}
+	for _, page := range pagesOf(doc, isWritten) {
+		s.Blocks += len(page.Fences)
+		for _, h := range page.Headings {
+			s.Headings = append(s.Headings, Heading{h.Level, strings.Clone(h.Text), page.Text.Locate(h.Span.Start, h.Span.End)})
+		}
+		for offset, line := range proseLines(page) {
+			if file, _ := page.Text.Origin(offset); file.Path() == doc.Path {
+				s.Prose = append(s.Prose, line)
+			}
+		}
+	}
+	return s
+}
+
+func isWritten(text string) bool { return strings.TrimSpace(text) != "" }
+
+// IsEmpty reports whether a document has nothing but front matter, comments and white space.
+func IsEmpty(doc *notebook.Document) bool {
+	switch {
+	case doc.Page != nil:
+		return !doc.IsUnreadable() && isBlank(doc.Page)
+	case doc.IsUnreadable():
+		return doc.File != nil && doc.File.Value != "" && !isWritten(doc.File.Value)
+	}
+	return len(doc.Blocks) == 0 && !slices.ContainsFunc(doc.Prose, func(cell *source.Text) bool { return isWritten(cell.Value) })
+}
+
+func isBlank(page *markdown.Page) bool {
+	offset := page.Body
+	for _, comment := range page.Comments {
+		if strings.TrimSpace(page.Text.Value[min(offset, comment.Span.Start):comment.Span.Start]) != "" {
+			return false
+		}
+		offset = max(offset, comment.Span.End)
+	}
+	return strings.TrimSpace(page.Text.Value[offset:]) == ""
+}
+
+// proseLines yields the lines of a page's body that are outside fences, with their offsets.
+func proseLines(page *markdown.Page) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		offset, fences := page.Body, page.Fences
+		for line := range strings.Lines(page.Text.Value[page.Body:]) {
+			for len(fences) > 0 && fences[0].Span.End <= offset {
+				fences = fences[1:]
+			}
+			if inFence := len(fences) > 0 && fences[0].Span.Start < offset+len(line); !inFence && !yield(offset, line) {
+				return
+			}
+			offset += len(line)
+		}
+	}
+}
