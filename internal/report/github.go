@@ -20,8 +20,11 @@ func (r *Report) writeGitHub(w io.Writer) {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	for _, entry := range r.annotations() {
+		// GitHub shows ten annotations of a step, and its log has only the messages, so each names its place.
+		entry.Path = fromWorkspace(entry.Path)
+		message := InertLine(entry.Path) + fmt.Sprintf(":%d:%d: ", entry.Line, entry.Column) + described(entry)
 		fmt.Fprintf(w, "::%s file=%s,line=%d,col=%d,title=%s::%s\n", entry.Severity,
-			property.Replace(Inert(fromWorkspace(entry.Path))), entry.Line, entry.Column, entry.Rule, data.Replace(described(entry)))
+			property.Replace(Inert(entry.Path)), entry.Line, entry.Column, entry.Rule, data.Replace(message))
 	}
 	r.writeSummary(w, false)
 }

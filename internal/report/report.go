@@ -50,7 +50,7 @@ func (r *Report) Complete(workingFolder string) {
 	r.mapPaths(func(path string) string { return disk.Rel(workingFolder, path) })
 	r.Findings = diag.Sorted(r.Findings)
 	slices.SortStableFunc(r.Blocks, func(a, b outcome.Block) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Cell-b.Cell) })
-	r.Unchecked = addUp(r.Unchecked)
+	r.Unchecked = addUp(r.Unchecked, r.ShowUnchecked)
 	slices.Sort(r.Notes)
 	r.Notes = slices.Compact(r.Notes)
 	if r.Findings == nil {
@@ -85,18 +85,22 @@ func (r *Report) mapPaths(change func(string) string) {
 	}
 }
 
-// addUp joins the counts that share a kind, a reason and a file.
-func addUp(counts []diag.Unchecked) []diag.Unchecked {
-	order := func(a, b diag.Unchecked) int {
-		return cmp.Or(cmp.Compare(a.What, b.What), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Path, b.Path))
+// addUp joins the counts that share a kind, a reason and a file and, with byLine, a line.
+func addUp(counts []diag.Unchecked, byLine bool) []diag.Unchecked {
+	slices.SortFunc(counts, func(a, b diag.Unchecked) int {
+		return cmp.Or(cmp.Compare(a.What, b.What), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Path, b.Path), a.Line-b.Line)
+	})
+	joins := func(a, b diag.Unchecked) bool {
+		return a.What == b.What && a.Reason == b.Reason && a.Path == b.Path && (!byLine || a.Line == b.Line)
 	}
-	slices.SortFunc(counts, order)
 	totals := []diag.Unchecked{}
 	for _, count := range counts {
-		if last := len(totals) - 1; last >= 0 && order(totals[last], count) == 0 {
+		last := len(totals) - 1
+		switch {
+		case last >= 0 && joins(totals[last], count):
 			totals[last].Count += count.Count
 			totals[last].Strict = totals[last].Strict || count.Strict
-		} else if count.Count > 0 {
+		case count.Count > 0:
 			totals = append(totals, count)
 		}
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -157,6 +158,59 @@ func TestJoinRefusesAnIncompleteRun(t *testing.T) {
 	} {
 		if err := checkShards(parts); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("got %v, want only %q", err, want)
+		}
+	}
+}
+
+func TestSARIFRulesHaveWhatCodeScanningRequires(t *testing.T) {
+	for _, name := range append(diag.RuleNames(), string(unverifiedRule)) {
+		for _, key := range []string{"shortDescription", "fullDescription", "help"} {
+			text := sarifRule(diag.Rule(name))[key].(object)["text"].(string)
+			if text == "" || key != "help" && len(text) > 1024 {
+				t.Errorf("%s of %s has %d bytes", key, name, len(text))
+			}
+		}
+	}
+}
+
+func TestALongReportIsFolded(t *testing.T) {
+	r := &Report{}
+	add := func(count int, rule diag.Rule, subject string) {
+		for i := range count {
+			at := diag.FileStart(fmt.Sprintf("/p/%s%03d.md", subject, i))
+			r.Findings = append(r.Findings, diag.Finding{Rule: rule, Severity: diag.Error, Location: at, Subject: subject, Message: "about " + subject})
+		}
+		r.Complete("/p")
+	}
+	add(8, diag.MissingTranslation, "es")
+	add(2, diag.MissingTranslation, "fr")
+	add(4, diag.BrokenLink, "few")
+	text := written(t, r, "text")
+	if strings.Count(text, "error[") != 1+2+4 || !strings.Contains(text, "`es` lacks 8 translations") ||
+		!strings.Contains(text, "translations.partial") || strings.Contains(text, "by rule") {
+		t.Errorf("got\n%s", text)
+	}
+
+	add(200, diag.BrokenLink, "many")
+	text = written(t, r, "text")
+	const ending = "  broken-link            204\n  missing-translation     10\n\n0 files: 214 errors, 0 warnings\n"
+	if strings.Count(text, "error[") != 1+2+1+1 || !strings.Contains(text, "200 times in 200 files") || !strings.HasSuffix(text, ending) {
+		t.Errorf("got\n%s", text)
+	}
+	if got := strings.Count(written(t, r, "github"), "::error"); got != 214 {
+		t.Errorf("%d annotations", got)
+	}
+}
+
+func TestShowUncheckedListsEachPlace(t *testing.T) {
+	for show, want := range map[bool]string{false: "Not checked\n  3 links: far (a.md)\n", true: "  a.md:4: 2 links: far\n  a.md:9: 1 link: far\n"} {
+		r := &Report{ShowUnchecked: show}
+		for _, line := range []int{9, 4, 4} {
+			r.Unchecked = append(r.Unchecked, diag.UncheckedAt(diag.Location{Path: "/p/a.md", Line: line}, "link", "far"))
+		}
+		r.Complete("/p")
+		if got := written(t, r, "text"); !strings.Contains(got, want) || strings.Contains(got, "a.md:") != show {
+			t.Errorf("got\n%s", got)
 		}
 	}
 }

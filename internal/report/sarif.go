@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -57,12 +58,19 @@ func (r *Report) sarif() object {
 	}
 }
 
+// sarifRule has the three texts that GitHub's code scanning requires.
 func sarifRule(rule diag.Rule) object {
-	summary := "Something could not be judged here."
+	summary, advice := "Something could not be judged here.", "The message says what is missing. Under `--strict`, that fails the command."
 	if info, known := rule.Info(); known {
-		summary = info.Summary
+		summary, advice = info.Summary, strings.TrimSpace(info.Advice())
 	}
-	return object{"id": rule, "shortDescription": object{"text": summary}}
+	firstParagraph, _, _ := strings.Cut(advice, "\n\n")
+	return object{
+		"id":               rule,
+		"shortDescription": sarifMessage(summary),
+		"fullDescription":  sarifMessage(fmt.Sprintf("%.900s", summary+" "+strings.ReplaceAll(firstParagraph, "\n", " "))),
+		"help":             sarifMessage(advice),
+	}
 }
 
 // sarifMessage keeps text from being read as one of SARIF's embedded links, [text](target),

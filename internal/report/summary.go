@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"nbcheck/internal/diag"
@@ -134,11 +135,28 @@ func (r *Report) unjudged() []list {
 		}
 	}
 	return slices.DeleteFunc([]list{
+		{"Each place that was not checked", r.uncheckedPlaces()},
 		{"Not checked", unchecked.lines()},
 		{"Skipped", byStatus[outcome.Skipped].lines()},
 		{"Blocked", byStatus[outcome.Blocked].lines()},
 		{"Notes", r.Notes},
 	}, func(l list) bool { return len(l.lines) == 0 })
+}
+
+// uncheckedPlaces is what --show-unchecked lists, in order of place.
+func (r *Report) uncheckedPlaces() (lines []string) {
+	if !r.ShowUnchecked {
+		return nil
+	}
+	byPlace := func(a, b diag.Unchecked) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) }
+	for _, u := range slices.SortedStableFunc(slices.Values(r.Unchecked), byPlace) {
+		place := cmp.Or(u.Path, ".")
+		if u.Line > 0 {
+			place += ":" + strconv.Itoa(u.Line)
+		}
+		lines = append(lines, place+": "+diag.Count(u.Count, u.What)+": "+u.Reason)
+	}
+	return lines
 }
 
 // headline is the last line of a report.

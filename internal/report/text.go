@@ -11,7 +11,7 @@ import (
 )
 
 func (r *Report) writeText(w io.Writer, colours palette) {
-	for _, entry := range r.entries() {
+	for _, entry := range fold(r.entries()) {
 		writeFinding(w, colours, entry)
 	}
 	r.writeSummary(w, colours)
@@ -28,8 +28,14 @@ func (r *Report) writeSummary(w io.Writer, colours palette) {
 		}
 		fmt.Fprintln(w)
 	}
+	for _, table := range r.byRule() {
+		writeTable(w, colours, table)
+	}
 	if r.NoFiles {
 		return
+	}
+	if s := r.Summary; s.CheckedBlocks+s.CheckedLinks > 0 {
+		fmt.Fprintf(w, "Checked %s and %s.\n", diag.Count(s.CheckedBlocks, "block"), diag.Count(s.CheckedLinks, "link"))
 	}
 	colour := red
 	if r.Summary.OK {
