@@ -39,10 +39,10 @@ func (s *Snippet) Executes() bool {
 
 func isExample(it *Item) bool { return namedFor(it, "Example") && signature(it) == "()" }
 
-// Tests returns the functions that `go test` would run as tests, if the block has no main function.
+// Tests returns the functions that `go test` would run as tests.
 func (s *Snippet) Tests() (tests []*Item) {
 	for _, it := range s.Items {
-		if s.Main == nil && namedFor(it, "Test") && strings.HasSuffix(signature(it), "*testing.T)") && !strings.Contains(signature(it), ",") {
+		if namedFor(it, "Test") && strings.HasSuffix(signature(it), "*testing.T)") && !strings.Contains(signature(it), ",") {
 			tests = append(tests, it)
 		}
 	}

@@ -17,7 +17,7 @@ func (s *Selection) Forecast(doc *notebook.Document) []*outcome.Result {
 
 // Forecast is the Selection's, after looking for what the blocks require.
 func (r *Runner) Forecast(ctx context.Context, doc *notebook.Document) []*outcome.Result {
-	return forecast(doc, r.exclusion(ctx))
+	return forecast(doc, r.exclusion(ctx, doc))
 }
 
 func forecast(doc *notebook.Document, exclude exclusion) []*outcome.Result {

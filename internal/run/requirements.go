@@ -19,7 +19,7 @@ import (
 )
 
 // enginesNeed is what an engine can lack without any document asking for it.
-var enginesNeed = []string{"python", "ipykernel", "marimo", "go", "bash", "sh", "kernel", "sandbox", "template"}
+var enginesNeed = []string{"python", "ipykernel", "marimo", "go", "bash", "sh", "kernel", "sandbox", "template", "dependencies"}
 
 // RequiresOf lists what a block and its document require.
 func RequiresOf(doc *notebook.Document, block *notebook.Block) []string {
@@ -72,16 +72,19 @@ func (r *requirements) unmet(ctx context.Context, doc *notebook.Document, block 
 		if declared, found := r.Shared.Config.Requires[name]; found && declared.Module == "" {
 			q.dir = r.Shared.Config.Root
 		}
-		reason, asked := r.lacking[q]
-		if !asked {
-			reason = r.answer(ctx, q)
-			r.lacking[q] = reason
-		}
-		if reason != "" {
+		if reason := r.lack(ctx, q); reason != "" {
 			return &outcome.Result{Block: block, Status: outcome.Unverified, Missing: name, Reason: reason}
 		}
 	}
 	return nil
+}
+
+// lack says why a requirement is not met, or returns "". Each question is asked once.
+func (r *requirements) lack(ctx context.Context, q question) string {
+	if _, asked := r.lacking[q]; !asked {
+		r.lacking[q] = r.answer(ctx, q)
+	}
+	return r.lacking[q]
 }
 
 // addresses lists the services that a block which runs may reach.

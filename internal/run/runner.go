@@ -2,6 +2,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -126,7 +127,7 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 	for _, u := range unitsOf(docs, r.options.Durations) {
 		var plans []*plan
 		for _, doc := range u.docs {
-			p := r.plan(doc, r.exclusion(ctx))
+			p := r.plan(doc, r.exclusion(ctx, doc))
 			for kind, job := range p.jobs {
 				jobs[kind] = append(jobs[kind], job)
 			}
@@ -209,12 +210,13 @@ func (r *Runner) plan(doc *notebook.Document, exclude exclusion) *plan {
 }
 
 // exclusion leaves out what is not selected, and what lacks a requirement.
-func (r *Runner) exclusion(ctx context.Context) exclusion {
+func (r *Runner) exclusion(ctx context.Context, doc *notebook.Document) exclusion {
+	inline := r.inlineExclusion(ctx, doc)
 	return func(doc *notebook.Document, block *notebook.Block) *outcome.Result {
 		if excluded := r.options.Selection.Exclusion(doc, block); excluded != nil {
 			return excluded
 		}
-		return r.requirements.unmet(ctx, doc, block)
+		return cmp.Or(r.requirements.unmet(ctx, doc, block), inline(block))
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang/interpreter"
+	"nbcheck/internal/run/golang/program"
 	"nbcheck/internal/run/pagetest"
 	"nbcheck/internal/sandbox"
 )
@@ -132,7 +133,7 @@ func TestALongChain(t *testing.T) {
 		page := gocode.Read(doc)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		page.Plan(doc.Blocks, func(*notebook.Block) bool { return false })
+		program.Plan(page, doc.Blocks, func(*notebook.Block) bool { return false })
 		runtime.ReadMemStats(&after)
 		return after.TotalAlloc - before.TotalAlloc
 	}

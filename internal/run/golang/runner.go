@@ -100,6 +100,10 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 		}
 	}
 	s.ran[block] = true
+	if step.UnrunTest != "" && result.Error == nil && len(result.Mismatches) == 0 {
+		result.Status = outcome.Unverified
+		result.Reason = fmt.Sprintf("`%s` was compiled but not run; give it a block that has no statements, main or example, and reads no other's variables", step.UnrunTest)
+	}
 	return result, nil
 }
 

@@ -35,6 +35,9 @@ func (g *group) newEmitter(driven bool) *emitter {
 	for i, v := range g.views {
 		e.numbers[v.snippet.Block] = i
 		v.step.Program, e.Blocks = e.Program, append(e.Blocks, v.snippet.Block)
+		if tests := v.snippet.Tests(); tests != nil && (driven || v.snippet.Main != nil) {
+			v.step.UnrunTest = tests[0].Binds[0].Name
+		}
 	}
 	e.Imports = g.imports()
 	for _, it := range e.items {
@@ -70,7 +73,7 @@ func (g *group) emitAlone() {
 // writeTestMain writes the main function of a block of tests.
 func (e *emitter) writeTestMain(s *gocode.Snippet) {
 	tests := s.Tests()
-	if tests == nil {
+	if tests == nil || s.Main != nil {
 		return
 	}
 	testing := "testing"

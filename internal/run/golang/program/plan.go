@@ -17,6 +17,8 @@ type Step struct {
 	Parts   []gocode.Part
 	// State lists the blocks whose variables it reads, which must have run in the same process.
 	State []*notebook.Block
+	// UnrunTest names a test of the block that its program cannot run.
+	UnrunTest string
 
 	Syntax     *diag.Note
 	Unrunnable string // why it is no fault that the block cannot be compiled

@@ -14,6 +14,7 @@ import (
 	"nbcheck/internal/disk"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/python/requirement"
 )
 
 // distribution is one installed project.
@@ -50,7 +51,7 @@ func (d *distribution) readHeader() {
 		for lines := bufio.NewScanner(file); (d.name == "" || d.version == "") && lines.Scan(); {
 			switch key, value, _ := strings.Cut(lines.Text(), ":"); key {
 			case "Name":
-				d.name = normalName(strings.TrimSpace(value))
+				d.name = requirement.NormalName(strings.TrimSpace(value))
 			case "Version":
 				d.version = strings.TrimSpace(value)
 			}
@@ -58,11 +59,6 @@ func (d *distribution) readHeader() {
 		file.Close()
 		return
 	}
-}
-
-// normalName spells a project's name as PEP 503 does.
-func normalName(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("-_.", r) }), "-")
 }
 
 // topLevel returns the first name of a path below an entry of sys.path, without any extension.
