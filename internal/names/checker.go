@@ -48,7 +48,6 @@ type document struct {
 	reporter
 	work    *workspace
 	imports importChecker
-	hasR    *bool // nil until asked
 }
 
 // Check reports syntax errors and every rule on names, in Python blocks and transcripts.

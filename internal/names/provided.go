@@ -49,20 +49,12 @@ func (d *document) provides(block *notebook.Block, name string) bool {
 	case name == "ojs_define":
 		return d.IsQuarto()
 	case name == "r":
-		return d.IsQuarto() && d.runsR()
+		// Quarto runs the Python of a page with an R cell through reticulate, which offers R's variables so.
+		return d.IsQuarto() && slices.ContainsFunc(d.Blocks, func(b *notebook.Block) bool { return b.Language == "r" })
 	case name == "__builtin__" && !d.Format.Fenced:
 		return true
 	}
 	return block.IPython && (isKernelName(name) || isHistoryName(name))
-}
-
-// runsR reports whether a page has an R cell. Quarto then runs its Python through reticulate, which
-// offers R's variables as `r`.
-func (d *document) runsR() bool {
-	if d.hasR == nil {
-		d.hasR = new(strings.Contains(d.File.Value, "```{r"))
-	}
-	return *d.hasR
 }
 
 // wordSet returns a test for the words in a list.

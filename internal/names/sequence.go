@@ -8,7 +8,7 @@ func (d *document) checkSequence() {
 	d.work.bound = func(name string) bool { return ns.has(name) }
 	for _, block := range d.Blocks {
 		if block.Language.Checker() != notebook.PythonChecker {
-			if !d.Format.Fenced && block.Language.Checker() == "" {
+			if d.EngineOf(block) != notebook.ShellEngine && block.Language.Checker() == "" {
 				d.unchecked("block", "its notebook's language is neither Python nor Go")
 			}
 			continue

@@ -17,7 +17,10 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		in.language = cmp.Or(in.language, string(p.Language))
 	}
 	language := p.languageNamed(in.language)
-	if language == "" && p.Format != MarimoMarkdown {
+	if language == "" && p.Format.Fenced && in.isCell() {
+		language = Language(in.language)
+	}
+	if language == "" && p.Format.Fenced {
 		p.reportOtherLanguage(in, opening, fence.Code.Value)
 		return nil
 	}
@@ -39,7 +42,7 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		p.readOptions(block, quartoOptions(block.Code))
 	}
 	p.readInfoMarkers(&block.Markers, in, opening)
-	block.IPython = block.IPython && block.Language == Python
+	block.IPython = block.IPython && (block.Language == Python || block.Language == p.Language && language.row().engine == "")
 	p.inspectCode(block)
 	return block
 }
@@ -53,8 +56,6 @@ func (p *pageReader) reportOtherLanguage(in info, opening *source.Text, content 
 	switch {
 	case near:
 		p.badMarker(opening, in.language, "unknown fence language `%s`; did you mean `python`?", in.language)
-	case in.directive == "code-cell", in.executable && (in.language == "r" || in.language == "julia"):
-		p.countUnchecked("block", "a page's cells in this language are not read")
 	case in.language == "eval-rst" && (strings.Contains(content, ">>> ") || strings.Contains(content, ":: python")):
 		p.countUnchecked("block", "Python within reStructuredText is not read")
 	}

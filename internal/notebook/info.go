@@ -63,6 +63,12 @@ func (in *info) readDirective(name string) {
 	}
 }
 
+// isCell tells a cell in a language that nbcheck has no fence name for from a directive or a diagram.
+func (in *info) isCell() bool {
+	row := Language(in.language).row()
+	return in.directive == "code-cell" || in.executable && row != &unlisted && row.fences == nil
+}
+
 func (in *info) isMarimo() bool {
 	return in.directive == "marimo" || slices.Contains(in.classes, "marimo")
 }

@@ -38,7 +38,7 @@ var fenceCases = []readCase{
 	{"MyST options", page("'''{code-cell}\n---\ntags:\n  - raises-exception\nmystnb: {a: b}\n---\nw1\n'''\n\n'''{code-block} python\n:caption: a: b\n\nw2\n'''\n"),
 		[]string{`1: python "w1" Raises`, `10: python "\nw2"`}},
 	{"MyST tags that are no list", page("'''{code-cell}\n:tags: [a\nw1\n'''\n"), []string{`1: python "w1"`, "2:2 unknown-marker: the cell's tags cannot be read…"}},
-	{"MyST with another kernel", page("---\nkernelspec: {name: ir, language: R}\n---\n'''{code-cell}\nx <- 1\n'''\n"), []string{"unchecked block: a page's cells in this language are not read"}},
+	{"MyST with another kernel", page("---\nkernelspec: {name: ir, language: R}\n---\n'''{code-cell}\nx <- 1\n'''\n"), []string{`4: r "x <- 1"`}},
 	{"what a MyST notebook only shows", page("---\nkernelspec: {name: python3}\n---\n'''{code-cell}\nw1\n'''\n'''{code-block} ipython\nipdb>\n'''\n"),
 		[]string{`4: python "w1"`, "unchecked block: a notebook shows a plain fence as prose"}},
 	{"Quarto options", page("---\nexecute: {eval: false}\n---\n'''{python}\n1\n'''\n'''{python}\n#| eval: true\n#| error: true\n2\n'''\n"),
