@@ -45,13 +45,12 @@ func (c *checker) checkBlock(s *Snippet) {
 	switch {
 	case s.Block.IsExcused():
 	case markers.Template:
-		c.unchecked("block", "it holds template syntax")
 	case s.Syntax != nil:
 		at := s.Block.Code.Locate(s.Syntax.At, s.Syntax.At+1)
 		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.SyntaxError, at, "", "this is not valid Go: %s", s.Syntax.Message))
 	case markers.Fragment:
 	case s.Excerpt != "":
-		c.unchecked("Go block", s.Excerpt)
+		c.unchecked(s.Block.Location(), "Go block", s.Excerpt)
 	default:
 		for _, it := range s.Items {
 			for _, r := range it.Refs {
@@ -64,7 +63,7 @@ func (c *checker) checkBlock(s *Snippet) {
 func (c *checker) checkRef(s *Snippet, r *Ref) {
 	switch {
 	case r.unchecked:
-		c.unchecked("name", foreign)
+		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", foreign)
 	case r.To == nil && r.certain && !slices.Contains(c.doc.Settings.Globals, r.Name):
 		c.unbound(s, r)
 	case r.To != nil && r.To.Item.Kind == token.IMPORT && r.To.Name != "." && r.Member != "" && !r.Bare:
@@ -88,9 +87,9 @@ func (c *checker) checkMember(s *Snippet, r *Ref) {
 	borrowed := strings.Contains(path, "/") || path == "errors" || path == "log" || path == "flag"
 	switch {
 	case standard && c.page.Module().IsNewer():
-		c.unchecked("name", "its module is for a Go that is newer than nbcheck knows")
+		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", "its module is for a Go that is newer than nbcheck knows")
 	case standard && r.To.Item.Snippet == nil && borrowed && hint == "":
-		c.unchecked("name", foreign)
+		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", foreign)
 	case c.first(s, diag.UnboundName, name):
 		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.UnboundName, s.Block.Code.Locate(r.At, r.End), name,
 			"package %s has no `%s`%s%s", path, r.Member, release, hint))
@@ -132,11 +131,6 @@ func (c *checker) first(s *Snippet, rule diag.Rule, name string) bool {
 	return true
 }
 
-func (c *checker) unchecked(what, reason string) {
-	counts := c.verdict.Unchecked
-	if i := slices.IndexFunc(counts, func(u diag.Unchecked) bool { return u.Reason == reason }); i >= 0 {
-		counts[i].Count++
-		return
-	}
-	c.verdict.Unchecked = append(counts, diag.Unchecked{What: what, Reason: reason, Count: 1, Path: c.doc.Path})
+func (c *checker) unchecked(at diag.Location, what, reason string) {
+	c.verdict.Unchecked = append(c.verdict.Unchecked, diag.UncheckedAt(at, what, reason))
 }

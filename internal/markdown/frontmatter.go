@@ -85,7 +85,7 @@ func (p *Page) badFrontMatter(language, matter string, err error) {
 		p.report(diag.Unreadable, 0, "the front matter is not valid %s (%s); correct it", language, cause)
 		return
 	}
-	p.unchecked("front matter block", "not valid "+language)
+	p.unchecked(p.Text.Locate(0, 0), "front matter block", "not valid "+language)
 }
 
 // readMultiMarkdown takes the "Key: value" lines that MkDocs strips from the top of a page.

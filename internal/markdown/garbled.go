@@ -38,10 +38,10 @@ func (r *reader) recoverFences() {
 			r.Fences, end = append(r.Fences, fence), fence.Span.End
 		case r.Text.Value[fence.Span.Start] == ':':
 		case r.closesEvenly(fence):
-			r.unchecked("fence", "MkDocs shows it as plain text, for its info string, its indentation or a fence above; its code is read all the same")
+			r.unchecked(r.Text.Locate(fence.Span.Start, fence.Span.Start), "fence", "MkDocs shows it as plain text, for its info string, its indentation or a fence above; its code is read all the same")
 			r.Fences, end = append(r.Fences, fence), fence.Span.End
 		default:
-			r.unchecked("fence", "MkDocs shows it as plain text, as no line closes it with the same marks")
+			r.unchecked(r.Text.Locate(fence.Span.Start, fence.Span.Start), "fence", "MkDocs shows it as plain text, as no line closes it with the same marks")
 		}
 	}
 

@@ -89,9 +89,9 @@ func (e *expander) missing(at sourceLine, request, format string, args ...any) {
 func (e *expander) cannotRead(at sourceLine, request string, err error) {
 	switch {
 	case errors.Is(err, errRemote):
-		e.unchecked("include", "URLs are not fetched")
+		e.unchecked(at.from.Locate(at.Start, at.End), "include", "URLs are not fetched")
 	case errors.Is(err, errOutside):
-		e.unchecked("include", "files outside the project are not read")
+		e.unchecked(at.from.Locate(at.Start, at.End), "include", "files outside the project are not read")
 	default:
 		e.missing(at, request, "%s cannot be included (%v); correct the path or the file's permissions", request, errors.Unwrap(err))
 	}

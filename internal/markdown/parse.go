@@ -167,8 +167,8 @@ func (p *Page) report(rule diag.Rule, at int, format string, args ...any) {
 	p.Problems.Findings = append(p.Problems.Findings, diag.Findingf(rule, p.Text.Locate(at, at), "", format, args...))
 }
 
-func (p *Page) unchecked(what, reason string) {
-	p.Problems.Unchecked = append(p.Problems.Unchecked, diag.Unchecked{What: what, Reason: reason, Count: 1, Path: p.path()})
+func (p *Page) unchecked(at diag.Location, what, reason string) {
+	p.Problems.Unchecked = append(p.Problems.Unchecked, diag.UncheckedAt(at, what, reason))
 }
 
 // generated notes the first reason why the built page may have more ids.

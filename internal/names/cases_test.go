@@ -101,6 +101,7 @@ func (e example) verify(t *testing.T, verdict diag.Verdict) {
 	for _, u := range verdict.Unchecked {
 		got = append(got, "unchecked "+u.What+" "+u.Reason)
 	}
+	got = slices.Compact(got)
 	if !slices.EqualFunc(got, e.want, strings.HasPrefix) {
 		t.Errorf("%s:\ngot  %s\nwant %s", e.title, strings.Join(got, "\n     "), strings.Join(e.want, "\n     "))
 	}

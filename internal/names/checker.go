@@ -78,10 +78,10 @@ func (d *document) read(block *notebook.Block) *snippet {
 	*c = snippet{Block: block, summary: d.work.block(block), silent: excused || markers.Fragment}
 	switch {
 	case markers.MayRaise && !markers.Raises:
-		d.unchecked("block", "its notebook allows errors")
+		d.unchecked(block.Location(), "block", "its notebook allows errors")
 	case c.fault == nil:
 	case excused:
-		d.unchecked("block", "does not parse, and is marked to be skipped or to raise")
+		d.unchecked(block.Location(), "block", "does not parse, and is marked to be skipped or to raise")
 	default:
 		d.syntaxError(c, c.fault)
 	}

@@ -91,7 +91,7 @@ func (ns *namespace) run(c *snippet) {
 			ns.maybeAny = cmp.Or(ns.maybeAny, at.detail)
 		case unread:
 			if !c.silent {
-				ns.unchecked("magic", at.detail)
+				ns.unchecked(at.location(), "magic", at.detail)
 			}
 		case reset:
 			if !c.silent && !at.is(deferred|conditional) {
@@ -180,7 +180,7 @@ func (ns *namespace) missed(at, call occurrence) {
 	if at.is(deferred) && call.snippet == nil {
 		ns.misses = append(ns.misses, miss{occurrence: at})
 	} else if reason := ns.whyUnchecked(at, v); reason != "" {
-		ns.uncheckedName(at.name, reason)
+		ns.uncheckedName(at, reason)
 	} else {
 		v.waiting = append(v.waiting, len(ns.misses))
 		ns.misses = append(ns.misses, miss{occurrence: at, lost: v.lost, call: call})
@@ -210,10 +210,10 @@ func (ns *namespace) finish() {
 		case ns.reported[m.name] || m.is(deferred|annotation) && ns.servesTypes(m.occurrence):
 		case m.is(deferred) && m.call.snippet == nil && (v.ever || v.lost.event != nil && v.lost.kind == uncatch && v.lost.snippet == m.snippet):
 		case m.is(swallowed) && (v.ever || usualImports()[m.name] == ""):
-			ns.uncheckedName(m.name, "in a `try` that catches every exception")
+			ns.uncheckedName(m.occurrence, "in a `try` that catches every exception")
 		case m.is(deferred) && m.call.snippet == nil:
 			if reason := ns.whyUnchecked(m.occurrence, v); reason != "" {
-				ns.uncheckedName(m.name, reason)
+				ns.uncheckedName(m.occurrence, reason)
 			} else {
 				ns.unbound(m.occurrence, v.lost)
 			}

@@ -78,18 +78,13 @@ func parses(code string, mode python.Mode) bool {
 	return err == nil
 }
 
-func (r *reporter) uncheckedName(name, reason string) {
-	if firstTime(&r.counted, name) {
-		r.unchecked("name", reason)
+// uncheckedName counts a name once, at its first use.
+func (r *reporter) uncheckedName(at occurrence, reason string) {
+	if firstTime(&r.counted, at.name) {
+		r.unchecked(at.location(), "name", reason)
 	}
 }
 
-func (r *reporter) unchecked(what, reason string) {
-	for i := range r.verdict.Unchecked {
-		if entry := &r.verdict.Unchecked[i]; entry.What == what && entry.Reason == reason {
-			entry.Count++
-			return
-		}
-	}
-	r.verdict.Unchecked = append(r.verdict.Unchecked, diag.Unchecked{What: what, Reason: reason, Count: 1, Path: r.doc.Path})
+func (r *reporter) unchecked(at diag.Location, what, reason string) {
+	r.verdict.Unchecked = append(r.verdict.Unchecked, diag.UncheckedAt(at, what, reason))
 }

@@ -9,7 +9,7 @@ func (d *document) checkSequence() {
 	for _, block := range d.Blocks {
 		if block.Language.Checker() != notebook.PythonChecker {
 			if d.EngineOf(block) != notebook.ShellEngine && block.Language.Checker() == "" {
-				d.unchecked("block", "its notebook's language is neither Python nor Go")
+				d.unchecked(block.Location(), "block", "its notebook's language is neither Python nor Go")
 			}
 			continue
 		}

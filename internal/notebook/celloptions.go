@@ -62,7 +62,7 @@ func (r *reader) readOptions(block *Block, options cellOptions) {
 		case "disabled":
 			block.disable(r.Format == MarimoMarkdown && strings.TrimSpace(value) == "true")
 		case "load", "file":
-			r.countUnchecked("block", "its code is loaded from another file")
+			r.countUnchecked(block.Location(), "block", "its code is loaded from another file")
 		case "tags":
 			rest := options.lines[i+1:]
 			if end := slices.IndexFunc(rest, func(next string) bool { return next != "" && python.IsWordByte(next[0]) }); end >= 0 {

@@ -25,7 +25,7 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		return nil
 	}
 	if p.isNotebook && p.Format.Fenced && !in.executable && p.waiting == nil && language.Input() == Python {
-		p.countUnchecked("block", "a notebook shows a plain fence as prose")
+		p.countUnchecked(opening.Locate(0, 0), "block", "a notebook shows a plain fence as prose")
 		return nil
 	}
 	block := newBlock(Block{
@@ -57,7 +57,7 @@ func (p *pageReader) reportOtherLanguage(in info, opening *source.Text, content 
 	case near:
 		p.badMarker(opening, in.language, "unknown fence language `%s`; did you mean `python`?", in.language)
 	case in.language == "eval-rst" && (strings.Contains(content, ">>> ") || strings.Contains(content, ":: python")):
-		p.countUnchecked("block", "Python within reStructuredText is not read")
+		p.countUnchecked(opening.Locate(0, 0), "block", "Python within reStructuredText is not read")
 	}
 }
 
@@ -100,12 +100,12 @@ func (p *pageReader) inspectCode(block *Block) {
 	}
 	if block.Language == Python && strings.HasPrefix(first, "In [") && ipythonPrompt().MatchString(first) {
 		block.Markers.Skip, block.Markers.SkipReason = true, "an IPython transcript"
-		p.countUnchecked("block", "IPython transcripts are not read")
+		p.countUnchecked(block.Location(), "block", "IPython transcripts are not read")
 	}
 	if holdsTemplate(block.Code.Value, block.Language) {
 		block.Markers.Template = true
 		if block.Language.Checker() != "" {
-			p.countUnchecked("block", "it holds template syntax")
+			p.countUnchecked(block.Location(), "block", "it holds template syntax")
 		}
 	}
 }

@@ -179,7 +179,7 @@ func (r *reader) readCells(outline *jsonNotebook) {
 	r.metadata = metadata.Value
 	shared := r.readNotebookMetadata(metadata.Value, metadata)
 	if len(outline.cells) == 0 {
-		r.countUnchecked("notebook", "it has no cells")
+		r.countUnchecked(diag.FileStart(r.Path), "notebook", "it has no cells")
 	}
 	for i, cell := range outline.cells {
 		isProse := cell.kind == "markdown" || cell.kind == "heading"

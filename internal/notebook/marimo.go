@@ -39,7 +39,7 @@ func (r *reader) readMarimo(text *source.Text) bool {
 			r.refuse(text.Locate(len(code)-1, len(code)), "the file is truncated: it ends in the middle of a cell, without marimo's closing `app.run()`; restore it from version control")
 			return true
 		}
-		r.countUnchecked("notebook", "it may be truncated, as marimo's closing `app.run()` is missing")
+		r.countUnchecked(text.Locate(len(code)-1, len(code)), "notebook", "it may be truncated, as marimo's closing `app.run()` is missing")
 	}
 	if app < 0 || !slices.ContainsFunc(list[:app], starts("import", "marimo")) {
 		r.report(diag.NotANotebook, diag.FileStart(r.Path), "", "marimo cannot open this file, as it lacks `import marimo` followed by `app = marimo.App()`; restore those lines")
@@ -113,7 +113,7 @@ func (m *marimoReader) readStatement(list []statement) int {
 		m.module.Copy(m.text, s.start, len(m.text.Value))
 		for _, later := range list {
 			if cellKind(m.head(later)) != "" {
-				m.countUnchecked("block", "marimo does not load cells below `app.run()`")
+				m.countUnchecked(m.text.Locate(later.start, later.start), "block", "marimo does not load cells below `app.run()`")
 			}
 		}
 		return len(list)

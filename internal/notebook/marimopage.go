@@ -15,7 +15,7 @@ func (p *pageReader) readMarimoFence(block *Block, in info) bool {
 	inBraces := in.executable || len(in.classes) > 0 && strings.HasPrefix(strings.TrimLeft(block.Start.Value, "`~ "), "{")
 	if !in.isMarimo() && (!inBraces || in.language != string(Python) && in.language != string(SQL)) {
 		if block.Language.Checker() != "" {
-			p.countUnchecked("block", "marimo shows a plain fence as prose")
+			p.countUnchecked(block.Location(), "block", "marimo shows a plain fence as prose")
 		}
 		return false
 	}

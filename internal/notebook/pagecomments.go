@@ -55,7 +55,7 @@ func (p *pageReader) readHidden(comment markdown.Comment, text *source.Text, inf
 	language := p.languageNamed(in.language)
 	if language == "" || isBlank(code.Value) || p.Format == MarimoMarkdown {
 		if strings.HasPrefix(text.Value, "invisible") {
-			p.countUnchecked("block", "hidden code in this language is not read")
+			p.countUnchecked(text.Locate(0, 0), "block", "hidden code in this language is not read")
 		} else {
 			p.badMarker(text, "hidden", "`hidden` takes a language that nbcheck runs, with the code on the lines below it")
 		}

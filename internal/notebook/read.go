@@ -70,8 +70,8 @@ func (r *reader) refuseCellCount() {
 	r.refuse(diag.FileStart(r.Path), "the file has more than %d cells or fences, which is nbcheck's limit; split it", maxCells)
 }
 
-func (r *reader) countUnchecked(what, reason string) {
-	r.Problems.Unchecked = append(r.Problems.Unchecked, diag.Unchecked{What: what, Reason: reason, Count: 1, Path: r.Path})
+func (r *reader) countUnchecked(at diag.Location, what, reason string) {
+	r.Problems.Unchecked = append(r.Problems.Unchecked, diag.UncheckedAt(at, what, reason))
 }
 
 // add appends a block, unless it is empty, with the markers in its comments.
