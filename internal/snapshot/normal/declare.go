@@ -22,6 +22,13 @@ func (d *ids) notice(source string) {
 		}
 		return classes
 	})
+	d.referenced = sync.OnceValue(func() map[string]bool {
+		ids := map[string]bool{}
+		for _, match := range numberedReference().FindAllStringSubmatch(source, -1) {
+			ids[match[1]] = true
+		}
+		return ids
+	})
 	d.bokeh = d.bokeh || strings.Contains(source, "Bokeh") || strings.Contains(source, "bokeh") || strings.Contains(source, "data-root-id")
 	if !strings.Contains(source, "vega-lite") {
 		return
@@ -42,6 +49,9 @@ func (d *ids) notice(source string) {
 
 var (
 	classSelector = lazy.Regexp(`\.[\w-]+`)
+	// An id that ends in a running number, where a style, a label or a script refers to it. A link may lead to data,
+	// and more digits may be hex.
+	numberedReference = lazy.Regexp(`(?:(?:^|[^"'\w]|\(["'])#|\bfor=["']|\(["'])([A-Za-z][A-Za-z_-]*[-_]\d{1,4})\b`)
 	// A counter, or since Altair 6 a hash of the chart, which would defeat the tolerance. Its quotes may be escaped.
 	altairName  = lazy.Regexp(`name(?:[\\"' :]|&[#\w;]{2,8};)+((?:param|view)_(?:[0-9a-f]{16}|\d+))(?:\b|_)`)
 	declaration = lazy.Regexp(`(?:\b(?:var|let|const|function) +|(?:\s|%20)id=(?:\\?["']|%22))[\w$-]*_$`)
@@ -86,9 +96,6 @@ func (d *ids) declareIf(value string, shortCounts func() bool) {
 		}
 		at = end
 	}
-	if strings.HasPrefix(value, "sk-container-id-") || strings.HasPrefix(value, "sk-estimator-id-") {
-		d.words[value] = true
-	}
 }
 
 // marimoChildren holds a JSON object whose keys are ids, which begin with their cell's place.
@@ -99,6 +106,8 @@ func (n *Normaliser) declareIDs(element *html.Node) {
 		switch key := attribute.Key; {
 		case key == "random-id" || key == "object-id", key == "id" && isGreatTable(element, attribute.Val):
 			n.ids.words[attribute.Val] = !strings.HasPrefix(attribute.Val, "id_")
+		case key == "id" && element.Namespace == "" && n.ids.referenced()[attribute.Val]:
+			n.ids.words[attribute.Val] = !strings.Contains(attribute.Val, "id_")
 		case key == marimoChildren:
 			for id := range gjson.Parse(attribute.Val).Map() {
 				n.ids.words[id] = !strings.HasPrefix(id, "id_")

@@ -17,7 +17,8 @@ type ids struct {
 	bokeh    bool            // p1001 is an id
 	vega     bool            // so are param_1 and view_1, where they name something
 
-	selected func() map[string]bool // the classes that the markup's selectors name
+	selected   func() map[string]bool // the classes that the markup's selectors name
+	referenced func() map[string]bool // the numbered ids that it refers to
 }
 
 func newIDs(off bool) *ids {
@@ -81,16 +82,15 @@ func (d *ids) wordAt(text string, at int) int {
 	if len(d.words) == 0 || afterSeparator(text, at) {
 		return 0
 	}
-	if d.vega && strings.HasPrefix(text[end:], "_") && d.words[text[at:wordEnd(text, end+1)]] {
-		return wordEnd(text, end+1) - at
+	size := 0
+	for ; ; end = wordEnd(text, end+1) {
+		if d.words[text[at:end]] {
+			size = end - at
+		}
+		if end == len(text) || !afterSeparator(text, end+1) {
+			return size
+		}
 	}
-	for end < len(text) && text[end] == '-' {
-		end = wordEnd(text, end+1)
-	}
-	if d.words[text[at:end]] {
-		return end - at
-	}
-	return 0
 }
 
 // rewrite replaces each id, whose size idAt gives at its first byte.

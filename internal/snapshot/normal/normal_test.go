@@ -52,6 +52,9 @@ var noise = [][2]string{
 	{"<function <la...x7f2ec933fb00> State(M...0x7F2E9DBA7540 <a.B o...t 0x104ab3c40>", "<function <la...0x[address]> State(M...0x[address] <a.B o...0x[address]>"},
 	{"<Process name='Process-1' pid=7 parent=2 stopped> figure(id='p1062', ...)", "<Process name='Process-1' pid=[pid] parent=[pid] stopped> figure(id='[id]', ...)"},
 	{uuidA + " " + uuidB + " " + strings.ReplaceAll(uuidA, "-", ""), "uuid_1 uuid_2 uuid_1"},
+	{"<environment: 0x55d0c8a7b2e8> <bytecode: 0x1049a3c58>", "<environment: 0x[address]> <bytecode: 0x[address]>"},
+	{"{'fit_time': array([0.0008,\n 0.004]), 'test_score': array([0.9])}", "{'fit_time': [time], 'test_score': array([0.9])}"},
+	{"numpy in /opt/a/lib/python3.13/site-packages (2.5) $ENV/lib/python3.12/site-packages/a.py", "numpy in $PACKAGES (2.5) $PACKAGES/a.py"},
 	{"bell\a", `bell\x07`},
 }
 
@@ -133,12 +136,32 @@ func TestColoursHideNothingFromRedaction(t *testing.T) {
 	}
 }
 
+func TestFitTimesInTables(t *testing.T) {
+	for _, c := range [][2]string{
+		{"fit_time      0.00143\ntest_score    0.96000", "fit_time [time]\ntest_score    0.96000"},
+		{"    fit_time  score_time  test_score\né  10.000862    0.000437    0.966667\n\nb  10.000862", " fit_time score_time  test_score\né [time] [time]    0.966667\n\nb  10.000862"},
+	} {
+		if got := normaliser(t, config.SnapshotRules{}).Text(c[0]); got != c[1] {
+			t.Errorf("%q: got %q, want %q", c[0], got, c[1])
+		}
+	}
+}
+
+func fitTimes(time, score string) string {
+	return "<table><tr><th></th><th>fit_time</th><th>test_score</th></tr><tr><th>0</th><td>" + time + "</td><td>" + score + "</td></tr></table>"
+}
+
 func TestHTML(t *testing.T) {
 	for _, c := range []struct {
 		a, b string
 		same bool
 	}{
 		{"<p b=1  a='2'>x\n  y</p> <!-- c -->", `<p a="2" b="1">x y</p>`, true},
+		{`<style>#plot_7 p{}</style><p id="plot_7">`, `<style>#plot_12 p{}</style><p id="plot_12">`, true},
+		{`<p id="a-7"><script>get("a-7")</script>`, `<p id="a-8"><script>get("a-8")</script>`, true},
+		{`<p id="order-7"><a href="#order-7">`, `<p id="order-8"><a href="#order-8">`, false},
+		{fitTimes("0.1", "0.9"), fitTimes("0.25", "0.9"), true},
+		{fitTimes("0.1", "0.9"), fitTimes("0.1", "0.8"), false},
 		{"<table> <tr> <td> 1 </td></tr></table>", "<table><tbody><tr><td>1</td></tr></tbody></table>", true},
 		{`<script>f({"b": 1, "a": [1.50]})</script>`, `<script> f({"a":[1.5],"b":1}) </script>`, true},
 		{`<p data-x='{"b": 1, "a": 2}'>`, `<p data-x='{"a":2,"b":1}'>`, true},

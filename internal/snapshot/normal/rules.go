@@ -81,11 +81,24 @@ func (r *Rules) For(code, page string) *Rules {
 	return &own
 }
 
-// edition must rise when a built-in rule changes, so that users are told to replay their baselines.
-const edition = 3
+// edition must rise when a built-in rule changes. A baseline of an earlier one is then built again
+// from its raw outputs before it is compared.
+const edition, firstEdition = 4, 3
 
 // Digest identifies the rules, wherever they were written.
-func (r *Rules) Digest() string {
+func (r *Rules) Digest() string { return r.digest(edition) }
+
+// IsEarlierEdition reports whether a digest is that of the same project's rules in an earlier release.
+func (r *Rules) IsEarlierEdition(digest string) bool {
+	for earlier := firstEdition; earlier < edition; earlier++ {
+		if r.digest(earlier) == digest {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Rules) digest(edition int) string {
 	text := fmt.Append(nil, edition, r.written)
 	for _, list := range [][]*Replacement{r.secrets, r.replacements} {
 		for _, replacement := range list {

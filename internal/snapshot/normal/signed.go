@@ -12,6 +12,7 @@ func signedMasks() []mask {
 	return []mask{
 		newMask(keepTimings, "No. Observations:", stamp, "$1[time]"),
 		newMask(keepTimings, "No. of Equations:", stamp, "$1[time]"),
+		{keepTimings, "_time", maskFitTimes},
 		// scikit-learn's diagram of a search shows refit_time_, and the start of cv_results_.
 		newMask(keepTimings, "fitted-att-type", `(?s)(refit_time_: float.{0,400}?"fitted-att-type">float</td>\s*<td>)[\d.e+-]+`, "$1[time]"),
 		newMask(keepTimings, "fitted-att-type", `((?:'|&#x27;)(?:me|st)\.\.\.me(?:'|&#x27;): array\()[^()]*\)`, "$1[time])"),
