@@ -26,6 +26,9 @@ type fakeBucket struct {
 	mu             sync.Mutex
 	refused        string // uploads whose key ends so
 	writes, signed int
+
+	// intercept, if set, sees each request first, and reports whether it has answered it.
+	intercept func(w http.ResponseWriter, r *http.Request) bool
 }
 
 func serveBucket(t *testing.T) *fakeBucket {
@@ -38,6 +41,12 @@ func serveBucket(t *testing.T) *fakeBucket {
 		signed := r.Header.Get("Authorization") != ""
 		if signed {
 			b.signed++
+		}
+		if strings.Contains(r.Header.Get("Authorization"), "accept-encoding") {
+			t.Error("Accept-Encoding is signed, which Google's service refuses")
+		}
+		if b.intercept != nil && b.intercept(w, r) {
+			return
 		}
 		if r.Method != http.MethodGet {
 			if b.writes++; !signed || b.refused != "" && strings.HasSuffix(r.URL.Path, b.refused) {
@@ -159,4 +168,103 @@ func TestAnEndpointInTheConfigNeedsTrust(t *testing.T) {
 	if _, signed := b.snapshot("--compare a.html --trust-config", 1, "snapshot-missing"); signed == 0 {
 		t.Error("the credentials were not used")
 	}
+}
+
+func (b *fakeBucket) record(page string) {
+	b.t.Helper()
+	b.must(os.WriteFile("a.html", []byte(page), 0o666))
+	b.snapshot("--update a.html", 0, "1 recorded")
+}
+
+// checkout saves what git would hold of the store, and returns a function that brings it back.
+func (b *fakeBucket) checkout() (restore func()) {
+	files := map[string][]byte{}
+	for _, name := range []string{"a.html", "nbcheck-snapshots/a.html.json", "nbcheck-snapshots/a.html.html"} {
+		content, err := os.ReadFile(name)
+		b.must(err)
+		files[name] = content
+	}
+	return func() {
+		for name, content := range files {
+			b.must(os.WriteFile(name, content, 0o666))
+		}
+	}
+}
+
+func refuse(w http.ResponseWriter, status int, code string) bool {
+	w.WriteHeader(status)
+	_, _ = fmt.Fprintf(w, "<Error><Code>%s</Code></Error>", code)
+	return true
+}
+
+func TestBranchesLoseNoBaseline(t *testing.T) {
+	b := serveBucket(t)
+	b.snapshot("--update", 0, "3 recorded")
+	first := b.checkout()
+	b.record("<p>second")
+	second := b.checkout()
+	first()
+	b.snapshot("--publish", 0, "3 published") // the other branch's update has left its objects
+	second()
+	b.snapshot("--publish", 0, "1 published")
+	if left, _ := filepath.Glob("nbcheck-snapshots/objects/*.json"); len(left) != 3 {
+		t.Errorf("published objects that no baseline needs are left: %q", left)
+	}
+	first()
+	b.snapshot("--publish", 1, "the bucket has a newer baseline")
+	b.record("<p>rival")
+	b.snapshot("--publish", 1, "the bucket has another baseline")
+	b.snapshot("--update --bump a.html", 0, "1 recorded")
+	b.snapshot("--publish", 0, "1 published")
+}
+
+func TestOfTwoPublishersOneWins(t *testing.T) {
+	b := serveBucket(t)
+	b.snapshot("--update", 0, "3 recorded")
+	for _, rival := range []string{"over none", "over an older one"} {
+		b.intercept = func(_ http.ResponseWriter, r *http.Request) bool {
+			if r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "a.html.json") {
+				if _, err := b.backend.PutObject("tea", "shop/v1/a.html.json", map[string]string{}, strings.NewReader(rival), int64(len(rival)), nil); err != nil {
+					t.Error(err)
+				}
+			}
+			return false
+		}
+		b.snapshot("--publish", 1, "at the same time")
+	}
+}
+
+func TestWhatS3AnswersIsUnderstood(t *testing.T) {
+	b := serveBucket(t)
+	b.must(os.WriteFile("nbcheck.yaml", []byte("snapshot: {store: s3://tea, html: ['*.html']}"), 0o666))
+	isCut := map[string]bool{}
+	b.intercept = func(w http.ResponseWriter, r *http.Request) bool {
+		_, missing := b.backend.HeadObject("tea", strings.TrimPrefix(r.URL.Path, "/tea/"))
+		switch {
+		case !strings.Contains(r.Header.Get("Authorization"), "/eu-north-1/"):
+			w.Header().Set("X-Amz-Bucket-Region", "eu-north-1")
+			return refuse(w, http.StatusMovedPermanently, "PermanentRedirect")
+		case r.Method == http.MethodPut && r.Header.Get("If-None-Match") != "":
+			return refuse(w, http.StatusNotImplemented, "NotImplemented")
+		case r.Method == http.MethodGet && missing != nil: // without s3:ListBucket
+			return refuse(w, http.StatusForbidden, "AccessDenied")
+		case r.Method == http.MethodGet && !isCut[r.URL.Path]:
+			isCut[r.URL.Path] = true
+			w.Header().Set("Content-Length", "100")
+			_, _ = w.Write([]byte("{"))
+			return true
+		}
+		return false
+	}
+	b.snapshot("--compare", 1, "3 missing")
+	b.snapshot("--update", 0, "3 recorded")
+	b.snapshot("--publish", 0, "3 published")
+	b.must(os.RemoveAll("nbcheck-snapshots"))
+	b.snapshot("--compare", 0, "3 unchanged")
+
+	// Who may list the bucket is told of a missing key, so a refusal then means what it says.
+	b.intercept = func(w http.ResponseWriter, r *http.Request) bool {
+		return !r.URL.Query().Has("list-type") && refuse(w, http.StatusForbidden, "AccessDenied")
+	}
+	b.snapshot("--compare", 2, "AccessDenied")
 }

@@ -24,14 +24,17 @@ const (
 // maxPixels keeps a small file from unpacking into gigabytes.
 const maxPixels = 64 << 20
 
-// ImageDifference is how two images differ.
+// ImageDifference is how two images differ. It holds their pixels, so keep only what it gives.
 type ImageDifference struct {
 	Summary string
-	Picture image.Image // the new image faded, with what changed in red; nil if there are no pixels to show
+
+	after   *image.RGBA // nil if there are no pixels to show
+	changed []bool
 }
 
-// Images compares two encoded images by their pixels, and returns nil if they are the same.
-func Images(want, got []byte) *ImageDifference {
+// Images compares two encoded images by their pixels, and returns nil if they are the same, or if
+// they are only asked to be similar, and are.
+func Images(want, got []byte, similar bool) *ImageDifference {
 	if bytes.Equal(want, got) {
 		return nil
 	}
@@ -40,14 +43,22 @@ func Images(want, got []byte) *ImageDifference {
 	if exactBefore == nil || exactAfter == nil {
 		return &ImageDifference{Summary: fmt.Sprintf("its bytes differ (%d before, %d now)", len(want), len(got))}
 	}
-	before, after := toRGBA(exactBefore), toRGBA(exactAfter)
-	if a, b := before.Rect.Size(), after.Rect.Size(); a != b {
-		return &ImageDifference{Summary: fmt.Sprintf("its size was %d×%d and is now %d×%d", a.X, a.Y, b.X, b.Y)}
+	a, b := exactBefore.Bounds().Size(), exactAfter.Bounds().Size()
+	size := image.Pt(max(a.X, b.X), max(a.Y, b.Y))
+	resized := fmt.Sprintf("its size was %d×%d and is now %d×%d", a.X, a.Y, b.X, b.Y)
+	if size.X*size.Y > maxPixels {
+		return &ImageDifference{Summary: resized}
 	}
+	before, after := toRGBA(exactBefore, size), toRGBA(exactAfter, size)
+	areValues := holdsValues(exactBefore, before) && holdsValues(exactAfter, after)
 	switch {
+	case similar && !areValues && max(abs(a.X-b.X), abs(a.Y-b.Y)) <= mostResized:
+		return describe(after, unmatchedPixels(toRGBA(exactBefore, a), toRGBA(exactAfter, b), size))
+	case a != b:
+		return &ImageDifference{resized, after, changedPixels(before, after)}
 	case formatBefore == "jpeg" || formatAfter == "jpeg":
 		return describe(after, changedLossyPixels(before, after))
-	case holdsValues(exactBefore, before) && holdsValues(exactAfter, after):
+	case areValues:
 		return describe(after, changedValues(exactBefore, exactAfter))
 	}
 	return describe(after, changedPixels(before, after))
@@ -82,7 +93,7 @@ func changedValues(before, after image.Image) []bool {
 
 func decode(data []byte) (image.Image, string) {
 	size, format, err := image.DecodeConfig(bytes.NewReader(data))
-	if err != nil || size.Width*size.Height > maxPixels || isAnimated(data, format) {
+	if err != nil || size.Width*size.Height == 0 || size.Width*size.Height > maxPixels || isAnimated(data, format) {
 		return nil, ""
 	}
 	decoded, _, err := image.Decode(bytes.NewReader(data))
@@ -92,8 +103,9 @@ func decode(data []byte) (image.Image, string) {
 	return decoded, format
 }
 
-func toRGBA(decoded image.Image) *image.RGBA {
-	pixels := image.NewRGBA(image.Rectangle{Max: decoded.Bounds().Size()})
+// toRGBA draws an image into the corner of a clear area.
+func toRGBA(decoded image.Image, size image.Point) *image.RGBA {
+	pixels := image.NewRGBA(image.Rectangle{Max: size})
 	draw.Draw(pixels, pixels.Rect, decoded, decoded.Bounds().Min, draw.Src)
 	return pixels
 }
@@ -151,7 +163,7 @@ func luminanceAndColour(picture *image.RGBA, pixel int) [3]int {
 	return [3]int{int(y), int(cb), int(cr)}
 }
 
-// describe counts the changed pixels, and draws them over the new image.
+// describe counts the changed pixels.
 func describe(after *image.RGBA, changed []bool) *ImageDifference {
 	width, count, area := after.Rect.Dx(), 0, image.Rectangle{}
 	for pixel, differs := range changed {
@@ -163,19 +175,26 @@ func describe(after *image.RGBA, changed []bool) *ImageDifference {
 	if count == 0 {
 		return nil
 	}
-	for pixel, differs := range changed {
-		overWhite := luminanceAndColour(after, pixel)[0] + 255 - int(after.Pix[4*pixel+3])
+	summary := fmt.Sprintf("%d of %d pixels differ, from (%d, %d) to (%d, %d)", count, len(changed), area.Min.X, area.Min.Y, area.Max.X-1, area.Max.Y-1)
+	return &ImageDifference{summary, after, changed}
+}
+
+// Picture returns the new image faded, with what changed in red, or nil if there are no pixels to show.
+func (d *ImageDifference) Picture() image.Image {
+	if d.after == nil {
+		return nil
+	}
+	picture, width := image.NewRGBA(d.after.Rect), d.after.Rect.Dx()
+	for pixel, differs := range d.changed {
+		overWhite := luminanceAndColour(d.after, pixel)[0] + 255 - int(d.after.Pix[4*pixel+3])
 		faded := uint8(255 - (255-min(overWhite, 255))/4)
 		shade := color.RGBA{faded, faded, faded, 255}
 		if differs {
 			shade = color.RGBA{230, 0, 40, 255}
 		}
-		after.SetRGBA(pixel%width, pixel/width, shade)
+		picture.SetRGBA(pixel%width, pixel/width, shade)
 	}
-	return &ImageDifference{
-		Summary: fmt.Sprintf("%d of %d pixels differ, from (%d, %d) to (%d, %d)", count, len(changed), area.Min.X, area.Min.Y, area.Max.X-1, area.Max.Y-1),
-		Picture: after,
-	}
+	return picture
 }
 
 func abs(n int) int { return max(n, -n) }

@@ -64,11 +64,42 @@ func TestImages(t *testing.T) {
 		"the same depth":     {depth(1, png.BestSpeed), depth(1, png.NoCompression), true},
 		"cut short":          {original, original[:len(original)/2], false},
 	} {
-		if difference := Images(c.want, c.got); (difference == nil) != c.same {
-			t.Errorf("%s: got %+v", name, difference)
+		if difference := Images(c.want, c.got, false); (difference == nil) != c.same {
+			t.Errorf("%s: want same = %v", name, c.same)
 		}
 	}
-	if got, want := Images(original, asPNG(plot(41, blue), png.BestSpeed)).Summary, "8 of 30000 pixels differ, from (40, 20) to (44, 23)"; got != want {
+	if got, want := Images(original, asPNG(plot(41, blue), png.BestSpeed), false).Summary, "8 of 30000 pixels differ, from (40, 20) to (44, 23)"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestSimilarImages(t *testing.T) {
+	encode := func(picture image.Image, moved image.Point) []byte {
+		canvas := image.NewRGBA(image.Rectangle{Max: picture.Bounds().Size().Add(moved)})
+		draw.Draw(canvas, canvas.Rect, image.White, image.Point{}, draw.Src)
+		draw.Draw(canvas, picture.Bounds().Add(moved), picture, image.Point{}, draw.Src)
+		var out bytes.Buffer
+		if err := png.Encode(&out, canvas); err != nil {
+			t.Fatal(err)
+		}
+		return out.Bytes()
+	}
+	blue := color.RGBA{31, 119, 180, 255}
+	original := encode(plot(40, blue), image.Point{})
+	for name, c := range map[string]struct {
+		got  []byte
+		same bool
+	}{
+		"shifted":           {encode(plot(42, blue), image.Pt(5, 1)), true},
+		"a point elsewhere": {encode(plot(50, blue), image.Pt(0, 1)), false},
+		"another colour":    {encode(plot(40, color.RGBA{255, 127, 14, 255}), image.Pt(0, 1)), false},
+		"much larger":       {encode(plot(40, blue), image.Pt(40, 0)), false},
+	} {
+		if (Images(original, c.got, true) == nil) != c.same {
+			t.Errorf("%s: want same = %v", name, c.same)
+		}
+		if Images(original, c.got, false).Picture() == nil {
+			t.Errorf("%s: no difference is drawn for a resized picture", name)
+		}
 	}
 }

@@ -29,6 +29,7 @@ type SnapshotRules struct {
 	Rtol        *float64      `yaml:"rtol" doc:"Relative tolerance for floats. Default: 1e-12."`
 	Atol        *float64      `yaml:"atol" doc:"Absolute tolerance for floats. Default: 0."`
 	Stderr      bool          `yaml:"stderr" doc:"Compare stderr too. By default it is only shown."`
+	Images      string        `yaml:"images" enum:"exact,similar,ignore" doc:"How pictures are compared. Default: exact."`
 	Replace     []Replacement `yaml:"replace" doc:"Replacements, applied in order before the built-in rules."`
 	IgnoreLines []string      `yaml:"ignore-lines" doc:"Regular expressions; a line of text that one matches is dropped."`
 	Drop        []string      `yaml:"drop" doc:"CSS selectors of elements to drop from HTML."`
@@ -36,6 +37,12 @@ type SnapshotRules struct {
 	Presets     []string      `yaml:"presets" enum:"numpy-scalar,timestamps,durations" doc:"Ready-made rules to turn on."`
 	Keep        []string      `yaml:"keep" enum:"ids,addresses,temp-paths,timings" doc:"Built-in rules to turn off."`
 }
+
+// The values of SnapshotRules.Images, beside the default.
+const (
+	SimilarImages = "similar"
+	IgnoreImages  = "ignore"
+)
 
 // Replacement rewrites text as Python's re.sub does.
 type Replacement struct {

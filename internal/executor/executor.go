@@ -82,8 +82,23 @@ type Result struct {
 // Open reads the secrets, and starts nothing. The caller must defer Close.
 func Open(ctx context.Context, scope *project.Scope, policy *policy.Policy, options Options, progress Progress) (*Executor, error) {
 	secrets, err := secret.Load(options.EnvFiles, options.EnvNames)
+	if err != nil {
+		return nil, err
+	}
 	options.GoEngine = cmp.Or(options.GoEngine, scope.Config.Go.Engine, "auto")
-	return &Executor{Scope: scope, Options: options, Policy: policy, Secrets: secrets, Context: ctx, progress: progress}, err
+	e := &Executor{Scope: scope, Options: options, Policy: policy, Secrets: secrets, Context: ctx, progress: progress}
+	return e, secrets.Hide(sandbox.Exposed(e.sandboxPolicy()))
+}
+
+func (e *Executor) sandboxPolicy() sandbox.Policy {
+	policy := sandbox.Policy{
+		Project: e.Root, Disabled: e.Options.NoSandbox, Trust: e.Options.TrustConfig, Config: e.Config.Sandbox, Env: e.Secrets.Environment,
+		Own: e.ownFolders(),
+	}
+	if e.Options.Keep != "" {
+		policy.Keep = e.Absolute(e.Options.Keep)
+	}
+	return policy
 }
 
 // Interrupted reports whether the user has pressed Ctrl-C.
@@ -118,17 +133,12 @@ func (e *Executor) runOptions() run.Options {
 			Config: e.Config, Workers: e.Jobs, Python: o.Python, Cold: o.Cold, GoEngine: o.GoEngine,
 			Say: func(format string, args ...any) { e.progress.Say(e.Secrets.Mask(fmt.Sprintf(format, args...))) },
 		},
-		Policy: sandbox.Policy{
-			Project: e.Root, Disabled: o.NoSandbox, Trust: o.TrustConfig, Config: e.Config.Sandbox, Env: e.Secrets.Environment,
-		},
+		Policy:    e.sandboxPolicy(),
 		Selection: o.Selection,
 		Durations: e.knownDurations(),
 		Rules:     engine.Rules{Timeout: cmp.Or(o.Timeout, e.Config.Timeout, run.DefaultTimeout), UpdateOutput: o.UpdateOutput, Mask: e.Secrets.Mask},
 		Threads:   max(runtime.GOMAXPROCS(0)/e.Jobs, 1),
 		Started:   func(doc *notebook.Document) { e.progress.Start(e.Shown(doc.Path)) },
-	}
-	if o.Keep != "" {
-		options.Policy.Keep = e.Absolute(o.Keep)
 	}
 	if strings.ContainsRune(o.Python, filepath.Separator) {
 		options.Shared.Python = e.Absolute(o.Python)

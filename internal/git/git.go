@@ -20,6 +20,13 @@ import (
 type Repo struct {
 	Dir     string
 	Offline bool // a partial clone does not fetch the objects that it lacks
+
+	isSubmodule bool
+}
+
+// Submodule returns the repository of the submodule at a path.
+func (r Repo) Submodule(path string) Repo {
+	return Repo{Dir: filepath.Join(r.Dir, path), Offline: r.Offline, isSubmodule: true}
 }
 
 // Tracked lists the files in the index at or below the paths, or below Dir if there are none.
@@ -44,13 +51,19 @@ func (r Repo) Blob(ctx context.Context, object string) (string, error) {
 	return r.run(ctx, "cat-file", "blob", "--end-of-options", object)
 }
 
+// File returns a file of a commit as a checkout would have it, through filters such as Git LFS.
+func (r Repo) File(ctx context.Context, commit, path string) (string, error) {
+	return r.run(ctx, "cat-file", "--filters", commit+":./"+path)
+}
+
 // Changed lists, in order, the files of the whole repository that differ from a commit, whether
-// the change is committed or not, and new files too. Those outside Dir begin with "../".
+// the change is committed or not. Those outside Dir begin with "../". A new file counts unless
+// a .gitignore hides it: what only this user's settings hide may still be an input.
 func (r Repo) Changed(ctx context.Context, commit string) ([]string, error) {
 	prefix, prefixErr := r.line(ctx, "rev-parse", "--show-prefix")
 	edited, diffErr := r.list(ctx, "diff", "-z", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", commit, "--")
 	top := strings.Repeat("../", strings.Count(prefix, "/")) + "."
-	added, listErr := r.list(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", top)
+	added, listErr := r.list(ctx, "ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", "--full-name", "--", top)
 	changed := append(edited, added...)
 	for i, name := range changed {
 		changed[i] = disk.Rel(filepath.Clean("/"+prefix), filepath.Clean("/"+name))
@@ -97,8 +110,12 @@ func (r Repo) run(ctx context.Context, args ...string) (string, error) {
 	options := []string{"--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"}
 	command := exec.CommandContext(ctx, "git", append(options, args...)...)
 	command.Dir = r.Dir
+	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return r.isSubmodule && slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}, name) // in a hook, they name the outer repository
+	})
 	if r.Offline {
-		command.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1")
+		command.Env = append(command.Env, "GIT_NO_LAZY_FETCH=1")
 	}
 	out, err := command.Output()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {

@@ -76,12 +76,7 @@ func (s *Set) MaskRun(run *outcome.Run) {
 			s.mask(&result.Error.Text, &result.Error.Detail)
 		}
 		for i := range result.Outputs {
-			output := &result.Outputs[i]
-			s.mask(&output.Text, &output.ErrorName, &output.ErrorValue)
-			output.Metadata = s.maskJSON(output.Metadata)
-			for mime, value := range output.Data {
-				output.Data[mime] = s.maskJSON(value)
-			}
+			s.MaskOutput(&result.Outputs[i])
 		}
 		for i := range result.Mismatches {
 			mismatch := &result.Mismatches[i]
@@ -90,6 +85,18 @@ func (s *Set) MaskRun(run *outcome.Run) {
 				mismatch.Fix = nil
 			}
 		}
+	}
+}
+
+// MaskOutput masks one output in place.
+func (s *Set) MaskOutput(output *outcome.Output) {
+	if s == nil || s.masks == nil && s.falsehoods == nil {
+		return
+	}
+	s.mask(&output.Text, &output.ErrorName, &output.ErrorValue)
+	output.Metadata = s.maskJSON(output.Metadata)
+	for mime, value := range output.Data {
+		output.Data[mime] = s.maskJSON(value)
 	}
 }
 

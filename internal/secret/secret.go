@@ -1,4 +1,4 @@
-// Package secret reads the variables that flags pass to executed code, and masks their values.
+// Package secret reads the variables that are passed to executed code, and masks their values.
 package secret
 
 import (
@@ -24,7 +24,12 @@ func isSecret(value string) bool {
 type Set struct {
 	Environment []string // NAME=value
 	masks       []mask
+	falsehoods  []variable // those whose value is false, which baselines of the first release have masked
 }
+
+type variable struct{ name, value string }
+
+func (v variable) placeholder() string { return "[$" + v.name + "]" }
 
 type mask struct {
 	spellings   *regexp.Regexp
@@ -39,19 +44,19 @@ func Load(files, names []string) (*Set, error) {
 		}
 	}
 	values := map[string]string{}
-	var hidden [][2]string
+	var hidden []variable
 	for _, path := range files {
 		fromFile, err := readEnvFile(path)
 		if err != nil {
 			return nil, fmt.Errorf("--env-file: %w", err)
 		}
 		for name, value := range fromFile {
-			values[name], hidden = value, append(hidden, [2]string{name, value})
+			values[name], hidden = value, append(hidden, variable{name, value})
 		}
 	}
 	for _, name := range slices.Concat(names, slices.Collect(maps.Keys(values))) {
 		if value, set := os.LookupEnv(name); set {
-			values[name], hidden = value, append(hidden, [2]string{name, value})
+			values[name], hidden = value, append(hidden, variable{name, value})
 		}
 	}
 
@@ -60,19 +65,42 @@ func Load(files, names []string) (*Set, error) {
 		s.Environment = append(s.Environment, name+"="+value)
 	}
 	slices.Sort(s.Environment)
-	for _, variable := range hidden {
-		for _, part := range partsOf(variable[1]) {
-			hidden = append(hidden, [2]string{variable[0], part})
+	s.hide(hidden)
+	return s, nil
+}
+
+// Hide adds what reaches code in other ways: variables, and the files of credentials that it may read.
+func (s *Set) Hide(values map[string]string, files []string) error {
+	var hidden []variable
+	for name, value := range values {
+		hidden = append(hidden, variable{name, value})
+	}
+	for _, path := range files {
+		found, err := readCredentials(path)
+		if err != nil {
+			return err
+		}
+		hidden = append(hidden, found...)
+	}
+	s.hide(hidden)
+	return nil
+}
+
+func (s *Set) hide(hidden []variable) {
+	for _, v := range hidden {
+		if strings.EqualFold(v.value, "false") {
+			s.falsehoods = append(s.falsehoods, v)
+		}
+		for _, value := range append(partsOf(v.value), v.value) {
+			if isSecret(value) && !slices.ContainsFunc(s.masks, func(m mask) bool { return m.value == value && m.with == v.placeholder() }) {
+				s.masks = append(s.masks, mask{spellings(value), value, v.placeholder()})
+			}
 		}
 	}
 	// The longest first, since one value may hold another.
-	slices.SortFunc(hidden, func(a, b [2]string) int { return cmp.Or(len(b[1])-len(a[1]), slices.Compare(a[:], b[:])) })
-	for _, variable := range slices.Compact(hidden) {
-		if isSecret(variable[1]) {
-			s.masks = append(s.masks, mask{spellings(variable[1]), variable[1], "[$" + variable[0] + "]"})
-		}
-	}
-	return s, nil
+	slices.SortFunc(s.masks, func(a, b mask) int {
+		return cmp.Or(len(b.value)-len(a.value), cmp.Compare(a.with, b.with), cmp.Compare(a.value, b.value))
+	})
 }
 
 // partsOf returns what of a value is a secret by itself: each line of a key, or the password in a URL.
@@ -118,6 +146,9 @@ func (s *Set) Mask(text string) string {
 	if s == nil {
 		return text
 	}
+	for _, v := range s.falsehoods {
+		text = strings.ReplaceAll(text, v.placeholder(), v.value)
+	}
 	for _, m := range s.masks {
 		text = m.spellings.ReplaceAllLiteralString(text, m.with)
 	}
@@ -133,18 +164,4 @@ func (s *Set) Reveals(before, after string) bool {
 		one := Set{masks: []mask{m}}
 		return one.Mask(after) != after && !strings.Contains(before, m.value)
 	})
-}
-
-// Remask masks stored output as new output would be masked today. It may have been stored while
-// other variables were passed, or with the name of a variable in place of a value that is no secret.
-func (s *Set) Remask(text string) string {
-	if s == nil {
-		return text
-	}
-	for _, variable := range s.Environment {
-		if name, value, _ := strings.Cut(variable, "="); strings.EqualFold(value, "false") {
-			text = strings.ReplaceAll(text, "[$"+name+"]", value)
-		}
-	}
-	return s.Mask(text)
 }

@@ -116,3 +116,24 @@ func TestOnlyANewSecretIsRevealed(t *testing.T) {
 		}
 	}
 }
+
+func TestCredentialsOfAnyFormatAreMasked(t *testing.T) {
+	for content, want := range map[string]string{
+		"A='oolong-7'\r\n":                                  "[$A]",
+		"[db]\npassword = \"oolong-7\" # tea\n":             "[$password]",
+		"[default]\nsecret_key = oolong-7\nregion = a\n":    "[$secret_key]",
+		`{"type": "a", "key": "line one\noolong-7\n"}`:      "[$key]",
+		"[a]\ntokens = [\"oolong-7\", \"b\"]":               "[$vars]",
+		"localhost:5432:shop:tea:oolong-7\n":                "[$vars]",
+		"machine example.org login tea password oolong-7\n": "[$vars]",
+		"-----BEGIN KEY-----\noolong-7\n-----END KEY-----":  "[$vars]",
+	} {
+		s := &Set{}
+		if err := s.Hide(nil, []string{envFile(t, content)}); err != nil {
+			t.Fatal(err)
+		}
+		if got := s.Mask("password: oolong-7"); got != "password: "+want {
+			t.Errorf("%q: got %q", content, got)
+		}
+	}
+}

@@ -18,6 +18,7 @@ import (
 	"nbcheck/internal/config"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/secret"
 	"nbcheck/internal/snapshot/normal"
 	"nbcheck/internal/snapshot/object"
 )
@@ -26,19 +27,19 @@ import (
 type Builder struct {
 	settings config.SnapshotRules
 	rules    *normal.Rules
-	mask     func(string) string
+	secrets  *secret.Set
 
 	root, resolvedRoot string
 }
 
-// NewBuilder compiles a project's rules. What mask takes out of a text is never stored.
-func NewBuilder(cfg *config.Config, mask func(string) string) (*Builder, error) {
+// NewBuilder compiles a project's rules. The secrets are never stored.
+func NewBuilder(cfg *config.Config, secrets *secret.Set) (*Builder, error) {
 	rules, err := normal.Compile(cfg.Snapshot.Rules, os.DirFS(cfg.Root))
 	if err != nil {
 		return nil, err
 	}
 	resolved, err := filepath.EvalSymlinks(cfg.Root)
-	return &Builder{settings: cfg.Snapshot.Rules, rules: rules, mask: mask, root: cfg.Root, resolvedRoot: resolved}, err
+	return &Builder{settings: cfg.Snapshot.Rules, rules: rules, secrets: secrets, root: cfg.Root, resolvedRoot: resolved}, err
 }
 
 // RulesDigest identifies the rules that shape a page.
@@ -70,7 +71,7 @@ func (b *Builder) Build(raw *Raw, doc *notebook.Document) (*Snapshot, error) {
 }
 
 func (b *Builder) rulesFor(doc *notebook.Document) *normal.Rules {
-	if doc.Format == notebook.HTML {
+	if doc.Format.Rendered {
 		return b.rules.For("", doc.File.Value)
 	}
 	var code strings.Builder

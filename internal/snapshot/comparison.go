@@ -1,11 +1,15 @@
 package snapshot
 
 import (
+	"cmp"
+	"image"
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"nbcheck/internal/compare"
+	"nbcheck/internal/config"
 	"nbcheck/internal/snapshot/normal"
 	"nbcheck/internal/snapshot/object"
 )
@@ -14,6 +18,9 @@ import (
 type Comparison struct {
 	Pairs   []*Pair // in the new order, with each cell that is gone after the one that it followed
 	Objects object.Set
+
+	IgnoredImages int // under `images: ignore`
+	settings      config.SnapshotRules
 }
 
 // Pair is one cell on both sides. A side that lacks it is nil.
@@ -36,12 +43,21 @@ type Difference struct {
 // ImageChange is an image whose pixels changed.
 type ImageChange struct {
 	Old, New string // the objects' names
-	*compare.ImageDifference
+	Summary  string
+}
+
+// Picture draws a change, or returns nil. It is drawn on demand, since pixels take much memory.
+func (c *Comparison) Picture(change ImageChange) image.Image {
+	return c.compareImages(change.Old, change.New).Picture()
+}
+
+func (c *Comparison) compareImages(before, after string) *compare.ImageDifference {
+	return compare.Images(c.Objects[before], c.Objects[after], c.settings.Images == config.SimilarImages)
 }
 
 // Compare holds a new snapshot against an old one, within the new one's tolerances.
 func (b *Builder) Compare(before, after *Snapshot) *Comparison {
-	c := &Comparison{Objects: object.Set{}}
+	c := &Comparison{Objects: object.Set{}, settings: b.settings}
 	maps.Copy(c.Objects, before.Objects)
 	maps.Copy(c.Objects, after.Objects)
 	partner := match(before.Cells, after.Cells)
@@ -63,7 +79,8 @@ func (b *Builder) Compare(before, after *Snapshot) *Comparison {
 	}
 	for _, pair := range c.Pairs {
 		if pair.New == nil || pair.New.State == Ran {
-			c.differ(pair, b.compared(pair.Old), b.compared(pair.New))
+			c.differ(pair, c.compared(pair.Old), c.compared(pair.New))
+			c.IgnoredImages += c.ignoredImages(pair.New)
 		}
 	}
 	return c
@@ -75,32 +92,57 @@ func (c *Comparison) Changes() []*Pair {
 }
 
 // KeepUnchanged returns the new snapshot with the old outputs of each cell that has not changed, so
-// that noise within the tolerance, or on stderr, never shows in git.
+// that noise within the tolerance, or on stderr, never shows in git. Words that the cell no longer
+// prints there are not kept, since they may be a secret.
 func (c *Comparison) KeepUnchanged() *Snapshot {
 	kept := &Snapshot{Objects: c.Objects}
 	for _, pair := range c.Pairs {
 		if pair.New == nil {
 			continue
 		}
-		cell := *pair.New
-		if len(pair.Differences) == 0 && cell.State == Ran {
-			if cell.Outputs = nil; pair.Old != nil {
-				cell.Outputs = pair.Old.Outputs
-			}
+		cell, old := *pair.New, cmp.Or(pair.Old, &Cell{})
+		if len(pair.Differences) == 0 && cell.State == Ran && hasWordsOf(cell.stderr(), old.stderr()) {
+			cell.Outputs = old.Outputs
 		}
 		kept.Cells = append(kept.Cells, &cell)
 	}
 	return kept
 }
 
-func (b *Builder) compared(cell *Cell) []Output {
+// hasWordsOf reports whether a text has all the words of an earlier one. Numbers are no words.
+func hasWordsOf(text, earlier string) bool {
+	isBreak := func(r rune) bool { return !unicode.IsLetter(r) }
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(text, isBreak) {
+		words[word] = true
+	}
+	return !slices.ContainsFunc(strings.FieldsFunc(earlier, isBreak), func(word string) bool { return !words[word] })
+}
+
+func (c *Comparison) compared(cell *Cell) []Output {
 	switch {
 	case cell == nil:
 		return nil
-	case b.settings.Stderr:
+	case c.settings.Stderr:
 		return cell.Outputs
 	}
 	return slices.DeleteFunc(slices.Clone(cell.Outputs), isStderr)
+}
+
+func (c *Comparison) ignores(mime string) bool {
+	return c.settings.Images == config.IgnoreImages && strings.HasPrefix(mime, "image/")
+}
+
+func (c *Comparison) ignoredImages(cell *Cell) (count int) {
+	for _, output := range c.compared(cell) {
+		_, names := c.Objects.Split(output.Text)
+		if c.ignores(output.Type) {
+			count++
+		} else {
+			count += len(slices.DeleteFunc(names, func(name string) bool { return !c.ignores(object.MIME(name)) }))
+		}
+	}
+	return count
 }
 
 func (c *Comparison) differ(pair *Pair, before, after []Output) {
@@ -154,17 +196,20 @@ func (c *Comparison) difference(before, after *Output, tolerance compare.Toleran
 	}
 	if before == nil || after == nil {
 		return d
-	} else if d.oldText == d.newText {
+	} else if d.oldText == d.newText || before.Type == after.Type && c.ignores(after.Type) {
 		return Difference{}
 	}
 	_, oldNames := c.Objects.Split(d.oldText)
 	pieces, newNames := c.Objects.Split(d.newText)
 	if len(oldNames) == len(newNames) && len(newNames) > 0 {
 		for i, name := range oldNames {
-			if changed := compare.Images(c.Objects[name], c.Objects[newNames[i]]); changed != nil {
-				d.Images = append(d.Images, ImageChange{name, newNames[i], changed})
-			}
 			pieces[i] += name
+			if c.ignores(object.MIME(name)) {
+				continue
+			}
+			if changed := c.compareImages(name, newNames[i]); changed != nil {
+				d.Images = append(d.Images, ImageChange{name, newNames[i], changed.Summary})
+			}
 		}
 		d.newText = strings.Join(pieces, "")
 	}

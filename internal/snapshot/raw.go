@@ -11,7 +11,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/snapshot/normal"
 	"nbcheck/internal/snapshot/object"
@@ -50,18 +49,26 @@ func DecodeRaw(data []byte, objects object.Set) (*Raw, error) {
 const (
 	projectFolder = "$PROJECT"
 	homeFolder    = "$HOME"
+	envFolder     = "$ENV"
 )
+
+func (b *Builder) folderNames(folders outcome.Folders) map[string]string {
+	names := map[string]string{strings.TrimSuffix(folders.Temp, "/"): "/tmp", folders.Home: homeFolder}
+	if folders.Environment != "/usr" && folders.Environment != "/usr/local" { // those hold much else
+		names[folders.Environment] = envFolder
+	}
+	for _, root := range []string{b.root, b.resolvedRoot, folders.Project} {
+		names[root] = projectFolder
+	}
+	return names
+}
 
 // Record takes the outputs of a run. That of an .html document has no results.
 func (b *Builder) Record(run *outcome.Run) (*Raw, error) {
 	var failed error
-	folders := map[string]string{strings.TrimSuffix(run.Folders.Temp, "/"): "/tmp", run.Folders.Home: homeFolder}
-	for _, root := range []string{b.root, b.resolvedRoot, run.Folders.Project} {
-		folders[root] = projectFolder
-	}
-	r := recorder{objects: object.Set{}, widgets: gjson.ParseBytes(run.Widgets).Map(), redact: b.rules.Redactor(folders, b.mask, &failed)}
+	r := recorder{objects: object.Set{}, widgets: gjson.ParseBytes(run.Widgets).Map(), redact: b.rules.Redactor(b.folderNames(run.Folders), b.secrets.Mask, &failed)}
 	raw := &Raw{Objects: r.objects}
-	if doc := run.Document; doc.Format == notebook.HTML {
+	if doc := run.Document; doc.Format.Rendered {
 		raw.Cells = append(raw.Cells, RawCell{Key: pageKey, Outputs: r.file(doc.Path, []byte(doc.File.Value))})
 	}
 	// Where nothing went wrong, a block is blocked because the program chose to end before it.

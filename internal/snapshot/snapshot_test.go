@@ -16,7 +16,7 @@ import (
 
 func newBuilder(t testing.TB, rules config.SnapshotRules) *Builder {
 	t.Helper()
-	b, err := NewBuilder(&config.Config{Root: t.TempDir(), Snapshot: config.Snapshot{Rules: rules}}, func(text string) string { return text })
+	b, err := NewBuilder(&config.Config{Root: t.TempDir(), Snapshot: config.Snapshot{Rules: rules}}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"hash"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"slices"
@@ -24,24 +25,35 @@ import (
 // This file identifies what outputs come from: a cell's code, a document's, and its inputs.
 
 // keyOf passes over blank lines and comment lines, so that a cell stays itself when it gets a marker.
-func keyOf(block *notebook.Block) string {
+func keyOf(block *notebook.Block) string { return keyOfLines(block.CodeLines()) }
+
+// releasedKeyOf is the key in baselines of the first release, which took any line that starts as
+// a comment does for one, even within a string.
+func releasedKeyOf(block *notebook.Block) string {
+	return keyOfLines(slices.Values(slices.DeleteFunc(slices.Collect(strings.Lines(block.Code.Value)), func(line string) bool {
+		code := strings.TrimSpace(line)
+		return code == "" || code[0] == '#' || strings.HasPrefix(code, "//")
+	})))
+}
+
+func keyOfLines(lines iter.Seq[string]) string {
 	digest := sha256.New()
-	for line := range strings.Lines(block.Code.Value) {
-		if code := strings.TrimSpace(line); code != "" && code[0] != '#' && !strings.HasPrefix(code, "//") {
-			fmt.Fprintln(digest, strings.TrimRight(line, " \t\n"))
-		}
+	for line := range lines {
+		fmt.Fprintln(digest, strings.TrimRight(line, " \t\n"))
 	}
 	return fmt.Sprintf("%.6x", digest.Sum(nil))
 }
 
 // CodeDigest identifies a document's code, whatever its prose and its saved outputs.
-func CodeDigest(doc *notebook.Document) string {
-	if doc.Format == notebook.HTML {
+func CodeDigest(doc *notebook.Document) string { return codeDigest(doc, keyOf) }
+
+func codeDigest(doc *notebook.Document, key func(*notebook.Block) string) string {
+	if doc.Format.Rendered {
 		return object.Digest(object.WithLineFeeds([]byte(doc.File.Value)))
 	}
 	var code []byte
 	for _, block := range doc.Blocks {
-		code = fmt.Appendln(code, keyOf(block), block.Markers.Skip || block.Markers.NoRun, block.Markers.IgnoreOutput)
+		code = fmt.Appendln(code, key(block), block.Markers.Skip || block.Markers.NoRun, block.Markers.IgnoreOutput)
 	}
 	return object.Digest(code)
 }

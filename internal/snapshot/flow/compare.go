@@ -10,6 +10,7 @@ import (
 	"nbcheck/internal/executor"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
 	"nbcheck/internal/snapshot"
 	"nbcheck/internal/snapshot/store"
 )
@@ -20,7 +21,7 @@ func (s *command) compare(found *survey) error {
 	switch s.options.Against {
 	case AgainstBaseline:
 		judge = s.againstBaseline
-		s.prefetch(docs, s.options.Replay)
+		s.prefetch(docs)
 		if err := s.reportOrphans(found); err != nil {
 			return err
 		}
@@ -46,7 +47,7 @@ func (s *command) runAndJudge(docs []*notebook.Document, judge func(*taken) erro
 
 func (s *command) againstBaseline(t *taken) error {
 	name := t.manifest.Document
-	b, err := s.store.Load(s.Context, name, false)
+	b, err := s.store.Load(s.Context, name)
 	var old *snapshot.Snapshot
 	if b != nil {
 		old, err = b.Snapshot()
@@ -62,17 +63,22 @@ func (s *command) againstBaseline(t *taken) error {
 		s.addToReview(t, "no baseline", s.builder.Compare(&snapshot.Snapshot{}, t.snapshot))
 		return nil
 	}
-	advice := ""
-	switch replayed := t.run == nil && s.options.From == ""; {
+	c, err := s.compareWithBaseline(b, old, t)
+	if err != nil {
+		return err
+	}
+	advice := movedVersions(b.Manifest, t)
+	switch {
 	case b.Edited():
 		advice = ", whose page was edited"
-	case replayed:
+	case t.run == nil && s.options.From == "":
 		advice = "; no code ran, so the rules or the baseline are stale: `nbcheck snapshot --replay --update` records it anew"
-	case b.Rules != t.manifest.Rules:
-		advice = "; the rules have changed since that was recorded, and `nbcheck snapshot --replay` shows what they alone change"
+	case !s.builder.HasSameRules(b.Rules):
+		advice += "; the rules have changed since that was recorded, and `nbcheck snapshot --replay` shows what they alone change"
 	}
-	row := s.judge(t, old, "its baseline", advice)
-	if row.Version = b.Version; b.Edited() && row.State != "changed" {
+	row := s.judge(t, c, "its baseline", advice)
+	row.Version = b.Version
+	if b.Edited() && row.State != "changed" {
 		s.reportEdit(name)
 		row.State, row.Reason = "changed", "its page was edited"
 	}
@@ -80,10 +86,36 @@ func (s *command) againstBaseline(t *taken) error {
 	return nil
 }
 
+// compareWithBaseline holds a snapshot against a baseline's page. If they differ, and nbcheck's own
+// rules or the secrets are not what they were, it builds the page again as it would be today.
+func (s *command) compareWithBaseline(b *store.Baseline, page *snapshot.Snapshot, t *taken) (*snapshot.Comparison, error) {
+	s.builder.Mask(page)
+	c := s.builder.Compare(page, t.snapshot)
+	if b == nil || len(c.Changes()) == 0 || b.Edited() || !s.builder.HasSameRules(b.Rules) {
+		return c, nil
+	}
+	raw, masked, err := s.outputsOf(b, t)
+	if err != nil || !masked && b.Rules == t.manifest.Rules {
+		return c, err
+	}
+	rebuilt, err := s.builder.Build(raw, t.doc)
+	if err != nil {
+		return nil, err
+	}
+	return s.builder.Compare(rebuilt, t.snapshot), nil
+}
+
+func movedVersions(old *store.Manifest, t *taken) string {
+	if moved := snapshot.Moved(old.Environment, t.manifest.Environment, false); moved != "" {
+		return "; " + moved
+	}
+	return ""
+}
+
 func (s *command) againstSlot(t *taken) error {
 	old, err := s.rebuild(t.doc, s.options.Against)
 	if old != nil && err == nil {
-		s.addRow(t.manifest.Document, s.judge(t, old.snapshot, old.origin, ""))
+		s.addRow(t.manifest.Document, s.judge(t, s.builder.Compare(old.snapshot, t.snapshot), old.origin, movedVersions(&old.manifest, t)))
 	} else if err == nil {
 		s.reportMissing(t.doc, s.options.Against)
 	}
@@ -122,15 +154,17 @@ func (s *command) againstStored(t *taken) error {
 	for _, reason := range t.snapshot.NarrowToStored(old, s.options.Lax) {
 		s.leaveUnchecked("cell", reason, t.doc.Path, unsaved && !s.options.Lax)
 	}
-	s.addRow(t.manifest.Document, s.judge(t, old, "what the notebook has stored", ""))
+	s.addRow(t.manifest.Document, s.judge(t, s.builder.Compare(old, t.snapshot), "what the notebook has stored", ""))
 	return nil
 }
 
 // judge reports how a snapshot differs from an older one, which oldName names in a sentence.
-func (s *command) judge(t *taken, old *snapshot.Snapshot, oldName, advice string) Row {
-	c := s.builder.Compare(old, t.snapshot)
+func (s *command) judge(t *taken, c *snapshot.Comparison, oldName, advice string) Row {
 	if t.run != nil {
-		doubtInterpreted(t, c)
+		dropExcused(t, c)
+	}
+	if c.IgnoredImages > 0 {
+		s.verdict.Leave(diag.Unchecked{What: "picture", Reason: "`snapshot.images` is `ignore`", Count: c.IgnoredImages, Path: t.doc.Path})
 	}
 	s.addToReview(t, oldName, c)
 	compared := map[*notebook.Block]bool{}
@@ -166,18 +200,14 @@ func (s *command) judge(t *taken, old *snapshot.Snapshot, oldName, advice string
 	return Row{State: unchanged}
 }
 
-// doubtInterpreted blames no page for what yaegi printed, since it runs some valid Go wrongly.
-func doubtInterpreted(t *taken, c *snapshot.Comparison) {
+// dropExcused takes out of a comparison the differences that the judge does not hold against the document.
+func dropExcused(t *taken, c *snapshot.Comparison) {
 	for _, pair := range c.Changes() {
-		i := slices.IndexFunc(t.run.Results, func(result *outcome.Result) bool { return result.Interpreted && result.Block == pair.Cell().Block })
-		if i < 0 {
-			continue
+		i := slices.IndexFunc(t.run.Results, func(result *outcome.Result) bool { return result.Block == pair.Cell().Block })
+		if i >= 0 && !engine.JudgeChange(t.run.Results[i]) {
+			pair.Differences = nil
+			t.manifest.Unfit = cmp.Or(t.manifest.Unfit, &store.Unfit{Reason: pair.Name() + " is unverified"})
 		}
-		result := t.run.Results[i]
-		result.Status, result.Missing = outcome.Unverified, "go"
-		result.Reason = "under yaegi its output is not the recorded one; install Go to tell whether it has changed"
-		pair.Differences = nil
-		t.manifest.Unfit = cmp.Or(t.manifest.Unfit, &store.Unfit{Reason: pair.Name() + " is unverified"})
 	}
 }
 

@@ -79,7 +79,7 @@ type command struct {
 // Run returns the command's result and, if it was asked for, the review page.
 func Run(runs *executor.Executor, options Options) (result *executor.Result, reviewPage []byte, err error) {
 	s := &command{Executor: runs, options: options, inputs: snapshot.NewInputs(runs.Config)}
-	if s.builder, err = snapshot.NewBuilder(s.Config, s.Secrets.Mask); err != nil {
+	if s.builder, err = snapshot.NewBuilder(s.Config, s.Secrets); err != nil {
 		return nil, nil, err
 	}
 	if s.store, err = store.Open(s.Config, s.Options.TrustConfig); err != nil {

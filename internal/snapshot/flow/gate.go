@@ -5,13 +5,14 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
 	"nbcheck/internal/snapshot/gate"
 )
 
 // gate is --gate. An authorised document is compared too, since a raised version vouches for the
 // baseline, and not for what was edited after it.
 func (s *command) gate(found *survey) error {
-	g, err := gate.Open(s.Context, s.options.Gate, s.Project, s.store, s.inputs)
+	g, err := gate.Open(s.Context, s.options.Gate, gate.Sources{Project: s.Project, Store: s.store, Inputs: s.inputs, Installed: s.installed})
 	if err != nil {
 		return err
 	}
@@ -21,7 +22,8 @@ func (s *command) gate(found *survey) error {
 	decisions := map[*notebook.Document]gate.Decision{}
 	for _, doc := range found.docs {
 		if !s.isAllSkipped(doc) {
-			if decisions[doc], err = g.Decide(s.Context, doc, groupOf(doc, found.docs)); err != nil {
+			decisions[doc], err = g.Decide(s.Context, doc, groupOf(doc, found.docs))
+			if err != nil {
 				return err
 			}
 		}
@@ -54,9 +56,17 @@ func (s *command) gate(found *survey) error {
 			s.addRow(s.Rel(doc.Path), Row{Decision: string(decision.Action), Reason: decision.Reason})
 		}
 	}
-	s.prefetch(running, false)
+	s.prefetch(running)
 	if err := s.replayEach(replaying, s.againstBaseline); err != nil {
 		return err
 	}
 	return s.runAndJudge(running, s.againstBaseline)
+}
+
+func (s *command) installed(doc *notebook.Document) (outcome.Versions, error) {
+	runner, err := s.Runner()
+	if err != nil {
+		return nil, err
+	}
+	return runner.Installed(s.Context, doc), nil
 }

@@ -12,7 +12,7 @@ import (
 
 // listBaselines is --list. It judges nothing, so it has no findings of its own.
 func (s *command) listBaselines(found *survey) error {
-	s.prefetch(found.docs, true)
+	s.prefetch(found.docs)
 	orphans, err := s.storedOrphans(found)
 	if err != nil {
 		return err
@@ -33,7 +33,7 @@ func (s *command) listBaselines(found *survey) error {
 }
 
 func (s *command) stateOf(doc *notebook.Document) (Row, error) {
-	b, err := s.store.Load(s.Context, s.Rel(doc.Path), true)
+	b, err := s.store.Load(s.Context, s.Rel(doc.Path))
 	switch {
 	case store.IsDamaged(err):
 		return Row{State: "damaged", Reason: err.Error()}, nil
@@ -43,11 +43,18 @@ func (s *command) stateOf(doc *notebook.Document) (Row, error) {
 		return Row{State: "damaged", Version: b.Version, Reason: "its page was edited"}, nil
 	}
 	inputs, err := s.inputs.Digest(doc)
+	hasCode := b.Code == snapshot.CodeDigest(doc)
+	// The first release's digest missed some lines, so it cannot vouch for a document that has such.
+	isUnvouched := !hasCode && b.Rules != s.builder.RulesDigest() && snapshot.HadReleasedCode(doc, b.Code)
 	var changed []string
-	for _, part := range [][3]string{{"code", b.Code, snapshot.CodeDigest(doc)}, {"inputs", b.Inputs, inputs}, {"rules", b.Rules, s.builder.RulesDigest()}} {
-		if part[1] != part[2] {
-			changed = append(changed, part[0])
-		}
+	if !hasCode && !isUnvouched {
+		changed = append(changed, "code")
+	}
+	if b.Inputs != inputs {
+		changed = append(changed, "inputs")
+	}
+	if isUnvouched || !s.builder.HasSameRules(b.Rules) {
+		changed = append(changed, "rules")
 	}
 	if len(changed) > 0 {
 		return Row{State: "stale", Version: b.Version, Reason: "its " + strings.Join(changed, " and ") + " changed"}, err

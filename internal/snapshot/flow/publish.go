@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -17,6 +18,9 @@ func (s *command) publishBaselines(found *survey) error {
 	if err != nil {
 		return err
 	}
+	if p.Unlisted {
+		s.leaveUnlisted()
+	}
 	var uploads errgroup.Group
 	uploads.SetLimit(store.Transfers)
 	for _, doc := range found.docs {
@@ -25,7 +29,7 @@ func (s *command) publishBaselines(found *survey) error {
 		case s.isAllSkipped(doc): // it is an orphan
 		case slices.Contains(p.Local, name):
 			uploads.Go(func() error { return s.upload(p, doc) })
-		case slices.Contains(p.Remote, name):
+		case p.Holds(s.Context, name):
 			s.addRow(name, Row{State: unchanged})
 		case s.needsBaseline(doc):
 			s.reportMissing(doc, "")
@@ -46,36 +50,36 @@ func (s *command) publishBaselines(found *survey) error {
 		}
 		s.addRow(o.document, Row{State: s.unlessDry("withdrawn"), Reason: "the document " + o.reason})
 	}
-	return nil
+	return p.Sweep()
 }
 
 func (s *command) upload(p *store.Publisher, doc *notebook.Document) error {
 	name := s.Rel(doc.Path)
-	b, err := s.store.Load(s.Context, name, true)
+	b, err := s.store.Load(s.Context, name)
 	if store.IsDamaged(err) {
 		s.reportDamage(doc, err)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	published, err := p.Published(s.Context, name)
 	row := Row{State: "not published", Version: b.Version}
+	if b.Edited() {
+		s.reportEdit(name)
+		s.addRow(name, row)
+		return nil
+	}
+	files, size, err := p.Publish(s.Context, b)
+	conflict, isConflict := errors.AsType[*store.ConflictError](err)
 	switch {
+	case isConflict:
+		s.verdict.Add(diag.Findingf(diag.SnapshotUnbumped, diag.FileStart(doc.Path), "",
+			"%v; pull first, or raise the version with `nbcheck snapshot --update --bump`", conflict))
 	case err != nil:
 		return err
-	case b.Edited():
-		s.reportEdit(name)
-	case published != nil && published.Version > b.Version:
-		s.verdict.Add(diag.Findingf(diag.SnapshotUnbumped, diag.FileStart(doc.Path), "",
-			"the bucket has version %d of the baseline, and this is version %d; pull first, or raise it with `nbcheck snapshot --update --bump`", published.Version, b.Version))
+	case files == 0:
+		row.State = unchanged
 	default:
-		files, size, err := p.Publish(s.Context, b)
-		if err != nil {
-			return err
-		}
-		if row.State = unchanged; files > 0 {
-			row.State, row.Reason = s.unlessDry("published"), diag.Count(files, "file")+", "+diag.Count(size, "byte")
-		}
+		row.State, row.Reason = s.unlessDry("published"), diag.Count(files, "file")+", "+diag.Count(size, "byte")
 	}
 	s.addRow(name, row)
 	return nil

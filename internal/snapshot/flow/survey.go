@@ -48,12 +48,12 @@ func (s *command) survey(command string) (*survey, error) {
 	return &survey{all, slices.DeleteFunc(slices.Clone(mine), func(doc *notebook.Document) bool { return !hasOutputs(doc) })}, err
 }
 
-func (s *command) prefetch(docs []*notebook.Document, withRaw bool) {
+func (s *command) prefetch(docs []*notebook.Document) {
 	var names []string
 	for _, doc := range docs {
 		names = append(names, s.Rel(doc.Path))
 	}
-	s.store.Prefetch(s.Context, names, withRaw)
+	s.store.Prefetch(s.Context, names)
 }
 
 func hasOutputs(doc *notebook.Document) bool {
@@ -181,6 +181,10 @@ func (s *command) orphans(found *survey, recorded []string) []orphan {
 
 func (s *command) storedOrphans(found *survey) ([]orphan, error) {
 	recorded, err := s.store.Documents(s.Context)
+	if errors.Is(err, store.ErrUnlisted) {
+		s.leaveUnlisted()
+		return nil, nil
+	}
 	return s.orphans(found, recorded), err
 }
 
@@ -206,4 +210,8 @@ func (s *command) leaveUnchecked(what, reason, path string, strict bool) {
 	if path != "" || s.Options.ShardIndex <= 1 {
 		s.verdict.Leave(diag.Unchecked{What: what, Reason: reason, Count: 1, Path: path, Strict: strict})
 	}
+}
+
+func (s *command) leaveUnlisted() {
+	s.leaveUnchecked("bucket", "it may not be listed (s3:ListBucket), so its orphans are unknown", "", false)
 }

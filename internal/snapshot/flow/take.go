@@ -53,7 +53,7 @@ func (s *command) runEach(docs []*notebook.Document, visit func(*taken) error) e
 func (s *command) takeRun(run *outcome.Run) (*taken, error) {
 	doc := run.Document
 	t := &taken{doc: doc, origin: "this run", run: run}
-	t.manifest = store.Manifest{Document: s.Rel(doc.Path), Version: 1, Code: snapshot.CodeDigest(doc), Unfit: s.unfit(run)}
+	t.manifest = store.Manifest{Document: s.Rel(doc.Path), Version: 1, Code: snapshot.CodeDigest(doc), Environment: run.Versions, Unfit: s.unfit(run)}
 	var err error
 	if t.manifest.Inputs, err = s.inputs.Digest(doc); err != nil {
 		return nil, err
@@ -151,17 +151,32 @@ func (s *command) rebuild(doc *notebook.Document, slot string) (*taken, error) {
 			return nil, err
 		}
 	}
-	b, err := from.Load(s.Context, s.Rel(doc.Path), true)
+	b, err := from.Load(s.Context, s.Rel(doc.Path))
 	if err != nil && slot != "" {
 		return nil, fmt.Errorf("%s is damaged at %s: %w", origin, s.Shown(doc.Path), err)
 	} else if b == nil {
 		return nil, err
 	}
 	t := &taken{doc: doc, origin: origin, manifest: *b.Manifest}
-	if t.raw, err = b.Outputs(); err != nil {
+	if t.raw, _, err = s.outputsOf(b, t); err != nil {
 		return nil, err
 	}
 	return t, s.build(t)
+}
+
+// outputsOf returns a baseline's raw outputs, masked as those of a new snapshot are, and whether
+// that has changed them.
+func (s *command) outputsOf(b *store.Baseline, like *taken) (raw *snapshot.Raw, masked bool, err error) {
+	raw, err = b.Outputs()
+	if err != nil {
+		return nil, false, err
+	}
+	environment := ""
+	if like.run != nil {
+		environment = like.run.Folders.Environment
+	}
+	masked, err = s.builder.Refresh(raw, like.doc, b.Rules, environment)
+	return raw, masked, err
 }
 
 // sideName names a slot in a sentence, or the baseline where there is none.

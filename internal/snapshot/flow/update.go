@@ -19,7 +19,7 @@ const (
 
 // update is --update and --accept.
 func (s *command) update(found *survey) error {
-	s.prefetch(found.docs, true)
+	s.prefetch(found.docs)
 	err := s.store.Prepare()
 	switch {
 	case err != nil:
@@ -27,7 +27,8 @@ func (s *command) update(found *survey) error {
 	case !s.options.executes():
 		err = s.replayEach(found.docs, s.recordReplayed)
 	default:
-		if err = s.runTwice(found.docs); err == nil && !s.Interrupted() {
+		err = s.runTwice(found.docs)
+		if err == nil && !s.Interrupted() {
 			err = errors.Join(s.requireBaselines(), s.removeOrphans(found))
 		}
 	}
@@ -92,7 +93,8 @@ func (s *command) runTwice(docs []*notebook.Document) error {
 	})
 	return s.runEach(again, func(second *taken) error {
 		first := firsts[second.doc]
-		if delete(firsts, second.doc); first == nil { // it ran only for its group's sake
+		delete(firsts, second.doc)
+		if first == nil { // it ran only for its group's sake
 			return nil
 		}
 		if second.manifest.Unfit != nil {
@@ -120,12 +122,7 @@ func (s *command) findFlaky(first, second *taken) {
 	}
 	s.addToReview(&taken{doc: first.doc, origin: "the second run"}, "the first run", c)
 	for _, pair := range flaky {
-		last := "mark it `ignore-output`"
-		if pair.Cell().File() != "" {
-			last = "take it out of `outputs`"
-		}
-		s.verdict.Add(pair.Finding(diag.SnapshotFlaky, first.doc,
-			pair.Name()+" differs between two runs; seed its random numbers, add a rule under `snapshot.replace`, or "+last))
+		s.verdict.Add(pair.Finding(diag.SnapshotFlaky, first.doc, pair.Name()+" differs between two runs; "+pair.FlakyAdvice()))
 	}
 	first.manifest.Unfit = &store.Unfit{Rule: diag.SnapshotFlaky, Reason: cellNames(flaky) + " differed between two runs"}
 }
@@ -162,68 +159,78 @@ func (s *command) recordReplayed(t *taken) error {
 // recordBaseline writes no byte that it need not, so that git shows only what has changed.
 func (s *command) recordBaseline(t *taken) error {
 	name := t.manifest.Document
-	var err error
-	if t.manifest.Version, err = s.nextVersion(name); err != nil {
-		return err
-	}
-	old, oldSnapshot, err := s.soundBaseline(name)
+	former, err := s.store.Former(s.Context, name)
 	if err != nil {
 		return err
 	}
-	if old != nil && t.raw.IsPartial() {
-		earlier, err := old.Outputs()
-		if err != nil {
-			return err
-		}
-		for _, file := range t.raw.Inherit(earlier) {
-			s.leaveUnchecked("file", file+" keeps what a whole run wrote, since blocks were left out", t.doc.Path, false)
-		}
-		if err := s.build(t); err != nil {
-			return err
-		}
+	t.manifest.Version = former.Version
+	if s.options.Bump || former.Version == 0 {
+		t.manifest.Version++
 	}
-
-	c, recorded := s.builder.Compare(oldSnapshot, t.snapshot), t.snapshot
+	old, page, err := s.soundBaseline(name)
+	if err != nil {
+		return err
+	}
+	isPartial := t.raw.IsPartial()
+	isReusable, err := s.inherit(t, old)
+	if err != nil {
+		return err
+	}
+	c, err := s.compareWithBaseline(old, page, t)
+	if err != nil {
+		return err
+	}
 	s.addToReview(t, "its baseline", c)
-	sameRules := old != nil && old.Rules == t.manifest.Rules && !s.options.Bump
-	if sameRules {
+	recorded, changes := t.snapshot, c.Changes()
+	if isReusable {
 		recorded = c.KeepUnchanged()
+	}
+	if old != nil && (isPartial || len(changes) == 0 && old.Code == t.manifest.Code && !s.options.Bump) {
+		t.manifest.Environment = snapshot.KeptEnvironment(old.Environment, t.manifest.Environment)
 	}
 	b, err := store.NewBaseline(t.manifest, recorded.Page(name), t.raw)
 	if err != nil {
 		return err
 	}
-	if sameRules && b.Page == old.Page && b.Code == old.Code { // only noise is new in the raw outputs
-		old.Inputs, b = b.Inputs, old
+	if isReusable && b.Page == old.Page && b.Code == old.Code { // only noise is new in the raw outputs
+		b.Raw, b.Objects, b.Content = old.Raw, old.Objects, old.Content
 	}
 	s.warnOfSize(t.doc, b)
 	row := Row{State: "recorded", Version: b.Version}
-	if changes := c.Changes(); old != nil && len(changes) > 0 {
+	if old != nil && len(changes) > 0 {
 		row.Reason = cellNames(changes) + " changed"
 	} else if old != nil && b.Page == old.Page && b.Version == old.Version {
 		row.State = unchanged
 	}
 	s.addRow(name, row)
-	return s.store.Save(b)
+	return s.store.Save(s.Context, b)
 }
 
-func (s *command) nextVersion(document string) (int, error) {
-	version := 0
-	m, err := s.store.Manifest(s.Context, document)
-	if damage, isDamaged := errors.AsType[*store.DamagedError](err); isDamaged {
-		version, err = damage.Version, nil
-	} else if m != nil {
-		version = m.Version
+// inherit gives a partial run the outputs that it left out. It reports whether the old baseline, of
+// which there may be none, can keep its bytes: not under other rules, and not if it holds a secret.
+func (s *command) inherit(t *taken, old *store.Baseline) (isReusable bool, err error) {
+	if old == nil {
+		return false, nil
 	}
-	if s.options.Bump || version == 0 {
-		version++
+	earlier, masked, err := s.outputsOf(old, t)
+	if err != nil {
+		return false, err
 	}
-	return version, err
+	if masked {
+		s.store.Condemn(old.Manifest)
+	}
+	if t.raw.IsPartial() {
+		for _, file := range t.raw.Inherit(earlier) {
+			s.leaveUnchecked("file", file+" keeps what a whole run wrote, since blocks were left out", t.doc.Path, false)
+		}
+		err = s.build(t)
+	}
+	return !masked && s.builder.HasSameRules(old.Rules) && !s.options.Bump, err
 }
 
 // soundBaseline returns no baseline and an empty snapshot where there is nothing to build on.
 func (s *command) soundBaseline(document string) (*store.Baseline, *snapshot.Snapshot, error) {
-	b, err := s.store.Load(s.Context, document, true)
+	b, err := s.store.Load(s.Context, document)
 	if b != nil && !b.Edited() {
 		var recorded *snapshot.Snapshot
 		if recorded, err = b.Snapshot(); err == nil {

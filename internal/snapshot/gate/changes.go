@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"reflect"
@@ -11,48 +12,53 @@ import (
 	"nbcheck/internal/config"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
 	"nbcheck/internal/snapshot"
 	"nbcheck/internal/snapshot/store"
 )
 
-// changedSource says what git has seen change of a document's code, settings or inputs.
-func (g *Gate) changedSource(doc *notebook.Document) string {
+// sourcesOf lists a document's own file, and those that its code is included from.
+func (g *Gate) sourcesOf(doc *notebook.Document) []string {
 	sources := []string{doc.Path}
 	for _, block := range doc.Blocks {
 		at := 0
-		for line := range strings.Lines(block.Code.Value) { // each may be included from another file
+		for line := range strings.Lines(block.Code.Value) {
 			file, _ := block.Code.Origin(at)
 			sources, at = append(sources, file.Path()), at+len(line)
 		}
 	}
-	for _, source := range slices.Compact(sources) {
-		if name := g.changedAt(g.project.Rel(source)); name != "" {
+	sources = slices.Compact(sources)
+	for i := range sources {
+		sources[i] = g.Project.Rel(sources[i])
+	}
+	return sources
+}
+
+// changedSource says what git has seen change of a document's code, settings or inputs.
+func (g *Gate) changedSource(doc *notebook.Document) string {
+	for _, source := range g.sourcesOf(doc) {
+		if name := g.changedAt(source); name != "" {
 			return name + " changed"
 		}
 	}
-	if name := g.project.Rel(doc.Path); g.earlier == nil || !reflect.DeepEqual(running(g.earlier, name), running(g.project.Config, name)) {
+	if name := g.Project.Rel(doc.Path); g.earlier == nil || !reflect.DeepEqual(running(g.earlier, name), running(g.Project.Config, name)) {
 		return "the settings in " + g.configFile + " changed"
 	}
 
+	// Through PYTHONPATH, an editable install or a link, code can reach any file of the repository.
 	globs := doc.Settings.Inputs
 	for _, name := range g.history.changed {
-		if !filepath.IsLocal(name) {
-			continue
-		} else if len(globs) == 0 && doc.Format != notebook.HTML && !g.holdsRules(name) && !g.inputs.IsOwn(name) || config.Matches(globs, name) && !g.inputs.IsOwn(name) {
-			return name + " changed"
-		}
-	}
-	if len(globs) == 0 && doc.Format != notebook.HTML {
-		if name := g.changedBehindLink(); name != "" {
+		isInput := config.Matches(globs, name) && (g.tracked[name] || g.history.had(name)) || len(globs) == 0 && !doc.Format.Rendered && !g.holdsRules(name)
+		if isInput && !g.Inputs.IsOwn(name) {
 			return name + " changed"
 		}
 	}
 	for _, glob := range globs {
-		files := g.inputs.Files(glob)
+		files := g.Inputs.Files(glob)
 		if len(files) == 0 {
 			return fmt.Sprintf("its input `%s` matches no file", glob)
 		}
-		for _, file := range files {
+		for _, file := range slices.DeleteFunc(slices.Clone(files), g.isUnseen) {
 			if name := g.changedAt(file); name != "" {
 				return name + " changed"
 			}
@@ -61,22 +67,9 @@ func (g *Gate) changedSource(doc *notebook.Document) string {
 	return ""
 }
 
-// changedBehindLink finds a change elsewhere in the repository that a link brings into the project.
-func (g *Gate) changedBehindLink() string {
-	for _, link := range g.history.links {
-		target := g.resolve(link)
-		for _, name := range g.history.changed {
-			if !filepath.IsLocal(name) && (name == target || strings.HasPrefix(name, target+"/")) {
-				return name
-			}
-		}
-	}
-	return ""
-}
-
 // resolve follows the links in a path from the project's root.
 func (g *Gate) resolve(file string) string {
-	target, err := filepath.EvalSymlinks(g.project.Abs(file))
+	target, err := filepath.EvalSymlinks(g.Project.Abs(file))
 	if err != nil {
 		return file
 	}
@@ -96,19 +89,17 @@ func (g *Gate) changedAt(file string) string {
 	return ""
 }
 
-// changedUnseen holds what git may not see, such as a built page, or data that is ignored or behind a link,
-// against the manifest.
+func (g *Gate) isUnseen(file string) bool { return !g.tracked[g.resolve(file)] }
+
+// changedUnseen holds what git does not track, such as a built page, or data that is ignored or
+// outside the repository, against the manifest.
 func (g *Gate) changedUnseen(doc *notebook.Document, m *store.Manifest) (string, error) {
-	if g.project.Ignored(doc.Path) && snapshot.CodeDigest(doc) != m.Code {
+	if slices.ContainsFunc(g.sourcesOf(doc), g.isUnseen) && snapshot.CodeDigest(doc) != m.Code {
 		return "it is not as its baseline recorded it", nil
 	}
-	isUnseen := func(file string) bool {
-		target := g.resolve(file)
-		return !filepath.IsLocal(target) || g.project.Ignored(g.project.Abs(file)) || g.project.Ignored(g.project.Abs(target))
-	}
 	for _, glob := range doc.Settings.Inputs {
-		if slices.ContainsFunc(g.inputs.Files(glob), isUnseen) {
-			if digest, err := g.inputs.Digest(doc); digest != m.Inputs {
+		if slices.ContainsFunc(g.Inputs.Files(glob), g.isUnseen) {
+			if digest, err := g.Inputs.Digest(doc); digest != m.Inputs {
 				return "its inputs are not as its baseline recorded them", err
 			}
 			break
@@ -117,12 +108,29 @@ func (g *Gate) changedUnseen(doc *notebook.Document, m *store.Manifest) (string,
 	return "", nil
 }
 
+// changedEnvironment holds what is installed today against what the baseline's run loaded.
+func (g *Gate) changedEnvironment(doc *notebook.Document, m *store.Manifest) (string, error) {
+	if len(doc.Blocks) == 0 {
+		return "", nil
+	}
+	if len(m.Environment) == 0 {
+		return "its baseline does not say which versions made it", nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Environment)) {
+		if m.Environment[name] == outcome.UnknownVersion {
+			return "it uses " + name + ", whose version cannot be told", nil
+		}
+	}
+	installed, err := g.Installed(doc)
+	return snapshot.Moved(m.Environment, installed, true), err
+}
+
 // changedRules names a file whose rules for a document have changed.
 func (g *Gate) changedRules(document string) string {
-	if !reflect.DeepEqual(comparing(g.earlier, document), comparing(g.project.Config, document)) {
+	if !reflect.DeepEqual(comparing(g.earlier, document), comparing(g.Project.Config, document)) {
 		return g.configFile
 	}
-	for _, file := range g.project.Config.Snapshot.Rules.Sanitize {
+	for _, file := range g.Project.Config.Snapshot.Rules.Sanitize {
 		if name := g.changedAt(path.Clean(file)); name != "" {
 			return name
 		}
@@ -131,7 +139,7 @@ func (g *Gate) changedRules(document string) string {
 }
 
 func (g *Gate) holdsRules(name string) bool {
-	files := g.project.Config.Snapshot.Rules.Sanitize
+	files := g.Project.Config.Snapshot.Rules.Sanitize
 	return name == g.configFile || config.Matches(files, name) || config.Matches(g.earlier.Snapshot.Rules.Sanitize, name)
 }
 

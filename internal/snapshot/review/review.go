@@ -31,6 +31,11 @@ type document struct {
 	Changed, Others  []cell
 }
 
+type section struct {
+	ID, Title string
+	Documents []document
+}
+
 type cell struct {
 	Title, Code string
 	Old, New    []view
@@ -57,13 +62,13 @@ type imageDiff struct {
 func (p *Page) Add(path, oldName, newName string, c *snapshot.Comparison, mask func(string) string) {
 	doc := document{Path: path, OldName: oldName, NewName: newName}
 	for _, pair := range c.Pairs {
-		shown := cell{Title: pair.Name(), New: views(pair.New, c.Objects)}
+		shown := cell{Title: pair.Name(), New: views(pair.New, c.Objects, nil)}
 		if pair.New != nil && pair.New.Block != nil {
 			shown.Code = shorten(mask(pair.New.Block.Code.Value), maxText)
 		}
 		switch {
 		case len(pair.Differences) > 0:
-			shown.Old = views(pair.Old, c.Objects)
+			shown.Old, shown.New = markedViews(pair, c.Objects)
 			shown.explain(pair, c)
 			doc.Changed = append(doc.Changed, shown)
 		case pair.New != nil && pair.New.State != snapshot.Ran:
@@ -81,7 +86,7 @@ func (shown *cell) explain(pair *snapshot.Pair, c *snapshot.Comparison) {
 	for _, d := range pair.Readable() {
 		for _, image := range d.Images {
 			shown.Images = append(shown.Images, imageDiff{
-				image.Summary, objectURL(image.Old, c.Objects), objectURL(image.New, c.Objects), pictureURL(image.Picture),
+				image.Summary, objectURL(image.Old, c.Objects), objectURL(image.New, c.Objects), pictureURL(c.Picture(image)),
 			})
 		}
 		if d.TextChanged {
@@ -94,6 +99,17 @@ func (shown *cell) explain(pair *snapshot.Pair, c *snapshot.Comparison) {
 	}
 }
 
+// withChanges returns the documents that have changed cells of one kind, with only those.
+func (p *Page) withChanges(isKind func(cell) bool) (found []document) {
+	for _, doc := range p.documents {
+		doc.Changed = slices.DeleteFunc(slices.Clone(doc.Changed), func(c cell) bool { return !isKind(c) })
+		if len(doc.Changed) > 0 {
+			found = append(found, doc)
+		}
+	}
+	return found
+}
+
 // HTML returns the page, with the command's findings that are not about one changed cell.
 func (p *Page) HTML(summary string, findings []diag.Finding) ([]byte, error) {
 	parsed, err := template.New("review").Parse(layout)
@@ -101,8 +117,12 @@ func (p *Page) HTML(summary string, findings []diag.Finding) ([]byte, error) {
 		return nil, err
 	}
 	slices.SortStableFunc(p.documents, func(a, b document) int { return cmp.Compare(a.Path, b.Path) })
-	changed := slices.DeleteFunc(slices.Clone(p.documents), func(doc document) bool { return len(doc.Changed) == 0 })
+	// After an upgrade, many shifted plots would bury one changed number.
+	sections := []section{
+		{"text", "Changed", p.withChanges(func(c cell) bool { return len(c.Diffs) > 0 })},
+		{"pictures", "Only pictures changed", p.withChanges(func(c cell) bool { return len(c.Diffs) == 0 })},
+	}
 	var out bytes.Buffer
-	err = parsed.Execute(&out, map[string]any{"Summary": summary, "Changed": changed, "Documents": p.documents, "Findings": findings})
+	err = parsed.Execute(&out, map[string]any{"Summary": summary, "Sections": sections, "Documents": p.documents, "Findings": findings})
 	return out.Bytes(), err
 }

@@ -63,7 +63,7 @@ func show(t *testing.T, page []byte) map[color.RGBA]int {
 		t.Fatal(err)
 	}
 	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update " +
-		"--disable-sync --force-color-profile=srgb --window-size=1000,1600")
+		"--disable-sync --force-color-profile=srgb --window-size=1000,3000")
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // Chromium refuses root otherwise
 	}

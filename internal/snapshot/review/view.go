@@ -2,6 +2,7 @@ package review
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -29,9 +30,21 @@ type view struct {
 }
 
 const frameHead = `<!DOCTYPE html><style>body{font:14px system-ui,sans-serif;margin:6px}img,svg{max-width:100%;height:auto}` +
-	`table{border-collapse:collapse;border:0}td,th{padding:3px 8px;border:0;border-bottom:1px solid #ddd;text-align:right}</style>`
+	`table{border-collapse:collapse;border:0}td,th{padding:3px 8px;border:0;border-bottom:1px solid #ddd;text-align:right}` +
+	`[` + changedMark + `]{background:#ffe08a!important}</style>`
 
-func views(c *snapshot.Cell, objects object.Set) []view {
+// markedViews shows both sides of a changed cell, with the changed cells of its tables marked.
+func markedViews(pair *snapshot.Pair, objects object.Set) (before, after []view) {
+	marked := map[string]string{}
+	for _, d := range pair.Differences {
+		if d.Old != nil && d.New != nil && d.New.Markup {
+			marked[d.Old.Text], marked[d.New.Text] = markTables(d.Old.Text, d.New.Text, pair.New.Tolerance)
+		}
+	}
+	return views(pair.Old, objects, marked), views(pair.New, objects, marked)
+}
+
+func views(c *snapshot.Cell, objects object.Set, marked map[string]string) []view {
 	if c == nil {
 		return nil
 	}
@@ -46,7 +59,7 @@ func views(c *snapshot.Cell, objects object.Set) []view {
 		case len(names) == 1 && output.Type == object.MIME(names[0]) && object.IsImage(names[0]):
 			v.Image = objectURL(names[0], objects)
 		default:
-			v.Frame, v.Height = frame(output.Text, objects)
+			v.Frame, v.Height = frame(cmp.Or(marked[output.Text], output.Text), objects)
 		}
 		shown = append(shown, v)
 	}

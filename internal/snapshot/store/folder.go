@@ -117,7 +117,7 @@ func (f folder) documents() ([]string, error) {
 func documentsAmong(files []string) []string {
 	var documents []string
 	for _, name := range files {
-		if document, found := strings.CutSuffix(name, ManifestFile("")); found && fs.ValidPath(name) && notebook.KindOf(document) != notebook.Other {
+		if document, found := strings.CutSuffix(name, ManifestFile("")); found && fs.ValidPath(name) && notebook.FormatOf(document).HasReader() {
 			documents = append(documents, document)
 		}
 	}
@@ -125,8 +125,8 @@ func documentsAmong(files []string) []string {
 	return documents
 }
 
-// sweep removes the objects that no manifest names, what a kill left behind, and empty folders.
-func (f folder) sweep() error {
+// sweep removes the expendable objects that no manifest names, what a kill left behind, and empty folders.
+func (f folder) sweep(isExpendable func(object string) bool) error {
 	files, folders, err := f.walk()
 	if err != nil {
 		return err
@@ -146,7 +146,8 @@ func (f folder) sweep() error {
 		}
 	}
 	for _, file := range files {
-		if name := path.Base(file); strings.HasPrefix(file, tempPrefix) || file == ObjectFile(name) && object.IsName(name) && !used[name] {
+		name := path.Base(file)
+		if strings.HasPrefix(file, tempPrefix) || file == ObjectFile(name) && object.IsName(name) && !used[name] && isExpendable(name) {
 			err = errors.Join(err, f.remove(file))
 		}
 	}

@@ -22,10 +22,13 @@ type Manifest struct {
 	Format   int    `json:"format"`
 	Document string `json:"document"` // from the project's root
 	Version  int    `json:"version"`
+	Revision int    `json:"revision,omitempty"` // only with a bucket: it rises with each change, bumped or not
 
 	Code   string `json:"code"`
 	Inputs string `json:"inputs,omitempty"`
 	Rules  string `json:"rules"`
+
+	Environment map[string]string `json:"environment,omitempty"` // the versions of the interpreter and of the loaded packages
 
 	Page    string   `json:"page"` // a digest
 	Cells   []string `json:"cells"`
@@ -43,8 +46,8 @@ type Unfit struct {
 
 // DamagedError is a fault in stored files, as opposed to one in reaching them.
 type DamagedError struct {
-	Reason  string
-	Version int // the highest that a manifest with a merge conflict has
+	Reason            string
+	Version, Revision int // the highest that a manifest with a merge conflict has
 }
 
 func (e *DamagedError) Error() string { return e.Reason }
@@ -64,10 +67,10 @@ func ParseManifest(data []byte, document string) (*Manifest, error) {
 	if bytes.Contains(data, []byte("\n<<<<<<< ")) {
 		conflict := &DamagedError{Reason: "its manifest has a merge conflict"}
 		for line := range bytes.Lines(data) {
-			var version int
-			if _, err := fmt.Sscanf(string(line), ` "version": %d`, &version); err == nil {
-				conflict.Version = max(conflict.Version, version)
-			}
+			var version, revision int
+			_, _ = fmt.Sscanf(string(line), ` "version": %d`, &version) // any other line leaves it 0
+			_, _ = fmt.Sscanf(string(line), ` "revision": %d`, &revision)
+			conflict.Version, conflict.Revision = max(conflict.Version, version), max(conflict.Revision, revision)
 		}
 		return nil, conflict
 	}
@@ -99,7 +102,7 @@ func (m *Manifest) stored() []string { return append([]string{m.pageObject(), m.
 type Baseline struct {
 	*Manifest
 	HTML    []byte
-	Content object.Set // the raw outputs are among them only if they were asked for
+	Content object.Set // with the raw outputs
 }
 
 // NewBaseline completes a manifest with the digests of a page and of the raw outputs behind it.
@@ -132,7 +135,7 @@ func (b *Baseline) Snapshot() (*snapshot.Snapshot, error) {
 	return s, nil
 }
 
-// Outputs reads the raw outputs of a baseline that was loaded with them.
+// Outputs reads the raw outputs.
 func (b *Baseline) Outputs() (*snapshot.Raw, error) {
 	raw, err := snapshot.DecodeRaw(b.Content[b.Raw], maps.Clone(b.Content))
 	if err != nil {

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +30,8 @@ type Store struct {
 	folder folder
 	bucket *bucket
 
-	fetched sync.Map // by file, a function that reads it from the bucket once
+	fetched   sync.Map // by file, a function that reads it from the bucket once
+	condemned []string
 }
 
 // Open opens the store that a project's config names. It reaches no bucket yet. Unless the config
@@ -72,14 +75,17 @@ func (s *Store) Documents(ctx context.Context) ([]string, error) {
 func (s *Store) read(ctx context.Context, file string) ([]byte, error) {
 	data, err := s.folder.read(file)
 	if errors.Is(err, fs.ErrNotExist) && s.bucket != nil {
-		fetch, _ := s.fetched.LoadOrStore(file, sync.OnceValues(func() ([]byte, error) { return s.bucket.get(ctx, file) }))
+		fetch, _ := s.fetched.LoadOrStore(file, sync.OnceValues(func() ([]byte, error) {
+			content, _, err := s.bucket.get(ctx, file)
+			return content, err
+		}))
 		return fetch.(func() ([]byte, error))()
 	}
 	return data, err
 }
 
 // Prefetch starts to read baselines from the bucket, so that Load seldom waits. It ends with ctx.
-func (s *Store) Prefetch(ctx context.Context, documents []string, withRaw bool) {
+func (s *Store) Prefetch(ctx context.Context, documents []string) {
 	if s.bucket == nil {
 		return
 	}
@@ -88,7 +94,7 @@ func (s *Store) Prefetch(ctx context.Context, documents []string, withRaw bool) 
 		readers.SetLimit(Transfers)
 		for _, document := range documents {
 			readers.Go(func() error {
-				_, _ = s.Load(ctx, document, withRaw) // the Load that matters gets the same error
+				_, _ = s.Load(ctx, document) // the Load that matters gets the same error
 				return nil
 			})
 		}
@@ -106,8 +112,9 @@ func (s *Store) Manifest(ctx context.Context, document string) (*Manifest, error
 	return ParseManifest(data, document)
 }
 
-// Load returns a document's baseline, or nil if it has none. Every object is checked against its digest.
-func (s *Store) Load(ctx context.Context, document string, withRaw bool) (*Baseline, error) {
+// Load returns a document's baseline, or nil if it has none. Every object is checked against
+// its digest, the raw outputs too: a merge can drop one that two baselines shared.
+func (s *Store) Load(ctx context.Context, document string) (*Baseline, error) {
 	m, err := s.Manifest(ctx, document)
 	if m == nil {
 		return nil, err
@@ -122,10 +129,7 @@ func (s *Store) Load(ctx context.Context, document string, withRaw bool) (*Basel
 	if err != nil {
 		return nil, err
 	}
-	names := m.Objects
-	if withRaw {
-		names = append(slices.Clip(names), m.Raw)
-	}
+	names := append(slices.Clip(m.Objects), m.Raw)
 	contents, faults := make([][]byte, len(names)), make([]error, len(names))
 	var readers errgroup.Group
 	readers.SetLimit(Transfers)
@@ -149,7 +153,7 @@ func (s *Store) object(ctx context.Context, name string) ([]byte, error) {
 	content, err := s.read(ctx, ObjectFile(name))
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && s.bucket != nil:
-		return nil, damaged("the object %s is not in the bucket; whoever recorded it must run `nbcheck snapshot --publish`", name)
+		return nil, damaged("the object %s is not in the bucket, or may not be read; whoever recorded it must run `nbcheck snapshot --publish`", name)
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, damaged("%s is missing", s.Path(ObjectFile(name)))
 	case err != nil || object.Holds(name, content):
@@ -161,13 +165,44 @@ func (s *Store) object(ctx context.Context, name string) ([]byte, error) {
 	return nil, damaged("the object %s does not match its digest", name)
 }
 
+// Lacks reports whether a store that has no bucket misses one of the objects.
+func (s *Store) Lacks(objects []string) bool {
+	return s.bucket == nil && slices.ContainsFunc(objects, func(name string) bool {
+		_, err := s.folder.project.Stat(s.Path(ObjectFile(name)))
+		return err != nil
+	})
+}
+
 // Prepare makes the store's folder, so that code which lists the project sees the same in every run.
 func (s *Store) Prepare() error { return s.folder.project.MkdirAll(s.folder.path, 0o777) }
 
 // Save makes a baseline take effect.
-func (s *Store) Save(b *Baseline) error {
+func (s *Store) Save(ctx context.Context, b *Baseline) error {
+	if s.bucket != nil {
+		former, err := s.Former(ctx, b.Document)
+		if err != nil {
+			return err
+		}
+		b.Revision = former.Revision
+		if !bytes.Equal(b.encode(), former.encode()) {
+			b.Revision++
+		}
+	}
 	return s.locked(func() error { return errors.Join(s.instructGit(), s.folder.save(b)) })
 }
+
+// Former returns the manifest that a new baseline follows. That of a document with no sound one
+// has at most a version and a revision.
+func (s *Store) Former(ctx context.Context, document string) (*Manifest, error) {
+	m, err := s.Manifest(ctx, document)
+	if damage, isDamaged := errors.AsType[*DamagedError](err); isDamaged {
+		return &Manifest{Version: damage.Version, Revision: damage.Revision}, nil
+	}
+	return cmp.Or(m, &Manifest{}), err
+}
+
+// Condemn has Sweep delete the objects of a baseline that held a secret, published or not.
+func (s *Store) Condemn(m *Manifest) { s.condemned = append(s.condemned, m.stored()...) }
 
 // instructGit keeps objects out of diffs, or out of git altogether where a bucket holds them.
 func (s *Store) instructGit() error {
@@ -187,8 +222,15 @@ func (s *Store) Remove(document string) error {
 	return errors.Join(s.folder.remove(ManifestFile(document)), s.folder.remove(PageFile(document)))
 }
 
-// Sweep deletes what no baseline needs any longer.
-func (s *Store) Sweep() error { return s.locked(s.folder.sweep) }
+// Sweep deletes what no baseline needs any longer. With a bucket, git does not hold the objects, so
+// the folder may have the only copy of another branch's: those wait for Publisher.Sweep.
+func (s *Store) Sweep() error {
+	return s.sweep(func(name string) bool { return s.bucket == nil || slices.Contains(s.condemned, name) })
+}
+
+func (s *Store) sweep(isExpendable func(object string) bool) error {
+	return s.locked(func() error { return s.folder.sweep(isExpendable) })
+}
 
 // locked keeps one command from sweeping away what another has written and not yet named.
 func (s *Store) locked(work func() error) error {

@@ -44,7 +44,7 @@ func baseline(t *testing.T, document string, version int) *Baseline {
 // wholeVersion fails unless the store has all of one version of a baseline.
 func wholeVersion(t *testing.T, s *Store, document string) int {
 	t.Helper()
-	b, err := s.Load(t.Context(), document, true)
+	b, err := s.Load(t.Context(), document)
 	must(t, err)
 	if b == nil || string(b.HTML) != string(baseline(t, document, b.Version).HTML) || len(b.Content) != 2 {
 		t.Fatalf("%s is not whole: %+v", document, b)
@@ -57,7 +57,7 @@ func TestAKillLeavesAWholeBaseline(t *testing.T) {
 	if root := os.Getenv(variable); root != "" {
 		s := open(t, root, config.Snapshot{})
 		for version := 1; ; version++ {
-			must(t, s.Save(baseline(t, "a.md", version)))
+			must(t, s.Save(t.Context(), baseline(t, "a.md", version)))
 			fmt.Println("saved")
 			must(t, s.Sweep())
 		}
@@ -78,7 +78,7 @@ func TestAKillLeavesAWholeBaseline(t *testing.T) {
 		}
 		wholeVersion(t, s, "a.md")
 	}
-	must(t, s.Save(baseline(t, "a.md", 1)))
+	must(t, s.Save(t.Context(), baseline(t, "a.md", 1)))
 	must(t, s.Sweep())
 	if files, _, _ := s.folder.walk(); len(files) != 5 {
 		t.Errorf("kills left files behind: %q", files)
@@ -89,7 +89,7 @@ func TestASaveThatStopsAfterItsManifestHasTakenEffect(t *testing.T) {
 	root := t.TempDir()
 	s := open(t, root, config.Snapshot{})
 	must(t, os.MkdirAll(filepath.Join(root, s.Path(PageFile("a.md")), "in the way"), 0o777))
-	if s.Save(baseline(t, "a.md", 2)) == nil {
+	if s.Save(t.Context(), baseline(t, "a.md", 2)) == nil {
 		t.Fatal("the page was written")
 	}
 	must(t, s.Sweep())
@@ -111,9 +111,9 @@ func TestDamageIsNamed(t *testing.T) {
 		{ObjectFile(b.Raw), strings.ReplaceAll(string(b.Content[b.Raw]), "\n", "\r\n"), ""},
 	} {
 		s := open(t, t.TempDir(), config.Snapshot{})
-		must(t, s.Save(b))
+		must(t, s.Save(t.Context(), b))
 		must(t, s.folder.write(c.file, []byte(c.content)))
-		loaded, err := s.Load(t.Context(), b.Document, true)
+		loaded, err := s.Load(t.Context(), b.Document)
 		if err == nil {
 			_, err = loaded.Snapshot()
 		}
@@ -126,7 +126,7 @@ func TestDamageIsNamed(t *testing.T) {
 func TestNoWriteLeavesTheProject(t *testing.T) {
 	root, outside := t.TempDir(), t.TempDir()
 	must(t, os.Symlink(outside, filepath.Join(root, config.DefaultSnapshotFolder)))
-	if open(t, root, config.Snapshot{}).Save(baseline(t, "a.md", 1)) == nil {
+	if open(t, root, config.Snapshot{}).Save(t.Context(), baseline(t, "a.md", 1)) == nil {
 		t.Error("a link led the store out of the project")
 	}
 	for _, folder := range []string{"..", ".", outside, "gs://bucket", "s3://"} {

@@ -1,0 +1,91 @@
+package snapshot
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/snapshot/normal"
+	"nbcheck/internal/snapshot/object"
+)
+
+// This file keeps a stored baseline comparable when nbcheck, or what it is told to mask, has
+// changed: neither may turn equal outputs into a change.
+
+// HasSameRules reports whether a digest is that of the project's present rules, in any release.
+func (b *Builder) HasSameRules(digest string) bool {
+	return digest == b.RulesDigest() || b.rules.IsEarlierEdition(digest)
+}
+
+// HadReleasedCode reports whether a digest of the first release fits a document, as far as that can tell.
+func HadReleasedCode(doc *notebook.Document, digest string) bool {
+	return codeDigest(doc, releasedKeyOf) == digest
+}
+
+// Refresh makes stored raw outputs what a run in the given Python environment would record of them today.
+// It reports whether that has masked anything. The digest is of the rules that they were stored under.
+func (b *Builder) Refresh(raw *Raw, doc *notebook.Document, digest, environment string) (masked bool, err error) {
+	if digest != b.RulesDigest() {
+		rekey(raw, doc)
+	}
+	before, err := raw.Encode()
+	if err != nil {
+		return false, err
+	}
+	rules := b.rules
+	if b.HasSameRules(digest) {
+		rules = &normal.Rules{} // a secret rule may match what it wrote
+	}
+	var failed error
+	r := recorder{objects: raw.Objects, redact: rules.Redactor(b.folderNames(outcome.Folders{Environment: environment}), b.secrets.Mask, &failed)}
+	for i, cell := range raw.Cells {
+		if path, isFile := strings.CutPrefix(cell.Key, fileKey); isFile {
+			raw.Cells[i].Key = fileKey + r.redact(path)
+		}
+		for j := range cell.Outputs {
+			b.secrets.MaskOutput(&cell.Outputs[j])
+			r.refresh(&cell.Outputs[j])
+		}
+	}
+	after, err := raw.Encode()
+	return !bytes.Equal(before, after), errors.Join(failed, err)
+}
+
+// Mask takes today's secrets out of a stored snapshot.
+func (b *Builder) Mask(s *Snapshot) {
+	for _, cell := range s.Cells {
+		for i := range cell.Outputs {
+			cell.Outputs[i].Text = b.secrets.Mask(cell.Outputs[i].Text)
+		}
+	}
+}
+
+func (r *recorder) refresh(output *outcome.Output) {
+	output.Text, output.ErrorValue = r.redact(output.Text), r.redact(output.ErrorValue)
+	for mime, value := range output.Data {
+		if name := gjson.ParseBytes(value).Str; mime == opaqueType && object.IsName(name) {
+			output.Data[mime] = quote(r.opaque(r.objects[name]))
+		} else {
+			output.Data[mime] = json.RawMessage(normal.MapStrings(string(value), r.redact))
+		}
+	}
+}
+
+// rekey gives the cells of the first release's baselines the keys that their blocks have today.
+func rekey(raw *Raw, doc *notebook.Document) {
+	waiting := map[string][]string{}
+	for _, block := range doc.Blocks {
+		released := releasedKeyOf(block)
+		waiting[released] = append(waiting[released], keyOf(block))
+	}
+	for i, cell := range raw.Cells {
+		if keys := waiting[cell.Key]; len(keys) > 0 {
+			raw.Cells[i].Key, waiting[cell.Key] = keys[0], keys[1:]
+		}
+	}
+}
