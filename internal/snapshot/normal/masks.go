@@ -41,7 +41,7 @@ func defaultMasks() []mask {
 		// reprlib and scikit-learn cut a long repr in the middle.
 		newMask(keepAddresses, "...", `(\w\.\.\.)(?:(?:a?t)? 0x`+pointer+`|0?x`+heapAddress+`)`, "${1}"+maskedAddress),
 		newMask(keepAddresses, ") at 0x", `\b(Generator|RandomState)(\(\w+\)) at 0x[0-9A-F]+\b`, "$1$2 at "+maskedAddress),
-		newMask(keepAddresses, ": 0x", `((?:<|&lt;)(?:environment|bytecode|pointer): )0x[0-9a-f]{8,16}\b`, "$1"+maskedAddress), // R's
+		newMask(keepAddresses, ": 0x", `((?:<|&lt;)(?:environment|bytecode|pointer): )0x[0-9a-f]{8,16}\b`, "${1}"+maskedAddress), // R's
 		newMask(keepAddresses, " id='", `(<\w*Mock\b[^<>\n]* id=')\d+'`, "$1[address]'"),
 		newMask(keepAddresses, "Thread", `(<\w*Thread\(.*?, (?:started|stopped)(?: daemon)?) \d+\)>`, "$1 [address])>"),
 		newMask(keepIDs, "'Task-", `(<Task \w+ name='Task-)\d+'`, "$1[id]'"), // the kernel's own tasks are counted too
