@@ -27,6 +27,7 @@ type Policy struct {
 	Own      []string // the folders in which nbcheck writes during a run, from the root; code does not see them
 	Config   config.Sandbox
 	Trust    bool // --trust-config
+	Record   bool // note what code reads, for Workspace.Inputs
 	Rooms    int  // how many documents' workspaces are open at once
 
 	Backend confine.Backend // for tests: the only one to try
