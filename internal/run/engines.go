@@ -57,7 +57,8 @@ func cachedUses() engine.Uses {
 			binds, reads = gocode.Uses(block)
 		case notebook.PythonChecker:
 			var bindsUnnamed bool
-			if binds, reads, bindsUnnamed = names.Uses(block); bindsUnnamed {
+			binds, reads, bindsUnnamed = names.Uses(block)
+			if bindsUnnamed {
 				binds = append(binds, engine.AnyName)
 			}
 		}

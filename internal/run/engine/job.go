@@ -75,7 +75,7 @@ func (j *Job) Finish(result *outcome.Result) {
 	if result.Status == "" {
 		j.judge(result)
 	}
-	doubtInterpreted(result)
+	excuseInterpreted(result)
 	j.ledger.rules.mend(result)
 
 	l := j.ledger

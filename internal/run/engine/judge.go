@@ -117,8 +117,8 @@ func (r Rules) mend(result *outcome.Result) {
 	result.Findings = slices.DeleteFunc(result.Findings, func(f diag.Finding) bool { return f.Rule == diag.OutputMismatch })
 }
 
-// doubtInterpreted keeps what yaegi did from counting against a page: it runs some valid Go wrongly.
-func doubtInterpreted(result *outcome.Result) {
+// excuseInterpreted keeps what yaegi did from counting against a page: it runs some valid Go wrongly.
+func excuseInterpreted(result *outcome.Result) {
 	var why string
 	switch {
 	case !result.Interpreted:

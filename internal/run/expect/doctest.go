@@ -109,11 +109,13 @@ func matchesEllipsis(want, got string) bool {
 	if len(parts) == 1 || !ok {
 		return want == got
 	}
-	if rest, ok = strings.CutSuffix(rest, parts[len(parts)-1]); !ok {
+	rest, ok = strings.CutSuffix(rest, parts[len(parts)-1])
+	if !ok {
 		return false
 	}
 	for _, part := range parts[1 : len(parts)-1] {
-		if _, rest, ok = strings.Cut(rest, part); !ok {
+		_, rest, ok = strings.Cut(rest, part)
+		if !ok {
 			return false
 		}
 	}

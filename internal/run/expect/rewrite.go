@@ -29,7 +29,8 @@ func Rewrite(text *source.Text, start, end int, prefix, replacement string) *out
 		}
 		lines.WriteString(strings.TrimRight(prefix+line, " \t") + lineEnd)
 	}
-	if edit.Text = lines.String(); old != "" && endOf(old) == "" {
+	edit.Text = lines.String()
+	if old != "" && endOf(old) == "" {
 		edit.Text = strings.TrimSuffix(edit.Text, lineEnd) // the file's last line has none
 	}
 	return edit

@@ -60,10 +60,10 @@ func (b *batch) buildSome(ctx context.Context, targets []*target) error {
 		}
 		return nil
 	}
-	if b.blame(targets, complaint) {
+	if b.reportErrors(targets, complaint) {
 		return nil
 	}
-	if found, err := b.blameImports(ctx, targets); found || err != nil {
+	if found, err := b.reportImports(ctx, targets); found || err != nil {
 		return err
 	}
 	if len(targets) > 1 {
@@ -78,7 +78,7 @@ func (b *batch) buildSome(ctx context.Context, targets []*target) error {
 	if b.module == nil && !strings.Contains(complaint, targets[0].name) {
 		return fmt.Errorf("go build: %s", complaint)
 	}
-	b.blameAll(targets[0].page, targets[0].Blocks, complaint)
+	b.reportForAll(targets[0].page, targets[0].Blocks, complaint)
 	return nil
 }
 

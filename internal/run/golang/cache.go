@@ -8,7 +8,7 @@ import (
 	"nbcheck/internal/run/engine"
 )
 
-// The cache is shared by all of the user's projects, so a page's workspace is shown only its shelf: a
+// The cache is shared by all of the user's projects, so a page's workspace is shown only a
 // folder of links to its own programs. Copies in the workspace would fail where TMPDIR is mounted noexec.
 
 // How long the cache keeps a program that no run has used, and the scratch files of a killed run.
@@ -44,23 +44,23 @@ func (c *toolchain) prepareCache() error {
 // programs get there by a rename, and no other run can start half of one.
 func (c *toolchain) scratch() (string, error) { return os.MkdirTemp(filepath.Join(c.cache, "tmp"), "") }
 
-func (c *toolchain) makeShelves(pages map[*engine.Job]*page) (err error) {
+func (c *toolchain) makePageFolders(pages map[*engine.Job]*page) (err error) {
 	programs := filepath.Join(c.cache, "bin")
 	if err := os.MkdirAll(programs, 0o755); err != nil {
 		return err
 	}
 	for job, p := range pages {
-		if p.shelf, err = os.MkdirTemp(programs, "shelf"); err != nil {
+		if p.folder, err = os.MkdirTemp(programs, "page"); err != nil {
 			return err
 		}
-		job.Reads, c.shelves = []string{p.shelf}, append(c.shelves, p.shelf)
+		job.Reads, c.pageFolders = []string{p.folder}, append(c.pageFolders, p.folder)
 	}
 	return nil
 }
 
-func (c *toolchain) removeShelves() {
-	for _, shelf := range c.shelves {
-		_ = os.RemoveAll(shelf) // what is left goes with the unused programs
+func (c *toolchain) removePageFolders() {
+	for _, folder := range c.pageFolders {
+		_ = os.RemoveAll(folder) // what is left goes with the unused programs
 	}
 }
 
@@ -69,7 +69,7 @@ func (t *target) shelve() error {
 	if t.shown != "" {
 		return nil
 	}
-	dir, err := os.MkdirTemp(t.page.shelf, "")
+	dir, err := os.MkdirTemp(t.page.folder, "")
 	if err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 		e.pages[job], work[p] = p, job.Blocks
 	}
 	if e.chooseBackend(); e.toolchain != nil {
-		e.err = e.toolchain.makeShelves(e.pages)
+		e.err = e.toolchain.makePageFolders(e.pages)
 	}
 	if e.backend == nil || e.err != nil {
 		close(e.built)
@@ -140,7 +140,7 @@ func (e *Engine) Close() {
 		<-e.built
 	}
 	if e.toolchain != nil {
-		e.toolchain.removeShelves()
+		e.toolchain.removePageFolders()
 	}
 }
 

@@ -93,8 +93,8 @@ func cachedProgram(t *testing.T, page string) string {
 	}
 	for _, p := range e.pages {
 		for _, built := range p.targets {
-			if _, err := os.Stat(p.shelf); err == nil {
-				t.Errorf("%s was left behind", p.shelf)
+			if _, err := os.Stat(p.folder); err == nil {
+				t.Errorf("%s was left behind", p.folder)
 			}
 			return built.binary
 		}

@@ -38,7 +38,8 @@ func (t *target) failure(answer process.Answer) (*outcome.Error, *notebook.Block
 	}
 	if answer.Exit == nil {
 		var kind, valueType, text, stack string
-		if _, _ = fmt.Sscanf(answer.Reply, "%s %q %q %q", &kind, &valueType, &text, &stack); kind == driver.Done {
+		_, _ = fmt.Sscanf(answer.Reply, "%s %q %q %q", &kind, &valueType, &text, &stack)
+		if kind == driver.Done {
 			return nil, nil
 		}
 		switch kind {
@@ -77,7 +78,8 @@ func (t *target) failure(answer process.Answer) (*outcome.Error, *notebook.Block
 		}
 		return failure, nil
 	}
-	if failure.Text = t.plain(lastLine(stderr)); failure.Text == "" && t.binary == "" {
+	failure.Text = t.plain(lastLine(stderr))
+	if failure.Text == "" && t.binary == "" {
 		failure.Text = failure.Type
 	}
 	return failure, nil
@@ -85,10 +87,12 @@ func (t *target) failure(answer process.Answer) (*outcome.Error, *notebook.Block
 
 // plain makes what a program printed speak of the page: of its names and lines, and not of nbcheck's files.
 func (t *target) plain(text string) string {
-	if text = program.PageNames(text); t.binary == "" {
+	text = program.PageNames(text)
+	if t.binary == "" {
 		return text
 	}
-	if text = strings.ReplaceAll(text, t.shown, "main"); !strings.Contains(text, t.name) {
+	text = strings.ReplaceAll(text, t.shown, "main")
+	if !strings.Contains(text, t.name) {
 		return text
 	}
 	return programLine().ReplaceAllStringFunc(text, func(place string) string {
@@ -129,7 +133,8 @@ func (t *target) traced(failure *outcome.Error, stack string) (*outcome.Error, *
 			if culprit == nil {
 				culprit, failure.At = block, at
 			}
-			if place = fmt.Sprintf("line %d", at.Line); t.Driven && strings.HasPrefix(function, "main.main.") {
+			place = fmt.Sprintf("line %d", at.Line)
+			if t.Driven && strings.HasPrefix(function, "main.main.") {
 				function = engine.Place(block)
 			}
 		case function == "panic" || strings.HasPrefix(function, "runtime") || strings.HasSuffix(m[2], "driver/driver.go"):

@@ -30,7 +30,8 @@ func findGoRoot(project string) (goRoot, error) {
 	root, ok := readGoRoot(filepath.Dir(filepath.Dir(real)))
 	project, _ = filepath.EvalSymlinks(project)
 	rel, _ := filepath.Rel(project, real)
-	if root.supplied = filepath.IsLocal(rel); !ok && !root.supplied {
+	root.supplied = filepath.IsLocal(rel)
+	if !ok && !root.supplied {
 		// A version manager's shim has to be asked. One in the project is never run unconfined.
 		ask := exec.Command(path, "env", "GOROOT")
 		ask.Dir, ask.Env = os.TempDir(), append(os.Environ(), "GOTOOLCHAIN=local")

@@ -20,7 +20,7 @@ type page struct {
 	steps   map[*notebook.Block]*program.Step
 	targets map[*program.Program]*target
 	faults  map[*notebook.Block]*outcome.Result // of the blocks that cannot be built
-	shelf   string                              // the only folder of the cache that its workspace can read
+	folder  string                              // the only folder of the cache that its workspace can read
 }
 
 // verdict returns the result of a block that cannot run, or nil if it can.

@@ -92,7 +92,8 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 		if answer.Reply == driver.Absent {
 			return r.blocked(block, "an earlier block that shares its variables did not reach its end"), nil
 		}
-		if result.Error, _ = t.failure(answer); result.Error == nil || block.Markers.Raises {
+		result.Error, _ = t.failure(answer)
+		if result.Error == nil || block.Markers.Raises {
 			compareComments(result, part.Wants, printed)
 		}
 		if result.Error != nil || answer.Exit != nil {

@@ -27,7 +27,7 @@ type toolchain struct {
 	root             goRoot
 	cacheName, cache string
 	modules          string // the user's module cache
-	shelves          []string
+	pageFolders      []string
 
 	statements sync.Map // for each module's folder, a function that calls listStatements once
 }
@@ -81,7 +81,8 @@ func (c *toolchain) build(ctx context.Context, targets []*target) error {
 		module := c.moduleOf(t)
 		// Only the go command can tell whether a module's packages or embedded files have changed.
 		now := time.Now()
-		if t.ready = module == nil && len(t.Embeds) == 0 && os.Chtimes(t.binary, now, now) == nil; t.ready || c.lacksImports(t, module) {
+		t.ready = module == nil && len(t.Embeds) == 0 && os.Chtimes(t.binary, now, now) == nil
+		if t.ready || c.lacksImports(t, module) {
 			continue
 		}
 		dir := ""

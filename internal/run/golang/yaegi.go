@@ -63,7 +63,8 @@ func typeCheck(t *target, importer stdlib.Importer) error {
 		}
 		position := fset.PositionFor(e.Pos, false)
 		block, at := t.Locate(position.Line, position.Column)
-		if t.ready = false; t.page.code.Module().IsNewer() {
+		t.ready = false
+		if t.page.code.Module().IsNewer() {
 			t.page.giveUp("go", "its module is for a Go newer than "+stdlib.Version()+", in which it does not compile"+advice, block)
 		} else {
 			t.page.reject(block, at, e.Msg)

@@ -67,7 +67,8 @@ func (s *stream) pass(size int) {
 		return
 	}
 	_, _ = s.sink.Write(s.held[:size]) // sinks are in memory
-	if s.tail = append(s.tail, s.held[:size]...); len(s.tail) > 2*keptBytes {
+	s.tail = append(s.tail, s.held[:size]...)
+	if len(s.tail) > 2*keptBytes {
 		s.tail = bytes.Clone(s.tail[len(s.tail)-keptBytes:])
 	}
 	s.held = append(s.held[:0], s.held[size:]...)

@@ -33,7 +33,8 @@ func (t transcript) compare(e exchange, got string) []outcome.Mismatch {
 		return nil
 	}
 	for line := range strings.Lines(code.Value[end:e.end]) {
-		if end += len(line); expect.Shows(t.block, code.Value[e.shown.Start:end], got) {
+		end += len(line)
+		if expect.Shows(t.block, code.Value[e.shown.Start:end], got) {
 			return nil
 		}
 	}

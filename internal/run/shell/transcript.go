@@ -66,7 +66,8 @@ func readTranscript(block *notebook.Block) transcript {
 		line := firstLine(text[at:])
 		typed := promptOf(line, sign)
 		if typed == "" {
-			if at += len(line); len(all) > 0 {
+			at += len(line)
+			if len(all) > 0 {
 				all[len(all)-1].end = at
 			}
 			continue
@@ -76,7 +77,8 @@ func readTranscript(block *notebook.Block) transcript {
 		command.Copy(code, at+len(typed), at+len(line))
 		prompted := false
 		for first := at + len(line); ; {
-			if at += len(line); at == len(text) || !incomplete(command.Text().Value) {
+			at += len(line)
+			if at == len(text) || !incomplete(command.Text().Value) {
 				break
 			}
 			line = firstLine(text[at:])

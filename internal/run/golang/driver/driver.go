@@ -110,7 +110,8 @@ func abandon(output Output, text string) {
 }
 
 func run(part func()) {
-	if reply = Done; part == nil {
+	reply = Done
+	if part == nil {
 		reply = Absent
 		return
 	}

@@ -143,7 +143,8 @@ func (e *emitter) chooseNames() {
 			}
 			switch key := [2]any{name}; {
 			case it.Receiver != nil:
-				if key[1] = it.Receiver.To; methods[key] != nil && methods[key] != it.Snippet {
+				key[1] = it.Receiver.To
+				if methods[key] != nil && methods[key] != it.Snippet {
 					name = "_" // replaced by a later one, and still compiled
 				} else {
 					methods[key] = it.Snippet

@@ -27,7 +27,8 @@ func (v *view) gather(usable func(*gocode.Snippet) bool, steps map[*notebook.Blo
 		step.Syntax = &diag.Note{Location: s.Block.Code.Locate(s.Syntax.At, s.Syntax.At+1), Message: s.Syntax.Message}
 		return false
 	}
-	if step.Unrunnable = s.Excerpt; s.Excerpt != "" {
+	step.Unrunnable = s.Excerpt
+	if s.Excerpt != "" {
 		return false
 	}
 	queue := slices.Clone(s.Items)
@@ -138,7 +139,8 @@ func (held heldTypes) of(start *gocode.Item) []*gocode.Symbol {
 		if seen[it] {
 			return
 		}
-		if seen[it] = true; it.Kind == token.TYPE {
+		seen[it] = true
+		if it.Kind == token.TYPE {
 			types = append(types, it.Binds...)
 		}
 		if it.Local && it.Snippet != start.Snippet {

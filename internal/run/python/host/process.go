@@ -38,7 +38,8 @@ func (p *Process) Run(ctx context.Context, block *notebook.Block, request any) (
 	p.Route(outputs)
 	if err = p.Send(request); err == nil {
 		err = p.Watch(ctx, result, p.job.Timeout(block), func(message process.Message) bool {
-			if fields = p.Absorb(result, message); fields == nil {
+			fields = p.Absorb(result, message)
+			if fields == nil {
 				p.display(outputs, block, message)
 			}
 			return fields != nil

@@ -1,5 +1,8 @@
 package host
 
+// Starting Python and importing libraries takes longer than most documents do. So each script is
+// prepared once, and documents are forks of that process, or of a fork that has made their first imports.
+
 import (
 	"cmp"
 	"context"

@@ -55,7 +55,7 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 	}
 	err := f.execute(ctx, c, r)
 	if result.Error != nil && result.Error.Fatal {
-		f.salvage(c)
+		f.addUnsent(c)
 	}
 	result.Outputs = c.outputs.Outputs()
 	if mime := unsavable(result.Outputs); mime != "" && result.Error == nil {
@@ -81,9 +81,9 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 	return result, err
 }
 
-// salvage adds what a kernel had printed and not yet sent when it was lost. Python's streams echo
+// addUnsent adds what a kernel had printed and not yet sent when it was lost. Python's streams echo
 // such text, and write a NUL once it is on its way.
-func (f *frontend) salvage(c *cell) {
+func (f *frontend) addUnsent(c *cell) {
 	stdout, stderr := f.kernel.Tails()
 	for _, stream := range [][2]string{{outcome.Stdout, stdout}, {outcome.Stderr, stderr}} {
 		name, text := stream[0], stream[1]
@@ -184,7 +184,9 @@ func (f *frontend) show(c *cell, m message) {
 	case "clear_output":
 		if wait := m.content.Get("wait").Bool(); f.widgets.clear(m.parent, wait) {
 			return
-		} else if c.clearNext = wait; !wait {
+		} else if wait {
+			c.clearNext = true
+		} else {
 			c.clear()
 		}
 	case "stream", "display_data", "execute_result", "error":

@@ -86,7 +86,8 @@ func (e *Engine) Close() {}
 func leadingCode(job *engine.Job) []string {
 	var code []string
 	for _, block := range job.Blocks {
-		if code = append(code, block.Code.Value); block.Epilogue != nil {
+		code = append(code, block.Code.Value)
+		if block.Epilogue != nil {
 			break
 		}
 	}

@@ -7,11 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/run/python/host"
 )
 
@@ -116,13 +116,14 @@ func (s *kernelspec) ipykernelArgs() ([]string, bool) {
 	return slices.Concat(args[2:file-1], args[file+1:]), true
 }
 
+var reference = lazy.Regexp(`\$(\$|\w+|\{\w+\})`) // as in Python's string.Template
+
 // environment returns the kernel's variables. Jupyter fills in any ${NAME} from its own
 // environment; here only search paths are, or a kernelspec could copy a secret into the sandbox.
 func (s *kernelspec) environment() []string {
-	reference := regexp.MustCompile(`\$(\$|\w+|\{\w+\})`) // as in Python's string.Template
 	var env []string
 	for name, value := range s.Env {
-		env = append(env, name+"="+reference.ReplaceAllStringFunc(value, func(written string) string {
+		env = append(env, name+"="+reference().ReplaceAllStringFunc(value, func(written string) string {
 			switch other := strings.Trim(written, "${}"); other {
 			case "PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "HOME":
 				return os.Getenv(other)

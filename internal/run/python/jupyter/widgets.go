@@ -86,7 +86,8 @@ func (w *widgets) receive(m message) {
 	}
 	if request := state.Get("msg_id"); request.Exists() {
 		w.capturing = slices.DeleteFunc(w.capturing, func(other *model) bool { return other == target })
-		if target.request = request.Str; request.Str != "" {
+		target.request = request.Str
+		if request.Str != "" {
 			w.capturing = append(w.capturing, target)
 		}
 	}
@@ -137,7 +138,8 @@ func (w *widgets) clear(request string, wait bool) bool {
 	if widget == nil {
 		return false
 	}
-	if widget.clearNext = wait; !wait {
+	widget.clearNext = wait
+	if !wait {
 		for _, output := range widget.outputs {
 			w.size -= output.text.Len() + len(output.fixed)
 		}
@@ -183,7 +185,8 @@ func savedOutput(m message) json.RawMessage {
 }
 
 func (w *widgets) touch(widget *model) {
-	if widget.current = true; !slices.Contains(w.changed, widget) {
+	widget.current = true
+	if !slices.Contains(w.changed, widget) {
 		w.changed = append(w.changed, widget)
 	}
 }

@@ -18,7 +18,8 @@ func cellIDs(blocks []*notebook.Block) []string {
 	for i, block := range blocks {
 		binds, _, _ := names.Uses(block)
 		sum := crc32.ChecksumIEEE([]byte(cmp.Or(append(binds, block.Code.Value)...)))
-		if ids[i] = fmt.Sprintf("c%08x%d", sum, repeats[sum]); block.Setup && i == 0 {
+		ids[i] = fmt.Sprintf("c%08x%d", sum, repeats[sum])
+		if block.Setup && i == 0 {
 			ids[i] = "setup"
 		}
 		repeats[sum]++

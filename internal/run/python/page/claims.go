@@ -1,5 +1,8 @@
 package page
 
+// A `#>` comment is a claim about what one statement prints. Each write is recorded with the page's
+// frames that made it, and so finds its comment even from a loop, or from a function called later.
+
 import (
 	"cmp"
 	"slices"
@@ -33,7 +36,8 @@ func (cs *claims) add(block *notebook.Block, index int) (shown []int) {
 	}
 	for _, c := range readClaims(block) {
 		c.index = index
-		if cs.pending = append(cs.pending, c); c.expression {
+		cs.pending = append(cs.pending, c)
+		if c.expression {
 			shown = append(shown, c.first)
 		}
 	}
@@ -67,7 +71,8 @@ func (cs *claims) judge(result *outcome.Result, index int, reports []report) {
 			if c == nil {
 				continue
 			}
-			if found[c].above = append(found[c].above, w); own {
+			found[c].above = append(found[c].above, w)
+			if own {
 				found[c].own = append(found[c].own, w)
 			}
 		}

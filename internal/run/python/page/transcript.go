@@ -60,7 +60,8 @@ func (e *example) readOutput(output string) {
 		if strings.TrimSpace(line) != "" && e.end == at {
 			e.end += len(line)
 		}
-		if at += len(line); e.end == at || !onlyComments(line) {
+		at += len(line)
+		if e.end == at || !onlyComments(line) {
 			e.finish = at
 		}
 	}
@@ -77,7 +78,8 @@ func dedent(text, indent string) string {
 
 func onlyComments(code string) bool {
 	for line := range strings.Lines(code) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			return false
 		}
 	}

@@ -1,5 +1,8 @@
 package engine
 
+// A page goes on after a failure, so this file decides which later blocks cannot be judged: those that
+// read a name whose latest binder did not run to its end. Names are analysed only once something fails.
+
 import (
 	"fmt"
 	"slices"

@@ -26,8 +26,8 @@ var (
 	downloading  = lazy.Regexp(`(?m)^go: downloading (.*)$`)
 )
 
-// blame gives each error in a program to its block, and reports whether there was any.
-func (b *batch) blame(targets []*target, complaint string) (found bool) {
+// reportErrors gives each error in a program to its block, and reports whether there was any.
+func (b *batch) reportErrors(targets []*target, complaint string) (found bool) {
 	for _, m := range diagnostic().FindAllStringSubmatch(complaint, -1) {
 		line, _ := strconv.Atoi(m[2])
 		column, _ := strconv.Atoi(m[3])
@@ -71,9 +71,9 @@ func (t *target) importers(message string) []*notebook.Block {
 	return nil
 }
 
-// blameImports finds the imports that cannot be built, each with one go command, and gives their
+// reportImports finds the imports that cannot be built, each with one go command, and gives their
 // faults to the blocks that need them. It reports whether there was any.
-func (b *batch) blameImports(ctx context.Context, targets []*target) (found bool, err error) {
+func (b *batch) reportImports(ctx context.Context, targets []*target) (found bool, err error) {
 	complaints := map[string]string{}
 	for _, t := range targets {
 		for _, imported := range t.Imports {
@@ -87,15 +87,15 @@ func (b *batch) blameImports(ctx context.Context, targets []*target) (found bool
 			}
 			if complaint := complaints[imported.Path]; complaint != "" {
 				found = true
-				b.blameAll(t.page, imported.Blocks, complaint)
+				b.reportForAll(t.page, imported.Blocks, complaint)
 			}
 		}
 	}
 	return found, nil
 }
 
-// blameAll gives blocks a complaint that points into none of them.
-func (b *batch) blameAll(p *page, blocks []*notebook.Block, complaint string) {
+// reportForAll gives blocks a complaint that points into none of them.
+func (b *batch) reportForAll(p *page, blocks []*notebook.Block, complaint string) {
 	if unavailable().MatchString(complaint) {
 		p.giveUp(missingModule, "its module cannot be built here: "+b.unavailability(complaint), blocks...)
 		return
