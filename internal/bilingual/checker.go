@@ -85,6 +85,8 @@ func (c *Checker) Finish(whole bool) (diag.Verdict, []Completeness) {
 	}
 	for _, v := range c.given {
 		switch {
+		case v.layout.Site != nil && v.layout.Site.Unchecked != "":
+			c.count(v.file, "translation", v.layout.Site.Unchecked)
 		case v.layout.Inferred:
 			if v.locale != v.layout.Source {
 				c.count(v.file, "translation", "no config names its locale; set `translations` in "+config.FileName)

@@ -56,12 +56,21 @@ func (c *Checker) judgePair(source version, locale string) {
 	if source.layout.Optional || original.exempt || c.isExempt(source, locale) {
 		return
 	}
+	if !found && c.project.IsBuilt(source.layout.Path(source.page, locale)) {
+		c.count(source.file, "translation", "it is downloaded or generated, by `site.generated`, .gitignore or a build script")
+		return
+	}
+	c.tally(source.file, locale, lack)
+}
+
+// tally counts a page that needs a translation. The lack is the rest of a message, or "" if it has one.
+func (c *Checker) tally(file, locale, lack string) {
 	count := c.completeness[locale]
 	count.Locale, count.Pages = locale, count.Pages+1
 	if lack == "" {
 		count.Translated++
-	} else {
-		c.report(diag.Findingf(diag.MissingTranslation, diag.FileStart(c.project.Abs(source.file)), locale, "`%s` has no `%s` translation%s", source.file, locale, lack))
+	} else if !slices.Contains(c.project.Config.Translations.Partial, locale) {
+		c.report(diag.Findingf(diag.MissingTranslation, diag.FileStart(c.project.Abs(file)), locale, "`%s` has no `%s` translation%s", file, locale, lack))
 	}
 	c.completeness[locale] = count
 }

@@ -26,6 +26,7 @@ type Translations struct {
 	Layout         string              `yaml:"layout" enum:"suffix,folder" doc:"Where translations stand: page.es.md, or es/page.md. Default: suffix."`
 	Dir            string              `yaml:"dir" doc:"The folder of the pages. Default: the site's, else docs if it exists, else the project's."`
 	Patterns       []string            `yaml:"patterns" doc:"Any other layouts, such as docs/{locale}/docs/{page} or README.{locale}.md."`
+	Partial        []string            `yaml:"partial" doc:"Locales that may lack pages. Their orphans, drift and links are still judged."`
 	Exempt         []string            `yaml:"exempt" doc:"Globs of pages that need no translation."`
 	ExemptByLocale map[string][]string `yaml:"exempt-by-locale" doc:"For each locale, globs of pages that need no translation into it."`
 }
