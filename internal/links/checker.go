@@ -29,8 +29,8 @@ type Checker struct {
 	anchors   map[string]*outline.Anchors // by path from the root
 	pending   []pending
 	verdict   diag.Verdict
-	sites     map[*site.Site]bool // those that were met; true if their config was among the documents
-	includers map[string][]string // for each file whose text stands in other pages, those pages
+	sites     map[*site.Site]bool   // those that were met; true if their config was among the documents
+	includers map[string][]includer // for each file whose text stands in other pages, those pages
 }
 
 // pending is a link that is broken, or whose anchor is still to be looked up.
@@ -55,7 +55,7 @@ type reading struct {
 func New(p *project.Project) *Checker {
 	c := &Checker{
 		project: p, anchors: map[string]*outline.Anchors{},
-		sites: map[*site.Site]bool{}, includers: map[string][]string{},
+		sites: map[*site.Site]bool{}, includers: map[string][]includer{},
 	}
 	c.published = sync.OnceValue(c.findPublished)
 	return c

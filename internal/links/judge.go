@@ -10,6 +10,7 @@ import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outline"
+	"nbcheck/internal/site"
 )
 
 // ruling is what a link comes to in one locale: sound, broken or unchecked.
@@ -77,7 +78,16 @@ func (c *Checker) isSplit(link pending, own ruling) bool {
 	return own.rule != "" || cutShort || strings.ContainsAny(rest, "/#")
 }
 
-func isReadme(file string) bool { return strings.HasPrefix(strings.ToUpper(path.Base(file)), "README") }
+// worksOnGitHub reports whether a page outside any site has an anchor by GitHub's own additions: it
+// tries a fragment in lower case too, and gives a README the id "readme".
+func (c *Checker) worksOnGitHub(file, fragment string) bool {
+	if !site.IsMarkdown(file) || c.project.Sites.Of(file) != nil {
+		return false
+	}
+	fragment = strings.ToLower(fragment)
+	found, _ := c.lookUp(file, fragment)
+	return found || fragment == "readme" && strings.HasPrefix(strings.ToUpper(path.Base(file)), "README")
+}
 
 func unchecked(what, reason string) ruling {
 	return ruling{what: what, unchecked: reason}
@@ -97,7 +107,7 @@ func (c *Checker) rule(link pending, at reading) ruling {
 		return unchecked("anchor", cmp.Or(at.Incomplete, outline.NotAPage))
 	}
 	found, incomplete := c.lookUp(at.File, link.fragment)
-	if found || link.fragment == "readme" && isReadme(at.File) && c.project.Sites.Of(at.File) == nil { // GitHub adds it
+	if found || c.worksOnGitHub(at.File, link.fragment) {
 		return ruling{}
 	}
 	if reason := cmp.Or(incomplete, at.Incomplete); reason != "" {

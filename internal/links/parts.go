@@ -6,12 +6,20 @@ import (
 )
 
 // isPart reports whether a link that fails in its own file is meant for a page that includes the
-// file. The files at the project's root, and a site's pages, must work by themselves too.
+// file. The files at the project's root, and a site's pages, must work by themselves too; but a
+// label has no spelling that works in both places.
 func (c *Checker) isPart(link pending) bool {
-	if isExternal(link.written) || path.Dir(link.document) == "." || c.project.Sites.Of(link.document) != nil {
-		return false
-	}
-	return slices.ContainsFunc(c.includers[link.document], func(includer string) bool {
-		return c.rule(link, reading{Target: c.project.Sites.Views(includer)[0].Follow(link.parsed)}).rule == ""
+	standsAlone := path.Dir(link.document) == "." || c.project.Sites.Of(link.document) != nil
+	return !isExternal(link.written) && slices.ContainsFunc(c.includers[link.document], func(by includer) bool {
+		if by.hasLabels && link.noun != "image" && path.Ext(link.parsed.Path) == "" {
+			return true
+		}
+		return !standsAlone && c.rule(link, reading{Target: c.project.Sites.Views(by.file)[0].Follow(link.parsed)}).rule == ""
 	})
+}
+
+// includer is a page in which another file's text stands.
+type includer struct {
+	file      string
+	hasLabels bool // its links may name labels
 }

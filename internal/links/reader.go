@@ -20,9 +20,10 @@ type reader struct {
 	views  []site.View // found with the first link that needs them
 	own    *outline.Anchors
 
-	found    []pending
-	settled  diag.Verdict // what needs no other document
-	includes []string
+	found     []pending
+	settled   diag.Verdict // what needs no other document
+	includes  []string
+	hasLabels bool
 }
 
 // isPage reports whether a document is one text, and not a notebook's cells.
@@ -38,7 +39,7 @@ func (c *Checker) read(doc *notebook.Document) *reader {
 	}
 	for link := range outline.Links(doc) {
 		if link.Included != "" {
-			r.includes = append(r.includes, link.Included)
+			r.includes, r.hasLabels = append(r.includes, link.Included), link.Labels
 		}
 		if link.Included == "" || !link.Labels { // else it is judged in its own file
 			r.readLink(link)
@@ -157,7 +158,7 @@ func (r *reader) commit() {
 	slices.Sort(r.includes)
 	for _, included := range slices.Compact(r.includes) {
 		file := r.project.Rel(included)
-		r.includers[file] = append(r.includers[file], r.file)
+		r.includers[file] = append(r.includers[file], includer{r.file, r.hasLabels})
 	}
 	if r.own != nil {
 		r.anchors[r.file] = r.own

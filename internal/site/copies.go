@@ -48,9 +48,7 @@ func (t *Tree) supplies(c copied, file string) bool {
 // findCopies reads the copying commands in the project's CI configs and task files.
 func (t *Tree) findCopies() []copied {
 	scripts := []string{".gitlab-ci.yml", ".readthedocs.yaml", ".readthedocs.yml", "netlify.toml", "Makefile", "justfile"}
-	for _, name := range t.Names(".github/workflows") {
-		scripts = append(scripts, ".github/workflows/"+name)
-	}
+	scripts = append(scripts, t.workflows()...)
 	var all []copied
 	for _, file := range scripts {
 		for _, code := range t.shellIn(file) {
@@ -60,6 +58,35 @@ func (t *Tree) findCopies() []copied {
 		}
 	}
 	return all
+}
+
+func (t *Tree) workflows() []string { return t.Glob(".github/workflows/*") }
+
+// findDeployedApart lists the folders of the published site that a workflow fills or keeps by itself,
+// by the inputs of the usual actions for GitHub Pages.
+func (t *Tree) findDeployedApart() []string {
+	var folders []string
+	for _, file := range t.workflows() {
+		content, _ := t.Read(file)
+		workflow, _ := settings.Parse(source.File(file, content))
+		for _, job := range workflow.Values.Section("jobs") {
+			for _, step := range settings.AsMap(job).List("steps") {
+				inputs := settings.AsMap(step).Section("with")
+				for line := range strings.Lines(inputs.Text("target-folder") + "\n" + inputs.Text("destination_dir") + "\n" + inputs.Text("clean-exclude")) {
+					fixed := line[:strings.IndexAny(line+"*", "$*")]
+					if folder := strings.Trim(fixed, "./ \t\r\n"); folder != "" {
+						folders = append(folders, folder)
+					}
+				}
+			}
+		}
+	}
+	return folders
+}
+
+// isDeployedApart reports whether an address is in a folder that a workflow publishes by itself.
+func (t *Tree) isDeployedApart(address string) bool {
+	return slices.ContainsFunc(t.deployedApart(), func(folder string) bool { return Holds(folder, address) })
 }
 
 // shellIn returns what may be shell code in a file: each string of a config, or each line of a task file.

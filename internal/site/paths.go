@@ -27,6 +27,12 @@ func Below(dir, file string) (string, bool) {
 	return strings.CutPrefix(file, dir+"/")
 }
 
+// Holds reports whether a path is a folder, or lies within it.
+func Holds(dir, file string) bool {
+	_, inside := Below(dir, file)
+	return inside || file == dir
+}
+
 // Escapes reports whether a clean relative path leads above the folder that it starts in.
 func Escapes(file string) bool { return file == ".." || strings.HasPrefix(file, "../") }
 

@@ -45,6 +45,9 @@ func (s *Site) followRedirects(address string) Target {
 		if s.Files.copiesIntoOutput(address) {
 			return Target{Unchecked: copiedByScript}
 		}
+		if s.Files.isDeployedApart(address) {
+			return Target{Unchecked: "another step of a workflow publishes that folder"}
+		}
 		rules := s.hostRules()
 		if rules.markdown && path.Ext(address) == ".md" && s.Generator.Serve(Stem(address)+"/").Exists() {
 			return Target{Unchecked: "the host may serve a page as Markdown"}
@@ -87,9 +90,9 @@ func (h *hostRules) next(location string) (destination string, understood bool) 
 // and GitLab share. A file that does not parse gives no rules, as its host would refuse it.
 func (s *Site) readHostRules() *hostRules {
 	rules := &hostRules{exact: map[string]string{}}
-	folders := []string{".", s.Dir, path.Join(s.Dir, "static")}
+	folders := []string{".", s.Dir, path.Join(s.Dir, "static"), path.Join(s.Dir, "public")}
 	for _, layout := range s.Layouts {
-		folders = append(folders, layout.Dir())
+		folders = append(folders, layout.Dir(), path.Join(layout.Dir(), "public"))
 	}
 	slices.Sort(folders)
 	for _, dir := range slices.Compact(folders) {

@@ -39,6 +39,8 @@ type Site struct {
 	Incomplete string // why no anchor may
 	// SharedHost says that the URL's host serves more than this site, or is only a placeholder.
 	SharedHost bool
+	// Tentative says that only a marker file stands for the site, so another may claim its pages.
+	Tentative bool
 
 	hostRules func() *hostRules
 	answers   disk.Memo[Target] // by address

@@ -50,7 +50,7 @@ func (s *Sites) All() []*Site { return s.all() }
 
 // Of returns the site that holds a file, or nil.
 func (s *Sites) Of(file string) *Site {
-	var overlaid *Site
+	var overlaid, tentative *Site
 	near := s.near(path.Dir(file))
 	for _, site := range near {
 		takesOver := func(other *Site) bool {
@@ -64,11 +64,14 @@ func (s *Sites) Of(file string) *Site {
 		case layout == nil || slices.ContainsFunc(near, takesOver):
 		case layout.Inferred && locale != layout.Source: // unless a config of its own claims it
 			overlaid = cmp.Or(overlaid, site)
+		case tentative != nil && (site.Tentative || !Holds(tentative.Dir, layout.Dir())):
+		case site.Tentative:
+			tentative = site
 		default:
 			return site
 		}
 	}
-	return overlaid
+	return cmp.Or(tentative, overlaid)
 }
 
 // ConfiguredBy returns the site whose config is the file, or nil.

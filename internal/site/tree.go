@@ -29,13 +29,15 @@ type Tree struct {
 	corrections disk.Memo[string] // by missing path, since many pages share a broken link
 	matters     disk.Memo[settings.Map]
 
-	repository func() string
-	copies     func() []copied
+	repository    func() string
+	copies        func() []copied
+	deployedApart func() []string
 }
 
 func newTree(root string, folders *disk.Folders) *Tree {
 	t := &Tree{root: root, folders: folders}
 	t.repository, t.copies = sync.OnceValue(t.findRepository), sync.OnceValue(t.findCopies)
+	t.deployedApart = sync.OnceValue(t.findDeployedApart)
 	return t
 }
 
@@ -109,9 +111,12 @@ func (t *Tree) First(files ...string) string {
 	return ""
 }
 
-// Walk lists the files below a folder, in order, without hidden ones. It enters a folder once,
+// Walk lists the files at or below a path, in order, without hidden ones. It enters a folder once,
 // however many links lead there.
 func (t *Tree) Walk(top string) []string {
+	if t.IsFile(top) {
+		return []string{top}
+	}
 	var files []string
 	entered := map[string]bool{}
 	var enter func(dir string)

@@ -70,7 +70,8 @@ func (v View) Follow(link Link) Target {
 		target = Target{File: v.File}
 	case v.site == nil:
 		target = v.files.FollowOnHost(v.File, link.Path)
-		if target.Fault != "" && v.unchecked == "" && !link.NamesFile() && v.files.isForGenerator(v.File) {
+		isBuiltPage := path.Ext(link.Path) == ".html" && !link.IsAbsolute() && IsMarkdown(v.File) && path.Dir(v.File) != "."
+		if target.Fault != "" && v.unchecked == "" && !link.NamesFile() && (isBuiltPage || v.files.isForGenerator(v.File)) {
 			return Target{Unchecked: "the page is written for a site generator that nbcheck does not know"}
 		}
 	default:

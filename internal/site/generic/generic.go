@@ -84,7 +84,7 @@ func Load(at site.Folder) []*site.Site {
 
 func (p profile) site(at site.Folder, marker string) *site.Site {
 	g := &generator{Site: at.NewSite(marker, p.flavor), profile: p}
-	g.Generator, g.Dialect.ExplicitIDs = g, p.ids
+	g.Generator, g.Dialect.ExplicitIDs, g.Tentative = g, p.ids, true
 	given := ""
 	if p.setting != "" {
 		table, key, _ := strings.Cut(p.setting, ".")

@@ -17,9 +17,10 @@ import (
 
 type generator struct {
 	*site.Site
-	layout *site.Layout
-	values settings.Map
-	mounts []mount // of static files and assets
+	layout  *site.Layout
+	values  settings.Map
+	mounts  []mount // of static files and assets
+	content []contentMount
 	// unseen says that a theme or a module may add files, and that they are not in the project.
 	unseen bool
 	themed bool // it has a theme, or a render hook of its own
@@ -122,16 +123,12 @@ func (h *generator) layOut() {
 	source := strings.ToLower(cmp.Or(h.values.Text("defaultcontentlanguage"), "en"))
 	shared := path.Join(h.Dir, cmp.Or(h.values.Text("contentdir"), "content"))
 	own := map[string]string{}
-	for _, item := range h.values.Section("module").List("mounts") {
-		m := lowered(settings.AsMap(item))
-		if path.Clean(m.Text("target")) != "content" {
-			continue
-		}
-		locales := append(m.Texts("lang"), m.Section("sites").Section("matrix").Texts("languages")...)
-		if len(locales) == 0 {
-			shared = path.Join(h.Dir, m.Text("source"))
-		} else if locale := strings.ToLower(locales[0]); own[locale] == "" {
-			own[locale] = path.Join(h.Dir, m.Text("source"))
+	h.readContentMounts(source)
+	for _, m := range h.content {
+		for _, locale := range m.locales {
+			if m.target == "." && !m.imported && own[locale] == "" && m.source != own[source] {
+				own[locale] = m.source
+			}
 		}
 	}
 	languages := h.values.Section("languages")
@@ -159,6 +156,10 @@ func (h *generator) layOut() {
 		}
 	})
 	h.AddLayout(h.layout)
+	if own[source] == "" && h.Files.IsFolder(path.Join(shared, source)) && h.layout.Find("_index.md", source) == "" {
+		h.NotModelled("the site's content is mounted by a config that is not there",
+			"`"+path.Join(shared, source)+"` holds a language's pages, but no `contentDir` or mount says so; if a script writes that config, run it before nbcheck")
+	}
 }
 
 // findMounts finds where the files that are not content come from.
@@ -186,7 +187,7 @@ func (h *generator) findMounts() {
 	for _, item := range module.List("mounts") {
 		m := lowered(settings.AsMap(item))
 		component, address, _ := strings.Cut(path.Clean(m.Text("target")), "/")
-		if component == "static" || component == "assets" || component == "content" && address != "" {
+		if component == "static" || component == "assets" {
 			h.mounts = append(h.mounts, mount{dir: path.Join(h.Dir, m.Text("source")), address: address})
 		}
 	}

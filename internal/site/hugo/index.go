@@ -92,9 +92,12 @@ func (h *generator) buildIndex() *pageIndex {
 	for _, locale := range h.layout.All() {
 		permalinks := h.permalinks(locale)
 		add(h.prefix(locale), "")
-		for _, file := range h.layout.Files(locale) {
-			page, _, _ := h.layout.Split(file)
-			if key := h.translationKey(file); key != "" {
+		for file, page := range h.contentOf(locale) {
+			isOwn := h.layout.Find(page, locale) == file
+			if !isOwn && !isContent(file) {
+				add(h.prefix(locale)+page, file)
+			}
+			if key := h.translationKey(file); key != "" && isOwn {
 				index.keyed[logicalPath{locale, key}] = file
 			}
 			if !h.Publishes(file, page) {
@@ -110,7 +113,9 @@ func (h *generator) buildIndex() *pageIndex {
 			matter := h.matter(file)
 			address := h.addressOf(page, locale, matter)
 			if matter.Text("url") != "" || !nested || permalinks[strings.ToLower(section)] == "" {
-				index.addresses[file] = address
+				if isOwn {
+					index.addresses[file] = address
+				}
 				add(address, file)
 			}
 			for _, alias := range matter.Texts("aliases") {

@@ -99,8 +99,8 @@ func (h *generator) followRef(from site.View, link site.Link) site.Target {
 	if strings.HasPrefix(link.Path, ".") || !strings.Contains(link.Path, "/") {
 		page = inContent(path.Dir(from.Page), link.Path)
 	}
-	if reason := h.generatedBy(logicalName(page), locale); reason != "" || h.mounted(page) != "" {
-		return site.Target{Unchecked: cmp.Or(reason, "the target is in a mounted folder")}
+	if reason := h.generatedBy(logicalName(page), locale); reason != "" {
+		return site.Target{Unchecked: reason}
 	}
 	if path.Ext(page) == "" {
 		page += ".md"
@@ -133,7 +133,7 @@ func (h *generator) mounted(address string) string {
 	for _, m := range h.mounts {
 		if rest, inside := strings.CutPrefix(address+"/", site.AsPrefix(m.address)); inside {
 			file := path.Join(m.dir, rest)
-			if found := h.Files.First(append(site.WithExtensions(file, file+"/_index", file+"/index"), file, file+"/index.html")...); found != "" {
+			if found := h.Files.First(file, file+"/index.html"); found != "" {
 				return found
 			}
 		}
@@ -188,6 +188,9 @@ func (h *generator) generatedBy(address, locale string) string {
 		if fitsPermalink(pattern, address) {
 			return "permalinks choose the URL of the page"
 		}
+	}
+	if h.isMountedUnseen(address) {
+		return "the target is in a mounted folder that is not there"
 	}
 	if h.Files.IsFile(h.layout.Path(section+"/_content.gotmpl", h.layout.Source)) {
 		return "a content adapter may generate the target"

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"nbcheck/internal/site"
 	"nbcheck/internal/site/anchor"
 	"nbcheck/internal/site/settings"
@@ -28,9 +30,10 @@ func (h *generator) Publishes(file, page string) bool {
 			return false // a leaf bundle's other files are its resources
 		}
 		if list := h.layout.Find(path.Join(dir, "_index.md"), locale); list != "" {
-			matter = cascaded(h.matter(list)).Merged(matter)
+			matter = cascaded(h.matter(list), page).Merged(matter)
 		}
 	}
+	matter = cascaded(h.values, page).Merged(matter)
 	render := cmp.Or(matter.Section("build")["render"], matter.Section("_build")["render"])
 	return !h.withholds(matter) && !matter.Flag("headless", false) && render != "never" && render != false
 }
@@ -46,11 +49,13 @@ func (h *generator) MayAddAnchor(file, fragment string, _ []string) string {
 	return ""
 }
 
-// cascaded returns the front matter that a section gives to all the pages in it.
-func cascaded(matter settings.Map) settings.Map {
+// cascaded returns the front matter that a section or the config gives to a page below it.
+func cascaded(matter settings.Map, page string) settings.Map {
 	var given settings.Map
 	for _, item := range matter.List("cascade") {
-		if values := settings.AsMap(item); values["target"] == nil && values["_target"] == nil {
+		values := settings.AsMap(item)
+		target := values.Section("target").Merged(values.Section("_target"))
+		if len(target) == 0 || len(target) == 1 && doublestar.MatchUnvalidated(strings.ToLower(target.Text("path")), "/"+logicalName(page)) {
 			given = values.Merged(given)
 		}
 	}
@@ -85,7 +90,11 @@ func (h *generator) Counterpart(file, locale string) string {
 	if !isContent(page) || h.layout.Find(page, locale) != "" {
 		return ""
 	}
-	return h.index().logical[logicalPath{locale, logicalName(page)}]
+	paired := h.index().logical[logicalPath{locale, logicalName(page)}]
+	if _, owner, _ := h.layout.Split(paired); owner != locale { // it is only mounted there
+		return ""
+	}
+	return paired
 }
 
 func (h *generator) translationKey(file string) string {

@@ -95,9 +95,6 @@ func (m *generator) findGenerated() []generatedPages {
 			generatedPages{glob: m.blogFolder() + "{archive/**,category/**,author/**}", reason: reason},
 			generatedPages{glob: cmp.Or(strings.TrimSuffix(m.blogFolder(), "/"), "index"), reason: reason, exact: true})
 	}
-	if m.has("llmstxt") {
-		all = append(all, generatedPages{glob: "**/*.md", reason: "the llmstxt plugin may generate the target", urlOnly: true})
-	}
 	const byGenFiles = "a gen-files script may generate the target"
 	for _, script := range m.plugin("gen-files").Texts("scripts") {
 		all = append(all, m.writtenBy(m.readScript(script), byGenFiles)...)

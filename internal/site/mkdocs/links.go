@@ -21,7 +21,7 @@ func (m *generator) isPage(page string) bool {
 		return site.IsMarkdown(page) && extension != ".mdx"
 	}
 	if !m.has("mkdocs-jupyter") {
-		return extension == ".ipynb" && m.has("mknotebooks")
+		return extension == ".ipynb" && m.convertsNotebooks
 	}
 	matches := func(glob string) bool {
 		return doublestar.MatchUnvalidated("**/"+glob, path.Join(m.docs, page))
@@ -103,8 +103,8 @@ func (m *generator) Follow(from site.View, link site.Link) site.Target {
 		return m.Files.FollowOnHost(from.File, link.Path)
 	}
 	absolute := strings.HasPrefix(link.Path, "/")
-	// Notebook plugins leave links alone, or rewrite some, by version; either reading is accepted.
-	rewritten := !link.HTML && (!absolute || m.absoluteToDocs)
+	asWritten := m.has("mkdocs-jupyter") && !site.IsMarkdown(from.Page) // it renders a notebook without MkDocs
+	rewritten := !link.HTML && !asWritten && (!absolute || m.absoluteToDocs)
 	var byFile site.Target
 	if rewritten {
 		if byFile = m.findFrom(from, link.Path); byFile.Exists() {
@@ -126,8 +126,25 @@ func (m *generator) Follow(from site.View, link site.Link) site.Target {
 		return byFile
 	case m.isPost(from.Page) && !absolute:
 		return site.Target{Unchecked: "the blog plugin chooses the URL of a post"}
+	case asWritten && byURL.Fault != "":
+		return m.explainNotebookLink(from, link, byURL)
 	}
 	return byURL
+}
+
+// explainNotebookLink says how to write a link that works in Jupyter, and not in the built site.
+func (m *generator) explainNotebookLink(from site.View, link site.Link, broken site.Target) site.Target {
+	byFile := m.findFrom(from, link.Path)
+	page, _, inside := m.layout.Split(byFile.File)
+	if byFile.File == "" || !inside {
+		return broken
+	}
+	address := page
+	if m.isPage(page) {
+		address = m.address(page)
+	}
+	up := strings.Repeat("../", strings.Count(m.address(from.Page), "/"))
+	return site.Target{Fault: fmt.Sprintf("mkdocs-jupyter leaves a notebook's links as they are written, and its page is at `/%s`; write `%s`", m.address(from.Page), cmp.Or(up+address, "./"))}
 }
 
 // isNavFolder reports whether a link in literate-nav's file names a folder, whose pages it lists.
@@ -211,6 +228,9 @@ func (m *generator) Serve(address string) site.Target {
 	if target, ok := m.serveFile(rest, locale); ok {
 		return target
 	}
+	if target, ok := m.serveCopy(rest, locale); ok {
+		return target
+	}
 	if m.isThemeFile(rest) {
 		return site.Target{}
 	}
@@ -257,11 +277,34 @@ func (m *generator) serveFile(address, locale string) (site.Target, bool) {
 		if m.structure == "" { // the plugin copies a file without a locale to the source's build only
 			file = m.layout.Shown(name, locale)
 		}
-		if file != "" && (!m.isPage(name) || !site.IsMarkdown(name)) {
+		if file != "" && (!m.isPage(name) || !site.IsMarkdown(name) && !m.has("mkdocs-jupyter")) {
 			return m.found(file, name), true
 		}
 	}
 	return site.Target{}, false
+}
+
+// serveCopy finds what a plugin writes beside a page: its notebook, its data, or its text.
+func (m *generator) serveCopy(address, locale string) (site.Target, bool) {
+	if m.has("llmstxt") && path.Ext(address) == ".md" {
+		_, found := m.servePage(site.Stem(address)+".html", locale)
+		return site.Target{Unchecked: "the llmstxt plugin may generate the target"}, found
+	}
+	dir, name := path.Split(address)
+	jupyter := m.plugin("mkdocs-jupyter")
+	for page := range jupyter.Section("data_files") {
+		if strings.HasPrefix(address, m.address(page)) {
+			return site.Target{Unchecked: "mkdocs-jupyter may copy the target beside the notebook"}, true
+		}
+	}
+	if !jupyter.Flag("include_source", false) {
+		return site.Target{}, false
+	}
+	if !m.directoryURLs {
+		dir = site.Stem(address) + ".html"
+	}
+	target, found := m.servePage(dir, locale)
+	return target, found && path.Base(target.File) == name && !site.IsMarkdown(name)
 }
 
 // isThemeFile reports whether MkDocs, its theme or the theme's custom folder adds a file to the site.

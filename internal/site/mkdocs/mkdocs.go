@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"nbcheck/internal/config/gitignore"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
 	"nbcheck/internal/site/settings"
@@ -21,17 +22,18 @@ type generator struct {
 	themeDir string // theme.custom_dir, whose files are published too
 	hooks    []script
 
-	isOverlay      bool // it only restates the config of the site that its pages are laid over
-	includesUnseen bool // the monorepo plugin adds pages that the layout lacks
-	directoryURLs  bool
-	absoluteToDocs bool // a link from / starts at docs_dir
-	excluded       gitignore.Patterns
-	drafts         gitignore.Patterns
-	redirects      map[string]string // by the stem of the old page's address
-	navFolders     []string          // nav entries that a plugin fills
-	structure      string            // the i18n plugin's docs_structure; empty without the plugin
-	generated      func() []generatedPages
-	pageHooks      func() []pageHook
+	isOverlay         bool // it only restates the config of the site that its pages are laid over
+	includesUnseen    bool // the monorepo plugin adds pages that the layout lacks
+	directoryURLs     bool
+	convertsNotebooks bool // a plugin turns them into Markdown, as mknotebooks and mkdocs-ipynb do
+	absoluteToDocs    bool // a link from / starts at docs_dir
+	excluded          gitignore.Patterns
+	drafts            gitignore.Patterns
+	redirects         map[string]string // by the stem of the old page's address
+	navFolders        []string          // nav entries that a plugin fills
+	structure         string            // the i18n plugin's docs_structure; empty without the plugin
+	generated         func() []generatedPages
+	pageHooks         func() []pageHook
 }
 
 // isConfig accepts the usual names, and variants such as mkdocs.es.yml.
@@ -97,6 +99,7 @@ func load(at site.Folder, file string) (*generator, settings.Map) {
 	for name, options := range named(values["plugins"]) {
 		if settings.Map(options).Flag("enabled", true) || isSwitchedByEnvironment(chain, name) {
 			s.Dialect.Plugins[strings.TrimPrefix(name, "material/")] = options
+			m.convertsNotebooks = m.convertsNotebooks || notebookPlugin().MatchString(name)
 		}
 	}
 	if m.has("offline") && m.plugin("offline").Flag("enabled", true) {
@@ -130,6 +133,8 @@ func load(at site.Folder, file string) (*generator, settings.Map) {
 	m.readRedirects(chain)
 	return m, values
 }
+
+var notebookPlugin = lazy.Regexp(`ipynb|notebook|jupyter|nbconvert`)
 
 // named reads plugins or markdown_extensions, which are a list of names and one-key mappings, or
 // one mapping.
