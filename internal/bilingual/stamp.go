@@ -14,6 +14,7 @@ import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/git"
+	"nbcheck/internal/include"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
@@ -46,7 +47,7 @@ func changedSince(root string, s stamp, file string) (changed bool, unchecked st
 	if len(value) < len("1a2b3c4") || strings.Trim(value, "0123456789abcdef") != "" {
 		return false, "its value is neither a commit nor a hash"
 	}
-	current, err := disk.ReadFile(filepath.Join(root, filepath.FromSlash(file)), markdown.MaxSize)
+	current, err := disk.ReadFile(filepath.Join(root, filepath.FromSlash(file)), include.MaxSize)
 	if err != nil {
 		return false, "the source cannot be read"
 	}

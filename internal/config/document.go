@@ -21,6 +21,7 @@ type Document struct {
 	Requires []string      `yaml:"requires" doc:"What every block requires."`
 	Group    string        `yaml:"group" doc:"Documents in one group run in path order and share their files."`
 	Isolated bool          `yaml:"isolated" doc:"Each Python fence starts a new namespace, unless it is marked as continuing the one before."`
+	Run      bool          `yaml:"run" doc:"Run the Python and Go that reStructuredText only shows, as if each block were marked to run."`
 	Timeout  time.Duration `yaml:"timeout" doc:"How long one block may run."`
 	Inputs   []string      `yaml:"inputs" doc:"Globs of the files that its outputs depend on. Default: the whole project."`
 	Outputs  []string      `yaml:"outputs" doc:"Globs of the files that it writes, which join its snapshot."`
@@ -44,6 +45,7 @@ func (d Document) With(more Document) Document {
 		Requires: slices.Concat(d.Requires, more.Requires),
 		Group:    cmp.Or(more.Group, d.Group),
 		Isolated: d.Isolated || more.Isolated,
+		Run:      d.Run || more.Run,
 		Timeout:  cmp.Or(more.Timeout, d.Timeout),
 		Inputs:   slices.Concat(d.Inputs, more.Inputs),
 		Outputs:  slices.Concat(d.Outputs, more.Outputs),

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -89,16 +87,13 @@ func (r *Reader) Find(at source.Place, name, path string) (real string, found bo
 	default:
 		r.CannotRead(at, name, err)
 	}
-	r.Charge(cost)
 	return "", false
 }
 
 // Seek notes where a missing file was looked for.
 func (r *Reader) Seek(name string, paths ...string) {
-	if r.Sought == nil {
-		r.Sought = map[string][]string{}
-	}
 	r.Sought[name] = paths
+	r.Charge(cost)
 }
 
 // The reasons for which a file that may well exist is not read.
@@ -109,6 +104,7 @@ var (
 
 // CannotRead accounts for an include whose file may well exist.
 func (r *Reader) CannotRead(at source.Place, name string, err error) {
+	r.Charge(cost)
 	if errors.Is(err, ErrOutside) || errors.Is(err, ErrRemote) {
 		r.Problems.Unchecked = append(r.Problems.Unchecked, diag.UncheckedAt(at.Locate(), "include", err.Error()))
 		return
@@ -118,7 +114,7 @@ func (r *Reader) CannotRead(at source.Place, name string, err error) {
 
 // Enter reads the file at a real path and has it expanded, and reports whether it was.
 func (r *Reader) Enter(at source.Place, name, path string, expand func(*source.Text) bool) bool {
-	if slices.Contains(r.open, path) {
+	if r.IsOpen(path) {
 		r.Missing(at, name, "%s includes itself; break the circle", name)
 		return false
 	}
@@ -127,10 +123,18 @@ func (r *Reader) Enter(at source.Place, name, path string, expand func(*source.T
 		r.CannotRead(at, name, err)
 		return false
 	}
-	r.open = append(r.open, path)
-	defer func() { r.open = r.open[:len(r.open)-1] }()
+	defer r.Open(path)()
 	return expand(text)
 }
+
+// Open marks a file as being expanded, until the function that it returns is called.
+func (r *Reader) Open(path string) (done func()) {
+	r.open = append(r.open, path)
+	return func() { r.open = r.open[:len(r.open)-1] }
+}
+
+// IsOpen reports whether including a file would close a circle.
+func (r *Reader) IsOpen(path string) bool { return slices.Contains(r.open, path) }
 
 // Read returns a file's text, with Unix line ends. It is empty once the Reader is exhausted.
 func (r *Reader) Read(path string) (*source.Text, error) {
@@ -150,11 +154,11 @@ func (r *Reader) Read(path string) (*source.Text, error) {
 
 // Confine returns the real path of a file, if that lies in a folder.
 func Confine(folder, path string) (string, error) {
-	project, err := filepath.EvalSymlinks(folder)
+	project, err := disk.RealPath(folder)
 	if err != nil {
 		return "", ErrOutside
 	}
-	real, err := filepath.EvalSymlinks(path)
+	real, err := disk.RealPath(path)
 	_, inside := disk.Within(project, real)
 	if err != nil {
 		_, inside = disk.Within(folder, path)
@@ -162,7 +166,7 @@ func Confine(folder, path string) (string, error) {
 	if !inside {
 		return "", ErrOutside
 	}
-	if info, err := os.Stat(real); err != nil || !info.Mode().IsRegular() {
+	if err != nil || !disk.IsFile(real) {
 		return "", fs.ErrNotExist
 	}
 	return real, nil

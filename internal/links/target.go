@@ -27,6 +27,9 @@ func isExternal(target string) bool {
 
 // parseTarget splits a link that is not external, or says why it cannot be judged.
 func parseTarget(link outline.Link) (parsed site.Link, fragment, unchecked string) {
+	if link.Unchecked != "" {
+		return parsed, "", link.Unchecked
+	}
 	target := strings.TrimSpace(link.Target)
 	parsed = site.Link{HTML: link.HTML, Image: link.Image}
 	if strings.HasPrefix(target, "{{") {

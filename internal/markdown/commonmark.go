@@ -9,6 +9,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/include"
 )
 
 var (
@@ -42,7 +43,7 @@ type shallow struct{ parser.BlockParser }
 
 func (s shallow) Open(parent ast.Node, lines text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	// A list is two of goldmark's blocks.
-	if len(pc.OpenedBlocks()) > 2*MaxNesting {
+	if len(pc.OpenedBlocks()) > 2*include.MaxNesting {
 		_, segment := lines.PeekLine()
 		readerOf(pc).refuseNesting(segment.Start)
 		return nil, parser.NoChildren

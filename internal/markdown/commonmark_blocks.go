@@ -103,7 +103,7 @@ var proseDirectives = []string{
 // codeDirectives hold no Markdown, even in a colon fence.
 var codeDirectives = []string{
 	"code", "code-block", "code-cell", "eval-rst", "include", "literalinclude", "math", "mermaid", "raw", "sourcecode",
-	"toctree",
+	"toctree", "doctest", "testsetup", "testcleanup", "testcode", "testoutput",
 }
 
 type directiveNode struct {
@@ -136,9 +136,11 @@ func (directiveParser) Open(_ ast.Node, lines text.Reader, pc parser.Context) (a
 			r.addAnchor(attributeID(name), false)
 		}
 		r.addProse(paragraph, diag.Span{Start: line.start, End: line.end()})
+		r.addContainer(line.start)
 		lines.AdvanceToEOL()
 		return &directiveNode{}, parser.NoChildren
 	case holdsProse:
+		r.addContainer(line.start)
 		lines.AdvanceToEOL()
 		return &directiveNode{marks: marks, indent: line.indent}, parser.HasChildren
 	}

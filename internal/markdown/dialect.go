@@ -1,5 +1,9 @@
 package markdown
 
+import (
+	"nbcheck/internal/rst"
+)
+
 // FileExtensions are the endings that every generator takes for Markdown, in MkDocs' order.
 var FileExtensions = []string{".md", ".markdown", ".mdown", ".mkdn", ".mkd"}
 
@@ -34,6 +38,8 @@ type Dialect struct {
 	Project string
 	// HeadingIDs is Hugo's autoHeadingIDType: github (or empty), github-ascii or blackfriday.
 	HeadingIDs string
+	// Sphinx is the project, if Sphinx builds the site.
+	Sphinx *rst.Sphinx
 }
 
 // PythonObject is a value that mkdocs.yml gives with a !!python tag.

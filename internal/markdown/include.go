@@ -2,19 +2,13 @@ package markdown
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/disk"
+	"nbcheck/internal/include"
 	"nbcheck/internal/source"
 )
-
-// includeCost is charged to the size limit for each include, which bounds their number too.
-const includeCost = 2 << 10
 
 // sourceLine is a line of a page or of an included file, without its line end.
 type sourceLine struct {
@@ -23,6 +17,8 @@ type sourceLine struct {
 }
 
 func (l sourceLine) text() string { return l.from.Value[l.Start:l.End] }
+
+func (l sourceLine) place() source.Place { return source.Place{In: l.from, Start: l.Start, End: l.End} }
 
 func splitLines(text *source.Text, start int) []sourceLine {
 	var lines []sourceLine
@@ -36,25 +32,23 @@ func splitLines(text *source.Text, start int) []sourceLine {
 // expander builds a page's text with the files that it includes, within the limits.
 type expander struct {
 	*Page
-	out    source.Builder
-	open   []string // the files being included, none of which is included again
-	budget int      // in bytes
-	lines  int      // of the files read so far
+	includes include.Reader
+	out      source.Builder
 }
 
 func newExpander(p *Page) *expander {
 	p.Sought = map[string][]string{}
-	e := &expander{Page: p, budget: MaxSize - len(p.Text.Value)}
+	e := &expander{Page: p, includes: include.Reader{Project: cmp.Or(p.Dialect.Project, p.Dialect.Root), Problems: &p.Problems, Sought: p.Sought}}
+	e.includes.Charge(len(p.Text.Value))
 	e.out.Copy(p.Text, 0, p.Body)
 	return e
 }
 
 // finish gives the page its new text.
 func (e *expander) finish() {
-	if e.budget < 0 {
+	if e.includes.Exhausted() {
 		e.generated("the page's includes are too large to read")
-		e.report(diag.Unreadable, 0, "with its includes, the page is over the limit of %d MiB, %d lines or %d levels; include less, or exclude it",
-			MaxSize>>20, maxLines, MaxNesting)
+		e.Problems.Findings = append(e.Problems.Findings, include.TooMuch(e.Text.Locate(0, 0)))
 		return
 	}
 	e.Text, e.expanded = e.out.Text(), true
@@ -75,28 +69,6 @@ func (e *expander) emit(l sourceLine, indent string, semicolon int) {
 	}
 }
 
-var (
-	errOutside = errors.New("outside the project")
-	errRemote  = errors.New("remote")
-)
-
-func (e *expander) missing(at sourceLine, request, format string, args ...any) {
-	finding := diag.Findingf(diag.MissingInclude, at.from.Locate(at.Start, at.End), request, format, args...)
-	e.Problems.Findings = append(e.Problems.Findings, finding)
-}
-
-// cannotRead accounts for an include whose file may well exist.
-func (e *expander) cannotRead(at sourceLine, request string, err error) {
-	switch {
-	case errors.Is(err, errRemote):
-		e.unchecked(at.from.Locate(at.Start, at.End), "include", "URLs are not fetched")
-	case errors.Is(err, errOutside):
-		e.unchecked(at.from.Locate(at.Start, at.End), "include", "files outside the project are not read")
-	default:
-		e.missing(at, request, "%s cannot be included (%v); correct the path or the file's permissions", request, errors.Unwrap(err))
-	}
-}
-
 // fromPage resolves a name from the page's folder, or with a slash from the site's.
 func (e *expander) fromPage(name string) string {
 	if strings.HasPrefix(name, "/") {
@@ -105,78 +77,9 @@ func (e *expander) fromPage(name string) string {
 	return filepath.Join(filepath.Dir(e.path()), name)
 }
 
-// find returns the real path of a file to include, or accounts for its absence.
-func (e *expander) find(name, path string, at sourceLine) (real string, found bool) {
-	real, err := e.Dialect.confine(path)
-	switch {
-	case err == nil:
-		return real, true
-	case errors.Is(err, fs.ErrNotExist):
-		e.Sought[name] = []string{path}
-		e.missing(at, name, "there is no file %s to include; correct the path", name)
-	default:
-		e.cannotRead(at, name, err)
-	}
-	e.budget -= includeCost
-	return "", false
-}
-
-// enter reads a file and has it expanded, and reports whether it was.
-func (e *expander) enter(name, path string, at sourceLine, expand func(*source.Text) bool) bool {
-	if slices.Contains(e.open, path) {
-		e.missing(at, name, "%s includes itself; break the circle", name)
-		return false
-	}
-	text, err := e.read(path)
-	if err != nil {
-		e.cannotRead(at, name, err)
-		return false
-	}
-	e.open = append(e.open, path)
-	defer func() { e.open = e.open[:len(e.open)-1] }()
-	return expand(text)
-}
-
-// confine returns the real path of a file, if that lies in the project.
-func (d *Dialect) confine(path string) (string, error) {
-	folder := cmp.Or(d.Project, d.Root)
-	project, err := disk.RealPath(folder)
-	if err != nil {
-		return "", errOutside
-	}
-	real, err := disk.RealPath(path)
-	_, inside := disk.Within(project, real)
-	if err != nil {
-		_, inside = disk.Within(folder, path)
-	}
-	switch {
-	case !inside:
-		return "", errOutside
-	case err == nil && disk.IsFile(real):
-		return real, nil
-	}
-	return "", fs.ErrNotExist
-}
-
 func resolve(folder, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(folder, path)
-}
-
-// read returns an empty text once a limit is passed, which finish reports.
-func (e *expander) read(path string) (*source.Text, error) {
-	content, err := disk.ReadFile(path, int64(e.budget))
-	if err != nil && !errors.Is(err, disk.ErrTooLarge) {
-		return nil, err
-	}
-	text := source.WithUnixLines(source.File(path, content))
-	e.budget -= includeCost + len(content)
-	e.lines += strings.Count(text.Value, "\n")
-	if err != nil || e.budget < 0 || e.lines > maxLines || len(e.open) >= MaxNesting {
-		e.budget = -1
-		return source.File(path, ""), nil
-	}
-	return text, nil
 }

@@ -139,6 +139,7 @@ func (s *scanner) codeSpan(i int) int {
 	if closer < 0 {
 		return i + length
 	}
+	s.role(i, i+length, closer)
 	if s.keepsText() {
 		code := s.text[min(i+length, closer):closer]
 		if s.syntax.python {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"nbcheck/internal/include"
 )
 
 func TestNestingLimit(t *testing.T) {
@@ -16,7 +18,7 @@ func TestNestingLimit(t *testing.T) {
 		return text.String() + strings.Repeat("    ", depth) + "[a](a.md)\n"
 	}
 	for _, d := range []*Dialect{nil, mdx, material} {
-		expect(t, parse(nested(MaxNesting), d), "129: link a.md")
+		expect(t, parse(nested(include.MaxNesting), d), "129: link a.md")
 		for _, text := range []string{strings.Repeat("> ", 100_000) + "a", strings.Repeat("- ", 100_000) + "a"} {
 			if found := parse(text, d).Problems.Findings; len(found) != 1 || !strings.Contains(found[0].Message, "nested more than 64 deep") {
 				t.Errorf("%.20q in %v: %v", text, d, found)
@@ -27,7 +29,7 @@ func TestNestingLimit(t *testing.T) {
 
 func TestSizeLimits(t *testing.T) {
 	for limit, text := range map[string]string{
-		"32 MiB": strings.Repeat("a", MaxSize+1), "500000 lines": strings.Repeat("\n", maxLines+1), "2000000 brackets": strings.Repeat("[", maxMarks+1),
+		"32 MiB": strings.Repeat("a", include.MaxSize+1), "500000 lines": strings.Repeat("\n", include.MaxLines+1), "2000000 brackets": strings.Repeat("[", maxMarks+1),
 	} {
 		expect(t, parse(text, nil), "1: unreadable: the page is over the limit of "+limit+"…", "generated: …")
 	}

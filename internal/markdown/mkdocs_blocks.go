@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/include"
 )
 
 // element is a node of Python-Markdown's tree. Its rules look only at last children, so no others are kept.
@@ -59,7 +60,7 @@ const (
 // parse reads lines into a parent.
 func (m *mkdocsReader) parse(parent *element, lines []line, in state) {
 	// An item's lines pass through here twice.
-	if m.depth > 2*MaxNesting && len(lines) > 0 {
+	if m.depth > 2*include.MaxNesting && len(lines) > 0 {
 		m.refuseNesting(lines[0].Start)
 		return
 	}
@@ -191,7 +192,7 @@ func (m *mkdocsReader) hashHeading(parent *element, b *block, in state) {
 		end--
 	}
 	m.heading(parent, trimSpan(m.src, l.Start+level, end), level)
-	if in == inLooseList && b.detabs < MaxNesting {
+	if in == inLooseList && b.detabs < include.MaxNesting {
 		looseDetab(b.rest(), 1)
 		b.next, b.detabs = [lineKinds]int{}, b.detabs+1
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/include"
 )
 
 // line is what is left of a line once its containers have taken their share. Its span starts after
@@ -78,7 +79,7 @@ func (m *mkdocsReader) after(l line, marker int, spaces int32) line {
 }
 
 // allSpaces makes after drop all the white space.
-const allSpaces = MaxSize * tabWidth
+const allSpaces = include.MaxSize * tabWidth
 
 func (m *mkdocsReader) classify(text string) lineKind {
 	switch text[0] {

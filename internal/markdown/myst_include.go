@@ -24,14 +24,14 @@ func (e *expander) expandMyST(text *source.Text, from int, indent string) {
 	newReader(probe).readCommonMark()
 	lines := splitLines(text, from)
 	emitBefore := func(end int) {
-		for ; len(lines) > 0 && lines[0].End < end && e.budget >= 0; lines = lines[1:] {
-			e.budget -= len(indent)
+		for ; len(lines) > 0 && lines[0].End < end && !e.includes.Exhausted(); lines = lines[1:] {
+			e.includes.Charge(len(indent))
 			e.emit(lines[0], indent, -1)
 		}
 	}
 	for _, fence := range probe.Fences {
 		emitBefore(fence.Span.Start)
-		if e.budget < 0 {
+		if e.includes.Exhausted() {
 			return
 		}
 		if e.includeMyST(fence, lines[0], indent) {
@@ -43,24 +43,24 @@ func (e *expander) expandMyST(text *source.Text, from int, indent string) {
 	emitBefore(len(text.Value) + 1)
 }
 
-// includeMyST reports whether it expanded a fence. Of one that shows a file as code, it only
+// includeMyST reports whether it expanded a fence. Of one that takes anything but Markdown, it only
 // checks that the file is there.
 func (e *expander) includeMyST(fence Fence, opening sourceLine, indent string) bool {
 	directive, name, _ := strings.Cut(fence.Info, "}")
 	name = strings.TrimSpace(name)
-	if directive != "{include" && directive != "{literalinclude" || name == "" || strings.ContainsAny(name, "<{") {
+	if directive != "{include" || name == "" || strings.ContainsAny(name, "<{") {
 		return false
 	}
 	at := sourceLine{opening.from, diag.Span{Start: fence.Span.Start, End: opening.End}}
-	path, found := e.find(name, e.mystPath(name, at), at)
-	options, plain := parseIncludeOptions(fence.Code.Value)
-	if !found || !plain || directive != "{include" || !strings.EqualFold(filepath.Ext(name), ".md") {
+	path, found := e.includes.Find(at.place(), name, e.mystPath(name, at))
+	options, plain := parseIncludeOptions(fence.Code)
+	if !found || !plain || !strings.EqualFold(filepath.Ext(name), ".md") {
 		return false
 	}
-	return e.enter(name, path, at, func(text *source.Text) bool {
+	return e.includes.Enter(at.place(), name, path, func(text *source.Text) bool {
 		part, absent := options.cut(text, e.Dialect)
 		if absent != "" {
-			e.missing(at, name, "%s does not hold %q, at which the include starts or ends; correct either", name, absent)
+			e.includes.Missing(at.place(), name, "%s does not hold %q, at which the include starts or ends; correct either", name, absent)
 			return false
 		}
 		// What stood before the fence may start a list's item, and blank lines set the part apart.
@@ -85,21 +85,20 @@ type includeOptions struct{ after, before string }
 
 // parseIncludeOptions is not plain if an option shows the file as code, or picks a part in a way
 // on which Sphinx and mystmd differ.
-func parseIncludeOptions(body string) (options includeOptions, plain bool) {
-	for line := range strings.Lines(body) {
-		name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), ":"), ":")
-		value = strings.Trim(strings.TrimSpace(value), `"'`)
-		switch name {
+func parseIncludeOptions(body *source.Text) (options includeOptions, plain bool) {
+	written, _ := directiveOptions(body, 0)
+	for _, option := range written {
+		switch option.Name {
 		case "start-after":
-			options.after = value
+			options.after = option.Value
 		case "end-before":
-			options.before = value
-		case "", "---", "relative-docs", "relative-images", "heading-offset":
+			options.before = option.Value
+		case "relative-docs", "relative-images", "heading-offset":
 			continue
 		default:
 			return options, false
 		}
-		if value == "" || value == "|" || value == ">" || strings.Contains(value, `\`) { // more of YAML than is read here
+		if option.Value == "" {
 			return options, false
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/rst"
 	"nbcheck/internal/source"
 )
 
@@ -26,6 +27,8 @@ type Page struct {
 	Headings []Heading
 	Links    []Link
 	Imports  []string // the modules that MDX takes names from
+
+	Sphinx *rst.Page // MyST's directives, roles and labels
 
 	Anchors   []Anchor
 	Footnotes []Footnote
@@ -58,6 +61,7 @@ type Fence struct {
 	Prefix string
 	// Garbled marks a fence that its author meant, but that MkDocs shows as plain text.
 	Garbled bool
+	Nodes   []*rst.Node // of MyST: the directive that it is, or what {eval-rst} holds
 }
 
 // Comment is an HTML, MDX or MyST comment outside code.

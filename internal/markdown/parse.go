@@ -8,16 +8,12 @@ import (
 	"github.com/yuin/goldmark/ast"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/include"
 	"nbcheck/internal/source"
 )
 
-// The limits past which a page is refused.
-const (
-	MaxSize    = 32 << 20 // bytes, with includes expanded
-	maxLines   = 500_000
-	maxMarks   = 2_000_000 // "[", "<" and "|", each of which may take far more memory than a byte
-	MaxNesting = 64        // lists, quotes and other containers, one inside another
-)
+// maxMarks limits a page's "[", "<" and "|", each of which may take far more memory than a byte.
+const maxMarks = 2_000_000
 
 // masked stands in the working copy for each byte of something that was already dealt with.
 const masked = '\x02'
@@ -38,6 +34,7 @@ type reader struct {
 
 	prose        []prose
 	spare        spareLists
+	sphinxParts  []sphinxPart
 	definitions  map[string]*definition
 	footnotes    map[string]int // index in Footnotes, by label
 	usedNotes    int
@@ -86,7 +83,9 @@ func Parse(text *source.Text, d *Dialect) *Page {
 		newReader(page).readCommonMark()
 	case MyST:
 		page.expandMySTIncludes()
-		newReader(page).readCommonMark()
+		r := newReader(page)
+		r.readCommonMark()
+		r.readSphinx()
 	default:
 		newReader(page).readCommonMark()
 	}
@@ -101,23 +100,15 @@ func ParseCell(text *source.Text) *Page { return Parse(text, cellDialect) }
 // refuseSize reports a text that is past a limit.
 func (p *Page) refuseSize() bool {
 	count := func(mark string) int { return strings.Count(p.Text.Value, mark) }
-	var limit string
-	switch size := len(p.Text.Value); {
-	case size <= maxLines:
-		return false
-	case size > MaxSize:
-		limit = fmt.Sprintf("%d MiB", MaxSize>>20)
-	case max(count("\n"), count("\r")) > maxLines:
-		limit = fmt.Sprintf("%d lines", maxLines)
-	case count("[")+count("<")+count("|") > maxMarks:
+	limit := include.PassedLimit(p.Text.Value)
+	if limit == "" && len(p.Text.Value) > maxMarks && count("[")+count("<")+count("|") > maxMarks {
 		limit = fmt.Sprintf("%d brackets, tags and table cells", maxMarks)
-	default:
-		return false
 	}
-	p.generated("the page is too large to read")
-	at := diag.FileStart(p.path())
-	p.Problems.Findings = append(p.Problems.Findings, diag.Findingf(diag.Unreadable, at, "", "the page is over the limit of %s; split it, or exclude it", limit))
-	return true
+	if limit != "" {
+		p.generated("the page is too large to read")
+		p.Problems.Findings = append(p.Problems.Findings, include.TooLarge(p.path(), limit))
+	}
+	return limit != ""
 }
 
 func (p *Page) path() string {
@@ -183,7 +174,7 @@ func (r *reader) refuseNesting(at int) {
 	if !r.tooDeep {
 		r.tooDeep = true
 		r.generated("the page is nested too deeply to read")
-		r.report(diag.Unreadable, at, "blocks are nested more than %d deep; flatten them, or exclude the page", MaxNesting)
+		r.Problems.Findings = append(r.Problems.Findings, include.TooDeep(r.Text.Locate(at, at)))
 	}
 }
 

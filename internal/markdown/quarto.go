@@ -19,7 +19,7 @@ func (p *Page) expandQuartoIncludes() {
 
 func (e *expander) expandQuarto(lines []sourceLine) {
 	for _, l := range lines {
-		if e.budget < 0 {
+		if e.includes.Exhausted() {
 			return
 		}
 		if name := quartoInclude(l.text()); name == "" || !e.includeQuarto(name, l) {
@@ -40,8 +40,8 @@ func quartoInclude(line string) string {
 
 // includeQuarto reports whether it could. Even in an included file, a path starts at the page.
 func (e *expander) includeQuarto(name string, at sourceLine) bool {
-	path, found := e.find(name, e.fromPage(name), at)
-	return found && e.enter(name, path, at, func(text *source.Text) bool {
+	path, found := e.includes.Find(at.place(), name, e.fromPage(name))
+	return found && e.includes.Enter(at.place(), name, path, func(text *source.Text) bool {
 		e.expandQuarto(splitLines(text, 0))
 		return true
 	})

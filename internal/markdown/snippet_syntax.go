@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"nbcheck/internal/include"
 	"nbcheck/internal/lazy"
 )
 
@@ -66,7 +67,7 @@ func selectLines(lines []sourceLine, selector string) ([]sourceLine, bool) {
 	}
 	var selected []sourceLine
 	for i, lineRange := range strings.Split(selector, ",") {
-		if i == MaxNesting { // Each range may repeat the whole file.
+		if i == include.MaxNesting { // Each range may repeat the whole file.
 			break
 		}
 		first, last, _ := strings.Cut(lineRange, ":")

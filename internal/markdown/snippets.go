@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/disk"
+	"nbcheck/internal/include"
 	"nbcheck/internal/source"
 )
 
@@ -35,8 +36,8 @@ func (e *expander) expand(lines []sourceLine, indent string) {
 	listing := false // between two bare markers, where each line names a file
 	for _, l := range lines {
 		text := l.text()
-		e.budget -= len(indent)
-		if e.budget < 0 {
+		e.includes.Charge(len(indent))
+		if e.includes.Exhausted() {
 			return
 		}
 		start := skipBlanks(text, 0)
@@ -67,12 +68,12 @@ func (e *expander) include(request string, at sourceLine, indent string) {
 	}
 	name, selector := splitRequest(request)
 	path, err := e.locate(name)
-	if err == nil && slices.Contains(e.open, path) {
+	if err == nil && e.includes.IsOpen(path) {
 		return
 	}
 	var file *source.Text
 	if err == nil {
-		file, err = e.read(path)
+		file, err = e.includes.Read(path)
 	}
 	var lines []sourceLine
 	found := err == nil
@@ -83,25 +84,23 @@ func (e *expander) include(request string, at sourceLine, indent string) {
 		if selector != "" && Option(e.Dialect, snippets, "dedent_subsections", false) {
 			dedent(lines)
 		}
-		e.open = append(e.open, path)
+		defer e.includes.Open(path)()
 		e.expand(lines, indent)
-		e.open = e.open[:len(e.open)-1]
 		return
 	}
 
-	e.budget -= includeCost
 	e.out.Replace(at.from, at.Start, indent+`--8<-- "`+request+"\"\n")
 	if !isCodeFile(name) {
 		e.generated("an include could not be read")
 	}
 	switch {
 	case err == nil:
-		e.missing(at, request, "%s has no section %q; mark it with --8<-- [start:%[2]s], or correct the name", name, selector)
+		e.includes.Missing(at.place(), request, "%s has no section %q; mark it with --8<-- [start:%[2]s], or correct the name", name, selector)
 	case errors.Is(err, fs.ErrNotExist):
-		e.Sought[request] = e.candidates(name)
-		e.missing(at, request, "there is no file %s under the snippets' base_path, so the page shows nothing here; correct the path", name)
+		e.includes.Seek(request, e.candidates(name)...)
+		e.includes.Missing(at.place(), request, "there is no file %s under the snippets' base_path, so the page shows nothing here; correct the path", name)
 	default:
-		e.cannotRead(at, request, err)
+		e.includes.CannotRead(at.place(), request, err)
 	}
 }
 
@@ -112,13 +111,13 @@ func isCodeFile(name string) bool {
 // locate returns the real path of a snippet, under the first base path that has it.
 func (e *expander) locate(name string) (string, error) {
 	if strings.Contains(name, "://") {
-		return "", errRemote
+		return "", include.ErrRemote
 	}
 	failure := fs.ErrNotExist
 	for _, path := range e.candidates(name) {
-		if real, err := e.Dialect.confine(path); err == nil {
+		if real, err := include.Confine(e.includes.Project, path); err == nil {
 			return real, nil
-		} else if errors.Is(err, errOutside) {
+		} else if errors.Is(err, include.ErrOutside) {
 			failure = err
 		}
 	}

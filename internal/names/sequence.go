@@ -1,6 +1,9 @@
 package names
 
-import "nbcheck/internal/notebook"
+import (
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/python"
+)
 
 // checkSequence applies the rule of Jupyter and Markdown: one namespace, top to bottom.
 func (d *document) checkSequence() {
@@ -29,6 +32,10 @@ func (d *document) newNamespace() *namespace {
 	if d.Format.Fenced {
 		preamble := summary{events: d.imports.expand(d.preamble().events)}
 		ns.run(&snippet{Block: new(notebook.Block), summary: preamble, silent: true})
+	}
+	for _, code := range d.Preamble {
+		preamble := new(summarizer).summarize(code, python.TopLevelAwait)
+		ns.run(&snippet{Block: new(notebook.Block), summary: summary{events: d.imports.expand(preamble.events)}, silent: true})
 	}
 	return ns
 }

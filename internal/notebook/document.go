@@ -11,6 +11,7 @@ import (
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/markdown"
+	"nbcheck/internal/rst"
 	"nbcheck/internal/source"
 )
 
@@ -24,6 +25,11 @@ type Document struct {
 	Blocks []*Block       // the code, in the file's order; an empty cell is no block
 	Page   *markdown.Page // of a Markdown file
 	Prose  []*source.Text // a notebook's Markdown cells, unparsed
+	RST    *rst.Page      // of reStructuredText; also MyST's directives and roles, and a gallery's prose
+	Sphinx *rst.Sphinx    // the project that the page is part of, if any
+
+	// Preamble is Python that a build runs before the page's blocks, which binds names for them.
+	Preamble []string
 
 	Kernel   string   // the kernelspec that a notebook names
 	Language Language // of that kernel
@@ -48,6 +54,7 @@ type Block struct {
 	Written  string // a fence's language as its author spelt it, in lower case
 	Markers  Markers
 	Expected *Expected
+	Test     *Test // if a runner of doctests takes it
 
 	// UncheckedNames says why a name that no block above binds may be bound here all the same.
 	UncheckedNames string

@@ -21,7 +21,7 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		language = Language(in.language)
 	}
 	if language == "" && p.Format.Fenced {
-		p.reportOtherLanguage(in, opening, fence.Code.Value)
+		p.reportOtherLanguage(in, opening)
 		return nil
 	}
 	if p.isNotebook && p.Format.Fenced && !in.executable && p.waiting == nil && language.Input() == Python {
@@ -48,16 +48,13 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 }
 
 // reportOtherLanguage speaks up for a fence that is not code to nbcheck, but seems meant to be.
-func (p *pageReader) reportOtherLanguage(in info, opening *source.Text, content string) {
+func (p *pageReader) reportOtherLanguage(in info, opening *source.Text) {
 	near := strings.HasPrefix(in.language, "p") && !strings.HasPrefix(in.language, "python")
 	if near {
 		_, near = nearMiss(in.language, []string{"python", "python3"})
 	}
-	switch {
-	case near:
+	if near {
 		p.badMarker(opening, in.language, "unknown fence language `%s`; did you mean `python`?", in.language)
-	case in.language == "eval-rst" && (strings.Contains(content, ">>> ") || strings.Contains(content, ":: python")):
-		p.countUnchecked(opening.Locate(0, 0), "block", "Python within reStructuredText is not read")
 	}
 }
 

@@ -53,13 +53,16 @@ var (
 		Name: "Markdown", Extensions: slices.Concat(markdown.FileExtensions, []string{".mdx", ".qmd", ".myst"}), read: (*reader).readPage,
 		Visibility: InOrder, Prose: true, Fenced: true,
 	}
+	RST = &formatRow{
+		Name: "reStructuredText", Extensions: []string{".rst", ".rest"}, read: (*reader).readRST,
+		Visibility: InOrder, Prose: true, Fenced: true,
+	}
 	HTML = &formatRow{Name: "HTML", Extensions: []string{".html", ".htm"}, read: func(r *reader) { r.isText() }, Rendered: true}
 
 	formats = []Format{
-		Jupyter, Markdown, HTML,
+		Jupyter, Markdown, RST, HTML,
 		{Name: "Python", Extensions: []string{".py"}, read: (*reader).readScript, Script: true},
 
-		{Name: "reStructuredText", Extensions: []string{".rst", ".rest"}, Unread: true},
 		{Name: "R Markdown", Extensions: []string{".rmd", ".rmarkdown"}, Unread: true},
 		{Name: "AsciiDoc", Extensions: []string{".adoc", ".asciidoc"}, Unread: true},
 		{Name: "LaTeX", Extensions: []string{".tex", ".rnw"}, Unread: true},
@@ -77,6 +80,7 @@ var (
 // The formats that a file's content chooses.
 var (
 	Percent        = &formatRow{Name: "percent script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
+	Gallery        = &formatRow{Name: "sphinx-gallery script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
 	Marimo         = &formatRow{Name: "marimo", Visibility: Graph, Engine: MarimoEngine, Prose: true, Script: true}
 	MarimoMarkdown = &formatRow{Name: "marimo Markdown", Visibility: Graph, Engine: MarimoEngine, Prose: true}
 

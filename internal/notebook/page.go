@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
@@ -15,6 +16,7 @@ import (
 // pageReader goes through a page's fences, comments and tables in order.
 type pageReader struct {
 	*reader
+	sphinxState
 	shared       Markers // from the front matter
 	isNotebook   bool    // only its cells run, and other Python is an illustration
 	firstInclude func() int
@@ -50,6 +52,7 @@ func (r *reader) readPage() {
 	r.Page = markdown.Parse(r.File, r.dialect())
 	r.Problems.Merge(r.Page.Problems)
 	page := r.Page
+	r.RST, r.Sphinx = page.Sphinx, page.Dialect.Sphinx
 	if len(page.Fences) > maxCells {
 		r.refuseCellCount()
 		return
@@ -102,19 +105,12 @@ func (r *reader) dialect() *markdown.Dialect {
 	return &dialect
 }
 
-// isMyST knows a notebook in Markdown by a line that opens a cell.
+// mystOpener matches a line that opens a cell, or a directive that holds tests.
+var mystOpener = lazy.Regexp("(?:^\uFEFF?|[\r\n])[`:~]{3,}\\{(?:code-cell|eval-rst|doctest|testcode|testsetup)\\}")
+
 func isMyST(content string) bool {
-	for {
-		before, after, found := strings.Cut(content, "{code-cell}")
-		if !found {
-			return false
-		}
-		line := strings.TrimLeft(before[strings.LastIndexAny(before, "\r\n")+1:], source.ByteOrderMark)
-		if len(line) >= len("```") && strings.Trim(line, "`:~") == "" {
-			return true
-		}
-		content = after
-	}
+	return slices.ContainsFunc([]string{"{code-cell}", "{eval-rst}", "{doctest}", "{test"}, func(name string) bool { return strings.Contains(content, name) }) &&
+		mystOpener().MatchString(content)
 }
 
 // refuseAnyConflict refuses a page with a merge conflict. One within a fence may be an example,
@@ -148,7 +144,7 @@ func (p *pageReader) parts(infos []info) []pagePart {
 		return parts
 	}
 	for _, comment := range p.Page.Comments {
-		parts = append(parts, pagePart{comment.Span.Start, func() { p.readComment(comment) }})
+		parts = append(parts, pagePart{comment.Span.Start, func() { p.readComment(comment.Text, p.Page.Text.Slice(comment.Span.Start, comment.Span.End)) }})
 	}
 	for _, table := range p.Page.Tables {
 		parts = append(parts, pagePart{table.Span.Start, func() { p.readTable(table) }})
@@ -172,14 +168,12 @@ func (p *pageReader) readFence(fence *markdown.Fence, in info) {
 		p.next, p.waiting = p.shared, nil
 		return
 	}
+	if p.readSphinxFence(fence, in) {
+		return
+	}
 	block := p.fenceBlock(fence, in, p.next)
 	if block == nil {
-		if p.next.Run && p.waiting != nil {
-			p.badMarker(p.waiting, "run", "`run` stands above a fence whose language nbcheck does not run; name it sh, bash or console")
-		}
-		if p.waiting != nil {
-			p.next, p.waiting = p.shared, nil
-		}
+		p.passFence()
 		return
 	}
 	if p.Format == MarimoMarkdown {
@@ -196,6 +190,17 @@ func (p *pageReader) readFence(fence *markdown.Fence, in info) {
 	}
 	p.addBlock(block)
 	p.lastFence = block
+}
+
+// passFence spends the waiting markers on a fence that makes no block.
+func (p *pageReader) passFence() {
+	if p.waiting == nil {
+		return
+	}
+	if p.next.Run {
+		p.badMarker(p.waiting, "run", "`run` stands above a fence whose language nbcheck does not run; name it sh, bash or console")
+	}
+	p.next, p.waiting = p.shared, nil
 }
 
 func (p *pageReader) addBlock(block *Block) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
 
@@ -20,17 +19,18 @@ var commentWords = []string{
 
 const conditionalSkip = "a conditional skip, whose condition nbcheck does not evaluate"
 
-// readComment reads a marker in a page's comment, in any tool's spelling.
-func (p *pageReader) readComment(comment markdown.Comment) {
+// readComment reads a marker in a page's comment, in any tool's spelling. start begins where the
+// comment does.
+func (p *pageReader) readComment(text, start *source.Text) {
 	// Some write <!--- and --->, which pandoc drops from its output.
-	value := strings.TrimRight(comment.Text.Value, "- \t\n")
-	where := comment.Text.Slice(len(value)-len(strings.TrimLeft(value, "- \t\n")), len(value))
+	value := strings.TrimRight(text.Value, "- \t\n")
+	where := text.Slice(len(value)-len(strings.TrimLeft(value, "- \t\n")), len(value))
 	head, _, _ := strings.Cut(where.Value, "\n")
 
 	if language, found := strings.CutPrefix(head, "invisible-code-block:"); found {
-		p.readHidden(comment, where, language)
+		p.readHidden(start, where, language)
 	} else if rest, found := cutMarkerPrefix(head); found && startsWith(strings.TrimSpace(rest), "hidden") {
-		p.readHidden(comment, where, strings.TrimPrefix(strings.TrimSpace(rest), "hidden"))
+		p.readHidden(start, where, strings.TrimPrefix(strings.TrimSpace(rest), "hidden"))
 	} else if rest, found := cutMarkerPrefix(where.Value); found {
 		p.readOwnComment(rest, where)
 	} else if head == where.Value && !p.readSybil(where) && !p.readPytest(where) {
@@ -49,7 +49,7 @@ func (p *pageReader) readOwnComment(text string, where *source.Text) {
 }
 
 // readHidden reads a comment whose first line names a language, and whose other lines are code.
-func (p *pageReader) readHidden(comment markdown.Comment, text *source.Text, infoString string) {
+func (p *pageReader) readHidden(start, text *source.Text, infoString string) {
 	in := p.parseInfo(cmp.Or(strings.TrimSpace(infoString), string(Python)))
 	code := dedentAll(text, diag.Span{Start: nextLine(text.Value, 0), End: len(text.Value)})
 	language := p.languageNamed(in.language)
@@ -61,7 +61,7 @@ func (p *pageReader) readHidden(comment markdown.Comment, text *source.Text, inf
 		}
 		return
 	}
-	block := newBlock(Block{Code: code, Start: p.Page.Text.Slice(comment.Span.Start, comment.Span.End), Language: language, Written: in.language, Markers: p.next})
+	block := newBlock(Block{Code: code, Start: start, Language: language, Written: in.language, Markers: p.next})
 	block.Markers.Hidden, block.Markers.Run = true, true
 	p.readInfoMarkers(&block.Markers, in, text)
 	p.addBlock(block)

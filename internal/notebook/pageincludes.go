@@ -25,6 +25,8 @@ func isInclude(line string) bool {
 	return strings.IndexByte("{<-`:", line[0]) >= 0 && (strings.Contains(line, "{") || strings.Contains(line, "<-") || strings.HasPrefix(line, "<<<")) && namedInclude().MatchString(line)
 }
 
+const afterInclude = "after an include that nbcheck does not expand"
+
 // markUncheckedNames marks a block that may use names from another file.
 func (p *pageReader) markUncheckedNames(block *Block, start int) {
 	switch m := &block.Markers; {
@@ -33,7 +35,9 @@ func (p *pageReader) markUncheckedNames(block *Block, start int) {
 		block.UncheckedNames = "in a file that other pages include"
 		m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, "it runs in the pages that include it")
 	case p.Format.Fenced && block.Language.Input() == Python && start > p.firstInclude():
-		block.UncheckedNames = "after an include that nbcheck does not expand"
+		block.UncheckedNames = afterInclude
+	default:
+		block.UncheckedNames = p.unseen
 	}
 }
 

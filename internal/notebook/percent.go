@@ -25,19 +25,25 @@ type percentReader struct {
 // readPercent reports whether the text is a percent script, and reads it if so.
 func (r *reader) readPercent(text *source.Text) bool {
 	header, body := percentHeader(text.Value)
-	marks := cellMarks(text.Value, body)
+	marks := cellMarks(text.Value, body, isCellMark)
 	p := percentReader{reader: r, text: text, paired: strings.Contains(text.Value[header.Start:header.End], "jupytext:")}
 	if len(marks) == 0 && !p.paired {
 		return false
 	}
 	r.Format = Percent
+	if p.readHeader(uncommented(text, header)) {
+		p.readCells(body, marks)
+	}
+	return true
+}
+
+// readCells reads the script from an offset on, unless it has too many cells.
+func (p *percentReader) readCells(body int, marks []int) bool {
 	if len(marks) > maxCells {
-		r.refuseCellCount()
-		return true
+		p.refuseCellCount()
+		return false
 	}
-	if !p.readHeader(uncommented(text, header)) {
-		return true
-	}
+	text := p.text
 	marks = append(marks, len(text.Value))
 	if first := trimmed(text.Value, diag.Span{Start: body, End: marks[0]}); first.Start < first.End {
 		p.readCell(text.Slice(first.Start, first.Start), first)
@@ -95,11 +101,11 @@ func isCellMark(line string) bool {
 }
 
 // cellMarks returns where each `# %%` line starts. One within a string is text.
-func cellMarks(code string, from int) []int {
+func cellMarks(code string, from int, isMark func(line string) bool) []int {
 	var marks []int
 	for found := range literals(code[from:], Python) {
 		start := from + found.Start
-		if found.comment && (start == 0 || code[start-1] == '\n') && isCellMark(code[start:from+found.End]) {
+		if found.comment && (start == 0 || code[start-1] == '\n') && isMark(code[start:from+found.End]) {
 			marks = append(marks, start)
 		}
 	}

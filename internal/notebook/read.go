@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"cmp"
 	"strings"
 
 	"nbcheck/internal/config"
@@ -14,9 +15,11 @@ type Options struct {
 	Settings       config.Document          // the document's own settings add to these
 	Markers        map[string]config.Marker // the declared ones
 	Languages      map[string][]string      // as in config.Reading
-	Dialect        *markdown.Dialect
-	Root           string // the project's folder, which no include may leave
-	MustBeNotebook bool   // an ordinary .py file is a finding
+	Format         Format                   // if the file's extension does not tell it
+	Dialect        *markdown.Dialect        // of a page's site; for a script, of the site whose gallery takes it
+	EveryPrompt    bool                     // the project runs every transcript in the page, as doctest does in a text file
+	Root           string                   // the project's folder, which no include may leave
+	MustBeNotebook bool                     // an ordinary .py file is a finding
 	// ProseOnly, if set, tells the pages whose fences are not code, even where they are included: changelogs.
 	ProseOnly func(path string) bool
 }
@@ -34,7 +37,7 @@ type reader struct {
 // file is in the document's Problems.
 func Read(path, content string, options Options) *Document {
 	r := newReader(path, content, options)
-	if format := FormatOf(path); format.HasReader() {
+	if format := cmp.Or(options.Format, FormatOf(path)); format.HasReader() {
 		format.read(r)
 	}
 	r.applySettings()
@@ -49,7 +52,7 @@ func Unreadable(path, cause string, options Options) *Document {
 }
 
 func newReader(path, content string, options Options) *reader {
-	doc := &Document{Path: path, Format: FormatOf(path), File: source.File(path, content), Settings: options.Settings}
+	doc := &Document{Path: path, Format: cmp.Or(options.Format, FormatOf(path)), File: source.File(path, content), Settings: options.Settings}
 	if !doc.Format.IsDocument() {
 		doc.Format = PlainText // until its content shows otherwise
 	}
@@ -62,7 +65,7 @@ func (r *reader) report(rule diag.Rule, at diag.Location, subject, format string
 
 // refuse reports the file as unreadable, and forgets what was read of it.
 func (r *reader) refuse(at diag.Location, format string, args ...any) {
-	r.Blocks, r.Prose, r.Page, r.ModuleCode, r.Problems = nil, nil, nil, nil, diag.Verdict{}
+	r.Blocks, r.Prose, r.Page, r.RST, r.ModuleCode, r.Problems = nil, nil, nil, nil, nil, diag.Verdict{}
 	r.report(diag.Unreadable, at, "", format, args...)
 }
 

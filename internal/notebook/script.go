@@ -8,20 +8,21 @@ import (
 	"nbcheck/internal/source"
 )
 
-// readScript reads a .py file as a marimo notebook or a percent script, if it is one. Most are
-// neither, and a few substring searches tell so.
+// readScript reads a .py file as a marimo notebook, a gallery's script or a percent script. Most are
+// none of those, and a few substring searches tell so.
 func (r *reader) readScript() {
 	content := r.File.Value
 	if isWide(content) {
 		content = strings.ReplaceAll(content, "\x00", "")
 	}
-	if marimo := mayBeMarimo(content); marimo || mayBePercent(content) {
+	inGallery := r.options.Dialect != nil
+	if marimo := mayBeMarimo(content); marimo || inGallery || mayBePercent(content) {
 		text := source.WithUnixLines(r.File)
 		if isWide(r.File.Value) {
 			r.isText()
 			return
 		}
-		if marimo && r.readMarimo(text) || mayBePercent(content) && r.readPercent(text) {
+		if marimo && r.readMarimo(text) || inGallery && r.readGallery(text) || mayBePercent(content) && r.readPercent(text) {
 			if r.isText() {
 				r.refusedConflict()
 			}

@@ -31,6 +31,8 @@ func AnchorsOf(doc *notebook.Document) *Anchors {
 		a.Incomplete = "marimo makes anchors as its cells run"
 	case !doc.Format.Prose:
 		a.Incomplete = NotAPage
+	case doc.Page == nil && doc.RST != nil:
+		a.Set = anchor.OfRST(doc.RST, doc.Sphinx != nil)
 	case doc.Page == nil:
 	case doc.Page.Dialect.MDX:
 		a.addImports(doc)

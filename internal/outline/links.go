@@ -25,12 +25,17 @@ type Link struct {
 	Built bool
 	// Labels says that a target may be a label on any page, and that an include may rebase a path.
 	Labels bool
+	// Unchecked says why a link that is not external cannot be judged.
+	Unchecked string
 }
 
 // Links yields a document's links.
 func Links(doc *notebook.Document) iter.Seq[Link] {
 	return func(yield func(Link) bool) {
 		if doc.Page != nil && !yieldPage(doc.Page, doc.Path, yield) {
+			return
+		}
+		if doc.RST != nil && !yieldRST(doc, yield) {
 			return
 		}
 		for _, cell := range doc.Prose {

@@ -28,6 +28,9 @@ type Heading struct {
 
 // StructureOf returns a document's structure.
 func StructureOf(doc *notebook.Document) Structure {
+	if isRST(doc) {
+		return structureOfRST(doc)
+	}
 	var s Structure
 	if doc.Page != nil {
 		s.FrontMatter = doc.Page.Text.Slice(0, doc.Page.Body)
@@ -55,7 +58,7 @@ func IsEmpty(doc *notebook.Document) bool {
 	switch {
 	case doc.Page != nil:
 		return !doc.IsUnreadable() && isBlank(doc.Page)
-	case doc.IsUnreadable():
+	case doc.IsUnreadable(), isRST(doc):
 		return doc.File != nil && doc.File.Value != "" && !isWritten(doc.File.Value)
 	}
 	return len(doc.Blocks) == 0 && !slices.ContainsFunc(doc.Prose, func(cell *source.Text) bool { return isWritten(cell.Value) })

@@ -6,6 +6,7 @@ import (
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/site/sphinx"
 )
 
 // IsBuilt reports whether a missing file, given from the root, is one that a script creates.
@@ -15,17 +16,34 @@ func (p *Project) IsBuilt(file string) bool {
 
 // excuseBuiltIncludes counts as unchecked each include of a file that only a build has.
 func (p *Project) excuseBuiltIncludes(doc *notebook.Document) {
-	if doc.Page == nil {
-		return
-	}
-	isBuilt := func(path string) bool { return p.IsBuilt(p.Rel(path)) }
 	doc.Problems.Findings = slices.DeleteFunc(doc.Problems.Findings, func(f diag.Finding) bool {
-		if f.Rule != diag.MissingInclude || !slices.ContainsFunc(doc.Page.Sought[f.Subject], isBuilt) {
+		if f.Rule != diag.MissingInclude {
 			return false
 		}
-		doc.Problems.Unchecked = append(doc.Problems.Unchecked, diag.Unchecked{
-			What: "include", Reason: "the file is generated, by `site.generated`, .gitignore or a build script", Count: 1, Path: doc.Path,
-		})
-		return true
+		reason := p.mayHaveInclude(doc, f.Subject)
+		if reason != "" {
+			doc.Problems.Unchecked = append(doc.Problems.Unchecked, diag.UncheckedAt(f.Location, "include", reason))
+		}
+		return reason != ""
 	})
+}
+
+// mayHaveInclude says why a build may find a file that a document includes, and which is missing.
+func (p *Project) mayHaveInclude(doc *notebook.Document, name string) string {
+	var sought []string
+	if doc.Page != nil {
+		sought = doc.Page.Sought[name]
+	}
+	if doc.RST != nil {
+		sought = slices.Concat(sought, doc.RST.Sought[name])
+	}
+	for _, path := range sought {
+		if p.IsBuilt(p.Rel(path)) {
+			return "the file is generated, by `site.generated`, .gitignore or a build script"
+		}
+		if doc.Sphinx != nil {
+			return sphinx.MayInclude(p.Sites.Of(p.Rel(doc.Sphinx.Conf)), p.Rel(doc.Path), p.Rel(path))
+		}
+	}
+	return ""
 }

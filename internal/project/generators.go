@@ -6,11 +6,12 @@ import (
 	"nbcheck/internal/site/generic"
 	"nbcheck/internal/site/hugo"
 	"nbcheck/internal/site/mkdocs"
+	"nbcheck/internal/site/sphinx"
 )
 
 // generators are tried in each folder, in this order. The generic one stays last, since it takes
 // only a folder that the others leave.
 var generators = site.Generators{
-	Loaders: []site.Loader{mkdocs.Load, hugo.Load, docusaurus.Load, generic.Load},
+	Loaders: []site.Loader{mkdocs.Load, hugo.Load, docusaurus.Load, sphinx.Load, generic.Load},
 	Unknown: generic.Unknown,
 }

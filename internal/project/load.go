@@ -20,9 +20,10 @@ const (
 
 // Load reads a file. What keeps it from being read is a finding in the document's Problems.
 func (p *Project) Load(file File) *notebook.Document {
-	relative, format := p.Rel(file.Path), notebook.FormatOf(file.Path)
+	relative, format := p.Rel(file.Path), p.formatOf(file.Path)
 	options := notebook.Options{
 		Settings:       p.Config.For(relative),
+		Format:         format,
 		Root:           p.Root,
 		Markers:        p.Config.Markers,
 		Languages:      p.Config.Reading.Languages,
@@ -30,6 +31,8 @@ func (p *Project) Load(file File) *notebook.Document {
 	}
 	if format.Fenced {
 		options.Dialect, options.ProseOnly = p.Sites.Dialect(file.Path), p.isProseOnly
+	} else if format.Script {
+		options.Dialect = p.gallery(file.Path)
 	}
 	if format.Unread && file.Explicit {
 		return notebook.Unreadable(file.Path, "nbcheck does not read "+format.Name+", so nothing in this file was checked", options)

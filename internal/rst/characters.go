@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // This file has docutils' rules on what may surround inline markup, and on names.
@@ -113,4 +115,19 @@ func nameStart(text string) int {
 		at -= size
 	}
 	return start
+}
+
+// transliterations are the commoner of the letters that docutils spells in ASCII, and NFKD does not.
+var transliterations = strings.NewReplacer("ß", "sz", "æ", "ae", "œ", "oe", "ø", "o", "đ", "d", "ħ", "h", "ı", "i", "ł", "l", "ŧ", "t")
+
+// ID returns the anchor that docutils makes of a target's name. It may be empty.
+func ID(name string) string {
+	ascii := strings.Map(func(char rune) rune {
+		if char > unicode.MaxASCII {
+			return -1
+		}
+		return char
+	}, norm.NFKD.String(transliterations.Replace(Normal(name))))
+	words := strings.FieldsFunc(ascii, func(char rune) bool { return !isAlphanumeric(byte(char)) })
+	return strings.TrimLeft(strings.Join(words, "-"), "-0123456789")
 }

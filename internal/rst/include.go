@@ -6,18 +6,28 @@ import (
 	"strconv"
 	"strings"
 
+	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/include"
 	"nbcheck/internal/source"
 )
+
+// UnreadInclude is why a page with an include that was not expanded is incomplete.
+const UnreadInclude = "the page includes a file that was not read"
 
 // include reads the file that `include` or `literalinclude` names. A file that is shown as code
 // becomes the directive's content.
 func (r *Reader) include(n *Node) {
 	name := n.Path()
-	if name == "" || name[0] == '<' || n.InUnknown() && strings.Contains(name, "{") { // docutils' own entities; a template
+	if name == "" || name[0] == '<' { // docutils' own entities
 		return
 	}
 	n.Content = nil
+	if strings.Contains(name, "{") {
+		r.Problems.Unchecked = append(r.Problems.Unchecked, diag.UncheckedAt(n.At.Locate(), "include", "it holds template syntax"))
+		r.Incomplete = cmp.Or(r.Incomplete, UnreadInclude)
+		return
+	}
 	isCode := n.Name == "literalinclude" || n.Has("literal", "code")
 	path, found := r.includes.Find(n.Argument, name, r.resolve(name, n.Argument))
 	expanded := found && r.includes.Enter(n.Argument, name, path, func(text *source.Text) bool {
@@ -40,7 +50,7 @@ func (r *Reader) include(n *Node) {
 		return false
 	})
 	if !expanded && !isCode {
-		r.Incomplete = cmp.Or(r.Incomplete, "the page includes a file that was not read")
+		r.Incomplete = cmp.Or(r.Incomplete, UnreadInclude)
 	}
 	if r.includes.Exhausted() {
 		r.refuse(include.TooMuch(n.At.Locate()))
@@ -48,13 +58,14 @@ func (r *Reader) include(n *Node) {
 }
 
 func (r *Reader) resolve(name string, at source.Place) string {
+	fromPage, beside := filepath.Join(filepath.Dir(r.path), name), filepath.Join(filepath.Dir(at.Path()), name)
 	switch {
 	case strings.HasPrefix(name, "/"):
 		return filepath.Join(r.options.Root, name)
-	case r.options.Root != "":
-		return filepath.Join(filepath.Dir(r.path), name)
+	case r.options.Sphinx != nil || !disk.IsFile(beside) && disk.IsFile(fromPage):
+		return fromPage
 	}
-	return filepath.Join(filepath.Dir(at.Path()), name)
+	return beside
 }
 
 // clipInclude returns the part of a file that `include` takes, or what the file lacks.

@@ -119,7 +119,7 @@ func TestIncludes(t *testing.T) {
 		"literalinclude:: ../a.py\n :lines: 7-9":                          "1 missing-include: ../a.py has 8 lines to show, and :lines: asks for 7-9; correct either",
 	} {
 		docs := filepath.Join(root, "docs")
-		got := describe(Parse(source.File(filepath.Join(docs, "page.rst"), ".. "+text), Options{Project: root, Root: docs}))
+		got := describe(Parse(source.File(filepath.Join(docs, "page.rst"), ".. "+text), Options{Project: root, Root: docs, Sphinx: &Sphinx{}}))
 		if got[len(got)-1] != want {
 			t.Errorf("%q\n got %q\nwant %s", text, got, want)
 		}

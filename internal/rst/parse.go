@@ -12,9 +12,10 @@ import (
 // Options says where a page's includes are.
 type Options struct {
 	Project string // the folder that no include may leave
-	// Root is Sphinx's source folder, at which a path with a leading slash starts. With one, other
-	// paths start at the page; without, at the file in which they are written, as in docutils.
-	Root string
+	Root    string // where a path with a leading slash starts
+	// Sphinx is the page's project, if it has one. There a path starts at the page, and elsewhere
+	// at the file in which it is written.
+	Sphinx *Sphinx
 }
 
 // Parse reads a page.

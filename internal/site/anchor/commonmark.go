@@ -10,10 +10,13 @@ import (
 
 // addCommonMark adds the ids of a page of any generator but MkDocs.
 func (s *Set) addCommonMark(page *markdown.Page, taken counter) {
-	switch s.flavor {
-	case markdown.MyST:
+	switch {
+	case page.Sphinx != nil && page.Dialect.Sphinx != nil:
+		s.addMyST(page.Sphinx)
 		s.doubt("a MyST link may name a target on any page")
-	case markdown.Quarto:
+	case s.flavor == markdown.MyST:
+		s.doubt("a MyST link may name a target on any page")
+	case s.flavor == markdown.Quarto:
 		s.doubt("Quarto makes ids as it runs cells, and resolves them across pages")
 	}
 	for _, heading := range page.Headings {

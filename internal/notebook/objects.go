@@ -1,0 +1,108 @@
+package notebook
+
+import (
+	"slices"
+	"strings"
+
+	"nbcheck/internal/rst"
+	"nbcheck/internal/source"
+)
+
+// This file lists what a Sphinx page says of Python's objects.
+
+// APIReference is a place where a page names a Python object.
+type APIReference struct {
+	Target string // dotted, without "~" or "()"; a leading dot asks for any name that ends so
+	Module string // the current one, in which Sphinx looks too
+	Class  string // likewise, within Module
+	Kind   string // the role or the directive, without "py:": func, automodule
+	At     source.Place
+}
+
+var (
+	pythonRoles      = []string{"mod", "func", "data", "const", "class", "meth", "attr", "exc", "obj", "type", "deco"}
+	classDirectives  = []string{"class", "exception", "autoclass", "autoexception"}
+	objectDirectives = []string{
+		"module", "function", "method", "class", "attribute", "data", "exception", "property", "decorator", "decoratormethod",
+		"staticmethod", "classmethod", "type",
+	}
+)
+
+// APIReferences lists the Python roles, autodoc's directives and autosummary's entries.
+func (d *Document) APIReferences() []APIReference {
+	if d.RST == nil {
+		return nil
+	}
+	var all []APIReference
+	add := func(target, module, kind string, parent *rst.Node, at source.Place) {
+		if target = objectName(strings.TrimPrefix(target, "~")); target != "" && target[0] != '!' {
+			all = append(all, APIReference{Target: target, Module: module, Class: enclosingClass(parent), Kind: kind, At: at})
+		}
+	}
+	for _, n := range d.RST.Nodes {
+		switch name := strings.TrimPrefix(n.Name, "py:"); {
+		case n.Kind != rst.Directive:
+		case name == "autosummary":
+			for _, entry := range n.Entries() {
+				add(entry.Value(), n.Module, name, n.Parent, entry)
+			}
+		case name == "automodule":
+			add(n.Argument.Value(), "", name, nil, n.Argument)
+		case strings.HasPrefix(name, "auto") && rst.IsKnown(name):
+			add(strings.Replace(n.Argument.Value(), "::", ".", 1), n.Module, name, n.Parent, n.Argument)
+		}
+	}
+	if domain, _ := d.Sphinx.Setting("primary_domain").Str("py"); domain == "py" {
+		for _, role := range d.RST.Roles {
+			if name := strings.TrimPrefix(role.Name, "py:"); slices.Contains(pythonRoles, name) {
+				add(role.Target, role.Module, name, role.Parent, role.At)
+			}
+		}
+	}
+	return all
+}
+
+// DeclaredObjects lists the full names that the page's directives describe by hand.
+func (d *Document) DeclaredObjects() []string {
+	if d.RST == nil {
+		return nil
+	}
+	var names []string
+	for _, n := range d.RST.Nodes {
+		kind := strings.TrimPrefix(n.Name, "py:")
+		if n.Kind != rst.Directive || !slices.Contains(objectDirectives, kind) {
+			continue
+		}
+		module, given := n.Option("module")
+		if !given && kind != "module" {
+			module = n.Module
+		}
+		for signature := range strings.Lines(n.Argument.Value()) {
+			name, class := objectName(signature), enclosingClass(n.Parent)
+			if strings.HasPrefix(name, class+".") {
+				class = ""
+			}
+			names = append(names, dotted(module, class, name))
+		}
+	}
+	return names
+}
+
+// objectName returns a signature's name.
+func objectName(signature string) string {
+	signature = strings.TrimSpace(signature)
+	return signature[:strings.IndexAny(signature+"(", "([ \n")]
+}
+
+func enclosingClass(n *rst.Node) (class string) {
+	for ; n != nil; n = n.Parent {
+		if slices.Contains(classDirectives, strings.TrimPrefix(n.Name, "py:")) {
+			class = dotted(objectName(n.Argument.Value()), class)
+		}
+	}
+	return class
+}
+
+func dotted(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ".")
+}

@@ -1,0 +1,259 @@
+package notebook
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/rst"
+	"nbcheck/internal/source"
+)
+
+// This file makes blocks of reStructuredText's nodes, whether they stand in an .rst page or come
+// from a MyST page's directives.
+
+// sphinxState is what a pageReader keeps for those nodes.
+type sphinxState struct {
+	latestTest map[string]*Block // by group
+	modules    []string          // what doctestplus requires of every test below
+	noTests    bool              // doctestplus skips the page
+	unseen     string            // why code that is not read may have bound names by now
+	preambles  []string          // the settings of conf.py that are in Preamble
+	titled     bool              // the page's first title has been read
+}
+
+func (r *reader) readRST() {
+	if !r.isText() {
+		return
+	}
+	r.setRST(rst.Parse(r.File, r.rstOptions()))
+	if len(r.RST.Nodes) > maxCells {
+		r.refuseCellCount()
+		return
+	}
+	if !r.isProseOnly(r.Path) {
+		p := &pageReader{reader: r}
+		for _, n := range r.RST.Nodes {
+			p.readNode(n)
+		}
+		p.reportUnusedMarker()
+	}
+	r.refuseRSTConflict()
+}
+
+func (r *reader) rstOptions() rst.Options {
+	return cmp.Or(r.options.Dialect, &markdown.Dialect{Project: r.options.Root}).RST()
+}
+
+func (r *reader) setRST(page *rst.Page) {
+	r.RST, r.Sphinx = page, r.rstOptions().Sphinx
+	r.Problems.Merge(page.Problems)
+}
+
+// refuseRSTConflict needs no care for examples: those are indented, and git's marks are not.
+func (r *reader) refuseRSTConflict() {
+	text := source.WithUnixLines(r.File)
+	if region, found := findConflict(text.Value, 0); found {
+		r.refuseConflict(text, region)
+	}
+}
+
+// readSphinxFence reads a MyST directive that means what it does in reStructuredText, if that is
+// what a fence holds. Plain code and cells follow Markdown's rules.
+func (p *pageReader) readSphinxFence(fence *markdown.Fence, in info) bool {
+	if len(fence.Nodes) == 0 || in.language != "eval-rst" && !holdsCode(fence.Nodes[0].Name) {
+		return false
+	}
+	if fence.Span.Start > p.firstInclude() {
+		p.unseen = afterInclude
+	}
+	for _, n := range fence.Nodes {
+		p.readNode(n)
+	}
+	return true
+}
+
+func holdsCode(directive string) bool {
+	return isTestDirective(directive) || slices.Contains([]string{"literalinclude", "plot", "jupyter-execute", "ipython"}, directive)
+}
+
+func (p *pageReader) readNode(n *rst.Node) {
+	if n.Kind == rst.Section {
+		p.readTitle()
+		return
+	}
+	if file := n.At.Path(); file != p.Path && p.isProseOnly(file) {
+		return
+	}
+	switch {
+	case n.Kind == rst.Comment:
+		p.readRSTComment(n)
+	case p.output != nil && n.Content != nil && n.Name != "testoutput":
+		p.expect(&Expected{Text: n.Content, Prefix: n.Prefix})
+	case n.Kind == rst.Directive:
+		p.readDirective(n)
+	case n.Kind == rst.Doctest:
+		p.readBareTranscript(n)
+	case n.Kind == rst.Literal:
+		p.readUnnamedCode(n)
+	case p.options.EveryPrompt:
+		p.readShown(n, string(PyCon))
+	default:
+		p.uncheckedCode(n, "a transcript needs a blank line above it to be shown as one")
+	}
+}
+
+// readTitle takes `run` above a page's first title for the whole page.
+func (p *pageReader) readTitle() {
+	if !p.titled && p.next.Run && p.output == nil {
+		p.Settings.Run = true
+		p.next, p.waiting = p.shared, nil
+	}
+	p.titled = true
+	p.reportUnusedMarker()
+}
+
+func (p *pageReader) readRSTComment(n *rst.Node) {
+	rest, isMarker := cutMarkerPrefix(n.Content.Value)
+	switch {
+	case isMarker && strings.HasPrefix(strings.TrimSpace(rest), "{"): // what front matter is to Markdown
+		var settings map[string]any
+		if err := yaml.Unmarshal([]byte(rest), &settings); err != nil {
+			p.badMarker(n.Content, "nbcheck", "the `nbcheck` settings cannot be read: %v", err)
+			return
+		}
+		p.readFrontMatter(map[string]any{"nbcheck": settings}, n.Content)
+	case n.Content.Value == "doctest-skip-all":
+		p.noTests = true
+	case !isMarker && p.options.EveryPrompt && strings.Contains(n.Content.Value, ">>> "):
+		block := p.nodeBlock(n, PyCon)
+		block.Markers.Hidden = true
+		p.addNodeBlock(block)
+	default:
+		p.readComment(n.Content, n.At.Text())
+	}
+}
+
+var codeDirectives = []string{"code", "code-block", "sourcecode", "code-tab"}
+
+func (p *pageReader) readDirective(n *rst.Node) {
+	switch language, _, _ := strings.Cut(n.Argument.Value(), " "); {
+	case isTestDirective(n.Name):
+		p.readTestDirective(n)
+	case n.Name == "nbcheck":
+		p.badMarker(n.At.Text(), "nbcheck", "with two colons this is a directive, which Sphinx does not know; write `.. nbcheck: MARKER`")
+	case n.Name == "literalinclude" || n.Name == "include":
+		p.readIncluded(n)
+	case n.Content == nil:
+	case slices.Contains(codeDirectives, n.Name):
+		if language == "" {
+			p.readUnnamedCode(n)
+		} else {
+			p.readShown(n, language)
+		}
+	case n.Name == "plot":
+		p.addPreamble("plot_pre_code", "import numpy as np\nfrom matplotlib import pyplot as plt")
+		p.readShown(n, string(Python))
+	case n.Name == "jupyter-execute":
+		p.readShown(n, "ipython")
+	case n.Name == "ipython":
+		p.uncheckedCode(n, "IPython transcripts are not read")
+	}
+}
+
+// readShown reads code that no runner of Sphinx's takes, and returns its block if it has one.
+func (p *pageReader) readShown(n *rst.Node, name string) *Block {
+	name = strings.ToLower(name)
+	language := p.languageNamed(name)
+	if language == "" && (name == "default" || p.options.EveryPrompt) && strings.Contains(n.Content.Value, ">>>") {
+		language = PyCon
+	}
+	if language == "" {
+		p.reportOtherLanguage(info{language: name}, n.At.Text())
+		p.passFence()
+		return nil
+	}
+	block := p.nodeBlock(n, language)
+	block.Written, block.IPython = name, language == Python && strings.HasPrefix(name, "ipython")
+	p.inspectCode(block)
+	if language.Checker() != "" { // a shell block must opt in on any page
+		p.onlyShown(block, "reStructuredText only shows this code; mark it `run`")
+	}
+	p.addNodeBlock(block)
+	return block
+}
+
+// onlyShown keeps a block from running, unless its author or the project's runner asks for that.
+func (p *pageReader) onlyShown(block *Block, reason string) {
+	m := &block.Markers
+	if !m.Run && !p.Settings.Run && (!p.options.EveryPrompt || block.Language != PyCon) {
+		m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, reason)
+	}
+}
+
+// readIncluded reads the code that a directive takes from another file.
+func (p *pageReader) readIncluded(n *rst.Node) {
+	name, _ := n.Option("language")
+	code, _ := n.Option("code")
+	name = cmp.Or(name, code, strings.TrimPrefix(filepath.Ext(n.Path()), "."))
+	switch {
+	case n.Name == "include" && !n.Has("literal", "code"):
+		if p.RST.Incomplete != "" {
+			p.unseen = afterInclude
+		}
+	case n.Content == nil:
+		p.unseen = afterInclude
+		p.passFence()
+	case n.Has("prepend", "append") || p.languageNamed(name) == Python && n.Has(rst.Clipping...) && breaksStatement(n.Content):
+		p.uncheckedCode(n, "the lines that it includes are not whole statements")
+	default:
+		if block := p.readShown(n, name); block != nil && n.Has(rst.Clipping...) {
+			block.UncheckedNames = "in a part of another file"
+		}
+	}
+}
+
+func (p *pageReader) uncheckedCode(n *rst.Node, reason string) {
+	p.countUnchecked(n.At.Locate(), "block", reason)
+	p.unseen = cmp.Or(p.unseen, "after code that is not read")
+	p.passFence()
+}
+
+func (p *pageReader) nodeBlock(n *rst.Node, language Language) *Block {
+	return newBlock(Block{Code: n.Content, Start: n.At.Text(), Language: language, Written: string(language), Markers: p.next})
+}
+
+func (p *pageReader) addNodeBlock(block *Block) {
+	if block.Language == PyCon && p.options.EveryPrompt && block.Test == nil {
+		block.Test = &Test{Groups: []string{defaultGroup}}
+	}
+	if m := &block.Markers; block.Test != nil {
+		p.addPreamble("doctest_global_setup", "")
+		p.noteTest(block)
+		if p.noTests {
+			m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, "marked doctest-skip-all")
+		}
+		if p.options.EveryPrompt {
+			block.UncheckedNames = "pytest's fixtures may bind it"
+		}
+	}
+	block.UncheckedNames = cmp.Or(block.UncheckedNames, p.unseen)
+	p.addBlock(block)
+}
+
+// addPreamble adds, once, the code that a setting of conf.py has run before a page's own.
+func (p *pageReader) addPreamble(setting, fallback string) {
+	if slices.Contains(p.preambles, setting) {
+		return
+	}
+	p.preambles = append(p.preambles, setting)
+	code, known := p.Sphinx.Setting(setting).Str(fallback)
+	p.Preamble = append(p.Preamble, code)
+	if !known {
+		p.unseen = cmp.Or(p.unseen, "conf.py computes "+setting)
+	}
+}

@@ -1,0 +1,30 @@
+package project
+
+import (
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/site/sphinx"
+)
+
+// gallery returns the dialect of the Sphinx project whose gallery takes a script, or nil.
+func (p *Project) gallery(script string) *markdown.Dialect {
+	for _, site := range p.Sites.All() {
+		if conf := site.Dialect.Sphinx; conf != nil && notebook.InGallery(conf, script) {
+			return site.Dialect
+		}
+	}
+	return nil
+}
+
+// formatOf knows the pages to which a Sphinx project gives a suffix of its own, such as .txt.
+func (p *Project) formatOf(path string) notebook.Format {
+	format := notebook.FormatOf(path)
+	if format == notebook.PlainText {
+		for _, site := range p.Sites.All() {
+			if sphinx.Builds(site, p.Rel(path)) {
+				return notebook.RST
+			}
+		}
+	}
+	return format
+}

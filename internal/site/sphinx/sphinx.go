@@ -1,0 +1,195 @@
+// Package sphinx tells what Sphinx makes of a project's references and links, without building it.
+//
+// conf.py is parsed and never run, and extensions are never loaded. So a target that is not in the
+// sources is broken only where nothing else could supply it: suppliers.go has those rules.
+package sphinx
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/pyvalue"
+	"nbcheck/internal/rst"
+	"nbcheck/internal/site"
+)
+
+// generator is one Sphinx project.
+type generator struct {
+	*site.Site
+	conf     *rst.Sphinx
+	code     string   // of conf.py
+	source   string   // the folder of the pages
+	suffixes []string // of the files that are pages
+	excluded []string // patterns, from the source folder
+	harmless []string // extensions that nbcheck.yaml vouches for
+
+	documents func() map[string]string // the file of each page, by Sphinx's name for it
+	index     func() *index
+	unknown   func() string
+}
+
+// telltales are settings of which a conf.py that is Sphinx's has one.
+var telltales = []string{"extensions", "master_doc", "root_doc", "html_theme", "source_suffix"}
+
+// Load recognises a project by its conf.py.
+func Load(at site.Folder) []*site.Site {
+	if at.Taken || !at.Has("conf.py") || at.Has("_toc.yml") { // Jupyter Book writes its own
+		return nil
+	}
+	file := path.Join(at.Dir, "conf.py")
+	code, _ := at.Files.Read(file)
+	settings, fault := pyvalue.Read(code)
+	g := &generator{
+		Site: at.NewSite(file, markdown.MyST), conf: &rst.Sphinx{Conf: at.Files.Abs(file), Settings: settings},
+		code: code, harmless: at.Config.Site.HarmlessExtensions,
+	}
+	g.findSuffixes()
+	if !g.findSource() && !slices.ContainsFunc(telltales, func(name string) bool { return strings.Contains("\n"+code, "\n"+name) }) {
+		return nil
+	}
+	if fault != nil {
+		g.NotModelled("conf.py cannot be parsed", "conf.py cannot be parsed ("+fault.Message+"), so no reference is called broken")
+	}
+	g.conf.Root = g.Files.Abs(g.source)
+	g.Generator, g.Dialect.Root, g.Dialect.Sphinx = g, g.conf.Root, g.conf
+	g.Output = []string{path.Join(at.Dir, "_build")}
+	if g.source != at.Dir || path.Base(at.Dir) == "source" {
+		g.Output = append(g.Output, path.Join(path.Dir(g.source), "build"))
+	}
+	g.findExcluded()
+	g.documents, g.index, g.unknown = sync.OnceValue(g.findDocuments), sync.OnceValue(g.readIndex), sync.OnceValue(g.findUnknown)
+	g.AddLayout(site.PlainLayout(at.Files, g.source))
+	return []*site.Site{g.Site}
+}
+
+// parsers gives the suffixes that extensions add.
+var parsers = map[string][]string{
+	".md":     {"myst_parser", "myst_nb", "recommonmark", "m2r", "m2r2"},
+	".ipynb":  {"myst_nb", "nbsphinx"},
+	".nblink": {"nbsphinx_link"},
+}
+
+func (g *generator) findSuffixes() {
+	listed, allListed := g.conf.Setting("source_suffix").Strings()
+	_, allNamed := g.conf.Setting("extensions").Strings()
+	g.suffixes = listed
+	if len(listed) == 0 || !allListed {
+		g.suffixes = append(g.suffixes, ".rst")
+	}
+	for _, suffix := range [...]string{".md", ".ipynb", ".nblink"} {
+		if g.conf.Uses(parsers[suffix]...) || !allListed || !allNamed {
+			g.suffixes = append(g.suffixes, suffix)
+		}
+	}
+	for _, setting := range [...]string{"nb_custom_formats", "nbsphinx_custom_formats"} {
+		custom, _ := g.conf.Setting(setting).Strings()
+		g.suffixes = append(g.suffixes, custom...)
+	}
+}
+
+// findSource looks for the root page. It is nearly always beside conf.py, but need not be.
+func (g *generator) findSource() (found bool) {
+	root, _ := g.conf.Setting("master_doc").Str("index")
+	root, _ = g.conf.Setting("root_doc").Str(root)
+	for _, folder := range [...]string{".", "source", "src", ".."} {
+		g.source = path.Join(g.Dir, folder)
+		for _, suffix := range slices.Concat(g.suffixes, []string{".md"}) {
+			if !site.Escapes(g.source) && g.Files.IsFile(path.Join(g.source, root+suffix)) && (folder == "." || strings.Contains(g.code, "extensions")) {
+				return true
+			}
+		}
+	}
+	g.source = g.Dir
+	return false
+}
+
+// findExcluded takes only the patterns that are certain, since a page may be built under the others.
+func (g *generator) findExcluded() {
+	g.excluded = []string{"_build", "**/_sources"}
+	for _, setting := range [...]string{"exclude_patterns", "templates_path", "html_static_path", "html_extra_path"} {
+		for _, item := range g.conf.Setting(setting).Items {
+			if item.Kind == pyvalue.String && !item.Maybe {
+				g.excluded = append(g.excluded, item.Text)
+			}
+		}
+	}
+}
+
+// matches applies one of Sphinx's globs, in which "**" crosses folders even within a name.
+func matches(pattern, name string) bool {
+	pattern = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(pattern)
+	before, after, crosses := strings.Cut(pattern, "**")
+	if crosses {
+		pattern = before + "{*,*/**/*}" + after
+	}
+	return doublestar.MatchUnvalidated(pattern, name)
+}
+
+func (g *generator) isExcluded(page string) bool {
+	for ; page != "." && page != ".."; page = path.Dir(page) {
+		if slices.ContainsFunc(g.excluded, func(pattern string) bool { return matches(pattern, page) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// nameOf returns Sphinx's name for a file below the source folder, if it has a page's suffix.
+func (g *generator) nameOf(page string) (name string, isPage bool) {
+	for _, suffix := range g.suffixes {
+		if name, isPage := strings.CutSuffix(page, suffix); isPage {
+			return name, true
+		}
+	}
+	return page, false
+}
+
+func (g *generator) Publishes(_, page string) bool {
+	_, isPage := g.nameOf(page)
+	return isPage && !g.isExcluded(page)
+}
+
+func (g *generator) findDocuments() map[string]string {
+	documents := map[string]string{}
+	for _, file := range g.Files.Walk(g.source) {
+		page, _ := site.Below(g.source, file)
+		if name, _ := g.nameOf(page); g.Publishes(file, page) && documents[name] == "" {
+			documents[name] = file
+		}
+	}
+	return documents
+}
+
+// fileFrom resolves a path in a page. With a leading slash it starts at the source folder.
+func (g *generator) fileFrom(page, target string) string {
+	if strings.HasPrefix(target, "/") {
+		return path.Join(g.source, target)
+	}
+	return path.Join(path.Dir(page), target)
+}
+
+func (g *generator) Counterpart(_, _ string) string { return "" }
+
+// Builds reports whether a site is Sphinx's, and has a file as one of its pages.
+func Builds(s *site.Site, file string) bool {
+	g := generatorOf(s)
+	if g == nil {
+		return false
+	}
+	page, inside := site.Below(g.source, file)
+	return inside && g.Publishes(file, page)
+}
+
+// generatorOf returns a site's generator, if that is Sphinx.
+func generatorOf(s *site.Site) *generator {
+	if s == nil {
+		return nil
+	}
+	g, _ := s.Generator.(*generator)
+	return g
+}
