@@ -7,7 +7,6 @@ import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/gocode"
 	"nbcheck/internal/links"
-	"nbcheck/internal/names"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/project"
 )
@@ -15,10 +14,11 @@ import (
 // checks is every static check. The rules about reading a document need none: its reader finds those.
 var checks = []check{
 	{
-		rules: []diag.Rule{diag.SyntaxError, diag.UnboundName, diag.UsedBeforeBound, diag.MultipleDefinitions, diag.DependencyCycle, diag.MissingImport},
-		start: func(c *Command) pass {
-			return eachDocument(names.New(c.Root, c.Folders, c.Config.Python.Preamble).Check)
+		rules: []diag.Rule{
+			diag.SyntaxError, diag.UnboundName, diag.UsedBeforeBound, diag.MultipleDefinitions, diag.DependencyCycle,
+			diag.MissingImport, diag.MissingMember, diag.BadCall,
 		},
+		start: startPython,
 	},
 	{
 		rules: []diag.Rule{diag.SyntaxError, diag.UnboundName, diag.UsedBeforeBound, diag.MissingImport},

@@ -27,6 +27,8 @@ const (
 	MultipleDefinitions Rule = "multiple-definitions"
 	DependencyCycle     Rule = "dependency-cycle"
 	MissingImport       Rule = "missing-import"
+	MissingMember       Rule = "missing-member"
+	BadCall             Rule = "bad-call"
 
 	BrokenLink   Rule = "broken-link"
 	BrokenAnchor Rule = "broken-anchor"
@@ -82,6 +84,8 @@ var Rules = []RuleInfo{
 	{MultipleDefinitions, "names", Error, false, "Two marimo cells bind the same name."},
 	{DependencyCycle, "names", Error, false, "marimo cells depend on each other in a circle."},
 	{MissingImport, "names", Error, false, "Code imports something that the project's own package lacks."},
+	{MissingMember, "names", Error, false, "Code uses a method or attribute that a class lacks."},
+	{BadCall, "names", Error, false, "A call has an unknown keyword, lacks an argument, or has too many."},
 
 	{BrokenLink, "links", Error, false, "A link points at a file or page that does not exist."},
 	{BrokenAnchor, "links", Error, false, "A link points at an anchor that its page does not have."},

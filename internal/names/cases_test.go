@@ -16,6 +16,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/library"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/testenv"
 )
@@ -84,7 +85,7 @@ func marimoFile(cells []string) string {
 func check(root, name, content string) diag.Verdict {
 	doc := notebook.Read(filepath.Join(root, name), content, notebook.Options{})
 	verdict := doc.Problems
-	verdict.Merge(New(root, new(disk.Folders), "").Check(doc))
+	verdict.Merge(New(root, library.NewProject(root, new(disk.Folders)), "").Check(doc, nil))
 	return verdict
 }
 
@@ -139,7 +140,7 @@ type run struct {
 func predicted(verdict diag.Verdict) []string {
 	var errors []string
 	for _, f := range verdict.Findings {
-		errors = append(errors, cmp.Or(map[diag.Rule]string{diag.SyntaxError: "syntax", diag.MissingImport: "import"}[f.Rule], f.Subject))
+		errors = append(errors, cmp.Or(map[diag.Rule]string{diag.SyntaxError: "syntax"}[f.Rule], f.Subject))
 	}
 	slices.Sort(errors)
 	return slices.Compact(errors)

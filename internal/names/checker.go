@@ -6,30 +6,27 @@
 package names
 
 import (
-	"path/filepath"
-	"sync"
+	"cmp"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/library"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/python"
 )
 
 // Checker checks the documents of one project. It is safe for concurrent use.
 type Checker struct {
-	sources  *sources
-	preamble func() summary
+	root     string
+	library  *library.Project
+	preamble string
+	scripts  disk.Memo[*script]
 }
 
-// New returns a Checker for the project at root. The preamble is code that runs before the first
-// block of every Markdown page.
-func New(root string, folders *disk.Folders, preamble string) *Checker {
-	return &Checker{
-		sources: newSources(root, folders),
-		preamble: sync.OnceValue(func() summary {
-			return new(summarizer).summarize(preamble, python.TopLevelAwait)
-		}),
-	}
+// New returns a Checker for the project at root, whose modules are in a library. The preamble is
+// code that runs before the first block of every page.
+func New(root string, modules *library.Project, preamble string) *Checker {
+	return &Checker{root: root, library: modules, preamble: preamble}
 }
 
 // snippet is a Python block with what it does.
@@ -46,25 +43,34 @@ type document struct {
 	*notebook.Document
 	*Checker
 	reporter
-	work    *workspace
-	imports importChecker
+	work     *workspace
+	observer *Observer // never nil, though it may have no functions
+	imports  *document
 }
 
-// Check reports syntax errors and every rule on names, in Python blocks and transcripts.
-func (c *Checker) Check(doc *notebook.Document) diag.Verdict {
+// Check reports syntax errors and every rule on names, in Python blocks and transcripts. The
+// observer may be nil.
+func (c *Checker) Check(doc *notebook.Document, observer *Observer) diag.Verdict {
 	if len(doc.Blocks) == 0 && doc.ModuleCode == nil {
 		return diag.Verdict{}
 	}
 	d := &document{Document: doc, Checker: c, reporter: reporter{doc: doc}, work: newWorkspace()}
 	defer d.work.release()
-	d.imports = importChecker{document: d, snippets: make([]*snippet, 0, len(doc.Blocks)), folder: filepath.Dir(doc.Path)}
+	d.work.observer, d.observer = observer, cmp.Or(observer, new(Observer))
+	d.imports = d
+	d.work.start()
 	if d.isGraph() {
 		d.checkGraph()
 	} else {
 		d.checkSequence()
 	}
-	d.imports.finish()
 	return d.verdict
+}
+
+// preamble starts a page's namespace.
+func (d *document) preamble() summary {
+	d.work.start()
+	return d.work.summarize(d.Checker.preamble, python.TopLevelAwait)
 }
 
 func (d *document) isGraph() bool {
@@ -85,7 +91,6 @@ func (d *document) read(block *notebook.Block) *snippet {
 	default:
 		d.syntaxError(c, c.fault)
 	}
-	c.events = d.imports.expand(c.events)
-	d.imports.add(c)
+	c.events = d.expand(c.events)
 	return c
 }

@@ -44,18 +44,7 @@ func isDeferred(m *python.Module, scope *python.Scope) bool {
 	return true
 }
 
-// lastWord returns `b` of the expression `a.b` or `b`.
-func lastWord(m *python.Module, n *python.Node) string {
-	switch n.Kind {
-	case python.Name:
-		return m.Text(n)
-	case python.Attribute:
-		return m.Text(n.Last())
-	}
-	return ""
-}
-
-func callee(m *python.Module, call *python.Node) string { return lastWord(m, call.First) }
+func callee(m *python.Module, call *python.Node) string { return m.LastWord(call.First) }
 
 // climb gathers what the statements and expressions between a node and an ancestor say of it.
 func (u *unit) climb(n, top *python.Node) context {

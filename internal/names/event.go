@@ -27,14 +27,11 @@ const (
 
 	unboundLocal // a function reads its own variable while that has no value; detail says why
 
-	importing    // detail is the module, and name its member if any; a bind follows
-	starImport   // detail is the module
-	runFile      // detail is the path
-	runModule    // detail is the module
-	writeFile    // detail is the path
-	changePath   // sys.path or the working folder changes
-	export       // the name is listed in __all__
-	setAttribute // the name's attributes are assigned or asked about
+	starImport // detail is the module
+	runFile    // detail is the path
+	runModule  // detail is the module
+	writeFile  // detail is the path
+	changePath // sys.path or the working folder changes
 )
 
 // event is one step, at a range of bytes in the block.
@@ -68,13 +65,13 @@ const (
 	handled                        // a NameError here is caught by name, or expected
 	swallowed                      // the code tries this out, and catches any exception
 	optional                       // an ImportError or AttributeError here is caught
+	mayMisfit                      // a TypeError here is caught
 	forTypes                       // perhaps only a type checker evaluates it
 	neverRuns                      // under `if TYPE_CHECKING:`
 
 	called   // a read of a function in order to call it
 	callable // a bind by a def whose body runs when it is called
 	imported // a bind by an import
-	aliased  // an import with `as`
 )
 
 func (c context) is(any traits) bool { return c.traits&any != 0 }

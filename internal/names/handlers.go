@@ -28,7 +28,7 @@ func (u *unit) errorHandlingOfTry(try, statement *python.Node) traits {
 func (u *unit) handlers(try, statement *python.Node) traits {
 	var all traits
 	for handler := try.First.Next; handler != nil && handler.Kind == python.Handler; handler = handler.Next {
-		caught := swallowed | optional
+		caught := swallowed | optional | mayMisfit
 		if handler.First.Kind != python.Block {
 			caught = u.catches(handler.First)
 		}
@@ -76,13 +76,15 @@ func (u *unit) catches(types *python.Node) traits {
 			all |= u.catches(item)
 		}
 	}
-	switch lastWord(u.Module, types) {
+	switch u.LastWord(types) {
 	case "NameError", "UnboundLocalError":
 		return handled
 	case "Exception", "BaseException":
-		return swallowed | optional
+		return swallowed | optional | mayMisfit
 	case "ImportError", "ModuleNotFoundError", "AttributeError":
 		return optional
+	case "TypeError":
+		return mayMisfit
 	}
 	return all
 }

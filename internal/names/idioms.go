@@ -10,19 +10,12 @@ import (
 func (u *unit) idiom(use *python.Use, at context) {
 	n, name := use.Node, use.Symbol.Name
 	switch parent := n.Parent; {
-	case isCallee(n):
+	case n.IsCallee():
 		u.callIdiom(name, parent, use.Scope, at)
 	case parent.Kind == python.Attribute:
 		u.attributeIdiom(name, parent, at)
-	case parent.Kind == python.Call && parent.First.Next == n:
-		switch callee(u.Module, parent) {
-		case "setattr", "hasattr":
-			u.emit(setAttribute, n, at, name, "")
-		}
 	}
 	switch name {
-	case "__all__":
-		u.emit(export, n, at, "", "")
 	case "builtins", "__builtins__", "__builtin__", "__main__":
 		u.moduleIdiom(n, at)
 	}
@@ -60,20 +53,19 @@ func (u *unit) attributeIdiom(name string, attribute *python.Node, at context) {
 	}
 	if last.Is(python.Stored) {
 		u.noteAssignment(last)
-		u.emit(setAttribute, last, at, name, u.Text(last))
 	}
 	switch member := u.Text(attribute.Last()); {
 	case name == "sys" && member == "path", name == "os" && member == "chdir":
 		u.emit(changePath, attribute, at, "", "")
 	case name == "sys" && member == "modules" && attribute.Parent.Kind == python.Subscript:
 		key, _ := u.PlainString(attribute.Next)
-		if key == "__main__" || lastWord(u.Module, attribute.Next) == "__name__" {
+		if key == "__main__" || u.LastWord(attribute.Next) == "__name__" {
 			u.moduleIdiom(attribute.Parent, at)
 		}
 	case name == "gettext" && (member == "install" || member == "translation"):
 		u.emit(maybeBind, attribute, at, "_", "perhaps installed by gettext")
 	case member == "var" && (name == "sympy" || name == "sp" || name == "sym" || name == "sy") || member == "init_session":
-		if isCallee(attribute) {
+		if attribute.IsCallee() {
 			u.sympyIdiom(attribute.Parent, at)
 		}
 	case member == "user_ns", member == "run_line_magic", member == "run_cell_magic", member == "run_cell":

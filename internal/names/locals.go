@@ -15,9 +15,6 @@ type local struct {
 func (u *unit) local(use *python.Use) {
 	variable := use.Symbol.Variable
 	state, kind := &u.states[variable.Index], kindOf[use.Action]
-	if use.Node.Kind == python.Alias {
-		u.importing(use.Node, u.contextOf(use))
-	}
 	if use.Scope != variable.Scope {
 		state.shared = state.shared || kind == bind
 		return

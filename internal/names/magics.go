@@ -140,6 +140,9 @@ func (m magic) apply() {
 // onName adds an event for a word of the magic's line, if that is a name.
 func (m magic) onName(kind eventKind, word piece) {
 	if isIdentifier(word.text) && (m.in.scope == nil || m.in.scope.Lookup(word.text) == nil) {
+		if kind == bind {
+			m.rebind(word.text)
+		}
 		start := int32(word.offset)
 		m.events = append(m.events, event{kind: kind, context: m.in.context, start: start, end: start + int32(len(word.text)), name: word.text})
 	}

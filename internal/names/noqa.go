@@ -54,7 +54,7 @@ func (c *snippet) hasNoqa(offset int, rule diag.Rule) bool {
 // covers reports whether a comment's list of codes has a rule. With no list it has those on names.
 func covers(list string, rule diag.Rule) bool {
 	if list == "" {
-		return rule == diag.UnboundName || rule == diag.UsedBeforeBound || rule == diag.MissingImport
+		return slices.Contains([]diag.Rule{diag.UnboundName, diag.UsedBeforeBound, diag.MissingImport, diag.MissingMember, diag.BadCall}, rule)
 	}
 	codes := strings.Fields(strings.ReplaceAll(list, ",", " "))
 	for _, known := range noqaCodes {

@@ -17,6 +17,23 @@ type summarizer struct {
 	locals           []local
 	extensions       map[string]bool        // the magics that the document has loaded or defined
 	bound            func(name string) bool // which names hide an automagic; may be nil
+
+	observer *Observer       // may be nil
+	current  *notebook.Block // that is being summarized
+}
+
+// start tells the observer of a new namespace.
+func (s *summarizer) start() {
+	if s.observer != nil {
+		s.observer.Start()
+	}
+}
+
+// rebind tells the observer of a binding that no tree shows.
+func (s *summarizer) rebind(name string) {
+	if s.observer != nil {
+		s.observer.Rebind(name)
+	}
 }
 
 // eventsAChunk is when a new array is started. Earlier blocks hold on to the one that their events
@@ -35,12 +52,14 @@ func (s *summarizer) collect(fill func()) summary {
 }
 
 func (s *summarizer) summarize(code string, mode python.Mode) summary {
+	s.current = nil
 	return s.collect(func() { s.code(code, setting{mode: mode}) })
 }
 
 // block summarizes a cell or fence.
 func (s *summarizer) block(block *notebook.Block) summary {
 	code, in := block.Code.Value, setting{mode: python.TopLevelAwait}
+	s.current = block
 	if block.IPython {
 		in.mode |= python.IPython
 	}
@@ -73,7 +92,7 @@ func (s *summarizer) transcript(text string, in setting) {
 		in, fault := in, s.fault
 		in.offset = example.Offset
 		if expectsError(example) {
-			in.traits |= handled | optional | conditional
+			in.traits |= handled | optional | mayMisfit | conditional
 		}
 		s.code(example.Code, in)
 		if in.is(handled) {
@@ -92,7 +111,8 @@ func expectsError(example python.Example) bool {
 // unseen takes the bindings of code that runs after a block, and places them at its end.
 func (s *summarizer) unseen(code string, end int) {
 	first, fault := len(s.events), s.fault
-	s.code(code, setting{mode: python.TopLevelAwait | python.IPython, context: context{traits: handled | optional}})
+	s.current = nil
+	s.code(code, setting{mode: python.TopLevelAwait | python.IPython, context: context{traits: handled}})
 	for i := first; i < len(s.events); i++ {
 		s.events[i].start, s.events[i].end = int32(end), int32(end)
 	}
@@ -133,8 +153,13 @@ func (s *summarizer) code(code string, in setting) {
 	outer := len(s.locals)
 	s.locals = append(s.locals, make([]local, module.SymbolCount)...)
 	u := unit{summarizer: s, Module: module, setting: in, states: s.locals[outer:], asksTypeChecking: strings.Contains(code, typeChecking)}
+	observed := u.observe()
 	for i := range module.Uses {
-		switch use := &module.Uses[i]; {
+		use := &module.Uses[i]
+		if observed != nil {
+			s.observer.Use(observed, use)
+		}
+		switch {
 		case use.Action == python.Opaque:
 			u.opaque(use)
 		case use.Symbol.Variable == nil:
@@ -166,7 +191,7 @@ func (u *unit) global(use *python.Use) {
 		if u.setting.scope != nil && u.setting.scope.Lookup(name) != nil || use.Scope.Kind == python.ClassScope && isClassAttribute(name) {
 			return
 		}
-		if isCallee(n) {
+		if n.IsCallee() {
 			at.traits |= called
 		}
 		u.emit(read, n, at, name, hiddenByClass(use))
@@ -181,10 +206,7 @@ func (u *unit) global(use *python.Use) {
 	case python.Bind:
 		u.noteAssignment(n)
 		if n.Kind == python.Alias {
-			u.importing(n, at)
 			n, at.traits = n.Last(), at.traits|imported
-		} else if name == "__all__" {
-			u.exports(n.Parent, at)
 		} else if runsWhenCalled(n.Parent) || n.Parent.Kind == python.Assign && n.Next.Kind == python.Lambda && runsWhenCalled(n.Next) {
 			at.traits |= callable
 		}
@@ -192,55 +214,16 @@ func (u *unit) global(use *python.Use) {
 	u.emit(kindOf[use.Action], n, at, name, "")
 }
 
-func isCallee(n *python.Node) bool { return n.Parent.Kind == python.Call && n.Parent.First == n }
-
 // runsWhenCalled reports whether a node is a def or an assigned lambda, and not decorated, async or a generator.
 func runsWhenCalled(def *python.Node) bool {
 	named := def.Kind == python.FunctionDef || def.Kind == python.Lambda && def.Parent.Kind == python.Assign
 	return named && def.First.Kind != python.Decorator && !def.Is(python.Async|python.Yields)
 }
 
-func (u *unit) importing(alias *python.Node, at context) {
-	if alias.First != alias.Last() {
-		at.traits |= aliased
-	}
-	if statement := alias.Parent; statement.Kind == python.ImportFrom {
-		u.emit(importing, alias.First, at, u.Text(alias.First.First), u.dotted(statement.First))
-	} else {
-		u.emit(importing, alias.First, at, "", u.dotted(alias.First))
-	}
-}
-
-// dotted returns a module's path without the white space that Python allows in it.
-func (u *unit) dotted(path *python.Node) string {
-	text := u.Text(path)
-	if strings.ContainsAny(text, " \t\\") {
-		return strings.Join(strings.Fields(strings.ReplaceAll(text, `\`, "")), "")
-	}
-	return text
-}
-
-// exports lists the names of `__all__ = [...]`. An empty name stands for any that are computed.
-func (u *unit) exports(statement *python.Node, at context) {
-	list := statement.Last()
-	if list.Kind != python.List && list.Kind != python.Tuple {
-		u.emit(export, list, at, "", "")
-		return
-	}
-	u.emit(export, list, at, "__all__", "")
-	for item := range list.Children() {
-		name, plain := u.PlainString(item)
-		if !plain {
-			name = ""
-		}
-		u.emit(export, item, at, name, "")
-	}
-}
-
 func (u *unit) opaque(use *python.Use) {
 	n, at := use.Node, u.contextOf(use)
 	if n.Kind == python.ImportFrom {
-		u.emit(starImport, n, at, "", u.dotted(n.First))
+		u.emit(starImport, n, at, "", u.Dotted(n.First))
 		return
 	}
 	in := u.setting

@@ -15,7 +15,7 @@ func (u *unit) branchTraits(choice, part *python.Node) traits {
 	if !u.asksTypeChecking {
 		return 0
 	}
-	if choice.Kind == python.If && part == choice.First.Next && lastWord(u.Module, choice.First) == typeChecking && !u.setsTypeChecking {
+	if choice.Kind == python.If && part == choice.First.Next && u.LastWord(choice.First) == typeChecking && !u.setsTypeChecking {
 		return forTypes | neverRuns
 	}
 	return u.errorHandling(choice, func() traits {
@@ -30,7 +30,7 @@ func (u *unit) branchTraits(choice, part *python.Node) traits {
 
 // noteAssignment looks out for code that may make the constant true.
 func (u *unit) noteAssignment(target *python.Node) {
-	if u.asksTypeChecking && lastWord(u.Module, target) == typeChecking && u.Text(target.Parent.Last()) != "False" {
+	if u.asksTypeChecking && u.LastWord(target) == typeChecking && u.Text(target.Parent.Last()) != "False" {
 		u.setsTypeChecking = true
 	}
 }

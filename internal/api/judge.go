@@ -1,0 +1,149 @@
+package api
+
+import (
+	"cmp"
+	"slices"
+
+	"nbcheck/internal/library"
+)
+
+// judge puts one document's questions to one source of answers.
+type judge struct {
+	*analysis
+	// module finds a top-level module; the zero Answer is for one that this source does not have.
+	module func(name string) library.Answer
+	// free finds what a name that the document never binds stands for, or nil.
+	free func(name string) *term
+	// doubt has the last word before a fault is reported: see library.Project.Doubt.
+	doubt func(owner library.Object, name string, found bool) string
+
+	outcomes map[*term]*outcome
+}
+
+// outcome is what became of a term. With neither judged nor doubt, it is about nothing that the source knows.
+type outcome struct {
+	object library.Object
+	judged bool
+	doubt  string
+	fault  *fault
+
+	// The object is this member of this owner, where that is how it was reached.
+	owner library.Object
+	name  string
+	path  string // a module's dotted name
+}
+
+// fault is a member that is missing, or a call that does not fit.
+type fault struct {
+	owner *outcome
+
+	signature library.Signature
+	misfit    library.Fault
+	parameter string
+}
+
+func (j *judge) evaluate(t *term) *outcome {
+	if t == nil {
+		return new(outcome)
+	}
+	if j.outcomes[t] == nil {
+		j.outcomes[t] = new(outcome) // for variables that are assigned from each other
+		j.outcomes[t] = j.work(t)
+	}
+	return j.outcomes[t]
+}
+
+func (j *judge) work(t *term) *outcome {
+	switch t.kind {
+	case topLevel:
+		answer := j.module(t.name)
+		return &outcome{object: answer.Object, judged: answer.Object != nil, doubt: answer.Doubt, path: t.name}
+	case anyValue, anyImport:
+		if v := t.variable; !v.bound && v.name != "" {
+			return j.evaluate(j.free(v.name))
+		} else if t.kind == anyValue || v.agreed.isImport() {
+			return j.evaluate(v.agreed)
+		}
+		return new(outcome)
+	}
+	of := j.evaluate(t.of)
+	switch {
+	case of.object == nil:
+		return new(outcome)
+	case t.kind == call:
+		return j.call(t, of)
+	case t.kind == entered:
+		if method := of.object.Member(t.name).Object; method != nil {
+			return &outcome{object: method.Call().Result}
+		}
+		return new(outcome)
+	}
+	return j.member(t, of)
+}
+
+const doubtAssigned = "the document sets it, or asks whether it is there"
+
+func (j *judge) member(t *term, of *outcome) *outcome {
+	var answer library.Answer
+	if t.kind == submodule {
+		answer = of.object.Submodule(t.name)
+	} else {
+		answer = of.object.Member(t.name)
+	}
+	result := &outcome{object: answer.Object, doubt: answer.Doubt, owner: of.object, name: t.name, path: of.path + "." + t.name}
+	switch {
+	case answer.Missing && (j.assigned[t.name] || j.isAltered(of.object)):
+		result.doubt = doubtAssigned
+	case answer.Missing:
+		result.doubt = j.doubt(of.object, t.name, false)
+	case j.assigned[t.name] && t.kind == member && result.object != nil && result.object.Info().Kind != library.Module:
+		result.object = nil // it may have been replaced
+	}
+	result.judged = result.doubt == "" && (answer.Missing || of.object.Info().Kind != library.Function)
+	if result.judged && answer.Missing {
+		result.fault = &fault{owner: of}
+	}
+	return result
+}
+
+// isAltered reports whether the document may set any attribute on an object, or on its class.
+func (j *judge) isAltered(object library.Object) bool {
+	return slices.ContainsFunc(j.altered, func(t *term) bool {
+		other := j.evaluate(t).object
+		return other != nil && other.Info().Name == object.Info().Name
+	})
+}
+
+func (j *judge) call(t *term, function *outcome) *outcome {
+	known := function.object.Call()
+	result := &outcome{object: known.Result, doubt: known.Doubt}
+	var first *fault
+	for _, signature := range known.Signatures {
+		switch misfit, parameter := signature.Fit(t.arguments); {
+		case misfit == library.Absorbed:
+			result.doubt = "*args or **kwargs takes an argument"
+			return result
+		case misfit == library.Fits && t.arguments.Unpacked:
+			result.doubt = "it unpacks arguments, or leaves some out"
+			return result
+		case misfit == library.Fits:
+			result.judged = true
+			return result
+		case first == nil:
+			first = &fault{signature: signature, misfit: misfit, parameter: parameter}
+		}
+	}
+	if first == nil {
+		return result
+	}
+	if function.owner != nil {
+		result.doubt = j.doubt(function.owner, function.name, true)
+	}
+	if function.object.Info().Kind == library.Class {
+		result.doubt = cmp.Or(result.doubt, j.doubt(function.object, "__init__", true))
+	}
+	if result.doubt == "" {
+		result.judged, result.fault = true, first
+	}
+	return result
+}

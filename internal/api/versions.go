@@ -1,0 +1,97 @@
+package api
+
+// Some code is meant not to fit today's API: it is about an earlier version or a planned one, or it
+// shows a mistake. That is told from the page's path, and from the words just above the code.
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/disk"
+	"nbcheck/internal/lazy"
+	"nbcheck/internal/notebook"
+)
+
+const doubtVersion = "it is about another version, or shows what not to do"
+
+var (
+	// datedPath is a page that nobody updates: a post, a release's notes, a copy for an old version, a proposal.
+	datedPath = lazy.Regexp(`(^|/)(_?posts|blogs?|news|releases?|changes|whats[-_]?new|versioned_docs|archived?|legacy|` +
+		`adrs?|rfcs?|proposals|plans|decisions|(v|version[-_]?)\d+(\.[\dx]+)*|\d+(\.[\dx]+)+)/|` +
+		`(^|\D)(19|20)\d\d[-_/][01]\d[-_/][0-3]\d(\D|$)|(^|/)(roadmap|releases?|release[-_]?notes?|whats[-_]?new)[-_.][^/]*$`)
+	// migrationPath is a page whose code is old unless it is labelled as new.
+	migrationPath = lazy.Regexp(`migrat(ion|ing|e)([-_./]|$)|upgrad(e|ing)|porting|deprecat|breaking|(^|[-_/])changes\.`)
+
+	oldLabel  = lazy.Regexp(`(?i)^(before|old|previous(ly)?|former(ly)?|legacy|deprecated|removed|instead of|wrong|incorrect|bad|don'?t|do not|avoid|v?\d+\.[\dx]+|v\d+)\b`)
+	newLabel  = lazy.Regexp(`(?i)^(after|new|now|current|correct|good|becomes)\b`)
+	oldPhrase = lazy.Regexp(`(?i)❌|\b(previously|formerly|used to (be|write|call|do|use)|no longer|deprecated|(was|were|been) (removed|renamed|replaced)|` +
+		`(before|prior to|until) (version|release|v?\d)|(older|earlier|previous) (version|release)s?|(will|would) (fail|raise)|(not|n't) work)`)
+)
+
+// longestLabel is how many words a line may have to be read as a label, and not as a sentence.
+const longestLabel = 4
+
+// isAboutAnotherVersion reports whether the code at an offset of a block need not fit today's API.
+func isAboutAnotherVersion(root string, doc *notebook.Document, block *notebook.Block, offset int) bool {
+	page := strings.ToLower(disk.Rel(root, doc.Path))
+	if doc.Format.Prose && datedPath().MatchString(page) {
+		return true
+	}
+	for _, line := range introduction(doc, block, offset) {
+		words := strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(" \t#*_=:\"!`~()[]{}<>-", c) })
+		label := strings.Join(words, " ")
+		switch {
+		case len(words) <= longestLabel && newLabel().MatchString(label):
+			return false
+		case len(words) <= longestLabel && oldLabel().MatchString(label), oldPhrase().MatchString(line):
+			return true
+		}
+	}
+	return doc.Format.Prose && (migrationPath().MatchString(path.Base(page)) || migrationPath().MatchString(path.Base(path.Dir(page))+"/"))
+}
+
+// introduction returns what introduces the code at an offset, nearest first: the comments on its line
+// and above it, and on a page the block's title, the paragraph above the block, and its heading.
+func introduction(doc *notebook.Document, block *notebook.Block, offset int) []string {
+	var lines []string
+	rest, _, _ := strings.Cut(block.Code.Value[offset:], "\n")
+	for line := range strings.Lines(block.Code.Value[:offset] + rest) {
+		if _, comment, found := strings.Cut(line, "# "); found {
+			lines = append(lines, strings.TrimSpace(comment))
+		}
+	}
+	slices.Reverse(lines)
+	if !doc.Format.Fenced {
+		return lines
+	}
+	file, start := block.Start.Origin(0)
+	opening, _, _ := strings.Cut(file.Value[start:], "\n")
+	if _, title, found := strings.Cut(opening, "title="); found {
+		lines = append(lines, title)
+	}
+	above := strings.TrimRight(file.Value[:start], " \t\r\n")
+	return append(lines, lastParagraph(above), lastHeading(above))
+}
+
+func lastParagraph(text string) string {
+	start := len(text)
+	for start > 0 {
+		previous := strings.LastIndexByte(text[:start], '\n')
+		if line := strings.TrimSpace(text[previous+1 : start]); line == "" || strings.HasPrefix(line, "```") {
+			break
+		}
+		start = max(previous, 0)
+	}
+	return strings.Join(strings.Fields(text[start:]), " ")
+}
+
+// lastHeading finds one that has several #, which no comment in a block above is likely to.
+func lastHeading(text string) string {
+	start := strings.LastIndex(text, "\n##")
+	if start < 0 {
+		return ""
+	}
+	heading, _, _ := strings.Cut(text[start+1:], "\n")
+	return strings.TrimSpace(heading)
+}
