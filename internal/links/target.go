@@ -43,6 +43,9 @@ func parseTarget(link outline.Link) (parsed site.Link, fragment, unchecked strin
 		return parsed, "", templated
 	}
 	parsed.Path, fragment = splitURL(target)
+	if link.BySphinx && parsed.Path == "" && !link.HTML {
+		parsed.Label = strings.Clone(fragment)
+	}
 	if link.Image { // #only-dark and the like are for style sheets
 		fragment = ""
 	}

@@ -25,6 +25,8 @@ type Link struct {
 	Built bool
 	// Labels says that a target may be a label on any page, and that an include may rebase a path.
 	Labels bool
+	// BySphinx says that the site knows those labels.
+	BySphinx bool
 	// Unchecked says why a link that is not external cannot be judged.
 	Unchecked string
 }
@@ -51,6 +53,9 @@ func yieldPage(page *markdown.Page, path string, yield func(Link) bool) bool {
 	flavor := page.Dialect.Flavor
 	for _, written := range page.Links {
 		link := Link{Link: written, Text: page.Text, Built: flavor == markdown.MyST || flavor == markdown.Quarto, Labels: flavor == markdown.MyST}
+		if page.Dialect.Sphinx != nil {
+			link.Built, link.BySphinx = false, true
+		}
 		if path != "" {
 			if file, _ := page.Text.Origin(link.Span.Start); file.Path() != path {
 				link.Included = file.Path()

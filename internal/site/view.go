@@ -12,6 +12,7 @@ type Link struct {
 	Image     bool
 	Shortcode bool   // the argument of Hugo's ref or relref
 	Locale    string // the shortcode's lang
+	Label     string // the fragment of a link without a path, if it may name a label on any page
 }
 
 // NamesFile reports whether a link is to a source file under any generator. Raw HTML resolves
@@ -66,7 +67,7 @@ type View struct {
 func (v View) Follow(link Link) Target {
 	var target Target
 	switch {
-	case link.Path == "":
+	case link.Path == "" && (link.Label == "" || v.site == nil):
 		target = Target{File: v.File}
 	case v.site == nil:
 		target = v.files.FollowOnHost(v.File, link.Path)
@@ -94,7 +95,7 @@ func (s *Sites) Views(file string) []View {
 	own := View{File: file, Locale: locale, Layout: layout, Page: page, files: s.files, site: site, unchecked: site.Unchecked}
 	if !site.Generator.Publishes(file, page) {
 		own.site = nil
-		if IsMarkdown(file) || path.Ext(file) == ".qmd" { // a draft, or a part whose links are meant for the pages that include it
+		if IsMarkdown(file) || path.Ext(file) == ".qmd" || path.Ext(file) == ".rst" { // a draft, or a part whose links are meant for the pages that include it
 			own.unchecked = "in a file that its site does not publish"
 		}
 		return []View{own}

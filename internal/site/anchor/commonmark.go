@@ -13,7 +13,6 @@ func (s *Set) addCommonMark(page *markdown.Page, taken counter) {
 	switch {
 	case page.Sphinx != nil && page.Dialect.Sphinx != nil:
 		s.addMyST(page.Sphinx)
-		s.doubt("a MyST link may name a target on any page")
 	case s.flavor == markdown.MyST:
 		s.doubt("a MyST link may name a target on any page")
 	case s.flavor == markdown.Quarto:

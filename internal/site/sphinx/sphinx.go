@@ -149,16 +149,20 @@ func (g *generator) nameOf(page string) (name string, isPage bool) {
 	return page, false
 }
 
-func (g *generator) Publishes(_, page string) bool {
+func (g *generator) builds(page string) bool {
 	_, isPage := g.nameOf(page)
 	return isPage && !g.isExcluded(page)
 }
+
+// Publishes leaves out the pages that conf.py excludes, which are mostly parts of others. A document
+// that is no page to Sphinx, such as Markdown without MyST, is read on the repository's host.
+func (g *generator) Publishes(_, page string) bool { return !g.isExcluded(page) }
 
 func (g *generator) findDocuments() map[string]string {
 	documents := map[string]string{}
 	for _, file := range g.Files.Walk(g.source) {
 		page, _ := site.Below(g.source, file)
-		if name, _ := g.nameOf(page); g.Publishes(file, page) && documents[name] == "" {
+		if name, _ := g.nameOf(page); g.builds(page) && documents[name] == "" {
 			documents[name] = file
 		}
 	}
@@ -182,7 +186,7 @@ func Builds(s *site.Site, file string) bool {
 		return false
 	}
 	page, inside := site.Below(g.source, file)
-	return inside && g.Publishes(file, page)
+	return inside && g.builds(page)
 }
 
 // generatorOf returns a site's generator, if that is Sphinx.
