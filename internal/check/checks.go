@@ -34,6 +34,10 @@ var checks = []check{
 		start:     startLinks,
 	},
 	{
+		rules: []diag.Rule{diag.BrokenReference},
+		start: startReferences,
+	},
+	{
 		rules: []diag.Rule{diag.MissingTranslation, diag.OrphanTranslation, diag.TranslationDrift},
 		start: startTranslations,
 	},

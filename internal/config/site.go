@@ -16,7 +16,7 @@ type Site struct {
 	URL                string   `yaml:"url" doc:"Where the site is published. With several sites, this is the first one's."`
 	Configs            []string `yaml:"configs" doc:"Generators' config files that nbcheck does not find by itself."`
 	Generated          []string `yaml:"generated" doc:"Globs of files that a build or a script creates. Links to them count as unchecked."`
-	HarmlessExtensions []string `yaml:"harmless-extensions" doc:"Markdown extensions that change no heading, anchor, link or fence."`
+	HarmlessExtensions []string `yaml:"harmless-extensions" doc:"Markdown extensions that change no heading, anchor, link or fence, and Sphinx extensions that make no label or page."`
 }
 
 // Translations describes the locales of the docs.

@@ -30,9 +30,10 @@ const (
 	MissingMember       Rule = "missing-member"
 	BadCall             Rule = "bad-call"
 
-	BrokenLink   Rule = "broken-link"
-	BrokenAnchor Rule = "broken-anchor"
-	SplitURL     Rule = "split-url"
+	BrokenLink      Rule = "broken-link"
+	BrokenAnchor    Rule = "broken-anchor"
+	BrokenReference Rule = "broken-reference"
+	SplitURL        Rule = "split-url"
 
 	MissingTranslation Rule = "missing-translation"
 	OrphanTranslation  Rule = "orphan-translation"
@@ -89,6 +90,7 @@ var Rules = []RuleInfo{
 
 	{BrokenLink, "links", Error, false, "A link points at a file or page that does not exist."},
 	{BrokenAnchor, "links", Error, false, "A link points at an anchor that its page does not have."},
+	{BrokenReference, "links", Error, false, "A role, a toctree entry or a named reference has no target."},
 	{SplitURL, "links", Error, false, "A link into the project's site was wrapped across two lines."},
 
 	{MissingTranslation, "translations", Error, false, "A page has no translation in one of the locales."},

@@ -135,14 +135,19 @@ func (r *reader) addFence(sphinx *rst.Reader, fence *Fence) {
 			}
 		}
 	case n.Name == "include": // one that was expanded is no longer here
-		sphinx.Incomplete = cmp.Or(sphinx.Incomplete, rst.UnreadInclude)
+		n.Options, _ = directiveOptions(fence.Code, 0)
+		if sought := r.Sought[n.Path()]; sought != nil {
+			sphinx.Sought[n.Path()], sphinx.Incomplete = sought, cmp.Or(sphinx.Incomplete, rst.MissingInclude)
+		} else if !n.Has("literal", "code") {
+			sphinx.Incomplete = rst.UnreadInclude
+		}
 	default:
 		var start int
 		n.Options, start = directiveOptions(fence.Code, 0)
 		if code := fence.Code.Value; !isBlank(code[start:]) {
 			n.Content, n.Prefix = fence.Code.Slice(lineStart(code, skipSpace(code, start)), len(code)), fence.Prefix
 			if rst.HoldsMarkup(n.Name) && (strings.Contains(code, ")=") || strings.Contains(code[start:], ":name:")) {
-				sphinx.Incomplete = cmp.Or(sphinx.Incomplete, "a directive holds Markdown that is not read")
+				sphinx.Incomplete = "a directive holds Markdown that is not read"
 			}
 		}
 		sphinx.AddDirective(n, func() {})

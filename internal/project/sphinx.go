@@ -28,3 +28,6 @@ func (p *Project) formatOf(path string) notebook.Format {
 	}
 	return format
 }
+
+// IsChangelog reports whether the file at an absolute path is a changelog, or a piece of one.
+func (p *Project) IsChangelog(path string) bool { return isChangelog(p.Rel(path)) }

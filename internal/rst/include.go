@@ -12,8 +12,11 @@ import (
 	"nbcheck/internal/source"
 )
 
-// UnreadInclude is why a page with an include that was not expanded is incomplete.
-const UnreadInclude = "the page includes a file that was not read"
+// The reasons for which a page with an include that was not expanded is incomplete.
+const (
+	UnreadInclude  = "a page includes a file that was not read"
+	MissingInclude = "a page includes a file that is missing"
+)
 
 // include reads the file that `include` or `literalinclude` names. A file that is shown as code
 // becomes the directive's content.
@@ -25,7 +28,7 @@ func (r *Reader) include(n *Node) {
 	n.Content = nil
 	if strings.Contains(name, "{") {
 		r.Problems.Unchecked = append(r.Problems.Unchecked, diag.UncheckedAt(n.At.Locate(), "include", "it holds template syntax"))
-		r.Incomplete = cmp.Or(r.Incomplete, UnreadInclude)
+		r.Incomplete = UnreadInclude
 		return
 	}
 	isCode := n.Name == "literalinclude" || n.Has("literal", "code")
@@ -49,8 +52,12 @@ func (r *Reader) include(n *Node) {
 		}
 		return false
 	})
-	if !expanded && !isCode {
-		r.Incomplete = cmp.Or(r.Incomplete, UnreadInclude)
+	switch {
+	case expanded || isCode:
+	case r.Sought[name] != nil:
+		r.Incomplete = cmp.Or(r.Incomplete, MissingInclude)
+	default:
+		r.Incomplete = UnreadInclude
 	}
 	if r.includes.Exhausted() {
 		r.refuse(include.TooMuch(n.At.Locate()))

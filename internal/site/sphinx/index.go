@@ -9,6 +9,7 @@ import (
 
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/rst"
+	"nbcheck/internal/site"
 	"nbcheck/internal/source"
 )
 
@@ -18,6 +19,7 @@ type index struct {
 	labels   map[string]label // by normal name
 	terms    map[string]bool
 	included map[string]bool // absolute paths
+	missing  []string        // the files that pages include or list, and which only a build could have
 	stubs    []string        // the folders in which autosummary writes pages
 
 	describesObjects bool   // Python's or another domain's
@@ -62,7 +64,12 @@ func (g *generator) addPage(x *index, name string, page *rst.Page) {
 		return
 	}
 	file := g.documents()[name]
-	x.incomplete = cmp.Or(x.incomplete, page.Incomplete)
+	if page.Incomplete != rst.MissingInclude {
+		x.incomplete = cmp.Or(x.incomplete, page.Incomplete)
+	}
+	for _, paths := range page.Sought {
+		x.missing = append(x.missing, g.Files.Rel(paths[0]))
+	}
 	for _, included := range page.Included {
 		x.included[included] = true
 	}
@@ -83,6 +90,14 @@ func (g *generator) addPage(x *index, name string, page *rst.Page) {
 		case n.Kind == rst.Section && labelsSections:
 			x.addLabel(prefix+n.At.Value(), label{file: file})
 			x.addLabel(prefix+n.Name, label{file: file})
+		case n.Kind == rst.Directive && n.Name == "toctree":
+			for _, entry := range n.Entries() {
+				_, at := rst.SplitTitle(entry)
+				stem, _ := g.nameOf(g.fileFrom(file, at.Value()))
+				if name, _ := site.Below(g.source, stem); g.documents()[name] == "" {
+					x.missing = append(x.missing, stem+g.suffixes[0])
+				}
+			}
 		case n.Kind != rst.Directive || !rst.Generates(n.Name) || n.Name == "raw":
 		case strings.HasPrefix(n.Name, "auto"):
 			x.incomplete = cmp.Or(x.incomplete, "a docstring that autodoc brings in may define it")
