@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/names"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/policy"
 	"nbcheck/internal/policy/accepted"
 	"nbcheck/internal/project"
+	"nbcheck/internal/source"
 )
 
 // Command is what one run of the checks works on.
@@ -48,6 +50,7 @@ func (c *Command) Run() (diag.Verdict, error) {
 
 // inspect returns the files that it read, and all that the checks have to say of them.
 func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
+	c.Config.Globals = slices.Concat(c.Config.Globals, boundBy(c.Config.Python.Setup))
 	var passes []pass
 	var options project.FindOptions
 	for _, each := range checks {
@@ -83,6 +86,15 @@ func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
 		}
 	}
 	return files, all.Verdict(), nil
+}
+
+// boundBy returns the names that set-up code gives every document.
+func boundBy(setup string) []string {
+	if setup == "" {
+		return nil
+	}
+	binds, _, _ := names.Uses(&notebook.Block{Code: source.File("python.setup", setup), Language: notebook.Python})
+	return binds
 }
 
 // stale returns the accepted findings that this run would have met, and did not.

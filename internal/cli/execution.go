@@ -7,11 +7,13 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"nbcheck/internal/config"
 	"nbcheck/internal/executor"
 	"nbcheck/internal/report"
 	"nbcheck/internal/run"
@@ -21,7 +23,8 @@ import (
 type execution struct {
 	*invocation
 	selectionFlags
-	run executor.Options
+	run        executor.Options
+	parameters config.Parameters
 }
 
 // newExecution gives a command all of the flags for running code.
@@ -36,6 +39,15 @@ func newExecution(x *invocation, cmd *cobra.Command) *execution {
 	flags.StringVar(&e.run.GoEngine, "go-engine", "", "run Go blocks with `ENGINE`: auto, toolchain or yaegi")
 	flags.DurationVar(&e.run.Timeout, "timeout", 0, "how long one block may run (default 5m)")
 	flags.StringVar(&e.run.Keep, "keep", "", "save the files that each document wrote under `DIR`")
+	flags.StringVar(&e.run.Executed, "executed", "", "write each notebook with its outputs under `DIR`, as an .ipynb file")
+	flags.BoolVar(&e.run.InlineDeps, "inline-deps", false, "have uv build an environment for each document's PEP 723 header")
+	flags.BoolVarP(&e.run.FailFast, "fail-fast", "x", false, "stop at the first document that fails")
+	flags.BoolVar(&e.run.ShowOutput, "show-output", false, "print outputs as they come")
+	flags.FuncP("parameter", "p", "assign `NAME=VALUE` after each notebook's cell that is tagged parameters; repeatable", func(text string) error {
+		parameter, err := config.ParseParameter(text)
+		e.parameters = append(e.parameters, parameter)
+		return err
+	})
 	complete(cmd, "go-engine", goEngines)
 	return e
 }
@@ -52,6 +64,13 @@ func (e *execution) registerConfinement(flags *pflag.FlagSet) {
 func (e *execution) registerVariables(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&e.run.EnvFiles, "env-file", nil, "pass the variables in `FILE` to the code, and mask their values; repeatable")
 	flags.StringSliceVar(&e.run.EnvNames, "env", nil, "pass these `VARIABLES` to the code, and mask their values")
+	flags.Func("set-env", "give the code a variable that is no secret, as `NAME=VALUE`; repeatable", func(text string) error {
+		if strings.Index(text, "=") < 1 {
+			return errors.New("it takes NAME=VALUE")
+		}
+		e.run.SetEnv = append(e.run.SetEnv, text)
+		return nil
+	})
 }
 
 // registerWholeRun adds the flags that `merge` takes too.
@@ -70,6 +89,10 @@ func (e *execution) registerWholeRun(flags *pflag.FlagSet) {
 func (e *execution) perform(paths []string, work func(*executor.Executor) (*executor.Result, error)) error {
 	if err := e.open(paths); err != nil {
 		return err
+	}
+	if e.parameters != nil { // last, so that they win
+		cfg := e.scope.Config
+		cfg.Documents = append(cfg.Documents, config.Override{Paths: []string{"**"}, Launch: config.Launch{Parameters: e.parameters}})
 	}
 	if e.run.Timeout < 0 {
 		return fmt.Errorf("--timeout must be positive, not %s", e.run.Timeout)
@@ -93,7 +116,7 @@ func (e *execution) perform(paths []string, work func(*executor.Executor) (*exec
 		return err
 	}
 	result, err := work(runs)
-	runs.Close()
+	runs.Discard()
 	if errors.Is(err, context.Canceled) {
 		err = exitCode(exitInterrupted)
 	}

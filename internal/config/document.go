@@ -27,17 +27,21 @@ type Document struct {
 	Outputs  []string      `yaml:"outputs" doc:"Globs of the files that it writes, which join its snapshot."`
 	Rtol     *float64      `yaml:"rtol" doc:"Relative tolerance for floats in its snapshot."`
 	Atol     *float64      `yaml:"atol" doc:"Absolute tolerance for floats in its snapshot."`
+
+	Launch `yaml:"-"`
 }
 
 // Override gives settings to the documents that its globs match.
 type Override struct {
 	Paths    []string `yaml:"paths" doc:"Globs of the documents that this entry is for."`
 	Document `yaml:",inline"`
+	Launch   `yaml:",inline"`
 }
 
 // With returns d with more's lists added, and its single values taken where it sets them.
 func (d Document) With(more Document) Document {
 	return Document{
+		Launch:   d.Launch,
 		Skip:     cmp.Or(more.Skip, d.Skip),
 		Globals:  slices.Concat(d.Globals, more.Globals),
 		Ignore:   slices.Concat(d.Ignore, more.Ignore),
@@ -60,6 +64,8 @@ func (c *Config) For(path string) Document {
 	for _, override := range c.Documents {
 		if Matches(override.Paths, path) {
 			settings = settings.With(override.Document)
+			settings.Parameters = slices.Concat(settings.Parameters, override.Parameters)
+			settings.Python = cmp.Or(override.Python, settings.Python)
 		}
 	}
 	return settings

@@ -56,7 +56,7 @@ func (e *Executor) pythonTools() []tool {
 	}
 	defer room.Close()
 	for _, module := range [][2]string{{"ipykernel", "Jupyter notebooks"}, {"marimo", "marimo notebooks"}, {"coverage", "measuring Python lines"}} {
-		found, _ := host.Importable(e.Context, room, e.Root, module[0]) // it fails only on Ctrl-C
+		found, _ := python.Importable(e.Context, room, e.Root, module[0]) // it fails only on Ctrl-C
 		detail := "no; needed for " + module[1]
 		if found {
 			detail = "yes"

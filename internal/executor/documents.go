@@ -36,7 +36,7 @@ func (e *Executor) Read(files []project.File) []*notebook.Document {
 	if e.Options.ShardIndex <= 1 {
 		e.verdict.Merge(others)
 	}
-	return docs
+	return e.withoutCopies(docs)
 }
 
 // Share returns the documents that fall to this shard, and takes them into the account. command is
@@ -50,6 +50,9 @@ func (e *Executor) Share(command string, all []*notebook.Document) ([]*notebook.
 		shard.Command, shard.MinBlocks, shard.Folder = command, e.minBlocks(), disk.Rel(e.Root, e.Folder)
 	}
 	e.shard = shard
+	if err := e.prepareNotebooks(all, mine); err != nil {
+		return nil, err
+	}
 	if !slices.ContainsFunc(all, HasWork) && e.WalksFolders() {
 		e.verdict.Add(diag.Findingf(diag.NothingChecked, e.Location(), "",
 			"found no code to run in %s; check the path, .gitignore and `exclude`", diag.Count(len(all), "file")))

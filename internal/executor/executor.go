@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/executed"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/policy"
@@ -29,11 +30,14 @@ import (
 
 // Options is how the user wants code run. Paths are as the user gave them.
 type Options struct {
-	Python, GoEngine, Keep string
-	Cold, UpdateOutput     bool
-	Timeout                time.Duration
-	NoSandbox, TrustConfig bool
-	EnvFiles, EnvNames     []string
+	Python, GoEngine, Keep           string
+	Cold, UpdateOutput               bool
+	Timeout                          time.Duration
+	NoSandbox, TrustConfig           bool
+	EnvFiles, EnvNames               []string
+	SetEnv                           []string // NAME=value, which are no secrets
+	Executed                         string   // the folder for executed notebooks
+	InlineDeps, FailFast, ShowOutput bool
 
 	Selection              *run.Selection
 	Required               []string // what no block may be unverified for want of
@@ -58,17 +62,20 @@ type Executor struct {
 	Options Options
 	Policy  *policy.Policy
 	Secrets *secret.Set
-	Context context.Context // ends on Ctrl-C
+	Context context.Context // ends on Ctrl-C, or at the first failure under FailFast
 
 	// Instrument, if it is set before the first Execute, adds to the runner's options.
 	Instrument func(*run.Options)
 
-	progress Progress
-	runner   *run.Runner
-	closeErr error // from saving kept files and cleaning up
-	verdict  diag.Collector
-	blocks   []outcome.Block
-	shard    *outcome.Shard
+	stop      context.CancelCauseFunc
+	notebooks notebooks
+	progress  Progress
+	runner    *run.Runner
+	closeErr  error // from saving kept files and cleaning up
+	verdict   diag.Collector
+	recorded  map[string]bool // by document
+	blocks    []outcome.Block
+	shard     *outcome.Shard
 }
 
 // Result is what a command came to. Where it is returned beside an error, it is still to be printed.
@@ -79,20 +86,25 @@ type Result struct {
 	Interrupted bool
 }
 
-// Open reads the secrets, and starts nothing. The caller must defer Close.
+// Open reads the secrets, and starts nothing. The caller must end with Discard.
 func Open(ctx context.Context, scope *project.Scope, policy *policy.Policy, options Options, progress Progress) (*Executor, error) {
 	secrets, err := secret.Load(options.EnvFiles, options.EnvNames)
 	if err != nil {
 		return nil, err
 	}
 	options.GoEngine = cmp.Or(options.GoEngine, scope.Config.Go.Engine, "auto")
-	e := &Executor{Scope: scope, Options: options, Policy: policy, Secrets: secrets, Context: ctx, progress: progress}
+	e := &Executor{Scope: scope, Options: options, Policy: policy, Secrets: secrets, progress: progress, recorded: map[string]bool{}}
+	e.Context, e.stop = context.WithCancelCause(ctx)
+	if options.Executed != "" {
+		e.notebooks.folder = &executed.Folder{Path: e.Absolute(options.Executed), Root: e.Root}
+	}
 	return e, secrets.Hide(sandbox.Exposed(e.sandboxPolicy()))
 }
 
 func (e *Executor) sandboxPolicy() sandbox.Policy {
 	policy := sandbox.Policy{
-		Project: e.Root, Disabled: e.Options.NoSandbox, Trust: e.Options.TrustConfig, Config: e.Config.Sandbox, Env: e.Secrets.Environment,
+		Project: e.Root, Disabled: e.Options.NoSandbox, Trust: e.Options.TrustConfig, Config: e.Config.Sandbox,
+		Env: slices.Concat(e.Options.SetEnv, e.Secrets.Environment),
 		Own: e.ownFolders(),
 	}
 	if e.Options.Keep != "" {
@@ -101,7 +113,16 @@ func (e *Executor) sandboxPolicy() sandbox.Policy {
 	return policy
 }
 
-// Interrupted reports whether the user has pressed Ctrl-C.
+var errFailFast = errors.New("--fail-fast stopped the run")
+
+// FailFast stops the run, if the user asked for that and one of the findings fails the command.
+func (e *Executor) FailFast(findings ...diag.Finding) {
+	if e.Options.FailFast && slices.ContainsFunc(findings, func(f diag.Finding) bool { return e.Policy.Severity(f) == diag.Error }) {
+		e.stop(errFailFast)
+	}
+}
+
+// Interrupted reports whether the run is being cut short.
 func (e *Executor) Interrupted() bool { return e.Context.Err() != nil }
 
 // Close ends every process that was started, so that the next Execute begins with fresh ones.
@@ -109,6 +130,14 @@ func (e *Executor) Close() {
 	if e.runner != nil {
 		e.closeErr = errors.Join(e.closeErr, e.runner.Close())
 		e.runner = nil
+	}
+}
+
+// Discard ends every process, and drops what Finish has not written.
+func (e *Executor) Discard() {
+	e.Close()
+	if e.notebooks.folder != nil {
+		e.notebooks.folder.Discard()
 	}
 }
 
@@ -130,7 +159,7 @@ func (e *Executor) runOptions() run.Options {
 	o := &e.Options
 	options := run.Options{
 		Shared: engine.Shared{
-			Config: e.Config, Workers: e.Jobs, Python: o.Python, Cold: o.Cold, GoEngine: o.GoEngine,
+			Config: e.Config, Workers: e.Jobs, Python: o.Python, Cold: o.Cold, InlineDeps: o.InlineDeps, GoEngine: o.GoEngine,
 			Say: func(format string, args ...any) { e.progress.Say(e.Secrets.Mask(fmt.Sprintf(format, args...))) },
 		},
 		Policy:    e.sandboxPolicy(),
@@ -142,6 +171,12 @@ func (e *Executor) runOptions() run.Options {
 	}
 	if strings.ContainsRune(o.Python, filepath.Separator) {
 		options.Shared.Python = e.Absolute(o.Python)
+	}
+	if o.ShowOutput {
+		options.Rules.Show = func(doc *notebook.Document, block *notebook.Block, line string) {
+			place := outcome.BlockOf(e.Shown(doc.Path), &outcome.Result{Block: block}).Place()
+			e.progress.Say(place + " | " + e.Secrets.Mask(line))
+		}
 	}
 	if e.Instrument != nil {
 		e.Instrument(&options)
@@ -157,6 +192,10 @@ func (e *Executor) Execute(docs []*notebook.Document, finished func(*outcome.Run
 	if len(docs) == 0 || e.Interrupted() {
 		return nil
 	}
+	docs, err := e.withEarlierMembers(docs)
+	if err != nil {
+		return err
+	}
 	runner, err := e.Runner()
 	if err != nil {
 		return err
@@ -167,14 +206,18 @@ func (e *Executor) Execute(docs []*notebook.Document, finished func(*outcome.Run
 		waiting--
 		e.Secrets.MaskRun(result)
 		e.progress.Finish(e.Shown(result.Document.Path), result)
-		if e.Interrupted() {
+		if e.Interrupted() || !e.Covers(result.Document.Path) {
 			e.Record(result)
 			return nil
 		}
 		return finished(result)
 	})
 	if e.Interrupted() {
-		e.verdict.Leave(diag.Unchecked{What: "document", Reason: "the run was interrupted before its turn", Count: waiting})
+		cause := "the run was interrupted"
+		if errors.Is(context.Cause(e.Context), errFailFast) {
+			cause = errFailFast.Error()
+		}
+		e.verdict.Leave(diag.Unchecked{What: "document", Reason: cause + " before its turn", Count: waiting})
 		return nil
 	}
 	return err
@@ -199,12 +242,19 @@ func (e *Executor) Run() (*Result, error) {
 // Record adds a run's blocks, findings and notes to the account.
 func (e *Executor) Record(result *outcome.Run) {
 	path := result.Document.Path
+	if e.recorded[path] { // an earlier member of a group runs each time that the group does
+		return
+	}
+	e.recorded[path] = true
+	e.keepNotebook(result)
 	e.verdict.Add(result.Findings...)
+	e.FailFast(result.Findings...)
 	for _, note := range result.Notes {
 		e.verdict.Note(e.Shown(path) + ": " + note)
 	}
 	for _, each := range result.Results {
 		e.verdict.Add(each.Findings...)
+		e.FailFast(each.Findings...)
 		block := outcome.BlockOf(path, each)
 		block.Required = each.Status == outcome.Unverified && (e.Policy.Strict || e.requires(each.Missing))
 		e.blocks = append(e.blocks, block)
@@ -221,7 +271,7 @@ func (e *Executor) Finish(own diag.Verdict) (*Result, error) {
 	if e.shard == nil {
 		e.requireBlocks(e.minBlocks())
 	}
-	err := errors.Join(e.closeErr, e.finishDurations())
+	err := errors.Join(e.closeErr, e.writeNotebooks(), e.finishDurations())
 	result := e.Conclude(own)
 	result.Blocks = append([]outcome.Block{}, e.blocks...)
 	return result, err
@@ -230,7 +280,7 @@ func (e *Executor) Finish(own diag.Verdict) (*Result, error) {
 // Conclude ends a command that runs no block.
 func (e *Executor) Conclude(own diag.Verdict) *Result {
 	e.verdict.Merge(own)
-	result := &Result{Verdict: e.verdict.Verdict(), Shard: e.shard, Interrupted: e.Interrupted()}
+	result := &Result{Verdict: e.verdict.Verdict(), Shard: e.shard, Interrupted: e.Interrupted() && !errors.Is(context.Cause(e.Context), errFailFast)}
 	e.Policy.Apply(&result.Verdict)
 	e.Secrets.MaskFindings(result.Findings) // some were made after the run, such as a diff against stored outputs
 	e.Secrets.MaskAll(result.Notes)

@@ -34,7 +34,7 @@ func cutMySTOptions(block *Block) cellOptions {
 		}
 		options.lines = append(options.lines, line)
 	}
-	options.where = block.Code.Slice(0, end)
+	options.where, block.options = block.Code.Slice(0, end), options.lines
 	block.Code = block.Code.Slice(end, len(code))
 	return options
 }

@@ -68,7 +68,12 @@ type Block struct {
 	TopLevel bool     // @app.function or @app.class_definition
 	Disabled bool     // marimo runs neither it nor its dependants
 
-	stored storedRun
+	// Injected marks the cell that assigns the parameters, which is not in the file.
+	Injected bool
+
+	stored   storedRun
+	metadata string   // of a cell, as JSON
+	options  []string // of a MyST cell, as lines of YAML
 }
 
 // spareBlocks spares a check most of its fresh memory: a Block is larger than the code of most cells.
@@ -128,6 +133,7 @@ type Markers struct {
 	Continues  bool // stays in the namespace, on a page whose blocks are isolated
 	Template   bool // holds template syntax, so it can be neither checked nor run
 
+	Tags     []string // of a cell, as written
 	Ignore   []diag.Rule
 	Requires []string
 	Fixtures []string // pytest's, which pytest-markdown-docs would bind

@@ -106,6 +106,7 @@ func (r *reader) applySettings() {
 }
 
 func (r *reader) readCellMetadata(block *Block, data string, where *source.Text) {
+	block.metadata = data
 	earlier := len(r.Problems.Findings)
 	for key, value := range gjson.Parse(data).ForEach {
 		switch key.Str {

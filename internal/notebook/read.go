@@ -40,6 +40,7 @@ func Read(path, content string, options Options) *Document {
 	if format := cmp.Or(options.Format, FormatOf(path)); format.HasReader() {
 		format.read(r)
 	}
+	r.injectParameters()
 	r.applySettings()
 	return r.Document
 }

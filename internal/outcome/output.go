@@ -36,6 +36,8 @@ type Output struct {
 
 	ErrorName  string `json:"ename,omitempty"`
 	ErrorValue string `json:"evalue,omitempty"`
+	// Traceback is the kernel's own, for executed notebooks. It is no part of a baseline.
+	Traceback []string `json:"-"`
 }
 
 // Printed returns all that outputs wrote to one stream.

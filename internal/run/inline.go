@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -12,25 +11,6 @@ import (
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/python/requirement"
 )
-
-// inlineHeader returns the TOML of the PEP 723 header of a whole notebook, or "".
-func inlineHeader(doc *notebook.Document) string {
-	switch {
-	case doc.Format.Script:
-		return requirement.HeaderText(doc.File.Value)
-	case doc.Format.Fenced:
-		return "" // each example has its own
-	case doc.Page != nil: // where marimo keeps it
-		pyproject, _ := doc.Page.FrontMatter["pyproject"].(string)
-		header, _ := doc.Page.FrontMatter["header"].(string)
-		return cmp.Or(pyproject, requirement.HeaderText(header))
-	}
-	header := ""
-	for _, block := range doc.Blocks {
-		header = cmp.Or(header, requirement.HeaderText(block.Code.Value))
-	}
-	return header
-}
 
 // unmetHeader says why a document's Python is not what a header asks for, or returns "". Without
 // any Python, it is for the engine to say so.
@@ -54,22 +34,24 @@ func (r *Runner) unmetHeader(ctx context.Context, doc *notebook.Document, text s
 		needed := requirement.Parse(dependency)
 		fault := needed.Unmet(installed)
 		// A checkout on sys.path has no metadata, and will do where any version would.
-		if fault != "" && (needed.Specifiers != "" || r.requirements.lack(ctx, question{"module:" + strings.ReplaceAll(needed.Name, "-", "_"), filepath.Dir(doc.Path)}) != "") {
+		if fault != "" && (needed.Specifiers != "" || r.requirements.lack(ctx, question{"module:" + strings.ReplaceAll(needed.Name, "-", "_"), filepath.Dir(doc.Path), r.requirements.pythonOf(ctx, doc)}) != "") {
 			faults = append(faults, fault)
 		}
 	}
 	if faults == nil {
 		return ""
 	}
-	return "its inline dependencies are not met: " + strings.Join(faults, "; ") + "; pass --python an environment that has them"
+	return "its inline dependencies are not met: " + strings.Join(faults, "; ") + "; pass --inline-deps, or --python with an environment that has them"
 }
 
 // inlineExclusion leaves out the Python of a document whose inline dependencies are not met.
 func (r *Runner) inlineExclusion(ctx context.Context, doc *notebook.Document) func(*notebook.Block) *outcome.Result {
-	whole := sync.OnceValue(func() string { return r.unmetHeader(ctx, doc, inlineHeader(doc)) })
+	whole := sync.OnceValue(func() string { return r.unmetHeader(ctx, doc, requirement.HeaderOf(doc)) })
 	return func(block *notebook.Block) *outcome.Result {
-		reason := whole()
-		if doc.Format.Fenced && block.Language == notebook.Python {
+		reason := ""
+		if !doc.Format.Fenced {
+			reason = whole()
+		} else if block.Language == notebook.Python { // each example has its own
 			reason = r.unmetHeader(ctx, doc, requirement.HeaderText(block.Code.Value))
 		}
 		if reason == "" {

@@ -19,7 +19,7 @@ import (
 )
 
 // enginesNeed is what an engine can lack without any document asking for it.
-var enginesNeed = []string{"python", "ipykernel", "marimo", "go", "bash", "sh", "kernel", "sandbox", "template", "dependencies"}
+var enginesNeed = []string{"python", "ipykernel", "marimo", "go", "bash", "sh", "kernel", "sandbox", "template", "dependencies", "uv"}
 
 // RequiresOf lists what a block and its document require.
 func RequiresOf(doc *notebook.Document, block *notebook.Block) []string {
@@ -58,8 +58,16 @@ type requirements struct {
 	lacking map[question]string // why; empty if it is there
 }
 
-// question is one requirement as seen from one folder, on which a module or a file depends.
-type question struct{ name, dir string }
+// question is one requirement as seen from one folder and one Python, on which the answer depends.
+type question struct {
+	name, dir string
+	python    *host.Interpreter // nil if there is none
+}
+
+func (r *requirements) pythonOf(ctx context.Context, doc *notebook.Document) *host.Interpreter {
+	python, _ := r.python.InterpreterFor(ctx, doc) // a module is then missing, which says enough
+	return python
+}
 
 func newRequirements(options *Options, python *host.Host) *requirements {
 	return &requirements{options, python, map[question]string{}}
@@ -68,7 +76,7 @@ func newRequirements(options *Options, python *host.Host) *requirements {
 // unmet returns the result of a block that lacks something, and nil for one that can run.
 func (r *requirements) unmet(ctx context.Context, doc *notebook.Document, block *notebook.Block) *outcome.Result {
 	for _, name := range RequiresOf(doc, block) {
-		q := question{name, filepath.Dir(doc.Path)}
+		q := question{name, filepath.Dir(doc.Path), r.pythonOf(ctx, doc)}
 		if declared, found := r.Shared.Config.Requires[name]; found && declared.Module == "" {
 			q.dir = r.Shared.Config.Root
 		}
@@ -108,8 +116,8 @@ func (r *requirements) answer(ctx context.Context, q question) string {
 	}
 
 	kinds := map[string]func(string) string{
-		"module":  func(module string) string { return r.module(ctx, q.dir, module) },
-		"program": func(program string) string { return r.program(ctx, program) },
+		"module":  func(module string) string { return r.module(ctx, q, module) },
+		"program": func(program string) string { return q.program(program) },
 		"env":     func(variable string) string { return r.variable(ctx, variable) },
 		"file":    func(path string) string { return r.file(ctx, path, q.dir, r.Shared.Config.Root) },
 	}
@@ -136,8 +144,8 @@ func (r *requirements) declared(ctx context.Context, q question, declared config
 	}{
 		{declared.File, func() string { return r.file(ctx, declared.File, r.Shared.Config.Root) }},
 		{declared.Env, func() string { return r.variable(ctx, declared.Env) }},
-		{declared.Program, func() string { return r.program(ctx, declared.Program) }},
-		{declared.Module, func() string { return r.module(ctx, q.dir, declared.Module) }},
+		{declared.Program, func() string { return q.program(declared.Program) }},
+		{declared.Module, func() string { return r.module(ctx, q, declared.Module) }},
 		{declared.Address, func() string { return r.service(ctx, q.name, declared.Address) }},
 		{declared.Probe, func() string { return r.probe(ctx, declared) }},
 	} {
@@ -189,30 +197,29 @@ func (r *requirements) variable(ctx context.Context, name string) string {
 	return ""
 }
 
-func (r *requirements) program(ctx context.Context, name string) string {
+func (q question) program(name string) string {
 	if _, err := exec.LookPath(name); err == nil {
 		return ""
 	}
 	// Python code has its environment's programs on PATH.
-	if python, err := r.python.Interpreter(ctx); err == nil {
-		if _, err := exec.LookPath(filepath.Join(filepath.Dir(python.Path), name)); err == nil {
+	if q.python != nil {
+		if _, err := exec.LookPath(filepath.Join(filepath.Dir(q.python.Path), name)); err == nil {
 			return ""
 		}
 	}
 	return fmt.Sprintf("the program %s is not on PATH", name)
 }
 
-func (r *requirements) module(ctx context.Context, dir, name string) string {
-	// First, since only workspaces that are made afterwards can read the interpreter.
-	if _, err := r.python.Interpreter(ctx); err != nil {
-		return err.Error()
+func (r *requirements) module(ctx context.Context, q question, name string) string {
+	if q.python == nil {
+		return fmt.Sprintf("there is no Python to have the module %s; `nbcheck doctor` says why", name)
 	}
 	workspace, err := r.Shared.Box.Workspace(sandbox.WorkspaceOptions{})
 	if err != nil {
 		return err.Error()
 	}
 	defer func() { _ = workspace.Close() }() // the sandbox's Close removes what this leaves
-	if found, err := r.python.Importable(ctx, workspace, dir, name); err != nil {
+	if found, err := q.python.Importable(ctx, workspace, q.dir, name); err != nil {
 		return err.Error()
 	} else if !found {
 		return fmt.Sprintf("the Python module %s is not installed", name)

@@ -94,6 +94,7 @@ func (s *Set) MaskOutput(output *outcome.Output) {
 		return
 	}
 	s.mask(&output.Text, &output.ErrorName, &output.ErrorValue)
+	s.MaskAll(output.Traceback)
 	output.Metadata = s.maskJSON(output.Metadata)
 	for mime, value := range output.Data {
 		output.Data[mime] = s.maskJSON(value)

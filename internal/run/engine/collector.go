@@ -32,6 +32,8 @@ type Collector struct {
 	size    int
 	printed int // the part of size that is text
 
+	unshown []byte // the start of a line, under --show-output
+
 	cutBytes int64
 	cutSum   uint32 // so that a snapshot notices a change in what was cut
 	cutTail  []byte
@@ -48,6 +50,7 @@ func (c *Collector) Add(output outcome.Output) *outcome.Output {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.echoDisplay(output)
 	if !c.admit(output, 0) {
 		return nil
 	}
@@ -80,6 +83,9 @@ func (c *Collector) admit(output outcome.Output, replaced int) bool {
 
 func sizeOf(output outcome.Output) int {
 	size := len(output.Metadata) + len(output.ErrorValue) + outputOverhead
+	for _, frame := range output.Traceback {
+		size += len(frame)
+	}
 	for _, value := range output.Data {
 		size += len(value)
 	}
@@ -105,6 +111,7 @@ func (w streamWriter) Write(text []byte) (int, error) {
 func (c *Collector) write(name string, text []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.echo(text)
 	if fits := text[:min(len(text), c.room(), max(streamLimit-c.printed, 0))]; len(fits) > 0 {
 		if c.open == nil || c.outputs[len(c.outputs)-1].Name != name {
 			c.outputs, c.open = append(c.outputs, &outcome.Output{Type: outcome.Stream, Name: name}), &strings.Builder{}
@@ -135,6 +142,7 @@ func (c *Collector) Clear() {
 func (c *Collector) Outputs() []outcome.Output {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.echoRest()
 	outputs := make([]outcome.Output, len(c.outputs))
 	for i, output := range c.outputs {
 		outputs[i] = *output

@@ -27,12 +27,13 @@ type Engine interface {
 
 // Shared is what all engines of one command share.
 type Shared struct {
-	Config   *config.Config
-	Box      *sandbox.Sandbox
-	Workers  int    // how many documents run at once
-	Python   string // --python
-	Cold     bool   // --cold
-	GoEngine string // "auto", "toolchain" or "yaegi"
+	Config     *config.Config
+	Box        *sandbox.Sandbox
+	Workers    int    // how many documents run at once
+	Python     string // --python
+	Cold       bool   // --cold
+	InlineDeps bool   // --inline-deps
+	GoEngine   string // "auto", "toolchain" or "yaegi"
 
 	// Coverage is nil unless lines are being measured.
 	Coverage *Coverage

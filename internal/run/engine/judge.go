@@ -9,6 +9,7 @@ import (
 
 	"nbcheck/internal/compare"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/expect"
 	"nbcheck/internal/sandbox"
@@ -24,12 +25,19 @@ const (
 type Rules struct {
 	Timeout      time.Duration // of a block that sets none
 	UpdateOutput bool          // stale output is rewritten, and its block passes
+	// Show, if it is set, is given each line of output as it comes.
+	Show func(doc *notebook.Document, block *notebook.Block, line string)
 	// Mask hides secrets, which are never written to a page. It may be nil.
 	Mask func(string) string
 }
 
 // judge gives a block that ran its status and its findings.
 func (j *Job) judge(result *outcome.Result) {
+	for i, finding := range result.Findings {
+		if finding.Rule == diag.ShellCommandFailed { // the command's own words, such as pip's, say why
+			result.Findings[i].Detail = lastOutput(result.Outputs)
+		}
+	}
 	markers := result.Block.Markers
 	switch {
 	case result.Error != nil && !excused(result):

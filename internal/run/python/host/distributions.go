@@ -93,9 +93,9 @@ func (p *Interpreter) Installed() outcome.Versions {
 	return versions
 }
 
-// Installed is that of the project's Python, or nil if there is none.
-func (h *Host) Installed(ctx context.Context, _ *engine.Job) outcome.Versions {
-	python, err := h.Interpreter(ctx)
+// Installed is that of a document's Python, or nil if there is none.
+func (h *Host) Installed(ctx context.Context, job *engine.Job) outcome.Versions {
+	python, err := h.InterpreterFor(ctx, job.Doc)
 	if err != nil {
 		return nil
 	}

@@ -24,7 +24,7 @@ type Host struct {
 
 	mu           sync.Mutex
 	interpreters map[string]func() (*Interpreter, error)
-	pools        map[*Script]*pool
+	pools        map[poolKey]*pool
 
 	announce, unforked sync.Once // each is said once
 
@@ -35,7 +35,8 @@ type Host struct {
 
 // New returns a host that has started nothing yet.
 func New(shared *engine.Shared) *Host {
-	h := &Host{Shared: shared, interpreters: map[string]func() (*Interpreter, error){}, pools: map[*Script]*pool{}}
+	h := &Host{Shared: shared, interpreters: map[string]func() (*Interpreter, error){}, pools: map[poolKey]*pool{}}
+	h.Hooks = seedHooks(shared.Config.Python)
 	h.closing, h.close = context.WithCancel(context.Background())
 	h.repository = sync.OnceValue(func() string { return findRepository(shared.Config.Root) })
 	return h
@@ -77,6 +78,7 @@ type Hook struct {
 
 	Start func(job *engine.Job) any // returns the config for start; it may be nil
 	// Done is called while the job's workspace is still open. The result is nil if the process died.
+	// It may be nil.
 	Done func(job *engine.Job, result json.RawMessage)
 }
 

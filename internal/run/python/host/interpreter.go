@@ -123,13 +123,9 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 
 // Importable reports whether code that runs in dir could import a module. Only the packages above
 // a dotted name are executed.
-func (h *Host) Importable(ctx context.Context, workspace *sandbox.Workspace, dir, module string) (bool, error) {
-	python, err := h.Interpreter(ctx)
-	if err != nil {
-		return false, err
-	}
+func (p *Interpreter) Importable(ctx context.Context, workspace *sandbox.Workspace, dir, module string) (bool, error) {
 	const question = `import sys, importlib.util as u; print(); print(u.find_spec(sys.argv[1]) is not None)`
-	printed, _, err := python.ask(ctx, workspace, dir, question, module)
+	printed, _, err := p.ask(ctx, workspace, dir, question, module)
 	return string(printed) == "True", err
 }
 

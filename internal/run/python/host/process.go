@@ -134,6 +134,8 @@ func (p *Process) Close(ctx context.Context) {
 	answers := make([]json.RawMessage, len(p.host.Hooks))
 	copy(answers, answer.Hooks)
 	for i, hook := range p.host.Hooks {
-		hook.Done(p.job, answers[i])
+		if hook.Done != nil {
+			hook.Done(p.job, answers[i])
+		}
 	}
 }

@@ -188,8 +188,12 @@ func TestHook(t *testing.T) {
 func TestImportable(t *testing.T) {
 	h := newHost(t, testenv.Python(t), map[string]string{"local.py": "1 / 0"})
 	job := newJob(t, h, "1")
+	python, err := h.Interpreter(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
 	for module, expected := range map[string]bool{"local": true, "json.tool": true, "absent": false, "absent.part": false} {
-		if got, err := h.Importable(t.Context(), job.Workspace, job.Dir(), module); got != expected || err != nil {
+		if got, err := python.Importable(t.Context(), job.Workspace, job.Dir(), module); got != expected || err != nil {
 			t.Errorf("%s: got %t, %v", module, got, err)
 		}
 	}

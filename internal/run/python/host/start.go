@@ -54,11 +54,11 @@ func (r *refusal) Error() string { return r.Refused }
 
 // Start runs a script for a job: forked from a warm process, or afresh if that cannot be done.
 func (h *Host) Start(ctx context.Context, script *Script, job *engine.Job) (*Process, error) {
-	python, err := h.Interpreter(ctx)
+	python, err := h.InterpreterFor(ctx, job.Doc)
 	if err != nil {
 		return nil, err
 	}
-	if h.startsCold(script) || !job.Workspace.Forkable() {
+	if h.startsCold(python, script) || !job.Workspace.Forkable() {
 		return h.StartCold(ctx, script, job, Launch{Python: python})
 	}
 	started, whyNot := h.fork(ctx, python, script, job)

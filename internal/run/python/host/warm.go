@@ -27,6 +27,11 @@ type pool struct {
 	branches []*warmProcess
 }
 
+type poolKey struct {
+	python *Interpreter
+	script *Script
+}
+
 type warmProcess struct {
 	imports []string
 	parent  *warmProcess
@@ -36,37 +41,38 @@ type warmProcess struct {
 	err   error
 }
 
-// Prepare opens the project's Python to the workspaces that are made from now on, and begins to warm
+// Prepare opens the jobs' Python to the workspaces that are made from now on, and begins to warm
 // processes for jobs that will run a script. It does not wait for those.
 func (h *Host) Prepare(ctx context.Context, script *Script, jobs []*engine.Job) {
-	if len(jobs) == 0 {
-		return
+	byPython := map[*Interpreter][]*engine.Job{}
+	for _, job := range jobs {
+		if python, err := h.InterpreterFor(ctx, job.Doc); err == nil { // otherwise the job will be told
+			byPython[python] = append(byPython[python], job)
+		}
 	}
-	python, err := h.Interpreter(ctx)
-	if err != nil {
-		return // each job will be told
-	}
-	h.prepareFonts(ctx, python, jobs...)
-	if !h.Cold && (len(jobs) > 1 || !script.Light) {
-		h.poolFor(python, script, jobs)
+	for python, theirs := range byPython {
+		h.prepareFonts(ctx, python, theirs...)
+		if !h.Cold && (len(theirs) > 1 || !script.Light) {
+			h.poolFor(python, script, theirs)
+		}
 	}
 }
 
 // startsCold reports whether a script's documents are to have fresh interpreters.
-func (h *Host) startsCold(script *Script) bool {
+func (h *Host) startsCold(python *Interpreter, script *Script) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.Cold || script.Light && h.pools[script] == nil
+	return h.Cold || script.Light && h.pools[poolKey{python, script}] == nil
 }
 
 // poolFor returns a script's pool, which the first call plans.
 func (h *Host) poolFor(python *Interpreter, script *Script, jobs []*engine.Job) *pool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	p := h.pools[script]
+	p := h.pools[poolKey{python, script}]
 	if p == nil {
 		p = &pool{root: &warmProcess{ready: make(chan struct{})}}
-		h.pools[script] = p
+		h.pools[poolKey{python, script}] = p
 		h.warming.Go(func() {
 			h.keepWarm(p.root, func() (*process.Link, error) { return h.startRoot(p.root, python, script) })
 		})

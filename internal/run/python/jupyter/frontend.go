@@ -18,6 +18,7 @@ import (
 type frontend struct {
 	job     *engine.Job
 	kernel  *kernel
+	setup   string // runs unseen before the first cell of Python
 	cells   []*cell
 	widgets widgets
 }
@@ -45,6 +46,11 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 	c := f.newCell(block)
 	result := c.result
 	f.cells = append(f.cells, c)
+	if len(f.cells) == 1 && f.setup != "" && block.Language == notebook.Python {
+		if err := f.runUnseen(ctx, result, f.setup, "`python.setup` of the config"); err != nil || result.Error != nil {
+			return result, err
+		}
+	}
 	r := executeRequest(block.Code.Value, false)
 	if f.kernel.python != nil {
 		r.Metadata["nbcheck_block"] = f.kernel.python.Index(block)
@@ -69,16 +75,22 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 	if err != nil || !goesOn || block.Epilogue == nil {
 		return result, err
 	}
+	return result, f.runUnseen(ctx, result, block.Epilogue.Value, "the cell's nbmake metadata")
+}
+
+// runUnseen runs code that is not in the cell. Its outputs are dropped, and its error is the cell's.
+func (f *frontend) runUnseen(ctx context.Context, result *outcome.Result, code, origin string) error {
+	block := result.Block
 	unseen := f.newCell(block)
-	err = f.execute(ctx, unseen, executeRequest(block.Epilogue.Value, true))
+	err := f.execute(ctx, unseen, executeRequest(code, true))
 	unseen.clear()
 	result.Findings, result.Ended = append(result.Findings, unseen.result.Findings...), unseen.result.Ended
 	if failure := unseen.result.Error; failure != nil {
-		failure.Text += " (in the cell's nbmake metadata)"
+		failure.Text += " (in " + origin + ")"
 		failure.At, failure.Fatal = block.Location(), true // the cell's `raises` is not about this code
 		result.Error = failure
 	}
-	return result, err
+	return err
 }
 
 // addUnsent adds what a kernel had printed and not yet sent when it was lost. Python's streams echo

@@ -26,9 +26,12 @@ type Engine struct {
 
 // New returns the engine.
 func New(python *host.Host) *Engine {
+	leading := func(job *engine.Job) []string {
+		return append([]string{python.Config.Python.Setup}, leadingCode(job)...)
+	}
 	return &Engine{
 		host:   python,
-		forked: &host.Script{Module: "nbcheck_kernel", Files: files, Leading: leadingCode},
+		forked: &host.Script{Module: "nbcheck_kernel", Files: files, Leading: leading},
 		stock:  &host.Script{Module: "nbcheck_stock", Files: files},
 	}
 }
@@ -53,7 +56,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	if k.python == nil {
 		job.Used(outcome.Versions{"kernel": outcome.UnknownVersion})
 	}
-	front := &frontend{job: job, kernel: k}
+	front := &frontend{job: job, kernel: k, setup: e.host.Config.Python.Setup}
 	defer k.close(ctx)
 	defer front.finish()
 	for _, block := range job.Blocks {

@@ -77,7 +77,7 @@ func (e *Engine) start(ctx context.Context, job *engine.Job) (*kernel, error) {
 		job.Note("ran on the kernel %q, from %s", spec.name(), e.host.Shown(spec.dir))
 		return e.startSpec(ctx, job, spec)
 	}
-	python, err := e.host.Interpreter(ctx)
+	python, err := e.host.InterpreterFor(ctx, job.Doc)
 	if err != nil {
 		return nil, err
 	}
@@ -111,11 +111,11 @@ func isDefault(name string) bool {
 // locate finds a document's kernel and opens it to the sandbox. Nil stands for the project's Python.
 func (e *Engine) locate(ctx context.Context, job *engine.Job) (*kernelspec, error) {
 	name, language := job.Doc.Kernel, job.Blocks[0].Language
-	if language == notebook.Python && isDefault(name) {
+	if language == notebook.Python && (isDefault(name) || job.Doc.Settings.Python != "") {
 		return nil, nil
 	}
 	var prefix string
-	if python, err := e.host.Interpreter(ctx); err == nil { // other kernels need no Python
+	if python, err := e.host.InterpreterFor(ctx, job.Doc); err == nil { // other kernels need no Python
 		prefix = python.Prefix
 	}
 	spec, err := findSpec(prefix, name, string(language))

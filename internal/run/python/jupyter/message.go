@@ -86,6 +86,9 @@ func (m message) output() outcome.Output {
 		output.Name, output.Text = strings.Clone(m.content.Get("name").Str), m.content.Get("text").Str
 	case outcome.ErrorOutput:
 		output.ErrorName, output.ErrorValue = strings.Clone(m.content.Get("ename").Str), strings.Clone(m.content.Get("evalue").Str)
+		for _, frame := range m.content.Get("traceback").Array() {
+			output.Traceback = append(output.Traceback, strings.Clone(frame.Str))
+		}
 	default:
 		output.Data = map[string]json.RawMessage{}
 		m.content.Get("data").ForEach(func(key, value gjson.Result) bool {

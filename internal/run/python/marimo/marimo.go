@@ -23,7 +23,10 @@ type Engine struct {
 
 // New returns the engine.
 func New(python *host.Host) *Engine {
-	return &Engine{python, &host.Script{Module: "nbcheck_marimo", Files: files, Leading: leadingCode}}
+	leading := func(job *engine.Job) []string {
+		return append([]string{python.Config.Python.Setup}, leadingCode(job)...)
+	}
+	return &Engine{python, &host.Script{Module: "nbcheck_marimo", Files: files, Leading: leading}}
 }
 
 // Prepare starts to import marimo.
@@ -41,7 +44,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 			return host.Settle(job, err)
 		}
 		process.Name = "marimo's kernel"
-		s := &session{process: process, graph: g}
+		s := &session{process: process, graph: g, setup: e.host.Config.Python.Setup}
 		again, err = s.run(ctx)
 		process.Close(ctx)
 		if err != nil {

@@ -23,6 +23,7 @@ const (
 type session struct {
 	process *host.Process
 	graph   *graph
+	setup   string // `python.setup`
 }
 
 // opening is the first request to py/nbcheck_marimo.py. Each later one lets the next cell run.
@@ -30,6 +31,7 @@ type opening struct {
 	File    string            `json:"file"`
 	Header  string            `json:"header"`  // what a .py file has outside its cells
 	Options map[string]string `json:"options"` // a page's front matter
+	Setup   string            `json:"setup"`
 	Cells   []cell            `json:"cells"`
 }
 
@@ -92,7 +94,7 @@ func (s *session) run(ctx context.Context) (again bool, err error) {
 
 func (s *session) open(ctx context.Context) (answer reply, err error) {
 	doc := s.graph.job.Doc
-	request := opening{File: filepath.Base(doc.Path), Options: map[string]string{}, Cells: s.graph.load()}
+	request := opening{File: filepath.Base(doc.Path), Options: map[string]string{}, Setup: s.setup, Cells: s.graph.load()}
 	if doc.ModuleCode != nil {
 		request.Header = doc.ModuleCode.Value
 	} else if doc.Page != nil {

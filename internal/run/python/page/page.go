@@ -70,7 +70,7 @@ func (e *Engine) Installed(ctx context.Context, job *engine.Job) outcome.Version
 func (e *Engine) Close() {}
 
 func (e *Engine) leadingCode(job *engine.Job) []string {
-	code := []string{e.host.Config.Python.Preamble}
+	code := []string{e.host.Config.Python.Setup, e.host.Config.Python.Preamble}
 	for _, block := range job.Blocks {
 		if block.Language == notebook.Python {
 			code = append(code, block.Code.Value)
@@ -166,12 +166,16 @@ func (p *page) enterNamespace(ctx context.Context, block *notebook.Block) (faile
 	p.namespace = p.job.Namespace(block)
 	result, _, err := p.send(ctx, block, request{
 		Page: filepath.Base(p.job.Doc.Path), Fresh: true,
-		Pieces: []piece{{Code: p.host.Config.Python.Preamble, File: "python.preamble"}},
+		Pieces: []piece{{Code: p.host.Config.Python.Setup, File: "python.setup"}, {Code: p.host.Config.Python.Preamble, File: "python.preamble"}},
 	})
 	if err != nil || result.Error == nil {
 		return nil, err
 	}
-	result.Error.Text += " (in `python.preamble` of the config)"
+	key := "python.preamble"
+	if strings.Contains(result.Error.Detail, "python.setup") {
+		key = "python.setup"
+	}
+	result.Error.Text += " (in `" + key + "` of the config)"
 	result.Error.Fatal, result.Ended, p.badPreamble = true, true, true
 	return result, nil
 }

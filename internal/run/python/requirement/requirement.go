@@ -2,6 +2,7 @@
 package requirement
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 )
 
@@ -30,6 +32,23 @@ func HeaderText(code string) string {
 		return ""
 	}
 	return commentSign().ReplaceAllString(append(headerPattern().FindStringSubmatch(code), "", "")[1], "")
+}
+
+// HeaderOf returns the TOML of a document's first PEP 723 header, or "".
+func HeaderOf(doc *notebook.Document) string {
+	switch {
+	case doc.Format.Script:
+		return HeaderText(doc.File.Value)
+	case doc.Page != nil && !doc.Format.Fenced: // where marimo keeps it
+		pyproject, _ := doc.Page.FrontMatter["pyproject"].(string)
+		header, _ := doc.Page.FrontMatter["header"].(string)
+		return cmp.Or(pyproject, HeaderText(header))
+	}
+	header := ""
+	for _, block := range doc.Blocks {
+		header = cmp.Or(header, HeaderText(block.Code.Value))
+	}
+	return header
 }
 
 // ParseHeader reads that TOML.

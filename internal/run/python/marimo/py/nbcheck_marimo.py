@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import builtins
 import re
 from typing import Any
 
@@ -21,6 +22,12 @@ def main() -> None:
     request = next(requests)
     host.watch_tasks()
     notebook = Notebook(request, requests)
+    try:
+        # Among the built-ins, its names are in sight of every cell and belong to none.
+        exec(compile(request["setup"], "python.setup", "exec"), vars(builtins))
+    except Exception as error:
+        host.reply(unfit=f"`python.setup` of the config raised {error!r}; correct it")
+        next(requests)
     try:
         kernel = notebook.kernel = marimo_kernel.start(request, notebook)
     except Exception as error:

@@ -1,0 +1,161 @@
+package notebook
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"gopkg.in/yaml.v3"
+
+	"nbcheck/internal/lazy"
+	"nbcheck/internal/source"
+)
+
+// This file shows a notebook of any format as the cells of an .ipynb file, for writing one. The
+// readers keep only what the checks need, so the rest is taken from the text here.
+
+// Cell is one cell in nbformat's terms.
+type Cell struct {
+	Type, ID, Source      string
+	Metadata, Attachments json.RawMessage
+	Block                 *Block // nil unless it is code that is not empty
+}
+
+// HasKernel reports whether the document is a notebook that Jupyter could run.
+func (d *Document) HasKernel() bool {
+	if d.IsUnreadable() {
+		return false
+	}
+	return d.Format.Engine == JupyterEngine || slices.ContainsFunc(d.Blocks, func(b *Block) bool { return d.EngineOf(b) == JupyterEngine })
+}
+
+// Cells returns all cells of a document that has a kernel, and its metadata.
+func (d *Document) Cells() (cells []Cell, metadata json.RawMessage) {
+	own := slices.DeleteFunc(slices.Clone(d.Blocks), func(b *Block) bool { return b.Injected || d.EngineOf(b) != JupyterEngine })
+	metadata = d.Metadata()
+	switch stored := gjson.Get(d.jsonText(), "cells"); {
+	case stored.IsArray():
+		cells = storedCells(stored, own)
+	case d.Page != nil:
+		cells, metadata = d.pageCells(own)
+	default:
+		cells = d.numberedCells(own)
+	}
+	return d.withInjected(cells), json.RawMessage(withoutNonFinite(string(metadata)))
+}
+
+func (d *Document) jsonText() string {
+	if !d.Format.JSON {
+		return ""
+	}
+	return strings.TrimPrefix(d.File.Value, source.ByteOrderMark)
+}
+
+func storedCells(stored gjson.Result, blocks []*Block) (cells []Cell) {
+	for _, cell := range stored.Array() {
+		cells = append(cells, Cell{
+			Type: cell.Get("cell_type").Str, ID: cell.Get("id").Str, Source: strings.Join(stringsOf(cell.Get("source")), ""),
+			Metadata: json.RawMessage(withoutNonFinite(cell.Get("metadata").Raw)), Attachments: json.RawMessage(cell.Get("attachments").Raw),
+		})
+	}
+	for _, block := range blocks {
+		if block.Cell <= len(cells) {
+			cells[block.Cell-1].Block = block
+		}
+	}
+	return cells
+}
+
+// numberedCells is for a script, or a notebook of version 3, whose prose and code are numbered together.
+func (d *Document) numberedCells(blocks []*Block) (cells []Cell) {
+	prose := d.Prose
+	takeProse := func(before int) {
+		for ; len(prose) > 0 && prose[0].Cell < before; prose = prose[1:] {
+			cells = append(cells, Cell{Type: "markdown", Source: strings.TrimSpace(prose[0].Value)})
+		}
+	}
+	for _, block := range blocks {
+		takeProse(block.Cell)
+		cells = append(cells, cellOf(block))
+	}
+	takeProse(maxCells + 1)
+	return cells
+}
+
+func cellOf(block *Block) Cell {
+	cell := Cell{Type: "code", ID: block.ID, Source: strings.TrimRight(block.Code.Value, "\n"), Metadata: json.RawMessage(block.metadata), Block: block}
+	var options map[string]any
+	if len(block.options) > 0 && yaml.Unmarshal([]byte(strings.Join(block.options, "")), &options) == nil {
+		if len(block.Markers.Tags) > 0 { // as a list, however they were written
+			options["tags"] = block.Markers.Tags
+		}
+		cell.Metadata, _ = json.Marshal(options) // options that JSON cannot hold are left out
+		cell.Source = strings.TrimLeft(cell.Source, "\n")
+	}
+	return cell
+}
+
+// cellBreak is MyST's line between two Markdown cells, with the next one's metadata.
+var cellBreak = lazy.Regexp(`(?m)^\+\+\+[ \t]*(\{.*\})?[ \t]*$`)
+
+// pageCells makes a Markdown cell of all that stands between two code cells.
+func (d *Document) pageCells(blocks []*Block) (cells []Cell, metadata json.RawMessage) {
+	page := d.Page
+	matter := page.FrontMatter
+	if nested, isJupytext := matter["jupyter"].(map[string]any); isJupytext {
+		matter = nested
+	}
+	if d.IsQuarto() { // it reads its front matter from a raw cell
+		cells, matter = append(cells, Cell{Type: "raw", Source: strings.TrimSpace(page.Text.Value[:page.Body])}), nil
+	}
+	metadata, _ = json.Marshal(matter) // what JSON cannot hold is left out
+
+	taken := page.Body
+	takeProse := func(end int) {
+		text, about := page.Text.Value[taken:max(end, taken)], ""
+		for _, found := range append(cellBreak().FindAllStringSubmatchIndex(text, -1), []int{len(text), len(text), -1, -1}) {
+			start := len(text) - (max(end, taken) - taken)
+			cells = append(cells, Cell{Type: "markdown", Source: strings.Trim(text[start:found[0]], "\n"), Metadata: json.RawMessage(about)})
+			taken += found[1] - start
+			about = text[max(found[2], 0):max(found[3], 0)]
+		}
+	}
+	for _, block := range blocks {
+		file, offset := block.Start.Origin(0)
+		for _, fence := range page.Fences {
+			if fence.Span.Start < taken {
+				continue
+			}
+			if its, at := page.Text.Origin(fence.Span.Start); its.Path() == file.Path() && at == offset {
+				takeProse(fence.Span.Start)
+				cells, taken = append(cells, cellOf(block)), fence.Span.End
+				break
+			}
+		}
+	}
+	takeProse(len(page.Text.Value))
+	return slices.DeleteFunc(cells, func(c Cell) bool { return c.Block == nil && isBlank(c.Source) }), metadata
+}
+
+// withInjected adds the cell of parameters where it ran, in place of any earlier one.
+func (d *Document) withInjected(cells []Cell) []Cell {
+	at := slices.IndexFunc(d.Blocks, func(b *Block) bool { return b.Injected })
+	if at < 0 {
+		return cells
+	}
+	injected := cellOf(d.Blocks[at])
+	injected.Source = injected.Block.Code.Value
+	replaced := slices.IndexFunc(cells, func(c Cell) bool {
+		return c.Block == nil && slices.Contains(stringsOf(gjson.GetBytes(c.Metadata, "tags")), injectedTag)
+	})
+	if replaced >= 0 {
+		return slices.Replace(cells, replaced, replaced+1, injected)
+	}
+	previous := slices.IndexFunc(cells, func(c Cell) bool { return at > 0 && c.Block == d.Blocks[at-1] })
+	return slices.Insert(cells, previous+1, injected)
+}
+
+// KernelName returns the name of the kernel that Jupyter would start for the document.
+func (d *Document) KernelName() string { return cmp.Or(d.Kernel, "python3") }

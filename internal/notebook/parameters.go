@@ -1,0 +1,140 @@
+package notebook
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"nbcheck/internal/disk"
+	"nbcheck/internal/source"
+)
+
+// Parameters become a cell of their own, as under papermill. So the static checks, the engine,
+// baselines and executed notebooks all see them, with no case of their own.
+
+// The tags that papermill reads.
+const (
+	parametersTag = "parameters"
+	injectedTag   = "injected-parameters"
+)
+
+// valueSyntax is how a language writes values. Lists, mappings and pairs are formats.
+type valueSyntax struct {
+	null, yes, no, infinity, nan string
+	list, mapping, pair          string
+	escapes                      *strings.Replacer // beyond JSON's, in a string
+}
+
+var valueSyntaxes = map[Language]valueSyntax{
+	Python:  {"None", "True", "False", "float('inf')", "float('nan')", "[%s]", "{%s}", "%s: %s", nil},
+	"r":     {"NULL", "TRUE", "FALSE", "Inf", "NaN", "list(%s)", "list(%s)", "%s = %s", nil},
+	"julia": {"nothing", "true", "false", "Inf", "NaN", "[%s]", "Dict(%s)", "%s => %s", strings.NewReplacer("$", `\$`)},
+}
+
+// injectParameters puts the assignments in place of an earlier injected cell, else after the cell
+// that is tagged `parameters`, and else before the first.
+func (r *reader) injectParameters() {
+	if len(r.Settings.Parameters) == 0 || len(r.Blocks) == 0 {
+		return
+	}
+	tagged := func(tag string) int {
+		return slices.IndexFunc(r.Blocks, func(b *Block) bool { return b.IPython && slices.Contains(b.Markers.Tags, tag) })
+	}
+	first := slices.IndexFunc(r.Blocks, func(b *Block) bool { return r.EngineOf(b) == JupyterEngine })
+	if first < 0 || valueSyntaxes[r.Blocks[first].Language].null == "" {
+		r.countUnchecked(r.Blocks[0].Location(), "parameter list", "only notebooks on a Python, R or Julia kernel take parameters")
+		return
+	}
+
+	beside, from, to := first, first, first
+	switch earlier, defaults := tagged(injectedTag), tagged(parametersTag); {
+	case earlier >= 0:
+		beside, from, to = earlier, earlier, earlier+1
+	case defaults >= 0:
+		beside, from, to = defaults, defaults+1, defaults+1
+	default:
+		r.Problems.Notes = append(r.Problems.Notes, disk.Rel(r.options.Root, r.Path)+
+			": no cell is tagged `parameters`, so they are assigned before the first, and any cell can overwrite them")
+	}
+	neighbour := r.Blocks[beside]
+	syntax := valueSyntaxes[neighbour.Language]
+	code := "# Parameters\n"
+	for _, parameter := range r.Settings.Parameters {
+		code += parameter.Name + " = " + syntax.write(parameter.Value) + "\n"
+	}
+	var text source.Builder
+	text.Replace(neighbour.Start, 0, code)
+	injected := newBlock(Block{
+		Code: text.Text(), Start: neighbour.Start, Language: neighbour.Language, Cell: neighbour.Cell, ID: injectedTag, IPython: true,
+		Markers: Markers{Tags: []string{injectedTag}}, Injected: true, metadata: `{"tags": ["` + injectedTag + `"]}`,
+	})
+	r.Blocks = slices.Replace(r.Blocks, from, to, injected)
+}
+
+func (s valueSyntax) write(node *yaml.Node) string {
+	var items []string
+	switch node.Kind {
+	case yaml.AliasNode:
+		return s.write(node.Alias)
+	case yaml.SequenceNode:
+		for _, item := range node.Content {
+			items = append(items, s.write(item))
+		}
+		return fmt.Sprintf(s.list, strings.Join(items, ", "))
+	case yaml.MappingNode:
+		for pair := range slices.Chunk(node.Content, 2) {
+			items = append(items, fmt.Sprintf(s.pair, s.quote(pair[0].Value), s.write(pair[1])))
+		}
+		return fmt.Sprintf(s.mapping, strings.Join(items, ", "))
+	}
+	switch node.ShortTag() {
+	case "!!null":
+		return s.null
+	case "!!bool":
+		return map[bool]string{true: s.yes, false: s.no}[strings.EqualFold(node.Value, "true")]
+	case "!!int":
+		if number, isDecimal := new(big.Int).SetString(strings.ReplaceAll(node.Value, "_", ""), 10); isDecimal {
+			return number.String() // without leading zeros, which Python refuses
+		}
+		return node.Value
+	case "!!float":
+		return s.writeFloat(node)
+	}
+	return s.quote(node.Value)
+}
+
+func (s valueSyntax) writeFloat(node *yaml.Node) string {
+	number, err := strconv.ParseFloat(strings.ReplaceAll(node.Value, "_", ""), 64)
+	if err != nil {
+		_ = node.Decode(&number) // YAML's own .inf and .nan
+	}
+	switch text := strconv.FormatFloat(number, 'g', -1, 64); {
+	case math.IsNaN(number):
+		return s.nan
+	case math.IsInf(number, 1):
+		return s.infinity
+	case math.IsInf(number, -1):
+		return "-" + s.infinity
+	case strings.ContainsAny(text, ".e"):
+		return text
+	default:
+		return text + ".0"
+	}
+}
+
+func (s valueSyntax) quote(text string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // any string can be encoded
+	if s.escapes == nil {
+		return strings.TrimSpace(quoted.String())
+	}
+	return s.escapes.Replace(strings.TrimSpace(quoted.String()))
+}
