@@ -67,7 +67,8 @@ func (d *Dialect) RST() rst.Options {
 // addLabelsAndTerms adds each line that is "(label)=". The page's prose does not say where a
 // glossary ends, so on a page that has one, any other line may be a term.
 func (r *reader) addLabelsAndTerms(sphinx *rst.Reader) {
-	hasGlossary := slices.ContainsFunc(sphinx.Nodes, func(n *rst.Node) bool { return n.Kind == rst.Directive && n.Name == "glossary" })
+	hasGlossary := strings.Contains(r.src, ".glossary") ||
+		slices.ContainsFunc(sphinx.Nodes, func(n *rst.Node) bool { return n.Kind == rst.Directive && n.Name == "glossary" })
 	for _, p := range r.prose {
 		if !hasGlossary && !strings.Contains(p.text, ")=") {
 			continue

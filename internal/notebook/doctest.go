@@ -81,11 +81,12 @@ func (p *pageReader) readTestDirective(n *rst.Node) {
 	}
 	block := p.nodeBlock(n, Python)
 	block.Test = test
-	if test.Kind == Doctest {
-		block.Language = PyCon
-	}
 	m := &block.Markers
 	m.Hidden = test.Kind == TestSetup || test.Kind == TestCleanup
+	// To doctestplus, set-up code is a hidden transcript, which runs where it stands.
+	if test.Kind == Doctest || m.Hidden && startsTranscript(block.Code.Value) {
+		block.Language, test.Kind = PyCon, Doctest
+	}
 	if strings.HasPrefix(n.Name, "doctest-") { // whose argument is no group
 		test.Groups = []string{defaultGroup}
 	}

@@ -257,3 +257,11 @@ func (p *pageReader) addPreamble(setting, fallback string) {
 		p.unseen = cmp.Or(p.unseen, "conf.py computes "+setting)
 	}
 }
+
+// MarkerComment spells a marker as the document's pages write it.
+func (d *Document) MarkerComment(marker string) string {
+	if d.Format == RST {
+		return ".. nbcheck: " + marker
+	}
+	return "<!-- nbcheck: " + marker + " -->"
+}

@@ -38,7 +38,7 @@ func (g *generator) Follow(from site.View, link site.Link) site.Target {
 		return page
 	case strings.HasSuffix(link.Path, ".html"):
 		return g.followURL(from, link.Path)
-	case site.IsDocument(file) || path.Ext(file) == ".rst" || strings.Contains(link.Path, "/"):
+	case site.IsDocument(file) || path.Ext(file) == ".rst" || strings.HasPrefix(link.Path, ".") || strings.Contains(link.Path, "/") && path.Ext(file) != "":
 		return g.file(from.File, link.Path)
 	case g.defines(link.Path):
 		return site.Target{}
@@ -62,9 +62,9 @@ func (g *generator) defines(name string) bool {
 	return isLabel || g.index().terms[rst.Normal(name)]
 }
 
-// nameSupplier says why a name that is no label or term may be found all the same. An object's has no hyphen.
+// nameSupplier says why a name that is no label or term may be found all the same. An object's has no hyphen or slash.
 func (g *generator) nameSupplier(name string) string {
-	if g.index().describesObjects && !strings.Contains(name, "-") {
+	if g.index().describesObjects && !strings.ContainsAny(name, "-/") {
 		return "it may name an object that a page describes"
 	}
 	return g.labelSupplier("label", name)
@@ -78,6 +78,8 @@ func (g *generator) followURL(from site.View, link string) site.Target {
 	file := g.fileFrom(from.File, link)
 	address, inside := site.Below(g.source, file)
 	switch {
+	case g.Files.IsFile(file) && strings.HasPrefix(address, "_static/"):
+		return site.Target{}
 	case g.Files.IsFile(file) && (!inside || !site.IsDocument(file)):
 		return site.Target{Unchecked: "it names a file of the repository, which the built site may lack"}
 	case g.Files.IsFile(file):

@@ -112,8 +112,7 @@ func (g *generator) label(role rst.Role) site.Target {
 	l, found := labels[rst.Normal(role.Target)]
 	switch {
 	case found && l.untitled && !role.Titled:
-		fault := site.Target{Fault: "the label in `" + l.file + "` is not above a title, so the link has no text; write `text <" + role.Target + ">`"}
-		return fault.Unless(g.fromIntersphinx("label", role.Target))
+		return site.Target{Fault: "the label in `" + l.file + "` is not above a title, so the link has no text; write `text <" + role.Target + ">`"}
 	case found:
 		return site.Target{}
 	}

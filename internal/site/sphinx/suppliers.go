@@ -52,7 +52,7 @@ func (g *generator) findUnknown() string {
 // fromIntersphinx says why another project may supply a reference of a kind: label, term or doc.
 func (g *generator) fromIntersphinx(kind, target string) string {
 	mapped, known := g.conf.Setting("intersphinx_mapping").Truth(false)
-	if known && !mapped {
+	if known && !mapped && (g.unknown() == "" || !strings.Contains(target, ":")) { // an extension may fill the mapping
 		return ""
 	}
 	// A kind that is disabled can still be had with its project's name before it.
