@@ -122,3 +122,9 @@ func (e *execution) perform(paths []string, work func(*executor.Executor) (*exec
 	}
 	return e.conclude(result, err)
 }
+
+// registerCache adds the flags of the commands that can reuse a run.
+func (e *execution) registerCache(flags *pflag.FlagSet) {
+	flags.BoolVar(&e.run.Cached, "cached", false, "reuse each passing run whose inputs are unchanged")
+	flags.StringVar(&e.run.CacheDir, "cache-dir", "", "keep those runs in `DIR`, not in the user's cache; implies --cached")
+}

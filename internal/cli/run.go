@@ -16,6 +16,7 @@ func runCommand(x *invocation) *cobra.Command {
   nbcheck run --shard 2/8 --output json=shard-2.json`,
 	}
 	e := newExecution(x, cmd)
+	e.registerCache(cmd.Flags())
 	cmd.Flags().BoolVar(&e.run.UpdateOutput, "update-output", false, "rewrite stale expected output in pages, and the outputs of each .ipynb that is named itself")
 	cmd.RunE = func(_ *cobra.Command, paths []string) error { return e.perform(paths, (*executor.Executor).Run) }
 	return cmd

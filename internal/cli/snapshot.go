@@ -32,6 +32,7 @@ func snapshotCommand(x *invocation) *cobra.Command {
   nbcheck snapshot --gate origin/main               # check only what a branch can have changed`,
 	}
 	e, f, flags := newExecution(x, cmd), &snapshotFlags{}, cmd.Flags()
+	e.registerCache(flags)
 	flags.BoolVar(&f.update, "update", false, "run each document twice, and record its baseline")
 	flags.BoolVar(&f.compare, "compare", false, "run each document, and fail where it differs from its baseline")
 	flags.BoolVar(&f.Replay, "replay", false, "rebuild snapshots from stored raw outputs without running; with --update, record them")
@@ -84,7 +85,7 @@ func (f *snapshotFlags) resolve(given func(flag string) bool) error {
 	for _, each := range [][2]string{
 		{"against", "compare"}, {"from", "compare, replay, accept"}, {"label", "update, compare, replay, accept, gate"},
 		{"report", "update, compare, replay, accept, gate"}, {"bump", "update, accept"}, {"dry-run", "publish"}, {"prune", "update, publish"},
-		{"shard", "update, compare, replay, gate"},
+		{"shard", "update, compare, replay, gate"}, {"cached", "compare, gate"}, {"cache-dir", "compare, gate"},
 	} {
 		if given(each[0]) && !strings.Contains(each[1], mode) {
 			return fmt.Errorf("--%s does not go with --%s; it is for --%s", each[0], mode, strings.ReplaceAll(each[1], ", ", ", --"))

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -18,6 +19,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/executed"
+	"nbcheck/internal/normal"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/policy"
@@ -38,6 +40,8 @@ type Options struct {
 	SetEnv                           []string // NAME=value, which are no secrets
 	Executed                         string   // the folder for executed notebooks
 	InlineDeps, FailFast, ShowOutput bool
+	Cached                           bool
+	CacheDir                         string // implies Cached
 
 	Selection              *run.Selection
 	Required               []string // what no block may be unverified for want of
@@ -69,6 +73,8 @@ type Executor struct {
 
 	stop      context.CancelCauseFunc
 	notebooks notebooks
+	noise     *normal.Rules
+	cache     string // its folder, or ""
 	progress  Progress
 	runner    *run.Runner
 	closeErr  error // from saving kept files and cleaning up
@@ -97,6 +103,12 @@ func Open(ctx context.Context, scope *project.Scope, policy *policy.Policy, opti
 	e.Context, e.stop = context.WithCancelCause(ctx)
 	if options.Executed != "" {
 		e.notebooks.folder = &executed.Folder{Path: e.Absolute(options.Executed), Root: e.Root}
+	}
+	if e.noise, err = normal.Compile(e.Config.Snapshot.Rules, os.DirFS(e.Root)); err != nil {
+		return nil, err
+	}
+	if e.cache, err = e.cacheFolder(); err != nil {
+		return nil, err
 	}
 	return e, secrets.Hide(sandbox.Exposed(e.sandboxPolicy()))
 }
@@ -165,7 +177,9 @@ func (e *Executor) runOptions() run.Options {
 		Policy:    e.sandboxPolicy(),
 		Selection: o.Selection,
 		Durations: e.knownDurations(),
-		Rules:     engine.Rules{Timeout: cmp.Or(o.Timeout, e.Config.Timeout, run.DefaultTimeout), UpdateOutput: o.UpdateOutput, Mask: e.Secrets.Mask},
+		Rules:     engine.Rules{Timeout: cmp.Or(o.Timeout, e.Config.Timeout, run.DefaultTimeout), UpdateOutput: o.UpdateOutput, Reveals: e.Secrets.Reveals, Noise: e.noise},
+		Cache:     e.cache,
+		Mask:      e.Secrets.MaskRun,
 		Threads:   max(runtime.GOMAXPROCS(0)/e.Jobs, 1),
 		Started:   func(doc *notebook.Document) { e.progress.Start(e.Shown(doc.Path)) },
 	}
@@ -204,7 +218,6 @@ func (e *Executor) Execute(docs []*notebook.Document, finished func(*outcome.Run
 	waiting := len(docs)
 	err = runner.Run(e.Context, docs, func(result *outcome.Run) error {
 		waiting--
-		e.Secrets.MaskRun(result)
 		e.progress.Finish(e.Shown(result.Document.Path), result)
 		if e.Interrupted() || !e.Covers(result.Document.Path) {
 			e.Record(result)
@@ -256,6 +269,7 @@ func (e *Executor) Record(result *outcome.Run) {
 		e.verdict.Add(each.Findings...)
 		e.FailFast(each.Findings...)
 		block := outcome.BlockOf(path, each)
+		block.Cached = result.Cached && each.Status == outcome.Passed
 		block.Required = each.Status == outcome.Unverified && (e.Policy.Strict || e.requires(each.Missing))
 		e.blocks = append(e.blocks, block)
 	}

@@ -16,6 +16,7 @@ type Block struct {
 	Missing     string `json:"missing,omitempty"`
 	Compared    bool   `json:"compared,omitempty"`
 	Interpreted bool   `json:"interpreted,omitempty"`
+	Cached      bool   `json:"cached,omitempty"`
 	Required    bool   `json:"required,omitempty"` // unverified, and that fails the command
 
 	Duration time.Duration `json:"-"` // left out, so that equal runs give equal reports

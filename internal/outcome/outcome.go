@@ -29,11 +29,12 @@ type Run struct {
 	Results  []*Result // one a block, in the document's order
 	Duration time.Duration
 	Notes    []string          // for the user: which interpreter ran it, a replaced kernel
-	Widgets  json.RawMessage   // final widget state by model id, as in a notebook's metadata
+	Widgets  json.RawMessage   `json:",omitempty"` // final widget state by model id, as in a notebook's metadata
 	Files    map[string][]byte // the declared outputs that it wrote, by path from the project's root
 	Findings []diag.Finding    // about no single block
 	Folders  Folders
 	Versions Versions // of what ran it, and of what it loaded
+	Cached   bool     // it did not run now: this is an earlier run whose inputs are unchanged
 }
 
 // Folders is where code saw the project, its home, its temporary files and Python's prefix, which differs by run.

@@ -61,6 +61,8 @@ func (p *Progress) Finish(name string, run *outcome.Run) {
 	}
 	word, colour := outcome.Passed, green
 	switch {
+	case run.Cached:
+		word = "cached"
 	case counts[outcome.Failed] > 0:
 		word, colour = outcome.Failed, red
 	case counts[outcome.Unverified] > 0:

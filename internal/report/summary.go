@@ -22,6 +22,7 @@ type Summary struct {
 	CheckedBlocks int                    `json:"checked_blocks,omitempty"` // by the static checks
 	CheckedLinks  int                    `json:"checked_links,omitempty"`
 	Blocks        map[outcome.Status]int `json:"blocks,omitempty"`
+	Cached        int                    `json:"cached,omitempty"` // of the blocks that passed
 
 	Strict      bool `json:"strict"`
 	Interrupted bool `json:"interrupted,omitempty"`
@@ -32,7 +33,7 @@ var statuses = []outcome.Status{outcome.Passed, outcome.Failed, outcome.Blocked,
 
 func (r *Report) count() {
 	s := &r.Summary
-	s.Errors, s.Warnings, s.Unchecked = 0, 0, 0
+	s.Errors, s.Warnings, s.Unchecked, s.Cached = 0, 0, 0, 0
 	for _, finding := range r.Findings {
 		if finding.Severity == diag.Error {
 			s.Errors++
@@ -50,6 +51,9 @@ func (r *Report) count() {
 		}
 		for _, block := range r.Blocks {
 			s.Blocks[block.Status]++
+			if block.Cached {
+				s.Cached++
+			}
 		}
 	}
 	s.OK = s.Errors == 0 && !s.Interrupted && len(r.strictFailures()) == 0 &&
@@ -168,6 +172,9 @@ func (r *Report) headline() string {
 	}
 	if r.Blocks != nil {
 		line += fmt.Sprintf("; %s%s", diag.Count(len(r.Blocks), "block"), statusCounts(s.Blocks))
+	}
+	if s.Cached > 0 {
+		line += fmt.Sprintf("; %d cached", s.Cached)
 	}
 	switch {
 	case s.Interrupted:

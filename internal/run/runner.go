@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"nbcheck/internal/cache"
 	"nbcheck/internal/config"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -35,6 +36,9 @@ type Options struct {
 	Rules     engine.Rules
 	Threads   int          // for each worker
 	Hooks     []*host.Hook // run beside every Python document
+	Cache     string       // the folder in which passing runs are kept and looked for, or ""
+	// Mask, if it is set, takes the secrets out of each run.
+	Mask func(*outcome.Run)
 	// Started is called as each document begins.
 	Started func(*notebook.Document)
 }
@@ -53,10 +57,14 @@ type Runner struct {
 	options      Options
 	engines      *engines
 	requirements *requirements
+	cache        *cache.Cache // nil unless runs are cached
+	variables    []string     // all that the user passes to code
 }
 
 // Open starts the sandbox. It fails where confinement does not hold.
 func Open(ctx context.Context, options Options) (*Runner, error) {
+	given := options.Policy.Env
+	options.Policy.Record = options.Cache != ""
 	options.Policy.Env = append(steadyEnvironment(options.Threads), options.Policy.Env...)
 	options.Policy.Rooms = options.workspaces()
 	box, err := sandbox.Open(ctx, options.Policy)
@@ -64,7 +72,13 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 		return nil, err
 	}
 	options.Shared.Box = box
-	r := &Runner{options: options}
+	r := &Runner{options: options, variables: append(box.Variables(), given...)}
+	if options.Cache != "" {
+		r.cache, err = cache.Open(options.Cache, options.Policy.Project, box)
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("cannot open the cache: %w", err), box.Close())
+		}
+	}
 	r.engines = newEngines(&r.options.Shared)
 	r.engines.python.Hooks = append(r.engines.python.Hooks, options.Hooks...)
 	r.requirements = newRequirements(&r.options, r.engines.python)
@@ -92,6 +106,7 @@ func (r *Runner) Python() *host.Host { return r.engines.python }
 // Close ends every process that the Runner started.
 func (r *Runner) Close() error {
 	r.engines.close()
+	r.commit()
 	return r.options.Shared.Box.Close()
 }
 
@@ -113,6 +128,17 @@ type plan struct {
 	doc    *notebook.Document
 	ledger *engine.Ledger
 	jobs   map[notebook.Engine]*engine.Job
+	notes  []string // about this command alone, so they are not cached
+}
+
+// planned is a unit that is ready to run.
+type planned struct {
+	plans []*plan
+	draft *cache.Draft // nil unless it is to be cached
+}
+
+func (u *planned) hasJobs() bool {
+	return slices.ContainsFunc(u.plans, func(p *plan) bool { return len(p.jobs) > 0 })
 }
 
 // Run executes the documents in parallel, the slowest first, and hands each outcome to finished,
@@ -122,21 +148,13 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 
-	var units [][]*plan
-	jobs := map[notebook.Engine][]*engine.Job{}
+	var units []*planned
 	for _, u := range unitsOf(docs, r.options.Durations) {
 		var plans []*plan
 		for _, doc := range u.docs {
-			p := r.plan(doc, r.exclusion(ctx, doc))
-			for kind, job := range p.jobs {
-				jobs[kind] = append(jobs[kind], job)
-			}
-			plans = append(plans, p)
+			plans = append(plans, r.plan(doc, r.exclusion(ctx, doc)))
 		}
-		units = append(units, plans)
-	}
-	for kind, theirs := range jobs {
-		r.engines.byKind[kind].Prepare(ctx, theirs)
+		units = append(units, &planned{plans: plans})
 	}
 
 	var turn sync.Mutex
@@ -150,6 +168,11 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 		*run = outcome.Run{}
 		return err
 	}
+	units, err := r.reuse(ctx, units, report)
+	if err != nil {
+		return err
+	}
+	r.prepare(ctx, units)
 	fail := func(err error) {
 		if err != nil {
 			cancel(err)
@@ -158,12 +181,12 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 	var group errgroup.Group
 	group.SetLimit(r.options.workspaces())
 	workers := newQueue(r.options.Shared.Workers)
-	for _, plans := range units {
+	for _, u := range units {
 		whenFree := workers.join()
 		group.Go(func() error {
-			workspace, err := r.openWorkspace(ctx, plans)
+			workspace, err := r.openWorkspace(ctx, u)
 			fail(err)
-			whenFree(func() { fail(r.runUnit(ctx, plans, workspace, report)) })
+			whenFree(func() { fail(r.runUnit(ctx, u, workspace, report)) })
 			if workspace != nil {
 				return workspace.Close()
 			}
@@ -176,6 +199,21 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 	}
 	// Only now: a page that is still running must not see its files change.
 	return expect.Apply(edits)
+}
+
+// prepare tells each engine of all its jobs.
+func (r *Runner) prepare(ctx context.Context, units []*planned) {
+	jobs := map[notebook.Engine][]*engine.Job{}
+	for _, u := range units {
+		for _, p := range u.plans {
+			for kind, job := range p.jobs {
+				jobs[kind] = append(jobs[kind], job)
+			}
+		}
+	}
+	for kind, theirs := range jobs {
+		r.engines.byKind[kind].Prepare(ctx, theirs)
+	}
 }
 
 // takeEdits returns the edits that mend a run's stale output, and notes them.
@@ -221,23 +259,31 @@ func (r *Runner) exclusion(ctx context.Context, doc *notebook.Document) exclusio
 }
 
 // openWorkspace returns the workspace for a unit, or nil if it will run nothing.
-func (r *Runner) openWorkspace(ctx context.Context, plans []*plan) (*sandbox.Workspace, error) {
-	if ctx.Err() != nil || !slices.ContainsFunc(plans, func(p *plan) bool { return len(p.jobs) > 0 }) {
+func (r *Runner) openWorkspace(ctx context.Context, u *planned) (*sandbox.Workspace, error) {
+	if ctx.Err() != nil || !u.hasJobs() {
 		return nil, nil
 	}
-	return r.options.Shared.Box.Workspace(r.workspaceFor(plans))
+	return r.options.Shared.Box.Workspace(r.workspaceFor(u.plans))
 }
 
 // runUnit runs documents one after another in one workspace.
-func (r *Runner) runUnit(ctx context.Context, plans []*plan, workspace *sandbox.Workspace, finished func(*outcome.Run) error) error {
+func (r *Runner) runUnit(ctx context.Context, u *planned, workspace *sandbox.Workspace, finished func(*outcome.Run) error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	for _, p := range plans {
+	for _, p := range u.plans {
 		if err := r.runDocument(ctx, p, workspace); err != nil && ctx.Err() == nil {
 			return fmt.Errorf("%s: %w", p.doc.Path, err)
 		}
-		if err := errors.Join(finished(p.ledger.Run()), ctx.Err()); err != nil {
+		run := p.ledger.Run()
+		if r.options.Mask != nil {
+			r.options.Mask(run)
+		}
+		if ctx.Err() == nil {
+			r.keep(u, run, workspace)
+		}
+		run.Notes = append(p.notes, run.Notes...)
+		if err := errors.Join(finished(run), ctx.Err()); err != nil {
 			return err
 		}
 	}

@@ -16,11 +16,11 @@ import (
 
 	"nbcheck/internal/compare"
 	"nbcheck/internal/config"
+	"nbcheck/internal/normal"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/object"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/secret"
-	"nbcheck/internal/snapshot/normal"
-	"nbcheck/internal/snapshot/object"
 )
 
 // Builder makes and compares snapshots under one project's rules.

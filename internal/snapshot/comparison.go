@@ -10,8 +10,8 @@ import (
 
 	"nbcheck/internal/compare"
 	"nbcheck/internal/config"
-	"nbcheck/internal/snapshot/normal"
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/normal"
+	"nbcheck/internal/object"
 )
 
 // Comparison is two snapshots of one document, cell by cell.

@@ -7,7 +7,7 @@ import (
 	"nbcheck/internal/compare"
 	"nbcheck/internal/config"
 	"nbcheck/internal/lazy"
-	"nbcheck/internal/snapshot/normal"
+	"nbcheck/internal/normal"
 )
 
 var (

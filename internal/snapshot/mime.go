@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/object"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/normal"
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/snapshot/normal"
 )
 
 // nbregRules is what pytest-notebook's metadata asks for one cell. Its paths lead into the

@@ -5,7 +5,7 @@ import (
 	"html"
 	"strings"
 
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/object"
 )
 
 // A page is HTML that a browser shows, and that reads back exactly without an HTML parser: a

@@ -11,9 +11,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"nbcheck/internal/normal"
+	"nbcheck/internal/object"
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/snapshot/normal"
-	"nbcheck/internal/snapshot/object"
 )
 
 // Raw is a document's outputs before any rule but the secret ones. It is stored beside the page, so

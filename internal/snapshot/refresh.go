@@ -8,10 +8,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"nbcheck/internal/normal"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/object"
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/snapshot/normal"
-	"nbcheck/internal/snapshot/object"
 )
 
 // This file keeps a stored baseline comparable when nbcheck, or what it is told to mask, has

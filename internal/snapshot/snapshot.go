@@ -11,8 +11,8 @@ import (
 
 	"nbcheck/internal/compare"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/object"
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/snapshot/object"
 )
 
 // Snapshot is the normalised outputs of one document.

@@ -10,8 +10,8 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/object"
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/snapshot/object"
 )
 
 func newBuilder(t testing.TB, rules config.SnapshotRules) *Builder {

@@ -19,7 +19,7 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/object"
 )
 
 // This file identifies what outputs come from: a cell's code, a document's, and its inputs.

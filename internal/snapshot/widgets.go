@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"nbcheck/internal/object"
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/snapshot/object"
 )
 
 // withWidgetState replaces each view of a widget, which is only a random id, by the widget's final

@@ -22,6 +22,9 @@ type Engine interface {
 	// Installed returns today's version of all that Run could record with job.Used, and runs
 	// nothing of the document. The job has no Workspace.
 	Installed(ctx context.Context, job *Job) outcome.Versions
+	// Programs names what nbcheck would choose to run a job with, outside the sandbox and so unseen
+	// by its recording. The job has no Workspace.
+	Programs(ctx context.Context, job *Job) []string
 	Close()
 }
 

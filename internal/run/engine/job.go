@@ -21,6 +21,11 @@ type Job struct {
 	Reads     []string          // what Prepare wants its workspace to read, beyond what all can
 	Workspace *sandbox.Workspace
 
+	// For the cache, where an engine builds outside the job's workspace.
+	Made       []string        // the folders that hold what it built
+	Inputs     []sandbox.Input // what that was built from
+	Unrecorded error           // why that is not known
+
 	ledger  *Ledger
 	began   time.Time
 	stopped string // why no more of its blocks can run

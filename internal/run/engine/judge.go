@@ -9,6 +9,7 @@ import (
 
 	"nbcheck/internal/compare"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/normal"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/expect"
@@ -27,8 +28,10 @@ type Rules struct {
 	UpdateOutput bool          // stale output is rewritten, and its block passes
 	// Show, if it is set, is given each line of output as it comes.
 	Show func(doc *notebook.Document, block *notebook.Block, line string)
-	// Mask hides secrets, which are never written to a page. It may be nil.
-	Mask func(string) string
+	// Reveals tells a rewrite that would put a secret on a page. It may be nil.
+	Reveals func(before, after string) bool
+	// Noise is the project's rules for what differs from run to run. It may be nil.
+	Noise *normal.Rules
 }
 
 // judge gives a block that ran its status and its findings.
@@ -94,10 +97,17 @@ func judgeError(result *outcome.Result, workspace *sandbox.Workspace) {
 
 func (r Rules) judgeMismatches(result *outcome.Result) {
 	result.Status = outcome.Passed
+	result.Mismatches = slices.DeleteFunc(result.Mismatches, func(m outcome.Mismatch) bool {
+		if r.Noise == nil {
+			return false
+		}
+		want, got := r.Noise.Expected(m.Want), r.Noise.Expected(m.Got)
+		return (want != m.Want || got != m.Got) && expect.Shows(result.Block, want, got)
+	})
 	for i := range result.Mismatches {
 		mismatch := &result.Mismatches[i]
 		result.Status, result.Reason = outcome.Failed, "its output differs from the page's"
-		if mismatch.Fix != nil && r.Mask != nil && r.Mask(mismatch.Fix.Text) != mismatch.Fix.Text {
+		if mismatch.Fix != nil && r.Reveals != nil && r.Reveals(mismatch.Want, mismatch.Fix.Text) {
 			mismatch.Fix, mismatch.Advice = nil, "it holds a secret, which is never written to a page; stop printing that, or write `...` for it"
 		}
 		advice := "if it is right, run `nbcheck run --update-output`"

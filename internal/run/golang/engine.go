@@ -133,6 +133,16 @@ func (e *Engine) Installed(context.Context, *engine.Job) outcome.Versions {
 	return outcome.Versions{"Go": strings.TrimPrefix(root.version, "go")}
 }
 
+// Programs names the toolchain, and the module in which it would build.
+func (e *Engine) Programs(_ context.Context, job *engine.Job) []string {
+	root, _ := findGoRoot(e.shared.Config.Root) // without one, its folder is empty
+	programs := []string{root.dir, root.version}
+	if module := gocode.Read(job.Doc).Module(); module != nil {
+		programs = append(programs, module.Dir)
+	}
+	return programs
+}
+
 // Close stops a build that is still going, and tidies the cache.
 func (e *Engine) Close() {
 	if e.cancel != nil {
@@ -154,6 +164,9 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		return nil
 	}
 	job.Used(e.Installed(ctx, job))
+	if e.toolchain != nil {
+		e.toolchain.declareSources(e.pages[job])
+	}
 	r := &runner{Engine: e, page: e.pages[job], sessions: map[*target]*session{}}
 	defer r.stop()
 	for _, block := range job.Blocks {

@@ -48,7 +48,11 @@ func (c *toolchain) goCommand(ctx context.Context, module *gocode.Module, scratc
 		return "", err
 	}
 	defer context.AfterFunc(ctx, process.Kill)()
-	switch exit := process.Wait(); {
+	exit := process.Wait()
+	if module != nil {
+		c.noteSources(module, workspace)
+	}
+	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case exit.Code == 0 && exit.Signal == 0:

@@ -29,6 +29,7 @@ type toolchain struct {
 	modules          string // the user's module cache
 	pageFolders      []string
 
+	sources    sync.Map // for each module's folder, what its builds have used
 	statements sync.Map // for each module's folder, a function that calls listStatements once
 }
 

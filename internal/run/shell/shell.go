@@ -18,6 +18,7 @@ type Toolchain interface {
 	// OpenToShell lets the jobs read it, and returns the variables that say where it is.
 	OpenToShell(ctx context.Context, jobs []*engine.Job) []string
 	Installed(ctx context.Context, job *engine.Job) outcome.Versions
+	Programs(ctx context.Context, job *engine.Job) []string
 }
 
 // Engine runs shell blocks.
@@ -47,6 +48,16 @@ func (e *Engine) Installed(ctx context.Context, job *engine.Job) outcome.Version
 		_, _ = fmt.Fprint(sum, toolchain.Installed(ctx, job)) // a map prints in the order of its keys
 	}
 	return outcome.Versions{"the shell's Python and Go": fmt.Sprintf("%08x", sum.Sum32())}
+}
+
+// Programs names the shell and its toolchains.
+func (e *Engine) Programs(ctx context.Context, job *engine.Job) []string {
+	bash, _ := exec.LookPath("bash") // without one, its path is empty
+	programs := []string{bash}
+	for _, toolchain := range e.toolchains {
+		programs = append(programs, toolchain.Programs(ctx, job)...)
+	}
+	return programs
 }
 
 // Close does nothing: no shell outlives its page.

@@ -38,12 +38,31 @@ func (s *command) compare(found *survey) error {
 	return s.runAndJudge(docs, judge)
 }
 
+// runAndJudge runs a document after all if its cached outputs differ: they may be older than the baseline.
 func (s *command) runAndJudge(docs []*notebook.Document, judge func(*taken) error) error {
-	return s.runEach(docs, func(t *taken) error {
-		defer s.Record(t.run)
-		return errors.Join(s.keepInSlot(t), judge(t))
+	var doubted []*notebook.Document
+	visit := func(t *taken) error {
+		err := judge(t)
+		if errors.Is(err, errOutdated) {
+			doubted = append(doubted, t.doc)
+			return nil
+		}
+		s.Record(t.run)
+		return errors.Join(s.keepInSlot(t), err)
+	}
+	if err := s.runEach(docs, visit); err != nil || len(doubted) == 0 {
+		return err
+	}
+	again := s.withGroups(docs, func(doc *notebook.Document) bool { return slices.Contains(doubted, doc) })
+	return s.runEach(again, func(t *taken) error {
+		if !slices.Contains(doubted, t.doc) {
+			return nil
+		}
+		return visit(t)
 	})
 }
+
+var errOutdated = errors.New("the cached outputs differ")
 
 func (s *command) againstBaseline(t *taken) error {
 	name := t.manifest.Document
@@ -76,7 +95,10 @@ func (s *command) againstBaseline(t *taken) error {
 	case !s.builder.HasSameRules(b.Rules):
 		advice += "; the rules have changed since that was recorded, and `nbcheck snapshot --replay` shows what they alone change"
 	}
-	row := s.judge(t, c, "its baseline", advice)
+	row, err := s.judge(t, c, "its baseline", advice)
+	if err != nil {
+		return err
+	}
 	row.Version = b.Version
 	if b.Edited() && row.State != "changed" {
 		s.reportEdit(name)
@@ -114,10 +136,15 @@ func movedVersions(old *store.Manifest, t *taken) string {
 
 func (s *command) againstSlot(t *taken) error {
 	old, err := s.rebuild(t.doc, s.options.Against)
-	if old != nil && err == nil {
-		s.addRow(t.manifest.Document, s.judge(t, s.builder.Compare(old.snapshot, t.snapshot), old.origin, movedVersions(&old.manifest, t)))
-	} else if err == nil {
+	if err != nil {
+		return err
+	} else if old == nil {
 		s.reportMissing(t.doc, s.options.Against)
+		return nil
+	}
+	row, err := s.judge(t, s.builder.Compare(old.snapshot, t.snapshot), old.origin, movedVersions(&old.manifest, t))
+	if err == nil {
+		s.addRow(t.manifest.Document, row)
 	}
 	return err
 }
@@ -151,16 +178,25 @@ func (s *command) againstStored(t *taken) error {
 		return err
 	}
 	unsaved := !slices.ContainsFunc(run.Results, func(result *outcome.Result) bool { return !result.Deselected })
-	for _, reason := range t.snapshot.NarrowToStored(old, s.options.Lax) {
+	reasons := t.snapshot.NarrowToStored(old, s.options.Lax)
+	row, err := s.judge(t, s.builder.Compare(old, t.snapshot), "what the notebook has stored", "")
+	if err != nil {
+		return err
+	}
+	for _, reason := range reasons {
 		s.leaveUnchecked("cell", reason, t.doc.Path, unsaved && !s.options.Lax)
 	}
-	s.addRow(t.manifest.Document, s.judge(t, s.builder.Compare(old, t.snapshot), "what the notebook has stored", ""))
+	s.addRow(t.manifest.Document, row)
 	return nil
 }
 
 // judge reports how a snapshot differs from an older one, which oldName names in a sentence.
-func (s *command) judge(t *taken, c *snapshot.Comparison, oldName, advice string) Row {
-	if t.run != nil {
+func (s *command) judge(t *taken, c *snapshot.Comparison, oldName, advice string) (Row, error) {
+	if t.run != nil && len(c.Changes()) > 0 {
+		s.Forget(t.doc)
+		if t.run.Cached {
+			return Row{}, errOutdated
+		}
 		dropExcused(t, c)
 	}
 	if c.IgnoredImages > 0 {
@@ -191,13 +227,13 @@ func (s *command) judge(t *taken, c *snapshot.Comparison, oldName, advice string
 	}
 	switch changes := c.Changes(); {
 	case len(changes) > 0:
-		return Row{State: "changed", Reason: cellNames(changes)}
+		return Row{State: "changed", Reason: cellNames(changes)}, nil
 	case unfit != nil:
-		return Row{State: "incomplete", Reason: unfit.Reason}
+		return Row{State: "incomplete", Reason: unfit.Reason}, nil
 	case len(compared) == 0:
-		return Row{State: "not compared", Reason: "none of its outputs counts"}
+		return Row{State: "not compared", Reason: "none of its outputs counts"}, nil
 	}
-	return Row{State: unchanged}
+	return Row{State: unchanged}, nil
 }
 
 // dropExcused takes out of a comparison the differences that the judge does not hold against the document.

@@ -87,10 +87,7 @@ func (s *command) runTwice(docs []*notebook.Document) error {
 	// Forks of one warm process share their addresses and whatever their imports drew at random,
 	// so they would agree where two real runs do not.
 	s.Close()
-	again := slices.DeleteFunc(slices.Clone(docs), func(doc *notebook.Document) bool {
-		return !s.needsBaseline(doc) || doc.Format.Rendered ||
-			!slices.ContainsFunc(groupOf(doc, docs), func(member *notebook.Document) bool { return firsts[member] != nil })
-	})
+	again := s.withGroups(docs, func(doc *notebook.Document) bool { return firsts[doc] != nil })
 	return s.runEach(again, func(second *taken) error {
 		first := firsts[second.doc]
 		delete(firsts, second.doc)
@@ -103,6 +100,13 @@ func (s *command) runTwice(docs []*notebook.Document) error {
 		}
 		s.findFlaky(first, second)
 		return s.conclude(first)
+	})
+}
+
+// withGroups returns the documents that must run for the chosen ones to run again.
+func (s *command) withGroups(docs []*notebook.Document, isChosen func(*notebook.Document) bool) []*notebook.Document {
+	return slices.DeleteFunc(slices.Clone(docs), func(doc *notebook.Document) bool {
+		return !s.needsBaseline(doc) || doc.Format.Rendered || !slices.ContainsFunc(groupOf(doc, docs), isChosen)
 	})
 }
 

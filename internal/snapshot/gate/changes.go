@@ -147,7 +147,7 @@ func (g *Gate) holdsRules(name string) bool {
 func running(cfg *config.Config, document string) []any {
 	own := cfg.For(document)
 	own.Rtol, own.Atol, own.Globals, own.Ignore = nil, nil, nil, nil
-	return []any{own, cfg.Markers, cfg.Requires, cfg.Reading, cfg.Timeout, cfg.Python, cfg.Go, cfg.Shell, cfg.Sandbox}
+	return []any{own, cfg.ForRunning()}
 }
 
 // comparing returns the settings that can change what is made of a document's outputs.

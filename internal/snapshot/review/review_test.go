@@ -21,8 +21,8 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/object"
 	"nbcheck/internal/snapshot"
-	"nbcheck/internal/snapshot/object"
 	"nbcheck/internal/testenv"
 )
 

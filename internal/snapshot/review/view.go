@@ -10,8 +10,8 @@ import (
 	"image/png"
 	"strings"
 
+	"nbcheck/internal/object"
 	"nbcheck/internal/snapshot"
-	"nbcheck/internal/snapshot/object"
 )
 
 // How many bytes of one output are shown.

@@ -26,7 +26,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"nbcheck/internal/config"
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/object"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/object"
 )
 
 // tempPrefix starts the name of a file or a slot that is still being written.

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/object"
 	"nbcheck/internal/snapshot"
-	"nbcheck/internal/snapshot/object"
 )
 
 // Format is the version of the stored format that this release writes, and the newest that it reads.

@@ -18,7 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"nbcheck/internal/config"
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/object"
 )
 
 // Transfers is how many baselines, and how many objects of each, are read or uploaded at once.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/object"
 	"nbcheck/internal/snapshot"
-	"nbcheck/internal/snapshot/object"
 )
 
 func open(t *testing.T, root string, settings config.Snapshot) *Store {

@@ -7,6 +7,7 @@ package jupyter
 import (
 	"context"
 	"embed"
+	"slices"
 	"sync/atomic"
 
 	"nbcheck/internal/outcome"
@@ -81,6 +82,15 @@ func (e *Engine) Installed(ctx context.Context, job *engine.Job) outcome.Version
 		return spec.python.Installed()
 	}
 	return nil
+}
+
+// Programs names the interpreter, and the kernelspec if there is one.
+func (e *Engine) Programs(ctx context.Context, job *engine.Job) []string {
+	spec, _ := e.locate(ctx, job) // a kernel that is missing gives no run to cache
+	if spec == nil {
+		return e.host.Programs(ctx, job)
+	}
+	return slices.Concat(e.host.Programs(ctx, job), []string{spec.dir, spec.path}, spec.Argv, slices.Sorted(slices.Values(spec.environment())))
 }
 
 // Close does nothing: the warm processes are the host's.

@@ -62,6 +62,11 @@ func (e *Engine) Installed(ctx context.Context, job *engine.Job) outcome.Version
 	return e.host.Installed(ctx, job)
 }
 
+// Programs names the interpreter.
+func (e *Engine) Programs(ctx context.Context, job *engine.Job) []string {
+	return e.host.Programs(ctx, job)
+}
+
 // Close does nothing: the warm processes are the host's.
 func (e *Engine) Close() {}
 

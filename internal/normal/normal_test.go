@@ -7,7 +7,7 @@ import (
 	"testing/fstest"
 
 	"nbcheck/internal/config"
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/object"
 )
 
 func normaliser(t *testing.T, settings config.SnapshotRules) *Normaliser {

@@ -13,26 +13,26 @@ import (
 
 	"nbcheck/internal/compare"
 	"nbcheck/internal/config"
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/object"
 )
 
 // Rules is a project's rules, compiled. It is safe for concurrent use.
 type Rules struct {
-	keep         []string
-	written      string // all but the replacements, for Digest
-	masks        []mask
-	cueBytes     []byteSet // of each of masks
-	signedMasks  []mask
-	tempNames    tempNames
-	replacements []*Replacement
-	secrets      []*Replacement
-	ignoredLines []*pattern
-	dropped      []cascadia.Selector
+	keep, presets []string
+	written       string // all but the replacements, for Digest
+	masks         []mask
+	cueBytes      []byteSet // of each of masks
+	signedMasks   []mask
+	tempNames     tempNames
+	replacements  []*Replacement
+	secrets       []*Replacement
+	ignoredLines  []*pattern
+	dropped       []cascadia.Selector
 }
 
 // Compile checks a project's rules, and reads its sanitize files from the project's folder.
 func Compile(settings config.SnapshotRules, project fs.FS) (*Rules, error) {
-	r := &Rules{keep: settings.Keep, tempNames: newTempNames("", "")}
+	r := &Rules{keep: settings.Keep, presets: settings.Presets, tempNames: newTempNames("", "")}
 	r.masks, r.signedMasks = chooseMasks(settings.Presets, settings.Keep)
 	for _, m := range r.masks {
 		r.cueBytes = append(r.cueBytes, bytesIn(m.cue))

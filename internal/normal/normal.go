@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/compare"
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/object"
 )
 
 // Normaliser normalises the outputs of one cell or file. They share their numbering of ids, and

@@ -9,7 +9,7 @@ import (
 
 	"nbcheck/internal/compare"
 	"nbcheck/internal/config"
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/object"
 )
 
 // markupWithIDs has the shapes that libraries write. {kind N} stands for the Nth id of a kind.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/object"
 )
 
 const (

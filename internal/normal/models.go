@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/lazy"
-	"nbcheck/internal/snapshot/object"
+	"nbcheck/internal/object"
 )
 
 var modelReference = lazy.Regexp(`IPY_MODEL_[0-9a-f]{32}`)

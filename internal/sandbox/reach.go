@@ -1,0 +1,22 @@
+package sandbox
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/sandbox/confine"
+)
+
+// Variables returns, in order, those of nbcheck's own variables that reach code or decide what it can import.
+func (s *Sandbox) Variables() []string {
+	if !s.confined() {
+		return slices.Sorted(slices.Values(os.Environ()))
+	}
+	return slices.Sorted(slices.Values(slices.Concat(s.passed, variables(strings.Fields("PYTHONPATH PYTHONUSERBASE CGO_ENABLED")))))
+}
+
+// CanWrite reports whether the config lets confined code change a real path.
+func (s *Sandbox) CanWrite(path string) bool {
+	return slices.ContainsFunc(s.granted.write, func(dir string) bool { return confine.Within(resolve(path, nil), resolve(dir, nil)) })
+}
