@@ -114,6 +114,20 @@ def site(folder: Path, count: int) -> Path:
     return write(folder / "mkdocs.yml", "site_name: Tea\n")
 
 
+def sphinx_site(folder: Path, count: int) -> Path:
+    prose = "Warm the pot, *then* add ``three`` spoons and **wait** for the leaves to open.\n" * 6
+    code = textwrap.indent("\n\n".join(plain_cells(0, 2)), "   ")
+    for n in range(count):
+        sections = (
+            f".. _part-{n}-{i}:\n\nPart {i}\n-------\n\n{prose}See :ref:`part-{(n + i) % count}-{i}`.\n\n"
+            f".. code-block:: python\n\n{code}\n\n"
+            for i in range(12)
+        )
+        write(folder / f"page{n}.rst", f"Page {n}\n=========\n\n" + "".join(sections))
+    write(folder / "index.rst", "Tea\n===\n\n.. toctree::\n   :glob:\n\n   page*\n")
+    return write(folder / "conf.py", "extensions = []\n")
+
+
 def gather(source: Path, folder: Path, pattern: str, holding: bytes = b"") -> Path:
     """Copies only the files that both tools read, so that both have the same work."""
     for path in sorted(source.rglob(pattern)):

@@ -67,6 +67,20 @@ def links(work: Path, given: argparse.Namespace) -> None:
     compare(ours("2,000 generated pages", site), lychee(site))
 
 
+def sphinx(work: Path, given: argparse.Namespace) -> None:
+    if given.sphinx:
+        site = Path(shutil.copytree(given.sphinx, work / "given", symlinks=True))
+        with (site / "conf.py").open("a") as conf:
+            conf.write("\nintersphinx_mapping = {}  # so that the network is not timed\n")
+    else:
+        site = inputs.sphinx_site(work / "site", 200)
+    build = f"sphinx-build -b dummy -q -E -j {WORKERS} . {work / 'built'}"
+    compare(
+        Command(f"check, {len(list(site.rglob('*.rst')))} Sphinx pages", "nbcheck check", site, FINDINGS),
+        Command("sphinx-build -b dummy", build, site),
+    )
+
+
 def runnable(work: Path, given: argparse.Namespace) -> Iterator[Path]:
     for folder in given.execute:
         yield Path(shutil.copytree(folder, work / folder.name))
@@ -187,6 +201,7 @@ def growth(work: Path, given: argparse.Namespace) -> None:
         "Python fences of a page": lambda at, n: inputs.pages(at, 1, lambda _: inputs.plain_cells(0, n)),
         "Go fences of a page": inputs.go_fragments,
     }
+    tenfold("Sphinx pages", 100, inputs.sphinx_site, "check")
     for label, make in formats.items():
         tenfold(label, 1000, make, "check")
     reports = [f"check --format {name}" for name in ("text", "json", "github", "sarif", "junit")]
@@ -197,12 +212,13 @@ def growth(work: Path, given: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (check, links, run, pages, marimo, go, snapshot, diff, growth)}
+    jobs = {job.__name__: job for job in (check, links, sphinx, run, pages, marimo, go, snapshot, diff, growth)}
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"{', '.join(jobs)}; default: all")
     parser.add_argument("--notebooks", type=Path, help="a folder of .ipynb files to check")
     parser.add_argument("--marimo-notebooks", type=Path, help="a folder of marimo notebooks to check")
     parser.add_argument("--site", type=Path, help="a folder of Markdown pages whose links to check")
+    parser.add_argument("--sphinx", type=Path, help="a Sphinx project's source folder, to check and to build")
     parser.add_argument(
         "--execute",
         type=Path,

@@ -15,6 +15,7 @@ import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/links"
 	"nbcheck/internal/project"
+	"nbcheck/internal/site/sphinx"
 	"nbcheck/internal/testenv"
 )
 
@@ -34,10 +35,15 @@ func check(t *testing.T, root string) diag.Verdict {
 		t.Fatal(err)
 	}
 	checker := links.New(p)
+	references := &sphinx.Checker{Sites: p.Sites, Rel: p.Rel, IsBuilt: p.IsBuilt, IsChangelog: p.IsChangelog}
+	var verdict diag.Verdict
 	for _, file := range files {
-		checker.Add(p.Load(file), file.Aliases...)
+		doc := p.Load(file)
+		checker.Add(doc, file.Aliases...)
+		verdict.Merge(references.Add(doc))
 	}
-	verdict := checker.Finish(true)
+	verdict.Merge(checker.Finish(true))
+	verdict.Merge(references.Finish())
 	for i := range verdict.Findings {
 		verdict.Findings[i].Path = p.Rel(verdict.Findings[i].Path)
 	}

@@ -52,7 +52,7 @@ func isEvidentlyPython(code string) bool {
 			break
 		}
 	}
-	if !strings.Contains(code, "(") && !strings.Contains(code, "import ") {
+	if !strings.Contains(code, "(") && !strings.Contains(code, "import ") || strings.Contains(code, ";\n") {
 		return false
 	}
 	module, err := python.Parse(code, python.TopLevelAwait|python.Fragment)

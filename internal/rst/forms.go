@@ -36,7 +36,8 @@ var directives = map[form]string{
 	noArgument: `toctree math meta`,
 	0: `code code-block sourcecode literalinclude include highlight index default-role default-domain role title sectnum
 		target-notes unicode date currentmodule program sectionauthor moduleauthor codeauthor tabularcolumns todolist
-		doctest testcode testoutput testsetup testcleanup graphviz graph digraph inheritance-diagram mermaid uml
+		doctest testcode testoutput testsetup testcleanup doctest-skip doctest-requires doctest-requires-all doctest-remote-data
+		graphviz graph digraph inheritance-diagram mermaid uml
 		plot ipython jupyter-execute code-tab prompt`,
 }
 

@@ -126,11 +126,12 @@ func (j *judgement) toctree(n *rst.Node) {
 	for _, entry := range n.Entries() {
 		_, at := rst.SplitTitle(entry)
 		switch target := at.Value(); {
-		case target == "self" || slices.Contains(builtIn, strings.TrimPrefix(target, "/")):
+		case target == "self":
 		case strings.Contains(target, "://"):
 			j.leave(at, "external URLs are not fetched")
 		case j.generator == nil || j.moved:
 			j.leave(at, outsideSphinx)
+		case slices.Contains(builtIn, strings.TrimPrefix(j.fileFrom(j.file, target), site.AsPrefix(j.source))):
 		case n.Has("glob") && at == entry && strings.ContainsAny(target, "*?["):
 			j.settle(at, target, "toc.empty_glob", j.glob(j.file, target))
 		default:
