@@ -35,6 +35,9 @@ func (p *parser) suite(kind Kind, after string) *Node {
 		p.simpleStatements(n)
 		return p.finish(n)
 	}
+	if p.lacksBody() {
+		return p.finish(n)
+	}
 	p.expectIndent(after)
 	for !p.accept(tDedent) {
 		p.statement(n)

@@ -15,8 +15,12 @@ func (l *lexer) leadingEscape() {
 	switch l.peek(0) {
 	case '%':
 		l.magic()
-	case '!', '?', ',', ';', '/':
+	case '!', '?':
 		l.escape()
+	case ',', ';', '/': // on a page, these are more likely slips
+		if l.mode&elided == 0 {
+			l.escape()
+		}
 	}
 }
 
@@ -28,6 +32,7 @@ func (l *lexer) magic() {
 	// IPython wants a cell magic on the first line. Quarto and Colab allow comments above it.
 	case len(l.tokens) == 0 && (isCell || switchesLanguage(line)):
 		l.emit(tCellMagic, len(l.src)-l.pos)
+		l.elision = forNotebook
 	case isCell:
 		fail(l.pos, l.pos+WordEnd(line, 2), "a cell magic must be on the first line of its cell")
 	default:
@@ -67,6 +72,7 @@ func (l *lexer) escape() {
 		end = lineEnd(l.src, end+1)
 	}
 	l.emit(tEscape, end-l.pos)
+	l.elision = forNotebook
 }
 
 // trailingHelp turns the whole logical line into an escape, if it ends here as `name?` or `name??`.
@@ -81,6 +87,7 @@ func (l *lexer) trailingHelp() bool {
 	}
 	l.pos, l.tokens = int(l.tokens[l.lineFirst].start), l.tokens[:l.lineFirst]
 	l.emit(tEscape, end-l.pos)
+	l.elision = forNotebook
 	return true
 }
 

@@ -20,6 +20,8 @@ type lexer struct {
 
 	lineFirst int  // the index of the logical line's first token
 	assigned  bool // the logical line has had an = outside brackets
+
+	elision string // as in Module
 }
 
 // stacks are apart from the lexer so that they need no clearing, which costs as much as a small cell.
@@ -167,6 +169,7 @@ func (l *lexer) scan(fieldDepth int) {
 			l.pos++
 		case isDigit(c):
 			l.number()
+		case l.mode&elided != 0 && l.skipElidedItems():
 		case IsWordByte(c):
 			l.word()
 		case c == '\n':
@@ -185,6 +188,9 @@ func (l *lexer) scan(fieldDepth int) {
 		default:
 			l.punctuation(c)
 		}
+	}
+	if l.depth > 0 && l.mode&elided != 0 && fieldDepth == 0 && l.endsUnfinished() {
+		l.closeUnfinished()
 	}
 	if l.depth > 0 {
 		at := int(l.brackets[l.depth-1])

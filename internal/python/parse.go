@@ -23,6 +23,7 @@ const (
 	TopLevelAwait Mode = 1 << iota
 	IPython            // magics, shell escapes, help, pasted prompts and a leading indent
 	Fragment           // code cut from its context: a leading indent, and return or break anywhere
+	elided             // see ParseExcerpt
 )
 
 // The limits on a source. Those on brackets, indentation and f-strings are CPython's own.
@@ -77,6 +78,7 @@ type Module struct {
 	// FutureAnnotations is set by `from __future__ import annotations`.
 	FutureAnnotations bool
 
+	elision string // what the mode `elided` has stepped over
 	stacks  *stacks
 	parser  parser
 	tokens  []token

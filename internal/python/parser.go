@@ -6,6 +6,7 @@ import "strings"
 // looks ahead along the line, or reads an expression and then checks that it is a valid target.
 type parser struct {
 	*Module
+	mode  Mode
 	token token // the current one
 	index int
 	depth int
@@ -14,16 +15,23 @@ type parser struct {
 func parse(m *Module, mode Mode) *SyntaxError {
 	l := lexer{src: m.Source, mode: mode, tokens: m.tokens, stacks: m.stacks}
 	lexical := l.run()
-	m.tokens = l.tokens
+	m.tokens, m.elision = l.tokens, l.elision
 	p := &m.parser
-	*p = parser{Module: m, token: m.tokens[0]}
+	*p = parser{Module: m, mode: mode, token: m.tokens[0]}
 	err := catch(func() {
 		m.Body = p.start(Block)
+		if mode&elided != 0 {
+			p.strayClause()
+		}
 		for !p.at(tEnd) {
 			p.statement(m.Body)
 		}
 		m.Body.End = int32(len(m.Source))
 	})
+	if err != nil && mode&elided != 0 && p.atEnd() && (err.Start >= int(p.token.start) || strings.HasPrefix(err.Message, "expected")) {
+		m.elision = unfinished
+		return nil
+	}
 	// An open bracket explains whatever goes wrong after it.
 	if lexical != nil && (p.at(tError) || lexical.Start <= err.Start) {
 		return lexical

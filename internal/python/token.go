@@ -3,8 +3,9 @@ package python
 type tokenKind uint8
 
 const (
-	tEnd   tokenKind = iota
-	tError           // where the lexer gave up
+	tEnd        tokenKind = iota
+	tError                // where the lexer gave up
+	tUnfinished           // where code with an open bracket stops on purpose
 	tNewline
 	tIndent
 	tDedent

@@ -1,0 +1,55 @@
+package python
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestElisionIsNoFault(t *testing.T) {
+	for want, sources := range map[string][]string{
+		cutOut: {"return a", "yield 1", "    break", "a = 1\ncontinue"},
+		leavesOut: {
+			"def f():\n    # work\n", "try:\n    # work\nexcept E:\n    pass", "with a as b:", "class A:\n\t# fields\nb = 1",
+			"f(a=1, ...)", "{'a': 1, ...}", "def f(a, ...): pass", "f(.., lazy=True)", "f(…)", "{\n 'a': 1\n ...\n 'b': 2,\n}",
+			"... 'a': b ...", "a: B ...", "(a\n ...\n .b())", "import a\n# ...\n    def f(self): pass", "from a import ...",
+		},
+		unfinished:  {"a = f(", "a = [\n  1,\n", "a = 1 +", "@route('/')", "try:\n    a()", "a = [\n  ...,\n  # more\n  f(1)\n  # and so on\n"},
+		continues:   {"except E as e:\n    log(e)", "elif a:\n    b()\nelse:\n    c()"},
+		forNotebook: {"!pip install a\nimport a", "%matplotlib inline", "%%time\nf()"},
+		placeholder: {"key = <your key>", "<Lamp object at 0x10>"},
+		signature:   {"def f(a: int) -> str\ndef g()", "Lamp.light(colour: str, *, dim=False) -> None", "range(stop[, step])"},
+		notCode:     {"ValueError: no such lamp here", "Traceback (most recent call last):", "pip install lamps", "import a\n>>> a.b\n1"},
+		lesson:      {"class = 3  # SyntaxError"},
+	} {
+		for _, src := range sources {
+			if _, reason, fault := ParseExcerpt(src, TopLevelAwait); reason != want {
+				t.Errorf("%q: got %q and %v, want %q", src, reason, fault, want)
+			}
+		}
+	}
+}
+
+// Each source has ‸ where its fault starts.
+func TestElisionHidesNoFault(t *testing.T) {
+	for _, marked := range []string{
+		"a = {\n 'b': 1\n ‸'c': 2,\n}", "a = {\n ...,\n 'b': 1\n ‸'c': 2,\n}", "f(a ‸b, ...)", "f(a, ...)\ng(a ‸b)",
+		"def f():\n    # work\ng('a'\n  ‸b=1)", "return f(a ‸b)", "f(a ‸b,\n", "!ls\nf(1 ‸2)", "f(a,  # and so on...\n  b  # more...\n  ‸c)",
+		"print‸(f(a)", "if a:\n‸b()", "‸// ...\na = 1", "‸print 'a'", "def f(a, ‸a): pass", "def f(a)‸\n    return a", "for a in b‸\n    c()",
+	} {
+		at := strings.Index(marked, "‸")
+		_, reason, fault := ParseExcerpt(strings.Replace(marked, "‸", "", 1), TopLevelAwait)
+		if fault == nil || fault.Start != at {
+			t.Errorf("%q: got %q and %+v", marked, reason, fault)
+		}
+	}
+}
+
+func TestExcerptsOfGeneratedPrograms(t *testing.T) {
+	for i, src := range generated(func(r *rand.Rand) string { return mutate(r, derive(r, "program")) }) {
+		src = src[:i%(len(src)+1)] + []string{"", "...", "\n# ...\n"}[i%3]
+		if _, reason, fault := ParseExcerpt(src, TopLevelAwait); (reason == "") == (fault == nil) {
+			t.Errorf("%q: got %q and %v, want just one of them", src, reason, fault)
+		}
+	}
+}
