@@ -10,7 +10,7 @@ import (
 // layers is the order of docs/architecture.md: a package imports only those below it, and its own
 // subpackages.
 var layers = []string{
-	"cli", "report", "check", "api", "snapshot", "coverage", "executor", "executed", "secret", "policy", "run", "cache", "normal", "object", "compare", "outcome", "sandbox", "references", "links", "bilingual", "outline", "names", "library", "gocode",
+	"cli", "report", "check", "api", "snapshot", "coverage", "executor", "executed", "secret", "policy", "run", "cache", "normal", "object", "compare", "outcome", "sandbox", "references", "links", "bilingual", "outline", "names", "library", "gocode", "excerpt", "data",
 	"project", "site", "notebook", "markdown", "rst", "pyvalue", "python", "include", "config", "source", "git", "disk", "slab", "lazy", "diag", "testenv",
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/excerpt"
 	"nbcheck/internal/library"
 	"nbcheck/internal/names"
 	"nbcheck/internal/notebook"
@@ -63,14 +64,14 @@ type statement struct {
 }
 
 // Check reports what package names finds, and every use of an API that cannot work.
-func (c *Checker) Check(doc *notebook.Document) diag.Verdict {
+func (c *Checker) Check(doc *notebook.Document, page *excerpt.Page) diag.Verdict {
 	d := &document{Checker: c, Document: doc, folder: filepath.Dir(doc.Path)}
 	if !doc.Format.Fenced && !slices.ContainsFunc(doc.Blocks, d.importsOurs) {
-		return c.names.Check(doc, nil)
+		return c.names.Check(doc, page, nil)
 	}
 	d.analysis = analysis{exports: d.exports, anyOrder: doc.Format.Visibility == notebook.Graph}
 	d.observer, d.said = d.observe(), map[statement]bool{}
-	d.verdict = c.names.Check(doc, d.observer)
+	d.verdict = c.names.Check(doc, page, d.observer)
 	d.answer()
 	return d.verdict
 }

@@ -22,6 +22,11 @@ globals: []
 rules: {}
 `
 
+const completePages = `
+# The code on every page is complete, so any free name or elision is an error.
+excerpts: false
+`
+
 // Adoption is what Adopt wrote. A path is empty if that file was left alone.
 type Adoption struct {
 	ConfigPath, AcceptedPath string
@@ -52,7 +57,11 @@ func (c *Command) Adopt(prune bool) (done Adoption, err error) {
 
 	if c.Config.Path == "" {
 		done.ConfigPath = filepath.Join(c.Root, config.FileName)
-		if err := atomicwriter.WriteFile(done.ConfigPath, []byte(starterConfig), 0o644); err != nil {
+		content := starterConfig
+		if c.hasPrograms.Load() && !c.hasExcerpts.Load() {
+			content += completePages
+		}
+		if err := atomicwriter.WriteFile(done.ConfigPath, []byte(content), 0o644); err != nil {
 			return done, err
 		}
 	}

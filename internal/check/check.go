@@ -4,6 +4,7 @@ package check
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/names"
@@ -18,6 +19,8 @@ import (
 type Command struct {
 	*project.Scope
 	Policy *policy.Policy
+
+	hasPrograms, hasExcerpts atomic.Bool // among the pages that were checked
 }
 
 // check is one entry of the list in checks.go. It starts only if one of its rules is on.
@@ -68,6 +71,10 @@ func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
 	all.Merge(passedOver)
 	panics := c.Each(files, func(i int, doc *notebook.Document) {
 		defer doc.Release()
+		if project.IsDocument(doc) && c.IsFixture(files[i]) {
+			all.Leave(diag.Unchecked{What: "file", Reason: "it is a test fixture; name its folder to check it", Count: 1, Path: doc.Path})
+			return
+		}
 		verdict := files[i].PassedOver()
 		if project.IsDocument(doc) {
 			verdict = project.Account(doc)

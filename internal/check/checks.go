@@ -4,8 +4,8 @@ import (
 	"strconv"
 
 	"nbcheck/internal/bilingual"
+	"nbcheck/internal/data"
 	"nbcheck/internal/diag"
-	"nbcheck/internal/gocode"
 	"nbcheck/internal/links"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/project"
@@ -18,11 +18,11 @@ var checks = []check{
 			diag.SyntaxError, diag.UnboundName, diag.UsedBeforeBound, diag.MultipleDefinitions, diag.DependencyCycle,
 			diag.MissingImport, diag.MissingMember, diag.BadCall,
 		},
-		start: startPython,
+		start: startCode,
 	},
 	{
-		rules: []diag.Rule{diag.SyntaxError, diag.UnboundName, diag.UsedBeforeBound, diag.MissingImport},
-		start: func(*Command) pass { return eachDocument(gocode.Check) },
+		rules: []diag.Rule{diag.InvalidData},
+		start: func(*Command) pass { return eachDocument(data.Check) },
 	},
 	{
 		rules: []diag.Rule{diag.StoredOutputs},

@@ -18,6 +18,7 @@ type Config struct {
 
 	Exclude   []string                    `yaml:"exclude" doc:"Globs of files to pass over."`
 	Globals   []string                    `yaml:"globals" doc:"Names that the platform provides, such as spark."`
+	Excerpts  *bool                       `yaml:"excerpts" doc:"false says that the code on pages is complete, so that every free name and every elision is an error. Default: told from each page."`
 	Rules     map[diag.Rule]diag.Severity `yaml:"rules" doc:"A severity for each rule: error, warning or off."`
 	Markers   map[string]Marker           `yaml:"markers" doc:"The project's own markers, by name."`
 	Requires  map[string]Requirement      `yaml:"requires" doc:"What blocks can require, by name."`

@@ -22,6 +22,7 @@ type Document struct {
 	Group    string        `yaml:"group" doc:"Documents in one group run in path order and share their files."`
 	Isolated bool          `yaml:"isolated" doc:"Each Python fence starts a new namespace, unless it is marked as continuing the one before."`
 	Run      bool          `yaml:"run" doc:"Run the Python and Go that reStructuredText only shows, as if each block were marked to run."`
+	Excerpts *bool         `yaml:"excerpts" doc:"Like the top-level key, for these documents."`
 	Timeout  time.Duration `yaml:"timeout" doc:"How long one block may run."`
 	Inputs   []string      `yaml:"inputs" doc:"Globs of the files that its outputs depend on. Default: the whole project."`
 	Outputs  []string      `yaml:"outputs" doc:"Globs of the files that it writes, which join its snapshot."`
@@ -50,6 +51,7 @@ func (d Document) With(more Document) Document {
 		Group:    cmp.Or(more.Group, d.Group),
 		Isolated: d.Isolated || more.Isolated,
 		Run:      d.Run || more.Run,
+		Excerpts: cmp.Or(more.Excerpts, d.Excerpts),
 		Timeout:  cmp.Or(more.Timeout, d.Timeout),
 		Inputs:   slices.Concat(d.Inputs, more.Inputs),
 		Outputs:  slices.Concat(d.Outputs, more.Outputs),
@@ -60,7 +62,7 @@ func (d Document) With(more Document) Document {
 
 // For returns what config says of the document at a slash-separated path from the root.
 func (c *Config) For(path string) Document {
-	settings := Document{Globals: c.Globals}
+	settings := Document{Globals: c.Globals, Excerpts: c.Excerpts}
 	for _, override := range c.Documents {
 		if Matches(override.Paths, path) {
 			settings = settings.With(override.Document)

@@ -17,6 +17,7 @@ type Rule string
 const (
 	Unreadable     Rule = "unreadable"
 	SyntaxError    Rule = "syntax-error"
+	InvalidData    Rule = "invalid-data"
 	UnknownMarker  Rule = "unknown-marker"
 	NotANotebook   Rule = "not-a-notebook"
 	StoredOutputs  Rule = "stored-outputs"
@@ -75,6 +76,7 @@ func (info RuleInfo) IsStatic() bool {
 var Rules = []RuleInfo{
 	{Unreadable, "reading", Error, false, "A file cannot be read as what its name says it is."},
 	{SyntaxError, "reading", Error, false, "A code block does not parse."},
+	{InvalidData, "reading", Warning, false, "A JSON, YAML or TOML block does not parse."},
 	{UnknownMarker, "reading", Error, false, "A marker is misspelt or undeclared."},
 	{NotANotebook, "reading", Error, false, "A file that should be a notebook is none, or has no cells."},
 	{MissingInclude, "reading", Error, false, "A page includes a file or section that does not exist."},

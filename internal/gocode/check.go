@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/excerpt"
 	"nbcheck/internal/gocode/stdlib"
 	"nbcheck/internal/notebook"
 )
@@ -17,9 +18,13 @@ const maxSuggestions = 100
 
 const foreign = "it may come from a Go package outside the standard library"
 
-// Check reports the syntax errors and the undefined names in a document's Go blocks.
-func Check(doc *notebook.Document) diag.Verdict {
-	c := &checker{doc: doc, page: Read(doc), reported: map[string]bool{}}
+// Check reports the syntax errors and the undefined names in a document's Go blocks. The free names
+// of what may be excerpts go to excerpts instead.
+func Check(doc *notebook.Document, excerpts *excerpt.Page) diag.Verdict {
+	if !slices.ContainsFunc(doc.Blocks, func(block *notebook.Block) bool { return block.Language.Checker() == notebook.GoChecker }) {
+		return diag.Verdict{}
+	}
+	c := &checker{doc: doc, page: Read(doc), excerpts: excerpts, reported: map[string]bool{}}
 	for _, space := range c.page.Spaces {
 		c.all = scope{}
 		for _, s := range space {
@@ -35,23 +40,28 @@ func Check(doc *notebook.Document) diag.Verdict {
 type checker struct {
 	doc      *notebook.Document
 	page     *Page
+	excerpts *excerpt.Page
 	all      scope
 	reported map[string]bool
 	verdict  diag.Verdict
 }
 
 func (c *checker) checkBlock(s *Snippet) {
-	markers := s.Block.Markers
 	switch {
-	case s.Block.IsExcused():
-	case markers.Template:
+	case s.Block.IsExcused(), s.Block.Markers.Template:
+	case s.Syntax != nil && s.Syntax.Elision != "" && c.excerpts.Allows(s.Block):
+		c.excerpts.Elide()
+		c.unchecked(s.Block.Location(), "block", s.Syntax.Elision)
 	case s.Syntax != nil:
+		c.verdict.Checked.Blocks++
 		at := s.Block.Code.Locate(s.Syntax.At, s.Syntax.At+1)
 		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.SyntaxError, at, "", "this is not valid Go: %s", s.Syntax.Message))
-	case markers.Fragment:
+	case s.Block.Markers.Fragment:
 	case s.Excerpt != "":
-		c.unchecked(s.Block.Location(), "Go block", s.Excerpt)
+		c.excerpts.Elide()
+		c.unchecked(s.Block.Location(), "block", s.Excerpt)
 	default:
+		c.verdict.Checked.Blocks++
 		for _, it := range s.Items {
 			for _, r := range it.Refs {
 				c.checkRef(s, r)
@@ -106,6 +116,7 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 	later := slices.IndexFunc(c.all[r.Name], func(sym *Symbol) bool {
 		return sym.Item.HoldsState() && sym.Item.Snippet.Order > s.Order && !s.Whole() && !sym.Item.Snippet.Whole()
 	})
+	likely, misspelt := "", false
 	switch {
 	case path != "" && token.IsExported(r.Member):
 		finding.Message = fmt.Sprintf("`%s` is not imported; a whole program needs `import %q`", r.Name, path)
@@ -114,10 +125,19 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 		at := sym.Item.Snippet.Block.Code.Locate(sym.At, sym.At+len(sym.Name))
 		finding.Rule, finding.Notes = diag.UsedBeforeBound, []diag.Note{{Location: at, Message: "declared here"}}
 		finding.Message = fmt.Sprintf("`%s` is used before line %d declares it; move that block up", r.Name, at.Line)
-	case len(c.verdict.Findings) < maxSuggestions:
-		finding.Message += diag.DidYouMean(r.Name, maps.Keys(c.all))
+	case len(c.reported) < maxSuggestions:
+		likely, misspelt = diag.LikelyName(r.Name, maps.Keys(c.all))
+		if misspelt {
+			finding.Message += "; did you mean `" + likely + "`?"
+		}
 	}
-	if c.first(s, finding.Rule, r.Name) {
+	switch {
+	case !c.first(s, finding.Rule, r.Name):
+	case s.Block.UncheckedNames != "":
+		c.unchecked(finding.Location, "name", s.Block.UncheckedNames)
+	case c.excerpts.Allows(s.Block) && (!s.Whole() || hasElidingComment(s.Block)):
+		c.excerpts.Add(excerpt.Name{Finding: finding, Misspelt: misspelt})
+	default:
 		c.verdict.Findings = append(c.verdict.Findings, finding)
 	}
 }

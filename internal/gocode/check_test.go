@@ -33,7 +33,7 @@ func checkWants(t *testing.T, doc *notebook.Document, unchecked int) {
 			want = append(want, fmt.Sprint(i+1, " ", wanted))
 		}
 	}
-	verdict := Check(doc)
+	verdict := Check(doc, nil)
 	for _, f := range verdict.Findings {
 		got = append(got, strings.TrimSpace(fmt.Sprint(f.Line, " ", f.Rule, " ", f.Subject)))
 	}

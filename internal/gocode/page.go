@@ -50,8 +50,25 @@ func Read(doc *notebook.Document) *Page {
 	}
 	for _, space := range p.Spaces {
 		p.resolve(space)
+		requireMain(space)
 	}
 	return p
+}
+
+// requireMain refuses a `package main` whose page neither has a main function nor goes on to use it.
+func requireMain(space []*Snippet) {
+	runs := func(s *Snippet) bool {
+		return s.Main != nil || !s.Compilable() || s.Tests() != nil || slices.ContainsFunc(s.Items, func(it *Item) bool { return it.Kind == Statement })
+	}
+	if slices.ContainsFunc(space, runs) {
+		return
+	}
+	for _, s := range space {
+		if s.Pkg == "main" && s.Block.UncheckedNames == "" {
+			at := scan(s.Block.Code.Value, 0)[0].at
+			s.Syntax = &syntaxError{At: at, Message: "`package main` has no `func main` on this page", Elision: partOfProgram}
+		}
+	}
 }
 
 // scope holds every symbol of each name, in order.
@@ -195,7 +212,8 @@ func (ns *namespace) resolveElsewhere(from *Item, r *Ref, selected []string) {
 	for _, sym := range ns.all[r.Name] {
 		it := sym.Item
 		ordered := it.Kind == Statement || it.Kind == token.VAR && from.HoldsState()
-		foreign := s.Whole() && (it.Kind == token.IMPORT || it.Snippet.Whole())
+		// A whole program takes a later declaration only from another file of its package.
+		foreign := s.Whole() && (it.Kind == token.IMPORT || it.Snippet.Whole() || it.Snippet.Pkg != "main")
 		if it.Snippet.Order > s.Order && !ordered && !foreign {
 			r.To = sym
 			return

@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -28,7 +29,7 @@ func parse(block *notebook.Block) *Snippet {
 	code := block.Code.Value
 	tokens := scan(code, 0)
 	if deep := slices.IndexFunc(tokens, func(t lexeme) bool { return t.depth > maxDepth }); deep >= 0 {
-		s.Syntax = &syntaxError{tokens[deep].at, fmt.Sprintf("brackets are nested more than %d deep", maxDepth)}
+		s.Syntax = &syntaxError{At: tokens[deep].at, Message: fmt.Sprintf("brackets are nested more than %d deep", maxDepth)}
 		return s
 	}
 	if tokens.isModFile() {
@@ -40,14 +41,21 @@ func parse(block *notebook.Block) *Snippet {
 	if s.Syntax == nil {
 		s.readItems(f)
 		f.findRefs()
-		if stray := slices.IndexFunc(s.Items, func(it *Item) bool { return it.Kind == Statement }); stray >= 0 && s.Whole() {
-			s.Syntax = &syntaxError{s.Items[stray].Span.Start, "a whole program has no statements outside its functions"}
+		s.Serves = f.serves()
+		s.Excerpt = cmp.Or(s.Excerpt, f.listing(s))
+		if stray := slices.IndexFunc(s.Items, func(it *Item) bool { return it.Kind == Statement }); stray >= 0 && s.Pkg == "main" {
+			s.Syntax = &syntaxError{At: s.Items[stray].Span.Start, Message: "a whole program has no statements outside its functions"}
+			if !s.Whole() {
+				s.Syntax.Elision = partOfProgram
+			}
 		}
 		return s
 	}
-	s.Excerpt = quotation(code, tokens)
+	s.Excerpt = quotation(code, tokens, s.Syntax)
 	if s.Excerpt != "" {
 		s.Syntax = nil
+	} else {
+		s.Syntax.Elision = elision(code, tokens, s.Syntax.At)
 	}
 	s.guessItems(tokens)
 	return s
@@ -106,11 +114,11 @@ func (f *file) parse() (first *syntaxError) {
 	_, at := f.text.Origin(e.Pos.Offset)
 	if f.statements && e.Pos.Offset >= len(f.text.Value)-1 {
 		if strings.HasPrefix(e.Msg, "expected declaration") {
-			return &syntaxError{at, "a `}` closes nothing"}
+			return &syntaxError{At: at, Message: "a `}` closes nothing"}
 		}
-		return &syntaxError{at, "the block ends in the middle of a statement"}
+		return &syntaxError{At: at, Message: "the block ends in the middle of a statement"}
 	}
-	return &syntaxError{at, e.Msg}
+	return &syntaxError{At: at, Message: e.Msg}
 }
 
 // offset returns where a position stands in the block.

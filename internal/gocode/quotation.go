@@ -13,13 +13,14 @@ import (
 )
 
 const (
-	leavesOut  = "it leaves code out with `...`"
-	signatures = "it lists signatures"
+	leavesOut     = "it leaves code out with `...`"
+	signatures    = "it lists signatures"
+	partOfProgram = "it shows part of a program"
 )
 
 // quotation says why code that is neither declarations nor statements is no mistake, if it is none.
-func quotation(code string, tokens lexemes) string {
-	if tokens.elides() {
+func quotation(code string, tokens lexemes, fault *syntaxError) string {
+	if tokens.elides() && !lacksComma(code, fault) {
 		return leavesOut
 	}
 	clauses := 0
@@ -40,6 +41,78 @@ func quotation(code string, tokens lexemes) string {
 		return signatures
 	}
 	return ""
+}
+
+// lacksComma reports whether a fault is a comma that is missing at the end of a line, above any dots.
+func lacksComma(code string, fault *syntaxError) bool {
+	next := strings.TrimLeft(code[fault.At:], " \t\n")
+	upToNext := code[:len(code)-len(next)+min(len(next), len("..."))]
+	return strings.HasPrefix(fault.Message, "missing ',' before newline") && !strings.Contains(upToNext, "...") && !strings.Contains(upToNext, "…")
+}
+
+var (
+	placeholder = lazy.Regexp(`^(<[\pL][^\n<>]*>|\.\.)`)
+	command     = lazy.Regexp(`^\s*(\$ |go (get|install|run|build|test|mod) )`)
+)
+
+// elision says why a block that no compiler would take is no mistake on a page, if it is none.
+func elision(code string, tokens lexemes, fault int) string {
+	last := len(tokens) - 1
+	if tokens.is(last, token.SEMICOLON) {
+		last--
+	}
+	if last < 0 {
+		return ""
+	}
+	_, below, _ := strings.Cut(code[tokens[last].at:], "\n")
+	isOpen := tokens.is(last, token.LBRACE, token.LPAREN, token.COMMA, token.COLON, token.PERIOD) || tokens[last].depth > 0 && strings.TrimSpace(below) != ""
+	switch {
+	case isOpen && fault >= tokens[last].at:
+		return "its last line is unfinished"
+	case placeholder().MatchString(code[fault:]), placeholder().MatchString(code[max(fault-1, 0):]):
+		return "it has a placeholder"
+	case command().MatchString(code):
+		return "it shows output or a command"
+	}
+	return ""
+}
+
+// listing says why statements that parse are only a list, if they are: names that stand alone, or
+// alternatives that each declare the same variables.
+func (f *file) listing(s *Snippet) string {
+	bare, declared := 0, map[string]bool{}
+	for _, it := range s.Items {
+		switch node := f.nodes[it].(type) {
+		case *ast.ExprStmt:
+			if isName(node.X) && !it.Shown {
+				bare++
+			}
+		case *ast.AssignStmt:
+			if len(it.Binds) > 0 && !slices.ContainsFunc(it.Binds, func(sym *Symbol) bool { return sym.Name != "_" && !declared[sym.Name] }) {
+				if before := s.Block.Code.Value[:it.Span.Start]; startsAlternative().MatchString(before[max(len(before)-200, 0):]) {
+					return "it shows alternatives"
+				}
+			}
+			for _, sym := range it.Binds {
+				declared[sym.Name] = true
+			}
+		}
+	}
+	if bare > 0 && bare == len(s.Items) {
+		return "it lists names"
+	}
+	return ""
+}
+
+// An alternative is set apart by a comment. Without one, a second `:=` is a mistake.
+var startsAlternative = lazy.Regexp(`(^|\n)[ \t]*//.*\n\s*$`)
+
+func isName(expr ast.Expr) bool {
+	if selector, isSelector := expr.(*ast.SelectorExpr); isSelector {
+		expr = selector.X
+	}
+	_, isIdent := expr.(*ast.Ident)
+	return isIdent
 }
 
 const inInterface = "type _ interface {\n%s\n}"

@@ -36,16 +36,20 @@ func (p *Page) Unshadow(block *notebook.Block, message string) bool {
 // Excuse says why an error is no mistake, if it is none: code that a `// ...` comment stands for
 // may be what uses a name, or returns.
 func Excuse(block *notebook.Block, message string) string {
-	if message != "missing return" && !strings.Contains(message, "and not used") {
-		return ""
+	if (message == "missing return" || strings.Contains(message, "and not used")) && hasElidingComment(block) {
+		return leavesOut
 	}
+	return ""
+}
+
+func hasElidingComment(block *notebook.Block) bool {
 	wants := wantsIn(block.Code.Value)
 	for _, t := range scan(block.Code.Value, scanner.ScanComments) {
 		text := strings.TrimLeft(t.text, "/* \t")
 		isOutput := func(want Want) bool { return want.Span.Start <= t.at && t.at < want.Span.End }
 		if t.tok == token.COMMENT && (strings.HasPrefix(text, "...") || strings.HasPrefix(text, "…")) && !slices.ContainsFunc(wants, isOutput) {
-			return leavesOut
+			return true
 		}
 	}
-	return ""
+	return false
 }

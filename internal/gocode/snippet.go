@@ -23,6 +23,8 @@ type Snippet struct {
 	Results int    // how many values its bare statements return
 	Main    *Symbol
 
+	Serves bool // it calls what is meant to wait for clients for ever
+
 	Syntax  *syntaxError
 	Excerpt string // why it is valid as a quotation, though it can never compile
 
@@ -32,6 +34,7 @@ type Snippet struct {
 type syntaxError struct {
 	At      int
 	Message string
+	Elision string // why `check` may take the block for an excerpt; it fails in a run all the same
 }
 
 // Whole reports whether the block is a complete program, which is held to all of Go's rules.

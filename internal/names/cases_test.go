@@ -85,7 +85,7 @@ func marimoFile(cells []string) string {
 func check(root, name, content string) diag.Verdict {
 	doc := notebook.Read(filepath.Join(root, name), content, notebook.Options{})
 	verdict := doc.Problems
-	verdict.Merge(New(root, library.NewProject(root, new(disk.Folders)), "").Check(doc, nil))
+	verdict.Merge(New(root, library.NewProject(root, new(disk.Folders)), "").Check(doc, nil, nil))
 	return verdict
 }
 
@@ -180,11 +180,6 @@ func TestExamples(t *testing.T) {
 			e.verify(t, check(root, path, content))
 		}
 	}
-}
-
-func TestCellsInOtherLanguagesAreCounted(t *testing.T) {
-	content := strings.Replace(ipynb([]string{"x <- c(1)"}), `"metadata":{},"nbformat"`, `"metadata":{"kernelspec":{"name":"ir"}},"nbformat"`, 1)
-	example{title: "R", want: []string{"unchecked block its notebook's language"}}.verify(t, check(t.TempDir(), "a.ipynb", content))
 }
 
 func TestUses(t *testing.T) {

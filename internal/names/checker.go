@@ -7,9 +7,12 @@ package names
 
 import (
 	"cmp"
+	"strings"
+	"sync"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/excerpt"
 	"nbcheck/internal/library"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/python"
@@ -19,6 +22,7 @@ import (
 type Checker struct {
 	root     string
 	library  *library.Project
+	packages func() map[string]library.Object
 	preamble string
 	scripts  disk.Memo[*script]
 }
@@ -26,7 +30,7 @@ type Checker struct {
 // New returns a Checker for the project at root, whose modules are in a library. The preamble is
 // code that runs before the first block of every page.
 func New(root string, modules *library.Project, preamble string) *Checker {
-	return &Checker{root: root, library: modules, preamble: preamble}
+	return &Checker{root: root, library: modules, packages: sync.OnceValue(modules.Packages), preamble: preamble}
 }
 
 // snippet is a Python block with what it does.
@@ -45,16 +49,17 @@ type document struct {
 	reporter
 	work     *workspace
 	observer *Observer // never nil, though it may have no functions
+	page     *excerpt.Page
 	imports  *document
 }
 
 // Check reports syntax errors and every rule on names, in Python blocks and transcripts. The
-// observer may be nil.
-func (c *Checker) Check(doc *notebook.Document, observer *Observer) diag.Verdict {
+// free names of what may be excerpts go to the page instead. The page and the observer may be nil.
+func (c *Checker) Check(doc *notebook.Document, page *excerpt.Page, observer *Observer) diag.Verdict {
 	if len(doc.Blocks) == 0 && doc.ModuleCode == nil {
 		return diag.Verdict{}
 	}
-	d := &document{Document: doc, Checker: c, reporter: reporter{doc: doc}, work: newWorkspace()}
+	d := &document{Document: doc, Checker: c, reporter: reporter{doc: doc}, work: newWorkspace(), page: page}
 	defer d.work.release()
 	d.work.observer, d.observer = observer, cmp.Or(observer, new(Observer))
 	d.imports = d
@@ -79,17 +84,24 @@ func (d *document) isGraph() bool {
 
 // read summarizes a block and reports its syntax error.
 func (d *document) read(block *notebook.Block) *snippet {
-	markers, excused := &block.Markers, block.IsExcused()
+	d.work.mayElide = d.page.Allows(block)
 	c := d.work.snippets.Next()
-	*c = snippet{Block: block, summary: d.work.block(block), silent: excused || markers.Fragment}
+	*c = snippet{Block: block, summary: d.work.block(block), silent: block.IsExcused() || block.Markers.Fragment}
 	switch {
-	case markers.MayRaise && !markers.Raises:
-		d.unchecked(block.Location(), "block", "its notebook allows errors")
-	case c.fault == nil:
-	case excused:
-		d.unchecked(block.Location(), "block", "does not parse, and is marked to be skipped or to raise")
-	default:
+	case block.IsExcused() || block.Markers.Template:
+	case c.fault != nil && block.StoresSyntaxError():
+		d.unchecked(block.Location(), "block", "it was saved with its syntax error, as a lesson")
+	case c.fault != nil && d.IsDatabricks() && strings.HasPrefix(strings.TrimSpace(block.Code.Value), "%sql"):
+		d.unchecked(block.Location(), "block", "Databricks takes the whole cell for SQL")
+	case c.fault != nil:
+		d.verdict.Checked.Blocks++
 		d.syntaxError(c, c.fault)
+	case block.Markers.Fragment:
+	case c.elision != "":
+		d.page.Elide()
+		d.unchecked(block.Location(), "block", c.elision)
+	default:
+		d.verdict.Checked.Blocks++
 	}
 	c.events = d.expand(c.events)
 	return c

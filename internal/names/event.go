@@ -4,8 +4,9 @@ import "nbcheck/internal/python"
 
 // summary is what a block does to the global namespace. It outlives the block's tree.
 type summary struct {
-	events []event // in the order in which they would happen
-	fault  *python.SyntaxError
+	events  []event // in the order in which they would happen
+	fault   *python.SyntaxError
+	elision string // why it is no fault that some of the code does not parse
 }
 
 type eventKind uint8

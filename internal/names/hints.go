@@ -27,17 +27,23 @@ func (d *document) hint(at occurrence, bound func() []string) string {
 	case isPlatformName(at.name):
 		return "; if the platform provides it, list it under `globals` in nbcheck.yaml"
 	}
-	if len(d.reported) <= maxSuggestions {
-		candidates := append(bound(), localsAt(at)...)
-		// There are so many builtins that one is two edits away from most words.
-		if builtin, near := diag.NearestWithin(at.name, strings.FieldsSeq(builtinNames), 1); near && len(at.name) > 3 {
-			candidates = append(candidates, builtin)
-		}
-		if suggestion := diag.DidYouMean(at.name, slices.Values(candidates)); suggestion != "" {
-			return suggestion
-		}
+	if likely := d.likelyName(at, bound); likely != "" {
+		return "; did you mean `" + likely + "`?"
 	}
 	return "; define or import it"
+}
+
+// likelyName returns the name that an unbound one is a slip for, if any.
+func (d *document) likelyName(at occurrence, bound func() []string) string {
+	if len(d.reported) > maxSuggestions {
+		return ""
+	}
+	candidates := append(bound(), localsAt(at)...)
+	if len(at.name) > 4 { // there are so many builtins that one is next to most short words
+		candidates = slices.AppendSeq(candidates, strings.FieldsSeq(builtinNames))
+	}
+	likely, _ := diag.LikelyName(at.name, slices.Values(candidates))
+	return likely
 }
 
 // isPlatformName lists the names that hosted notebooks and workflow tools are known to provide.

@@ -7,7 +7,7 @@ import (
 )
 
 func (ns *namespace) unbound(at, lost occurrence) {
-	ns.reportOnce(at, diag.UnboundName, func() (string, []diag.Note) {
+	ns.free(miss{occurrence: at, lost: lost}, diag.UnboundName, func() (string, []diag.Note) {
 		if lost.snippet != nil {
 			return explainLoss(at, lost)
 		}
@@ -56,13 +56,13 @@ func explainLoss(at, lost occurrence) (string, []diag.Note) {
 }
 
 func (ns *namespace) onlyUpdated(at occurrence) {
-	ns.reportOnce(at, diag.UsedBeforeBound, func() (string, []diag.Note) {
+	ns.free(miss{occurrence: at}, diag.UsedBeforeBound, func() (string, []diag.Note) {
 		return fmt.Sprintf("`%s` is updated but never given a first value; assign it before this", at.name), nil
 	})
 }
 
 func (ns *namespace) tooEarly(m miss) {
-	ns.reportOnce(m.occurrence, diag.UsedBeforeBound, func() (string, []diag.Note) {
+	ns.free(m, diag.UsedBeforeBound, func() (string, []diag.Note) {
 		notes := []diag.Note{m.later.note("first bound here")}
 		message, runs := fmt.Sprintf("`%s` is used before it is bound %s", m.name, m.later.place(m.occurrence)), m.snippet
 		if m.call.snippet != nil {

@@ -145,6 +145,7 @@ func (ns *namespace) read(at, call occurrence) {
 	switch {
 	case at.silent || at.is(unevaluated):
 	case v != nil && v.bound && v.resets == ns.resets:
+		ns.page.Resolve(at.name)
 		if v.body != nil && at.is(called) && !at.is(conditional) && (call.snippet != nil || !at.is(deferred)) {
 			ns.call(v, cmp.Or(call, at))
 		}

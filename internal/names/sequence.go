@@ -11,9 +11,6 @@ func (d *document) checkSequence() {
 	d.work.bound = func(name string) bool { return ns.has(name) }
 	for _, block := range d.Blocks {
 		if block.Language.Checker() != notebook.PythonChecker {
-			if d.EngineOf(block) != notebook.ShellEngine && block.Language.Checker() == "" {
-				d.unchecked(block.Location(), "block", "its notebook's language is neither Python nor Go")
-			}
 			continue
 		}
 		if ns == nil || block.Markers.Fresh {

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"cmp"
 	"strings"
 
 	"nbcheck/internal/notebook"
@@ -9,8 +10,10 @@ import (
 
 // summarizer turns the blocks of one document into events, which last until its workspace is released.
 type summarizer struct {
-	events []event
-	fault  *python.SyntaxError
+	events   []event
+	fault    *python.SyntaxError
+	elision  string
+	mayElide bool // the block may be an excerpt
 	// lazyAnnotations is set by `from __future__ import annotations`, and holds for later blocks.
 	lazyAnnotations  bool
 	setsTypeChecking bool // the document may make TYPE_CHECKING true
@@ -46,9 +49,9 @@ func (s *summarizer) collect(fill func()) summary {
 		s.events = make([]event, 0, eventsAChunk+eventsAChunk/8)
 	}
 	first := len(s.events)
-	s.fault = nil
+	s.fault, s.elision = nil, ""
 	fill()
-	return summary{events: s.events[first:len(s.events):len(s.events)], fault: s.fault}
+	return summary{events: s.events[first:len(s.events):len(s.events)], fault: s.fault, elision: s.elision}
 }
 
 func (s *summarizer) summarize(code string, mode python.Mode) summary {
@@ -140,11 +143,8 @@ type unit struct {
 }
 
 func (s *summarizer) code(code string, in setting) {
-	module, err := python.Parse(code, in.mode)
-	if err != nil {
-		if s.fault == nil {
-			s.fault = &python.SyntaxError{Message: err.Message, Start: err.Start + in.offset, End: err.End + in.offset}
-		}
+	module := s.parse(code, in)
+	if module == nil {
 		s.guess(code, in, "perhaps bound by a block that does not parse")
 		return
 	}
@@ -170,6 +170,20 @@ func (s *summarizer) code(code string, in setting) {
 	}
 	u.finishLocals()
 	s.locals = s.locals[:outer]
+}
+
+// parse returns nil for code that does not parse, and notes its fault or its elision.
+func (s *summarizer) parse(code string, in setting) *python.Module {
+	module, err := python.Parse(code, in.mode)
+	if err != nil && s.mayElide && !in.is(handled) {
+		var reason string
+		module, reason, err = python.ParseExcerpt(code, in.mode)
+		s.elision = cmp.Or(s.elision, reason)
+	}
+	if err != nil && s.fault == nil {
+		s.fault = &python.SyntaxError{Message: err.Message, Start: err.Start + in.offset, End: err.End + in.offset}
+	}
+	return module
 }
 
 // emit adds an event at a node.

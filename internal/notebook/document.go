@@ -22,11 +22,12 @@ type Document struct {
 	File     *source.Text
 	Settings config.Document // from config, then from front matter or notebook metadata
 
-	Blocks []*Block       // the code, in the file's order; an empty cell is no block
-	Page   *markdown.Page // of a Markdown file
-	Prose  []*source.Text // a notebook's Markdown cells, unparsed
-	RST    *rst.Page      // of reStructuredText; also MyST's directives and roles, and a gallery's prose
-	Sphinx *rst.Sphinx    // the project that the page is part of, if any
+	Blocks   []*Block       // the code, in the file's order; an empty cell is no block
+	Listings []*Block       // a page's other fences, which nothing runs: data, and other languages
+	Page     *markdown.Page // of a Markdown file
+	Prose    []*source.Text // a notebook's Markdown cells, unparsed
+	RST      *rst.Page      // of reStructuredText; also MyST's directives and roles, and a gallery's prose
+	Sphinx   *rst.Sphinx    // the project that the page is part of, if any
 
 	// Preamble is Python that a build runs before the page's blocks, which binds names for them.
 	Preamble []string
@@ -71,9 +72,10 @@ type Block struct {
 	// Injected marks the cell that assigns the parameters, which is not in the file.
 	Injected bool
 
-	stored   storedRun
-	metadata string   // of a cell, as JSON
-	options  []string // of a MyST cell, as lines of YAML
+	executable bool // a MyST or Quarto cell
+	stored     storedRun
+	metadata   string   // of a cell, as JSON
+	options    []string // of a MyST cell, as lines of YAML
 }
 
 // spareBlocks spares a check most of its fresh memory: a Block is larger than the code of most cells.
@@ -104,9 +106,9 @@ func (b *Block) Location() diag.Location {
 // IsExcused reports whether the block's author allows it to be wrong, so that no check may blame it.
 func (b *Block) IsExcused() bool { return b.Markers.Skip || b.Markers.Raises || b.Markers.MayRaise }
 
-// IsChecked reports whether a static check judges both the block's syntax and its names.
-func (b *Block) IsChecked() bool {
-	return b.Language.Checker() != "" && !b.IsExcused() && !b.Markers.Template && !b.Markers.Fragment
+// BuildRuns reports whether the build of the docs runs a page's block, which must then be complete.
+func (d *Document) BuildRuns(block *Block) bool {
+	return block.executable || block.Test != nil && d.Sphinx.Uses("sphinx.ext.doctest")
 }
 
 // Expected is the output that a page shows for a block, under an `output` marker.

@@ -22,6 +22,7 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 	}
 	if language == "" && p.Format.Fenced {
 		p.reportOtherLanguage(in, opening)
+		p.addListing(in, fence.Code, opening)
 		return nil
 	}
 	if p.isNotebook && p.Format.Fenced && !in.executable && p.waiting == nil && language.Input() == Python {
@@ -42,6 +43,7 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		p.readOptions(block, quartoOptions(block.Code))
 	}
 	p.readInfoMarkers(&block.Markers, in, opening)
+	block.executable = in.executable
 	block.IPython = block.IPython && (block.Language == Python || block.Language == p.Language && language.row().engine == "")
 	p.inspectCode(block)
 	return block
@@ -81,6 +83,8 @@ func (r *reader) readInfoMarkers(m *Markers, in info, opening *source.Text) {
 	readQuartoOption(m, "error", in.attributes["error"])
 }
 
+const ipythonTranscript = "an IPython transcript"
+
 var ipythonPrompt = lazy.Regexp(`^In \[[\d ]*\]:`)
 
 // inspectCode notes what a fence's content shows it to be, whatever its language says.
@@ -96,15 +100,9 @@ func (p *pageReader) inspectCode(block *Block) {
 		block.Language, block.IPython = PyCon, false
 	}
 	if block.Language == Python && strings.HasPrefix(first, "In [") && ipythonPrompt().MatchString(first) {
-		block.Markers.Skip, block.Markers.SkipReason = true, "an IPython transcript"
-		p.countUnchecked(block.Location(), "block", "IPython transcripts are not read")
+		block.Markers.Skip, block.Markers.SkipReason = true, ipythonTranscript
 	}
-	if holdsTemplate(block.Code.Value, block.Language) {
-		block.Markers.Template = true
-		if block.Language.Checker() != "" {
-			p.countUnchecked(block.Location(), "block", "it holds template syntax")
-		}
-	}
+	block.Markers.Template = holdsTemplate(block.Code.Value, block.Language)
 }
 
 // startsTranscript reports whether the first line that is no comment has Python's prompt.

@@ -40,6 +40,9 @@ func (r *reader) parseInfo(text string) info {
 			in.words = append(in.words, token)
 		}
 	}
+	if len(in.words) > 0 && !in.executable && (in.words[0] == "out" || in.words[0] == "output") {
+		return info{language: "text"} // what was printed, in the language's colours
+	}
 	if in.language == "" && in.directive == "" {
 		if i := slices.IndexFunc(in.classes, func(class string) bool { return class == "sql" || r.languageNamed(class) != "" }); i >= 0 {
 			in.language = in.classes[i]

@@ -20,6 +20,9 @@ const (
 	Shell   Language = "shell"
 	Console Language = "console"
 	SQL     Language = "sql"
+	JSON    Language = "json"
+	YAML    Language = "yaml"
+	TOML    Language = "toml"
 )
 
 // Engine names what runs a block. The zero value is none.
@@ -41,6 +44,7 @@ type Checker string
 const (
 	PythonChecker Checker = "python"
 	GoChecker     Checker = "go"
+	DataChecker   Checker = "data"
 )
 
 // languageRow is all that nbcheck knows of a language.
@@ -60,6 +64,10 @@ var languages = []languageRow{
 	{language: Go, fences: []string{"go", "golang"}, literals: "/\"'`", checker: GoChecker, engine: GoEngine},
 	{language: Shell, fences: []string{"sh", "bash", "shell"}, literals: `#"'`, engine: ShellEngine},
 	{language: Console, fences: []string{"console", "shell-session", "sh-session", "shellsession"}, literals: "#", engine: ShellEngine, inputOf: Shell},
+
+	{language: JSON, fences: []string{"json", "jsonc"}, literals: `/"`, checker: DataChecker},
+	{language: YAML, fences: []string{"yaml", "yml"}, literals: `#"'`, checker: DataChecker},
+	{language: TOML, fences: []string{"toml"}, literals: `#"'`, checker: DataChecker},
 
 	{language: "r", literals: `#"'`},
 	{language: "julia", literals: `#"`},
@@ -118,6 +126,14 @@ func FenceLanguages() []string {
 
 // languageNamed returns the language that a fence's name stands for, or "" if it is not code.
 func (r *reader) languageNamed(name string) Language {
+	if language := r.anyLanguageNamed(name); language.Checker() != DataChecker {
+		return language
+	}
+	return ""
+}
+
+// anyLanguageNamed also knows the languages of data.
+func (r *reader) anyLanguageNamed(name string) Language {
 	byDefault := Language("")
 	for i := range languages {
 		row := &languages[i]

@@ -66,6 +66,9 @@ func (r *reader) readPage() {
 	p.shared = r.readFrontMatter(page.FrontMatter, page.Text.Slice(0, page.Body))
 	p.next = p.shared
 	if r.isProseOnly(r.Path) {
+		for _, fence := range page.Fences {
+			r.countUnchecked(page.Text.Locate(fence.Span.Start, fence.Span.Start), "block", "a changelog's code describes old versions")
+		}
 		return
 	}
 	if _, found := page.FrontMatter["marimo-version"]; found || slices.ContainsFunc(infos, func(in info) bool { return in.isMarimo() }) {

@@ -34,7 +34,7 @@ func TestInfoStringSpellings(t *testing.T) {
 var fenceCases = []readCase{
 	{"an empty page, and an empty fence", page("'''python\n\n'''\n"), nil},
 	{"a transcript", page("'''python\n# a sum\n>>> w1\n2\n'''\n"), []string{`1: pycon "# a sum\n>>> w1\n2"`}},
-	{"an IPython transcript", page("'''python\nIn [1]: w1\nOut[1]: 2\n'''\n"), []string{"1: python…", "unchecked block: IPython transcripts are not read"}},
+	{"an IPython transcript", page("'''python\nIn [1]: w1\nOut[1]: 2\n'''\n"), []string{"1: python…"}},
 	{"MyST options", page("'''{code-cell}\n---\ntags:\n  - raises-exception\nmystnb: {a: b}\n---\nw1\n'''\n\n'''{code-block} python\n:caption: a: b\n\nw2\n'''\n"),
 		[]string{`1: python "w1" Raises`, `10: python "\nw2"`}},
 	{"MyST tags that are no list", page("'''{code-cell}\n:tags: [a\nw1\n'''\n"), []string{`1: python "w1"`, "2:2 unknown-marker: the cell's tags cannot be read…"}},
@@ -75,8 +75,8 @@ func TestTemplateSyntax(t *testing.T) {
 		{"go", "p := []Point{{x, y}}\nq := [][]int{{-1}}\nr := []T{{ 1, 2 }}\nt := `\n{{ .Name }}`", false},
 	} {
 		doc := read("a.md", "```"+c.language+"\n"+c.code+"\n```\n")
-		if got := doc.Blocks[0].Markers.Template; got != c.want || got != (len(doc.Problems.Unchecked) == 1) {
-			t.Errorf("%q: template is %v, and unchecked is %v", c.code, got, doc.Problems.Unchecked)
+		if got := doc.Blocks[0].Markers.Template; got != c.want || got != (len(CountUnchecked(doc).Unchecked) == 1) {
+			t.Errorf("%q: template is %v, and unchecked is %v", c.code, got, CountUnchecked(doc).Unchecked)
 		}
 	}
 }

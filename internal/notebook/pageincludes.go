@@ -34,6 +34,8 @@ func (p *pageReader) markUncheckedNames(block *Block, start int) {
 		// Quarto renders such a file only where it is included.
 		block.UncheckedNames = "in a file that other pages include"
 		m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, "it runs in the pages that include it")
+	case p.Page.Dialect.MDX && strings.HasPrefix(filepath.Base(p.Path), "_"): // a partial, by Docusaurus' convention
+		block.UncheckedNames = "in a file that other pages include"
 	case p.Format.Fenced && block.Language.Input() == Python && start > p.firstInclude():
 		block.UncheckedNames = afterInclude
 	default:

@@ -66,6 +66,7 @@ func (r *reader) report(rule diag.Rule, at diag.Location, subject, format string
 
 // refuse reports the file as unreadable, and forgets what was read of it.
 func (r *reader) refuse(at diag.Location, format string, args ...any) {
+	r.Listings = nil
 	r.Blocks, r.Prose, r.Page, r.RST, r.ModuleCode, r.Problems = nil, nil, nil, nil, nil, diag.Verdict{}
 	r.report(diag.Unreadable, at, "", format, args...)
 }

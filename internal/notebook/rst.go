@@ -174,6 +174,7 @@ func (p *pageReader) readShown(n *rst.Node, name string) *Block {
 	}
 	if language == "" {
 		p.reportOtherLanguage(info{language: name}, n.At.Text())
+		p.addListing(info{language: name}, n.Content, n.At.Text())
 		p.passFence()
 		return nil
 	}

@@ -3,6 +3,7 @@ package notebook
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,6 +39,18 @@ func (b *Block) StoredOutputs() json.RawMessage {
 	}
 	upgraded, _ := json.Marshal(outputs) // strings and what was valid JSON already
 	return upgraded
+}
+
+// StoresSyntaxError reports whether the cell was saved with a syntax error as its output.
+func (b *Block) StoresSyntaxError() bool {
+	return slices.ContainsFunc(gjson.Get(b.stored.outputs, "#.ename").Array(), func(name gjson.Result) bool {
+		return name.Str == "SyntaxError" || name.Str == "IndentationError" || name.Str == "TabError"
+	})
+}
+
+// IsDatabricks reports whether Databricks saved the notebook.
+func (d *Document) IsDatabricks() bool {
+	return strings.Contains(d.metadata, `"application/vnd.databricks.`)
 }
 
 // withoutNonFinite quotes the NaN and Infinity that Python writes, which Go's decoder refuses.

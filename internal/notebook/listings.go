@@ -1,0 +1,65 @@
+package notebook
+
+import (
+	"cmp"
+	"slices"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/source"
+)
+
+// This file accounts for the code that no static check judges, so that none passes in silence.
+
+// plainText has the names of fences that hold no code.
+var plainText = []string{"text", "txt", "plain", "plaintext", "none", "nohighlight", "output", "stdout", "log"}
+
+// addListing keeps a fence that is no block: data, or code in a language without a checker.
+func (p *pageReader) addListing(in info, code, opening *source.Text) {
+	isDirective := in.executable || in.directive != "" && in.language == ""
+	if isDirective || slices.Contains(plainText, in.language) || isBlank(code.Value) {
+		return
+	}
+	listing := newBlock(Block{Code: code, Start: opening, Language: p.anyLanguageNamed(in.language), Written: in.language, Markers: p.next})
+	if in.directive != "" {
+		cutMySTOptions(listing)
+	}
+	if p.skipping != "" || p.Settings.Skip != "" || slices.ContainsFunc(in.words, func(word string) bool { return word == "skip" || word == "notest" }) {
+		listing.Markers.Skip = true
+	}
+	p.Listings = append(p.Listings, listing)
+}
+
+// whyUnchecked returns why a static check does not judge both a block's syntax and its names, or "".
+func (b *Block) whyUnchecked() string {
+	switch m := &b.Markers; {
+	case b.Language.Checker() == "":
+		return "no static check reads its language"
+	case m.Template:
+		return "it holds template syntax"
+	case m.Skip && m.SkipReason == ipythonTranscript:
+		return "IPython transcripts are not read"
+	case m.Skip, m.Raises, m.Fragment:
+		return "it is marked `skip`, `raises` or `fragment`"
+	case m.MayRaise:
+		return "its notebook allows errors"
+	}
+	return ""
+}
+
+// IsChecked reports whether a static check judges both the block's syntax and its names.
+func (b *Block) IsChecked() bool { return b.whyUnchecked() == "" }
+
+// CountUnchecked counts the blocks and listings that the static checks pass over.
+func CountUnchecked(doc *Document) (verdict diag.Verdict) {
+	for _, block := range slices.Concat(doc.Blocks, doc.Listings) {
+		reason, what := block.whyUnchecked(), "block"
+		if reason == "" {
+			continue
+		}
+		if block.Language.Checker() == "" {
+			what = cmp.Or(string(block.Language), block.Written, "unlabelled") + " block"
+		}
+		verdict.Unchecked = append(verdict.Unchecked, diag.UncheckedAt(block.Location(), what, reason))
+	}
+	return verdict
+}
