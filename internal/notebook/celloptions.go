@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -81,6 +82,8 @@ func (r *reader) readOptionTags(block *Block, value string, where *source.Text) 
 	if err := yaml.Unmarshal([]byte(value), &tags); err != nil {
 		r.badMarker(where, "tags", "the cell's tags cannot be read; write them as a list, such as `[raises-exception]`")
 	}
+	encoded, _ := json.Marshal(tags) // any strings can be
+	block.metadata = `{"tags": ` + string(encoded) + `}`
 	for _, tag := range tags {
 		r.readTag(&block.Markers, tag, where)
 	}

@@ -88,14 +88,16 @@ func cellOf(block *Block) Cell {
 	cell := Cell{Type: "code", ID: block.ID, Source: strings.TrimRight(block.Code.Value, "\n"), Metadata: json.RawMessage(block.metadata), Block: block}
 	var options map[string]any
 	if len(block.options) > 0 && yaml.Unmarshal([]byte(strings.Join(block.options, "")), &options) == nil {
-		if len(block.Markers.Tags) > 0 { // as a list, however they were written
-			options["tags"] = block.Markers.Tags
+		if _, tagged := options["tags"]; tagged {
+			options["tags"] = tagsOf(block.metadata) // as a list, however they were written
 		}
 		cell.Metadata, _ = json.Marshal(options) // options that JSON cannot hold are left out
 		cell.Source = strings.TrimLeft(cell.Source, "\n")
 	}
 	return cell
 }
+
+func tagsOf(metadata string) []string { return stringsOf(gjson.Get(metadata, "tags")) }
 
 // cellBreak is MyST's line between two Markdown cells, with the next one's metadata.
 var cellBreak = lazy.Regexp(`(?m)^\+\+\+[ \t]*(\{.*\})?[ \t]*$`)
@@ -148,7 +150,7 @@ func (d *Document) withInjected(cells []Cell) []Cell {
 	injected := cellOf(d.Blocks[at])
 	injected.Source = injected.Block.Code.Value
 	replaced := slices.IndexFunc(cells, func(c Cell) bool {
-		return c.Block == nil && slices.Contains(stringsOf(gjson.GetBytes(c.Metadata, "tags")), injectedTag)
+		return c.Block == nil && slices.Contains(tagsOf(string(c.Metadata)), injectedTag)
 	})
 	if replaced >= 0 {
 		return slices.Replace(cells, replaced, replaced+1, injected)

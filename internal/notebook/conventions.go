@@ -85,7 +85,6 @@ func (r *reader) reportNearMiss(word string, known []string, where *source.Text)
 }
 
 func (r *reader) readTag(m *Markers, tag string, where *source.Text) {
-	m.Tags = append(slices.Clip(m.Tags), tag)
 	if rest, found := cutMarkerPrefix(strings.Replace(tag, "nbcheck-", "nbcheck:", 1)); found {
 		r.readBlockMarkers(m, rest, where)
 		return

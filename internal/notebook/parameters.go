@@ -44,7 +44,7 @@ func (r *reader) injectParameters() {
 		return
 	}
 	tagged := func(tag string) int {
-		return slices.IndexFunc(r.Blocks, func(b *Block) bool { return b.IPython && slices.Contains(b.Markers.Tags, tag) })
+		return slices.IndexFunc(r.Blocks, func(b *Block) bool { return b.IPython && slices.Contains(tagsOf(b.metadata), tag) })
 	}
 	first := slices.IndexFunc(r.Blocks, func(b *Block) bool { return r.EngineOf(b) == JupyterEngine })
 	if first < 0 || valueSyntaxes[r.Blocks[first].Language].null == "" {
@@ -72,7 +72,7 @@ func (r *reader) injectParameters() {
 	text.Replace(neighbour.Start, 0, code)
 	injected := newBlock(Block{
 		Code: text.Text(), Start: neighbour.Start, Language: neighbour.Language, Cell: neighbour.Cell, ID: injectedTag, IPython: true,
-		Markers: Markers{Tags: []string{injectedTag}}, Injected: true, metadata: `{"tags": ["` + injectedTag + `"]}`,
+		Injected: true, metadata: `{"tags": ["` + injectedTag + `"]}`,
 	})
 	r.Blocks = slices.Replace(r.Blocks, from, to, injected)
 }
