@@ -20,6 +20,9 @@ func yieldRST(doc *notebook.Document, yield func(Link) bool) bool {
 		if !written.Image && strings.Contains(link.Target, "@") && !strings.ContainsAny(link.Target, "/:") {
 			link.Target = "mailto:" + link.Target
 		}
+		if written.Image && doc.Sphinx != nil && !strings.Contains(link.Target, "://") { // a path, not a URL
+			link.Target = strings.NewReplacer("%", "%25", "#", "%23", "?", "%3F").Replace(link.Target)
+		}
 		if doc.Format.Script { // A gallery builds it in another folder, beside the pictures that it draws.
 			link.Unchecked = "the page is built in another folder"
 		}

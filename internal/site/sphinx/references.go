@@ -165,7 +165,7 @@ func (j *judgement) settle(at source.Place, written, warning string, target site
 		j.leave(at, target.Unchecked)
 	case target.Fault == "":
 		j.verdict.Checked.Links++
-	case strings.Contains(written, "{{") || strings.Contains(written, "{%") || strings.Contains(written, "|"):
+	case strings.Contains(written, "|") || isTemplate(at.Locate().Excerpt):
 		j.leave(at, "it holds template syntax")
 	case target.Wanted != "" && j.isBuilt(target.Wanted):
 		j.leave(at, "the target is generated, by `site.generated`, .gitignore or a build script")
@@ -176,6 +176,10 @@ func (j *judgement) settle(at source.Place, written, warning string, target site
 		j.verdict.Findings = append(j.verdict.Findings,
 			diag.Findingf(diag.BrokenReference, at.Locate(), strings.Clone(written), "broken reference `%s`: %s", written, target.Fault))
 	}
+}
+
+func isTemplate(line string) bool {
+	return strings.Contains(line, "{{") || strings.Contains(line, "{%")
 }
 
 // isBuilt tries each suffix of a page, since its name has none.
