@@ -1,30 +1,28 @@
 package main
 
 import (
+	"os"
 	"os/exec"
-	"slices"
+	"regexp"
 	"strings"
 	"testing"
 )
 
-// layers is the order of docs/architecture.md: a package imports only those below it, and its own
-// subpackages.
-var layers = []string{
-	"cli", "report", "check", "api", "snapshot", "coverage", "executor", "executed", "secret", "policy", "run", "cache", "normal", "object", "compare", "outcome", "sandbox", "references", "links", "bilingual", "outline", "names", "library", "gocode", "excerpt", "data",
-	"project", "site", "notebook", "markdown", "rst", "pyvalue", "python", "include", "config", "source", "git", "disk", "slab", "lazy", "diag", "testenv",
-}
-
-// layer returns the rank of an internal package; cmd is above them all.
-func layer(t *testing.T, path string) int {
-	name, internal := strings.CutPrefix(path, "nbcheck/internal/")
-	if !internal {
-		return -1
+// ranks reads the table of packages in docs/architecture.md, and returns the row of each.
+func ranks(t *testing.T) map[string]int {
+	page, err := os.ReadFile("../../docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
 	}
-	name, _, _ = strings.Cut(name, "/")
-	if !slices.Contains(layers, name) {
-		t.Errorf("%s has no place in the layout", path)
+	_, section, _ := strings.Cut(string(page), "## Packages")
+	section, _, _ = strings.Cut(section, "\n## ")
+	rows := map[string]int{}
+	for row, cell := range regexp.MustCompile("(?m)^\\| (`[^|]*)").FindAllStringSubmatch(section, -1) {
+		for name := range strings.SplitSeq(cell[1], ",") {
+			rows[strings.Trim(name, "` ")] = row
+		}
 	}
-	return slices.Index(layers, name)
+	return rows
 }
 
 func TestImportsPointDown(t *testing.T) {
@@ -32,24 +30,25 @@ func TestImportsPointDown(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	edges := 0
+	rows, unseen := ranks(t), ranks(t)
+	short := strings.NewReplacer("nbcheck/internal/", "", "nbcheck/", "").Replace
 	for line := range strings.Lines(string(listing)) {
 		fields := strings.Fields(line)
-		name, path := fields[0], fields[1]
-		if name == "main" && path != "nbcheck/cmd/nbcheck" {
+		name, path := fields[0], short(fields[1])
+		if name == "main" && path != "cmd/nbcheck" {
 			t.Errorf("%s is a second main package, which pre-commit's `go install ./...` would build too", path)
 		}
+		if _, listed := rows[path]; !listed {
+			t.Errorf("%s has no place in the table of docs/architecture.md", path)
+		}
+		delete(unseen, path)
 		for _, imported := range fields[2:] {
-			if !strings.HasPrefix(imported, "nbcheck/") {
-				continue
-			}
-			edges++
-			if layer(t, imported) < layer(t, path) || strings.HasSuffix(imported, "/testenv") {
-				t.Errorf("%s must not import %s", path, imported)
+			if strings.HasPrefix(imported, "nbcheck/") && rows[short(imported)] <= rows[path] {
+				t.Errorf("%s must not import %s, which is not below it in docs/architecture.md", path, short(imported))
 			}
 		}
 	}
-	if edges == 0 {
-		t.Error("no imports were seen")
+	for path := range unseen {
+		t.Errorf("docs/architecture.md lists %s, which is no package", path)
 	}
 }

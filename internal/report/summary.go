@@ -73,14 +73,21 @@ func (r *Report) strictFailures() []diag.Unchecked {
 
 // tally is one line of the summary: how many things share a reason, and where.
 type tally struct {
-	what, reason string
-	count        int
-	places       []string
-	fails        bool
+	reason string
+	kinds  map[string]int // such as "js block" and "rust block"
+	count  int
+	places []string
+	fails  bool
 }
 
 func (t tally) String() string {
-	line := diag.Count(t.count, t.what) + ": " + t.reason
+	var counts []string
+	for _, what := range slices.SortedFunc(maps.Keys(t.kinds), func(a, b string) int { return cmp.Or(t.kinds[b]-t.kinds[a], cmp.Compare(a, b)) }) {
+		counts = append(counts, diag.Count(t.kinds[what], what))
+	}
+	line := strings.Join(counts, ", ") + ": " + t.reason
+	slices.Sort(t.places)
+	t.places = slices.Compact(t.places)
 	switch len(t.places) {
 	case 0:
 	case 1, 2:
@@ -94,26 +101,26 @@ func (t tally) String() string {
 	return line
 }
 
-type tallies map[[2]string]*tally
+type tallies map[string]*tally
 
 func (ts tallies) add(what, reason, place string, count int) *tally {
-	t := ts[[2]string{what, reason}]
+	t := ts[reason]
 	if t == nil {
-		t = &tally{what: what, reason: reason}
-		ts[[2]string{what, reason}] = t
+		t = &tally{reason: reason, kinds: map[string]int{}}
+		ts[reason] = t
 	}
 	t.count += count
-	if place != "" && (len(t.places) == 0 || t.places[len(t.places)-1] != place) {
+	t.kinds[what] += count
+	if place != "" {
 		t.places = append(t.places, place)
 	}
 	return t
 }
 
+// lines gives each reason a line, the commonest first.
 func (ts tallies) lines() []string {
 	var lines []string
-	for _, t := range slices.SortedFunc(maps.Values(ts), func(a, b *tally) int {
-		return cmp.Or(b.count-a.count, cmp.Compare(a.what, b.what), cmp.Compare(a.reason, b.reason))
-	}) {
+	for _, t := range slices.SortedFunc(maps.Values(ts), func(a, b *tally) int { return cmp.Or(b.count-a.count, cmp.Compare(a.reason, b.reason)) }) {
 		lines = append(lines, t.String())
 	}
 	return lines
