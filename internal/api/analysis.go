@@ -237,7 +237,7 @@ func (a *analysis) call(code *names.Code, function *term, n, word *python.Node) 
 		if argument != nil {
 			next = argument.Start
 		}
-		t.arguments.Unpacked = t.arguments.Unpacked || isElision(code.Source[end:next], argument == nil)
+		t.arguments.Unpacked = t.arguments.Unpacked || isElision(code.Written(end, next), argument == nil)
 		switch {
 		case argument == nil:
 			return t
@@ -255,7 +255,7 @@ func (a *analysis) call(code *names.Code, function *term, n, word *python.Node) 
 
 // isElision reports whether what lies between two arguments, or after the last, stands for more.
 func isElision(gap string, last bool) bool {
-	if strings.Contains(gap, "...") || strings.Contains(gap, "…") {
+	if strings.Contains(gap, "...") || strings.Contains(gap, "…") || last && !strings.HasSuffix(gap, ")") {
 		return true
 	}
 	first, below, _ := strings.Cut(gap, "\n")

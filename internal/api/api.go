@@ -12,37 +12,40 @@ import (
 	"strings"
 	"sync"
 
+	"nbcheck/internal/api/installed"
 	"nbcheck/internal/diag"
-	"nbcheck/internal/disk"
 	"nbcheck/internal/excerpt"
 	"nbcheck/internal/library"
 	"nbcheck/internal/names"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/project"
 	"nbcheck/internal/python"
 )
 
 // Checker checks the Python of one project's documents. It is safe for concurrent use.
 type Checker struct {
-	root    string
-	names   *names.Checker
-	source  *library.Project
-	aliases func() map[string]string // the module that each usual alias stands for
+	project   *project.Project
+	names     *names.Checker
+	source    *library.Project
+	installed *installed.Packages // nil unless they are to be asked
+
+	// These come from all the project's pages, and not only those that are checked, so that a hook
+	// and CI agree. They are read only if a document needs them.
+	aliases  func() map[string]string
+	declared func() map[string]bool
 }
 
-// Options is what a Checker needs to know of a project.
-type Options struct {
-	Root     string
-	Folders  *disk.Folders
-	Preamble string          // code that runs before the first block of every page
-	Pages    func() []string // every page of the project, whether or not it is checked
-}
-
-// New returns a Checker.
-func New(options Options) *Checker {
-	source := library.NewProject(options.Root, options.Folders)
+// New returns a Checker. The packages may be nil.
+func New(p *project.Project, packages *installed.Packages) *Checker {
+	source := library.NewProject(p.Root, p.Folders)
+	pages := sync.OnceValue(func() []project.File {
+		files, _ := p.Find(nil, project.FindOptions{}) // only a path that is named can fail
+		return slices.DeleteFunc(files, func(file project.File) bool { return !notebook.FormatOf(file.Path).Fenced })
+	})
 	return &Checker{
-		root: options.Root, source: source, names: names.New(options.Root, source, options.Preamble),
-		aliases: sync.OnceValue(func() map[string]string { return usualAliases(options.Pages()) }),
+		project: p, source: source, installed: packages, names: names.New(p.Root, source, p.Config.Python.Preamble),
+		aliases:  sync.OnceValue(func() map[string]string { return usualAliases(pages()) }),
+		declared: sync.OnceValue(func() map[string]bool { return declaredObjects(p, pages()) }),
 	}
 }
 
@@ -52,39 +55,32 @@ type document struct {
 	*notebook.Document
 	analysis
 	observer *names.Observer
-	folder   string
+	folder   string // where its imports are looked for first
 	verdict  diag.Verdict
 	said     map[statement]bool
 }
 
-// statement is something that has been reported or counted, so that it is not again.
-type statement struct {
-	about string
-	block *notebook.Block
-}
-
-// Check reports what package names finds, and every use of an API that cannot work.
+// Check reports what package names finds, and every use of an API that cannot work. It takes any
+// file, since a module that is no document may have examples in its docstrings.
 func (c *Checker) Check(doc *notebook.Document, page *excerpt.Page) diag.Verdict {
 	d := &document{Checker: c, Document: doc, folder: filepath.Dir(doc.Path)}
-	if !doc.Format.Fenced && !slices.ContainsFunc(doc.Blocks, d.importsOurs) {
-		return c.names.Check(doc, page, nil)
+	if c.installed != nil || doc.Format.Fenced || slices.ContainsFunc(doc.Blocks, d.importsOurs) {
+		d.analysis = analysis{exports: d.exports, anyOrder: doc.Format.Visibility == notebook.Graph}
+		d.observer, d.said = d.observe(), map[statement]bool{}
 	}
-	d.analysis = analysis{exports: d.exports, anyOrder: doc.Format.Visibility == notebook.Graph}
-	d.observer, d.said = d.observe(), map[statement]bool{}
 	d.verdict = c.names.Check(doc, page, d.observer)
-	d.answer()
+	if d.observer != nil {
+		d.observeUnlabelled()
+		d.answer()
+	}
+	d.checkReferences()
 	return d.verdict
 }
 
 // importsOurs reports whether a block may import one of the project's modules. Most notebooks import
 // none, and are spared the analysis.
 func (d *document) importsOurs(block *notebook.Block) bool {
-	for code := block.Code.Value; ; {
-		at := strings.Index(code, "import ")
-		if at < 0 {
-			return false
-		}
-		line, _, _ := strings.Cut(code[strings.LastIndexByte(code[:at], '\n')+1:], "\n")
+	for line := range importLines(block.Code.Value) {
 		for start := 0; start < len(line); start++ {
 			end := python.WordEnd(line, start)
 			if end > start && d.source.Offers(d.folder, line[start:end]) {
@@ -92,35 +88,65 @@ func (d *document) importsOurs(block *notebook.Block) bool {
 			}
 			start = end
 		}
-		_, code, _ = strings.Cut(code[at:], "\n")
 	}
+	return false
 }
 
 // readersModules lists names that a page more likely uses for its reader's modules than for ours.
 var readersModules = strings.Fields("benchmarks conftest doc docs examples main scripts setup test tests tools")
 
+// thisModule stands for the module whose docstrings are checked.
+const thisModule = "."
+
 // ours finds the project's module of a name, if an import of it can mean no other.
 func (d *document) ours(name string) library.Answer {
-	if d.observer.Written[name] || d.Format.Fenced && slices.Contains(readersModules, name) {
+	if name == thisModule {
+		return library.Answer{Object: d.source.ModuleAt(d.Path)}
+	}
+	if d.Format.Fenced && slices.Contains(readersModules, name) {
 		return library.Answer{}
 	}
 	module := d.source.Locate(d.folder, name)
-	if module == nil || module.Info().Path == d.Path || d.observer.MovesPath && !isPackage(module) {
-		return library.Answer{}
+	switch {
+	case module == nil, module.Info().Path == d.Path && d.Format.IsDocument():
+	case d.observer != nil && (d.observer.Written[name] || d.observer.MovesPath && !isPackage(module)):
+	default:
+		return library.Answer{Object: module}
 	}
-	return library.Answer{Object: module}
+	return library.Answer{}
 }
 
 func isPackage(module library.Object) bool {
 	return filepath.Base(module.Info().Path) != module.Info().Name+".py"
 }
 
+// asksInstalled is false for a document that another interpreter runs.
+func (d *document) asksInstalled() bool { return d.installed != nil && d.Settings.Python == "" }
+
+// theirs finds the installed module of a name. Of the project's own, only a package is imported, as
+// a lone module may be a script; and it must be the same that the source shows.
+func (d *document) theirs(name string) library.Answer {
+	own := d.source.Locate(d.folder, name)
+	if name == thisModule || d.observer.Written[name] || own != nil && (d.ours(name).Object == nil || !isPackage(own)) {
+		return library.Answer{}
+	}
+	answer := d.installed.Import(name)
+	if own != nil && (answer.Object == nil || answer.Object.Info().Path != own.Info().Path) {
+		return library.Answer{}
+	}
+	return answer
+}
+
+// exports returns the names that `import *` takes from a module.
 func (d *document) exports(dotted string) []string {
-	top, rest, _ := strings.Cut(dotted, ".")
-	module := d.ours(top).Object
-	for part := range strings.SplitSeq(rest, ".") {
-		if module != nil && part != "" {
-			module = module.Submodule(part).Object
+	words := strings.Split(dotted, ".")
+	module := d.ours(words[0]).Object
+	if module == nil && d.asksInstalled() {
+		module = d.theirs(words[0]).Object
+	}
+	for _, word := range words[1:] {
+		if module != nil {
+			module = module.Submodule(word).Object
 		}
 	}
 	if module == nil {
@@ -128,77 +154,4 @@ func (d *document) exports(dotted string) []string {
 	}
 	exported, _ := module.Exports()
 	return exported
-}
-
-// answer judges every question.
-func (d *document) answer() {
-	if len(d.questions) == 0 {
-		return
-	}
-	source := &judge{analysis: &d.analysis, module: d.ours, free: d.implied, outcomes: map[*term]*outcome{}}
-	source.doubt = func(owner library.Object, name string, found bool) string {
-		if d.observer.Written[name] {
-			return "the document writes that module"
-		}
-		return d.source.Doubt(d.folder, d.imports, owner, name, found)
-	}
-	silenced := names.Silencer(d.Document)
-	for _, t := range d.questions {
-		if t.block == nil {
-			continue
-		}
-		switch result := source.evaluate(t); {
-		case result.fault != nil:
-			d.report(t, result.fault, silenced)
-		case result.doubt != "":
-			d.count(t, result.doubt)
-		}
-	}
-}
-
-// report adds a finding, unless something excuses it.
-func (d *document) report(t *term, f *fault, silenced func(*notebook.Block, int, diag.Rule) bool) {
-	finding, span := d.finding(t, f)
-	about := statement{finding.Message, t.block}
-	if finding.Rule == diag.MissingImport {
-		about.block = nil // like a name, it is reported at its first use
-	}
-	switch excuse := d.excuse(t, f); {
-	case excuse != "":
-		d.count(t, excuse)
-	case !d.said[about] && !silenced(t.block, span.Start, finding.Rule):
-		d.said[about] = true
-		finding.Location = t.block.Code.Locate(span.Start, span.End)
-		d.verdict.Findings = append(d.verdict.Findings, finding)
-	}
-}
-
-// excuse returns why a fault is no error, or "".
-func (d *document) excuse(t *term, f *fault) string {
-	switch {
-	case t.excused != "":
-		return t.excused
-	case t.block.IsExcused() || t.block.Markers.Fragment:
-		return "its block is marked to be skipped, to raise, or as a fragment"
-	case isAboutAnotherVersion(d.root, d.Document, t.block, t.span.Start):
-		return doubtVersion
-	case d.mayBeInstance(t, f):
-		return "the name may be a variable, and not the package"
-	}
-	return ""
-}
-
-// count notes a question that was not settled, once for each name and reason.
-func (d *document) count(t *term, reason string) {
-	what := "member"
-	switch {
-	case t.kind == call:
-		what = "call"
-	case t.inImport:
-		what = "import"
-	}
-	if about := (statement{about: what + " " + t.name + " " + reason}); !d.said[about] {
-		d.said[about] = true
-		d.verdict.Unchecked = append(d.verdict.Unchecked, diag.UncheckedAt(t.block.Code.Locate(t.span.Start, t.span.End), what, reason))
-	}
 }

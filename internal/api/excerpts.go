@@ -4,12 +4,16 @@ package api
 // if it is that package's name, or the alias under which the project's pages import it.
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
 	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/library"
+	"nbcheck/internal/names"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/project"
 	"nbcheck/internal/python"
 )
 
@@ -19,28 +23,79 @@ var commonVariables = strings.Fields(`agent api app backend bot cli client confi
 
 // implied returns what a name that the document never binds stands for, or nil.
 func (d *document) implied(name string) *term {
-	if !d.Format.Fenced || slices.Contains(d.Settings.Globals, name) || slices.Contains(commonVariables, name) || !d.source.HasPackages(d.folder) {
+	if !d.Format.IsDocument() { // a docstring's examples see its module's globals
+		global := &term{kind: member, of: &term{kind: topLevel, name: thisModule}, name: name}
+		if module := d.ours(thisModule).Object; module != nil && isDefinition(module.Member(name).Object) {
+			return global
+		}
+	} else if !d.Format.Fenced {
+		return nil
+	}
+	if slices.Contains(d.Settings.Globals, name) || slices.Contains(commonVariables, name) || !d.source.HasPackages(d.folder) {
 		return nil
 	}
 	if module := d.ours(name).Object; module != nil && isPackage(module) {
 		return &term{kind: topLevel, name: name}
 	}
-	var module *term
-	for part := range strings.SplitSeq(d.aliases()[name], ".") {
-		if part == "" {
-			return nil
-		} else if module == nil {
-			module = &term{kind: topLevel, name: part}
-		} else {
-			module = &term{kind: submodule, of: module, name: part}
-		}
+	words := strings.Split(d.aliases()[name], ".")
+	if words[0] == "" || d.ours(words[0]).Object == nil {
+		return nil
+	}
+	module := &term{kind: topLevel, name: words[0]}
+	for _, word := range words[1:] {
+		module = &term{kind: submodule, of: module, name: word}
 	}
 	return module
 }
 
+func isDefinition(object library.Object) bool {
+	return object != nil && object.Info().Kind != library.Module
+}
+
+// observeUnlabelled takes a fence with no language for Python, if it parses as that and imports the
+// project's code. It is then a listing no more.
+func (d *document) observeUnlabelled() {
+	d.observer.Start()
+	d.Listings = slices.DeleteFunc(d.Listings, func(listing *notebook.Block) bool {
+		if listing.Written != "" || listing.Markers.Skip || !d.importsOurs(listing) {
+			return false
+		}
+		block := *listing
+		block.Language = notebook.Python
+		if len(python.Examples(block.Code.Value)) > 0 {
+			block.Language = notebook.PyCon
+		}
+		if !names.Observe(&block, d.observer) {
+			return false
+		}
+		d.verdict.Checked.Blocks++
+		return true
+	})
+}
+
+const doubtPlaceholder = "the name is a placeholder"
+
+var placeholder = lazy.Regexp(`^([mM]y|[yY]our|MY|YOUR)([A-Z_]|module|package|func|class|app|plugin)|^(?i:x{3,}|xyz)$`)
+
+// isPlaceholder reports whether a name stands for one that the reader is to choose.
+func isPlaceholder(name string) bool { return placeholder().MatchString(name) }
+
+// importLines iterates over the lines of a text that may be imports.
+func importLines(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := strings.Index(text, "import "); at >= 0; at = strings.Index(text, "import ") {
+			var line string
+			line, text, _ = strings.Cut(text[strings.LastIndexByte(text[:at], '\n')+1:], "\n")
+			if !yield(line) {
+				return
+			}
+		}
+	}
+}
+
 // mayBeInstance reports whether a member that an implied package lacks is one of the class that is
 // named like the package, as when `redis` is a Redis.
-func (d *document) mayBeInstance(t *term, f *fault) bool {
+func mayBeInstance(t *term, f *fault) bool {
 	if t.kind != member || t.of.variable == nil || t.of.variable.bound {
 		return false
 	}
@@ -55,19 +110,14 @@ func (d *document) mayBeInstance(t *term, f *fault) bool {
 	return false
 }
 
-var aliasedImport = lazy.Regexp(`^(?:from +([\w.]+) +)?import +([\w.]+) +as +(\w+)`)
+var aliasedImport = lazy.Regexp(`^[\s>]*(?:from +([\w.]+) +)?import +([\w.]+) +as +(\w+)`)
 
 // usualAliases returns the module that each alias stands for in most of the imports in some pages.
-// It reads all the project's pages, and not only those that are checked, so that a hook and CI agree.
-func usualAliases(pages []string) map[string]string {
+func usualAliases(pages []project.File) map[string]string {
 	counts := map[string]map[string]int{}
-	for _, path := range pages {
-		text, _ := disk.ReadFile(path, python.MaxSize) // its own check says if it cannot be read
-		for rest := text; strings.Contains(rest, "import "); {
-			at := strings.Index(rest, "import ")
-			line := strings.TrimLeft(rest[strings.LastIndexByte(rest[:at], '\n')+1:], " \t>")
-			line, _, _ = strings.Cut(line, "\n")
-			_, rest, _ = strings.Cut(rest[at:], "\n")
+	for _, page := range pages {
+		text, _ := disk.ReadFile(page.Path, python.MaxSize) // its own check says if it cannot be read
+		for line := range importLines(text) {
 			if !strings.Contains(line, " as ") {
 				continue
 			}

@@ -10,14 +10,21 @@ import (
 // judge puts one document's questions to one source of answers.
 type judge struct {
 	*analysis
-	// module finds a top-level module; the zero Answer is for one that this source does not have.
-	module func(name string) library.Answer
-	// free finds what a name that the document never binds stands for, or nil.
-	free func(name string) *term
-	// doubt has the last word before a fault is reported: see library.Project.Doubt.
-	doubt func(owner library.Object, name string, found bool) string
-
+	module   finder
+	free     func(name string) *term // what a name that the document never binds stands for, or nil
+	doubt    doubter
 	outcomes map[*term]*outcome
+}
+
+type (
+	// finder finds a top-level module. The zero Answer is for one that its source does not have.
+	finder func(name string) library.Answer
+	// doubter has the last word before a fault is reported: see library.Project.Doubt.
+	doubter func(owner library.Object, name string, found bool) string
+)
+
+func newJudge(a *analysis, module finder, free func(string) *term, doubt doubter) *judge {
+	return &judge{analysis: a, module: module, free: free, doubt: doubt, outcomes: map[*term]*outcome{}}
 }
 
 // outcome is what became of a term. With neither judged nor doubt, it is about nothing that the source knows.
@@ -118,8 +125,14 @@ func (j *judge) call(t *term, function *outcome) *outcome {
 	known := function.object.Call()
 	result := &outcome{object: known.Result, doubt: known.Doubt}
 	var first *fault
+	arguments := t.arguments
+	if known.Wrapped { // so only a keyword that nothing takes is sure to fail
+		arguments = library.Arguments{Unpacked: true, Keywords: slices.DeleteFunc(slices.Clone(arguments.Keywords), func(keyword string) bool {
+			return slices.Contains(known.Intercepted, keyword)
+		})}
+	}
 	for _, signature := range known.Signatures {
-		switch misfit, parameter := signature.Fit(t.arguments); {
+		switch misfit, parameter := signature.Fit(arguments); {
 		case misfit == library.Absorbed:
 			result.doubt = "*args or **kwargs takes an argument"
 			return result

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/disk"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/library"
 )
 
@@ -74,15 +74,17 @@ func (c *Checker) badCall(t *term, f *fault) (diag.Finding, diag.Span) {
 	return diag.Finding{Rule: diag.BadCall, Subject: strings.Clone(subject), Message: message}, span
 }
 
+var libraryFolder = lazy.Regexp(`^.*/((site|dist)-packages|lib/python3[.\dt]*)/`)
+
 // place says where something is defined, in parentheses. An installed package's files are named from
 // the folder that holds the packages.
 func (c *Checker) place(info library.Info) string {
 	if info.Path == "" {
 		return ""
 	}
-	path := filepath.ToSlash(info.Path)
-	if filepath.IsAbs(info.Path) {
-		path = disk.Rel(c.root, info.Path)
+	path := c.project.Rel(info.Path)
+	if installed := libraryFolder().FindStringIndex(filepath.ToSlash(info.Path)); installed != nil {
+		path = filepath.ToSlash(info.Path)[installed[1]:]
 	}
 	if info.Line > 0 {
 		path += ":" + strconv.Itoa(info.Line)

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/source"
 )
 
 const doubtVersion = "it is about another version, or shows what not to do"
@@ -23,22 +23,43 @@ var (
 	// migrationPath is a page whose code is old unless it is labelled as new.
 	migrationPath = lazy.Regexp(`migrat(ion|ing|e)([-_./]|$)|upgrad(e|ing)|porting|deprecat|breaking|(^|[-_/])changes\.`)
 
-	oldLabel  = lazy.Regexp(`(?i)^(before|old|previous(ly)?|former(ly)?|legacy|deprecated|removed|instead of|wrong|incorrect|bad|don'?t|do not|avoid|v?\d+\.[\dx]+|v\d+)\b`)
-	newLabel  = lazy.Regexp(`(?i)^(after|new|now|current|correct|good|becomes)\b`)
-	oldPhrase = lazy.Regexp(`(?i)❌|\b(previously|formerly|used to (be|write|call|do|use)|no longer|deprecated|(was|were|been) (removed|renamed|replaced)|` +
+	oldLabel    = lazy.Regexp(`(?i)^(before|old|previous(ly)?|former(ly)?|legacy|deprecated|removed|instead of|wrong|incorrect|bad|don'?t|do not|avoid|v?\d+\.[\dx]+|v\d+)\b`)
+	newLabel    = lazy.Regexp(`(?i)^(after|new|now|current|correct|good|becomes)\b`)
+	versionNote = lazy.Regexp(`version-?(changed|added|removed)|deprecated`)
+	oldPhrase   = lazy.Regexp(`(?i)❌|\b(previously|formerly|used to (be|write|call|do|use)|no longer|deprecated|(was|were|been) (removed|renamed|replaced)|` +
 		`(before|prior to|until) (version|release|v?\d)|(older|earlier|previous) (version|release)s?|(will|would) (fail|raise)|(not|n't) work)`)
 )
 
 // longestLabel is how many words a line may have to be read as a label, and not as a sentence.
 const longestLabel = 4
 
-// isAboutAnotherVersion reports whether the code at an offset of a block need not fit today's API.
-func isAboutAnotherVersion(root string, doc *notebook.Document, block *notebook.Block, offset int) bool {
-	page := strings.ToLower(disk.Rel(root, doc.Path))
-	if doc.Format.Prose && datedPath().MatchString(page) {
+// isDated reports whether a file's path shows it to be about another version. It may be a page that
+// the document includes.
+func (d *document) isDated(path string) bool {
+	return d.Format.Prose && datedPath().MatchString(strings.ToLower(d.project.Rel(path)))
+}
+
+func (d *document) isMigrationGuide() bool {
+	folder, name := path.Split(strings.ToLower(d.project.Rel(d.Path)))
+	return d.Format.Prose && migrationPath().MatchString(path.Base(folder)+"/"+name)
+}
+
+// isReferenceToAnotherVersion reports whether the prose at a place may name what no longer exists.
+func (d *document) isReferenceToAnotherVersion(at source.Place) bool {
+	text := at.In.Value
+	below, _, _ := strings.Cut(text[at.Start:], "\n\n")
+	above := lastParagraph(text[:at.Start])
+	before := lastParagraph(strings.TrimRight(text[:max(strings.LastIndex(text[:at.Start], "\n\n"), 0)], " \n"))
+	return d.isDated(at.Path()) || d.project.IsChangelog(at.Path()) || d.project.IsChangelog(d.Path) || d.isMigrationGuide() ||
+		oldPhrase().MatchString(above+" "+below) || versionNote().MatchString(before+" "+above)
+}
+
+// isCodeOfAnotherVersion reports whether the code at an offset of a block need not fit today's API.
+func (d *document) isCodeOfAnotherVersion(block *notebook.Block, offset int) bool {
+	if d.isDated(d.Path) {
 		return true
 	}
-	for _, line := range introduction(doc, block, offset) {
+	for _, line := range introduction(d.Document, block, offset) {
 		words := strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(" \t#*_=:\"!`~()[]{}<>-", c) })
 		label := strings.Join(words, " ")
 		switch {
@@ -48,7 +69,7 @@ func isAboutAnotherVersion(root string, doc *notebook.Document, block *notebook.
 			return true
 		}
 	}
-	return doc.Format.Prose && (migrationPath().MatchString(path.Base(page)) || migrationPath().MatchString(path.Base(path.Dir(page))+"/"))
+	return d.isMigrationGuide()
 }
 
 // introduction returns what introduces the code at an offset, nearest first: the comments on its line

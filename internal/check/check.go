@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"nbcheck/internal/api/installed"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/names"
 	"nbcheck/internal/notebook"
@@ -20,7 +21,8 @@ type Command struct {
 	*project.Scope
 	Policy *policy.Policy
 
-	hasPrograms, hasExcerpts atomic.Bool // among the pages that were checked
+	installed                *installed.Packages // nil unless they are asked
+	hasPrograms, hasExcerpts atomic.Bool         // among the pages that were checked
 }
 
 // check is one entry of the list in checks.go. It starts only if one of its rules is on.

@@ -16,7 +16,7 @@ var checks = []check{
 	{
 		rules: []diag.Rule{
 			diag.SyntaxError, diag.UnboundName, diag.UsedBeforeBound, diag.MultipleDefinitions, diag.DependencyCycle,
-			diag.MissingImport, diag.MissingMember, diag.BadCall,
+			diag.MissingImport, diag.MissingMember, diag.BadCall, diag.BrokenReference,
 		},
 		start: startCode,
 	},

@@ -9,19 +9,33 @@ import (
 	"nbcheck/internal/check"
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/executor"
 	"nbcheck/internal/policy/accepted"
 )
 
 func checkCommand(x *invocation) *cobra.Command {
-	return &cobra.Command{
+	e := &execution{invocation: x}
+	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Check names, syntax, imports, links and translations, executing nothing",
 		Example: `  nbcheck check                          # the whole project
   nbcheck check analysis.ipynb docs/
   nbcheck check --select broken-link,broken-anchor
   nbcheck check --format sarif --output nbcheck.sarif`,
-		RunE: func(_ *cobra.Command, paths []string) error { return x.check(paths) },
 	}
+	installed := cmd.Flags().Bool("installed", false, "also judge uses of installed packages, by importing them in the sandbox; no cell runs")
+	e.registerConfinement(cmd.Flags())
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
+		if !*installed && e.run.Python != "" {
+			return errors.New("check takes --python only with --installed")
+		} else if !*installed {
+			return x.check(paths)
+		}
+		return e.perform(paths, func(runs *executor.Executor) (*executor.Result, error) {
+			return (&check.Command{Scope: x.scope, Policy: x.policy}).RunInstalled(runs)
+		})
+	}
+	return cmd
 }
 
 func (x *invocation) check(paths []string) error {

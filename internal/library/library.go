@@ -50,7 +50,13 @@ type Answer struct {
 type Call struct {
 	Signatures []Signature // the arguments must fit one, if there are any
 	Doubt      string      // why there are none
-	Result     Object      // a class's new instance, or what a context manager that yields itself yields
+
+	// Wrapped says that decorators stand before the signatures, which pass on every keyword but the
+	// Intercepted ones, and may change anything else.
+	Wrapped     bool
+	Intercepted []string
+
+	Result Object // a class's new instance, or what a context manager that yields itself yields
 }
 
 // leaf gives an Object the answers of one that is no module.

@@ -73,7 +73,7 @@ func (m *module) importsFrom(dotted string) string {
 	if strings.HasPrefix(dotted, ".") {
 		return filepath.Dir(m.path)
 	}
-	return m.project.home(filepath.Dir(m.path))
+	return m.project.Home(filepath.Dir(m.path))
 }
 
 // locate finds the module that an import in this one names, or nil.

@@ -82,8 +82,8 @@ func (p *Project) HasPackages(folder string) bool {
 	return slices.ContainsFunc(p.SearchPath(folder), p.holdsPackage)
 }
 
-// home returns the folder from which the modules in a folder are imported.
-func (p *Project) home(folder string) string {
+// Home returns the folder from which the modules in a folder are imported.
+func (p *Project) Home(folder string) string {
 	for p.isPackage(folder) && folder != filepath.Dir(folder) {
 		folder = filepath.Dir(folder)
 	}

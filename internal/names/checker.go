@@ -15,7 +15,6 @@ import (
 	"nbcheck/internal/excerpt"
 	"nbcheck/internal/library"
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/python"
 )
 
 // Checker checks the documents of one project. It is safe for concurrent use.
@@ -50,7 +49,6 @@ type document struct {
 	work     *workspace
 	observer *Observer // never nil, though it may have no functions
 	page     *excerpt.Page
-	imports  *document
 }
 
 // Check reports syntax errors and every rule on names, in Python blocks and transcripts. The
@@ -62,7 +60,6 @@ func (c *Checker) Check(doc *notebook.Document, page *excerpt.Page, observer *Ob
 	d := &document{Document: doc, Checker: c, reporter: reporter{doc: doc}, work: newWorkspace(), page: page}
 	defer d.work.release()
 	d.work.observer, d.observer = observer, cmp.Or(observer, new(Observer))
-	d.imports = d
 	d.work.start()
 	if d.isGraph() {
 		d.checkGraph()
@@ -70,12 +67,6 @@ func (c *Checker) Check(doc *notebook.Document, page *excerpt.Page, observer *Ob
 		d.checkSequence()
 	}
 	return d.verdict
-}
-
-// preamble starts a page's namespace.
-func (d *document) preamble() summary {
-	d.work.start()
-	return d.work.summarize(d.Checker.preamble, python.TopLevelAwait)
 }
 
 func (d *document) isGraph() bool {

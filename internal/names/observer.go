@@ -29,6 +29,15 @@ func (c *Code) Span(n *python.Node) diag.Span {
 	return diag.Span{Start: c.unit.setting.offset + int(n.Start), End: c.unit.setting.offset + int(n.End)}
 }
 
+// Written returns what the block has between two offsets of the tree, where an elision was blanked.
+func (c *Code) Written(start, end int32) string {
+	if c.Block == nil {
+		return ""
+	}
+	text := c.Block.Code.Value[c.unit.setting.offset:]
+	return text[min(int(start), len(text)):min(int(end), len(text))]
+}
+
 func (c *Code) has(n *python.Node, any traits) bool {
 	return c.unit.setting.is(any) || c.unit.climb(n, c.Body).is(any)
 }
@@ -54,15 +63,12 @@ func (u *unit) observe() *Code {
 	return &Code{Module: u.Module, Block: u.current, unit: *u}
 }
 
-// Observe shows an observer some blocks that are not checked. A block that does not parse shows nothing.
-func Observe(blocks []*notebook.Block, observer *Observer) {
+// Observe shows an observer a block whose names are not checked, and reports whether it parses.
+func Observe(block *notebook.Block, observer *Observer) bool {
 	work := newWorkspace()
 	defer work.release()
-	work.observer = observer
-	observer.Start()
-	for _, block := range blocks {
-		work.block(block)
-	}
+	work.observer, work.mayElide = observer, true
+	return work.block(block).fault == nil
 }
 
 // Silencer returns a function that reports whether a marker or a `noqa` comment of a document turns a

@@ -1,6 +1,8 @@
 package names
 
 import (
+	"slices"
+
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/python"
 )
@@ -26,13 +28,14 @@ func (d *document) newNamespace() *namespace {
 	ns := &namespace{document: d}
 	d.work.forget()
 	d.work.lazyAnnotations, d.work.setsTypeChecking = false, false
+	d.work.start()
+	preambles := d.Preamble
 	if d.Format.Fenced {
-		preamble := summary{events: d.imports.expand(d.preamble().events)}
-		ns.run(&snippet{Block: new(notebook.Block), summary: preamble, silent: true})
+		preambles = slices.Concat([]string{d.preamble}, preambles)
 	}
-	for _, code := range d.Preamble {
-		preamble := new(summarizer).summarize(code, python.TopLevelAwait)
-		ns.run(&snippet{Block: new(notebook.Block), summary: summary{events: d.imports.expand(preamble.events)}, silent: true})
+	for _, code := range preambles {
+		events := d.expand(d.work.summarize(code, python.TopLevelAwait).events)
+		ns.run(&snippet{Block: new(notebook.Block), summary: summary{events: events}, silent: true})
 	}
 	return ns
 }

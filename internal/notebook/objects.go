@@ -12,11 +12,11 @@ import (
 
 // APIReference is a place where a page names a Python object.
 type APIReference struct {
-	Target string // dotted, without "~" or "()"; a leading dot asks for any name that ends so
-	Module string // the current one, in which Sphinx looks too
-	Class  string // likewise, within Module
-	Kind   string // the role or the directive, without "py:": func, automodule
-	At     source.Place
+	Target   string // dotted, without "~" or "()"; a leading dot asks for any name that ends so
+	Module   string // the current one, in which Sphinx looks too
+	Class    string // likewise, within Module
+	Imported bool   // a build imports it, as for autodoc's directives; otherwise it is only linked to
+	At       source.Place
 }
 
 var (
@@ -36,7 +36,7 @@ func (d *Document) APIReferences() []APIReference {
 	var all []APIReference
 	add := func(target, module, kind string, parent *rst.Node, at source.Place) {
 		if target = objectName(strings.TrimPrefix(target, "~")); target != "" && target[0] != '!' {
-			all = append(all, APIReference{Target: target, Module: module, Class: enclosingClass(parent), Kind: kind, At: at})
+			all = append(all, APIReference{Target: target, Module: module, Class: enclosingClass(parent), Imported: strings.HasPrefix(kind, "auto"), At: at})
 		}
 	}
 	for _, n := range d.RST.Nodes {

@@ -147,8 +147,8 @@ func TestPythonObjects(t *testing.T) {
 		".. autoclass:: Cup\n\n.. autosummary::\n\n   ~cups.Mug\n")
 	var got []string
 	for _, r := range doc.APIReferences() {
-		got = append(got, fmt.Sprint(r.At.Locate().Line, " ", r.Kind, " ", r.Module, "|", r.Class, "|", r.Target))
+		got = append(got, fmt.Sprint(r.At.Locate().Line, " ", r.Imported, " ", r.Module, "|", r.Class, "|", r.Target))
 	}
-	expectLines(t, got, "10 autoclass tea||Cup", "14 autosummary tea||cups.Mug", "8 meth tea|Pot|empty")
+	expectLines(t, got, "10 true tea||Cup", "14 true tea||cups.Mug", "8 false tea|Pot|empty")
 	expectLines(t, doc.DeclaredObjects(), "tea", "tea.Pot", "tea.Pot.pour", "tea.Pot.fill")
 }

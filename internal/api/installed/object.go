@@ -1,0 +1,113 @@
+package installed
+
+import (
+	"slices"
+	"strings"
+
+	"nbcheck/internal/library"
+	"nbcheck/internal/python"
+)
+
+// object is something in an installed package.
+type object struct {
+	packages *Packages
+	path     []string // as nbcheck_library.py takes it
+	reply
+}
+
+// Import finds a top-level module.
+func (p *Packages) Import(name string) library.Answer { return p.find([]string{name}) }
+
+func (p *Packages) find(path []string) library.Answer {
+	key := strings.Join(path, "")
+	if known, asked := p.answers.Load(key); asked {
+		return known.(library.Answer)
+	}
+	described := p.ask("describe", path)
+	answer := library.Answer{Missing: described.Missing, Doubt: described.Doubt}
+	if described.Kind != "" {
+		answer.Object = p.newObject(path, described)
+	}
+	p.answers.Store(strings.Clone(key), answer)
+	return answer
+}
+
+func (p *Packages) newObject(path []string, described reply) *object {
+	o := &object{packages: p, reply: described}
+	for _, step := range path {
+		o.path = append(o.path, strings.Clone(step)) // it may be part of a document
+	}
+	outside := func(info *library.Info) {
+		if info.Path != "" {
+			info.Path = p.workspace.Outside(info.Path)
+		}
+	}
+	outside(&o.reply.Info)
+	for i := range o.Classes {
+		outside(&o.Classes[i])
+	}
+	for i := range o.Signatures {
+		outside(&o.Signatures[i].Info)
+	}
+	return o
+}
+
+func (o *object) step(written string) []string { return append(slices.Clip(o.path), written) }
+
+func (o *object) Info() library.Info { return o.reply.Info }
+
+func (o *object) Member(name string) library.Answer {
+	if o.Kind == library.Function || python.IsDunder(name) && o.Kind != library.Module {
+		return library.Answer{}
+	}
+	answer := o.packages.find(o.step("." + name))
+	if answer.Missing && o.packages.source.HasAttribute(o.Classes, name) {
+		return library.Answer{}
+	}
+	return answer
+}
+
+func (o *object) Submodule(name string) library.Answer {
+	if o.Kind != library.Module {
+		return library.Answer{}
+	}
+	return o.packages.find(o.step("/" + name))
+}
+
+func (o *object) Names(submodules bool) []string {
+	if submodules {
+		return o.packages.ask("submodules", o.path).Names
+	}
+	return o.packages.ask("names", o.path).Names
+}
+
+func (o *object) Exports() ([]string, bool) { return o.packages.ask("exports", o.path).Names, false }
+
+func (o *object) Call() library.Call {
+	call := library.Call{Signatures: o.Signatures, Doubt: o.CallDoubt, Wrapped: o.Wrapped, Intercepted: o.Intercepted}
+	if o.MakesInstance {
+		call.Result = o.packages.find(o.step("()")).Object
+	}
+	return call
+}
+
+// Doubt returns why a member may be other than the import shows, or "". The code that asks has
+// imported some modules, which may have added it. What code does later, only its source can tell.
+func (p *Packages) Doubt(imports []string, owner library.Object, name string, found bool) string {
+	o := owner.(*object)
+	if !found {
+		for _, dotted := range imports {
+			p.find(strings.Split(strings.ReplaceAll(dotted, ".", " /"), " "))
+		}
+		if !p.ask("describe", o.step("."+name)).Missing && !p.ask("describe", o.step("/"+name)).Missing {
+			return "another import adds it"
+		}
+	}
+	switch {
+	case o.Kind == library.Module && !found:
+		return p.source.DoubtOfGlobal(o.Path, name)
+	case o.Kind == library.Module || found && o.Kind == library.Class:
+		return ""
+	}
+	return p.source.DoubtOfAttribute(o.Classes, name, found)
+}

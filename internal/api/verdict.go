@@ -1,0 +1,118 @@
+package api
+
+import (
+	"nbcheck/internal/diag"
+	"nbcheck/internal/library"
+	"nbcheck/internal/names"
+	"nbcheck/internal/notebook"
+)
+
+// statement is something that has been reported or counted, so that it is not again.
+type statement struct {
+	about string
+	block *notebook.Block
+}
+
+// judges returns one for each source of answers, in the order in which they are asked.
+func (d *document) judges() []*judge {
+	all := []*judge{newJudge(&d.analysis, d.ours, d.implied, func(owner library.Object, name string, found bool) string {
+		if d.observer.Written[name] {
+			return "the document writes that module"
+		}
+		return d.source.Doubt(d.folder, d.imports, owner, name, found)
+	})}
+	if d.asksInstalled() {
+		all = append(all, newJudge(&d.analysis, d.theirs, d.implied, func(owner library.Object, name string, found bool) string {
+			return d.installed.Doubt(d.imports, owner, name, found)
+		}))
+	} else if d.installed != nil {
+		d.leave(diag.UncheckedAt(diag.FileStart(d.Path), "document", "it has a Python of its own, whose packages are not asked"))
+	}
+	return all
+}
+
+// answer judges every question.
+func (d *document) answer() {
+	if len(d.questions) == 0 {
+		return
+	}
+	judges, silenced := d.judges(), names.Silencer(d.Document)
+	for _, t := range d.questions {
+		if t.block == nil {
+			continue
+		}
+		doubt := ""
+		for i, j := range judges {
+			result := j.evaluate(t)
+			if result.fault != nil {
+				d.report(t, result.fault, i == 0, silenced)
+			}
+			if result.judged {
+				doubt = ""
+				break
+			}
+			if result.doubt != "" {
+				doubt = result.doubt
+			}
+		}
+		if doubt != "" {
+			d.count(t, doubt)
+		}
+	}
+}
+
+// report adds a finding, once for each block, unless something excuses it. What one of the project's
+// own modules lacks is reported once for the document, as an unbound name is.
+func (d *document) report(t *term, f *fault, own bool, silenced func(*notebook.Block, int, diag.Rule) bool) {
+	finding, span := d.finding(t, f)
+	about := statement{finding.Message, t.block}
+	if own && finding.Rule == diag.MissingImport {
+		about.block = nil
+	}
+	if d.said[about] || silenced(t.block, span.Start, finding.Rule) {
+		return
+	}
+	if excuse := d.excuse(t, f); excuse != "" {
+		d.count(t, excuse)
+		return
+	}
+	d.said[about] = true
+	finding.Location = t.block.Code.Locate(span.Start, span.End)
+	d.verdict.Findings = append(d.verdict.Findings, finding)
+}
+
+// excuse returns why a fault is no error, or "".
+func (d *document) excuse(t *term, f *fault) string {
+	switch {
+	case t.excused != "":
+		return t.excused
+	case t.block.IsExcused() || t.block.Markers.Fragment:
+		return "its block is marked to be skipped, to raise, or as a fragment"
+	case t.kind != call && isPlaceholder(t.name):
+		return doubtPlaceholder
+	case d.isCodeOfAnotherVersion(t.block, t.span.Start):
+		return doubtVersion
+	case mayBeInstance(t, f):
+		return "the name may be a variable, and not the package"
+	}
+	return ""
+}
+
+// count notes a question that was not settled, once for each name and reason.
+func (d *document) count(t *term, reason string) {
+	what := "member"
+	switch {
+	case t.kind == call:
+		what = "call"
+	case t.inImport:
+		what = "import"
+	}
+	if about := (statement{about: what + " " + t.name + " " + reason}); !d.said[about] {
+		d.said[about] = true
+		d.leave(diag.UncheckedAt(t.block.Code.Locate(t.span.Start, t.span.End), what, reason))
+	}
+}
+
+func (d *document) leave(unchecked diag.Unchecked) {
+	d.verdict.Unchecked = append(d.verdict.Unchecked, unchecked)
+}

@@ -1,0 +1,26 @@
+package host
+
+import (
+	"context"
+	"fmt"
+
+	"nbcheck/internal/run/process"
+	"nbcheck/internal/sandbox"
+)
+
+// Serve starts a script that runs no document, but answers requests in a workspace.
+func (h *Host) Serve(ctx context.Context, script *Script, workspace *sandbox.Workspace, args []string) (*process.Child, error) {
+	python, err := h.Interpreter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	command, err := h.command(script, Launch{Python: python, Args: args}, &document{PassedOver: []string{}, Hooks: []any{}})
+	if err != nil {
+		return nil, err
+	}
+	started, err := h.begin(ctx, python, nil, workspace.Start, command)
+	if err != nil {
+		return nil, fmt.Errorf("%s could not start: %w", h.Shown(python.Path), err)
+	}
+	return started.Child, nil
+}
