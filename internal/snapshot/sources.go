@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash"
@@ -56,6 +57,15 @@ func codeDigest(doc *notebook.Document, key func(*notebook.Block) string) string
 		code = fmt.Appendln(code, key(block), block.Markers.Skip || block.Markers.NoRun, block.Markers.IgnoreOutput)
 	}
 	return object.Digest(code)
+}
+
+// GivenDigest identifies the values that a document is given from outside. It is empty if there are none.
+func GivenDigest(doc *notebook.Document, variables []string) string {
+	if len(doc.Settings.Parameters)+len(variables) == 0 {
+		return ""
+	}
+	encoded, _ := json.Marshal([]any{doc.Settings.Parameters, variables}) // they hold only strings
+	return object.Digest(encoded)
 }
 
 // Inputs finds and digests the files that documents declare, each once.

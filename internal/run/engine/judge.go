@@ -152,6 +152,19 @@ func excuseInterpreted(result *outcome.Result) {
 	default:
 		return
 	}
+	leaveToGo(result, why)
+}
+
+// JudgeChange is for a block that passed, and whose output is not the recorded one. It reports
+// whether that counts against the document.
+func JudgeChange(result *outcome.Result) (counts bool) {
+	if result.Interpreted {
+		leaveToGo(result, "and under yaegi its output is not the recorded one")
+	}
+	return !result.Interpreted
+}
+
+func leaveToGo(result *outcome.Result, why string) {
 	result.Status, result.Missing, result.Reason = outcome.Unverified, "go", "interpreted by yaegi, "+why+"; install Go to judge it"
 	result.Error, result.Mismatches, result.Findings = nil, nil, nil
 }

@@ -169,6 +169,9 @@ func (s *command) againstStored(t *taken) error {
 	}
 	run := snapshot.StoredRun(t.doc)
 	s.Secrets.MaskRun(run)
+	if t.run != nil {
+		run.Folders.Environment = t.run.Folders.Environment // it may have been saved in the same one
+	}
 	raw, err := s.builder.Record(run)
 	if err != nil {
 		return err

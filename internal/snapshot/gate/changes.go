@@ -108,10 +108,13 @@ func (g *Gate) changedUnseen(doc *notebook.Document, m *store.Manifest) (string,
 	return "", nil
 }
 
-// changedEnvironment holds what is installed today against what the baseline's run loaded.
+// changedEnvironment holds what is installed and given today against what the baseline's run had.
 func (g *Gate) changedEnvironment(doc *notebook.Document, m *store.Manifest) (string, error) {
 	if len(doc.Blocks) == 0 {
 		return "", nil
+	}
+	if snapshot.GivenDigest(doc, g.SetEnv) != m.Given {
+		return "its parameters or --set-env are not those of its baseline", nil
 	}
 	if len(m.Environment) == 0 {
 		return "its baseline does not say which versions made it", nil

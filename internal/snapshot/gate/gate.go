@@ -45,6 +45,7 @@ type Sources struct {
 	Project *project.Project
 	Store   *store.Store
 	Inputs  *snapshot.Inputs
+	SetEnv  []string
 
 	// Installed returns the versions of all that a document could load today.
 	Installed func(*notebook.Document) (outcome.Versions, error)

@@ -27,6 +27,7 @@ type Manifest struct {
 	Code   string `json:"code"`
 	Inputs string `json:"inputs,omitempty"`
 	Rules  string `json:"rules"`
+	Given  string `json:"given,omitempty"` // a digest of the parameters and of --set-env
 
 	Environment map[string]string `json:"environment,omitempty"` // the versions of the interpreter and of the loaded packages
 
