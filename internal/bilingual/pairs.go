@@ -81,7 +81,7 @@ func (c *Checker) judgeOrphan(v version) {
 		return
 	}
 	wanted := v.layout.Path(v.page, v.layout.Source)
-	if config.Matches(c.project.Config.Site.Generated, wanted) {
+	if c.project.IsBuilt(wanted) {
 		c.count(v.file, "translation", "its source is generated")
 		return
 	}

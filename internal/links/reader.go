@@ -53,6 +53,10 @@ func (c *Checker) read(doc *notebook.Document) *reader {
 }
 
 func (r *reader) readLink(link outline.Link) {
+	if link.Undefined {
+		r.readUndefined(link)
+		return
+	}
 	if isExternal(link.Target) {
 		r.countExternal(link)
 		return

@@ -27,6 +27,8 @@ type Dialect struct {
 	MDX    bool
 	// ExplicitIDs makes {#id} end a heading, in a flavor that would show it.
 	ExplicitIDs bool
+	// Includes is how a page names the files that its generator puts into it, where those are not expanded here.
+	Includes IncludeSyntax
 	// Root is the folder against which includes resolve: that of the site's config.
 	Root string
 	// Extensions holds MkDocs' markdown_extensions by name, without "markdown.extensions.", with

@@ -112,6 +112,14 @@ func (s *scanner) escape(i int) int {
 			return end
 		}
 	}
+	if s.kind == heading && s.Dialect.Flavor == Docusaurus && strings.HasPrefix(s.text[i:], `\{#`) {
+		// MDX needs the brace escaped, and Docusaurus finds the id in the text that results.
+		if id, closed := strings.CutSuffix(s.text[i+len(`\{#`):], "}"); closed {
+			s.id = strings.TrimSuffix(id, `\`)
+			s.replace(trimSpan(s.text, 0, i).End, len(s.text), "")
+			return len(s.text)
+		}
+	}
 	if !s.syntax.escapes(next) {
 		return i + 1
 	}

@@ -26,6 +26,9 @@ func (s *scanner) closeBracket(i int) int {
 		end = s.reference(open, i)
 		if end < 0 {
 			end = labelEnd(s.text, i+1)
+			if end > 0 {
+				s.noteUndefined(open, i, end)
+			}
 			if end < 0 || !s.syntax.autorefs || open.image {
 				return i + 1
 			}

@@ -26,7 +26,9 @@ type Page struct {
 	Tables   []Table
 	Headings []Heading
 	Links    []Link
-	Imports  []string // the modules that MDX takes names from
+	// Undefined lists each [text][label] that has no definition. Its span and target are the label.
+	Undefined []Link
+	Imports   []string // the modules that MDX takes names from
 
 	Sphinx *rst.Page // MyST's directives, roles and labels
 

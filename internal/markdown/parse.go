@@ -88,6 +88,7 @@ func Parse(text *source.Text, d *Dialect) *Page {
 		r.readSphinx()
 	default:
 		newReader(page).readCommonMark()
+		page.findIncluded()
 	}
 	return page
 }

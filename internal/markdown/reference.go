@@ -2,8 +2,11 @@ package markdown
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 )
 
 const maxLabel = 999 // CommonMark's own limit
@@ -44,6 +47,31 @@ func (s *scanner) reference(open opener, i int) int {
 		s.addLink(found.target, open.image)
 	}
 	return end
+}
+
+// notALabel matches what else stands in pairs of brackets: a class of characters, a key, a number,
+// a placeholder, or a path in Rust.
+var notALabel = lazy.Regexp(`^\^|\b(?:a-[fz]|A-[FZ]|[01]-9)|^['"-]|[\\<>{}=|]|::|\.\.\.|^[^\pL\pN]*$`)
+
+// noteUndefined records the [text][label] or [label][] from open to end, unless the brackets are
+// more likely meant as they stand: matrix[i][j], [1][2], [Ctrl][C], or the tags in "[Docs][Fix] A title".
+func (s *scanner) noteUndefined(open opener, i, end int) {
+	text, label := s.text[open.at+1:i], s.span(i+2, end-1)
+	if label.Start == label.End {
+		label = s.span(open.at+1, i)
+	}
+	written := s.src[label.Start:label.End]
+	before, _ := utf8.DecodeLastRuneInString(s.text[:open.at])
+	after := byteAt(s.text, end)
+	isIndex := before < utf8.RuneSelf && (isLetter(byte(before)) || isDigit(byte(before)) || strings.ContainsRune("])`>\\", before)) || after == '[' || after == '('
+	isWord := !strings.ContainsAny(text, " `!\n")
+	isTag := isWord && end < len(s.text) && !strings.ContainsFunc(s.text[max(open.at-2, 0):open.at], unicode.IsLetter) && isSpace(after)
+	isKeys := isWord && end > i+len("][]") && (text == written || len(written) == 1 && !isDigit(written[0]))
+	if isIndex || isTag || isKeys || len(text) < 2 || len(text) > maxLabel || !strings.ContainsFunc(text, unicode.IsLetter) ||
+		notALabel().MatchString(written) || isWord && notALabel().MatchString(text) || s.definitions[labelKey(text)] != nil {
+		return
+	}
+	s.Undefined = append(s.Undefined, Link{Span: label, Written: written, Target: written, Image: open.image})
 }
 
 // labelEnd returns the end of the [label] at i, or -1.
@@ -105,3 +133,6 @@ func (r *reader) readDefinitions(lines []diag.Span) []diag.Span {
 	}
 	return lines
 }
+
+// ResolvesLabels reports whether a plugin makes a link of [text][any.identifier].
+func (d *Dialect) ResolvesLabels() bool { return syntaxOf(d).autorefs }

@@ -6,7 +6,7 @@ import "strings"
 // are only counted, so most of a notebook's Markdown cells need no parse. One that stands in a
 // code span is taken for a link too.
 func WebLinks(text string) (targets []string, onlyThose bool) {
-	if strings.Contains(text, "]:") || mayHoldLinkTag(text) {
+	if strings.Contains(text, "]:") || strings.Contains(text, "][") || mayHoldLinkTag(text) {
 		return nil, false
 	}
 	for {

@@ -6,6 +6,7 @@ package outline
 import (
 	"iter"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
@@ -27,6 +28,8 @@ type Link struct {
 	Labels bool
 	// BySphinx says that the site knows those labels.
 	BySphinx bool
+	// Undefined says that it is a reference with no definition, and that its target is the label.
+	Undefined bool
 	// Unchecked says why a link that is not external cannot be judged.
 	Unchecked string
 }
@@ -41,7 +44,7 @@ func Links(doc *notebook.Document) iter.Seq[Link] {
 			return
 		}
 		for _, cell := range doc.Prose {
-			if !yieldCell(cell, yield) {
+			if !yieldCell(cell, func(link Link) bool { return yield(acrossCells(link, doc)) }) {
 				return
 			}
 		}
@@ -51,6 +54,11 @@ func Links(doc *notebook.Document) iter.Seq[Link] {
 // yieldPage takes the path of a page that may include others.
 func yieldPage(page *markdown.Page, path string, yield func(Link) bool) bool {
 	flavor := page.Dialect.Flavor
+	for _, written := range page.Undefined {
+		if !yield(Link{Link: written, Text: page.Text, Undefined: true}) {
+			return false
+		}
+	}
 	for _, written := range page.Links {
 		link := Link{Link: written, Text: page.Text, Built: flavor == markdown.MyST || flavor == markdown.Quarto, Labels: flavor == markdown.MyST}
 		if page.Dialect.Sphinx != nil {
@@ -66,6 +74,15 @@ func yieldPage(page *markdown.Page, path string, yield func(Link) bool) bool {
 		}
 	}
 	return true
+}
+
+// acrossCells excuses a reference that another cell defines. Jupyter shows it as text, but most
+// generators join the cells first.
+func acrossCells(link Link, doc *notebook.Document) Link {
+	if link.Undefined && slices.ContainsFunc(doc.Prose, func(cell *source.Text) bool { return strings.Contains(cell.Value, "]:") }) {
+		link.Unchecked = "another cell may define the reference"
+	}
+	return link
 }
 
 func yieldCell(cell *source.Text, yield func(Link) bool) bool {

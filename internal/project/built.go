@@ -28,8 +28,11 @@ func (p *Project) excuseBuiltIncludes(doc *notebook.Document) {
 	})
 }
 
-// mayHaveInclude says why a build may find a file that a document includes, and which is missing.
+// mayHaveInclude says why a missing file that a document includes may leave no hole in the built site.
 func (p *Project) mayHaveInclude(doc *notebook.Document, name string) string {
+	if !p.Sites.Publishes(p.Rel(doc.Path)) {
+		return "in a file that its site does not publish"
+	}
 	var sought []string
 	if doc.Page != nil {
 		sought = doc.Page.Sought[name]

@@ -90,14 +90,14 @@ func (s *Site) Base() string {
 // Published tells what the site has at a decoded path on its host, and whether the path is the
 // site's at all. The site must have a URL.
 func (s *Site) Published(location string) (Target, bool) {
-	address, own := cutBase(location, s.URL.Path)
+	address, own := CutBase(location, s.URL.Path)
 	var target Target
 	if own {
 		if target = s.Answer(address); target.Exists() {
 			return target.Unless(s.Unchecked), true
 		}
 	}
-	versioned, inside := cutBase(location, s.Base())
+	versioned, inside := CutBase(location, s.Base())
 	if !inside {
 		return Target{}, false
 	}
@@ -105,14 +105,14 @@ func (s *Site) Published(location string) (Target, bool) {
 	switch {
 	case version == "" && !own:
 		target = s.Answer(versioned).Unless(OutsideSite)
-	case version != "" && (!own || s.Base() == s.URL.Path) && !s.hasSection(versioned):
+	case version != "" && (!own || s.Base() == s.URL.Path) && !s.HasSection(versioned):
 		target = s.Answer(rest)
 		if strings.ContainsAny(version, "0123456789") {
 			target = target.Unless("in a numbered version of the site")
 		} else if language != "" && language != "en" {
 			target = target.Unless("in another language's copy of the site")
 		}
-	case s.SharedHost && !s.hasSection(address):
+	case s.SharedHost && !s.HasSection(address):
 		target = target.Unless(OutsideSite)
 	case s.isDownload(address):
 		target = target.Unless("the host may serve the repository's file of that name")
@@ -126,8 +126,8 @@ func (s *Site) isDownload(address string) bool {
 	return !strings.Contains(address, "/") && !IsDocument(address) && s.Files.IsFile(address)
 }
 
-// cutBase returns the address of a path on the host, if it is below a base that ends in a slash.
-func cutBase(location, base string) (string, bool) {
+// CutBase returns the address of a path on the host, if it is below a base that ends in a slash.
+func CutBase(location, base string) (string, bool) {
 	if location+"/" == base {
 		return "", true
 	}
@@ -135,11 +135,11 @@ func cutBase(location, base string) (string, bool) {
 	return Browse("", address), inside
 }
 
-// hasSection reports whether the first part of an address names some of the site's own sources.
-func (s *Site) hasSection(address string) bool {
+// HasSection reports whether the first part of an address names some of the site's own sources.
+func (s *Site) HasSection(address string) bool {
 	section, _, _ := strings.Cut(address, "/")
 	return slices.ContainsFunc(s.Layouts, func(l *Layout) bool {
-		return section+"/" == l.Route || s.Files.IsFolder(l.Path(section, l.Source)) || l.Find(section+".md", l.Source) != ""
+		return section+"/" == l.Route || s.Files.IsFolder(l.Path(section, l.Source)) || l.Find(section+".md", l.Source) != "" || l.Find(section+".mdx", l.Source) != ""
 	})
 }
 

@@ -21,9 +21,8 @@ type hostRules struct {
 
 // redirect is a rule with placeholders.
 type redirect struct {
-	prefix      string         // of the paths that it can match
-	source      *regexp.Regexp // nil if Go cannot compile it, as with a lookahead
-	destination string
+	prefix string                      // of the paths that it can match
+	apply  func(string) (string, bool) // nil if Go cannot compile it, as with a lookahead
 }
 
 // MaxRedirects bounds a chain of redirects, which may be a circle.
@@ -60,7 +59,7 @@ func (s *Site) followRedirects(address string) Target {
 		}
 		next, _, _ = strings.Cut(next, "?")
 		var inside bool
-		if address, inside = cutBase(next, base); !inside || strings.Contains(next, "#") {
+		if address, inside = CutBase(next, base); !inside || strings.Contains(next, "#") {
 			return Target{Incomplete: RedirectedAway}
 		}
 		target = s.Generator.Serve(address)
@@ -76,11 +75,11 @@ func (h *hostRules) next(location string) (destination string, understood bool) 
 	for _, rule := range h.patterns {
 		if !strings.HasPrefix(location+"/", rule.prefix) {
 			continue
-		} else if rule.source == nil {
+		} else if rule.apply == nil {
 			return "", false
 		}
-		if match := rule.source.FindStringSubmatchIndex(location); match != nil {
-			return string(rule.source.ExpandString(nil, rule.destination, location, match)), true
+		if destination, matched := rule.apply(location); matched {
+			return destination, true
 		}
 	}
 	return "", true
@@ -166,11 +165,30 @@ func (h *hostRules) add(source, destination string) {
 		}
 		return
 	}
-	template := placeholderInPath().ReplaceAllString(destination, "$${$1}")
-	if isCatchAll := first[0] == 1 && first[1] == len(source); isCatchAll && !strings.Contains(template, "$") {
+	if isCatchAll := first[0] == 1 && first[1] == len(source); isCatchAll && !strings.Contains(asTemplate(destination), "$") {
 		return // one page for every wrong URL mends no link
 	}
-	h.patterns = append(h.patterns, redirect{prefix: source[:first[0]], source: compileSource(source), destination: template})
+	h.patterns = append(h.patterns, redirect{prefix: source[:first[0]], apply: Rewrite(source, destination)})
+}
+
+// Rewrite returns a function that applies one rule with placeholders to a path, and reports whether
+// it matched. It is nil if the rule cannot be read.
+func Rewrite(source, destination string) func(string) (string, bool) {
+	pattern, template := compileSource(source), asTemplate(destination)
+	if pattern == nil {
+		return nil
+	}
+	return func(location string) (string, bool) {
+		match := pattern.FindStringSubmatchIndex(location)
+		if match == nil {
+			return location, false
+		}
+		return string(pattern.ExpandString(nil, template, location, match)), true
+	}
+}
+
+func asTemplate(destination string) string {
+	return placeholderInPath().ReplaceAllString(destination, "$${$1}")
 }
 
 // compileSource turns a path with placeholders into a regular expression with named groups.

@@ -119,13 +119,13 @@ func (s *Site) HasPlaceholderURL() bool {
 
 const unreadableConfig = "the site's config cannot be read: %s; until it is mended, the site's links and translations are not judged"
 
-// ReadScript reads a config that is JavaScript or TypeScript.
-func (s *Site) ReadScript(file string) settings.Script {
-	content, err := s.Files.Read(file)
+// ReadScript reads a config that is JavaScript or TypeScript: its tokens, and what it exports.
+func (s *Site) ReadScript() (settings.Script, settings.Map) {
+	content, err := s.Files.Read(s.Config)
 	if err != nil {
-		s.Unreadable(diag.FileStart(s.Files.Abs(file)), unreadableConfig, err)
+		s.Unreadable(diag.FileStart(s.Files.Abs(s.Config)), unreadableConfig, err)
 	}
-	return settings.Lex(content)
+	return settings.Lex(content), settings.Exported(s.Config, s.Files.Read)
 }
 
 // ReadConfig reads a file of settings. What keeps it from being read is a problem of the site.

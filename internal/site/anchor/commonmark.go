@@ -30,14 +30,14 @@ func (s *Set) addCommonMark(page *markdown.Page, taken counter) {
 		case markdown.Jupyter:
 			s.add(jupyterSlug(text))
 			// The same notebook is also read on GitHub and in VS Code, and built by other generators.
-			s.add(taken.unique(githubSlug(text)))
+			s.add(taken.unique(GitHubSlug(text)))
 		case markdown.Hugo:
 			text = text[strings.LastIndexByte(text, '\n')+1:] // of an underlined heading, only the last line counts
 			s.add(taken.unique(cmp.Or(hugoSlug(text, page.Dialect.HeadingIDs), "heading")))
 		case markdown.Quarto:
 			s.add(taken.unique(cmp.Or(pandocSlug(text), "section")))
 		default:
-			s.add(taken.unique(githubSlug(text)))
+			s.add(taken.unique(GitHubSlug(text)))
 		}
 	}
 	for _, note := range page.Footnotes {

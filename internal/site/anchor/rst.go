@@ -14,7 +14,7 @@ func OfRST(page *rst.Page, bySphinx bool) Set {
 		taken := counter{}
 		for _, n := range page.Nodes {
 			if n.Kind == rst.Section {
-				set.add(taken.unique(githubSlug(n.Name)))
+				set.add(taken.unique(GitHubSlug(n.Name)))
 			}
 		}
 		set.add("contents")

@@ -29,7 +29,8 @@ func keep(text string, wanted func(rune) bool) string {
 
 func isASCII(c rune) bool { return c <= unicode.MaxASCII }
 
-func githubSlug(text string) string {
+// GitHubSlug is the rule of GitHub, and of the github-slugger package.
+func GitHubSlug(text string) string {
 	return strings.ReplaceAll(keep(lower(text), func(c rune) bool {
 		return c == ' ' || c == '-' || unicode.IsLetter(c) || unicode.In(c, unicode.Nd, unicode.Pc, unicode.M, unicode.Nl, unicode.Other_Alphabetic)
 	}), " ", "-")

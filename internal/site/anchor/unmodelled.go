@@ -55,10 +55,13 @@ func withoutFences(text string) string {
 	return strings.Join(parts, "")
 }
 
-// SameWords reports whether another rule for ids could make a fragment of a known one's heading.
-func SameWords(fragment string, known []string) bool {
+// MayBeReworded is MayBeAdded for a generator whose ids keep a heading's letters, by a rule of its own.
+func MayBeReworded(file, text, fragment string, known []string) string {
 	words := wordsOf(fragment)
-	return slices.ContainsFunc(known, func(id string) bool { return mayBecome(wordsOf(id), words) })
+	if slices.ContainsFunc(known, func(id string) bool { return mayBecome(wordsOf(id), words) }) {
+		return "a heading has those words, and the site's generator joins them by its own rule"
+	}
+	return MayBeAdded(file, text, fragment)
 }
 
 // wordsOf keeps the letters of an id, without case or accents. Digits go too, since rules number repeats.

@@ -39,8 +39,7 @@ func Load(at site.Folder) []*site.Site {
 	}
 	d := &generator{Site: at.NewSite(path.Join(at.Dir, names[0]), markdown.Docusaurus), excluded: map[*site.Layout][]string{}}
 	d.Generator, d.index, d.categorySlugs = d, sync.OnceValue(d.buildIndex), sync.OnceValue(d.findCategorySlugs)
-	code := d.ReadScript(d.Config)
-	values := code.Exported()
+	code, values := d.ReadScript()
 	d.Dialect.MDX = cmp.Or(values.Section("markdown").Text("format"), "mdx") == "mdx"
 	d.Output = []string{path.Join(d.Dir, "build"), path.Join(d.Dir, ".docusaurus")}
 	if base := values.Text("baseUrl"); base != "" {
@@ -50,6 +49,9 @@ func Load(at site.Folder) []*site.Site {
 	d.trailingSlash, d.redirects = values.Flag("trailingSlash", false), code.TextsOf("from")
 	d.generates = code.Mentions("createRedirects", "addRoute", "openapi", "redocusaurus", "typedoc", "remote-content")
 	d.layOut(values)
+	if values == nil || values.Computes("presets") && values["presets"] != nil {
+		d.NotModelled("the site's config is computed", "only running `"+d.Config+"` would tell where its pages are; write `presets` out in it")
+	}
 	return []*site.Site{d.Site}
 }
 

@@ -40,10 +40,8 @@ var profiles = [...]profile{
 	{name: "Jupyter Book", markers: "_toc.yml", output: "_build", flavor: markdown.MyST, anchors: ownAnchors},
 	{name: "MyST", markers: "myst.yml", output: "_build", flavor: markdown.MyST, anchors: ownAnchors},
 	{name: "Sphinx", markers: "conf.py", holding: "extensions", output: "_build", flavor: markdown.MyST, anchors: ownAnchors},
-	{name: "mdBook", markers: "book.toml", pages: "src", setting: "book.src", output: "book", anchors: wordAnchors, ids: true},
 	{name: "Zola", markers: "config.toml zola.toml", holding: "base_url", pages: "content", output: "public", anchors: ownAnchors},
 	{name: "Zensical", markers: "zensical.toml", pages: "docs", setting: "project.docs_dir", output: "site", anchors: ownAnchors},
-	{name: "VitePress", markers: ".vitepress", anchors: wordAnchors, ids: true},
 	{name: "VuePress", markers: ".vuepress", anchors: wordAnchors},
 	{name: "Astro", markers: "astro.config.mjs astro.config.ts astro.config.js astro.config.mts", pages: "src", routes: "content/docs", output: "dist", anchors: wordAnchors},
 	{name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", anchors: ownAnchors},
@@ -114,11 +112,10 @@ func Unknown(at site.Folder) []*site.Site {
 
 func (g *generator) MayAddAnchor(file, fragment string, known []string) string {
 	text, _ := g.Files.Read(file)
-	reason := anchor.MayBeAdded(file, text, fragment)
-	if reason == "" && g.anchors == wordAnchors && anchor.SameWords(fragment, known) {
-		return "a heading has those words, and the site's generator joins them by its own rule"
+	if g.anchors == wordAnchors {
+		return anchor.MayBeReworded(file, text, fragment, known)
 	}
-	return reason
+	return anchor.MayBeAdded(file, text, fragment)
 }
 
 func (g *generator) Counterpart(_, _ string) string { return "" }

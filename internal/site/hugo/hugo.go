@@ -118,6 +118,9 @@ func lowerKeys(values settings.Map, depth int) settings.Map {
 
 func (h *generator) matter(file string) settings.Map { return lowerKeys(h.FrontMatter(file), 2) }
 
+// templateFolders may hold Markdown that is only ever part of other pages.
+var templateFolders = []string{"layouts", "archetypes"}
+
 // layOut finds each language's content: a folder of its own, or a suffix in any content folder.
 func (h *generator) layOut() {
 	source := strings.ToLower(cmp.Or(h.values.Text("defaultcontentlanguage"), "en"))
@@ -156,6 +159,9 @@ func (h *generator) layOut() {
 		}
 	})
 	h.AddLayout(h.layout)
+	for _, dir := range templateFolders {
+		h.AddLayout(site.PlainLayout(h.Files, path.Join(h.Dir, dir)))
+	}
 	if own[source] == "" && h.Files.IsFolder(path.Join(shared, source)) && h.layout.Find("_index.md", source) == "" {
 		h.NotModelled("the site's content is mounted by a config that is not there",
 			"`"+path.Join(shared, source)+"` holds a language's pages, but no `contentDir` or mount says so; if a script writes that config, run it before nbcheck")
@@ -193,7 +199,7 @@ func (h *generator) findMounts() {
 	}
 	hook := h.values.Section("markup").Section("goldmark").Section("renderhooks").Section("link")
 	h.themed = len(themes) > 0
-	h.hooked = h.themed || len(h.layout.Locales) > 0 || len(hook) > 0
+	h.hooked = h.themed || hook.Text("useembedded") != "never" && (len(h.layout.Locales) > 0 || len(hook) > 0)
 	for _, root := range roots {
 		h.readLinkHook(root)
 	}

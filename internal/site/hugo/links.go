@@ -57,7 +57,7 @@ func (h *generator) Follow(from site.View, link site.Link) site.Target {
 	if link.HTML || !h.hooked {
 		return byURL
 	}
-	if target, found := h.getPage(from, link.Path, from.Locale); found {
+	if target, found := h.getPage(from, strings.TrimPrefix(link.Path, "./"), from.Locale); found { // as Hugo's own hook does
 		return target
 	}
 	if slices.ContainsFunc(h.specialTargets, func(s specialTarget) bool { return s.matches(link.Path) }) {
@@ -87,7 +87,7 @@ func (h *generator) followInLocale(from site.View, link site.Link) (site.Target,
 	if h.themed {
 		target.Incomplete = "a render hook decides which language's page the link leads to"
 	}
-	return target, found && !link.HTML
+	return target, found && !link.HTML && h.hooked
 }
 
 func (h *generator) followRef(from site.View, link site.Link) site.Target {

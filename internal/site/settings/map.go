@@ -75,8 +75,7 @@ func (m Map) Texts(key string) []string {
 
 // Merged returns m with the keys of more. Mappings merge, and anything else is replaced.
 func (m Map) Merged(more Map) Map {
-	result := Map{}
-	maps.Copy(result, m)
+	result := m.with(nil)
 	for key, value := range more {
 		if old, added := result.Section(key), AsMap(value); old != nil && added != nil {
 			value = map[string]any(old.Merged(added))
@@ -102,4 +101,12 @@ func AllTexts(value any) []string {
 		}
 	}
 	return texts
+}
+
+// with returns a copy of m in which the keys of more are replaced.
+func (m Map) with(more Map) Map {
+	result := make(Map, len(m)+len(more))
+	maps.Copy(result, m)
+	maps.Copy(result, more)
+	return result
 }

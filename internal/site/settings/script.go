@@ -15,7 +15,10 @@ import (
 // Computed is a value that only running the program would tell.
 type Computed struct{}
 
-// Call is the result of a function that the program imports, such as defineConfig or starlight.
+// Pattern is the source of a regular expression.
+type Pattern string
+
+// Call is the result of a function that the program imports, such as starlight.
 type Call struct {
 	Name     string
 	Argument any // the first
@@ -42,23 +45,11 @@ func (s Script) TextsOf(key string) []string {
 	var texts []string
 	for i, t := range s {
 		if i >= 2 && s[i-1].text == ":" && unquoted(s[i-2].text) == key {
-			texts = append(texts, Map{key: scope{}.value(s[i : i+1])}.Texts(key)...)
+			texts = append(texts, Map{key: scope{imports: noImports}.value(s[i : i+1])}.Texts(key)...)
 		}
 		texts = append(texts, t.inner.TextsOf(key)...)
 	}
 	return texts
-}
-
-// Exported returns the settings that the program exports, through wrappers such as defineConfig.
-func (s Script) Exported() Map {
-	value := scope{}.result(s)
-	for {
-		call, wrapped := value.(Call)
-		if !wrapped {
-			return AsMap(value)
-		}
-		value = call.Argument
-	}
 }
 
 // Computes reports whether only running the program would tell a key's value.
@@ -73,38 +64,71 @@ func (m Map) Computes(key string) bool {
 // HasMoreKeys reports whether the program may give a mapping keys that are not written out.
 func (m Map) HasMoreKeys() bool { return m[moreKeys] != nil }
 
-// scope holds the values of constants, and the results of functions.
-type scope map[string]any
+// scope is what a statement of a module can see.
+type scope struct {
+	names   Map // the values of constants, and the results of functions
+	imports func(specifier string) Map
+}
 
-// result follows a block's statements, and returns what it exports or returns.
-func (outer scope) result(block Script) any {
-	names := maps.Clone(outer)
-	var result any = Computed{}
+// exported is the name under which a scope keeps what its block exports by default, or returns.
+const exported = "default"
+
+// run follows a block's statements, and returns the names that it leaves.
+func (sc scope) run(block Script) Map {
+	sc.names = sc.names.with(nil)
+	names := sc.names
+	names[exported] = Computed{}
 	for _, statement := range block.split(";") {
 		for statement.startsWith("async") || statement.startsWith("export") && !statement.startsWith("export", "default") {
 			statement = statement[1:]
 		}
 		switch equals := statement.index("="); {
 		case statement.startsWith("return"):
-			return names.value(statement[1:])
+			names[exported] = sc.value(statement[1:])
+			return names
+		case statement.startsWith("import") && statement.index("from") > 0:
+			sc.bindImports(statement)
 		case statement.startsWith("export", "default"):
-			result = names.value(statement[2:])
+			names[exported] = sc.value(statement[2:])
 		case statement.startsWith("module", ".", "exports", "="):
-			result = names.value(statement[equals+1:])
+			names[exported] = sc.value(statement[equals+1:])
 		case statement.startsWith("function") && len(statement) > 1:
-			names[statement[1].text] = names.value(statement)
-		case statement.startsWith("const") && equals > 1, statement.startsWith("let") && equals > 1, statement.startsWith("var") && equals > 1:
-			names[statement[1].text] = names.value(statement[equals+1:])
+			names[statement[1].text] = sc.value(statement)
+		case equals > 1 && slices.Contains([]string{"const", "let", "var"}, statement[0].text):
+			names[statement[1].text] = sc.value(statement[equals+1:])
 		case equals == 1:
 			names[statement[0].text] = Computed{}
-		case equals == 3 && statement[1].text == "." && AsMap(names[statement[0].text]) != nil:
-			AsMap(names[statement[0].text])[statement[2].text] = names.value(statement[equals+1:])
+		case equals == 3 && statement[1].text == "." && names.Section(statement[0].text) != nil:
+			changed := Map{statement[2].text: sc.value(statement[equals+1:])}
+			names[statement[0].text] = map[string]any(names.Section(statement[0].text).with(changed))
 		}
 	}
-	return result
+	return names
 }
 
-func (names scope) value(s Script) any {
+// bindImports follows `import a, {b, c as d} from "./e"`.
+func (sc scope) bindImports(statement Script) {
+	from := statement.index("from")
+	if from+1 == len(statement) {
+		return
+	}
+	module := sc.imports(unquoted(statement[from+1].text))
+	bind := func(name, original string) {
+		if value, found := module[original]; found {
+			sc.names[name] = value
+		}
+	}
+	for _, part := range statement[1:from].split(",") {
+		if part[0].text != "{" {
+			bind(part[0].text, exported)
+		}
+		for _, item := range part[0].inner.split(",") {
+			bind(item[len(item)-1].text, item[0].text)
+		}
+	}
+}
+
+func (sc scope) value(s Script) any {
 	for _, word := range []string{"as", "satisfies"} {
 		if at := s.index(word); at > 0 {
 			s = s[:at]
@@ -121,31 +145,35 @@ func (names scope) value(s Script) any {
 	switch arrow := s.index("=>"); {
 	case s.index("?") >= 0:
 	case last.text == "{" && (s.startsWith("function") || arrow > 0 && arrow == len(s)-2):
-		return names.result(last.inner)
+		return sc.run(last.inner)[exported]
 	case arrow > 0:
-		return names.value(s[arrow+1:])
+		return sc.value(s[arrow+1:])
 	case len(s) == 1:
-		return names.literal(last)
+		return sc.literal(last)
 	case slices.ContainsFunc(s, func(t token) bool { return js.IsOperator(t.kind) }):
 	case last.text == "(":
-		return names.call(rest, last.inner.split(","))
+		return sc.call(rest, last.inner.split(","))
 	case isMember:
-		if member, found := AsMap(names.value(s[:len(s)-2]))[last.text]; found {
+		if member, found := AsMap(sc.value(s[:len(s)-2]))[last.text]; found {
 			return member
 		}
 	}
 	return Computed{}
 }
 
-func (names scope) call(function Script, arguments []Script) any {
+func (sc scope) call(function Script, arguments []Script) any {
 	call := Call{Name: function[len(function)-1].text}
 	if len(arguments) > 0 {
-		call.Argument = names.value(arguments[0])
+		call.Argument = sc.value(arguments[0])
 	}
-	switch result, declared := names[call.Name]; {
+	switch result, declared := sc.names[call.Name]; {
 	case call.Name == "filter" && len(function) > 2: // as in [a, b && c].filter(Boolean)
-		return names.value(function[:len(function)-2])
+		return sc.value(function[:len(function)-2])
 	case function.startsWith("require", ".", "resolve"):
+		return call.Argument
+	case call.Name == "require" && sc.imports(AsText(call.Argument)) != nil:
+		return sc.imports(AsText(call.Argument))[exported]
+	case call.Name == "defineConfig":
 		return call.Argument
 	case declared && len(function) == 1 && len(arguments) == 0:
 		return result
@@ -153,32 +181,34 @@ func (names scope) call(function Script, arguments []Script) any {
 	return call
 }
 
-func (names scope) literal(t token) any {
+func (sc scope) literal(t token) any {
 	switch t.kind {
 	case js.StringToken, js.TemplateToken:
 		return unquoted(t.text)
+	case js.RegExpToken:
+		return Pattern(t.text[1:strings.LastIndexByte(t.text, '/')])
 	case js.TrueToken, js.FalseToken:
 		return t.kind == js.TrueToken
 	case js.OpenParenToken:
-		return names.value(t.inner)
+		return sc.value(t.inner)
 	case js.OpenBracketToken:
-		return names.list(t.inner)
+		return sc.list(t.inner)
 	case js.OpenBraceToken:
-		return names.object(t.inner)
+		return sc.object(t.inner)
 	}
-	if value, declared := names[t.text]; declared || t.text == "undefined" || t.text == "null" {
+	if value, declared := sc.names[t.text]; declared || t.text == "undefined" || t.text == "null" {
 		return value
 	}
 	return Computed{}
 }
 
-func (names scope) list(inner Script) any {
+func (sc scope) list(inner Script) any {
 	items := []any{}
 	for _, item := range inner.split(",") {
 		if item.startsWith("...") {
-			items = append(items, AsList(names.value(item[1:]))...)
+			items = append(items, AsList(sc.value(item[1:]))...)
 		} else {
-			items = append(items, names.value(item))
+			items = append(items, sc.value(item))
 		}
 		if len(items) > maxItems {
 			return Computed{}
@@ -187,20 +217,20 @@ func (names scope) list(inner Script) any {
 	return items
 }
 
-func (names scope) object(inner Script) map[string]any {
+func (sc scope) object(inner Script) map[string]any {
 	object := map[string]any{}
 	for _, entry := range inner.split(",") {
 		switch key := unquoted(entry[0].text); {
 		case key == "..." || key == "[":
-			spread := AsMap(names.value(entry[1:]))
+			spread := AsMap(sc.value(entry[1:]))
 			if spread == nil {
 				spread = Map{moreKeys: Computed{}}
 			}
 			maps.Copy(object, spread)
 		case len(entry) == 1:
-			object[key] = names.value(entry)
+			object[key] = sc.value(entry)
 		case entry[1].text == ":":
-			object[key] = names.value(entry[2:])
+			object[key] = sc.value(entry[2:])
 		}
 	}
 	return object

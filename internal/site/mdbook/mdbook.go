@@ -1,0 +1,140 @@
+// Package mdbook models mdBook. It builds the chapters that SUMMARY.md lists, each at its file's
+// path with .html, and copies every other file.
+package mdbook
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/site"
+	"nbcheck/internal/site/anchor"
+	"nbcheck/internal/site/settings"
+	"nbcheck/internal/source"
+)
+
+type generator struct {
+	*site.Site
+	src       string
+	redirects settings.Map
+	// extended says that a preprocessor may add chapters, links or anchors.
+	extended bool
+	chapters func() map[string]bool // by file; empty if SUMMARY.md is yet to be made
+}
+
+// plainPreprocessors change no chapter, link or anchor.
+var plainPreprocessors = []string{"links", "index", "gettext", "mermaid", "katex", "svgbob", "toc", "plantuml", "graphviz", "alerts"}
+
+// Load reads the book in a folder.
+func Load(at site.Folder) []*site.Site {
+	if !at.Has("book.toml") {
+		return nil
+	}
+	b := &generator{Site: at.NewSite(path.Join(at.Dir, "book.toml"), markdown.GitHub)}
+	values := b.ReadConfig(b.Config).Values
+	b.Generator, b.chapters = b, sync.OnceValue(b.readSummary)
+	b.src, b.redirects = b.Path(values.Section("book").Text("src"), "src"), values.Section("output").Section("html").Section("redirect")
+	b.Output = []string{b.Path(values.Section("build").Text("build-dir"), "book")}
+	b.Dialect.ExplicitIDs, b.Dialect.Includes = true, markdown.MdBookIncludes
+	for name := range values.Section("preprocessor") {
+		b.extended = b.extended || !slices.Contains(plainPreprocessors, name)
+	}
+	b.AddLayout(site.PlainLayout(b.Files, b.src))
+	return []*site.Site{b.Site}
+}
+
+func (b *generator) readSummary() map[string]bool {
+	chapters := map[string]bool{}
+	summary, _ := b.Files.Read(path.Join(b.src, "SUMMARY.md"))
+	for _, link := range markdown.Parse(source.File("SUMMARY.md", summary), nil).Links {
+		name, err := url.PathUnescape(link.Target)
+		if err != nil {
+			name = link.Target
+		}
+		chapters[path.Join(b.src, name)] = true
+	}
+	return chapters
+}
+
+func (b *generator) isChapter(file string) bool { return b.chapters()[file] || len(b.chapters()) == 0 }
+
+// Publishes is true of an unlisted page too, which is still read in the repository.
+func (b *generator) Publishes(_, _ string) bool { return true }
+
+func (b *generator) Follow(from site.View, link site.Link) site.Target {
+	byFile := b.Files.FollowOnHost(from.File, link.Path)
+	file, address := path.Join(path.Dir(from.File), link.Path), site.Browse(from.Page, link.Path)
+	inside := !site.Escapes(address)
+	switch {
+	case strings.HasPrefix(link.Path, "/"):
+		return b.Answer(site.Browse("", link.Path[1:])).Unless("a path from the host's root, and the site's URL is not known")
+	case !b.isChapter(from.File): // the summary, or a part that a chapter includes
+		if byFile.Exists() || link.NamesFile() {
+			return byFile
+		}
+		return b.Answer(address).Unless("in a file that its site does not publish")
+	case !inside && byFile.Fault != "" && link.NamesFile():
+		return byFile
+	case !inside:
+		return site.Target{Unchecked: site.OutsideSite}
+	}
+	if path.Ext(address) == ".md" {
+		address = site.Stem(address) + ".html"
+	}
+	target := b.Answer(address)
+	switch {
+	case target.Exists():
+		return target
+	case byFile.Exists() && path.Base(file) == "README.md" && b.isChapter(file):
+		return site.Target{Fault: "mdBook publishes a README.md as index.html, and leaves this link at README.html; write `index.md`"}
+	case byFile.Fault != "" && link.NamesFile():
+		return byFile
+	}
+	return target
+}
+
+func (b *generator) Serve(address string) site.Target {
+	if b.redirects["/"+address] != nil || b.redirects[address] != nil {
+		return site.Target{Incomplete: site.RedirectedAway}
+	}
+	file := path.Join(b.src, strings.TrimSuffix(site.PageStem(address), ".html")) // hosts add .html where it is left off
+	if path.Base(address) == "index" {
+		file = path.Dir(file)
+	}
+	pages := []string{path.Join(file, "index.md"), path.Join(file, "README.md"), path.Join(file, "readme.md")}
+	if site.PageStem(address) == address && path.Base(file) != "README" {
+		pages = slices.Insert(pages, 0, file+".md")
+	}
+	page := b.Files.First(pages...)
+	copied := b.Files.First(path.Join(b.src, address), path.Join(b.src, address, "index.html"))
+	switch {
+	case page != "" && (b.isChapter(page) || b.extended):
+		return site.Target{File: page}
+	case copied != "" && path.Ext(copied) != ".md":
+		return site.Target{File: copied}
+	case file == b.src || slices.Contains([]string{"print.html", "404.html", "toc.html"}, address):
+		return site.Target{}
+	case page != "":
+		return site.Target{Fault: fmt.Sprintf("`%s` is not in SUMMARY.md, so the book has no page for it", page)}
+	case b.extended:
+		return site.Target{Unchecked: "a preprocessor may generate the target"}
+	case path.Ext(address) == ".html" || path.Ext(address) == "":
+		file += ".md"
+	}
+	return b.NotServed(address, file)
+}
+
+func (b *generator) MayAddAnchor(file, fragment string, known []string) string {
+	text, _ := b.Files.Read(file)
+	reason := anchor.MayBeReworded(file, text, fragment, known)
+	if reason == "" && b.extended {
+		return "a preprocessor may add to the page"
+	}
+	return reason
+}
+
+func (b *generator) Counterpart(_, _ string) string { return "" }
