@@ -22,6 +22,7 @@ import (
 // execution is the flags of a command that runs code. Each command registers the groups that it takes.
 type execution struct {
 	*invocation
+	docstrings bool
 	selectionFlags
 	run        executor.Options
 	parameters config.Parameters
@@ -90,6 +91,7 @@ func (e *execution) perform(paths []string, work func(*executor.Executor) (*exec
 	if err := e.open(paths); err != nil {
 		return err
 	}
+	e.scope.Config.Reading.Docstrings = e.scope.Config.Reading.Docstrings || e.docstrings
 	if e.parameters != nil { // last, so that they win
 		cfg := e.scope.Config
 		cfg.Documents = append(cfg.Documents, config.Override{Paths: []string{"**"}, Launch: config.Launch{Parameters: e.parameters}})

@@ -25,6 +25,7 @@ type selectionFlags struct {
 
 func (e *execution) registerSelection(flags *pflag.FlagSet) {
 	flags.StringVarP(&e.expression, "markers", "m", "", "run only the blocks whose markers match `EXPRESSION`, such as \"not slow\"")
+	flags.BoolVar(&e.docstrings, "docstrings", false, "also run the examples in Python's docstrings")
 	flags.StringVar(&e.shard, "shard", "", "run one part of the work, as `INDEX/COUNT`; \"nbcheck merge\" joins the parts")
 	flags.StringSliceVar(&e.run.Required, "require", nil, "fail if a block is unverified for want of these `NAMES`, and enable those that are services")
 

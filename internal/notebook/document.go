@@ -11,6 +11,7 @@ import (
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/markdown"
+	"nbcheck/internal/pytest"
 	"nbcheck/internal/rst"
 	"nbcheck/internal/source"
 )
@@ -29,6 +30,12 @@ type Document struct {
 	RST      *rst.Page      // of reStructuredText; also MyST's directives and roles, and a gallery's prose
 	Sphinx   *rst.Sphinx    // the project that the page is part of, if any
 
+	// Docstrings is a module's examples. A command that runs them makes them its Blocks too.
+	Docstrings []*Block `json:"-"`
+	// Pytest is the project's settings, for a file that has prompts.
+	Pytest      *pytest.Config
+	EveryPrompt bool // by those, pytest runs the page as one doctest
+
 	// Preamble is Python that a build runs before the page's blocks, which binds names for them.
 	Preamble []string
 
@@ -46,16 +53,17 @@ type Document struct {
 
 // Block is one cell or fence of code.
 type Block struct {
-	Code     *source.Text // with "\n" line ends
-	Start    *source.Text // begins where the block does on disk: at its fence, decorator or first line
-	Language Language
-	Cell     int    // among all of a notebook's cells, from 1; 0 for a fence
-	ID       string // the notebook's own cell id, or a marimo cell's name
-	IPython  bool   // magics are allowed and a kernel runs it: notebook cells, MyST and Quarto cells
-	Written  string // a fence's language as its author spelt it, in lower case
-	Markers  Markers
-	Expected *Expected
-	Test     *Test // if a runner of doctests takes it
+	Code      *source.Text // with "\n" line ends
+	Start     *source.Text // begins where the block does on disk: at its fence, decorator or first line
+	Language  Language
+	Cell      int    // among all of a notebook's cells, from 1; 0 for a fence
+	ID        string // the notebook's own cell id, or a marimo cell's name
+	IPython   bool   // magics are allowed and a kernel runs it: notebook cells, MyST and Quarto cells
+	Written   string // a fence's language as its author spelt it, in lower case
+	Markers   Markers
+	Expected  *Expected
+	Test      *Test      // if a runner of doctests takes it
+	Docstring *Docstring // if it stands in one
 
 	// UncheckedNames says why a name that no block above binds may be bound here all the same.
 	UncheckedNames string

@@ -84,6 +84,9 @@ var (
 	Marimo         = &formatRow{Name: "marimo", Visibility: Graph, Engine: MarimoEngine, Prose: true, Script: true}
 	MarimoMarkdown = &formatRow{Name: "marimo Markdown", Visibility: Graph, Engine: MarimoEngine, Prose: true}
 
+	// Module is Python with examples in its docstrings. It is a document only to a command that runs those.
+	Module = &formatRow{Name: "Python module", Script: true}
+
 	// PlainText is any file that is no document. It is only searched for links into the published site.
 	PlainText = &formatRow{Name: "text"}
 )

@@ -7,6 +7,7 @@ import (
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/markdown"
+	"nbcheck/internal/pytest"
 	"nbcheck/internal/source"
 )
 
@@ -17,6 +18,7 @@ type Options struct {
 	Languages      map[string][]string      // as in config.Reading
 	Format         Format                   // if the file's extension does not tell it
 	Dialect        *markdown.Dialect        // of a page's site; for a script, of the site whose gallery takes it
+	Pytest         *pytest.Config           // for a file that has prompts
 	EveryPrompt    bool                     // the project runs every transcript in the page, as doctest does in a text file
 	Root           string                   // the project's folder, which no include may leave
 	MustBeNotebook bool                     // an ordinary .py file is a finding
@@ -42,6 +44,9 @@ func Read(path, content string, options Options) *Document {
 	}
 	r.injectParameters()
 	r.applySettings()
+	if r.Format == Module {
+		r.Docstrings, r.Blocks = r.Blocks, nil
+	}
 	return r.Document
 }
 
@@ -54,6 +59,7 @@ func Unreadable(path, cause string, options Options) *Document {
 
 func newReader(path, content string, options Options) *reader {
 	doc := &Document{Path: path, Format: cmp.Or(options.Format, FormatOf(path)), File: source.File(path, content), Settings: options.Settings}
+	doc.Pytest, doc.EveryPrompt = options.Pytest, options.EveryPrompt
 	if !doc.Format.IsDocument() {
 		doc.Format = PlainText // until its content shows otherwise
 	}

@@ -37,6 +37,8 @@ func (r *reader) readScript() {
 			cause = "empty"
 		}
 		r.report(diag.NotANotebook, diag.FileStart(r.Path), "", "the file is %s, and `notebooks` in the config says that every .py file here is a notebook; move it or exclude it", cause)
+	} else {
+		r.readModule()
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
@@ -47,6 +48,10 @@ func (p *Project) Load(file File) *notebook.Document {
 	}
 	switch {
 	case err == nil:
+		if (format.Fenced || format.Script) && strings.Contains(content, ">>>") {
+			options.Pytest = p.pytest.For(file.Path)
+			options.EveryPrompt = format.Fenced && options.Pytest.CollectsText(file.Path)
+		}
 		doc := notebook.Read(file.Path, content, options)
 		p.excuseBuiltIncludes(doc)
 		return doc

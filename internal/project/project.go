@@ -12,6 +12,7 @@ import (
 	"nbcheck/internal/config"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/pytest"
 	"nbcheck/internal/site"
 )
 
@@ -22,6 +23,7 @@ type Project struct {
 	Sites   *site.Sites
 	Folders *disk.Folders
 
+	pytest  *pytest.Configs
 	store   string   // the snapshots' folder
 	ignores sync.Map // folderIgnores, by folder
 }
@@ -39,7 +41,7 @@ func Open(cfg *config.Config) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Root: cfg.Root, Config: cfg, Sites: sites, Folders: folders, store: filepath.Join(cfg.Root, cfg.Snapshot.Folder())}, nil
+	return &Project{Root: cfg.Root, Config: cfg, Sites: sites, Folders: folders, pytest: &pytest.Configs{Root: cfg.Root}, store: filepath.Join(cfg.Root, cfg.Snapshot.Folder())}, nil
 }
 
 // Excluded reports whether the config's `exclude` covers an absolute path.

@@ -108,18 +108,28 @@ func (s *Scope) Documents(files []File) ([]*notebook.Document, diag.Verdict) {
 	docs := make([]*notebook.Document, len(files))
 	var others diag.Collector
 	others.Add(s.Each(files, func(i int, doc *notebook.Document) {
+		if s.runsDocstrings(files[i], doc) {
+			doc.Blocks = doc.Docstrings
+		}
 		if IsDocument(doc) {
 			docs[i] = doc
 		} else {
 			others.Merge(files[i].PassedOver())
+			others.Merge(diag.Verdict{Unchecked: doc.UnrunDocstrings()})
 		}
 	})...)
 	return slices.DeleteFunc(docs, func(doc *notebook.Document) bool { return doc == nil }), others.Verdict()
 }
 
+// runsDocstrings reports whether a module's examples are asked for: by its name, by the config, or by pytest's.
+func (s *Scope) runsDocstrings(file File, doc *notebook.Document) bool {
+	return doc.Docstrings != nil &&
+		(file.Explicit || s.Config.Reading.Docstrings && !doc.Pytest.Ignores(doc.Path) || doc.Pytest.CollectsModule(doc.Path))
+}
+
 // IsDocument is false of a file that is read only for its links into the published site.
 func IsDocument(doc *notebook.Document) bool {
-	return doc.Format.IsDocument() || len(doc.Problems.Findings) > 0
+	return doc.Format.IsDocument() || len(doc.Blocks) > 0 || len(doc.Problems.Findings) > 0
 }
 
 // Account counts a document, with what reading it found.

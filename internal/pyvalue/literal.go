@@ -115,11 +115,26 @@ func (r *reader) operatorAfter(n *python.Node) string {
 // decode returns the value of adjacent string literals, which the parser has accepted.
 func decode(literals string) (text string, ok bool) {
 	var out strings.Builder
-	rest := strings.ReplaceAll(literals, "\n\f", "\n") // the parser's spelling of "\r\n"
-	for {
+	ok = Pieces(strings.ReplaceAll(literals, "\n\f", "\n"), func(piece Piece) { out.WriteString(piece.Value) }) // the parser's spelling of "\r\n"
+	return out.String(), ok
+}
+
+// Piece is a stretch of a string literal that has no backslash, or else one escape.
+type Piece struct {
+	Offset int
+	Value  string
+	Quotes string // of its literal
+	Raw    bool
+}
+
+// Pieces hands over the value of adjacent string literals. It reports whether that is exact: bytes
+// are no text, and an escape by one of Unicode's names, which are not at hand, stays as it is.
+func Pieces(literals string, take func(Piece)) (exact bool) {
+	exact = true
+	for rest := literals; ; {
 		start := strings.IndexAny(rest, `"'#`)
 		if start < 0 {
-			return out.String(), true
+			return exact
 		}
 		if rest[start] == '#' {
 			_, rest, _ = strings.Cut(rest[start:], "\n")
@@ -130,41 +145,39 @@ func decode(literals string) (text string, ok bool) {
 			quote = rest[start : start+3]
 		}
 		if strings.ContainsAny(prefix, "bB") {
-			return "", false
+			return false
 		}
 		raw := strings.ContainsAny(prefix, "rR")
 		for rest = rest[start+len(quote):]; !strings.HasPrefix(rest, quote); {
-			if strings.HasPrefix(rest, `\N`) && !raw {
-				return "", false // Unicode's names are not at hand
+			piece := Piece{Offset: len(literals) - len(rest), Quotes: quote, Raw: raw}
+			if rest[0] == '\\' {
+				exact = exact && (raw || rest[1] != 'N')
+				piece.Value, rest = decodeEscape(rest, raw)
+			} else {
+				end := 1 + strings.IndexAny(rest[1:], `\`+quote[:1])
+				piece.Value, rest = rest[:end], rest[end:]
 			}
-			rest = decodeNext(&out, rest, raw)
+			take(piece)
 		}
 		rest = rest[len(quote):]
 	}
 }
 
-// decodeNext writes the byte or the escape that a literal's text starts with, and returns the rest.
-func decodeNext(out *strings.Builder, text string, raw bool) string {
-	if text[0] != '\\' {
-		out.WriteByte(text[0])
-		return text[1:]
-	}
+// decodeEscape returns the value of the escape at the start of a text, and the rest.
+func decodeEscape(text string, raw bool) (value, rest string) {
 	octal := text[1:min(4, len(text))]
 	octal = octal[:len(octal)-len(strings.TrimLeft(octal, "01234567"))]
 	switch {
 	case raw:
 	case text[1] == '\n':
-		return text[2:]
+		return "", text[2:]
 	case octal != "":
 		code, _ := strconv.ParseInt(octal, 8, 32)
-		out.WriteRune(rune(code))
-		return text[1+len(octal):]
+		return string(rune(code)), text[1+len(octal):]
 	default:
 		if char, _, rest, err := strconv.UnquoteChar(text, text[1]); err == nil {
-			out.WriteRune(char)
-			return rest
+			return string(char), rest
 		}
 	}
-	out.WriteString(text[:2])
-	return text[2:]
+	return text[:2], text[2:]
 }

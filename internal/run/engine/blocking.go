@@ -126,9 +126,13 @@ func (l *Ledger) findBinders() map[binding][]int {
 // a `fresh` marker starts another even on a block that does not run.
 func (l *Ledger) findNamespaces() []int {
 	blocks := l.run.Document.Blocks
-	namespaces, current := make([]int, len(blocks)), map[notebook.Language]int{}
+	namespaces, current := make([]int, len(blocks)), map[string]int{}
 	for i, block := range blocks {
-		family := block.Language.Input()
+		family := string(block.Language.Input())
+		// A block of several of Sphinx's groups is counted with the default one.
+		if test := block.Test; test != nil && len(test.Groups) == 1 && test.Groups[0] != "default" && test.Groups[0] != "*" && l.run.Document.Sphinx != nil {
+			family += " " + test.Groups[0]
+		}
 		if current[family] == 0 || block.Markers.Fresh && !l.isGraph() {
 			current[family] = i + 1
 		}

@@ -49,8 +49,21 @@ func TimedOut(limit time.Duration) string {
 // Namespace identifies the blocks that share their names with this one. It is never 0.
 func (j *Job) Namespace(block *notebook.Block) int { return j.ledger.namespaces[j.ledger.index[block]] }
 
-// Index is where a block stands among all of its document's, from 0.
-func (j *Job) Index(block *notebook.Block) int { return j.ledger.index[block] }
+// Index is where a block stands among all of its document's, from 0. It is -1 for any other.
+func (j *Job) Index(block *notebook.Block) int {
+	if index, known := j.ledger.index[block]; known {
+		return index
+	}
+	return -1
+}
+
+// OutOfOrder says that a block will not run at its place, so it waits for no other and none for it.
+func (j *Job) OutOfOrder(block *notebook.Block) {
+	j.ledger.mu.Lock()
+	defer j.ledger.mu.Unlock()
+	j.ledger.unordered[block] = true
+	j.ledger.turn.Broadcast()
+}
 
 // Begin reports whether the block is to run. If not, the block has been given its status. It
 // waits for the earlier blocks of other engines, so that a page runs from top to bottom.
@@ -96,6 +109,16 @@ func (j *Job) Finish(result *outcome.Result) {
 		j.stopped = place + " failed"
 	}
 	l.record(result)
+}
+
+// Also reports the failure of code that ran for the document but is none of its blocks.
+func (j *Job) Also(result *outcome.Result) {
+	if result.Status == "" {
+		j.judge(result)
+	}
+	j.ledger.mu.Lock()
+	defer j.ledger.mu.Unlock()
+	j.ledger.run.Findings = append(j.ledger.run.Findings, result.Findings...)
 }
 
 // Result returns what came of one of the document's blocks, or nil if nothing has yet.

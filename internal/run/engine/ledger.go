@@ -24,24 +24,26 @@ type Ledger struct {
 	namespaces []int                    // by block
 	binders    func() map[binding][]int // the blocks that bind each name, in order; found once something fails
 
-	mu      sync.Mutex
-	turn    *sync.Cond
-	index   map[*notebook.Block]int
-	lost    map[*notebook.Block]*notebook.Block // to the block that ended the process with its names
-	owner   []*Job                              // by block; nil for one that no engine runs
-	lacking bool                                // some block's names are missing, so later ones need a look
-	pending int                                 // every block before this one has its result
+	mu        sync.Mutex
+	turn      *sync.Cond
+	index     map[*notebook.Block]int
+	lost      map[*notebook.Block]*notebook.Block // to the block that ended the process with its names
+	unordered map[*notebook.Block]bool
+	owner     []*Job // by block; nil for one that no engine runs
+	lacking   bool   // some block's names are missing, so later ones need a look
+	pending   int    // every block before this one has its result
 }
 
 // NewLedger starts the accounts of a document.
 func NewLedger(doc *notebook.Document, rules Rules, uses Uses) *Ledger {
 	l := &Ledger{
-		run:   &outcome.Run{Document: doc, Versions: outcome.Versions{}, Results: make([]*outcome.Result, len(doc.Blocks))},
-		rules: rules,
-		uses:  uses,
-		index: make(map[*notebook.Block]int, len(doc.Blocks)),
-		lost:  map[*notebook.Block]*notebook.Block{},
-		owner: make([]*Job, len(doc.Blocks)),
+		run:       &outcome.Run{Document: doc, Versions: outcome.Versions{}, Results: make([]*outcome.Result, len(doc.Blocks))},
+		rules:     rules,
+		uses:      uses,
+		index:     make(map[*notebook.Block]int, len(doc.Blocks)),
+		lost:      map[*notebook.Block]*notebook.Block{},
+		unordered: map[*notebook.Block]bool{},
+		owner:     make([]*Job, len(doc.Blocks)),
 	}
 	l.namespaces, l.binders = l.findNamespaces(), sync.OnceValue(l.findBinders)
 	l.turn = sync.NewCond(&l.mu)
@@ -101,8 +103,8 @@ func (l *Ledger) record(result *outcome.Result) {
 }
 
 func (l *Ledger) waitsForAnother(job *Job, block *notebook.Block) bool {
-	for i := l.pending; i < l.index[block]; i++ {
-		if l.run.Results[i] == nil && l.owner[i] != job {
+	for i := l.pending; i < l.index[block] && !l.unordered[block]; i++ {
+		if l.run.Results[i] == nil && l.owner[i] != job && !l.unordered[l.run.Document.Blocks[i]] {
 			return true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,7 +18,7 @@ import (
 // This file is doctest's rules for comparing output. A test holds them against CPython's own.
 
 // Flags is a set of doctest's options.
-type Flags uint8
+type Flags uint16
 
 // The options.
 const (
@@ -27,7 +28,19 @@ const (
 	ignoreExceptionDetail
 	dontAcceptTrueFor1
 	dontAcceptBlankLine
-	number // pytest's: floats agree to the precision that the page shows
+
+	// pytest's.
+	number // floats agree to the precision that the page shows
+	allowUnicode
+	allowBytes
+
+	// doctestplus's.
+	floatCmp
+	ignoreOutput
+	fix // what differs between platforms is free
+	RemoteData
+	IgnoreWarnings
+	ShowWarnings
 )
 
 // BlankLine stands for an empty line of output.
@@ -38,50 +51,65 @@ var flagByName = sync.OnceValue(func() map[string]Flags {
 		"SKIP": Skip, "ELLIPSIS": Ellipsis, "NORMALIZE_WHITESPACE": normalizeWhitespace,
 		"IGNORE_EXCEPTION_DETAIL": ignoreExceptionDetail, "DONT_ACCEPT_TRUE_FOR_1": dontAcceptTrueFor1,
 		"DONT_ACCEPT_BLANKLINE": dontAcceptBlankLine, "NUMBER": number,
-		// These change only how doctest reports, or are for Python 2.
+		"ALLOW_UNICODE": allowUnicode, "ALLOW_BYTES": allowBytes,
+		"FLOAT_CMP": floatCmp, "IGNORE_OUTPUT": ignoreOutput, "IGNORE_OUTPUT_3": ignoreOutput, "FIX": fix,
+		"REMOTE_DATA": RemoteData, "IGNORE_WARNINGS": IgnoreWarnings, "SHOW_WARNINGS": ShowWarnings,
+		// These change only how doctest reports.
 		"REPORT_UDIFF": 0, "REPORT_CDIFF": 0, "REPORT_NDIFF": 0, "REPORT_ONLY_FIRST_FAILURE": 0, "FAIL_FAST": 0,
-		"ALLOW_UNICODE": 0,
 	}
 })
 
-// FlagsNamed returns the options with these names.
-func FlagsNamed(names []string) (set Flags) {
-	for _, name := range names {
-		set |= flagByName()[name]
-	}
-	return set
+// IsOption reports whether nbcheck knows an option by that name.
+func IsOption(name string) bool {
+	_, known := flagByName()[name]
+	return known
 }
 
-// A directive runs to the end of its line, and has no quotes, so that one in a string is none.
-var directive = lazy.Regexp(`(?m)#\s*doctest:[ \t]*([^\n'"]*)$`)
-
-// Directives applies an example's `# doctest:` comments.
-func Directives(code string, set Flags) (_ Flags, fault string) {
-	if !strings.Contains(code, "doctest:") {
-		return set, ""
-	}
-	for _, match := range directive().FindAllStringSubmatch(code, -1) {
-		options, _, _ := strings.Cut(match[1], "#")
-		for option := range strings.FieldsSeq(strings.ReplaceAll(options, ",", " ")) {
-			switch flag, known := flagByName()[option[1:]]; {
-			case known && option[0] == '+':
-				set |= flag
-			case known && option[0] == '-':
-				set &^= flag
-			default:
-				return set, fmt.Sprintf("unknown doctest option `%s`, where + or - and a name belong%s",
-					option, diag.DidYouMean(strings.TrimLeft(option, "+-"), maps.Keys(flagByName())))
-			}
+// FlagsOf applies options such as "+ELLIPSIS" in their order. Those that are only registered with
+// the project's doctest do nothing here.
+func FlagsOf(options, registered []string) (set Flags, fault string) {
+	for _, option := range options {
+		flag, known := flagByName()[option[1:]]
+		known = known || slices.Contains(registered, option[1:])
+		switch {
+		case known && option[0] == '+':
+			set |= flag
+		case known && option[0] == '-':
+			set &^= flag
+		default:
+			return set, fmt.Sprintf("unknown doctest option `%s`, where + or - and a name belong%s",
+				option, diag.DidYouMean(strings.TrimLeft(option, "+-"), maps.Keys(flagByName())))
 		}
 	}
 	return set, ""
 }
 
+// A directive runs to the end of its line, and has no quotes, so that one in a string is none.
+var directive = lazy.Regexp(`(?m)#\s*doctest:[ \t]*([^\n'"]*)$`)
+
+// Directives returns the options in an example's `# doctest:` comments. numpy's and scipy's comments
+// for an output that is not always the same count as IGNORE_OUTPUT.
+func Directives(code, want string) (options []string) {
+	if strings.Contains(code, "# may vary") || strings.Contains(want, "#") && mayVary().MatchString(want) {
+		options = []string{"+IGNORE_OUTPUT"}
+	}
+	if !strings.Contains(code, "doctest:") {
+		return options
+	}
+	for _, match := range directive().FindAllStringSubmatch(code, -1) {
+		listed, _, _ := strings.Cut(match[1], "#")
+		options = append(options, strings.Fields(strings.ReplaceAll(listed, ",", " "))...)
+	}
+	return options
+}
+
+var mayVary = lazy.Regexp(`# may vary|# ?[Rr]andom`)
+
 // SameOutput is doctest's comparison, except that white space at the end of a line is free: no
 // reader can see it, and editors remove it.
 func SameOutput(want, got string, f Flags) bool {
 	want, got = TrimLines(want), TrimLines(got)
-	if want == got || f&dontAcceptTrueFor1 == 0 && (want == "1\n" && got == "True\n" || want == "0\n" && got == "False\n") {
+	if want == got || f&ignoreOutput != 0 || f&dontAcceptTrueFor1 == 0 && (want == "1\n" && got == "True\n" || want == "0\n" && got == "False\n") {
 		return true
 	}
 	if f&dontAcceptBlankLine == 0 {
@@ -91,6 +119,10 @@ func SameOutput(want, got string, f Flags) bool {
 			}
 			return line
 		})
+	}
+	want, got = withoutPrefixes(want, f), withoutPrefixes(got, f)
+	if f&floatCmp != 0 && !SameOutput(want, got, f&^floatCmp) {
+		want, got = closeFloats(want, got)
 	}
 	if f&number != 0 {
 		got = roundLike(want, got)

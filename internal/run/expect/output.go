@@ -17,7 +17,7 @@ import (
 // Compare compares a block's output with the fence or table under its `output` marker.
 func Compare(result *outcome.Result) {
 	expected := result.Block.Expected
-	if expected == nil || result.Block.Markers.IgnoreOutput {
+	if expected == nil || result.Block.Test != nil && result.Block.Test.Outputs != nil || result.Block.Markers.IgnoreOutput {
 		return
 	}
 	result.Compared = true

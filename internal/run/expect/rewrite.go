@@ -6,6 +6,7 @@ import (
 
 	"nbcheck/internal/compare"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/source"
 )
@@ -34,6 +35,21 @@ func Rewrite(text *source.Text, start, end int, prefix, replacement string) *out
 		edit.Text = strings.TrimSuffix(edit.Text, lineEnd) // the file's last line has none
 	}
 	return edit
+}
+
+// RewriteIn is Rewrite for a block's own code. Within a docstring it writes what the string literal
+// needs, and returns nil where the lines hold the closing quotes or the output could not stand there.
+func RewriteIn(block *notebook.Block, start, end int, prefix, replacement string) *outcome.Edit {
+	if docstring := block.Docstring; docstring != nil {
+		file, last := block.Code.Origin(end - 1)
+		if len(docstring.Quotes) < 3 || strings.Contains(replacement, docstring.Quotes) || !strings.ContainsAny(file.Value[last:min(last+1, len(file.Value))], "\r\n") {
+			return nil
+		}
+		if !docstring.Raw {
+			replacement = strings.ReplaceAll(replacement, `\`, `\\`)
+		}
+	}
+	return Rewrite(block.Code, start, end, prefix, replacement)
 }
 
 // onDisk returns an edit that deletes the whole lines text.Value[start:end], or nil if they are not

@@ -168,7 +168,7 @@ func (s *command) orphans(found *survey, recorded []string) []orphan {
 			orphans = append(orphans, orphan{name, notBuilt})
 		case errors.Is(err, fs.ErrNotExist):
 			orphans = append(orphans, orphan{name, "is gone"})
-		case doc != nil || notebook.FormatOf(name).Script && !project.IsDocument(s.Load(project.File{Path: path})):
+		case doc != nil || notebook.FormatOf(name).Script && isOnlyText(s.Load(project.File{Path: path})):
 			orphans = append(orphans, orphan{name, "has no code any more"})
 		case s.Excluded(path):
 			orphans = append(orphans, orphan{name, excluded})
@@ -214,4 +214,9 @@ func (s *command) leaveUnchecked(what, reason, path string, strict bool) {
 
 func (s *command) leaveUnlisted() {
 	s.leaveUnchecked("bucket", "it may not be listed (s3:ListBucket), so its orphans are unknown", "", false)
+}
+
+// isOnlyText is false of a module whose docstrings this command does not run, as another may.
+func isOnlyText(doc *notebook.Document) bool {
+	return !project.IsDocument(doc) && doc.Docstrings == nil
 }

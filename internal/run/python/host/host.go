@@ -52,7 +52,8 @@ func (h *Host) Close() {
 // py/nbcheck_host.py what it can call.
 type Script struct {
 	Module string
-	Files  fs.FS // each .py file in it, at any depth, can be imported by its base name
+	Files  fs.FS    // each .py file in it, at any depth, can be imported by its base name
+	Args   []string // for its prepare() and warm()
 
 	// Leading returns a job's code in the order in which it will run, so that the imports with which
 	// it starts can be preloaded. If it is nil, nothing is.

@@ -154,7 +154,7 @@ func (h *Host) document(job *engine.Job, passedOver []string) *document {
 func (h *Host) command(script *Script, launch Launch, document *document) (sandbox.Command, error) {
 	s := setup{
 		Modules: map[string]string{"nbcheck_forkserver": sandbox.ForkServerSource},
-		Main:    script.Module, Args: append([]string{}, launch.Args...), Document: document, Hooks: []any{},
+		Main:    script.Module, Args: append(append([]string{}, script.Args...), launch.Args...), Document: document, Hooks: []any{},
 		Never: []string{"ipywidgets"}, // it binds itself to one kernel at import
 	}
 	if settings := h.Config.Python; settings.WarningsAreErrors {

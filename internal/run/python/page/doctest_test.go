@@ -57,16 +57,17 @@ func TestOutputsAreComparedAsByDoctest(t *testing.T) {
 		}
 		for _, name := range []string{"ELLIPSIS", "NORMALIZE_WHITESPACE", "DONT_ACCEPT_TRUE_FOR_1", "DONT_ACCEPT_BLANKLINE"} {
 			if random.IntN(2) == 0 {
-				q.Flags = append(q.Flags, name)
+				q.Flags = append(q.Flags, "+"+name)
 			}
 		}
 		questions[i] = q
 	}
 	answers := askDoctest[bool](t,
-		`doctest.OutputChecker().check_output(q["Want"], q["Got"], sum(getattr(doctest, f) for f in q["Flags"]))`, questions)
+		`doctest.OutputChecker().check_output(q["Want"], q["Got"], sum(getattr(doctest, f[1:]) for f in q["Flags"]))`, questions)
 	accepted := 0
 	for i, q := range questions {
-		if got := expect.SameOutput(q.Want, q.Got, expect.FlagsNamed(q.Flags)); got != answers[i] {
+		flags, _ := expect.FlagsOf(q.Flags, nil)
+		if got := expect.SameOutput(q.Want, q.Got, flags); got != answers[i] {
 			t.Fatalf("%+q: accepted is %v, but %v by doctest", q, got, answers[i])
 		} else if got {
 			accepted++
@@ -93,7 +94,7 @@ func TestTranscriptsAreReadAsByDoctest(t *testing.T) {
 	answers := askDoctest[[][3]string](t, `[[e.source.rstrip(), e.want, e.exc_msg or ""]
 		for e in doctest.DocTestParser().get_examples(q) if not e.options.get(doctest.SKIP)]`, transcripts)
 	for i, transcript := range transcripts {
-		examples := readTranscript(transcript, 0)
+		examples := readTranscript(transcript, rules{})
 		if len(examples) != len(answers[i]) {
 			t.Fatalf("%q: %d examples, but %d by doctest", transcript, len(examples), len(answers[i]))
 		}

@@ -5,14 +5,77 @@ import (
 	"strings"
 )
 
-// request asks py/nbcheck_page.py to run a block.
+// request is one order to py/nbcheck_page.py.
 type request struct {
-	Page     string  `json:"page"`
-	Fresh    bool    `json:"fresh"`
-	Block    *int    `json:"block"` // nil for the preamble
+	Do string `json:"do"` // "open", "setup", "teardown", "check" or "run"
+
+	// To open the document, once in each process.
+	Open *opening `json:"open,omitempty"`
+
+	// To have pytest set up the fixtures of a doctest, which last until the teardown.
+	Name string `json:"name"`
+	Last bool   `json:"last"`
+
+	// To ask the interpreter's own checker, which a project may have replaced.
+	Want    string   `json:"want,omitempty"`
+	Got     string   `json:"got,omitempty"`
+	Options []string `json:"options,omitempty"`
+
+	// To run code.
+	Space    space   `json:"space"`
+	Fresh    bool    `json:"fresh"` // the space begins anew
+	Block    *int    `json:"block"` // nil for code that is not the document's
 	Pieces   []piece `json:"pieces"`
 	Record   bool    `json:"record"`
 	Tolerant bool    `json:"tolerant"` // an exception does not stop the later pieces
+}
+
+// space names one of a process's namespaces.
+type space struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+// The kinds of namespace.
+const (
+	mainSpace      = "main"      // a module called __main__
+	groupSpace     = "group"     // a bare dict, as Sphinx gives to a group of tests
+	docstringSpace = "docstring" // a copy of a module's globals
+)
+
+// opening tells a process which document it runs.
+type opening struct {
+	Path    string   `json:"path"`
+	Suite   *suite   `json:"suite"`   // nil for a page that no other runner has
+	Stay    bool     `json:"stay"`    // in the document's folder, though its suite has another
+	Filters []string `json:"filters"` // of warnings
+
+	// Of a module.
+	Folder  string   `json:"folder"` // from which it is imported
+	Module  string   `json:"module"`
+	Written []string `json:"written"` // the names of the docstrings in its source
+}
+
+// reply is the answer to any request.
+type reply struct {
+	Pieces []report
+	Agrees bool
+
+	// To the opening.
+	Fixtures   bool     // pytest is there to set them up
+	Registered []string // doctest's options, if the project has loaded doctest
+	Docstrings []found
+	Sphinx     struct {
+		Setup, Cleanup string
+		Flags          []string
+	}
+}
+
+// found is a docstring as the imported module has it.
+type found struct {
+	Name, Text string
+	Skip       bool     // by __doctest_skip__
+	Requires   []string // by __doctest_requires__
 }
 
 // piece is what is compiled at once: a block, or one example of a transcript.
@@ -21,6 +84,8 @@ type piece struct {
 	File     string `json:"file"`
 	Lines    []int  `json:"lines"`    // the block's line for each of its own, where they differ
 	Prompted bool   `json:"prompted"` // it prints its value, as at the interpreter's prompt
+	Example  bool   `json:"example"`  // it has an expected output, so its exception is recorded
+	Warnings string `json:"warnings"` // "ignore", "show" or ""
 	Raises   string `json:"raises"`   // the exception that the page shows for it
 	Shown    []int  `json:"shown"`    // the lines of expressions whose values are recorded
 }

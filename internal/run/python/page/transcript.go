@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"nbcheck/internal/notebook"
@@ -14,11 +15,14 @@ const promptWidth = len(">>>")
 
 // example is one statement of a transcript, and what the page shows for it.
 type example struct {
-	code   string
-	line   int    // of its first prompt in the block
-	indent string // of that prompt
-	flags  expect.Flags
-	fault  string // in its directives
+	code    string
+	line    int          // of its first prompt in the block
+	indent  string       // of that prompt
+	options []string     // such as "+ELLIPSIS", the later over the earlier
+	flags   expect.Flags // those of them that nbcheck knows
+	strict  bool
+	output  *notebook.Expected // of one that is no transcript's; its Text is nil if the page shows none
+	fault   string             // in its directives
 
 	// As in doctest, its output ends at a blank line. A page that was pasted from a terminal has
 	// blank lines within outputs, so whole goes on to the next prompt, less any closing comments.
@@ -26,21 +30,41 @@ type example struct {
 	start, end, finish int // in the block: where both start, and where each ends
 }
 
+// rules is how a block's examples are read and compared.
+type rules struct {
+	options    []string
+	registered []string // the options that the project has added to doctest's
+	strict     bool     // the project's own runner has them too, so nothing is accepted that doctest refuses
+	online     bool
+}
+
 // readTranscript returns the examples that are to run.
-func readTranscript(text string, defaults expect.Flags) []example {
-	var examples []example
-	line, counted := 1, 0
-	for _, found := range python.Examples(text) {
-		line, counted = line+strings.Count(text[counted:found.Offset], "\n"), found.Offset
-		e := example{line: line, start: found.Offset + len(found.Code)}
-		e.readCode(text[found.Offset:e.start])
-		e.readOutput(found.Output)
-		e.flags, e.fault = expect.Directives(e.code, defaults)
-		if e.fault != "" || e.flags&expect.Skip == 0 && !onlyComments(e.code) {
+func readTranscript(text string, r rules) (examples []example) {
+	for _, e := range splitExamples(text, r.strict) {
+		if e.configure(r, expect.Directives(e.code, e.want)) && (e.fault != "" || !onlyComments(e.code)) {
 			examples = append(examples, e)
 		}
 	}
 	return examples
+}
+
+func splitExamples(text string, strict bool) (examples []example) {
+	line, counted := 1, 0
+	for _, found := range python.Examples(text) {
+		line, counted = line+strings.Count(text[counted:found.Offset], "\n"), found.Offset
+		e := example{line: line, start: found.Offset + len(found.Code), strict: strict}
+		e.readCode(text[found.Offset:e.start])
+		e.readOutput(found.Output)
+		examples = append(examples, e)
+	}
+	return examples
+}
+
+// configure gives an example its options, and reports whether it is to run.
+func (e *example) configure(r rules, own []string) bool {
+	e.options = slices.Concat(r.options, own)
+	e.flags, e.fault = expect.FlagsOf(e.options, r.registered)
+	return e.fault != "" || e.flags&expect.Skip == 0 && (r.online || e.flags&expect.RemoteData == 0)
 }
 
 func (e *example) readCode(prompted string) {
@@ -57,11 +81,12 @@ func (e *example) readOutput(output string) {
 	e.end, e.finish = e.start, e.start
 	at := e.start
 	for line := range strings.Lines(output) {
-		if strings.TrimSpace(line) != "" && e.end == at {
+		// A docstring in Markdown may close its fence right under the output.
+		if bare := strings.TrimSpace(line); bare != "" && bare != "```" && e.end == at {
 			e.end += len(line)
 		}
 		at += len(line)
-		if e.end == at || !onlyComments(line) {
+		if e.end == at || !e.strict && !onlyComments(line) {
 			e.finish = at
 		}
 	}
@@ -96,33 +121,42 @@ func unrunnable(block *notebook.Block, examples []example) *outcome.Result {
 	switch {
 	case len(examples) > 0:
 		return nil
-	case len(python.Examples(block.Code.Value)) > 0:
+	case block.Test != nil && block.Test.Kind != notebook.Doctest, len(python.Examples(block.Code.Value)) > 0:
 		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "each of its examples is a comment or marked `+SKIP`"}
 	}
 	return &outcome.Result{Block: block, Status: outcome.Unverified, Reason: "it is a transcript with no `>>>` prompt; name the fence `python` or `text`"}
 }
 
-func transcriptPieces(file string, examples []example) []piece {
+func examplePieces(file string, examples []example) []piece {
 	pieces := make([]piece, len(examples))
 	for i, e := range examples {
-		pieces[i] = piece{Code: e.code, File: fmt.Sprintf("%s[%d]", file, i+1), Prompted: true}
+		pieces[i] = piece{Code: e.code, File: fmt.Sprintf("%s[%d]", file, i+1), Prompted: e.output == nil, Example: true}
+		if e.flags&expect.IgnoreWarnings != 0 {
+			pieces[i].Warnings = "ignore"
+		} else if e.flags&expect.ShowWarnings != 0 {
+			pieces[i].Warnings = "show"
+		}
 		_, _, pieces[i].Raises = python.SplitTraceback(e.whole)
-		for offset := range strings.Count(e.code, "\n") {
+		for offset := range strings.Count(strings.TrimSuffix(e.code, "\n"), "\n") + 1 {
 			pieces[i].Lines = append(pieces[i].Lines, e.line+offset)
 		}
 	}
 	return pieces
 }
 
-// judgeTranscript holds each example that ran against the page.
-func judgeTranscript(result *outcome.Result, examples []example, reports []report) {
+// judgeExamples holds each example that ran against the page. checker has the last word on a difference.
+func judgeExamples(result *outcome.Result, examples []example, reports []report, checker func(e *example, want, got string) bool) {
 	for i, e := range examples[:min(len(examples), len(reports))] {
 		result.Compared = true
 		_, _, raises := python.SplitTraceback(e.whole)
 		if raises == "" && reports[i].raised() != "" {
 			continue // the block's error, and not a matter of output
 		}
-		if !e.agrees(reports[i], e.flags) {
+		want, got := e.want, printed(reports[i].Writes, outcome.Stdout)
+		if reports[i].raised() != "" {
+			want, got = raises, reports[i].raised()
+		}
+		if !e.agrees(reports[i], e.flags) && !checker(&e, want, expect.MapLines(got, strings.Clone)) {
 			result.Mismatches = append(result.Mismatches, e.mismatch(result.Block, reports[i]))
 		}
 	}
@@ -146,7 +180,7 @@ func (e *example) agrees(did report, f expect.Flags) bool {
 				return true
 			}
 		} else if expect.SameOutput(want, printed(did.Writes, outcome.Stdout), f) ||
-			expect.SameOutput(want, printed(did.Writes, outcome.Stdout, outcome.Stderr), f) {
+			!e.strict && expect.SameOutput(want, printed(did.Writes, outcome.Stdout, outcome.Stderr), f) {
 			return true
 		}
 	}
@@ -163,7 +197,7 @@ func (e *example) mismatch(block *notebook.Block, did report) outcome.Mismatch {
 	// What follows a blank line is prose, unless the output has blank lines that the page writes so.
 	if e.finish > e.end && !strings.Contains(e.want, expect.BlankLine) && strings.Contains("\n"+got, "\n\n") {
 		want, end = e.whole, e.finish
-	} else {
+	} else if e.output == nil {
 		got = expect.MarkBlankLines(got)
 	}
 
@@ -173,8 +207,12 @@ func (e *example) mismatch(block *notebook.Block, did report) outcome.Mismatch {
 		m.Advice = "for `...` to match any text, add `# doctest: +ELLIPSIS`, or list ELLIPSIS under `python.doctest-flags`"
 	case did.raised() != "" && expect.ExceptionName(raises) != expect.ExceptionName(did.raised()):
 		m.Advice = "it raised another kind of exception"
+	case e.output != nil && want == "":
+		m.Advice = "print nothing, or add a `testoutput`"
+	case e.output != nil:
+		m.At, m.Fix = e.output.Text.LocateLine(1), expect.Rewrite(e.output.Text, 0, len(want), e.output.Prefix, got)
 	case !readsAsInput(got):
-		m.Fix = expect.Rewrite(block.Code, start, end, expect.Margin(block.Code, start-1)+e.indent, got)
+		m.Fix = expect.RewriteIn(block, start, end, expect.Margin(block.Code, start-1)+e.indent, got)
 	}
 	return m
 }

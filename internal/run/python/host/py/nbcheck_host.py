@@ -29,7 +29,7 @@ _swallowed: list[dict[str, Any]] = []
 
 
 class Unfit(Exception):
-    """Raised by a script's prepare() when it cannot serve this interpreter."""
+    """Raised by a script that cannot serve this interpreter, or this document."""
 
 
 def requests() -> Iterator[dict[str, Any]]:
@@ -58,9 +58,9 @@ def register(filename: str, block: int, lines: Sequence[int] | None = None) -> N
         call(hook, "register", filename, block, lines)
 
 
-def call(hook: Any, name: str, *args: Any) -> Any:
-    """Call one of a hook's functions, if it has that."""
-    return getattr(hook, name)(*args) if hasattr(hook, name) else None
+def call(module: Any, name: str, *args: Any) -> Any:
+    """Call one of a hook's or a script's functions, if it has that."""
+    return getattr(module, name)(*args) if hasattr(module, name) else None
 
 
 def swallowed(kind: str, error: dict[str, Any]) -> None:

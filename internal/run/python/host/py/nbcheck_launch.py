@@ -1,8 +1,9 @@
 """Takes a process from its start to one document, directly or through forks.
 
 An engine's script is a module with main(), which runs the document. It may also have prepare(args),
-which runs once before any fork and must start no thread, and importing(), a context manager around
-preloaded imports. The working folder is not on sys.path until the script puts it there.
+which runs once before any fork and must start no thread; warm(args), which follows that in a warm
+process only; and importing(), a context manager around preloaded imports.
+The working folder is not on sys.path until the script puts it there.
 """
 
 from __future__ import annotations
@@ -39,6 +40,11 @@ def launch(setup: dict[str, Any]) -> None:
         host.hooks.append(__import__(f"nbcheck_hook{i}"))
         host.call(host.hooks[i], "prepare", config)
 
+    if setup["document"] is None:
+        try:
+            host.call(script, "warm", setup["args"])
+        except host.Unfit as error:
+            _refuse(str(error))
     document = setup["document"] or _stay_warm(script, environment, setup["never"])
     gc.freeze()
     gc.enable()

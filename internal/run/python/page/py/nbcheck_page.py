@@ -1,17 +1,20 @@
-"""Runs a Markdown page's Python as the interpreter's __main__. protocol.go has the requests' shape."""
+"""Runs the Python of a page, or a module's docstrings. protocol.go has the requests' shape."""
 
 from __future__ import annotations
 import __future__
 
 import ast
+import json
 import linecache
 import os
 import re
 import sys
 import traceback
-from contextlib import nullcontext
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, Optional
 
 import nbcheck_errors as errors
 import nbcheck_host as host
@@ -21,6 +24,8 @@ _COROUTINE = 0x80  # inspect.CO_COROUTINE, without that slow import
 _FUTURES = __future__.annotations.compiler_flag
 _IMPORT = re.compile(r"^[ \t]*(?:from|import)[ \t]+(\w+)", re.MULTILINE)
 
+Reply = tuple[Optional[BaseException], dict[str, Any]]
+
 _borrowed: set[str] = set()  # the modules that are loaded only for nbcheck's sake
 
 
@@ -29,16 +34,30 @@ def prepare(args: list[str]) -> None:
     _borrowed.update(sys.modules.keys() - sys.modules["__main__"].GIVEN)
 
 
+def warm(args: list[str]) -> None:
+    """Do once what every document of a suite needs."""
+    if args:
+        __import__("nbcheck_suite").warm(json.loads(args[0]))
+
+
 def main() -> None:
-    sys.path.insert(0, os.getcwd())
-    page = Page()
-    for request in host.requests():
-        if request["fresh"]:
-            page.start(request["page"])
-        with recorder.transcript() if request["pieces"][0]["prompted"] else nullcontext():
-            error, pieces = page.run(request)
-        host.reply(error, pieces=pieces)
-        del error  # its frames hold the page's objects
+    Page().serve()
+
+
+class Space:
+    """A namespace."""
+
+    def __init__(self, names: dict[str, Any], module: ModuleType | None) -> None:
+        self.names, self.module = names, module
+        self.sources: list[str] = []
+        self.futures = _FUTURES if names.get("annotations") is __future__.annotations else 0
+        self.borrowed: dict[str, Any] = {}
+
+    def borrow(self, other: Space) -> None:
+        """Take the names that another has bound since the last time."""
+        news = {name: value for name, value in other.names.items() if self.borrowed.get(name, self) is not value}
+        self.names.update(news)
+        self.borrowed.update(news)
 
 
 class Page:
@@ -46,25 +65,94 @@ class Page:
         self.boot = sys.modules["__main__"]  # its loader still serves nbcheck's modules
         self.loop: Any = None
         self.folder = os.getcwd()
+        self.suite: Any = None
+        self.spaces: dict[tuple[str, str], Space] = {}
+        self.filters = ExitStack()
 
-    def start(self, name: str) -> None:
-        """Begin a namespace. It is a real module, so that pickle and typing find its classes."""
-        self.module = sys.modules["__main__"] = ModuleType("__main__")
-        self.module.__file__ = os.path.join(self.folder, name)
-        self.sources: list[str] = []
-        self.futures = 0
-        sys.argv = [name]
+    def serve(self) -> None:
+        """Answer requests. Within fixtures, return when those are to be torn down."""
+        for request in host.requests():
+            if request["do"] == "teardown":
+                return
+            try:
+                error, fields = getattr(self, request["do"])(request)
+            except BaseException as raised:
+                error, fields = raised, {}
+            host.reply(error, **fields)
+            del error  # its frames hold the page's objects
 
-    def run(self, request: dict[str, Any]) -> tuple[BaseException | None, list[dict[str, Any]]]:
+    def open(self, request: dict[str, Any]) -> Reply:
+        opening = request["open"]
+        self.path = opening["path"]
+        sys.argv = [os.path.basename(self.path)]
+        fields = {}
+        if opening["suite"]:
+            self.suite = __import__("nbcheck_suite").suite_for(opening["suite"])
+            fields = self.suite.open(opening)
+            os.chdir(self.folder if opening["stay"] else opening["suite"]["root"])
+        if not opening["module"]:
+            sys.path.insert(0, self.folder)
+        return None, fields
+
+    def setup(self, request: dict[str, Any]) -> Reply:
+        """Reply once the fixtures are set up. What this returns answers the teardown."""
+
+        def body() -> None:
+            host.reply()
+            self.serve()
+
+        self.suite.with_fixtures(request["name"], request["last"], body)
+        return None, {}
+
+    def check(self, request: dict[str, Any]) -> Reply:
+        want, got = request.get("want", ""), request.get("got", "")
+        return None, {"agrees": self.suite.check(want, got, request.get("options", []))}
+
+    def start(self, kind: str, name: str) -> Space:
+        """Begin a namespace. A page's is a real module, so that pickle and typing find its classes."""
+        if kind == "main":
+            module = ModuleType("__main__")
+            module.__file__ = self.path
+            vars(module).update(self.suite.given if self.suite else {})
+            return Space(vars(module), module)
+        # As under doctest, what the project bound to sys.stdout at import is not the examples' output.
+        sys.stdout = open(1, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False)
+        if kind == "group":
+            return Space({}, None)
+        self.spaces.clear()
+        if not self.suite.pytest:  # which does this itself
+            self.filters.close()
+            self.filters.enter_context(warnings.catch_warnings())
+        return Space(self.suite.globals_of(name), None)
+
+    def enter(self, request: dict[str, Any]) -> None:
+        key = request["space"]["kind"], request["space"]["name"]
+        if request["fresh"]:
+            self.space = self.start(*key)
+            self.spaces[key] = self.space
+        self.space = self.spaces[key]
+        if self.space.module:
+            sys.modules["__main__"] = self.space.module
+            if tests := self.spaces.get(("group", "default")):
+                self.space.borrow(tests)
+
+    def run(self, request: dict[str, Any]) -> Reply:
+        self.enter(request)
+        with recorder.transcript() if request["pieces"][0]["example"] else nullcontext():
+            error, pieces = self.run_pieces(request)
+        return error, {"pieces": pieces}
+
+    def run_pieces(self, request: dict[str, Any]) -> tuple[BaseException | None, list[dict[str, Any]]]:
         """Return what a block raised, and what each of its pieces did."""
         first: BaseException | None = None
         done, record = [], recorder.Recorder(request["record"])
         for piece in request["pieces"]:
             with record.piece() as report:
-                error = self.attempt(request["block"], piece)
+                with _warnings_of(piece["warnings"]) if piece["warnings"] else nullcontext():
+                    error = self.attempt(request["block"], piece)
                 if host.is_clean_exit(error) and not piece["raises"] and not request["tolerant"]:
                     error = None
-                if error is not None and piece["prompted"]:
+                if error is not None and piece["example"]:
                     record.add("raised", _last_lines(error))
             done.append(report)
             if error is None:
@@ -82,16 +170,18 @@ class Page:
         linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
         if block is not None:
             host.register(name, block, piece["lines"])
-        self.sources.append(source)
-        self.make_way(source)
+        self.space.sources.append(source)
+        if self.space.module:
+            self.make_way(source)
         try:
             # These imports are slow, so only a page that makes them anyway pays for them.
             if "asyncio" in source or "asyncio" in sys.modules:
                 host.watch_tasks()
-            if "multiprocessing" in source or "ProcessPool" in source or "multiprocessing" in sys.modules:
-                __import__("nbcheck_spawn").serve(self.sources)
+            spawns = "multiprocessing" in source or "ProcessPool" in source or "multiprocessing" in sys.modules
+            if spawns and self.space.module:
+                __import__("nbcheck_spawn").serve(self.space.sources)
             code = self.compile(piece)
-            awaitable = eval(code, vars(self.module))
+            awaitable = eval(code, self.space.names)
             if code.co_flags & _COROUTINE:
                 self.wait_for(awaitable)
         except BaseException as error:
@@ -109,12 +199,12 @@ class Page:
 
     def compile(self, piece: dict[str, Any]) -> CodeType:
         source, mode = piece["code"], "single" if piece["prompted"] else "exec"
-        flags = self.futures | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        flags = self.space.futures | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         if piece["shown"]:
             source = compile(source, piece["file"], mode, flags | ast.PyCF_ONLY_AST, dont_inherit=True)
             recorder.show_values(source, piece["shown"])
         code: CodeType = compile(source, piece["file"], mode, flags, dont_inherit=True)
-        self.futures |= code.co_flags & _FUTURES
+        self.space.futures |= code.co_flags & _FUTURES
         return code
 
     def wait_for(self, awaitable: Any) -> None:
@@ -134,6 +224,16 @@ class Page:
         finally:
             if not task.cancel() and not task.cancelled():
                 task.exception()  # so that an exit is not reported again, as never retrieved
+
+
+@contextmanager
+def _warnings_of(treatment: str) -> Iterator[None]:
+    """Hide an example's warnings, or print them, as doctestplus does."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield
+    for warning in caught if treatment == "show" else ():
+        print(f"{warning.category.__name__}: {warning.message}")
 
 
 def _last_lines(error: BaseException) -> str:

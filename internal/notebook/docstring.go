@@ -1,0 +1,102 @@
+package notebook
+
+// This file reads the examples in a Python module's docstrings. Only running the module tells which
+// strings doctest would find, so every string that has a prompt outside a function's code is a block.
+
+import (
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
+	"nbcheck/internal/python"
+	"nbcheck/internal/pyvalue"
+	"nbcheck/internal/source"
+)
+
+// Docstring says which string literal a block stands in.
+type Docstring struct {
+	Name   string // of what it describes, from the module down: "Pot.pour"; "" for the module itself
+	Quotes string // that close it
+	Raw    bool
+}
+
+var promptLine = lazy.Regexp(`(?m)^[ \t]*>>>(?: |$)`)
+
+// readModule reads an ordinary Python file. One that does not parse has examples all the same, and
+// importing it will say what is wrong.
+func (r *reader) readModule() {
+	if !strings.Contains(r.File.Value, ">>> ") {
+		return
+	}
+	text := source.WithUnixLines(r.File)
+	tree, fault := python.Parse(text.Value, 0)
+	if fault != nil {
+		if at := promptLine().FindStringIndex(text.Value); at != nil {
+			r.addDocstring(text.Slice(at[0], nextLine(text.Value, at[0])), &Docstring{})
+		}
+		return
+	}
+	defer tree.Release()
+	var visit func(node *python.Node, name string, inFunction bool)
+	visit = func(node *python.Node, name string, inFunction bool) {
+		switch node.Kind {
+		case python.FunctionDef, python.ClassDef:
+			name = strings.TrimPrefix(name+"."+tree.Text(node.Child(python.Name)), ".")
+			inFunction = node.Kind == python.FunctionDef
+		case python.String:
+			isDocstring := node.Parent.Kind == python.Block && node.Parent.First == node
+			if (isDocstring || !inFunction) && strings.Contains(tree.Text(node), ">>>") {
+				content, docstring := StringContent(text, int(node.Start), int(node.End))
+				docstring.Name = name
+				if !isDocstring {
+					docstring.Name = strings.TrimPrefix(name+".<string>", ".")
+				}
+				r.addDocstring(content, docstring)
+			}
+		}
+		for child := range node.Children() {
+			visit(child, name, inFunction)
+		}
+	}
+	visit(tree.Body, "", false)
+}
+
+// StringContent returns the value of the string literal that stands between two offsets.
+func StringContent(text *source.Text, start, end int) (*source.Text, *Docstring) {
+	var content source.Builder
+	docstring := &Docstring{}
+	pyvalue.Pieces(text.Value[start:end], func(piece pyvalue.Piece) {
+		docstring.Quotes, docstring.Raw = piece.Quotes, piece.Raw
+		if at := start + piece.Offset; strings.HasPrefix(text.Value[at:], piece.Value) {
+			content.Copy(text, at, at+len(piece.Value))
+		} else {
+			content.Replace(text, at, piece.Value)
+		}
+	})
+	return content.Text(), docstring
+}
+
+// addDocstring adds a string's examples as one block, from its first prompt to its last output.
+func (r *reader) addDocstring(content *source.Text, docstring *Docstring) {
+	prompts := promptLine().FindAllStringIndex(content.Value, -1)
+	if prompts == nil {
+		return
+	}
+	start, end := prompts[0][0], prompts[len(prompts)-1][0]
+	for end < len(content.Value) && !isBlank(content.Value[end:nextLine(content.Value, end)]) {
+		end = nextLine(content.Value, end)
+	}
+	r.Format = Module
+	r.add(newBlock(Block{
+		Code: content.Slice(start, end), Start: content.Slice(start+indentOf(content.Value[start:]), end),
+		Language: PyCon, Docstring: docstring, Markers: Markers{Fresh: true},
+	}))
+}
+
+// UnrunDocstrings counts the examples of a module that this command does not run.
+func (d *Document) UnrunDocstrings() (unrun []diag.Unchecked) {
+	for _, block := range d.Docstrings {
+		unrun = append(unrun, diag.UncheckedAt(block.Location(), "docstring", "its examples run only under --docstrings"))
+	}
+	return unrun
+}

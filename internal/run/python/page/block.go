@@ -1,0 +1,210 @@
+package page
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/expect"
+	"nbcheck/internal/run/python/requirement"
+)
+
+// runInOrder runs a page from top to bottom. Where pytest has it, the page is one doctest.
+func (s *session) runInOrder(ctx context.Context) error {
+	for _, block := range s.job.Blocks {
+		if !s.job.Begin(block) {
+			continue
+		}
+		result, err := s.runOnPage(ctx, block)
+		if err != nil {
+			return err
+		}
+		if result.Status == outcome.Skipped && s.job.Doc.EveryPrompt && result.Reason == s.skipped {
+			s.halt(result)
+		}
+		s.finish(ctx, result)
+	}
+	return s.tearDown(ctx, s.job.Blocks[len(s.job.Blocks)-1])
+}
+
+// runOnPage runs a block in the page's own namespace.
+func (s *session) runOnPage(ctx context.Context, block *notebook.Block) (*outcome.Result, error) {
+	in := space{Kind: mainSpace}
+	if result, err := s.start(ctx, block); result != nil || err != nil {
+		return result, err
+	}
+	if result, err := s.setUp(ctx, block, filepath.Base(s.job.Doc.Path), true); result != nil || err != nil {
+		return s.halt(result), err
+	}
+	if result, err := s.enter(ctx, block, in, s.job.Namespace(block), piece{}); result != nil || err != nil {
+		return result, err
+	}
+	return s.run(ctx, block, request{Space: in})
+}
+
+// run runs a block in the space that a request names, and compares what it printed with the page.
+func (s *session) run(ctx context.Context, block *notebook.Block, r request) (*outcome.Result, error) {
+	output, held, err := s.conditions(ctx, block)
+	if held != nil || err != nil {
+		return held, err
+	}
+	index := s.job.Index(block)
+	r.Do, r.Tolerant = "run", block.Markers.Raises || block.Markers.MayRaise
+	// The name shows in warnings. It holds no line number, which would move with every edit above.
+	file := fmt.Sprintf("%s[%d]", filepath.Base(s.job.Doc.Path), index+1)
+	if index >= 0 {
+		r.Block = &index
+	}
+
+	var examples []example
+	switch rules := s.rulesFor(block); {
+	case block.Language.IsTranscript():
+		examples = readTranscript(block.Code.Value, rules)
+	case block.Test != nil && (output != nil || rules.strict && !s.job.Doc.EveryPrompt):
+		examples = testCode(block, output, rules)
+	default:
+		r.Pieces = []piece{{Code: block.Code.Value, File: file, Shown: s.claims.add(block, index)}}
+	}
+	if r.Pieces == nil {
+		if held := unrunnable(block, examples); held != nil {
+			return held, nil
+		}
+		r.Pieces = examplePieces(file, examples)
+	}
+	r.Record = examples != nil || s.claims.waiting()
+
+	result, answer, err := s.send(ctx, block, r)
+	if err != nil || result.Status != "" || result.Error != nil && result.Error.Fatal {
+		s.skipped = result.Reason
+		return result, err
+	}
+	switch fixture := lackedFixture(result); {
+	case fixture != "":
+		s.claims.drop(index)
+		result.Status, result.Reason = outcome.Unverified, fmt.Sprintf("it needs the pytest fixture `%s`; bind that name in `python.preamble`", fixture)
+	case block.Markers.IgnoreOutput:
+		judgeExceptions(result, examples, answer.Pieces)
+	case slices.ContainsFunc(answer.Pieces, func(r report) bool { return r.Cut }):
+		if claimed := s.claims.drop(index); result.Error == nil && (claimed || examples != nil) {
+			result.Status, result.Reason = outcome.Unverified, "it printed too much to compare with the page; mark it `ignore-output`"
+		}
+	default:
+		judgeExamples(result, examples, answer.Pieces, func(e *example, want, got string) bool { return s.checkerAgrees(ctx, result, e, want, got) })
+		s.claims.judge(result, index, answer.Pieces)
+	}
+	return result, nil
+}
+
+// checkerAgrees asks the checker of the project's runner about output that doctest's own rules refuse.
+func (s *session) checkerAgrees(ctx context.Context, result *outcome.Result, e *example, want, got string) bool {
+	if s.opened.Registered == nil || result.Ended {
+		return false
+	}
+	asked, answer, _ := s.send(ctx, result.Block, request{Do: "check", Want: want, Got: got, Options: e.options})
+	result.Ended = asked.Ended
+	return answer.Agrees
+}
+
+// rulesFor returns how a block's examples are read and compared.
+func (s *session) rulesFor(block *notebook.Block) rules {
+	doc := s.job.Doc
+	names := s.host.Config.Python.DoctestFlags
+	bySphinx, byPytest := block.Test != nil && followsSphinx(s.job), doc.EveryPrompt || doc.Docstrings != nil
+	if bySphinx {
+		names = slices.Concat(names, s.opened.Sphinx.Flags)
+	} else if doc.Pytest != nil {
+		names = slices.Concat(names, doc.Pytest.Flags(byPytest))
+	}
+	r := rules{
+		registered: s.opened.Registered, strict: bySphinx || byPytest,
+		online: slices.Contains(slices.Concat(doc.Settings.Markers, block.Markers.Labels), config.NetworkMarker),
+	}
+	for _, name := range names {
+		if expect.IsOption(name) || slices.Contains(r.registered, name) {
+			r.options = append(r.options, "+"+name)
+		}
+	}
+	if block.Test != nil {
+		r.options = append(r.options, block.Test.Flags...)
+	}
+	return r
+}
+
+// lackedFixture returns the fixture for want of which a block raised, if there is one.
+func lackedFixture(result *outcome.Result) string {
+	for _, name := range result.Block.Markers.Fixtures {
+		if result.Error != nil && result.Error.Type == "NameError" && strings.HasPrefix(result.Error.Text, "name '"+name+"' ") {
+			return name
+		}
+	}
+	return ""
+}
+
+// conditions applies what a test's directive makes it depend on. It returns the output that the test
+// is to print, or the result of one that is not to run.
+func (s *session) conditions(ctx context.Context, block *notebook.Block) (output *notebook.TestOutput, held *outcome.Result, err error) {
+	test := block.Test
+	if test == nil {
+		return nil, nil, nil
+	}
+	if version := s.Installed(ctx, s.job)["Python"]; test.PyVersion != "" && !requirement.Allows(test.PyVersion, version) {
+		return nil, &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "it is for Python " + test.PyVersion}, nil
+	}
+	skip, held, err := s.holds(ctx, block, test.SkipIf)
+	if skip {
+		held = &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "its condition `" + test.SkipIf + "` holds"}
+	}
+	if held == nil && err == nil {
+		held, err = s.require(ctx, block, test.Modules)
+	}
+	for i := 0; i < len(test.Outputs) && held == nil && err == nil; i++ {
+		skip, held, err = s.holds(ctx, block, test.Outputs[i].SkipIf)
+		if !skip {
+			output = &test.Outputs[i]
+		}
+	}
+	return output, held, err
+}
+
+// holds evaluates a condition as Sphinx does, in a namespace that has only the global set-up.
+func (s *session) holds(ctx context.Context, block *notebook.Block, condition string) (bool, *outcome.Result, error) {
+	if condition == "" {
+		return false, nil, nil
+	}
+	failed, answer, err := s.prepare(ctx, block, request{
+		Do: "run", Space: space{groupSpace, "?"}, Fresh: true, Record: true,
+		Pieces: []piece{
+			{Code: s.opened.Sphinx.Setup, File: globalSetup},
+			{Code: "print(bool(" + condition + "\n))", File: "condition"},
+			{Code: s.opened.Sphinx.Cleanup, File: globalCleanup},
+		},
+	}, "the condition `"+condition+"`")
+	return failed == nil && err == nil && strings.HasSuffix(printed(answer.Pieces[1].Writes, outcome.Stdout), "True\n"), failed, err
+}
+
+// require returns the result of a block that lacks one of doctestplus's requirements, each of which
+// is a module or a distribution.
+func (s *session) require(ctx context.Context, block *notebook.Block, requirements []string) (*outcome.Result, error) {
+	for _, text := range requirements {
+		needed := requirement.Parse(text)
+		lack := needed.Unmet(s.Installed(ctx, s.job))
+		if lack != "" && needed.Specifiers == "" {
+			found, failed, err := s.holds(ctx, block, fmt.Sprintf("__import__('importlib.util').util.find_spec(%q)", strings.TrimSpace(text)))
+			if err != nil || failed != nil && failed.Ended {
+				return failed, err
+			}
+			if found {
+				continue
+			}
+		}
+		if lack != "" {
+			return &outcome.Result{Block: block, Status: outcome.Unverified, Missing: needed.Name, Reason: "it requires `" + strings.TrimSpace(text) + "`, and " + lack}, nil
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,130 @@
+package page
+
+// Blocks are read from a module's source, but what doctest runs is the docstrings of the imported
+// module, which decorators may have changed, made or hidden. This file pairs the two.
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/source"
+)
+
+// runDocstrings runs each of a module's docstrings in a copy of the module's globals.
+func (s *session) runDocstrings(ctx context.Context) error {
+	var pairs map[*notebook.Block]*found
+	var unwritten []*found
+	for i, block := range s.job.Blocks {
+		if !s.job.Begin(block) {
+			continue
+		}
+		result, err := s.start(ctx, block)
+		if result == nil && err == nil {
+			if pairs == nil {
+				pairs, unwritten = pair(s.job.Doc.Blocks, s.opened.Docstrings)
+			}
+			result, err = s.runDocstring(ctx, block, pairs[block], i == len(s.job.Blocks)-1 && len(unwritten) == 0)
+		}
+		if err != nil {
+			return err
+		}
+		s.finish(ctx, result)
+	}
+	for i, docstring := range unwritten {
+		code := madeAtRunTime(s.job.Doc.File, docstring.Text)
+		block := &notebook.Block{Code: code, Start: code, Language: notebook.PyCon, Docstring: &notebook.Docstring{}}
+		result, err := s.start(ctx, block)
+		if result == nil && err == nil {
+			result, err = s.runDocstring(ctx, block, docstring, i == len(unwritten)-1)
+		}
+		if err != nil {
+			return err
+		}
+		for i := range result.Mismatches {
+			result.Mismatches[i].Advice = "it is in the docstring that `" + docstring.Name + "` is given at run time"
+		}
+		if result.Error != nil {
+			result.Error.Text += " (in the docstring that `" + docstring.Name + "` is given at run time)"
+		}
+		s.also(ctx, result)
+	}
+	return nil
+}
+
+func (s *session) runDocstring(ctx context.Context, block *notebook.Block, docstring *found, last bool) (*outcome.Result, error) {
+	switch {
+	case docstring == nil:
+		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "doctest would not find it: it is no docstring of the imported module"}, nil
+	case docstring.Skip:
+		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "it is listed in `__doctest_skip__`"}, nil
+	}
+	if result, err := s.require(ctx, block, docstring.Requires); result != nil || err != nil {
+		return result, err
+	}
+	if result, err := s.setUp(ctx, block, docstring.Name, last); result != nil || err != nil {
+		return result, err
+	}
+	actual := block
+	if !sameExamples(block.Code.Value, docstring.Text) {
+		filled := *block
+		filled.Code, actual = madeAtRunTime(block.Start, docstring.Text), &filled
+	}
+	r := request{Space: space{docstringSpace, docstring.Name}, Fresh: true}
+	if setup := s.host.Config.Python.Setup; setup != "" {
+		r.Do, r.Pieces = "run", []piece{{Code: setup, File: "python.setup"}}
+		if result, _, err := s.prepare(ctx, block, r, "`python.setup` of the config"); result != nil || err != nil {
+			return s.halt(result), err
+		}
+		r = request{Space: r.Space}
+	}
+	result, err := s.run(ctx, actual, r)
+	if err != nil {
+		return nil, err
+	}
+	result.Block = block
+	if result.Ended {
+		return result, nil
+	}
+	return result, s.tearDown(ctx, block)
+}
+
+// madeAtRunTime returns text that is in no file, all of which is reported at the start of another.
+func madeAtRunTime(at *source.Text, text string) *source.Text {
+	var b source.Builder
+	b.Replace(at, 0, text)
+	return b.Text()
+}
+
+// pair gives each block its docstring, and returns those that have no block.
+func pair(blocks []*notebook.Block, docstrings []found) (pairs map[*notebook.Block]*found, unwritten []*found) {
+	pairs = map[*notebook.Block]*found{}
+	for i := range docstrings {
+		unwritten = append(unwritten, &docstrings[i])
+	}
+	// A name may be written twice, in two branches or as an overload; and a docstring may be assigned.
+	for _, needs := range []struct{ name, examples bool }{{true, true}, {false, true}, {true, false}} {
+		for _, block := range blocks {
+			if pairs[block] != nil {
+				continue
+			}
+			i := slices.IndexFunc(unwritten, func(f *found) bool {
+				return (!needs.name || f.Name == block.Docstring.Name) && (!needs.examples || sameExamples(block.Code.Value, f.Text))
+			})
+			if i >= 0 {
+				pairs[block] = unwritten[i]
+				unwritten = slices.Delete(unwritten, i, i+1)
+			}
+		}
+	}
+	return pairs, unwritten
+}
+
+// sameExamples reports whether two texts have the same code and outputs, white space aside.
+func sameExamples(a, b string) bool {
+	return slices.EqualFunc(splitExamples(a, true), splitExamples(b, true), func(a, b example) bool {
+		return slices.Equal(strings.Fields(a.code+a.want), strings.Fields(b.code+b.want))
+	})
+}

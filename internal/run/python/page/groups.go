@@ -1,0 +1,163 @@
+package page
+
+// Sphinx runs a page group by group: a group's set-up blocks wherever they stand, then its tests,
+// then its clean-up. So a block may run out of the page's order, and once for each of its groups.
+// A MyST page's ordinary fences are no tests. They run in the page's own namespace, at their places
+// among the default group's tests, whose names they can read.
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+)
+
+const (
+	defaultGroup  = "default"
+	everyGroup    = "*"
+	globalSetup   = "doctest_global_setup"
+	globalCleanup = "doctest_global_cleanup"
+)
+
+// followsSphinx reports whether a job has tests of a Sphinx project that pytest does not run.
+func followsSphinx(job *engine.Job) bool {
+	return job.Doc.Sphinx != nil && !job.Doc.EveryPrompt && slices.ContainsFunc(job.Blocks, isTest)
+}
+
+func isTest(block *notebook.Block) bool { return block.Test != nil }
+
+func isKind(block *notebook.Block, kind notebook.TestKind) bool {
+	return block.Test != nil && block.Test.Kind == kind
+}
+
+func groupsOf(block *notebook.Block) []string {
+	if block.Test == nil {
+		return []string{defaultGroup}
+	}
+	return block.Test.Groups
+}
+
+type group struct {
+	name   string
+	blocks []*notebook.Block // in the order in which they run
+}
+
+func planGroups(blocks []*notebook.Block) (groups []*group) {
+	var everywhere []*notebook.Block
+	byName := map[string]*group{}
+	for _, block := range blocks {
+		if slices.Contains(groupsOf(block), everyGroup) {
+			everywhere = append(everywhere, block)
+			continue
+		}
+		for _, name := range groupsOf(block) {
+			if byName[name] == nil {
+				byName[name] = &group{name: name}
+				groups = append(groups, byName[name])
+			}
+			byName[name].blocks = append(byName[name].blocks, block)
+		}
+	}
+	if groups == nil {
+		groups = []*group{{name: defaultGroup}}
+	}
+	phase := func(block *notebook.Block) int {
+		switch {
+		case isKind(block, notebook.TestSetup):
+			return -1
+		case isKind(block, notebook.TestCleanup):
+			return 1
+		}
+		return 0
+	}
+	for _, g := range groups {
+		g.blocks = append(g.blocks, everywhere...)
+		slices.SortStableFunc(g.blocks, func(a, b *notebook.Block) int { return phase(a) - phase(b) })
+	}
+	return groups
+}
+
+func (s *session) runGroups(ctx context.Context) error {
+	groups, runsLeft := planGroups(s.job.Blocks), map[*notebook.Block]int{}
+	for _, g := range groups {
+		for _, block := range g.blocks {
+			runsLeft[block]++
+			if !slices.Equal(groupsOf(block), []string{defaultGroup}) || isKind(block, notebook.TestSetup) || isKind(block, notebook.TestCleanup) {
+				s.job.OutOfOrder(block)
+			}
+		}
+	}
+	kept := map[*notebook.Block]*outcome.Result{} // the first run of a block that is to run again
+	for _, g := range groups {
+		var badSetup *outcome.Result
+		for _, block := range g.blocks {
+			runsLeft[block]--
+			if s.job.Result(block) == nil && s.job.Begin(block) {
+				result, err := s.runInGroup(ctx, g.name, block, badSetup)
+				if err != nil {
+					return err
+				}
+				kept[block] = cmp.Or(kept[block], result)
+				if result.Error != nil || result.Mismatches != nil {
+					s.finish(ctx, result)
+				} else if runsLeft[block] == 0 {
+					s.finish(ctx, kept[block])
+				}
+			}
+			if result := s.job.Result(block); isKind(block, notebook.TestSetup) && result != nil && result.Status == outcome.Failed && result.Error != nil {
+				badSetup = cmp.Or(badSetup, result)
+			}
+		}
+		if err := s.leaveGroup(ctx, g); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) runInGroup(ctx context.Context, name string, block *notebook.Block, badSetup *outcome.Result) (*outcome.Result, error) {
+	if block.Test == nil {
+		return s.runOnPage(ctx, block)
+	}
+	if badSetup != nil {
+		return engine.HeldUp(block, "is set up by", badSetup), nil
+	}
+	if result, err := s.start(ctx, block); result != nil || err != nil {
+		return result, err
+	}
+	in, namespace := space{groupSpace, name}, cmp.Or(s.namespaces[space{groupSpace, name}], -1)
+	if block.Markers.Fresh {
+		namespace = s.job.Namespace(block)
+	}
+	if result, err := s.enter(ctx, block, in, namespace, piece{Code: s.opened.Sphinx.Setup, File: globalSetup}); result != nil || err != nil {
+		return result, err
+	}
+	return s.run(ctx, block, request{Space: in})
+}
+
+func (s *session) leaveGroup(ctx context.Context, g *group) error {
+	in := space{groupSpace, g.name}
+	if s.process == nil || s.rest != nil || s.namespaces[in] == 0 || s.opened.Sphinx.Cleanup == "" {
+		return nil
+	}
+	r := request{Do: "run", Space: in, Pieces: []piece{{Code: s.opened.Sphinx.Cleanup, File: globalCleanup}}}
+	result, _, err := s.prepare(ctx, g.blocks[len(g.blocks)-1], r, "`"+globalCleanup+"` of conf.py")
+	s.also(ctx, result)
+	return err
+}
+
+// testCode returns a block that is no transcript as one example. Without an output, it must print nothing.
+func testCode(block *notebook.Block, output *notebook.TestOutput, r rules) []example {
+	e := example{code: block.Code.Value, line: 1, output: &notebook.Expected{}, strict: r.strict}
+	var own []string
+	if output != nil {
+		e.output, e.want, e.whole, own = output.Expected, output.Text.Value, output.Text.Value, output.Flags
+	}
+	if !e.configure(r, append(slices.Clip(own), "+DONT_ACCEPT_BLANKLINE")) {
+		return nil
+	}
+	return []example{e}
+}
