@@ -24,7 +24,10 @@ const (
 
 // Test is what a doctest directive says of its block. A bare transcript has one too.
 type Test struct {
-	Kind      TestKind
+	Kind TestKind
+	// Directed says that a directive asks for it. Many projects list the extension, and never run
+	// their bare transcripts.
+	Directed  bool
 	Groups    []string // "*" stands for all of the page's
 	SkipIf    string   // a Python expression
 	PyVersion string   // a specifier of versions, such as ">= 3.12"
@@ -56,7 +59,7 @@ func isTestDirective(name string) bool {
 func splitList(text string) []string { return strings.Fields(strings.ReplaceAll(text, ",", " ")) }
 
 func testOf(n *rst.Node) *Test {
-	test := &Test{Kind: testKinds[n.Name]}
+	test := &Test{Kind: testKinds[n.Name], Directed: true}
 	for group := range strings.SplitSeq(cmp.Or(n.Argument.Value(), defaultGroup), ",") {
 		test.Groups = append(test.Groups, strings.TrimSpace(group))
 	}
@@ -93,7 +96,7 @@ func (p *pageReader) readTestDirective(n *rst.Node) {
 	switch argument := n.Argument.Value(); n.Name {
 	case "doctest-skip":
 		if argument != "win32" {
-			m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, "marked doctest-skip")
+			m.Skip, m.SkipReason = true, cmp.Or(m.SkipReason, "marked doctest-skip")
 		}
 	case "doctest-requires":
 		test.Modules = splitList(argument)

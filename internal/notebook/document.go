@@ -38,6 +38,8 @@ type Document struct {
 
 	// Preamble is Python that a build runs before the page's blocks, which binds names for them.
 	Preamble []string
+	// HasUnreadCode says that a page shows what may be Python, and is no block.
+	HasUnreadCode bool
 
 	Kernel   string   // the kernelspec that a notebook names
 	Language Language // of that kernel
@@ -116,7 +118,7 @@ func (b *Block) IsExcused() bool { return b.Markers.Skip || b.Markers.Raises || 
 
 // BuildRuns reports whether the build of the docs runs a page's block, which must then be complete.
 func (d *Document) BuildRuns(block *Block) bool {
-	return block.executable || block.Test != nil && d.Sphinx.Uses("sphinx.ext.doctest")
+	return block.executable || block.Test != nil && block.Test.Directed && !block.Markers.NoRun && d.Sphinx.Uses("sphinx.ext.doctest")
 }
 
 // Expected is the output that a page shows for a block, under an `output` marker.

@@ -88,6 +88,16 @@ func (d *Document) DeclaredObjects() []string {
 	return names
 }
 
+// Describes reports whether a page documents a module or an object of some name, which its examples
+// may then take for granted.
+func (d *Document) Describes(name string) bool {
+	return d.RST != nil && slices.ContainsFunc(d.RST.Nodes, func(n *rst.Node) bool {
+		kind := strings.TrimPrefix(strings.TrimPrefix(n.Name, "py:"), "auto")
+		isObject := n.Kind == rst.Directive && (kind == "currentmodule" || slices.Contains(objectDirectives, kind))
+		return isObject && slices.Contains(strings.Split(objectName(n.Argument.Value()), "."), name)
+	})
+}
+
 // objectName returns a signature's name.
 func objectName(signature string) string {
 	signature = strings.TrimSpace(signature)

@@ -20,7 +20,6 @@ import (
 type sphinxState struct {
 	latestTest map[string]*Block // by group
 	modules    []string          // what doctestplus requires of every test below
-	noTests    bool              // doctestplus skips the page
 	unseen     string            // why code that is not read may have bound names by now
 	preambles  []string          // the settings of conf.py that are in Preamble
 	titled     bool              // the page's first title has been read
@@ -128,7 +127,7 @@ func (p *pageReader) readRSTComment(n *rst.Node) {
 		}
 		p.readFrontMatter(map[string]any{"nbcheck": settings}, n.Content)
 	case n.Content.Value == "doctest-skip-all":
-		p.noTests = true
+		p.skipping = "marked doctest-skip-all"
 	case !isMarker && p.options.EveryPrompt && strings.Contains(n.Content.Value, ">>> "):
 		block := p.nodeBlock(n, PyCon)
 		block.Markers.Hidden = true
@@ -220,7 +219,7 @@ func (p *pageReader) readIncluded(n *rst.Node) {
 
 func (p *pageReader) uncheckedCode(n *rst.Node, reason string) {
 	p.countUnchecked(n.At.Locate(), "block", reason)
-	p.unseen = cmp.Or(p.unseen, "after code that is not read")
+	p.unseen, p.HasUnreadCode = cmp.Or(p.unseen, "after code that is not read"), true
 	p.passFence()
 }
 
@@ -232,12 +231,9 @@ func (p *pageReader) addNodeBlock(block *Block) {
 	if block.Language == PyCon && p.options.EveryPrompt && block.Test == nil {
 		block.Test = &Test{Groups: []string{defaultGroup}}
 	}
-	if m := &block.Markers; block.Test != nil {
+	if block.Test != nil {
 		p.addPreamble("doctest_global_setup", "")
 		p.noteTest(block)
-		if p.noTests {
-			m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, "marked doctest-skip-all")
-		}
 		if p.options.EveryPrompt {
 			block.UncheckedNames = "pytest's fixtures may bind it"
 		}

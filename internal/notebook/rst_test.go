@@ -101,7 +101,7 @@ func TestDoctestDirectives(t *testing.T) {
 
    >>> w6
 `)), "1: setup[*] [] [] Hidden", `5: code[a b] [] []old prints "2\n"[+SKIP] after "   "`, "10: doctest[default] [+ELLIPSIS -NUMBER] []",
-		"24: doctest[default] [] [scipy]", "28: doctest[default] [] [] SkipReason=marked doctest-skip NoRun", "32: doctest[default] [] [] Hidden")
+		"24: doctest[default] [] [scipy]", "28: doctest[default] [] [] Skip SkipReason=marked doctest-skip", "32: doctest[default] [] [] Hidden")
 
 	expectLines(t, describeTests(read("a.md", page("'''{testcode} a\n---\nskipif: 'old'\n---\nw1\n'''\n\n> :::{testoutput} a\n> :hide:\n>\n> 2\n> :::\n\n"+
 		"- '''{eval-rst}\n  .. testcode::\n\n     w2\n\n  .. testoutput::\n\n     3\n  '''\n"))),

@@ -15,6 +15,9 @@ import (
 // pythonOpener matches a first line that no other common language has.
 var pythonOpener = lazy.Regexp(`^(?:from [\w.]+ import |(?:import [\w.]+(?: as \w+|, [\w.]+)*|(?:async )?def \w+\(.*:|class \w+(?:\(.*\))?:) *(?:#.*)?$)`)
 
+// notOnlyCode matches a prompt, or a row of marks that points at the line above.
+var notOnlyCode = lazy.Regexp(`(?m)^(?:>>> |\$ | *[~^]+$)`)
+
 // readUnnamedCode reads a block that names no language.
 func (p *pageReader) readUnnamedCode(n *rst.Node) {
 	configured, _ := p.Sphinx.Setting("highlight_language").Str("")
@@ -32,11 +35,25 @@ func (p *pageReader) readUnnamedCode(n *rst.Node) {
 		p.readShown(n, name)
 	case isMarked || mayBePython && isEvidentlyPython(code):
 		p.readShown(n, string(Python))
-	case mayBePython && (strings.Contains(code, "=") || strings.Contains(code, "import ") || strings.Contains(code, "def ") || strings.Contains(code, "class ")):
+	case mayBePython && mayBindNames(code):
 		p.uncheckedCode(n, notEvident)
-	default: // it could bind no name
+	default:
 		p.countUnchecked(n.At.Locate(), "block", notEvident)
+		p.HasUnreadCode = p.HasUnreadCode || mayBePython && strings.Contains(code, "(") && parses(code)
 	}
+}
+
+func mayBindNames(code string) bool {
+	return strings.Contains(code, "import ") || strings.Contains(code, "def ") || strings.Contains(code, "class ") ||
+		strings.Contains(code, " = ") || strings.Contains(code, "=") && parses(code)
+}
+
+func parses(code string) bool {
+	module, err := python.Parse(code, python.TopLevelAwait|python.Fragment)
+	if err == nil {
+		module.Release()
+	}
+	return err == nil
 }
 
 const notEvident = "it names no language, and is not evidently Python"
@@ -47,7 +64,7 @@ func isEvidentlyPython(code string) bool {
 	for line := range strings.Lines(code) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != '@' {
 			if pythonOpener().MatchString(line) {
-				return !strings.Contains(code, "\n>>> ") && !strings.Contains(code, "\n$ ")
+				return !notOnlyCode().MatchString(code)
 			}
 			break
 		}
@@ -75,13 +92,6 @@ func isEvidentlyPython(code string) bool {
 
 // breaksStatement reports whether a part of a sound file fails to parse, only because of where it was cut.
 func breaksStatement(part *source.Text) bool {
-	parses := func(code string) bool {
-		module, err := python.Parse(code, python.TopLevelAwait|python.Fragment)
-		if err == nil {
-			module.Release()
-		}
-		return err == nil
-	}
 	file, _ := part.Origin(0)
 	return !parses(part.Value) && parses(file.Value)
 }

@@ -1,6 +1,7 @@
 package rst
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -87,6 +88,9 @@ func (r *Reader) AddDirective(n *Node, readContent func()) {
 		case option.Name == "target" && formOf(n.Name)&picture != 0:
 			r.destination(option.At)
 		}
+	}
+	if n.Name == "contents" {
+		r.AddTarget(Implicit, cmp.Or(n.Argument.Value(), "Contents"))
 	}
 	outer := r.parent
 	if n.Name == "include" || n.Name == "literalinclude" {

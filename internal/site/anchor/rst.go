@@ -17,7 +17,6 @@ func OfRST(page *rst.Page, bySphinx bool) Set {
 				set.add(taken.unique(GitHubSlug(n.Name)))
 			}
 		}
-		set.add("contents")
 	}
 	set.pack()
 	return set

@@ -36,7 +36,7 @@ func (j *judgement) hyperlinks(inProject bool) {
 		case reference.Parent.InUnknown():
 			target.Unchecked = "in a directive whose content may not be markup"
 		default:
-			target.Fault = "the page has no target of this name" + cmp.Or(diag.DidYouMean(name, maps.Keys(names)), "; define it, or escape the underscore")
+			target.Fault = "the page has no target of this name" + cmp.Or(suggest(name, names), "; define it, or escape the underscore")
 		}
 		j.settle(reference.At, reference.Name, "docutils", target)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/markdown"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/rst"
 	"nbcheck/internal/site"
 	"nbcheck/internal/source"
@@ -51,11 +52,23 @@ func (g *generator) readIndex() *index {
 			g.addPage(x, name, rst.Parse(text, g.Dialect.RST()))
 		case suffix == ".md":
 			g.addPage(x, name, markdown.Parse(text, g.Dialect).Sphinx)
+		case suffix == ".ipynb" && g.isMyST(file):
+			for _, cell := range g.cellsOf(notebook.Read(text.Path(), content, notebook.Options{})) {
+				g.addPage(x, name, cell)
+			}
 		default:
 			x.incomplete = "a notebook may define it"
 		}
 	}
 	return x
+}
+
+// cellsOf reads a notebook's Markdown cells as MyST.
+func (g *generator) cellsOf(doc *notebook.Document) (cells []*rst.Page) {
+	for _, cell := range doc.Prose {
+		cells = append(cells, markdown.Parse(cell, g.Dialect).Sphinx)
+	}
+	return cells
 }
 
 func (g *generator) addPage(x *index, name string, page *rst.Page) {

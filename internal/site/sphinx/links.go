@@ -2,12 +2,10 @@ package sphinx
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/rst"
 	"nbcheck/internal/site"
@@ -27,7 +25,7 @@ func (g *generator) Follow(from site.View, link site.Link) site.Target {
 	case link.Image:
 		return g.file(from.File, link.Path)
 	}
-	if external, _ := g.conf.Setting("myst_all_links_external").Truth(false); external || !g.conf.Uses("myst_parser", "myst_nb") || path.Ext(from.File) == ".ipynb" {
+	if external, _ := g.conf.Setting("myst_all_links_external").Truth(false); external || !g.isMyST(from.File) {
 		return g.followURL(from, link.Path)
 	}
 	file := g.fileFrom(from.File, link.Path)
@@ -44,6 +42,14 @@ func (g *generator) Follow(from site.View, link site.Link) site.Target {
 		return site.Target{}
 	}
 	return g.file(from.File, link.Path).Unless(g.nameSupplier(link.Path))
+}
+
+// isMyST reports whether MyST, and no other parser, may read a page's Markdown.
+func (g *generator) isMyST(file string) bool {
+	if path.Ext(file) == ".ipynb" {
+		return !g.conf.Uses("nbsphinx")
+	}
+	return site.IsMarkdown(file) && !g.conf.Uses("recommonmark", "m2r", "m2r2")
 }
 
 // followLabel resolves MyST's "#name", which is an anchor of the page or else any name in the project.
@@ -149,14 +155,17 @@ func (g *generator) document(from, target string) site.Target {
 	case file != "":
 		return site.Target{Fault: "Sphinx does not read `" + file + "`, by conf.py's extensions and its source folder"}.Unless(g.unknown())
 	}
-	fault.Fault += cmp.Or(diag.DidYouMean(name, maps.Keys(g.documents())), "; correct the name or create the page")
+	fault.Fault += cmp.Or(suggest(name, g.documents()), "; correct the name or create the page")
 	return fault.Unless(g.fileSupplier(fault.Wanted))
 }
 
 // ownID matches the ids that docutils, Sphinx and its themes make without a target.
-var ownID = lazy.Regexp(`^(id\d+|contents|main-content|(index|footnote|footnote-reference|toc-entry|equation|term)-.+)$`)
+var ownID = lazy.Regexp(`^(id\d+|main-content|(index|footnote|footnote-reference|toc-entry|equation|term)-.+)$`)
 
-func (g *generator) MayAddAnchor(_, fragment string, _ []string) string {
+func (g *generator) MayAddAnchor(file, fragment string, _ []string) string {
+	if path.Ext(file) == ".ipynb" {
+		return "Sphinx makes a notebook's anchors by its own rule"
+	}
 	if ownID().MatchString(fragment) {
 		return "Sphinx may make such an anchor itself"
 	}

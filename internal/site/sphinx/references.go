@@ -36,26 +36,48 @@ type judgement struct {
 
 // Add judges a document.
 func (c *Checker) Add(doc *notebook.Document) diag.Verdict {
-	if doc.RST == nil {
+	if doc.RST == nil && !doc.Format.JSON {
 		return diag.Verdict{}
 	}
 	j := &judgement{Checker: c, doc: doc, file: c.Rel(doc.Path)}
 	owner := c.Sites.Of(j.file)
-	if doc.Format.Script && doc.Sphinx != nil {
+	if doc.Format.Script {
 		j.generator, j.moved = generatorOf(c.Sites.Of(c.Rel(doc.Sphinx.Conf))), true
 	} else if Builds(owner, j.file) {
 		j.generator = generatorOf(owner)
 	}
-	for _, role := range doc.RST.Roles {
+	if doc.RST != nil {
+		j.page(doc.RST)
+		j.hyperlinks(generatorOf(owner) != nil)
+		return c.parts.withhold(j)
+	}
+	if j.generator != nil && j.isMyST(j.file) {
+		for _, cell := range j.cellsOf(doc) {
+			j.page(cmp.Or(cell, &rst.Page{}))
+		}
+	}
+	return j.verdict
+}
+
+func (j *judgement) page(page *rst.Page) {
+	for _, role := range page.Roles {
 		j.role(role)
 	}
-	for _, n := range doc.RST.Nodes {
+	for _, n := range page.Nodes {
 		if n.Kind == rst.Directive && n.Name == "toctree" {
 			j.toctree(n)
 		}
 	}
-	j.hyperlinks(generatorOf(owner) != nil)
-	return c.parts.withhold(j)
+}
+
+// maxCandidates keeps many faults among many names from taking quadratic time.
+const maxCandidates = 5000
+
+func suggest[V any](name string, candidates map[string]V) string {
+	if len(candidates) > maxCandidates {
+		return ""
+	}
+	return diag.DidYouMean(name, maps.Keys(candidates))
 }
 
 const outsideSphinx = "no Sphinx project is known to build the page"
@@ -104,7 +126,7 @@ func (g *generator) term(name string) site.Target {
 	if reason := g.labelSupplier("term", name); reason != "" {
 		return site.Target{Unchecked: reason}
 	}
-	return site.Target{Fault: "no glossary has this term" + diag.DidYouMean(name, maps.Keys(terms))}
+	return site.Target{Fault: "no glossary has this term" + suggest(name, terms)}
 }
 
 func (g *generator) label(role rst.Role) site.Target {
@@ -119,7 +141,7 @@ func (g *generator) label(role rst.Role) site.Target {
 	if reason := g.labelSupplier("label", role.Target); reason != "" {
 		return site.Target{Unchecked: reason}
 	}
-	return site.Target{Fault: "no page defines this label" + cmp.Or(diag.DidYouMean(role.Target, maps.Keys(labels)), "; correct the name or add the label")}
+	return site.Target{Fault: "no page defines this label" + cmp.Or(suggest(role.Target, labels), "; correct the name or add the label")}
 }
 
 func (j *judgement) toctree(n *rst.Node) {

@@ -122,7 +122,7 @@ func (g *generator) findExcluded() {
 
 // matches applies one of Sphinx's globs, in which "**" crosses folders even within a name.
 func matches(pattern, name string) bool {
-	pattern = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(pattern)
+	pattern = strings.ReplaceAll(strings.ReplaceAll(pattern, "{", `\{`), "}", `\}`)
 	before, after, crosses := strings.Cut(pattern, "**")
 	if crosses {
 		pattern = before + "{*,*/**/*}" + after
