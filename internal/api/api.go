@@ -60,13 +60,11 @@ type document struct {
 	said     map[statement]bool
 }
 
-// Check reports what package names finds, and every use of an API that cannot work. It takes any
-// file, since a module that is no document may have examples in its docstrings.
+// Check reports what package names finds, and every use of an API that cannot work.
 func (c *Checker) Check(doc *notebook.Document, page *excerpt.Page) diag.Verdict {
 	d := &document{Checker: c, Document: doc, folder: filepath.Dir(doc.Path)}
 	if c.installed != nil || doc.Format.Fenced || slices.ContainsFunc(doc.Blocks, d.importsOurs) {
-		d.analysis = analysis{exports: d.exports, anyOrder: doc.Format.Visibility == notebook.Graph}
-		d.observer, d.said = d.observe(), map[statement]bool{}
+		d.startAnalysis()
 	}
 	d.verdict = c.names.Check(doc, page, d.observer)
 	if d.observer != nil {
@@ -75,6 +73,27 @@ func (c *Checker) Check(doc *notebook.Document, page *excerpt.Page) diag.Verdict
 	}
 	d.checkReferences()
 	return d.verdict
+}
+
+// CheckDocstrings judges the uses of APIs in a module's examples.
+func (c *Checker) CheckDocstrings(doc *notebook.Document) diag.Verdict {
+	d := &document{Checker: c, Document: doc, folder: c.source.Home(filepath.Dir(doc.Path))}
+	d.startAnalysis()
+	for _, block := range doc.Docstrings {
+		d.observer.Start()
+		if names.Observe(block, d.observer) {
+			d.verdict.Checked.Blocks++
+		} else {
+			d.leave(diag.UncheckedAt(block.Location(), "docstring", "some of its examples do not parse"))
+		}
+	}
+	d.answer()
+	return d.verdict
+}
+
+func (d *document) startAnalysis() {
+	d.analysis = analysis{exports: d.exports, anyOrder: d.Format.Visibility == notebook.Graph}
+	d.observer, d.said = d.observe(), map[statement]bool{}
 }
 
 // importsOurs reports whether a block may import one of the project's modules. Most notebooks import

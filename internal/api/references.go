@@ -53,10 +53,8 @@ func (d *document) resolveReference(ref notebook.APIReference) (best resolution)
 		if slices.Contains(words, "") {
 			continue
 		}
-		// A word that the scope lacks may be a builtin, or another project's. Only autodoc must find it there.
-		first := len(words) - strings.Count(ref.Target, ".") - 1
 		result := d.resolve(words)
-		if result.owner != nil && (result.word < first || result.word == first && (!ref.Imported || first < len(words)-1)) {
+		if result.owner != nil && scope != nil && !isMeantInScope(ref, result) {
 			continue
 		}
 		if result.found {
@@ -72,6 +70,16 @@ func (d *document) resolveReference(ref notebook.APIReference) (best resolution)
 		best.owner = nil
 	}
 	return best
+}
+
+// isMeantInScope reports whether a target that the current module or class lacks was to be found there.
+// A role may as well name a builtin or another project's module, unless it starts at one of our classes.
+func isMeantInScope(ref notebook.APIReference, result resolution) bool {
+	first := len(result.words) - strings.Count(ref.Target, ".") - 1
+	if result.word > first {
+		return ref.Imported || result.owner.object.Info().Kind == library.Class
+	}
+	return ref.Imported && result.word == len(result.words)-1
 }
 
 func (d *document) resolve(words []string) resolution {

@@ -73,7 +73,7 @@ func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
 	all.Merge(passedOver)
 	panics := c.Each(files, func(i int, doc *notebook.Document) {
 		defer doc.Release()
-		if project.IsDocument(doc) && c.IsFixture(files[i]) {
+		if (project.IsDocument(doc) || doc.Docstrings != nil) && c.IsFixture(files[i]) {
 			all.Leave(diag.Unchecked{What: "file", Reason: "it is a test fixture; name its folder to check it", Count: 1, Path: doc.Path})
 			return
 		}

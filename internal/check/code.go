@@ -12,7 +12,7 @@ import (
 // with them, since the blocks of both languages show whether a page is written in excerpts.
 func startCode(c *Command) pass {
 	python := api.New(c.Project, c.installed)
-	return eachDocument(func(doc *notebook.Document) diag.Verdict {
+	documents := eachDocument(func(doc *notebook.Document) diag.Verdict {
 		page := excerpt.Of(doc)
 		verdict := python.Check(doc, page)
 		verdict.Merge(gocode.Check(doc, page))
@@ -25,4 +25,10 @@ func startCode(c *Command) pass {
 		}
 		return verdict
 	})
+	return pass{add: func(doc *notebook.Document, aliases []string) diag.Verdict {
+		if doc.Docstrings != nil {
+			return python.CheckDocstrings(doc)
+		}
+		return documents.add(doc, aliases)
+	}}
 }

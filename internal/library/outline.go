@@ -13,7 +13,7 @@ type outline struct {
 	all         map[string]bool // of __all__; nil if it has none
 	allComputed bool            // __all__ may hold other names
 
-	handedTo []string // its decorators, which can reach it through what they are given
+	handedTo []string // its decorators and the functions that it calls, which can find it
 	changes  changes
 }
 

@@ -17,7 +17,7 @@ type reader struct {
 	text      *source.Text
 	classes   map[*python.Node]*classDef
 	functions map[*python.Node]*functionDef
-	rebound   map[variable]bool       // those of functions that are assigned to
+	rebound   map[variable]string     // functions' variables, each with the name that it copies
 	mangled   map[*python.Node]string // the real names of private parameters
 	volatile  []string                // globals that functions assign
 }
@@ -44,7 +44,7 @@ func (o *outline) read(owner *module, path string) {
 	r := reader{
 		Module: tree, outline: o, owner: owner, text: source.File(path, content),
 		classes: map[*python.Node]*classDef{}, functions: map[*python.Node]*functionDef{},
-		rebound: map[variable]bool{}, mangled: map[*python.Node]string{},
+		rebound: map[variable]string{}, mangled: map[*python.Node]string{},
 	}
 	for i := range tree.Uses {
 		r.use(&tree.Uses[i])
@@ -76,7 +76,7 @@ func (r *reader) use(use *python.Use) {
 	case n.Parent.Kind == python.FunctionDef:
 		r.function(n.Parent, use.Scope)
 	case n.Parent.Kind != python.Parameter:
-		r.rebound[variable{use.Symbol.Variable.Scope.Node, use.Symbol.Name}] = true
+		r.noteAssignment(use)
 	case strings.HasPrefix(r.Text(n), "__"):
 		r.mangled[n] = use.Symbol.Name
 	}

@@ -45,11 +45,11 @@ func passing(parameter *python.Node) Passing {
 // noteReturns recognizes a decorator that gives back what it is given, or that makes such a decorator.
 func (r *reader) noteReturns(f *functionDef, def *python.Node) {
 	last := def.Last().Last()
-	if last.Kind != python.Return || last.First == nil || last.First.Kind != python.Name || def.Is(python.Yields) {
+	if last.Kind != python.Return || def.Is(python.Yields) {
 		return
 	}
-	name := r.Text(last.First)
-	if r.rebound[variable{def, name}] || !r.returnsOnly(def.Last(), name) {
+	name := r.copied(def, last.First)
+	if name == "" || !r.returnsOnly(def, def.Last(), name) {
 		return
 	}
 	if first := def.Child(python.Parameters).First; first != nil && r.Text(first.First) == name {
@@ -62,16 +62,43 @@ func (r *reader) noteReturns(f *functionDef, def *python.Node) {
 	}
 }
 
+// copied returns the parameter or nested function that an expression in a def is, through any cast()
+// or variable; or "".
+func (r *reader) copied(def, n *python.Node) string {
+	if n != nil && n.Kind == python.Call && r.LastWord(n.First) == "cast" {
+		n = n.Last()
+	}
+	if n == nil || n.Kind != python.Name {
+		return ""
+	}
+	if original, assigned := r.rebound[variable{def, r.Text(n)}]; assigned {
+		if _, again := r.rebound[variable{def, original}]; again {
+			return ""
+		}
+		return original
+	}
+	return r.Text(n)
+}
+
+// noteAssignment records what a function's variable is a copy of, if it is assigned only once.
+func (r *reader) noteAssignment(use *python.Use) {
+	key, original := variable{use.Symbol.Variable.Scope.Node, use.Symbol.Name}, ""
+	if _, again := r.rebound[key]; !again && use.Node.Parent.Kind == python.Assign && !r.isFirstParameter(use) {
+		original = r.copied(key.function, use.Node.Parent.Last())
+	}
+	r.rebound[key] = original
+}
+
 // returnsOnly reports whether every return in some statements gives back a name.
-func (r *reader) returnsOnly(n *python.Node, name string) bool {
+func (r *reader) returnsOnly(def, n *python.Node, name string) bool {
 	if n.Kind == python.Return {
-		return n.First != nil && r.Text(n.First) == name
+		return r.copied(def, n.First) == name
 	}
 	if n.Kind == python.FunctionDef || n.Kind >= python.Name {
 		return true
 	}
 	for child := range n.Children() {
-		if !r.returnsOnly(child, name) {
+		if !r.returnsOnly(def, child, name) {
 			return false
 		}
 	}

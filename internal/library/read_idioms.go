@@ -14,6 +14,9 @@ func (r *reader) idiom(use *python.Use) {
 	if use.Symbol.Variable == nil {
 		r.globalIdiom(use)
 	}
+	if use.Scope.Kind == python.ModuleScope && n.IsCallee() {
+		r.handedTo = append(r.handedTo, use.Symbol.Name)
+	}
 	for n.Parent.First == n && (n.Parent.Kind == python.Attribute || n.Parent.Kind == python.Subscript || n.Parent.Kind == python.Call) {
 		if n.Parent.Kind == python.Attribute {
 			r.attributeIdiom(use, n)
@@ -91,7 +94,7 @@ func (r *reader) attributeIdiom(use *python.Use, object *python.Node) {
 	case name == "__setattr__" && attribute.IsCallee() && use.Symbol.Name != "object":
 		key, _ := r.PlainString(attribute.Next)
 		r.set(use, object, key)
-	case name == "__globals__", name == "f_globals", name == "modules" && strings.Contains(r.Text(attribute.Parent), "__module__"):
+	case name == "__globals__", name == "f_globals", name == "getmodule", name == "modules" && strings.Contains(r.Text(attribute.Parent), "__module__"):
 		for scope := use.Scope; scope != nil; scope = scope.Parent {
 			if scope.Node.Kind == python.FunctionDef {
 				r.changes.note(fillsModule, r.Text(scope.Node.Child(python.Name)))

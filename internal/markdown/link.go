@@ -32,6 +32,11 @@ func (s *scanner) closeBracket(i int) int {
 			if end < 0 || !s.syntax.autorefs || open.image {
 				return i + 1
 			}
+			label := s.span(i+2, end-1)
+			if label.Start == label.End {
+				label = s.span(open.at+1, i)
+			}
+			s.Referenced = append(s.Referenced, label)
 		}
 	}
 	if !open.image {

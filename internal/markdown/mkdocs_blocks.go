@@ -136,6 +136,7 @@ func (m *mkdocsReader) paragraph(parent *element, lines []line, in state) {
 	for _, l := range lines {
 		if text := m.text(l); strings.HasPrefix(text, ":::") && !isBlank(strings.TrimLeft(text, ":")) {
 			m.generated(apiReason)
+			m.Documented = append(m.Documented, trimSpan(m.src, l.Start+len(":::"), l.End))
 		}
 	}
 	if len(lines) == 1 {

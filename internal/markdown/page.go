@@ -32,6 +32,9 @@ type Page struct {
 
 	Sphinx *rst.Page // MyST's directives, roles and labels
 
+	// Documented has the identifiers of mkdocstrings' `::: name`, and Referenced those of its [text][name].
+	Documented, Referenced []diag.Span
+
 	Anchors   []Anchor
 	Footnotes []Footnote
 	Listings  []Listing

@@ -1,14 +1,16 @@
 package notebook
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/rst"
 	"nbcheck/internal/source"
 )
 
-// This file lists what a Sphinx page says of Python's objects.
+// This file lists what a page says of Python's objects.
 
 // APIReference is a place where a page names a Python object.
 type APIReference struct {
@@ -28,10 +30,11 @@ var (
 	}
 )
 
-// APIReferences lists the Python roles, autodoc's directives and autosummary's entries.
+// APIReferences lists the Python roles, autodoc's directives and autosummary's entries, or else
+// mkdocstrings' identifiers.
 func (d *Document) APIReferences() []APIReference {
 	if d.RST == nil {
-		return nil
+		return d.identifiers()
 	}
 	var all []APIReference
 	add := func(target, module, kind string, parent *rst.Node, at source.Place) {
@@ -62,12 +65,35 @@ func (d *Document) APIReferences() []APIReference {
 	return all
 }
 
-// DeclaredObjects lists the full names that the page's directives describe by hand.
-func (d *Document) DeclaredObjects() []string {
-	if d.RST == nil {
+var dottedName = lazy.Regexp(`^[\pL_][\pL\d_]*(\.[\pL_][\pL\d_]*)+$`)
+
+func (d *Document) identifiers() (all []APIReference) {
+	if d.Page == nil {
 		return nil
 	}
+	for i, span := range slices.Concat(d.Page.Documented, d.Page.Referenced) {
+		at := source.Place{In: d.Page.Text, Start: span.Start, End: span.End}
+		if name := strings.Trim(at.Value(), "`"); dottedName().MatchString(name) {
+			all = append(all, APIReference{Target: name, Imported: i < len(d.Page.Documented), At: at})
+		}
+	}
+	return all
+}
+
+// DeclaredObjects lists the full names that the page describes by hand: in directives, or as anchors.
+func (d *Document) DeclaredObjects() []string {
 	var names []string
+	if d.Page != nil {
+		for _, anchor := range d.Page.Anchors {
+			names = append(names, anchor.ID)
+		}
+		for _, heading := range d.Page.Headings {
+			names = append(names, cmp.Or(heading.ID, heading.Text))
+		}
+	}
+	if d.RST == nil {
+		return names
+	}
 	for _, n := range d.RST.Nodes {
 		kind := strings.TrimPrefix(n.Name, "py:")
 		if n.Kind != rst.Directive || !slices.Contains(objectDirectives, kind) {
