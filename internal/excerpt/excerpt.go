@@ -9,6 +9,7 @@ package excerpt
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ import (
 
 const (
 	// A page with less prose than this is there for its code.
-	littleProse = 500 // bytes
+	littleProse = 200 // bytes
 
 	// A walk-through binds and then uses this many names for each free one that may be a slip.
 	namesPerSlip = 25
@@ -37,6 +38,7 @@ type Page struct {
 // Name is a name that a block reads, and that no block above binds.
 type Name struct {
 	diag.Finding // what to report if the page is a program
+	Block        *notebook.Block
 
 	Import     string // what would likely import it; names that share this were lost together
 	Importable bool   // it is used as only a module, a class or a function would be
@@ -112,8 +114,11 @@ func (p *Page) isProgram() bool {
 	if !walksThrough && (p.elides || len(causes) > 1) {
 		return false
 	}
-	return len(prose) < littleProse || !slices.ContainsFunc(p.free, func(name Name) bool {
-		return p.isSupplied(name, prose) || !walksThrough && !name.looksLost()
+	if len(prose) < littleProse {
+		return true
+	}
+	return !slices.ContainsFunc(p.free, func(name Name) bool {
+		return p.isSupplied(name, prose) || !walksThrough && !p.looksLost(name)
 	})
 }
 
@@ -124,14 +129,38 @@ var (
 
 // isSupplied reports whether the reader is plainly meant to bring a name.
 func (p *Page) isSupplied(name Name, prose string) bool {
-	isReadme := strings.Contains(strings.ToUpper(p.doc.Path[strings.LastIndexAny(p.doc.Path, `/\`)+1:]), "README")
-	isIntroduced := name.Import == "" && !name.Importable && !name.Misspelt && strings.Contains(prose, "`"+name.Subject+"`")
-	return name.Own && !isReadme || isIntroduced || placeholder().MatchString(name.Subject)
+	isReadme := strings.Contains(strings.ToUpper(filepath.Base(p.doc.Path)), "README")
+	isNamed := strings.Contains(prose, "`"+name.Subject+"`") || strings.Contains(prose, "`"+name.Subject+"()`")
+	return name.Own && !isReadme && !imports(name.Block) && !p.repeatsImports() ||
+		isNamed && name.Import == "" && !name.Importable && !name.Misspelt ||
+		placeholder().MatchString(name.Subject)
 }
 
 // looksLost reports whether a page's only free name is more likely a slip than a stand-in.
-func (n Name) looksLost() bool {
-	return n.Import != "" || n.Importable || n.Misspelt || n.Rule == diag.UnboundName && prints().MatchString(n.Excerpt)
+func (p *Page) looksLost(name Name) bool {
+	isPrinted := name.Rule == diag.UnboundName && prints().MatchString(name.Excerpt)
+	mayBeImport := (name.Import != "" || name.Importable) && slices.ContainsFunc(p.doc.Blocks, importsOrPrints)
+	return isPrinted || name.Misspelt || mayBeImport
+}
+
+// repeatsImports reports whether the page's habit is to let each block import what it uses.
+func (p *Page) repeatsImports() bool {
+	importing := 0
+	for _, block := range p.doc.Blocks {
+		if block.Language.Input() == notebook.Python && imports(block) {
+			importing++
+		} else if block.Language.Input() == notebook.Python {
+			importing--
+		}
+	}
+	return importing >= 0
+}
+
+func imports(block *notebook.Block) bool { return strings.Contains(block.Code.Value, "import ") }
+
+// importsOrPrints tells code that is meant to be run from code that only illustrates its prose.
+func importsOrPrints(block *notebook.Block) bool {
+	return block.IsChecked() && (imports(block) || prints().MatchString(block.Code.Value))
 }
 
 // prose returns the page's lines that are in no block.

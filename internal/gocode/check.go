@@ -94,11 +94,12 @@ func (c *checker) checkMember(s *Snippet, r *Ref) {
 	}
 	name, hint := r.Name+"."+r.Member, diag.DidYouMean(r.Member, slices.Values(members))
 	// Many libraries have a package called errors, log, types or parser.
-	borrowed := strings.Contains(path, "/") || path == "errors" || path == "log" || path == "flag"
+	borrowed := strings.Contains(path, "/") || slices.Contains([]string{"cmp", "errors", "flag", "log", "runtime"}, path)
+	_, misspelt := diag.LikelyName(r.Member, slices.Values(members))
 	switch {
 	case standard && c.page.Module().IsNewer():
 		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", "its module is for a Go that is newer than nbcheck knows")
-	case standard && r.To.Item.Snippet == nil && borrowed && hint == "":
+	case standard && r.To.Item.Snippet == nil && borrowed && !misspelt:
 		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", foreign)
 	case c.first(s, diag.UnboundName, name):
 		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.UnboundName, s.Block.Code.Locate(r.At, r.End), name,
@@ -136,7 +137,7 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 	case s.Block.UncheckedNames != "":
 		c.unchecked(finding.Location, "name", s.Block.UncheckedNames)
 	case c.excerpts.Allows(s.Block) && (!s.Whole() || hasElidingComment(s.Block)):
-		c.excerpts.Add(excerpt.Name{Finding: finding, Misspelt: misspelt})
+		c.excerpts.Add(excerpt.Name{Block: s.Block, Finding: finding, Misspelt: misspelt})
 	default:
 		c.verdict.Findings = append(c.verdict.Findings, finding)
 	}

@@ -55,7 +55,7 @@ func parse(block *notebook.Block) *Snippet {
 	if s.Excerpt != "" {
 		s.Syntax = nil
 	} else {
-		s.Syntax.Elision = elision(code, tokens, s.Syntax.At)
+		s.Syntax.Elision = elision(code, tokens, s.Syntax)
 	}
 	s.guessItems(tokens)
 	return s

@@ -56,7 +56,8 @@ var (
 )
 
 // elision says why a block that no compiler would take is no mistake on a page, if it is none.
-func elision(code string, tokens lexemes, fault int) string {
+func elision(code string, tokens lexemes, syntax *syntaxError) string {
+	fault, message := syntax.At, syntax.Message
 	last := len(tokens) - 1
 	if tokens.is(last, token.SEMICOLON) {
 		last--
@@ -67,7 +68,7 @@ func elision(code string, tokens lexemes, fault int) string {
 	_, below, _ := strings.Cut(code[tokens[last].at:], "\n")
 	isOpen := tokens.is(last, token.LBRACE, token.LPAREN, token.COMMA, token.COLON, token.PERIOD) || tokens[last].depth > 0 && strings.TrimSpace(below) != ""
 	switch {
-	case isOpen && fault >= tokens[last].at:
+	case isOpen && fault >= tokens[last].at, tokens.is(last, token.COMMA) && tokens[last].depth == 0 && !strings.HasPrefix(message, "missing ','"):
 		return "its last line is unfinished"
 	case placeholder().MatchString(code[fault:]), placeholder().MatchString(code[max(fault-1, 0):]):
 		return "it has a placeholder"

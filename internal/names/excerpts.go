@@ -1,6 +1,9 @@
 package names
 
 import (
+	"cmp"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,13 +23,14 @@ func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag
 	if ns.silenced(m.occurrence, rule) || !firstTime(&ns.reported, m.name) {
 		return
 	}
-	name := excerpt.Name{Finding: diag.Finding{Rule: rule, Location: m.location(), Subject: strings.Clone(m.name)}}
+	name := excerpt.Name{Block: m.Block, Finding: diag.Finding{Rule: rule, Location: m.location(), Subject: strings.Clone(m.name)}}
 	name.Message, name.Notes = explain()
-	if m.later.snippet == nil || importedBelow {
-		name.Import = usualModule(m.name)
-		name.Importable = importedBelow || ns.isImportable(m.occurrence)
+	// With more free names than this, it no longer matters what each one is.
+	if len(ns.reported) <= maxSuggestions && (m.later.snippet == nil || importedBelow) {
+		name.Importable = ns.isImportable(m.occurrence)
+		own := ns.ownPackageOf(m.name, name.Importable)
+		name.Import, name.Own = cmp.Or(own, usualModule(m.name)), own != ""
 		name.Misspelt = ns.likelyName(m.occurrence, ns.candidates) != ""
-		name.Own = ns.isOwn(m.name)
 	}
 	ns.page.Add(name)
 }
@@ -39,33 +43,43 @@ func usualModule(name string) string {
 	return ""
 }
 
-// isImportable reports whether a name is used as a class is, or, on a page that has imports, as a
-// module or a function is.
+// isImportable reports whether a name is used as a class, a function or a module is. Most names
+// whose attributes are read are objects, so a module needs another sign.
 func (d *document) isImportable(at occurrence) bool {
-	if first := at.name[0]; 'A' <= first && first <= 'Z' {
-		return strings.ToUpper(at.name) != at.name
+	attribute, hasAttribute := strings.CutPrefix(at.Code.Value[at.end:], ".")
+	switch {
+	case isPlatformName(at.name):
+		return false
+	case !hasAttribute:
+		return at.is(called) || strings.HasSuffix(at.Code.Value[:at.start], "@") || isCapitalized(at.name) && strings.ToUpper(at.name) != at.name
 	}
-	hasAttribute := strings.HasPrefix(at.Code.Value[at.end:], ".")
-	return (at.is(called) || hasAttribute) && (d.shows("import ") || strings.Contains(at.Code.Value, "print("))
+	return isCapitalized(at.name) || isCapitalized(attribute) || isStandardModule(at.name) || d.importsModule(at.name) ||
+		len(at.name) > 3 && strings.Contains(at.Code.Value, "import ") || strings.Contains(d.File.Value, "install "+at.name)
 }
 
-// shows reports whether any block's code holds a text. A page has few names that need to ask.
-func (d *document) shows(text string) bool {
-	return len(d.reported) <= maxSuggestions && slices.ContainsFunc(d.Blocks, func(block *notebook.Block) bool {
-		return strings.Contains(block.Code.Value, text)
-	})
+func isCapitalized(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
+
+// isStandardModule adds to the usual imports. It leaves out names that are as often variables.
+var isStandardModule = wordSet(`abc ast atexit binascii bisect builtins bz2 cmath codecs concurrent configparser contextvars copy
+	ctypes decimal difflib dis doctest enum errno fnmatch fractions gc getpass gettext gzip hmac http importlib ipaddress locale
+	lzma mimetypes mmap multiprocessing numbers pdb pkgutil platform pprint secrets shlex signal smtplib socket ssl string struct
+	sysconfig tarfile timeit tkinter tokenize tomllib traceback tracemalloc turtle types unicodedata unittest weakref webbrowser xml
+	zipfile zlib zoneinfo`)
+
+// importsModule reports whether any block imports a module, or from it.
+func (d *document) importsModule(module string) bool {
+	statement := regexp.MustCompile(`(?m)^[ \t>.]*(from|import) ` + regexp.QuoteMeta(module) + `\b`)
+	return slices.ContainsFunc(d.Blocks, func(block *notebook.Block) bool { return statement.MatchString(block.Code.Value) })
 }
 
-// isOwn reports whether a name is one of the project's packages, its usual alias, or a name at its top.
-func (d *document) isOwn(name string) bool {
+// ownPackageOf returns the project's package of which a name is the name, the usual alias or a member.
+func (d *document) ownPackageOf(name string, mayBeMember bool) string {
 	module, _, _ := strings.Cut(usualModule(name), ".")
-	for own, object := range d.packages() {
-		if own == name || own == module {
-			return true
-		}
-		if module == "" && !d.shows("from "+own) && !d.shows("import "+own) && slices.Contains(object.Names(false), name) {
-			return true
+	packages := d.packages()
+	for _, own := range slices.Sorted(maps.Keys(packages)) {
+		if own == name || own == module || module == "" && mayBeMember && slices.Contains(packages[own].Names(false), name) {
+			return own
 		}
 	}
-	return false
+	return ""
 }

@@ -101,16 +101,17 @@ const usualMembers = `pathlib Path
 	abc ABC abstractmethod
 	collections Counter OrderedDict defaultdict deque namedtuple
 	collections.abc Callable Iterable Iterator Mapping Sequence
-	dataclasses dataclass
-	datetime timedelta timezone
+	dataclasses asdict dataclass
+	datetime date timedelta timezone
 	decimal Decimal
 	enum Enum
 	fractions Fraction
 	functools lru_cache partial reduce wraps
 	heapq heappop heappush
 	itertools chain combinations permutations
+	math ceil cos floor pi sin sqrt
 	pprint pprint
 	pydantic BaseModel
 	tqdm tqdm
-	typing Annotated Any Dict Final List Literal NamedTuple Optional Protocol Set Tuple TypeVar TypedDict Union
+	typing TYPE_CHECKING Annotated Any Dict Final List Literal NamedTuple Optional Protocol Set Tuple TypeVar TypedDict Union
 	IPython.display HTML Markdown`

@@ -40,7 +40,7 @@ func (r *reader) parseInfo(text string) info {
 			in.words = append(in.words, token)
 		}
 	}
-	if len(in.words) > 0 && !in.executable && (in.words[0] == "out" || in.words[0] == "output") {
+	if len(in.words) > 0 && !in.executable && slices.Contains([]string{"out", "output", "trace", "traceback"}, in.words[0]) {
 		return info{language: "text"} // what was printed, in the language's colours
 	}
 	if in.language == "" && in.directive == "" {

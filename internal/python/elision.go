@@ -2,6 +2,8 @@ package python
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"nbcheck/internal/lazy"
@@ -19,8 +21,9 @@ const (
 	continues   = "it continues a statement that is not shown"
 	forNotebook = "it has IPython's syntax"
 	placeholder = "it has a placeholder"
+	items       = "it shows only arguments, parameters or entries"
 	signature   = "it shows a signature"
-	notCode     = "it shows output or a command"
+	notCode     = "it shows output, a command or a diff"
 	lesson      = "its comment says that it is wrong"
 )
 
@@ -48,12 +51,16 @@ func ParseExcerpt(src string, mode Mode) (_ *Module, reason string, _ *SyntaxErr
 }
 
 var (
-	startsOutput = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |(python3?|pip3?|uvx?|conda|pytest|cd|export) +[\w.-])`)
-	hasPrompt    = lazy.Regexp(`(?m)^[ \t]*(>>>|In \[\d*\]:|Out ?\[\d*\]:)`)
+	startsOutput = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cd|export) +[\w.-])`)
+	hasPrompt    = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
 	inAngles     = lazy.Regexp(`^<[^\s<=>][^\n]*>`)
 	isSignature  = lazy.Regexp(`^[\s\f]*((async )?def |class )?[\w.]+(\[[^\n]*\])?\(([^()]|\([^()]*\))*\)( *-> *[^\n:]+|( *#.*)?)(\n+\S|\s*$)`)
 	hasParameter = lazy.Regexp(`^\s*(async |def |class )|\) *->|[(,]\s*(\*{0,2}\w+ *:|[*/] *[,)])|\[,`)
-	admitsFault  = lazy.Regexp(`(?i)#.*(syntax ?error|indentation ?error|invalid syntax)`)
+	namesFault   = lazy.Regexp(`(?i)#.*(syntax ?error|indentation ?error|invalid syntax)`)
+	admitsFault  = lazy.Regexp(`(?i)#\W*(\w*error|invalid|illegal|wrong|bad|missing)\b`)
+	isDiff       = lazy.Regexp(`(?m)^[ \t]*-.*\n[ \t]*\+`)
+	// In a transcript, a line that starts with dots may be a remark, whose prompt is blanked by now.
+	isRemark = lazy.Regexp(`^\f+[ \t]*(\pL+ \pL+[^=(\[:]*|=== *=.*)$`)
 )
 
 // explain says what beside a fault shows it to be deliberate, if anything does.
@@ -61,27 +68,41 @@ func explain(m *Module, fault *SyntaxError) string {
 	src := m.Source
 	before, after := strings.TrimRight(src[:fault.Start], " \t\n\f"), src[fault.Start:]
 	lineBefore := before[strings.LastIndexByte(before, '\n')+1:]
+	line := src[strings.LastIndexByte(src[:fault.Start], '\n')+1 : lineEnd(src, fault.Start)]
 	lacksComma := strings.HasSuffix(fault.Message, "comma?")
 	statement := src[m.statementStart(fault.Start):]
 	switch {
 	case strings.HasPrefix(after, "//"): // another language's comment is a mistake, even before dots
 		return ""
-	case startsOutput().MatchString(src), hasPrompt().MatchString(src):
+	case startsOutput().MatchString(src), hasPrompt().MatchString(src), isDiff().MatchString(src), isRemark().MatchString(line):
 		return notCode
 	case dotsLength(after) > 0, dotsLength(strings.TrimLeft(src[min(fault.End, len(src)):], " ")) > 0 && after[0] != '\n':
 		return leavesOut
 	case (strings.HasSuffix(before, "..") || strings.HasSuffix(before, "…")) && !(lacksComma && strings.Contains(lineBefore, "#")):
 		return leavesOut
-	case inAngles().MatchString(after):
+	case inAngles().MatchString(after), strings.HasSuffix(before, "=") && strings.HasPrefix(after, "?"):
 		return placeholder
-	case admitsFault().MatchString(src):
+	case namesFault().MatchString(src), admitsFault().MatchString(line):
 		return lesson
+	case !lacksComma && strings.Contains(line, ",") && isListOfItems(src):
+		return items
 	case !lacksComma || strings.HasPrefix(after, "["):
 		if found := isSignature().FindString(statement); hasParameter().MatchString(found) {
 			return signature
 		}
 	}
 	return ""
+}
+
+// isListOfItems reports whether code would be valid between the brackets of a call, a def or a dict.
+func isListOfItems(src string) bool {
+	return slices.ContainsFunc([]string{"f(%s\n)", "def f(%s\n): pass", "{%s\n}"}, func(around string) bool {
+		m, fault := Parse(fmt.Sprintf(around, src), TopLevelAwait)
+		if fault == nil {
+			m.Release()
+		}
+		return fault == nil
+	})
 }
 
 // statementStart returns where the logical line that holds an offset starts.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -14,6 +15,9 @@ import (
 
 // noPart is a part that no program has. Asking for it waits for the package's variables to be set.
 const noPart = -1
+
+// serverWait is how long a block that starts a server may take to show that it ends all the same.
+const serverWait = 3 * time.Second
 
 // runner runs the blocks of one page.
 type runner struct {
@@ -51,7 +55,12 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 		return r.blocked(block, "the program that held the variables of "+engine.Place(step.State[lost])+" has ended"), nil
 	}
 
-	allowed := process.Allow(r.job.Timeout(block))
+	limit := r.job.Timeout(block)
+	mayServe := step.Serves && block.Markers.Timeout == 0
+	if mayServe {
+		limit = min(limit, serverWait)
+	}
+	allowed := process.Allow(limit)
 	ask := func(part int) (process.Answer, string, error) {
 		request, out := "", r.job.Collect(block)
 		if t.Driven {
@@ -91,6 +100,11 @@ func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Resul
 		}
 		if answer.Reply == driver.Absent {
 			return r.blocked(block, "an earlier block that shares its variables did not reach its end"), nil
+		}
+		if mayServe && answer.Limit > 0 {
+			result.Status, result.Missing = outcome.Unverified, "server"
+			result.Reason = "it compiles, and starts a server that does not stop; mark it `no-run`, or give it a `timeout` if it does"
+			return result, nil
 		}
 		result.Error, _ = t.failure(answer)
 		if result.Error == nil || block.Markers.Raises {

@@ -20,6 +20,8 @@ type Step struct {
 	// UnrunTest names a test of the block that its program cannot run.
 	UnrunTest string
 
+	Serves bool // it starts a server
+
 	Syntax     *diag.Note
 	Unrunnable string // why it is no fault that the block cannot be compiled
 	Lacks      *Lack
@@ -50,6 +52,7 @@ func Plan(p *gocode.Page, blocks []*notebook.Block, broken func(*notebook.Block)
 		for _, s := range space {
 			s.Unshadowed = nil
 			if step := steps[s.Block]; step != nil && !broken(s.Block) {
+				step.Serves = s.Serves
 				v := &view{snippet: s, step: step, items: map[*gocode.Item]bool{}}
 				if v.gather(usable, steps, held) {
 					views = append(views, v)
