@@ -51,7 +51,7 @@ func Of(doc *notebook.Document) *Page {
 	if !doc.Format.Fenced || doc.Settings.Excerpts != nil && !*doc.Settings.Excerpts {
 		return nil
 	}
-	return &Page{doc: doc}
+	return &Page{doc: doc, elides: doc.HasUnreadCode}
 }
 
 // Allows reports whether a block may be an excerpt. One that the docs' build runs is none.
@@ -131,7 +131,7 @@ var (
 func (p *Page) isSupplied(name Name, prose string) bool {
 	isReadme := strings.Contains(strings.ToUpper(filepath.Base(p.doc.Path)), "README")
 	isNamed := strings.Contains(prose, "`"+name.Subject+"`") || strings.Contains(prose, "`"+name.Subject+"()`")
-	return name.Own && !isReadme && !imports(name.Block) && !p.repeatsImports() ||
+	return name.Own && !isReadme && !imports(name.Block) && !p.repeatsImports() || p.doc.Describes(name.Subject) ||
 		isNamed && name.Import == "" && !name.Importable && !name.Misspelt ||
 		placeholder().MatchString(name.Subject)
 }
