@@ -42,7 +42,7 @@ class Session:
         self.session = pytest.Session.from_config(config)
         config._do_configure()
         config.hook.pytest_sessionstart(session=self.session)
-        self.top = self.session.perform_collect([str(self.root)], genitems=False)[0]
+        self.top = config.hook.pytest_collect_directory(path=self.root, parent=self.session)
 
     def pytest_collect_file(self, file_path: Path, parent: Any) -> Any:
         """Give a page a node even if no plug-in that is installed would."""
