@@ -18,6 +18,7 @@ type Docstring struct {
 	Name   string // of what it describes, from the module down: "Pot.pour"; "" for the module itself
 	Quotes string // that close it
 	Raw    bool
+	Copied bool // the block is the statement that assigns it from another object
 }
 
 var promptLine = lazy.Regexp(`(?m)^[ \t]*>>>(?: |$)`)
@@ -25,7 +26,7 @@ var promptLine = lazy.Regexp(`(?m)^[ \t]*>>>(?: |$)`)
 // readModule reads an ordinary Python file. One that does not parse has examples all the same, and
 // importing it will say what is wrong.
 func (r *reader) readModule() {
-	if !strings.Contains(r.File.Value, ">>> ") {
+	if !MayHaveExamples(r.File.Value) {
 		return
 	}
 	text := source.WithUnixLines(r.File)
@@ -43,6 +44,12 @@ func (r *reader) readModule() {
 		case python.FunctionDef, python.ClassDef:
 			name = strings.TrimPrefix(name+"."+tree.Text(node.Child(python.Name)), ".")
 			inFunction = node.Kind == python.FunctionDef
+		case python.Assign:
+			// A docstring that is copied has no prompt here, so the statement stands for it.
+			target, isDocstring := strings.CutSuffix(tree.Text(node.First), ".__doc__")
+			if isDocstring && !inFunction && strings.HasSuffix(tree.Text(node.Last()), ".__doc__") {
+				r.addExamples(text.Slice(int(node.Start), int(node.End)), &Docstring{Name: strings.TrimPrefix(name+"."+target, "."), Copied: true})
+			}
 		case python.String:
 			isDocstring := node.Parent.Kind == python.Block && node.Parent.First == node
 			if (isDocstring || !inFunction) && strings.Contains(tree.Text(node), ">>>") {
@@ -86,17 +93,27 @@ func (r *reader) addDocstring(content *source.Text, docstring *Docstring) {
 	for end < len(content.Value) && !isBlank(content.Value[end:nextLine(content.Value, end)]) {
 		end = nextLine(content.Value, end)
 	}
+	r.addExamples(content.Slice(start, end), docstring)
+}
+
+func (r *reader) addExamples(code *source.Text, docstring *Docstring) {
 	r.Format = Module
 	r.add(newBlock(Block{
-		Code: content.Slice(start, end), Start: content.Slice(start+indentOf(content.Value[start:]), end),
-		Language: PyCon, Docstring: docstring, Markers: Markers{Fresh: true},
+		Code: code, Start: code.Slice(indentOf(code.Value), len(code.Value)), Language: PyCon, Docstring: docstring, Markers: Markers{Fresh: true},
 	}))
+}
+
+// MayHaveExamples tells quickly that most files have none.
+func MayHaveExamples(content string) bool {
+	return strings.Contains(content, ">>>") || strings.Contains(content, ".__doc__ = ")
 }
 
 // UnrunDocstrings counts the examples of a module that this command does not run.
 func (d *Document) UnrunDocstrings() (unrun []diag.Unchecked) {
 	for _, block := range d.Docstrings {
-		unrun = append(unrun, diag.UncheckedAt(block.Location(), "docstring", "its examples run only under --docstrings"))
+		if !block.Docstring.Copied {
+			unrun = append(unrun, diag.UncheckedAt(block.Location(), "docstring", "its examples run only under --docstrings"))
+		}
 	}
 	return unrun
 }

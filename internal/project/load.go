@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
@@ -48,7 +47,7 @@ func (p *Project) Load(file File) *notebook.Document {
 	}
 	switch {
 	case err == nil:
-		if (format.Fenced || format.Script) && strings.Contains(content, ">>>") {
+		if (format.Fenced || format.Script) && notebook.MayHaveExamples(content) {
 			options.Pytest = p.pytest.For(file.Path)
 			options.EveryPrompt = format.Fenced && options.Pytest.CollectsText(file.Path)
 		}

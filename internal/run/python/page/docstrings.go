@@ -56,6 +56,8 @@ func (s *session) runDocstrings(ctx context.Context) error {
 
 func (s *session) runDocstring(ctx context.Context, block *notebook.Block, docstring *found, last bool) (*outcome.Result, error) {
 	switch {
+	case docstring == nil && block.Docstring.Copied:
+		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "doctest finds no example in the docstring that it copies"}, nil
 	case docstring == nil:
 		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "doctest would not find it: it is no docstring of the imported module"}, nil
 	case docstring.Skip:

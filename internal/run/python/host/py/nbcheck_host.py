@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import gc
 import io
+import itertools
 import os
 import re
 import signal
@@ -24,6 +25,7 @@ _THREAD_GRACE = 0.1
 
 hooks: list[Any] = []  # the modules of the Go side's Hooks
 _GIVEN: frozenset[str] = sys.modules["__main__"].GIVEN
+_loaded: list[str] = []
 _owner = 0
 _swallowed: list[dict[str, Any]] = []
 
@@ -152,23 +154,29 @@ def _finish() -> NoReturn:
         if issubclass(type(value), _FILES):
             with suppress(Exception):
                 value.flush()
-    reply(hooks=answers, loaded=_loaded())
+    reply(hooks=answers, loaded=note_loaded())
     os._exit(0)
 
 
-def _loaded() -> list[str]:
-    """Return the file of each outermost module that was imported after Python had started."""
+def note_loaded() -> list[str]:
+    """Return the file of each outermost module that was imported after Python had started.
+
+    A warm process calls this too, so that its forks look only at what is new: merely reading an
+    object makes a fork copy its page.
+    """
+    for name in list(itertools.takewhile(__name__.__ne__, reversed(sys.modules))):
+        file = _file_of(name)
+        if file and name not in _GIVEN and not _file_of(name.rpartition(".")[0]):
+            _loaded.append(os.path.abspath(file))
+    sys.modules[__name__] = sys.modules.pop(__name__, sys)  # it marks where the next look may stop
+    return _loaded
+
+
+def _file_of(name: str) -> str:
     # A lazy module would load itself if it were asked for an attribute.
-    files = {
-        name: object.__getattribute__(module, "__dict__").get("__file__")
-        for name, module in list(sys.modules.items())
-        if name not in _GIVEN and issubclass(type(module), type(sys))
-    }
-    return [
-        os.path.abspath(file)
-        for name, file in files.items()
-        if isinstance(file, str) and not files.get(name.rpartition(".")[0])
-    ]
+    module = sys.modules.get(name)
+    file = issubclass(type(module), type(sys)) and object.__getattribute__(module, "__dict__").get("__file__")
+    return file if isinstance(file, str) else ""
 
 
 _FILES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)

@@ -61,6 +61,7 @@ def _stay_warm(script: Any, environment: dict[str, str], never: list[str]) -> An
     while True:
         # A fork gets its workspace's environment, which lacks what the script and the imports have set.
         changed = dict(os.environ.items() - environment.items())
+        host.note_loaded()
         gc.freeze()  # or a fork's first collection would touch, and so copy, every page
         channel.send(ready=True)
         request = json.loads(server.serve())
