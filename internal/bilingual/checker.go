@@ -11,6 +11,7 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/project"
 	"nbcheck/internal/site"
@@ -28,9 +29,13 @@ type Checker struct {
 	project *project.Project
 	drift   bool
 
-	mutex     sync.Mutex
-	given     []version
-	summaries map[string]*summary // by path from the root
+	mutex      sync.Mutex
+	given      []version
+	catalogued []catalogPage
+	summaries  map[string]*summary // by path from the root
+
+	catalogs  disk.Memo[*catalog]
+	sentences disk.Memo[[]string] // by page
 
 	untranslated map[version]untranslated // by layout and locale
 	verdict      diag.Verdict
@@ -57,6 +62,7 @@ func (c *Checker) Add(doc *notebook.Document, aliases ...string) {
 	if !doc.Format.Prose {
 		return
 	}
+	c.addCatalogued(doc)
 	for _, path := range append([]string{doc.Path}, aliases...) {
 		v := version{file: c.project.Rel(path)}
 		if v.layout, v.page, v.locale = c.project.Sites.TranslationsOf(v.file); v.layout == nil {
@@ -105,6 +111,7 @@ func (c *Checker) Finish(whole bool) (diag.Verdict, []Completeness) {
 			}
 		}
 	}
+	c.judgeCatalogs()
 	if !whole {
 		return c.verdict, nil
 	}
@@ -117,7 +124,7 @@ func (c *Checker) judgeConfig() {
 	settings := c.project.Config.Translations
 	at := diag.FileStart(cmp.Or(c.project.Config.Path, c.project.Abs(config.FileName)))
 	layouts := slices.DeleteFunc(slices.Clone(c.project.Sites.Translations()), func(l *site.Layout) bool { return l.Inferred })
-	if len(layouts) == 0 && (settings.Source != "" || settings.Layout != "" || settings.Dir != "") {
+	if len(layouts)+len(c.catalogued) == 0 && (settings.Source != "" || settings.Layout != "" || settings.Dir != "") {
 		c.report(diag.Findingf(diag.NothingChecked, at, "", "`translations` names no locale to translate into, and no site's config does; set `translations.locales`"))
 	}
 	for _, layout := range layouts {

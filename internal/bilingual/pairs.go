@@ -38,6 +38,8 @@ func (c *Checker) isExempt(v version, locale string) bool {
 	return config.Matches(globs, v.file) || v.page != "" && config.Matches(globs, v.page)
 }
 
+const builtTranslation = "it is downloaded or generated, by `site.generated`, .gitignore or a build script"
+
 // judgePair judges a source page's translation into one locale.
 func (c *Checker) judgePair(source version, locale string) {
 	original := c.summaryOf(source.file)
@@ -57,7 +59,7 @@ func (c *Checker) judgePair(source version, locale string) {
 		return
 	}
 	if !found && c.project.IsBuilt(source.layout.Path(source.page, locale)) {
-		c.count(source.file, "translation", "it is downloaded or generated, by `site.generated`, .gitignore or a build script")
+		c.count(source.file, "translation", builtTranslation)
 		return
 	}
 	c.tally(source.file, locale, lack)

@@ -10,7 +10,13 @@ import (
 // label has no spelling that works in both places.
 func (c *Checker) isPart(link pending) bool {
 	standsAlone := path.Dir(link.document) == "." || c.project.Sites.Of(link.document) != nil
-	return !isExternal(link.written) && slices.ContainsFunc(c.includers[link.document], func(by includer) bool {
+	if isExternal(link.written) {
+		return false
+	}
+	if !standsAlone && c.project.Sites.IsWrittenForPages(link.document, link.parsed.Path) {
+		return true
+	}
+	return slices.ContainsFunc(c.includers[link.document], func(by includer) bool {
 		if by.hasLabels && link.noun != "image" && path.Ext(link.parsed.Path) == "" {
 			return true
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/site"
 	"nbcheck/internal/source"
 )
@@ -88,6 +89,8 @@ func (r *reader) startsWithHost(text string) bool {
 	})
 }
 
+var testSource = lazy.Regexp(`^test_|[._-](?:test|spec)\.\w+$|Tests?\.\w+$`)
+
 // addURL resolves the URL in a span, which may end in the sentence's punctuation.
 func (r *reader) addURL(text *source.Text, span diag.Span) {
 	raw, after := text.Value[span.Start:span.End], text.Value[span.End:]
@@ -105,6 +108,9 @@ func (r *reader) addURL(text *source.Text, span diag.Span) {
 	if isTemplate(raw, after) {
 		r.count(text, span, templated)
 		return
+	}
+	if r.isText && testSource().MatchString(path.Base(r.file)) && link.readings[0].Fault != "" {
+		link.readings[0].Target = site.Target{Unchecked: "in a test, which may make URLs up"}
 	}
 	if more, ok := nextWord(after); ok {
 		if joined, _ := r.resolveURL(trimPunctuation("", raw+more)); joined.readings != nil && joined.readings[0].Fault == "" && joined.written != address {

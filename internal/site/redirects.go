@@ -58,11 +58,16 @@ func (s *Site) followRedirects(address string) Target {
 			break
 		}
 		next, _, _ = strings.Cut(next, "?")
+		next, _, hasAnchor := strings.Cut(next, "#")
 		var inside bool
-		if address, inside = CutBase(next, base); !inside || strings.Contains(next, "#") {
+		address, inside = CutBase(next, base)
+		if !inside {
 			return Target{Incomplete: RedirectedAway}
 		}
 		target = s.Generator.Serve(address)
+		if hasAnchor && target.Exists() {
+			return Target{Incomplete: RedirectedAway}
+		}
 	}
 	return target
 }

@@ -30,6 +30,7 @@ type Site struct {
 	URL       *url.URL // where it is published, with a path that ends in a slash; nil if unknown
 	Dialect   *markdown.Dialect
 	Layouts   []*Layout // one for each folder of pages
+	Catalogs  *Catalogs // nil unless gettext translates its pages
 	Output    []string  // folders that the build writes
 	Included  []string  // the configs of other sites, whose pages it builds as its own
 	Entries   []Entry

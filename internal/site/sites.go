@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"nbcheck/internal/config"
@@ -116,6 +117,14 @@ func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
 	}
 	text, _ := s.files.Read(file)
 	return anchor.MayBeAdded(file, text, fragment)
+}
+
+// IsWrittenForPages reports whether a file that stands beside a site's config has a link that works
+// from the site's pages, as in a draft or a copy of them.
+func (s *Sites) IsWrittenForPages(file, link string) bool {
+	return !strings.HasPrefix(path.Base(file), "README") && slices.ContainsFunc(s.in(path.Dir(file)), func(site *Site) bool {
+		return len(site.Layouts) > 0 && s.files.IsFile(path.Join(site.Layouts[0].Dir(), link))
+	})
 }
 
 // near lists the sites that may own the files in a folder: those above it, the nearest first, and

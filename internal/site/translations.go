@@ -76,6 +76,7 @@ func (s *Sites) findTranslations() []*Layout {
 	inferred := len(generated) > 0 && generated[0].Inferred
 	switch {
 	case len(locales) == 0:
+	case given.Layout == "" && given.Dir == "" && slices.ContainsFunc(s.All(), func(site *Site) bool { return site.Catalogs != nil }):
 	case len(given.Patterns) > 0 && given.Layout == "":
 	case len(generated) == 0 || given.Dir != "" || given.Layout != "" && (!inferred || given.Layout == config.SuffixLayout):
 		return append(layouts, s.layoutOfConfig(source, locales, generated))
@@ -164,4 +165,12 @@ func (l *Layout) Unlisted(page string) (locale string, ok bool) {
 		}
 	}
 	return "", false
+}
+
+// Catalogs says where a site keeps the gettext catalogues that translate the pages of its first layout.
+type Catalogs struct {
+	Locales []string
+	// File returns a page's catalogue, which need not exist, and whether other pages share it. It is
+	// "" for a file that is no page.
+	File func(page, locale string) (file string, shared bool)
 }

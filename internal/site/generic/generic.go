@@ -47,6 +47,7 @@ var profiles = [...]profile{
 	{name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", anchors: ownAnchors},
 	{name: "docsify", markers: "_sidebar.md", anchors: ownAnchors},
 	{name: "docsify", markers: "index.html", holding: "$docsify", anchors: ownAnchors},
+	{name: "doc-builder", markers: "_toctree.yml", anchors: ownAnchors},
 	{name: "DocFX", markers: "docfx.json", output: "_site", anchors: ownAnchors},
 	{name: "Documenter", markers: "make.jl", holding: "Documenter", pages: "src", output: "build", anchors: ownAnchors},
 	{name: "GitBook", markers: ".gitbook .gitbook.yaml", anchors: ownAnchors},

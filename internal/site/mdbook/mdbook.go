@@ -3,6 +3,7 @@
 package mdbook
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"path"
@@ -44,7 +45,25 @@ func Load(at site.Folder) []*site.Site {
 		b.extended = b.extended || !slices.Contains(plainPreprocessors, name)
 	}
 	b.AddLayout(site.PlainLayout(b.Files, b.src))
+	if gettext, used := values.Section("preprocessor")["gettext"]; used {
+		b.findCatalogs(b.Path(settings.AsMap(gettext).Text("po-dir"), "po"), cmp.Or(values.Section("book").Text("language"), "en"))
+	}
 	return []*site.Site{b.Site}
+}
+
+// findCatalogs follows mdbook-i18n-helpers, which has one catalogue for each locale.
+func (b *generator) findCatalogs(dir, source string) {
+	b.Catalogs = &site.Catalogs{File: func(page, locale string) (string, bool) {
+		if !b.isChapter(path.Join(b.src, page)) {
+			return "", false
+		}
+		return path.Join(dir, locale+".po"), true
+	}}
+	for _, name := range b.Files.Names(dir) {
+		if locale, isCatalog := strings.CutSuffix(name, ".po"); isCatalog && locale != source {
+			b.Catalogs.Locales = append(b.Catalogs.Locales, locale)
+		}
+	}
 }
 
 func (b *generator) readSummary() map[string]bool {

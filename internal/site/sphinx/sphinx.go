@@ -64,6 +64,7 @@ func Load(at site.Folder) []*site.Site {
 	g.findExcluded()
 	g.documents, g.index, g.unknown = sync.OnceValue(g.findDocuments), sync.OnceValue(g.readIndex), sync.OnceValue(g.findUnknown)
 	g.AddLayout(site.PlainLayout(at.Files, g.source))
+	g.findCatalogs()
 	return []*site.Site{g.Site}
 }
 
