@@ -212,7 +212,9 @@ def growth(work: Path, given: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (check, links, sphinx, run, pages, marimo, go, snapshot, diff, growth)}
+    jobs = {
+        job.__name__: job for job in (check, links, sphinx, run, pages, marimo, go, snapshot, diff, growth)
+    }
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"{', '.join(jobs)}; default: all")
     parser.add_argument("--notebooks", type=Path, help="a folder of .ipynb files to check")

@@ -131,7 +131,8 @@ var (
 func (p *Page) isSupplied(name Name, prose string) bool {
 	isReadme := strings.Contains(strings.ToUpper(filepath.Base(p.doc.Path)), "README")
 	isNamed := strings.Contains(prose, "`"+name.Subject+"`") || strings.Contains(prose, "`"+name.Subject+"()`")
-	return name.Own && !isReadme && !imports(name.Block) && !p.repeatsImports() || p.doc.Describes(name.Subject) ||
+	return name.Own && !isReadme && !imports(name.Block) && !p.repeatsImports() ||
+		p.doc.Describes(name.Subject) || p.doc.Describes(name.Import) ||
 		isNamed && name.Import == "" && !name.Importable && !name.Misspelt ||
 		placeholder().MatchString(name.Subject)
 }

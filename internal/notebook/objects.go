@@ -114,13 +114,21 @@ func (d *Document) DeclaredObjects() []string {
 	return names
 }
 
-// Describes reports whether a page documents a module or an object of some name, which its examples
-// may then take for granted.
+// Describes reports whether a page documents a module or an object of some name, or its prose refers
+// to such a class. Its examples may then take the name for granted.
 func (d *Document) Describes(name string) bool {
-	return d.RST != nil && slices.ContainsFunc(d.RST.Nodes, func(n *rst.Node) bool {
+	if d.RST == nil || name == "" {
+		return false
+	}
+	names := func(signature string) bool {
+		return slices.Contains(strings.Split(strings.TrimPrefix(objectName(signature), "~"), "."), name)
+	}
+	isClass := 'A' <= name[0] && name[0] <= 'Z'
+	return slices.ContainsFunc(d.RST.Nodes, func(n *rst.Node) bool {
 		kind := strings.TrimPrefix(strings.TrimPrefix(n.Name, "py:"), "auto")
-		isObject := n.Kind == rst.Directive && (kind == "currentmodule" || slices.Contains(objectDirectives, kind))
-		return isObject && slices.Contains(strings.Split(objectName(n.Argument.Value()), "."), name)
+		return n.Kind == rst.Directive && (kind == "currentmodule" || slices.Contains(objectDirectives, kind)) && names(n.Argument.Value())
+	}) || isClass && slices.ContainsFunc(d.RST.Roles, func(role rst.Role) bool {
+		return slices.Contains(pythonRoles, strings.TrimPrefix(role.Name, "py:")) && names(role.Target)
 	})
 }
 

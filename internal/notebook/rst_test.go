@@ -143,12 +143,17 @@ func TestGalleryScripts(t *testing.T) {
 }
 
 func TestPythonObjects(t *testing.T) {
-	doc := read("a.rst", ".. module:: tea\n\n.. class:: Pot(size)\n\n   .. method:: pour(cup)\n               fill()\n\n      :meth:`~empty()` :func:`!gone` :c:func:`brew`\n\n"+
+	doc := read("a.rst", ".. module:: tea\n\n.. class:: Pot(size)\n\n   .. method:: pour(cup)\n               fill()\n\n      :meth:`~empty()` :func:`!gone` :c:func:`brew` :exc:`~Lid`\n\n"+
 		".. autoclass:: Cup\n\n.. autosummary::\n\n   ~cups.Mug\n")
 	var got []string
 	for _, r := range doc.APIReferences() {
 		got = append(got, fmt.Sprint(r.At.Locate().Line, " ", r.Imported, " ", r.Module, "|", r.Class, "|", r.Target))
 	}
-	expectLines(t, got, "10 true tea||Cup", "14 true tea||cups.Mug", "8 false tea|Pot|empty")
+	expectLines(t, got, "10 true tea||Cup", "14 true tea||cups.Mug", "8 false tea|Pot|empty", "8 false tea|Pot|Lid")
 	expectLines(t, doc.DeclaredObjects(), "tea", "tea.Pot", "tea.Pot.pour", "tea.Pot.fill")
+	for name, want := range map[string]bool{"tea": true, "Cup": true, "Lid": true, "empty": false, "size": false} {
+		if doc.Describes(name) != want {
+			t.Errorf("the page describes %s: %v", name, !want)
+		}
+	}
 }
