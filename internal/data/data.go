@@ -109,26 +109,31 @@ var (
 // plainJSON blanks comments, dots that stand for items, and commas that then separate nothing.
 func plainJSON(text string) string {
 	plain := []byte(text)
-	previous, comma := "", -1 // the last token that was kept, and a comma that waits for an item
+	previous, kept := "", "" // the last token, and the last one that was not blanked
+	comma := -1              // where one is to stand if an item follows
 	for _, at := range jsonToken().FindAllStringIndex(text, -1) {
 		token := text[at[0]:at[1]]
-		isDots := strings.HasPrefix(token, "..") || token == "…"
-		switch {
-		case strings.HasPrefix(token, "//"), strings.HasPrefix(token, "/*"), token[0] == '#':
+		if strings.HasPrefix(token, "//") || strings.HasPrefix(token, "/*") || token[0] == '#' {
 			copy(plain[at[0]:], spaces(token))
 			continue
-		case isDots && previous == ":", token == "NaN", strings.HasSuffix(token, "Infinity"): // Python writes those two
-			copy(plain[at[0]:], "0"+spaces(token[1:]))
-		case isDots, token == ",":
+		}
+		isDots := strings.HasPrefix(token, "..") || token == "…"
+		separates := isDots && kept != ":" || token == "," && previous != ","
+		previous = token
+		if separates {
 			copy(plain[at[0]:], spaces(token))
-			if previous != "" && previous != "[" && previous != "{" {
+			if kept != "" && kept != "[" && kept != "{" {
 				comma = at[0]
 			}
 			continue
-		case comma >= 0 && token != "}" && token != "]":
+		}
+		if isDots || token == "NaN" || token == "Infinity" || token == "-Infinity" { // Python writes those three
+			copy(plain[at[0]:], "0"+spaces(token[1:]))
+		}
+		if comma >= 0 && token != "}" && token != "]" {
 			plain[comma] = ','
 		}
-		previous, comma = token, -1
+		kept, comma = token, -1
 	}
 	return string(plain)
 }

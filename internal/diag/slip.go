@@ -6,7 +6,7 @@ import (
 )
 
 // LikelyName returns the name in code that another is very likely a slip for. It asks more than
-// Nearest, since programs are full of distinct names that are alike: `Node` and `None`, `item` and
+// Nearest, since programs are full of distinct names that are alike: `item` and
 // `Item`, `df1` and `df2`.
 func LikelyName(name string, candidates iter.Seq[string]) (string, bool) {
 	if len(name) < 4 {
