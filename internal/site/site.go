@@ -32,6 +32,7 @@ type Site struct {
 	Layouts   []*Layout // one for each folder of pages
 	Catalogs  *Catalogs // nil unless gettext translates its pages
 	Output    []string  // folders that the build writes
+	Templates []string  // folders whose Markdown is only ever part of other pages
 	Included  []string  // the configs of other sites, whose pages it builds as its own
 	Entries   []Entry
 	Problems  diag.Verdict // what is wrong with the config, or cannot be read from it

@@ -2,6 +2,7 @@ package site
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -84,19 +85,31 @@ func (v View) Follow(link Link) Target {
 	return target.Unless(v.unchecked)
 }
 
+const unpublished = "in a file that its site does not publish"
+
+func (s *Sites) isTemplate(file string) bool {
+	return slices.ContainsFunc(s.near(path.Dir(file)), func(site *Site) bool {
+		return slices.ContainsFunc(site.Templates, func(dir string) bool { return Holds(dir, file) })
+	})
+}
+
 // Views returns the ways in which a document is shown: in its own locale, and then in each locale
 // that shows it for want of a translation.
 func (s *Sites) Views(file string) []View {
 	site := s.Of(file)
 	if site == nil {
-		return []View{{File: file, files: s.files}}
+		own := View{File: file, files: s.files}
+		if s.isTemplate(file) {
+			own.unchecked = unpublished
+		}
+		return []View{own}
 	}
 	layout, page, locale := site.Owns(file)
 	own := View{File: file, Locale: locale, Layout: layout, Page: page, files: s.files, site: site, unchecked: site.Unchecked}
 	if !site.Generator.Publishes(file, page) {
 		own.site = nil
 		if IsMarkdown(file) || path.Ext(file) == ".qmd" || path.Ext(file) == ".rst" { // a draft, or a part whose links are meant for the pages that include it
-			own.unchecked = "in a file that its site does not publish"
+			own.unchecked = unpublished
 		}
 		return []View{own}
 	}

@@ -42,6 +42,7 @@ func Load(at site.Folder) []*site.Site {
 	code, values := d.ReadScript()
 	d.Dialect.MDX = cmp.Or(values.Section("markdown").Text("format"), "mdx") == "mdx"
 	d.Output = []string{path.Join(d.Dir, "build"), path.Join(d.Dir, ".docusaurus")}
+	d.Templates = []string{path.Join(d.Dir, "src")}
 	if base := values.Text("baseUrl"); base != "" {
 		d.SetURL(strings.TrimSuffix(values.Text("url"), "/") + base)
 		d.SharedHost = d.SharedHost || d.HasPlaceholderURL()

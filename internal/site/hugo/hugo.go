@@ -69,6 +69,7 @@ func Load(at site.Folder) []*site.Site {
 	}
 	s.Generator, h.index = h, sync.OnceValue(h.buildIndex)
 	s.Output = []string{s.Path(h.values.Text("publishdir"), "public"), path.Join(dir, "resources", "_gen")}
+	s.Templates = []string{s.Path(h.values.Text("layoutdir"), "layouts"), s.Path(h.values.Text("archetypedir"), "archetypes")}
 	s.SetURL(h.values.Text("baseurl"))
 	s.SharedHost = s.SharedHost || s.HasPlaceholderURL()
 	parser := h.values.Section("markup").Section("goldmark").Section("parser")
@@ -118,9 +119,6 @@ func lowerKeys(values settings.Map, depth int) settings.Map {
 
 func (h *generator) matter(file string) settings.Map { return lowerKeys(h.FrontMatter(file), 2) }
 
-// templateFolders may hold Markdown that is only ever part of other pages.
-var templateFolders = []string{"layouts", "archetypes"}
-
 // layOut finds each language's content: a folder of its own, or a suffix in any content folder.
 func (h *generator) layOut() {
 	source := strings.ToLower(cmp.Or(h.values.Text("defaultcontentlanguage"), "en"))
@@ -159,9 +157,6 @@ func (h *generator) layOut() {
 		}
 	})
 	h.AddLayout(h.layout)
-	for _, dir := range templateFolders {
-		h.AddLayout(site.PlainLayout(h.Files, path.Join(h.Dir, dir)))
-	}
 	if own[source] == "" && h.Files.IsFolder(path.Join(shared, source)) && h.layout.Find("_index.md", source) == "" {
 		h.NotModelled("the site's content is mounted by a config that is not there",
 			"`"+path.Join(shared, source)+"` holds a language's pages, but no `contentDir` or mount says so; if a script writes that config, run it before nbcheck")

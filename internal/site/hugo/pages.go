@@ -19,8 +19,7 @@ import (
 
 func (h *generator) Publishes(file, page string) bool {
 	isIgnored := func(pattern *regexp.Regexp) bool { return pattern.MatchString(filepath.ToSlash(h.Files.Abs(file))) }
-	isTemplate := func(dir string) bool { return site.Holds(path.Join(h.Dir, dir), file) }
-	if !isContent(file) || slices.ContainsFunc(templateFolders, isTemplate) || slices.ContainsFunc(h.ignored, isIgnored) {
+	if !isContent(file) || slices.ContainsFunc(h.ignored, isIgnored) {
 		return false
 	}
 	_, locale, _ := h.layout.Split(file)

@@ -96,7 +96,7 @@ func (b *generator) Follow(from site.View, link site.Link) site.Target {
 			return byFile
 		}
 		return b.Answer(address).Unless("in a file that its site does not publish")
-	case !inside && byFile.Fault != "" && link.NamesFile():
+	case !inside && byFile.Fault != "" && b.Files.IsFile(path.Join(b.src, path.Clean("/"+address))): // it climbs too far
 		return byFile
 	case !inside:
 		return site.Target{Unchecked: site.OutsideSite}

@@ -30,7 +30,7 @@ func (s *generator) addressOf(file, page, locale string) string {
 	if locale == s.layout.Source && s.hasRoot {
 		locale = ""
 	}
-	return strings.Trim(path.Join(locale, name), "/")
+	return strings.Trim(path.Join(strings.ToLower(locale), name), "/")
 }
 
 func (s *generator) buildIndex() *pageIndex {
@@ -75,8 +75,8 @@ func (s *generator) Follow(from site.View, link site.Link) site.Target {
 		return byFile
 	case link.Image && absolute && s.Files.IsFile(path.Join(s.Dir, link.Path)):
 		return site.Target{}
-	case link.NamesFile() && byFile.Exists() && s.extended:
-		return site.Target{Unchecked: "a plugin rewrites links"}
+	case link.NamesFile() && s.extended: // a plugin may rewrite it
+		return byFile
 	}
 	base := "/" + site.AsPrefix(strings.Trim(s.values.Text("base"), "/"))
 	here := s.addressOf(from.File, from.Page, from.Locale)
@@ -119,11 +119,18 @@ func (s *generator) Serve(address string) site.Target {
 		return site.Target{Unchecked: "a dynamic route may generate the target"}
 	case s.values.Computes("redirects") || redirects.HasMoreKeys():
 		return site.Target{Unchecked: "the site's config computes its redirects"}
-	case page == "" || name == locale || s.extended && (!s.HasSection(page) || s.Files.IsFolder(s.layout.Path(page, s.layout.Source)) && path.Dir(page) == "."):
+	case page == "" || name == locale || s.extended && s.pluginMayAdd(page):
 		return site.Target{Unchecked: "Astro or a plugin may generate the target"}
 	case path.Ext(page) != "" && !site.IsMarkdown(page):
 		return s.NotServed(address, public)
 	}
 	wanted := s.layout.Path(site.Stem(page), s.layout.Source)
 	return s.NotServed(address, cmp.Or(s.Files.First(wanted+".mdx"), wanted+".md"))
+}
+
+// pluginMayAdd reports whether a page would lie outside the docs' own sections, head one, or lie
+// where the config sends a plugin's.
+func (s *generator) pluginMayAdd(page string) bool {
+	return !s.HasSection(page) || !strings.Contains(page, "/") ||
+		slices.ContainsFunc(s.pluginRoutes, func(route string) bool { return site.Holds(strings.Trim(route, "/"), page) })
 }

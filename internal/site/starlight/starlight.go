@@ -18,12 +18,13 @@ import (
 
 type generator struct {
 	*site.Site
-	layout      *site.Layout
-	values      settings.Map // Astro's
-	src, public string
-	hasRoot     bool // the source's addresses have no locale
-	extended    bool // a plugin may add routes, or rewrite links
-	index       func() *pageIndex
+	layout       *site.Layout
+	values       settings.Map // Astro's
+	src, public  string
+	hasRoot      bool     // the source's addresses have no locale
+	extended     bool     // a plugin may add routes, or rewrite links
+	pluginRoutes []string // what the options of plugins give as the start of their addresses
+	index        func() *pageIndex
 }
 
 var pageExtensions = slices.Concat(markdown.FileExtensions, []string{".mdx", ".mdoc"})
@@ -35,7 +36,8 @@ func Load(at site.Folder) []*site.Site {
 		return nil
 	}
 	s := &generator{Site: at.NewSite(path.Join(at.Dir, names[0]), markdown.GitHub)}
-	_, s.values = s.ReadScript()
+	code, values := s.ReadScript()
+	s.values, s.pluginRoutes = values, slices.Concat(code.TextsOf("base"), code.TextsOf("prefix"))
 	integrations := s.values.List("integrations")
 	own := slices.IndexFunc(integrations, func(item any) bool {
 		call, _ := item.(settings.Call)
@@ -47,7 +49,7 @@ func Load(at site.Folder) []*site.Site {
 	options := settings.AsMap(integrations[own].(settings.Call).Argument)
 	s.Generator, s.index = s, sync.OnceValue(s.buildIndex)
 	s.src, s.public = s.Path(s.values.Text("srcDir"), "src"), s.Path(s.values.Text("publicDir"), "public")
-	s.Output = []string{s.Path(s.values.Text("outDir"), "dist")}
+	s.Output, s.Templates = []string{s.Path(s.values.Text("outDir"), "dist")}, []string{s.src}
 	s.extended = len(integrations) > 1 || options == nil || options["plugins"] != nil || s.values["markdown"] != nil
 	s.layOut(options)
 	return []*site.Site{s.Site}
@@ -66,7 +68,12 @@ func (s *generator) layOut(options settings.Map) {
 		source = cmp.Or(given.Section("root").Text("lang"), "en")
 	}
 	s.hasRoot = !slices.Contains(locales, source)
-	s.layout = site.NewLayout(s.Files, source, locales, nil, site.FolderForms(s.Files, dir, source))
+	folderOf := func(locale string) string { // an address is in lower case, and its folder need not be
+		names := append(s.Files.Names(dir), locale)
+		return names[slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, locale) })]
+	}
+	forms := site.FolderForms(s.Files, dir, folderOf(source))
+	s.layout = site.NewLayout(s.Files, source, locales, nil, func(locale string) []site.Form { return forms(folderOf(locale)) })
 	s.layout.Fallback, s.layout.Inferred = true, isComputed
 	s.AddLayout(s.layout)
 }
