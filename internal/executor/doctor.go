@@ -50,13 +50,13 @@ func (e *Executor) pythonTools() []tool {
 		return []tool{{"python", false, err.Error()}}
 	}
 	tools := []tool{{"python", true, fmt.Sprintf("%s at %s, from %s", python.Version, host.Shown(python.Path), python.Origin)}}
-	room, err := e.runner.Sandbox().Room(sandbox.RoomOptions{})
+	workspace, err := e.runner.Sandbox().Workspace(sandbox.WorkspaceOptions{})
 	if err != nil {
 		return append(tools, tool{"ipykernel", false, err.Error()})
 	}
-	defer room.Close()
+	defer workspace.Close()
 	for _, module := range [][2]string{{"ipykernel", "Jupyter notebooks"}, {"marimo", "marimo notebooks"}, {"coverage", "measuring Python lines"}} {
-		found, _ := python.Importable(e.Context, room, e.Root, module[0]) // it fails only on Ctrl-C
+		found, _ := python.Importable(e.Context, workspace, e.Root, module[0]) // it fails only on Ctrl-C
 		detail := "no; needed for " + module[1]
 		if found {
 			detail = "yes"

@@ -66,7 +66,7 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 	given := options.Policy.Env
 	options.Policy.Record = options.Cache != ""
 	options.Policy.Env = append(steadyEnvironment(options.Threads), options.Policy.Env...)
-	options.Policy.Rooms = options.workspaces()
+	options.Policy.Workspaces = options.workspaces()
 	box, err := sandbox.Open(ctx, options.Policy)
 	if err != nil {
 		return nil, err

@@ -103,10 +103,10 @@ func (w *Workspace) explainPath(path string, wasDenied bool) string {
 	case confine.Within(path, s.setup.Project, s.setup.Scratch, "/proc", "/dev/fd") || confine.Within(path, w.view.Write...) || path == s.home:
 	case exists(path) && !readable:
 		return advise("hides what lies outside the project;", "read")
-	case isProgram(path), filepath.Dir(path) == "/tmp": // which is private, or else a Unsupported
+	case isProgram(path), filepath.Dir(path) == "/tmp": // which is private
 	case wasDenied:
 		return advise("lets nothing outside the project be written;", "write")
-	case s.setup.Backend != confine.Namespaces: // elsewhere, what is not found does not exist
+	case s.setup.Backend == confine.Seatbelt: // elsewhere, what is not found does not exist
 	case !readable && filepath.Dir(path) != s.home && !confine.Within("/tmp", filepath.Dir(path)) && isFolder(filepath.Dir(path)):
 		return advise("hides that folder; to write there,", "write")
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"nbcheck/internal/testenv"
 )
@@ -18,7 +19,6 @@ func TestDenialsAreExplained(t *testing.T) {
 		b.AllowRead(software)
 		b.forking()
 		only := func(backend variant, want string) string { return map[bool]string{true: want}[v == backend] }
-		tried := func(code string) string { return "try: " + code + "\nexcept OSError: pass\n" }
 		for _, test := range [][2]string{
 			{"open('.env')", "hides files that hold credentials; list docs/.env under `sandbox.read` and pass --trust-config"},
 			{"open(os.path.expanduser('~/.aws/credentials'))", "list ~/.aws/credentials under `sandbox.read`"},
@@ -29,18 +29,9 @@ func TestDenialsAreExplained(t *testing.T) {
 			{"os.environ['TEST_TOKEN']", "pass --env TEST_TOKEN"},
 			{"socket.create_connection(('127.0.0.1', " + portOf(serve(t, "tcp", "127.0.0.1:0")) + "))", "`address` under `requires`"},
 			{"raise OSError(101, os.strerror(101))", "mark the document `network` and pass --run-network"},
-			{"socket.create_server(('127.0.0.1', 0)); 1/0", only(landlock, "unverified: the sandbox cannot give it a server on loopback")},
-			{"open('/tmp/' + os.urandom(8).hex(), 'w'); 1/0", only(landlock, "unverified: the sandbox cannot give it a /tmp")},
-			{fmt.Sprintf("open('%s/new', 'w'); 1/0", b.policy.Project), only(landlock, "unverified: the sandbox runs it in a copy")},
 			{"os.rename('data', 'moved'); 1/0", only(namespaces, "unverified: the sandbox cannot rename")},
-			{"socket.create_server(('::1', 0), family=socket.AF_INET6); 1/0", only(landlock, "unverified: the sandbox cannot give it a server")},
-			{"os.chdir('/tmp'); open(os.urandom(8).hex(), 'w'); 1/0", only(landlock, "unverified: the sandbox cannot give it a /tmp")},
-			{"import sqlite3; sqlite3.connect('/tmp/' + os.urandom(8).hex()); 1/0", only(landlock, "unverified: the sandbox cannot give it a /tmp")},
-			{tried("server = socket.create_server(('127.0.0.1', 8000))") + "socket.create_connection(('127.0.0.1', 8000)); 1/0",
-				only(landlock, "unverified: the sandbox cannot give it a server")},
+			{"import ctypes; ctypes.CDLL(None).ptrace(2, os.getpid(), 0, 0); 1/0", only(landlock, "unverified: the sandbox traces code here")},
 			// The document's own faults.
-			{tried("server = socket.create_server(('127.0.0.1', 8000))") + "socket.create_connection(('127.0.0.1', 8001))", "`address` under `requires`"},
-			{tried(fmt.Sprintf("open('%s/new', 'w')", b.policy.Project)) + "os.execv('data/a', ['a'])", ""},
 			{"raise PermissionError(13, 'Permission denied', '/tmp/never-opened')", ""},
 			{"raise OSError(99, os.strerror(99))", ""},
 			{"raise ValueError('protocol not supported: gopher')", ""},
@@ -57,7 +48,7 @@ func TestDenialsAreExplained(t *testing.T) {
 			workspace := b.newWorkspace(WorkspaceOptions{Name: "docs/page.md"})
 			output, exit := b.run(workspace, "import os, socket\n"+test[0])
 			reason := workspace.Explain(workspace.Outside(output))
-			unsupported := workspace.Unsupported(Failure{Causes: []string{workspace.Outside(output[strings.LastIndexByte(output, '\n')+1:])}})
+			unsupported := workspace.Unsupported(time.Time{}, []string{output[strings.LastIndexByte(output, '\n')+1:]})
 			unverified := unsupported != ""
 			if unverified {
 				reason = "unverified: " + unsupported

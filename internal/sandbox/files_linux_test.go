@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -86,7 +85,7 @@ func TestSlotsAreReusedEmpty(t *testing.T) {
 	for range 2 {
 		workspace := b.newWorkspace(WorkspaceOptions{})
 		b.prints(workspace, `import os
-for folder in os.getcwd(), os.getenv("HOME"), os.getenv("TMPDIR"):
+for folder in os.getcwd(), os.getenv("HOME"), "/var/tmp":
     print(os.listdir(folder), end="")
     os.makedirs(folder + "/left/over"); os.chmod(folder + "/left", 0); os.chmod(folder, 0)`, "['a'][][]")
 		must(t, workspace.Close())
@@ -100,31 +99,6 @@ for folder in os.getcwd(), os.getenv("HOME"), os.getenv("TMPDIR"):
 	}
 	b.warm = nil
 	b.prints(extra, "import os; print(os.listdir())", "['a']")
-}
-
-func TestReusedCopyShowsNothingOfTheLastWorkspace(t *testing.T) {
-	project := testenv.Tree(t, map[string]string{"a": "1", "b": "2", "sub/c": "3", "sub/d": "4"})
-	b := newBench(t, landlock, Policy{Project: project}).forking()
-	const look = `import os
-print([(f"{d}/{n}", oct(os.stat(f"{d}/{n}").st_mode), os.path.isfile(f"{d}/{n}") and open(f"{d}/{n}").read())
-       for d, folders, files in sorted(os.walk(".")) for n in sorted(folders + files)])
-`
-	want := ""
-	for i, change := range []string{
-		"", "open('new', 'w'); os.makedirs('sub/more/deep')", "", "open('a', 'r+').write('9')", "os.remove('sub/c')", "os.rename('a', 'b')",
-		"t = os.stat('a').st_mtime_ns; open('a', 'w').write('9'); os.utime('a', ns=(t, t))", "os.chmod('sub', 0o700)", "os.chmod('b', 0o600)",
-		"os.remove('a'); os.symlink('" + project + "/b', 'a'); os.listdir()", "os.rename('sub', 'other'); os.mkdir('sub')", "",
-	} {
-		workspace := b.newWorkspace(WorkspaceOptions{})
-		got, exit := b.run(workspace, look+change)
-		if want = cmp.Or(want, got); got != want || exit != (Exit{}) {
-			t.Errorf("workspace %d %s, and saw:\n%s\nwant:\n%s", i, exit, got, want)
-		}
-		must(t, workspace.Close())
-		if kept := exists(filepath.Join(workspace.view.Copy, "sub")); kept != (i < 3 || change == "") {
-			t.Errorf("after %q, the copy is kept: %v", change, kept)
-		}
-	}
 }
 
 func TestResolvedPathsStayInTheWorkspace(t *testing.T) {
@@ -171,28 +145,6 @@ func TestWalksSeeTheCheckout(t *testing.T) {
 			t.Errorf("%s\nprinted %.600s\nwant    %.600s", walk, got, want)
 		}
 	}
-}
-
-func TestCopyDoesNotGrowWithData(t *testing.T) {
-	files := map[string]string{"page.md": "", "large.bin": strings.Repeat("x", 5<<20)}
-	for i := range 1200 {
-		files[fmt.Sprintf("data/%d.csv", i)] = "1"
-	}
-	b := newBench(t, landlock, Policy{Project: testenv.Tree(t, files)})
-	workspace := b.newWorkspace(WorkspaceOptions{})
-	b.prints(workspace, `import os, subprocess
-os.makedirs("data", exist_ok=True)
-subprocess.run("ls -l; find . -maxdepth 1 -size +1", shell=True, check=True, capture_output=True)
-print(len(os.listdir()), len(open("large.bin").read()), open(os.path.realpath("data/7.csv")).read())`, "3 5242880 1")
-	var made []string
-	must(t, filepath.WalkDir(workspace.view.Copy, func(_ string, entry fs.DirEntry, err error) error {
-		made = append(made, entry.Type().String()[:1]+entry.Name())
-		return err
-	}))
-	if got := strings.Join(made[1:], " "); got != "Ldata Llarge.bin Lpage.md" {
-		t.Errorf("the copy holds %s", got)
-	}
-	b.prints(workspace, "import os; open('large.bin', 'a').write('y'); print(os.path.getsize('large.bin'), len(os.listdir('data')))", "5242881 1200")
 }
 
 func TestOnlyATrustedStepReachesTheCache(t *testing.T) {

@@ -51,7 +51,7 @@ type bench struct {
 func newBench(t testing.TB, v variant, policy Policy) *bench {
 	t.Helper()
 	policy.Disabled = v == unconfined
-	box, err := open(t.Context(), policy, confine.Setup{Backend: v.backend, NewestABI: v.newestABI})
+	box, err := open(t.Context(), policy, confine.Setup{Backend: v.backend, NewestABI: v.newestABI, Record: policy.Record && v != unconfined})
 	must(t, err)
 	t.Cleanup(func() { must(t, box.Close()) })
 	b := &bench{Sandbox: box, t: t, python: testenv.Python(t)}

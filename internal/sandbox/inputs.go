@@ -1,34 +1,62 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"nbcheck/internal/sandbox/confine"
 )
 
-// Input is a real file or folder on which a workspace's code depended. It need not exist. Its path
-// has no symbolic link but at its end: each link on the way is an input of its own.
-type Input struct {
-	Path  string
-	Use   Use
-	Names string // for Listed: a doublestar pattern for the names that mattered, or "" for all
-}
+// Input is a real file or folder on which a workspace's code depended.
+type Input = confine.Input
 
-// Use is what code learned of a file.
-type Use byte
+// Use is what code learned of an Input.
+type Use = confine.Use
 
-// The uses. Each of the later ones includes Examined.
+// The uses.
 const (
-	Examined Use = 'e' // whether it exists, its type, a file's size and mode, and a link's target
-	Read     Use = 'r' // a file's content
-	Listed   Use = 'l' // the names and types of a folder's entries, but for those that the sandbox Hides
+	Examined = confine.Examined
+	Read     = confine.Read
+	Listed   = confine.Listed
 )
 
 // Inputs returns, in order, all that the workspace's processes and the warm ones from which they
-// were forked have used so far. The error says why that is not known.
+// were forked have used so far, if the Policy asks to Record. The error says why that is not known.
 func (w *Workspace) Inputs() ([]Input, error) {
-	return nil, errors.New("the sandbox does not record what documents read")
+	s := w.box
+	if !s.setup.Record {
+		return nil, errors.New(s.unrecorded)
+	}
+	w.mu.Lock()
+	tasks := slices.Compact(slices.Sorted(slices.Values(w.tasks)))
+	w.mu.Unlock()
+	var inputs []Input
+	for _, task := range tasks {
+		used, err := s.setup.Inputs(task)
+		if err != nil {
+			return nil, fmt.Errorf("the record of what it read is lost: %w", err)
+		}
+		for _, input := range used {
+			// Python only examines a module whose bytecode it reads, and a fresh checkout has no bytecode.
+			if input.Use == Examined && filepath.Ext(input.Path) == ".py" && isRegular(input.Path) {
+				input.Use = Read
+			}
+			if !strings.Contains(input.Path+"/", "/__pycache__/") && !s.Hides(input.Path) {
+				inputs = append(inputs, input)
+			}
+		}
+	}
+	slices.SortFunc(inputs, func(a, b Input) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Use, b.Use), strings.Compare(a.Names, b.Names))
+	})
+	return slices.Compact(inputs), nil
 }
 
 // Hides reports whether a real path is hidden from all code.
-func (s *Sandbox) Hides(path string) bool { return confine.Within(path, s.setup.Hidden...) }
+func (s *Sandbox) Hides(path string) bool {
+	return confine.Within(path, s.setup.Hidden...) && !confine.Within(path, s.lastingHome)
+}

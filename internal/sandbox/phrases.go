@@ -21,10 +21,7 @@ var (
 		"unable to resolve host", "no such host", "dial udp", "failed to lookup address", "failed to download extension", "file http://", "file https://",
 	}
 	crossDevice = symptom{"[errno 18] invalid cross-device link", ": invalid cross-device link"}
-	noProtocol  = symptom{"[errno 93] protocol not supported", "socket: protocol not supported"}
-	noAddress   = symptom{"cannot assign requested address", "could not bind"}
 	binding     = symptom{"bind"}
-	noDatabase  = symptom{"unable to open database file"} // SQLite's, which names no path
 )
 
 func (s symptom) in(text string) bool {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"nbcheck/internal/sandbox/confine"
@@ -38,16 +39,20 @@ const (
 // Process is a started command, with all that it starts.
 type Process struct {
 	task    *confine.Task
+	lineage []int // its task, after those of the warm processes from which it was forked
 	streams *streams
 }
 
 // Start starts a command. Many may share a workspace.
 func (w *Workspace) Start(command Command) (*Process, error) {
-	return w.start(command, confine.Program{})
+	return w.start(command, confine.Program{}, nil)
 }
 
-func (w *Workspace) start(command Command, program confine.Program) (*Process, error) {
-	if program.From == 0 {
+func (w *Workspace) start(command Command, program confine.Program, from *Process) (*Process, error) {
+	var lineage []int
+	if from != nil {
+		program.From, lineage = from.task.ID, slices.Clone(from.lineage)
+	} else {
 		path := command.Path
 		if filepath.Base(path) == path {
 			var err error
@@ -71,7 +76,11 @@ func (w *Workspace) start(command Command, program confine.Program) (*Process, e
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", cmp.Or(command.Path, "a fork"), err)
 	}
-	return &Process{task, streams}, nil
+	lineage = append(lineage, task.ID)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.tasks = append(w.tasks, lineage...)
+	return &Process{task, lineage, streams}, nil
 }
 
 // Wait waits for the command to end and for its output to be copied. What it has started lives on

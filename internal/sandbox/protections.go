@@ -21,13 +21,11 @@ func (s *Sandbox) Protections() []Protection {
 		return []Protection{{"backend", "none: under --no-sandbox, code runs in the checkout with all your rights"}}
 	}
 	backend, limits := s.setup.Backend, s.setup.Limits
-	checkout, temporary := "unchanged: each document writes in a copy", "private, at $TMPDIR; /tmp itself is closed"
-	network := "none; a block that starts a server on loopback is unverified"
+	checkout, temporary, network := "unchanged: each document writes in an overlay", "private", "none, but for each document's own loopback"
 	bounds := fmt.Sprintf("%s of memory, %d processes, files of %s", humanize.IBytes(limits.Memory), limits.Processes, humanize.IBytes(limits.FileSize))
-	switch backend {
-	case confine.Namespaces:
-		checkout, temporary, network = "unchanged: each document writes in an overlay", "private", "none, but for each document's own loopback"
-	case confine.Seatbelt:
+	if backend == confine.Seatbelt {
+		checkout, temporary = "unchanged: each document writes in a copy", "private, at $TMPDIR; /tmp itself is closed"
+		network = "none; a block that starts a server on loopback is unverified"
 		bounds = "files of " + humanize.IBytes(limits.FileSize) + "; none on memory or processes"
 	}
 	protections := []Protection{{"backend", string(backend) + ", which the probe found to hold"}}

@@ -20,15 +20,15 @@ import (
 
 // Policy says what a run's code may reach.
 type Policy struct {
-	Project  string   // the project's root
-	Disabled bool     // --no-sandbox: code runs in the checkout, with the user's rights
-	Keep     string   // --keep: the folder in which to save what each workspace's code wrote
-	Env      []string // NAME=value, for every process, over the allow-list
-	Own      []string // the folders in which nbcheck writes during a run, from the root; code does not see them
-	Config   config.Sandbox
-	Trust    bool // --trust-config
-	Record   bool // note what code reads, for Workspace.Inputs
-	Rooms    int  // how many documents' workspaces are open at once
+	Project    string   // the project's root
+	Disabled   bool     // --no-sandbox: code runs in the checkout, with the user's rights
+	Keep       string   // --keep: the folder in which to save what each workspace's code wrote
+	Env        []string // NAME=value, for every process, over the allow-list
+	Own        []string // the folders in which nbcheck writes during a run, from the root; code does not see them
+	Config     config.Sandbox
+	Trust      bool // --trust-config
+	Record     bool // note what code reads, for Workspace.Inputs
+	Workspaces int  // how many documents' workspaces are open at once
 
 	Backend confine.Backend // for tests: the only one to try
 }
@@ -46,6 +46,9 @@ type Sandbox struct {
 	slots    slots
 	closing  sync.WaitGroup
 	rejected []string // why each better backend is not in use
+
+	unrecorded  string // why Inputs are not known, unless the setup records them
+	lastingHome string // the real path of Policy.Home
 
 	mu         sync.Mutex
 	workspaces int
@@ -68,7 +71,12 @@ func Open(ctx context.Context, policy Policy) (*Sandbox, error) {
 	var candidates []confine.Setup
 	for _, backend := range confine.Backends() {
 		if policy.Backend == "" || policy.Backend == backend {
-			candidates = append(candidates, confine.Setup{Backend: backend})
+			if policy.Record && backend != confine.Seatbelt {
+				candidates = append(candidates, confine.Setup{Backend: backend, Record: true})
+			}
+			if !policy.Record || backend != confine.Landlock { // which traces in any case
+				candidates = append(candidates, confine.Setup{Backend: backend})
+			}
 		}
 	}
 	return open(ctx, policy, candidates...)
@@ -87,7 +95,7 @@ func open(ctx context.Context, policy Policy, candidates ...confine.Setup) (*San
 	if s.granted, err = grant(policy, s.home); err != nil {
 		return nil, err
 	}
-	s.setup.Limits = s.granted.limits
+	s.setup.Limits, s.unrecorded = s.granted.limits, "what code reads is recorded only in the sandbox, on Linux"
 	s.passed = variables(append(strings.Fields(passedVariables), s.granted.env...))
 	switch {
 	case policy.Disabled:
@@ -97,13 +105,17 @@ func open(ctx context.Context, policy Policy, candidates ...confine.Setup) (*San
 		s.setup.Hidden = s.hidden()
 	}
 	for _, candidate := range candidates {
-		s.setup.Backend, s.setup.NewestABI = candidate.Backend, candidate.NewestABI
-		if err = s.launch(ctx); err == nil {
+		s.setup.Backend, s.setup.NewestABI, s.setup.Record = candidate.Backend, candidate.NewestABI, candidate.Record
+		switch err := s.launch(ctx); {
+		case err == nil:
 			return s, nil
-		} else if policy.Disabled || ctx.Err() != nil {
+		case policy.Disabled || ctx.Err() != nil:
 			return nil, cmp.Or(ctx.Err(), err)
+		case candidate.Record && candidate.Backend != confine.Landlock: // the same backend is tried next
+			s.unrecorded = "what code reads cannot be recorded: " + err.Error()
+		default:
+			s.rejected = append(s.rejected, fmt.Sprintf("%s: %v", candidate.Backend, err))
 		}
-		s.rejected = append(s.rejected, fmt.Sprintf("%s: %v", candidate.Backend, err))
 	}
 	return nil, fmt.Errorf("%s (%s); pass --no-sandbox to run it with all your rights", cannotConfine,
 		cmp.Or(strings.Join(s.rejected, "; "), "there is no sandbox for "+runtime.GOOS))
@@ -131,9 +143,14 @@ func (s *Sandbox) launch(ctx context.Context) (err error) {
 
 // makeScratch makes a folder for the workspaces outside the project, where they would see each other.
 func makeScratch(project string) (string, error) {
+	const longestBase = 72 // a socket in the folder has about 100 bytes for its path
 	cache, _ := os.UserCacheDir()
 	err := errors.New("every temporary folder lies in the project")
-	for _, base := range []string{os.TempDir(), "/tmp", "/var/tmp", cache} {
+	bases := []string{os.TempDir(), "/tmp", "/var/tmp", cache}
+	if len(resolve(bases[0], nil)) > longestBase {
+		bases = append(bases[1:], bases[0])
+	}
+	for _, base := range bases {
 		base, unusable := filepath.EvalSymlinks(base)
 		if unusable != nil || !filepath.IsAbs(base) || confine.Within(base, project) {
 			continue

@@ -23,9 +23,8 @@ type slots struct {
 
 func (s *Sandbox) makeSlots() error {
 	const spare = 4 // for the workspaces that ask about interpreters and requirements
-	for i := range s.policy.Rooms + spare {
+	for i := range s.policy.Workspaces + spare {
 		view := confine.View{Dir: filepath.Join(s.setup.Scratch, "s"+strconv.Itoa(i))}
-		view.Copy = s.copyIn(&view)
 		for _, dir := range view.Writable() {
 			if err := os.MkdirAll(dir, 0o700); err != nil {
 				return err
@@ -36,7 +35,7 @@ func (s *Sandbox) makeSlots() error {
 	return nil
 }
 
-// take returns the slot that was used last, whose copy of the project is most complete, or "".
+// take returns a free slot, or "".
 func (s *slots) take() (dir string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -48,14 +47,9 @@ func (s *slots) take() (dir string) {
 
 // release empties a view's slot, and frees it if nothing is left.
 func (s *slots) release(view *confine.View) (err error) {
-	for _, part := range []confine.Part{confine.Home, confine.Temp, confine.Exchange} {
+	err = confine.RemoveTree(view.Outside(confine.Notes))
+	for _, part := range confine.Folders() {
 		err = errors.Join(err, confine.EmptyFolder(view.Outside(part)))
-	}
-	for _, part := range []confine.Part{confine.Shared, confine.Refused} {
-		err = errors.Join(err, confine.RemoveTree(view.Outside(part)))
-	}
-	if !view.Reused {
-		err = errors.Join(err, confine.EmptyFolder(view.Copy))
 	}
 	if err == nil {
 		s.mu.Lock()

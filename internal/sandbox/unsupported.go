@@ -9,81 +9,32 @@ import (
 	"nbcheck/internal/sandbox/confine"
 )
 
+// These are what one backend cannot do for a block and another can, so that the block is neither
+// passed nor failed.
 const (
-	noServer = "the sandbox cannot give it a server on loopback here, for want of user namespaces; see `nbcheck doctor`"
-	noTemp   = "the sandbox cannot give it a /tmp of its own here, for want of user namespaces; use the folder that TMPDIR names, as tempfile does"
-	inCopy   = "the sandbox runs it in a copy of the project here, for want of user namespaces, and it wrote to the checkout's own path; use a relative one"
-	noRename = "the sandbox cannot rename a folder of the checkout, or a file to or from /tmp; shutil.move and mv can"
+	noServer  = "the sandbox cannot give it a server on loopback on macOS; mark the document `network` and pass --run-network"
+	noRename  = "the sandbox cannot rename a folder of the checkout, or a file to or from /tmp, for this program; mv can"
+	noNesting = "nbcheck cannot run within its own sandbox here, for want of user namespaces; see `nbcheck doctor`"
 )
 
-// Failure is what ended a block.
-type Failure struct {
-	// Causes holds the error and those that led to it, or a command's last words. It holds nothing
-	// else that was printed, and no source code.
-	Causes []string
-	Began  time.Time // when the block did
-	Silent bool      // it need not have said why: a command's status, or the end of a wait
-}
-
-// Unsupported says why a failure is this backend's, where another would have let the block run, or
-// returns "". It excuses the block, so it goes by the supervisor's records wherever there are any.
-func (w *Workspace) Unsupported(failure Failure) string {
-	for _, cause := range failure.Causes {
-		for line := range strings.Lines(cause) {
-			if reason := w.unsupportedIn(line, failure.Began); reason != "" {
-				return reason
-			}
-		}
+// Unsupported says what the backend could not do for a block that began at a time, or returns "".
+// The causes are those of its failure, if any: the error and those that led to it, or a command's
+// last words. They hold nothing else that was printed, and no source code.
+func (w *Workspace) Unsupported(began time.Time, causes []string) string {
+	if w == nil || !w.box.confined() { // a block that no engine ran has no workspace
+		return ""
 	}
-	if failure.Silent && w.refused(confine.Dialled, failure.Began) {
-		return noServer
-	}
-	return ""
-}
-
-func (w *Workspace) refused(refusal confine.Refusal, since time.Time) bool {
-	_, found := w.view.Recorded(refusal, since)
-	return found
-}
-
-func (w *Workspace) unsupportedIn(line string, began time.Time) string {
-	switch backend := w.box.setup.Backend; {
-	case backend == confine.None:
-	case crossDevice.in(line):
-		if !slices.ContainsFunc(pathsIn(line), w.isForeign) {
+	for line := range strings.Lines(strings.Join(causes, "\n")) {
+		switch backend := w.box.setup.Backend; {
+		case crossDevice.in(line) && !slices.ContainsFunc(pathsIn(line), w.isForeign):
 			return noRename
-		}
-	case backend == confine.Namespaces:
-	case strings.Contains(line, cannotConfine+" ("):
-		return "nbcheck cannot run within its own sandbox here, for want of user namespaces"
-	case backend == confine.Seatbelt:
-		if !w.options.Network && denied.in(line) && binding.in(line) {
+		case strings.Contains(line, cannotConfine+" (") && backend != confine.Namespaces:
+			return noNesting
+		case backend == confine.Seatbelt && !w.options.Network && denied.in(line) && binding.in(line):
 			return noServer
 		}
-	case !w.options.Network && noProtocol.in(line),
-		noAddress.in(line) && w.refused(confine.Listened, time.Time{}),
-		refused.in(line) && w.refused(confine.Dialled, time.Time{}):
-		return noServer
-	case noDatabase.in(line):
-		if path, found := w.view.Recorded(confine.Strayed, began); found {
-			return w.strayReason(path)
-		}
-	case denied.in(line):
-		for _, named := range append(pathsIn(line), strings.FieldsFunc(line, func(c rune) bool { return c == ' ' || c == ':' })...) {
-			path, found := w.view.Recorded(confine.StrayedTo(named), time.Time{})
-			if found && (path == filepath.Clean(named) || strings.HasSuffix(path, "/"+filepath.Clean(named)) || path == w.realPath(named)) {
-				return w.strayReason(path)
-			}
-		}
 	}
-	return ""
-}
-
-func (w *Workspace) strayReason(path string) string {
-	if confine.Within(path, w.box.setup.Project) {
-		return inCopy
-	}
-	return noTemp
+	return w.view.Noted(began)
 }
 
 // isForeign reports whether a path is a file outside the workspace's own folders, which may well lie on

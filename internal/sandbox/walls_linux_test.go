@@ -146,10 +146,9 @@ func TestWorkspacesFoldersStayInPlace(t *testing.T) {
 	workspace := b.newWorkspace(WorkspaceOptions{})
 	code := fmt.Sprintf(`import os
 for folder in %q.split(":"):
-    open(folder + "/control", "w").close()
-    for attempt in lambda: os.rename(folder, folder + ".old"), lambda: os.symlink("/", folder + ".link"):
-        try: attempt(); print(folder)
-        except PermissionError: pass
+    for attempt in lambda: os.rename(folder, folder + ".old"), lambda: os.rmdir(folder), lambda: os.symlink("/", folder + ".link"):
+        try: attempt()
+        except OSError: pass
 print("none")`, strings.Join(workspace.view.Writable(), ":"))
 	b.prints(workspace, code, "none")
 	var output strings.Builder
@@ -157,7 +156,12 @@ print("none")`, strings.Join(workspace.view.Writable(), ":"))
 	must(t, err)
 	defer warm.Close()
 	if warm.Wait(); output.String() != "none\n" {
-		t.Errorf("a warm process moved %s", &output)
+		t.Errorf("a warm process printed %s", &output)
+	}
+	for _, folder := range workspace.view.Writable() {
+		if !isFolder(folder) || isLink(folder+".link") {
+			t.Errorf("%s was moved, or has a link beside it", folder)
+		}
 	}
 }
 

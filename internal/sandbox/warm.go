@@ -35,7 +35,7 @@ func (s *Sandbox) StartWarm(command Command) (*Warm, error) {
 	if err != nil {
 		return nil, err
 	}
-	process, err := workspace.start(command, confine.Program{Serves: true})
+	process, err := workspace.start(command, confine.Program{Serves: true}, nil)
 	if err != nil {
 		workspace.Close()
 		return nil, err
@@ -52,12 +52,12 @@ func (w *Warm) Fork(workspace *Workspace, command Command, request []byte) (*Pro
 	if !workspace.Forkable() {
 		return nil, ErrNoFork
 	}
-	return workspace.start(command, confine.Program{From: w.task.ID, Request: request})
+	return workspace.start(command, confine.Program{Request: request}, w.Process)
 }
 
 // Branch starts a copy that stays warm: it imports more, and then calls serve() again.
 func (w *Warm) Branch(command Command, request []byte) (*Warm, error) {
-	process, err := w.workspace.start(command, confine.Program{From: w.task.ID, Request: request, Serves: true})
+	process, err := w.workspace.start(command, confine.Program{Request: request, Serves: true}, w.Process)
 	if err != nil {
 		return nil, err
 	}

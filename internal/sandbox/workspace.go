@@ -37,6 +37,9 @@ type Workspace struct {
 	slot    string    // its folder, if that is one of the slots
 	opened  time.Time // by the file system's clock
 	close   func() error
+
+	mu    sync.Mutex
+	tasks []int // its own, and the warm ones from which those were forked
 }
 
 // Workspace makes a workspace.
@@ -47,9 +50,8 @@ func (s *Sandbox) Workspace(options WorkspaceOptions) (*Workspace, error) {
 	if w.view.Forkable && s.setup.Backend == confine.Landlock {
 		w.slot = s.slots.take()
 		w.view.Dir, w.view.Forkable = cmp.Or(w.slot, w.view.Dir), w.slot != ""
-		w.view.Reused = w.slot != "" && s.policy.Keep == ""
 	}
-	if options.WriteCache == "" { // a trusted step does not write the project, and its cache is keyed by the real paths
+	if options.WriteCache == "" { // a trusted step's cache is keyed by the real paths
 		w.view.Copy = s.copyIn(w.view)
 	}
 	return w.open()
@@ -83,7 +85,7 @@ func (s *Sandbox) plan(options WorkspaceOptions) *Workspace {
 
 // copyIn returns the place for a view's copy of the project, or "" if the backend needs none.
 func (s *Sandbox) copyIn(view *confine.View) string {
-	if s.setup.Backend != confine.Landlock && s.setup.Backend != confine.Seatbelt {
+	if s.setup.Backend != confine.Seatbelt {
 		return ""
 	}
 	return filepath.Join(view.Outside(confine.Copied), filepath.Base(s.setup.Project))
@@ -136,8 +138,11 @@ func (w *Workspace) makeFolders() error {
 	if w.opened = info.ModTime(); !w.box.confined() {
 		return nil
 	}
+	for _, part := range confine.Folders() {
+		err = cmp.Or(err, os.MkdirAll(w.view.Outside(part), 0o755))
+	}
 	home := w.view.Outside(confine.Home)
-	return cmp.Or(os.MkdirAll(w.view.Outside(confine.Temp), 0o700), os.MkdirAll(home, 0o700), w.linkGranted(home), w.box.fonts.install(home))
+	return cmp.Or(err, w.linkGranted(home), w.box.fonts.install(home))
 }
 
 // linkGranted puts what a trusted config opens in the user's home at the same place in the workspace's,

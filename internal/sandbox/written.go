@@ -101,7 +101,7 @@ func save(dir, name string, content io.Reader) error {
 // eachWritten opens the regular files that the workspace's code wrote in the project and that match a glob.
 func (w *Workspace) eachWritten(globs []string, visit func(name string, file *os.File) error) error {
 	dir := cmp.Or(w.view.Copy, w.box.setup.Project)
-	if w.box.setup.Backend == confine.Namespaces {
+	if w.box.confined() && w.view.Copy == "" {
 		dir = w.view.Outside(confine.Written)
 	}
 	root, err := os.OpenRoot(dir) // the code may still be running, and swap a file for a link
@@ -136,7 +136,7 @@ func (w *Workspace) eachWritten(globs []string, visit func(name string, file *os
 // wrote tells a file that the code wrote from one that came with the project.
 func (w *Workspace) wrote(name string, info fs.FileInfo) bool {
 	switch w.box.setup.Backend {
-	case confine.Namespaces:
+	case confine.Namespaces, confine.Landlock:
 		return true
 	case confine.None:
 		return !info.ModTime().Before(w.opened)

@@ -3,7 +3,6 @@ package engine
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/sandbox"
@@ -11,27 +10,26 @@ import (
 
 const exitStatus = "exit status "
 
-// failureOf returns what ended a block, and nothing that it only printed or asserted on the way.
-func failureOf(result *outcome.Result) sandbox.Failure {
-	raised := result.Error
-	failure := sandbox.Failure{Began: time.Now().Add(-result.Duration), Silent: gaveUp(raised)}
-	switch {
+// causesOf returns what ended a block, and nothing that it only printed or asserted on the way.
+func causesOf(result *outcome.Result) (causes []string) {
+	switch raised := result.Error; {
+	case raised == nil:
+		return nil
 	case isAssertion(raised):
 	case raised.Type == "CalledProcessError", strings.HasPrefix(raised.Type, exitStatus):
-		failure.Causes, failure.Silent = []string{lastWords(result.Outputs)}, true
+		causes = []string{lastWords(result.Outputs)}
 		if raised.Type != "CalledProcessError" && !strings.HasPrefix(raised.Text, "`") { // which only quote the command
-			failure.Causes = append(failure.Causes, raised.Text)
+			causes = append(causes, raised.Text)
 		}
 	default:
-		failure.Causes = []string{raised.Line()}
+		causes = []string{raised.Line()}
 	}
-	failure.Causes = append(failure.Causes, raised.Causes...)
-	return failure
+	return append(causes, result.Error.Causes...)
 }
 
 // explainDenial says what the sandbox denied to a block that failed, if anything.
 func explainDenial(result *outcome.Result, workspace *sandbox.Workspace) string {
-	if denial := workspace.Explain(strings.Join(failureOf(result).Causes, "\n")); denial != "" {
+	if denial := workspace.Explain(strings.Join(causesOf(result), "\n")); denial != "" {
 		return denial
 	}
 	if denial := workspace.ExplainHidden(result.Error.Line()); denial != "" {
@@ -41,12 +39,6 @@ func explainDenial(result *outcome.Result, workspace *sandbox.Workspace) string 
 		return "its output suggests that " + denial
 	}
 	return ""
-}
-
-// gaveUp reports whether an error is of the kind that ends a wait for a server.
-func gaveUp(raised *outcome.Error) bool {
-	return raised.Fatal && strings.Contains(raised.Text, timedOut) ||
-		slices.Contains([]string{"RuntimeError", "TimeoutError", "ConnectionError"}, raised.Type)
 }
 
 // isAssertion reports whether an error is the page's own check, in Python or in a shell.

@@ -42,7 +42,10 @@ func (j *Job) judge(result *outcome.Result) {
 		}
 	}
 	markers := result.Block.Markers
-	switch {
+	switch unsupported := j.Workspace.Unsupported(time.Now().Add(-result.Duration), causesOf(result)); {
+	case unsupported != "":
+		result.Status, result.Reason, result.Missing = outcome.Unverified, unsupported, "sandbox"
+		return
 	case result.Error != nil && !excused(result):
 		judgeError(result, j.Workspace)
 		return
@@ -70,10 +73,6 @@ func judgeError(result *outcome.Result, workspace *sandbox.Workspace) {
 	raised := result.Error
 	message := raised.Line()
 	printed := lastOutput(result.Outputs)
-	if unsupported := workspace.Unsupported(failureOf(result)); unsupported != "" {
-		result.Status, result.Reason, result.Missing = outcome.Unverified, unsupported, "sandbox"
-		return
-	}
 	if denial := explainDenial(result, workspace); denial != "" {
 		message += " (" + denial + ")"
 	}

@@ -1,5 +1,9 @@
 // Package confine is the sandbox's mechanism: it starts processes inside a View, and ends them.
 // What belongs in a view is package sandbox's decision.
+//
+// On Linux a supervisor, which is nbcheck's own binary in a second process, starts and ends all confined
+// processes. If nbcheck is killed, the supervisor ends them and removes the scratch folder. A fork of a
+// warm Python process confines itself with the same system calls as a fresh process.
 package confine
 
 import (
@@ -35,6 +39,9 @@ type Setup struct {
 	Project string   // has no symbolic link in it
 	Hidden  []string // files and folders that cannot be read, though what holds them can
 	Limits  Limits
+	Record  bool // note each task's Inputs
+
+	Substitutes map[string]string // the content that is shown in place of some hidden files, by path
 
 	NewestABI int // for tests of older kernels: use no later version of Landlock
 }
@@ -48,15 +55,16 @@ type Limits struct {
 // View is all that the processes of one workspace can reach, besides the project. Paths are absolute.
 type View struct {
 	Dir         string            // the workspace's own folder, which holds its Parts
-	Copy        string            // the project's writable stand-in, where no overlay can be mounted
+	Copy        string            // under Seatbelt: the project's writable clone
 	Read, Write []string          // outside the project, with no symbolic link in them
+	Overlays    []string          // folders within Read that can be written as the project can, privately
+	Home        string            // what the home starts with. With the Network it is that folder itself
 	Links       map[string]string // the symbolic links that lead to those, and their targets
 	Hidden      []string          // more than the Setup's, outside the project
 	Network     bool
 	Services    []Service
 	Warm        bool // its process forks into other workspaces
 	Forkable    bool // a warm process may fork into it
-	Reused      bool // the next workspace in Dir gets its Copy, which the driver cleans when the workspace closes
 }
 
 // Service is a TCP server that a workspace may connect to.
@@ -81,34 +89,46 @@ type Part string
 const (
 	Home     Part = "home"
 	Temp     Part = "tmp"
+	VarTemp  Part = "var"
 	Exchange Part = "x"
 	Shared   Part = "shm"
-	Written  Part = "upper"   // what was written through the overlay
-	Copied   Part = "p"       // holds the Copy
-	Drafts   Part = "drafts"  // what is being built for the Copy
-	Refused  Part = "refused" // holds a file for each Refusal
+	Written  Part = "upper"  // what was written in the project
+	Layers   Part = "layers" // what was written in the Overlays
+	Copied   Part = "p"      // holds the Copy
+	Notes    Part = "note"   // a file, which code cannot write
 )
+
+// Folders are the parts that a workspace can write.
+func Folders() []Part { return []Part{Home, Temp, VarTemp, Exchange, Shared, Written, Layers} }
 
 // Outside is where nbcheck finds a part.
 func (v *View) Outside(part Part) string { return filepath.Join(v.Dir, string(part)) }
 
-// Inside is where confined code finds a part. With namespaces that is the same place in every
+// Inside is where confined code finds a part. On Linux that is the same place in every
 // workspace, so a path that a warm process has remembered is right in its forks.
 func (v *View) Inside(backend Backend, part Part) string {
 	switch {
-	case backend != Namespaces:
+	case backend != Namespaces && backend != Landlock:
 		return v.Outside(part)
 	case part == Temp:
 		return "/tmp"
+	case part == VarTemp:
+		return "/var/tmp"
 	}
 	return "/run/nbcheck/" + string(part)
 }
 
 // Writable lists the folders and files that a workspace may change, where it has no mounts of its own.
 func (v *View) Writable() []string {
-	paths := append([]string{v.Outside(Home), v.Outside(Temp), v.Outside(Exchange)}, v.Write...)
+	paths := slices.Clone(v.Write)
+	for _, part := range Folders() {
+		paths = append(paths, v.Outside(part))
+	}
 	if v.Copy != "" {
 		paths = append(paths, v.Copy)
+	}
+	if v.Home != "" && v.Network {
+		paths = append(paths, v.Home)
 	}
 	return paths
 }

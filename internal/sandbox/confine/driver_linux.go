@@ -66,7 +66,7 @@ func (d *Driver) Close() {
 	_ = d.supervisor.Wait() // it reports its own trouble
 }
 
-func (d *Driver) ask(r request, files []*os.File) (*call, int, error) {
+func (d *Driver) ask(r request, files []*os.File) (*conversation, int, error) {
 	c, err := dial(d.control, r, files)
 	if err != nil {
 		return nil, 0, errors.Join(errSupervisorGone, err)
@@ -86,7 +86,7 @@ func (d *Driver) ask(r request, files []*os.File) (*call, int, error) {
 type Workspace struct {
 	driver *Driver
 	id     int
-	call   *call
+	call   *conversation
 }
 
 // Open makes a workspace.
@@ -106,27 +106,27 @@ func (c *Workspace) Close() {
 type Task struct {
 	ID int
 
-	call *call
+	call *conversation
 	wait func() Exit
 }
 
 // Start starts a program.
 func (c *Workspace) Start(program Program) (*Task, error) {
-	conversation, id, err := c.driver.ask(request{Program: &program, Workspace: c.id}, program.Files)
+	talk, id, err := c.driver.ask(request{Program: &program, Workspace: c.id}, program.Files)
 	if err != nil {
 		return nil, err
 	}
-	task := &Task{ID: id, call: conversation, wait: sync.OnceValue(func() Exit {
+	task := &Task{ID: id, call: talk, wait: sync.OnceValue(func() Exit {
 		var last reply
-		if conversation.in.Decode(&last) != nil {
+		if talk.in.Decode(&last) != nil {
 			return Exit{Code: -1, Signal: syscall.SIGKILL}
 		}
 		return last.Exit
 	})}
 	go func() {
 		task.wait()
-		_, _ = io.Copy(io.Discard, conversation) // until the workspace closes
-		conversation.Close()
+		_, _ = io.Copy(io.Discard, talk) // until the workspace closes
+		talk.Close()
 	}()
 	return task, nil
 }

@@ -40,10 +40,15 @@ type forkNews struct {
 }
 
 // forkWarm starts a task as a fork of a warm one.
-func (s *supervisor) forkWarm(t, warm *task, program *Program) error {
-	files := slices.Clone(program.Files)
+func (s *supervisor) forkWarm(t *task, program *Program) error {
+	warm, files := t.warm, slices.Clone(program.Files)
 	o := order{Dir: program.Dir, Env: program.Env, Files: t.files, WarmFiles: warm.files, Request: program.Request}
-	o.Enter = s.confinement(t).order(&files)
+	enter := s.confinement(t)
+	if s.traces() {
+		enter.add("leaving the warm process's tracer", unix.SYS_FACCESSAT, unix.AT_FDCWD, []byte("/"), 0)
+		enter.awaitTracer(t)
+	}
+	o.Enter = enter.order(&files)
 	if t.workspace.namespaces != nil {
 		// A process cannot change its own PID namespace, only that of its children.
 		var before, after script

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
-	"path/filepath"
+	"strconv"
 )
 
 // writeHosts writes an /etc/hosts for a workspace that must find its services by name without DNS. It
 // returns "" if the workspace needs none.
-func writeHosts(view *View) (string, error) {
+func (s *supervisor) writeHosts(view *View) (string, error) {
 	var added []byte
 	for _, service := range view.Services {
 		if _, err := netip.ParseAddr(service.Host); err != nil && service.Host != "localhost" && !view.Network {
@@ -22,6 +22,6 @@ func writeHosts(view *View) (string, error) {
 		return "", nil
 	}
 	known, _ := os.ReadFile("/etc/hosts") // a machine need not have one
-	path := filepath.Join(view.Dir, "hosts")
+	path := s.mask("hosts-" + strconv.Itoa(s.nextID()))
 	return path, os.WriteFile(path, append(added, known...), 0o644)
 }

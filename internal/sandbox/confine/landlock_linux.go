@@ -13,7 +13,7 @@ import (
 )
 
 // The Landlock backend needs no privilege and no namespace. Landlock decides which files can be
-// opened; a seccomp filter refuses what Landlock does not cover, or hands it to the broker.
+// opened; a seccomp filter refuses what Landlock does not cover, or hands it to the tracer.
 
 // The versions of Landlock's ABI that brought what the backend would otherwise do with seccomp.
 const (
@@ -32,10 +32,7 @@ const (
 // landlock makes the rule sets of a supervisor's workspaces.
 type landlock struct {
 	abi     int
-	calls   map[uintptr]pathCall
 	handled uint64 // the rights that are denied unless a rule grants them
-
-	mirrors sync.Map // those that wait for their next workspace, by folder
 
 	mu       sync.Mutex
 	readable map[string][]unix.LandlockPathBeneathAttr // by path; the descriptors stay open
@@ -51,7 +48,7 @@ func landlockABI() int {
 }
 
 func newLandlock(newest int) (*landlock, error) {
-	l := &landlock{abi: landlockABI(), calls: pathCalls(), readable: map[string][]unix.LandlockPathBeneathAttr{}}
+	l := &landlock{abi: landlockABI(), readable: map[string][]unix.LandlockPathBeneathAttr{}}
 	if newest > 0 {
 		l.abi = min(l.abi, newest)
 	}
@@ -68,18 +65,28 @@ func newLandlock(newest int) (*landlock, error) {
 	return l, nil
 }
 
-func (s *supervisor) openLandlock(c *workspace) (err error) {
-	hidden := slices.Concat(s.Hidden, c.Hidden)
-	if c.Copy != "" {
-		if err := s.openMirror(c); err != nil {
-			return err
+func (s *supervisor) openLandlock(c *workspace, mounts map[string]mount) (err error) {
+	read := []string{s.Project, filepath.Join(s.Scratch, rootFolder), s.mask("/"), "/proc"}
+	for _, m := range mounts {
+		if !m.writable && m.link == "" && !Within(m.source, s.mask("/")) && m.source != s.Project {
+			read = append(read, m.source)
 		}
 	}
-	if c.hosts, err = writeHosts(c.View); err != nil {
+	devices := append(harmlessDevices(), "/dev/ptmx")
+	for _, path := range append(devices, "/dev/pts", "/proc") {
+		mounts[path] = mount{source: path, writable: true} // as far as Landlock lets them be
+	}
+	mounts["/dev/shm"] = mount{source: c.Outside(Shared), writable: true}
+	if c.files, err = s.newFileSystem(c, mounts); err != nil {
 		return err
 	}
-	ruleset, err := s.landlock.ruleset(append([]string{s.Project, "/proc"}, c.Read...), hidden,
-		slices.Concat(c.Writable(), harmlessDevices(), []string{"/dev/ptmx"}))
+	if err := c.files.makeMountPoints(); err != nil {
+		return err
+	}
+	c.sockets = s.newSockets(c)
+
+	hidden := slices.DeleteFunc(slices.Concat(s.Hidden, c.Hidden), func(path string) bool { return path == c.Home })
+	ruleset, err := s.landlock.ruleset(read, hidden, slices.Concat(c.Writable(), devices), c.sockets.folder)
 	if err != nil {
 		return fmt.Errorf("making Landlock's rules: %w", err)
 	}
@@ -89,10 +96,10 @@ func (s *supervisor) openLandlock(c *workspace) (err error) {
 	if c.Warm {
 		return nil
 	}
-	return filterStep(&c.enter, keepTagRules())
+	return filterStep(&c.enter, lastRules())
 }
 
-func (l *landlock) ruleset(read, hidden, write []string) (*os.File, error) {
+func (l *landlock) ruleset(read, hidden, write []string, sockets string) (*os.File, error) {
 	attributes := unix.LandlockRulesetAttr{Handled_access_fs: l.handled}
 	if l.abi >= abiScopes {
 		attributes.Scoped = unix.LANDLOCK_SCOPE_SIGNAL
@@ -106,12 +113,14 @@ func (l *landlock) ruleset(read, hidden, write []string) (*os.File, error) {
 	for _, path := range read {
 		rules = append(rules, l.readRules(path, hidden)...)
 	}
+	opened := ruleFor(sockets, unix.LANDLOCK_ACCESS_FS_MAKE_SOCK)
 	for _, path := range write {
-		for _, rule := range ruleFor(resolved(path), l.handled&^deviceRights) {
-			defer unix.Close(int(rule.Parent_fd))
-			rules = append(rules, rule)
-		}
+		opened = append(opened, ruleFor(resolved(path), l.handled&^deviceRights)...)
 	}
+	for _, rule := range opened {
+		defer unix.Close(int(rule.Parent_fd))
+	}
+	rules = append(rules, opened...)
 	for i := range rules {
 		_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, descriptor, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rules[i])), 0, 0, 0)
 		if errno != 0 {

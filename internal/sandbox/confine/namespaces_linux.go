@@ -56,7 +56,7 @@ func (s *supervisor) prepareNamespaces() error {
 	if err := unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
 		return os.NewSyscallError("mounting /proc", err)
 	}
-	return s.prepareLayers()
+	return s.makeWhiteouts()
 }
 
 // namespaces are one workspace's.
@@ -66,7 +66,7 @@ type namespaces struct {
 	pid, net *os.File
 }
 
-func (s *supervisor) openNamespaces(c *workspace) error {
+func (s *supervisor) openNamespaces(c *workspace, mounts map[string]mount) error {
 	flags := unix.CLONE_NEWNS | unix.CLONE_NEWIPC
 	if !c.Network {
 		flags |= unix.CLONE_NEWNET
@@ -74,11 +74,15 @@ func (s *supervisor) openNamespaces(c *workspace) error {
 	if !c.Warm { // a process can fork only into PID namespaces below its own
 		flags |= unix.CLONE_NEWPID
 	}
-	mounts, err := s.mountScript(c.View)
+	steps, err := s.mountScript(c.View, mounts)
+	if err == nil && s.Record {
+		mounts["/proc"] = mount{source: "/proc"}
+		c.files, err = s.newFileSystem(c, mounts)
+	}
 	if err != nil {
 		return err
 	}
-	first, err := s.reaper.fork(uintptr(flags), func(report int) script { return initScript(c.View, mounts, report) })
+	first, err := spawn(launch{flags: uintptr(flags), build: func(report int) script { return initScript(c.View, steps, report) }})
 	if err != nil {
 		return err
 	}

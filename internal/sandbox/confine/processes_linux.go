@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -69,18 +70,40 @@ func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid)
 
 // numberedEntries lists the processes or descriptors in a folder of /proc.
 func numberedEntries(dir string) (numbers []int) {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return nil
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(0)
-	for _, name := range names {
+	for _, name := range namesIn(dir) {
 		if number, err := strconv.Atoi(name); err == nil {
 			numbers = append(numbers, number)
 		}
 	}
 	return numbers
+}
+
+// namesIn returns nothing for a folder that cannot be listed.
+func namesIn(dir string) []string {
+	folder, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0)
+	return names
+}
+
+// collectOrphans collects the ended processes that the calling thread has inherited. The stop of a traced
+// one shows here too, and must be left for its tracer.
+func collectOrphans() {
+	const trapped = 4 // CLD_TRAPPED
+	for {
+		var info struct { // siginfo_t
+			_, _, code, _, pid int32
+			_                  [108]byte
+		}
+		err := unix.Waitid(unix.P_ALL, 0, (*unix.Siginfo)(unsafe.Pointer(&info)), unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|unix.WNOTHREAD, nil)
+		if err != nil || info.pid == 0 || info.code == trapped {
+			return
+		}
+		_, _ = unix.Wait4(int(info.pid), nil, unix.WNOHANG, nil)
+	}
 }
 
 // killAll kills the chosen processes, again and again until no fork of them is left.

@@ -94,8 +94,17 @@ type child struct {
 	status chan syscall.WaitStatus // gets one value
 }
 
-// fork runs a script in a new process, and returns once that has closed report, as exec does.
-func (r *reaper) fork(flags uintptr, build func(report int) script) (*child, error) {
+// launch says how to start a child.
+type launch struct {
+	flags   uintptr
+	prepare func() error // gives the forking thread what a child can only inherit; may be nil
+	build   func(report int) script
+	attach  func(pid int) (*tracer, error) // may be nil
+}
+
+// spawn runs a script in a new process, and returns once that has closed report, as exec does. A
+// thread of its own forks the child, traces it if need be, waits for it and then ends.
+func spawn(l launch) (*child, error) {
 	var pipe [2]int
 	if err := unix.Pipe2(pipe[:], unix.O_CLOEXEC); err != nil {
 		return nil, err
@@ -108,13 +117,19 @@ func (r *reaper) fork(flags uintptr, build func(report int) script) (*child, err
 	}
 	var pins runtime.Pinner
 	defer pins.Unpin()
-	s := build(int(report.Fd()))
-	steps := s.compile(&pins)
-	c, err := r.adopt(func() (int, syscall.Errno) {
+	s := l.build(int(report.Fd()))
+	c, steps, started := &child{status: make(chan syscall.WaitStatus, 1)}, s.compile(&pins), make(chan error)
+	go func() {
 		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		return forkAndRun(flags, steps, report.Fd())
-	})
+		tracer, err := c.start(l, steps, report)
+		started <- err
+		if tracer != nil {
+			tracer.run(c)
+		} else if ended, err := awaitEvent(); err == nil {
+			c.status <- syscall.WaitStatus(ended.status)
+		}
+	}()
+	err = <-started
 	report.Close()
 	if err != nil {
 		return nil, err
@@ -125,6 +140,25 @@ func (r *reaper) fork(flags uintptr, build func(report int) script) (*child, err
 	}
 	runtime.KeepAlive(s)
 	return c, nil
+}
+
+func (c *child) start(l launch, steps []rawStep, report *os.File) (*tracer, error) {
+	if l.prepare != nil {
+		if err := l.prepare(); err != nil {
+			return nil, err
+		}
+	}
+	var errno syscall.Errno
+	syscall.ForkLock.Lock()
+	c.pid, errno = forkAndRun(l.flags, steps, report.Fd())
+	syscall.ForkLock.Unlock()
+	switch {
+	case errno != 0:
+		return nil, os.NewSyscallError("clone", errno)
+	case l.attach == nil:
+		return nil, nil
+	}
+	return l.attach(c.pid)
 }
 
 // forkAndRun forks. The child has no Go runtime: it must not allocate, grow its stack or take a signal.

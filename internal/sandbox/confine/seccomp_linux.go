@@ -38,6 +38,10 @@ func isNot(arg int, value uint32) condition {
 
 func hasAny(arg int, bits uint32) condition { return condition{8 * arg, bits, 0, bpf.JumpNotEqual} }
 
+func below(arg int, limit uint32) condition {
+	return condition{8 * arg, ^uint32(0), limit, bpf.JumpLessThan}
+}
+
 func (c condition) upperHalf() condition {
 	c.offset += 4
 	return c

@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,8 @@ import (
 	"runtime"
 	"sync"
 	"syscall"
+	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -20,9 +23,9 @@ const supervisorRole = "--sandbox-supervisor"
 // project's code.
 type supervisor struct {
 	Setup
-	reaper   *reaper
 	tags     tags
 	landlock *landlock // nil for other backends
+	known    sync.Map  // for the workspaces' file systems
 
 	running sync.RWMutex // held for reading while something is made, and for good when shutting down
 
@@ -37,7 +40,7 @@ func RunChildIfAsked() {
 	if len(os.Args) != 3 || os.Args[1] != supervisorRole {
 		return
 	}
-	runtime.LockOSThread() // keeps onOwnThread off the main thread, which cannot end
+	runtime.LockOSThread() // the main thread inherits orphans, and cannot end
 	if err := supervise(os.Args[2]); err != nil {
 		fmt.Fprintln(os.Stderr, "nbcheck: the sandbox's supervisor:", err)
 		os.Exit(1)
@@ -53,19 +56,30 @@ func supervise(scratch string) error {
 	}
 	// Whoever asks nbcheck to stop may ask this process too, but nbcheck's end is its only cue.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
-	s := &supervisor{reaper: startReaper(), tags: newTags(), workspaces: map[int]*workspace{}, tasks: map[int]*task{}}
-	for {
-		c, files, err := accept(control)
-		if err != nil {
+	s := &supervisor{tags: newTags(), workspaces: map[int]*workspace{}, tasks: map[int]*task{}}
+	// Each stop of a traced thread would raise SIGCHLD, and nothing here waits by it.
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGCHLD), uintptr(unsafe.Pointer(&sigaction{})), 0, 8, 0, 0)
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		for c, files, err := accept(control); err == nil; c, files, err = accept(control) {
+			go s.serve(c, files)
+		}
+	}()
+	for ticks := time.Tick(limitInterval); ; {
+		select {
+		case <-ticks:
+			collectOrphans()
+		case <-ended:
 			s.running.Lock()
 			s.killAll(func(pid int) bool { return s.tags.of(pid) != 0 || parentOf(pid) == os.Getpid() })
+			collectOrphans()
 			return RemoveTree(scratch)
 		}
-		go s.serve(c, files)
 	}
 }
 
-func (s *supervisor) serve(c *call, files []*os.File) {
+func (s *supervisor) serve(c *conversation, files []*os.File) {
 	defer c.Close()
 	var r request
 	switch err := c.in.Decode(&r); {
@@ -88,9 +102,10 @@ func (s *supervisor) prepare(setup Setup) error {
 	var err error
 	switch s.Backend {
 	case Namespaces:
-		err = s.prepareNamespaces()
+		err = cmp.Or(s.prepareFolders(), s.prepareNamespaces())
 	case Landlock:
 		s.landlock, err = newLandlock(s.NewestABI)
+		err = cmp.Or(err, s.prepareFolders())
 	}
 	if err != nil {
 		return err
@@ -101,11 +116,17 @@ func (s *supervisor) prepare(setup Setup) error {
 	}
 	removeStale(filepath.Dir(s.Scratch))
 	go s.enforceLimits()
-	return errors.Join(
-		claim(s.Scratch),
-		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0),
-		unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0), // nothing may trace this process, nor its forks before their exec
-	)
+	// Nothing may trace this process, nor its forks before their exec. Landlock sees to that itself,
+	// and there the tracer has no capability with which to attach to such a fork.
+	if s.Backend != Landlock {
+		err = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
+	}
+	return errors.Join(err, claim(s.Scratch), unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
+}
+
+// traces reports whether every task has a tracer.
+func (s *supervisor) traces() bool {
+	return s.Backend == Landlock || s.Backend == Namespaces && s.Record
 }
 
 func (s *supervisor) nextID() int {
@@ -120,8 +141,8 @@ type workspace struct {
 	*View
 	id         int
 	namespaces *namespaces // nil for other backends
-	mirror     *mirror     // nil unless it has a Copy
-	hosts      string      // the broker's stand-in for /etc/hosts, if any
+	files      *fileSystem // nil unless its tasks are traced
+	sockets    *sockets    // nil unless the backend is Landlock
 	enter      script      // confines a process to the workspace
 	cleanups   []func()
 
@@ -131,7 +152,7 @@ type workspace struct {
 
 func (c *workspace) onClose(f func()) { c.cleanups = append(c.cleanups, f) }
 
-func (s *supervisor) serveWorkspace(call *call, view *View) {
+func (s *supervisor) serveWorkspace(call *conversation, view *View) {
 	c := &workspace{View: view, id: s.nextID(), closed: make(chan struct{})}
 	defer s.closeWorkspace(c)
 	err := s.openWorkspace(c)
@@ -146,13 +167,17 @@ func (s *supervisor) openWorkspace(c *workspace) error {
 	s.mu.Lock()
 	s.workspaces[c.id] = c
 	s.mu.Unlock()
-	switch s.Backend {
-	case Namespaces:
-		return s.openNamespaces(c)
-	case Landlock:
-		return s.openLandlock(c)
+	if s.Backend != Namespaces && s.Backend != Landlock {
+		return nil
 	}
-	return nil
+	mounts, err := s.mounts(c.View)
+	switch {
+	case err != nil:
+		return err
+	case s.Backend == Namespaces:
+		return s.openNamespaces(c, mounts)
+	}
+	return s.openLandlock(c, mounts)
 }
 
 func (s *supervisor) closeWorkspace(c *workspace) {

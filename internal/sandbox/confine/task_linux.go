@@ -15,10 +15,12 @@ import (
 
 // task is the supervisor's side of a Task.
 type task struct {
-	id        int
-	workspace *workspace
-	files     int           // how many descriptors it was given
-	forks     *net.UnixConn // its fork server, if it is warm
+	id            int
+	workspace     *workspace
+	files         int           // how many descriptors it was given
+	forks         *net.UnixConn // its fork server, if it is warm
+	warm          *task         // that it is forked from, if any
+	gate, waiting *os.File      // a pipe, on which its first process waits until it is traced
 
 	pid      int
 	wait     func() Exit
@@ -28,7 +30,7 @@ type task struct {
 // forkServerVariable tells a warm process on which descriptor its orders arrive.
 const forkServerVariable = "NBCHECK_FORK_SERVER"
 
-func (s *supervisor) serveTask(c *call, workspaceID int, program *Program) {
+func (s *supervisor) serveTask(c *conversation, workspaceID int, program *Program) {
 	t := &task{id: s.nextID()}
 	err := s.startTask(t, workspaceID, program)
 	closeAll(program.Files)
@@ -50,7 +52,7 @@ func (s *supervisor) serveTask(c *call, workspaceID int, program *Program) {
 	<-t.workspace.closed
 }
 
-func (s *supervisor) obey(c *call, t *task) {
+func (s *supervisor) obey(c *conversation, t *task) {
 	for {
 		var next command
 		switch err := c.in.Decode(&next); {
@@ -71,7 +73,7 @@ func (s *supervisor) killTask(t *task) {
 func (s *supervisor) startTask(t *task, workspaceID int, program *Program) error {
 	s.mu.Lock()
 	t.workspace = s.workspaces[workspaceID]
-	warm := s.tasks[program.From]
+	t.warm = s.tasks[program.From]
 	if t.workspace != nil {
 		s.tasks[t.id] = t
 	}
@@ -88,8 +90,12 @@ func (s *supervisor) startTask(t *task, workspaceID int, program *Program) error
 	default:
 	}
 
-	if err := t.workspace.mirror.reach(program.Dir); err != nil {
-		return err
+	if s.traces() {
+		var err error
+		if t.waiting, t.gate, err = os.Pipe(); err != nil {
+			return err
+		}
+		defer closeAll([]*os.File{t.waiting, t.gate})
 	}
 	if program.Serves {
 		control, theirs, err := socketPair(unix.SOCK_SEQPACKET)
@@ -109,10 +115,10 @@ func (s *supervisor) startTask(t *task, workspaceID int, program *Program) error
 	switch {
 	case program.From == 0:
 		return s.execute(t, program)
-	case warm == nil || warm.forks == nil:
+	case t.warm == nil || t.warm.forks == nil:
 		return ErrNoFork
 	}
-	return s.forkWarm(t, warm, program)
+	return s.forkWarm(t, program)
 }
 
 // execute starts a task's program afresh.
@@ -132,16 +138,30 @@ func (s *supervisor) execute(t *task, program *Program) error {
 	start.add("sigprocmask", unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, raw(uint64(0)), 0, 8)
 	start.add("exec", unix.SYS_EXECVE, program.Path, program.Args, program.Env)
 
-	return onOwnThread(func() error {
-		if err := s.prepareThread(t.workspace); err != nil {
+	l := launch{prepare: func() error { return s.prepareThread(t.workspace) }}
+	var first script
+	if s.traces() {
+		l.attach = func(pid int) (*tracer, error) { return s.seize(t, pid) }
+		first.awaitTracer(t)
+		rules := traceRules()
+		if s.Backend == Landlock {
+			rules = s.landlock.rules(t.workspace)
+			first.add("mapping sealed memory", mapCall, sealedStart, sealedSize, unix.PROT_READ, sealedFlags, -1, 0)
+		}
+		if err := filterStep(&first, rules); err != nil {
 			return err
 		}
-		c, err := s.reaper.fork(0, func(int) script { return slices.Concat(s.confinement(t), start) })
-		if err == nil {
-			t.pid, t.wait = c.pid, func() Exit { return exitOf(<-c.status) }
-		}
-		return err
-	})
+	}
+	l.build = func(int) script { return slices.Concat(first, s.confinement(t), start) }
+	c, err := spawn(l)
+	if err == nil {
+		t.pid, t.wait = c.pid, func() Exit { return exitOf(<-c.status) }
+	}
+	return err
+}
+
+func (s *script) awaitTracer(t *task) {
+	s.add("waiting for its tracer", unix.SYS_READ, t.waiting, []byte{0}, 1)
 }
 
 // sigaction is the kernel's structure. Its zero value is the default action.
@@ -155,21 +175,11 @@ func (s *supervisor) prepareThread(c *workspace) error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
 	}
+	_, err := install(0, commonRules())
 	if s.Backend == Namespaces {
-		_, err := install(0, commonRules())
 		return cmp.Or(err, unix.Setns(int(c.namespaces.pid.Fd()), unix.CLONE_NEWPID))
 	}
-	rules := append(commonRules(), s.landlock.rules(c)...)
-	// From Linux 5.19, a signal need not interrupt a call on which the broker has begun.
-	listener, err := install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER|unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, rules)
-	if errors.Is(err, unix.EINVAL) {
-		listener, err = install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, rules)
-	}
-	if err == nil {
-		// From Linux 6.6, a caller can hand its CPU straight to the broker, and get it back.
-		_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-		go s.broker(os.NewFile(uintptr(listener), "seccomp"))
-	}
+	listenForTerminals()
 	return err
 }
 

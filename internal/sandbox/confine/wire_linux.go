@@ -37,9 +37,9 @@ type reply struct {
 	Exit  Exit
 }
 
-// call is one conversation in lines of JSON, on a socket of its own. The other end of that socket
+// conversation is one call, in lines of JSON, on a socket of its own. The other end of that socket
 // travels over a control socket, with any descriptors that the conversation is about.
-type call struct {
+type conversation struct {
 	*net.UnixConn
 	in *json.Decoder
 }
@@ -63,7 +63,7 @@ func unixConn(file *os.File) (*net.UnixConn, error) {
 }
 
 // dial starts a call with its first message.
-func dial(control *net.UnixConn, message any, files []*os.File) (*call, error) {
+func dial(control *net.UnixConn, message any, files []*os.File) (*conversation, error) {
 	conn, theirs, err := socketPair(unix.SOCK_STREAM)
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func dial(control *net.UnixConn, message any, files []*os.File) (*call, error) {
 	_, _, err = control.WriteMsgUnix([]byte{0}, unix.UnixRights(descriptors...), nil)
 	runtime.KeepAlive(files)
 	theirs.Close()
-	c := &call{conn, json.NewDecoder(conn)}
+	c := &conversation{conn, json.NewDecoder(conn)}
 	if err = cmp.Or(err, c.send(message)); err != nil {
 		conn.Close()
 		return nil, err
@@ -84,7 +84,7 @@ func dial(control *net.UnixConn, message any, files []*os.File) (*call, error) {
 }
 
 // accept waits for the next call.
-func accept(control *net.UnixConn) (*call, []*os.File, error) {
+func accept(control *net.UnixConn) (*conversation, []*os.File, error) {
 	ancillary := make([]byte, unix.CmsgSpace(4*mostFiles))
 	_, length, _, _, err := control.ReadMsgUnix(make([]byte, 1), ancillary)
 	if err != nil {
@@ -105,7 +105,7 @@ func accept(control *net.UnixConn) (*call, []*os.File, error) {
 		}
 	}
 	conn, err := unixConn(files[0])
-	return &call{conn, json.NewDecoder(conn)}, files[1:], err
+	return &conversation{conn, json.NewDecoder(conn)}, files[1:], err
 }
 
 // outOfTheWay renumbers a descriptor, so that a child does not overwrite it with its own 0, 1, 2...
@@ -115,9 +115,9 @@ func outOfTheWay(descriptor int) (*os.File, error) {
 	return os.NewFile(uintptr(moved), "descriptor"), err
 }
 
-func (c *call) send(message any) error { return json.NewEncoder(c).Encode(message) }
+func (c *conversation) send(message any) error { return json.NewEncoder(c).Encode(message) }
 
-func (c *call) answer(id int, err error) {
+func (c *conversation) answer(id int, err error) {
 	r := reply{ID: id}
 	if err != nil {
 		r.Error = err.Error()

@@ -2,6 +2,8 @@
 
 package confine
 
+import "golang.org/x/sys/unix"
+
 // These architectures have no filter, and so no sandbox. The static checks still build for them.
 
 func ownPathCalls() map[uintptr]pathCall { return map[uintptr]pathCall{} }
@@ -11,3 +13,15 @@ func oldOwnerCalls() []uintptr { return nil }
 func oldTimeCalls() []uintptr { return nil }
 
 func semaphoreCalls() []uintptr { return nil }
+
+const mapCall = 0
+
+type registers struct{ unix.PtraceRegs }
+
+func (registers) enter(int, uintptr, [6]uint64) {}
+
+func (registers) skip(int) {}
+
+func (registers) rewind(int, uintptr, [6]uint64) {}
+
+func (*registers) setResult(int) {}
