@@ -111,7 +111,9 @@ func (p *Page) isProgram() bool {
 		causes[cause] = true
 	}
 	walksThrough := len(p.resolved) >= namesPerSlip*len(causes)
-	if !walksThrough && (p.elides || len(causes) > 1) {
+	// Code that is left out may bind anything, but seldom holds the one import that a page's others lack.
+	lostImport := p.free[0].Import != "" && !p.free[0].Own && imports(p.free[0].Block)
+	if !walksThrough && (p.elides && !lostImport || len(causes) > 1) {
 		return false
 	}
 	if len(prose) < littleProse {
@@ -123,7 +125,7 @@ func (p *Page) isProgram() bool {
 }
 
 var (
-	placeholder = lazy.Regexp(`^(self|cls|foo|bar|baz|xxx+|(?i:my|your|some)_\w+|([Mm]y|[Yy]our|[Ss]ome)[A-Z]\w*)$`)
+	placeholder = lazy.Regexp(`^(self|cls|foo|bar|baz|xxx+|(?i:my|your|some|do)_\w+|([Mm]y|[Yy]our|[Ss]ome)[A-Z]\w*)$`)
 	prints      = lazy.Regexp(`\b(print|Print(ln|f)?)\(`)
 )
 
@@ -148,9 +150,11 @@ func (p *Page) looksLost(name Name) bool {
 func (p *Page) repeatsImports() bool {
 	importing := 0
 	for _, block := range p.doc.Blocks {
-		if block.Language.Input() == notebook.Python && imports(block) {
+		switch {
+		case block.Language.Input() != notebook.Python:
+		case imports(block):
 			importing++
-		} else if block.Language.Input() == notebook.Python {
+		default:
 			importing--
 		}
 	}

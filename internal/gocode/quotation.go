@@ -52,7 +52,9 @@ func lacksComma(code string, fault *syntaxError) bool {
 
 var (
 	placeholder = lazy.Regexp(`^(<[\pL][^\n<>]*>|\.\.)`)
-	command     = lazy.Regexp(`^\s*(\$ |go (get|install|run|build|test|mod) )`)
+	command     = lazy.Regexp(`^\s*(#.*\s+)?(\$ |curl |go (get|install|run|build|test|mod) )`)
+	// A call has nothing after its brackets.
+	signatureLine = lazy.Regexp(`^\s*(\w+\.)?\w+\((\w+( [^"(),]+)?(, )?)*\) +(\([^()]+\)|[*\[\]\w.]+)\s*(//.*)?(\n|$)`)
 )
 
 // elision says why a block that no compiler would take is no mistake on a page, if it is none.
@@ -66,14 +68,17 @@ func elision(code string, tokens lexemes, syntax *syntaxError) string {
 		return ""
 	}
 	_, below, _ := strings.Cut(code[tokens[last].at:], "\n")
+	fromLine := code[strings.LastIndexByte(code[:fault], '\n')+1:]
 	isOpen := tokens.is(last, token.LBRACE, token.LPAREN, token.COMMA, token.COLON, token.PERIOD) || tokens[last].depth > 0 && strings.TrimSpace(below) != ""
 	switch {
 	case isOpen && fault >= tokens[last].at, tokens.is(last, token.COMMA) && tokens[last].depth == 0 && !strings.HasPrefix(message, "missing ','"):
 		return "its last line is unfinished"
 	case placeholder().MatchString(code[fault:]), placeholder().MatchString(code[max(fault-1, 0):]):
 		return "it has a placeholder"
-	case command().MatchString(code):
-		return "it shows output or a command"
+	case command().MatchString(code), command().MatchString(fromLine):
+		return "it shows a command"
+	case signatureLine().MatchString(fromLine):
+		return signatures
 	}
 	return ""
 }

@@ -48,7 +48,7 @@ func usualModule(name string) string {
 func (d *document) isImportable(at occurrence) bool {
 	attribute, hasAttribute := strings.CutPrefix(at.Code.Value[at.end:], ".")
 	switch {
-	case isPlatformName(at.name):
+	case isPlatformName(at.name), len(at.name) == 1:
 		return false
 	case !hasAttribute:
 		return at.is(called) || strings.HasSuffix(at.Code.Value[:at.start], "@") || isCapitalized(at.name) && strings.ToUpper(at.name) != at.name

@@ -80,6 +80,8 @@ func explain(m *Module, fault *SyntaxError) string {
 		return leavesOut
 	case (strings.HasSuffix(before, "..") || strings.HasSuffix(before, "…")) && !(lacksComma && strings.Contains(lineBefore, "#")):
 		return leavesOut
+	case strings.Trim(line, " \t\f") == ".":
+		return leavesOut
 	case inAngles().MatchString(after), strings.HasSuffix(before, "=") && strings.HasPrefix(after, "?"):
 		return placeholder
 	case namesFault().MatchString(src), admitsFault().MatchString(line):
@@ -135,7 +137,7 @@ func (l *lexer) skipElidedItems() bool {
 	}
 	previous, rest := l.tokens[len(l.tokens)-1], strings.TrimLeft(l.src[l.pos+length:], " \t")
 	separated := previous.kind == tComma || previous.kind == tLeftParen || previous.kind == tLeftBrace
-	startsLine := strings.Contains(l.src[previous.end:l.pos], "\n") && previous.kind != tLeftBracket
+	startsLine := !separated && previous.kind != tLeftBracket && strings.Contains(l.src[previous.end:l.pos], "\n")
 	if !separated && !startsLine || rest != "" && strings.IndexByte(",)]}#\n", rest[0]) < 0 {
 		return false
 	}

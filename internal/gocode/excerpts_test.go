@@ -1,0 +1,31 @@
+package gocode
+
+import (
+	"path/filepath"
+	"testing"
+
+	"nbcheck/internal/excerpt"
+)
+
+func TestElisionOnAPageOfExcerpts(t *testing.T) {
+	for code, isFault := range map[string]bool{
+		"func f() {":                             false,
+		"func f() {\n\tg()\n\t// and so on":      false,
+		"key := <your key>":                      false,
+		"f()\n\n# Try it\ncurl -X POST lamps":    false,
+		"a := f()\na.Get(key any) any // or nil": false,
+		"package main\nimport \"os\"":            false,
+		"package main\nlamp := 1":                false,
+
+		"func f() {\n\tg()":                       true,
+		"g.f(a b)":                                true,
+		"a := T{\n\tb: 1\n\tc: 2,\n}\n...":        true,
+		"package main\nfunc main() {}\nlamp := 1": true,
+	} {
+		doc := page(filepath.Join(t.TempDir(), "page.md"), code)
+		patient, strict := Check(doc, excerpt.Of(doc)), Check(doc, nil)
+		if (len(patient.Findings) > 0) != isFault || len(patient.Findings)+len(patient.Unchecked) != 1 || len(strict.Findings) != 1 {
+			t.Errorf("%q: got %+v, and strictly %+v", code, patient, strict)
+		}
+	}
+}
