@@ -3,7 +3,7 @@
   description: Static checks on the notebooks and pages that changed.
   entry: nbcheck check --force-exclude
   language: golang
-  files: '(?i)\.(ipynb|md|markdown|mdown|mkdn|mkd|mdx|qmd|myst|rst|rest|py)$'
+  files: '(?i)\.(ipynb|md|markdown|mdown|mkdn|mkd|mdx|qmd|myst|rmd|rmarkdown|rst|rest|py)$'
   require_serial: true
 
 - id: nbcheck-site

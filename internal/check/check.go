@@ -27,15 +27,18 @@ type Command struct {
 
 // check is one entry of the list in checks.go. It starts only if one of its rules is on.
 type check struct {
-	rules     []diag.Rule
-	readsText bool // it wants source and config files too
-	start     func(*Command) pass
+	rules      []diag.Rule
+	readsTwins bool // it is about the file, and so wants each of a paired notebook's
+	readsText  bool // it wants source and config files too
+	start      func(*Command) pass
 }
 
 // pass is a check at work. Either function may be nil.
 type pass struct {
 	add    func(doc *notebook.Document, aliases []string) diag.Verdict // called concurrently; it must not keep doc
 	finish func() diag.Verdict
+
+	readsTwins bool
 }
 
 // Run returns the findings that count, each with its severity.
@@ -60,7 +63,9 @@ func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
 	var options project.FindOptions
 	for _, each := range checks {
 		if c.Policy.Wants(each.rules...) {
-			passes = append(passes, each.start(c))
+			started := each.start(c)
+			started.readsTwins = each.readsTwins
+			passes = append(passes, started)
 			options.Text = options.Text || each.readsText
 		}
 	}
@@ -78,11 +83,11 @@ func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
 			return
 		}
 		verdict := files[i].PassedOver()
-		if project.IsDocument(doc) {
+		if project.IsDocument(doc) && doc.Twin == "" {
 			verdict = project.Account(doc)
 		}
 		for _, p := range passes {
-			if p.add != nil {
+			if p.add != nil && (doc.Twin == "" || p.readsTwins) {
 				verdict.Merge(p.add(doc, files[i].Aliases))
 			}
 		}

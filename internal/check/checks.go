@@ -25,8 +25,9 @@ var checks = []check{
 		start: func(*Command) pass { return eachDocument(data.Check) },
 	},
 	{
-		rules: []diag.Rule{diag.StoredOutputs},
-		start: func(*Command) pass { return eachDocument(notebook.CheckStoredOutputs) },
+		rules:      []diag.Rule{diag.StoredOutputs},
+		readsTwins: true,
+		start:      func(*Command) pass { return eachDocument(notebook.CheckStoredOutputs) },
 	},
 	{
 		rules:     []diag.Rule{diag.BrokenLink, diag.BrokenAnchor, diag.SplitURL},

@@ -24,15 +24,16 @@ type Config struct {
 	Requires  map[string]Requirement      `yaml:"requires" doc:"What blocks can require, by name."`
 	Documents []Override                  `yaml:"documents" doc:"Settings for the documents that globs match; later entries add to earlier ones."`
 
-	Reading      Reading       `yaml:",inline"`
-	Site         Site          `yaml:"site" doc:"The published site. Read from the generator's config where that has it."`
-	Translations Translations  `yaml:"translations" doc:"Locales and their layout. Read from the generator's config where that has them."`
-	Timeout      time.Duration `yaml:"timeout" doc:"How long one block may run. Default: 5m."`
-	Python       Python        `yaml:"python" doc:"How Python code runs."`
-	Go           Go            `yaml:"go" doc:"How Go blocks run."`
-	Shell        Shell         `yaml:"shell" doc:"How shell blocks run."`
-	Sandbox      Sandbox       `yaml:"sandbox" doc:"What executed code may reach beyond the defaults, and its limits."`
-	Snapshot     Snapshot      `yaml:"snapshot" doc:"Baselines, and what counts as a change."`
+	Reading      Reading           `yaml:",inline"`
+	Site         Site              `yaml:"site" doc:"The published site. Read from the generator's config where that has it."`
+	Translations Translations      `yaml:"translations" doc:"Locales and their layout. Read from the generator's config where that has them."`
+	Timeout      time.Duration     `yaml:"timeout" doc:"How long one block may run. Default: 5m."`
+	Python       Python            `yaml:"python" doc:"How Python code runs."`
+	Go           Go                `yaml:"go" doc:"How Go blocks run."`
+	Shell        Shell             `yaml:"shell" doc:"How shell blocks run."`
+	Runners      map[string]Runner `yaml:"runners" doc:"The command that runs the fences of another language, by any of its names."`
+	Sandbox      Sandbox           `yaml:"sandbox" doc:"What executed code may reach beyond the defaults, and its limits."`
+	Snapshot     Snapshot          `yaml:"snapshot" doc:"Baselines, and what counts as a change."`
 }
 
 // Marker declares a marker that documents and blocks can carry.

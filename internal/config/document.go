@@ -21,7 +21,7 @@ type Document struct {
 	Requires []string      `yaml:"requires" doc:"What every block requires."`
 	Group    string        `yaml:"group" doc:"Documents in one group run in path order and share their files."`
 	Isolated bool          `yaml:"isolated" doc:"Each Python fence starts a new namespace, unless it is marked as continuing the one before."`
-	Run      bool          `yaml:"run" doc:"Run the Python and Go that reStructuredText only shows, as if each block were marked to run."`
+	Run      bool          `yaml:"run" doc:"Run the code that reStructuredText only shows, and a notebook that its docs build does not run."`
 	Excerpts *bool         `yaml:"excerpts" doc:"Like the top-level key, for these documents."`
 	Timeout  time.Duration `yaml:"timeout" doc:"How long one block may run."`
 	Inputs   []string      `yaml:"inputs" doc:"Globs of the files that its outputs depend on. Default: the whole project."`

@@ -22,6 +22,7 @@ const (
 	NotANotebook   Rule = "not-a-notebook"
 	StoredOutputs  Rule = "stored-outputs"
 	MissingInclude Rule = "missing-include"
+	UnsyncedPair   Rule = "unsynced-pair"
 
 	UnboundName         Rule = "unbound-name"
 	UsedBeforeBound     Rule = "used-before-bound"
@@ -80,6 +81,7 @@ var Rules = []RuleInfo{
 	{UnknownMarker, "reading", Error, false, "A marker is misspelt or undeclared."},
 	{NotANotebook, "reading", Error, false, "A file that should be a notebook is none, or has no cells."},
 	{MissingInclude, "reading", Error, false, "A page includes a file or section that does not exist."},
+	{UnsyncedPair, "reading", Warning, false, "The files of a paired notebook hold different code."},
 	{StoredOutputs, "reading", Off, false, "A notebook was saved with its outputs."},
 
 	{UnboundName, "names", Error, false, "Code reads a name that nothing binds."},

@@ -177,7 +177,7 @@ func (e *Executor) runOptions() run.Options {
 		Policy:    e.sandboxPolicy(),
 		Selection: o.Selection,
 		Durations: e.knownDurations(),
-		Rules:     engine.Rules{Timeout: cmp.Or(o.Timeout, e.Config.Timeout, run.DefaultTimeout), UpdateOutput: o.UpdateOutput, Reveals: e.Secrets.Reveals, Noise: e.noise},
+		Rules:     engine.Rules{Timeout: cmp.Or(o.Timeout, e.Config.Timeout), UpdateOutput: o.UpdateOutput, Reveals: e.Secrets.Reveals, Noise: e.noise},
 		Cache:     e.cache,
 		Mask:      e.Secrets.MaskRun,
 		Threads:   max(runtime.GOMAXPROCS(0)/e.Jobs, 1),

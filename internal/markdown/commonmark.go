@@ -114,7 +114,10 @@ func (r *reader) collect(parent ast.Node) {
 		case *percentNode:
 			r.Comments = append(r.Comments, Comment{Span: node.span, Text: node.text.Text()})
 		case *fenceNode:
-			r.Fences = append(r.Fences, r.newFence(node.span, node.code))
+			fence := r.newFence(node.span, node.code)
+			fence.Nested = node.inColons || parent.Parent() != nil
+			r.Fences = append(r.Fences, fence)
+			r.evalDirective(&fence)
 		default:
 			r.collect(node)
 		}

@@ -59,6 +59,8 @@ type fenceNode struct {
 	marks  string
 	indent int
 	code   []codeLine
+
+	inColons bool
 }
 
 // fenceParser stands in for goldmark's, which keeps no position for the marks. It also reads
@@ -74,6 +76,7 @@ func (fenceParser) Open(_ ast.Node, lines text.Reader, pc parser.Context) (ast.N
 		return nil, parser.NoChildren
 	}
 	node := &fenceNode{span: diag.Span{Start: line.start, End: line.end()}, marks: marks, indent: line.indent}
+	node.inColons = marks[0] == ':' || readerOf(pc).colons != ""
 	return node, parser.NoChildren
 }
 
@@ -132,6 +135,11 @@ func (directiveParser) Open(_ ast.Node, lines text.Reader, pc parser.Context) (a
 	holdsProse := slices.Contains(proseDirectives, name) || strings.HasPrefix(name, "prf:") || info == "mdx-code-block"
 	switch {
 	case marks[0] == ':' && !slices.Contains(codeDirectives, name):
+		if r.colons == "" && info != "" {
+			r.colons = marks
+		} else if closes(line.text, r.colons) {
+			r.colons = ""
+		}
 		if r.syntax.attributes {
 			r.addAnchor(attributeID(name), false)
 		}

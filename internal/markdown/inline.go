@@ -45,7 +45,7 @@ func nextInline(text string, i int) int {
 }
 
 func (r *reader) scan(p prose) {
-	if !p.keepsText() && !mayHoldMarkup(p.text) {
+	if !p.keepsText() && !mayHoldMarkup(p.text) && (r.Dialect.Flavor != Quarto || !strings.Contains(p.text, "`r ")) {
 		return
 	}
 	s := scanner{reader: r, prose: p, finder: finder{text: p.text}, code: codeSpans{text: p.text}, elementEnd: -1}
@@ -148,6 +148,7 @@ func (s *scanner) codeSpan(i int) int {
 		return i + length
 	}
 	s.role(i, i+length, closer)
+	s.expression(i, i+length, closer)
 	if s.keepsText() {
 		code := s.text[min(i+length, closer):closer]
 		if s.syntax.python {

@@ -35,6 +35,8 @@ type Page struct {
 	// Documented has the identifiers of mkdocstrings' `::: name`, and Referenced those of its [text][name].
 	Documented, Referenced []diag.Span
 
+	Expressions []Expression
+
 	Anchors   []Anchor
 	Footnotes []Footnote
 	Listings  []Listing
@@ -66,6 +68,7 @@ type Fence struct {
 	Prefix string
 	// Garbled marks a fence that its author meant, but that MkDocs shows as plain text.
 	Garbled bool
+	Nested  bool        // within a list, a quote or a directive, or itself a directive of colons
 	Nodes   []*rst.Node // of MyST: the directive that it is, or what {eval-rst} holds
 }
 

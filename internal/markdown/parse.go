@@ -41,6 +41,7 @@ type reader struct {
 	inTree       bool // the HTML being read is part of Python-Markdown's tree, under a markdown attribute
 	tooDeep      bool
 	underlined   ast.Node // the last paragraph that became a heading
+	colons       string   // the marks of the outermost directive of colons that is open
 	openBrackets int      // in MDX's module code
 }
 

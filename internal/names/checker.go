@@ -7,7 +7,6 @@ package names
 
 import (
 	"cmp"
-	"strings"
 	"sync"
 
 	"nbcheck/internal/diag"
@@ -82,8 +81,6 @@ func (d *document) read(block *notebook.Block) *snippet {
 	case block.IsExcused() || block.Markers.Template:
 	case c.fault != nil && block.StoresSyntaxError():
 		d.unchecked(block.Location(), "block", "it was saved with its syntax error, as a lesson")
-	case c.fault != nil && d.IsDatabricks() && strings.HasPrefix(strings.TrimSpace(block.Code.Value), "%sql"):
-		d.unchecked(block.Location(), "block", "Databricks takes the whole cell for SQL")
 	case c.fault != nil:
 		d.verdict.Checked.Blocks++
 		d.syntaxError(c, c.fault)

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"maps"
 	"slices"
 
 	"nbcheck/internal/notebook"
@@ -8,10 +9,25 @@ import (
 )
 
 // checkSequence applies the rule of Jupyter and Markdown: one namespace, top to bottom.
+// Blocks that name a session have that namespace instead.
 func (d *document) checkSequence() {
+	if !slices.ContainsFunc(d.Blocks, func(block *notebook.Block) bool { return block.Session != "" }) {
+		d.checkInOrder(d.Blocks)
+		return
+	}
+	sessions := map[string][]*notebook.Block{}
+	for _, block := range d.Blocks {
+		sessions[block.Session] = append(sessions[block.Session], block)
+	}
+	for _, session := range slices.Sorted(maps.Keys(sessions)) {
+		d.checkInOrder(sessions[session])
+	}
+}
+
+func (d *document) checkInOrder(blocks []*notebook.Block) {
 	var ns *namespace
 	d.work.bound = func(name string) bool { return ns.has(name) }
-	for _, block := range d.Blocks {
+	for _, block := range blocks {
 		if block.Language.Checker() != notebook.PythonChecker {
 			continue
 		}

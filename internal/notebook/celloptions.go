@@ -7,6 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"nbcheck/internal/diag"
 	"nbcheck/internal/python"
 	"nbcheck/internal/source"
 )
@@ -40,36 +41,51 @@ func cutMySTOptions(block *Block) cellOptions {
 	return options
 }
 
-// quartoOptions reads the `#|` comments at the top of a block, which stay in its code.
-func quartoOptions(code *source.Text) cellOptions {
+// readQuartoOptions reads the `#|` comments at the top of a cell. nbdev has them below a cell magic,
+// and Quarto above one, which works because it takes them off.
+func (r *reader) readQuartoOptions(block *Block) {
+	code, end := block.Code, 0
+	if strings.HasPrefix(code.Value, "%%") {
+		end = nextLine(code.Value, 0)
+	}
 	options := cellOptions{where: code}
-	for line := range strings.Lines(code.Value) {
-		option, found := strings.CutPrefix(strings.Replace(line, "# |", "#|", 1), "#|")
-		if !found {
+	for at, line := range lines(code.Value, diag.Span{Start: end, End: len(code.Value)}) {
+		comment, isComment := strings.CutPrefix(line, "#")
+		option, found := strings.CutPrefix(comment[indentOf(comment):], "|")
+		if !isComment || !found {
 			break
 		}
-		options.lines = append(options.lines, strings.TrimPrefix(option, " "))
+		options.lines, end = append(options.lines, strings.TrimPrefix(option, " ")), at+len(line)
 	}
-	return options
+	if len(options.lines) == 0 {
+		return
+	}
+	r.readOptions(block, options)
+	if rest := trimmed(code.Value, diag.Span{Start: end, End: len(code.Value)}); strings.HasPrefix(code.Value[rest.Start:], "%%") {
+		block.Code = code.Slice(rest.Start, len(code.Value))
+		block.Code.Cell = code.Cell
+	}
 }
 
 // readOptions decodes only the options that it needs, since a caption need not be valid YAML.
 func (r *reader) readOptions(block *Block, options cellOptions) {
 	for i, line := range options.lines {
 		switch name, value, _ := strings.Cut(line, ":"); name {
-		case "eval", "error":
-			value, _, _ = strings.Cut(value, "#")
-			readQuartoOption(&block.Markers, name, strings.TrimSpace(value))
 		case "disabled":
 			block.disable(r.Format == MarimoMarkdown && strings.TrimSpace(value) == "true")
-		case "load", "file":
-			r.countUnchecked(block.Location(), "block", "its code is loaded from another file")
 		case "tags":
 			rest := options.lines[i+1:]
 			if end := slices.IndexFunc(rest, func(next string) bool { return next != "" && python.IsWordByte(next[0]) }); end >= 0 {
 				rest = rest[:end]
 			}
 			r.readOptionTags(block, value+strings.Join(rest, ""), options.where)
+		default:
+			if key, _, isAssigned := strings.Cut(name, "="); isAssigned && indentOf(key) == 0 {
+				r.readChunkOptions(&block.Markers, line, block.Start)
+			} else {
+				value, _, _ = strings.Cut(value, "#")
+				r.readCellOption(&block.Markers, name, strings.TrimSpace(value), block.Start)
+			}
 		}
 	}
 }

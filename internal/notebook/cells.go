@@ -33,7 +33,7 @@ func (d *Document) HasKernel() bool {
 
 // Cells returns all cells of a document that has a kernel, and its metadata.
 func (d *Document) Cells() (cells []Cell, metadata json.RawMessage) {
-	own := slices.DeleteFunc(slices.Clone(d.Blocks), func(b *Block) bool { return b.Injected || d.EngineOf(b) != JupyterEngine })
+	own := slices.DeleteFunc(slices.Clone(d.Blocks), func(b *Block) bool { return b.Injected || b.Inline || d.EngineOf(b) != JupyterEngine })
 	metadata = d.Metadata()
 	switch stored := gjson.Get(d.jsonText(), "cells"); {
 	case stored.IsArray():

@@ -10,6 +10,7 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/docsbuild"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/pytest"
 	"nbcheck/internal/rst"
@@ -44,6 +45,13 @@ type Document struct {
 	Kernel   string   // the kernelspec that a notebook names
 	Language Language // of that kernel
 
+	Executed bool           // it is a notebook, or a page whose build runs some of its fences
+	Build    docsbuild.Plan // what its docs build would do with it
+	Runners  Runners
+
+	PairedFormats string // jupytext's `formats`
+	Twin          string // the paired file that is checked and run in its place, if any
+
 	// ModuleCode holds a marimo file's statements outside its cells, which bind nothing for them.
 	ModuleCode *source.Text
 
@@ -67,6 +75,11 @@ type Block struct {
 	Test      *Test      // if a runner of doctests takes it
 	Docstring *Docstring // if it stands in one
 
+	Inline  bool   // an expression within prose; in a notebook, Cell is that of the prose
+	Session string // names its namespace, if that is not the page's
+	// Doubt says why the block may fail here and yet pass in the docs build.
+	Doubt string
+
 	// UncheckedNames says why a name that no block above binds may be bound here all the same.
 	UncheckedNames string
 
@@ -82,7 +95,7 @@ type Block struct {
 	// Injected marks the cell that assigns the parameters, which is not in the file.
 	Injected bool
 
-	executable bool // a MyST or Quarto cell
+	executable bool // a page's cell, or other code that its build runs
 	stored     storedRun
 	metadata   string   // of a cell, as JSON
 	options    []string // of a MyST cell, as lines of YAML

@@ -13,8 +13,9 @@ import (
 // options added to the given ones. It returns nil for a fence that is not code.
 func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers) *Block {
 	opening := p.Page.Text.Slice(fence.Span.Start, endOfLine(p.Page.Text.Value, fence.Span.Start))
-	if in.directive == "code-cell" {
-		in.language = cmp.Or(in.language, string(p.Language))
+	// The name on a MyST cell only chooses its colours, if the page has a kernel.
+	if in.jupytext != nil || in.directive == "code-cell" && (in.language == "" || p.Kernel != "" && p.languageNamed(in.language) != p.Language) {
+		in.language = string(p.Language)
 	}
 	language := p.languageNamed(in.language)
 	if language == "" && p.Format.Fenced && in.isCell() {
@@ -24,6 +25,9 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		p.reportOtherLanguage(in, opening)
 		p.addListing(in, fence.Code, opening)
 		return nil
+	}
+	if language.Checker() == DataChecker {
+		p.addListing(in, fence.Code, opening) // its runner does not replace that check
 	}
 	if p.isNotebook && p.Format.Fenced && !in.executable && p.waiting == nil && language.Input() == Python {
 		p.countUnchecked(opening.Locate(0, 0), "block", "a notebook shows a plain fence as prose")
@@ -40,12 +44,13 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		p.readOptions(block, cutMySTOptions(block))
 	}
 	if in.executable {
-		p.readOptions(block, quartoOptions(block.Code))
+		p.readCell(block, fence, in)
 	}
 	p.readInfoMarkers(&block.Markers, in, opening)
-	block.executable = in.executable
-	block.IPython = block.IPython && (block.Language == Python || block.Language == p.Language && language.row().engine == "")
+	block.executable = in.executable || in.isExec()
+	block.IPython = block.IPython && (block.Language.row().hasKernel || block.Language == p.Language && language.row().engine == "")
 	p.inspectCode(block)
+	p.readExec(block, in)
 	return block
 }
 
@@ -79,8 +84,11 @@ func (r *reader) readInfoMarkers(m *Markers, in info, opening *source.Text) {
 	default:
 		r.reportNearMiss(test, []string{"skip", "xfail"}, opening)
 	}
-	readQuartoOption(m, "eval", in.attributes["eval"])
-	readQuartoOption(m, "error", in.attributes["error"])
+	for _, name := range [...]string{"eval", "error"} {
+		if value := in.attributes[name]; !in.executable && strings.EqualFold(value, "true") != strings.EqualFold(value, "false") {
+			r.readCellOption(m, name, value, opening)
+		}
+	}
 }
 
 const ipythonTranscript = "an IPython transcript"

@@ -43,6 +43,8 @@ const (
 	Graph              // every cell sees every other, and their order is that of their dependencies
 )
 
+var rMarkdownExtensions = []string{".rmd", ".rmarkdown"}
+
 // The formats that an extension chooses.
 var (
 	Jupyter = &formatRow{
@@ -50,7 +52,7 @@ var (
 		Visibility: InOrder, Engine: JupyterEngine, Prose: true, JSON: true,
 	}
 	Markdown = &formatRow{
-		Name: "Markdown", Extensions: slices.Concat(markdown.FileExtensions, []string{".mdx", ".qmd", ".myst"}), read: (*reader).readPage,
+		Name: "Markdown", Extensions: slices.Concat(markdown.FileExtensions, []string{".mdx", ".qmd", ".myst"}, rMarkdownExtensions), read: (*reader).readPage,
 		Visibility: InOrder, Prose: true, Fenced: true,
 	}
 	RST = &formatRow{
@@ -63,7 +65,6 @@ var (
 		Jupyter, Markdown, RST, HTML,
 		{Name: "Python", Extensions: []string{".py"}, read: (*reader).readScript, Script: true},
 
-		{Name: "R Markdown", Extensions: []string{".rmd", ".rmarkdown"}, Unread: true},
 		{Name: "AsciiDoc", Extensions: []string{".adoc", ".asciidoc"}, Unread: true},
 		{Name: "LaTeX", Extensions: []string{".tex", ".rnw"}, Unread: true},
 		{Name: "Org", Extensions: []string{".org"}, Unread: true},
@@ -80,6 +81,8 @@ var (
 // The formats that a file's content chooses.
 var (
 	Percent        = &formatRow{Name: "percent script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
+	Light          = &formatRow{Name: "light script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
+	Databricks     = &formatRow{Name: "Databricks script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
 	Gallery        = &formatRow{Name: "sphinx-gallery script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
 	Marimo         = &formatRow{Name: "marimo", Visibility: Graph, Engine: MarimoEngine, Prose: true, Script: true}
 	MarimoMarkdown = &formatRow{Name: "marimo Markdown", Visibility: Graph, Engine: MarimoEngine, Prose: true}

@@ -10,6 +10,7 @@ type info struct {
 	language   string // in lower case
 	directive  string // MyST's, such as code-cell
 	executable bool   // a MyST or Quarto cell
+	jupytext   *jupytextCell
 	classes    []string
 	words      []string
 	attributes map[string]string

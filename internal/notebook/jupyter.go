@@ -177,6 +177,10 @@ func (c *jsonCell) scanSource(s *jsonScanner) {
 func (r *reader) readCells(outline *jsonNotebook) {
 	metadata := r.File.Slice(outline.metadata.Start, outline.metadata.End)
 	r.metadata = metadata.Value
+	r.Executed = true
+	if cells := outline.cells; len(cells) > 0 && cells[0].kind != "code" && cells[0].isText {
+		r.readFirstCell(r.cellText(&cells[0]))
+	}
 	shared := r.readNotebookMetadata(metadata.Value, metadata)
 	if len(outline.cells) == 0 {
 		r.countUnchecked(diag.FileStart(r.Path), "notebook", "it has no cells")
@@ -200,7 +204,7 @@ func (r *reader) readCells(outline *jsonNotebook) {
 		text := r.cellText(&cell)
 		text.Cell = i + 1
 		if isProse {
-			r.Prose = append(r.Prose, text)
+			r.addProse(text, shared)
 			continue
 		}
 		block := newBlock(Block{Code: text, Start: text, Language: r.Language, Cell: i + 1, ID: cell.id, IPython: true, Markers: shared, stored: cell.stored})
@@ -208,7 +212,7 @@ func (r *reader) readCells(outline *jsonNotebook) {
 			where := r.File.Slice(cell.metadata.Start, cell.metadata.End)
 			r.readCellMetadata(block, where.Value, where)
 		}
-		r.add(block)
+		r.addCell(block)
 	}
 }
 

@@ -19,6 +19,7 @@ const (
 	Go      Language = "go"
 	Shell   Language = "shell"
 	Console Language = "console"
+	R       Language = "r"
 	SQL     Language = "sql"
 	JSON    Language = "json"
 	YAML    Language = "yaml"
@@ -35,6 +36,7 @@ const (
 	PythonEngine  Engine = "python"
 	GoEngine      Engine = "go"
 	ShellEngine   Engine = "shell"
+	RunnerEngine  Engine = "runner"
 )
 
 // Checker names the static check that reads a block. The zero value is none.
@@ -55,11 +57,15 @@ type languageRow struct {
 	checker  Checker
 	engine   Engine   // for a fence; a notebook's format may have its own
 	inputOf  Language // for a transcript, the language that follows its prompts
+
+	hasKernel bool     // its cells run on Jupyter, whatever their page's own kernel is
+	aliases   []string // its other names, for `runners`
+	suffix    string   // of its files, if that is not its name
 }
 
 // A quote in a transcript's output opens nothing, so a transcript's row has none.
 var languages = []languageRow{
-	{language: Python, fences: []string{"python", "python3", "py", "py3", "ipython", "ipython3"}, literals: `#"'`, checker: PythonChecker, engine: PythonEngine},
+	{language: Python, fences: []string{"python", "python3", "py", "py3", "ipython", "ipython3"}, literals: `#"'`, checker: PythonChecker, engine: PythonEngine, hasKernel: true},
 	{language: PyCon, fences: []string{"pycon", "pycon3", "python-console", "python-repl", "doctest"}, literals: "#", checker: PythonChecker, engine: PythonEngine, inputOf: Python},
 	{language: Go, fences: []string{"go", "golang"}, literals: "/\"'`", checker: GoChecker, engine: GoEngine},
 	{language: Shell, fences: []string{"sh", "bash", "shell"}, literals: `#"'`, engine: ShellEngine},
@@ -69,18 +75,30 @@ var languages = []languageRow{
 	{language: YAML, fences: []string{"yaml", "yml"}, literals: `#"'`, checker: DataChecker},
 	{language: TOML, fences: []string{"toml"}, literals: `#"'`, checker: DataChecker},
 
-	{language: "r", literals: `#"'`},
-	{language: "julia", literals: `#"`},
+	{language: R, literals: `#"'`, hasKernel: true, suffix: ".R"},
+	{language: "julia", aliases: []string{"jl"}, literals: `#"`, hasKernel: true, suffix: ".jl"},
 	{language: SQL, literals: `-"'`},
 	{language: "c", literals: `/"`},
-	{language: "c++", literals: `/"`},
-	{language: "c#", literals: `/"`},
+	{language: "c++", aliases: []string{"cpp", "cxx", "cc"}, literals: `/"`, suffix: ".cpp"},
+	{language: "c#", aliases: []string{"cs", "csharp"}, literals: `/"`, suffix: ".cs"},
+	{language: "dart", literals: `/"'`},
+	{language: "elixir", aliases: []string{"ex", "exs"}, literals: `#"`, suffix: ".exs"},
+	{language: "haskell", aliases: []string{"hs"}, literals: `-"`, suffix: ".hs"},
 	{language: "java", literals: `/"`},
-	{language: "javascript", literals: `/"`},
-	{language: "kotlin", literals: `/"`},
-	{language: "rust", literals: `/"`},
+	{language: "javascript", aliases: []string{"js"}, literals: "/\"'`", suffix: ".js"},
+	{language: "jsx", literals: `/"`},
+	{language: "kotlin", aliases: []string{"kt"}, literals: `/"`, suffix: ".kt"},
+	{language: "lua", literals: `-"'`},
+	{language: "perl", aliases: []string{"pl"}, literals: `#"'`, suffix: ".pl"},
+	{language: "php", literals: `/"'`},
+	{language: "powershell", aliases: []string{"pwsh", "ps1"}, literals: `#"'`, suffix: ".ps1"},
+	{language: "ruby", aliases: []string{"rb"}, literals: `#"'`, suffix: ".rb"},
+	{language: "rust", aliases: []string{"rs"}, literals: `/"`, suffix: ".rs"},
 	{language: "scala", literals: `/"`},
-	{language: "typescript", literals: `/"`},
+	{language: "swift", literals: `/"`},
+	{language: "tsx", literals: `/"`},
+	{language: "typescript", aliases: []string{"ts"}, literals: "/\"'`", suffix: ".ts"},
+	{language: "zig", literals: `/"`},
 }
 
 // unlisted serves a language without a row. Most kernels' languages start a comment with `#`.
@@ -110,6 +128,9 @@ func (d *Document) EngineOf(block *Block) Engine {
 	if d.Format.Engine == "" && block.IPython {
 		return JupyterEngine
 	}
+	if _, hasRunner := d.Runners[block.Language]; hasRunner && d.Format.Engine == "" {
+		return RunnerEngine
+	}
 	return cmp.Or(d.Format.Engine, block.Language.row().engine)
 }
 
@@ -126,6 +147,9 @@ func FenceLanguages() []string {
 
 // languageNamed returns the language that a fence's name stands for, or "" if it is not code.
 func (r *reader) languageNamed(name string) Language {
+	if len(r.Runners) > 0 && r.Runners[languageAliased(name)].Command != "" {
+		return languageAliased(name)
+	}
 	if language := r.anyLanguageNamed(name); language.Checker() != DataChecker {
 		return language
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -22,6 +21,8 @@ import (
 func (r *reader) readNotebookMetadata(data string, where *source.Text) Markers {
 	var shared Markers
 	var stated, recorded string
+	var own gjson.Result
+	var forBuild map[string]any
 	for key, value := range gjson.Parse(data).ForEach {
 		switch key.Str {
 		case "kernelspec":
@@ -30,19 +31,26 @@ func (r *reader) readNotebookMetadata(data string, where *source.Text) Markers {
 			recorded = value.Get("name").Str
 		case "language": // version 3
 			recorded = cmp.Or(recorded, value.Str)
-		case "execution":
-			shared.MayRaise = value.Get("allow_errors").Bool()
-			if seconds := value.Get("timeout").Float(); seconds > 0 {
-				r.Settings.Timeout = time.Duration(min(seconds, 1e9) * float64(time.Second))
-			}
-		case "execute": // Quarto
-			readQuartoOption(&shared, "eval", value.Get("eval").String())
-			readQuartoOption(&shared, "error", value.Get("error").String())
+		case "jupytext":
+			r.jupytext, r.PairedFormats = value, value.Get("formats").Str
+		case databricksMetadata:
+			recorded = cmp.Or(value.Get("language").Str, recorded)
+			r.enterDatabricks()
 		case "nbreg":
 			readRegression(&shared, value)
 		case "nbcheck":
-			defer r.readSettings(value, where) // last, so that they win
+			own = value
 		}
+		if slices.Contains(buildKeys(), key.Str) {
+			if forBuild == nil {
+				forBuild = map[string]any{}
+			}
+			forBuild[key.Str] = value.Value()
+		}
+	}
+	r.planBuild(forBuild, &shared)
+	if own.Exists() {
+		r.readSettings(own, where) // last, so that they win
 	}
 	r.Language = kernelLanguage(r.Kernel, stated, recorded)
 	return shared
@@ -51,7 +59,7 @@ func (r *reader) readNotebookMetadata(data string, where *source.Text) Markers {
 // readFrontMatter is readNotebookMetadata for YAML that has been decoded.
 func (r *reader) readFrontMatter(matter map[string]any, where *source.Text) Markers {
 	wanted := map[string]any{}
-	for _, key := range []string{"kernelspec", "language_info", "execution", "execute", "nbreg", "nbcheck"} {
+	for _, key := range append([]string{"kernelspec", "language_info", "jupytext", "nbreg", "nbcheck"}, buildKeys()...) {
 		if value, found := matter[key]; found {
 			wanted[key] = value
 		}
@@ -139,22 +147,6 @@ func readRegression(m *Markers, nbreg gjson.Result) {
 		if parts := stringsOf(rule); len(parts) == 3 {
 			m.DiffReplace = append(slices.Clip(m.DiffReplace), [3]string(parts))
 		}
-	}
-}
-
-// readQuartoOption reads an option of a Quarto cell or document. A cell's overrides the document's.
-func readQuartoOption(m *Markers, name, value string) {
-	on := strings.EqualFold(value, "true")
-	if !on && !strings.EqualFold(value, "false") {
-		return
-	}
-	switch {
-	case name == "error":
-		m.MayRaise = on
-	case name == "eval" && on:
-		m.NoRun, m.SkipReason = false, strings.TrimPrefix(m.SkipReason, "eval: false")
-	case name == "eval":
-		m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, "eval: false")
 	}
 }
 

@@ -17,8 +17,8 @@ import (
 type pageReader struct {
 	*reader
 	sphinxState
+	cellState
 	shared       Markers // from the front matter
-	isNotebook   bool    // only its cells run, and other Python is an illustration
 	firstInclude func() int
 
 	// What comments have asked of the blocks below them.
@@ -63,7 +63,7 @@ func (r *reader) readPage() {
 		infos[i] = r.parseInfo(fence.Info)
 	}
 	defer r.refuseAnyConflict(page)
-	p.shared = r.readFrontMatter(page.FrontMatter, page.Text.Slice(0, page.Body))
+	p.readCellSettings(infos)
 	p.next = p.shared
 	if r.isProseOnly(r.Path) {
 		for _, fence := range page.Fences {
@@ -74,8 +74,6 @@ func (r *reader) readPage() {
 	if _, found := page.FrontMatter["marimo-version"]; found || slices.ContainsFunc(infos, func(in info) bool { return in.isMarimo() }) {
 		r.Format = MarimoMarkdown
 	}
-	p.isNotebook = (page.FrontMatter["kernelspec"] != nil || page.FrontMatter["jupytext"] != nil || r.IsQuarto()) &&
-		slices.ContainsFunc(infos, func(in info) bool { return in.executable })
 	for _, part := range p.parts(infos) {
 		part.read()
 	}
@@ -98,8 +96,10 @@ func (r *reader) dialect() *markdown.Dialect {
 	switch extension := strings.ToLower(filepath.Ext(r.Path)); {
 	case extension == ".mdx" && !dialect.MDX:
 		dialect.MDX = true
-	case r.IsQuarto() && dialect.Flavor == markdown.GitHub:
+	case r.hasChunks() && (dialect.Flavor == markdown.GitHub || r.isRMarkdown()):
 		dialect.Flavor = markdown.Quarto
+	case dialect.Plugins["mkdocs-jupyter"] != nil && isJupytextPage(r.File.Value):
+		dialect.Flavor = markdown.GitHub // the plugin renders it, not MkDocs
 	case dialect.Flavor == markdown.GitHub && (extension == ".myst" || isMyST(r.File.Value)):
 		dialect.Flavor = markdown.MyST
 	default:
@@ -139,11 +139,12 @@ func (r *reader) refuseAnyConflict(page *markdown.Page) {
 }
 
 func (p *pageReader) parts(infos []info) []pagePart {
-	var parts []pagePart
+	parts := p.expressionParts()
+	inOrder := len(parts) == 0
 	for i := range p.Page.Fences {
 		parts = append(parts, pagePart{p.Page.Fences[i].Span.Start, func() { p.readFence(&p.Page.Fences[i], infos[i]) }})
 	}
-	if len(p.Page.Comments) == 0 {
+	if inOrder && len(p.Page.Comments) == 0 {
 		return parts
 	}
 	for _, comment := range p.Page.Comments {
@@ -201,7 +202,7 @@ func (p *pageReader) passFence() {
 		return
 	}
 	if p.next.Run {
-		p.badMarker(p.waiting, "run", "`run` stands above a fence whose language nbcheck does not run; name it sh, bash or console")
+		p.badMarker(p.waiting, "run", "`run` stands above a fence whose language nbcheck does not run; name it sh, bash or console, or add it to `runners`")
 	}
 	p.next, p.waiting = p.shared, nil
 }

@@ -42,7 +42,7 @@ var fenceCases = []readCase{
 	{"what a MyST notebook only shows", page("---\nkernelspec: {name: python3}\n---\n'''{code-cell}\nw1\n'''\n'''{code-block} ipython\nipdb>\n'''\n"),
 		[]string{`4: python "w1"`, "unchecked block: a notebook shows a plain fence as prose"}},
 	{"Quarto options", page("---\nexecute: {eval: false}\n---\n'''{python}\n1\n'''\n'''{python}\n#| eval: true\n#| error: true\n2\n'''\n"),
-		[]string{`4: python "1" SkipReason=eval: false NoRun`, `7: python "#| eval: true\n#| error: true\n2" MayRaise`}},
+		[]string{`4: python "1" SkipReason=` + "`execute.eval: false`" + ` in its front matter NoRun`, `7: python "#| eval: true\n#| error: true\n2" MayRaise`}},
 	{"front matter", page("---\nnbcheck:\n  skip: true\n  markers: [slwo]\n---\n'''py\n1\n'''\n"),
 		[]string{`6: python "1" Skip SkipReason=` + fileSkipped, "4:13 unknown-marker: unknown marker `slwo`; did you mean `slow`?"}},
 	{"a conflict", page("<<<<<<< HEAD\n'''py\n1\n'''\n=======\nb\n>>>>>>> b\n"), []string{"1:1 unreadable: the file holds an unresolved merge conflict…"}},

@@ -26,12 +26,18 @@ type percentReader struct {
 func (r *reader) readPercent(text *source.Text) bool {
 	header, body := percentHeader(text.Value)
 	marks := cellMarks(text.Value, body, isCellMark)
-	p := percentReader{reader: r, text: text, paired: strings.Contains(text.Value[header.Start:header.End], "jupytext:")}
-	if len(marks) == 0 && !p.paired {
+	p := percentReader{reader: r, text: text, paired: r.options.Paired || strings.Contains(text.Value[header.Start:header.End], "jupytext:")}
+	if len(marks) == 0 && !p.paired && !strings.Contains(text.Value[header.Start:header.End], "kernelspec:") {
 		return false
 	}
-	r.Format = Percent
-	if p.readHeader(uncommented(text, header)) {
+	r.Format, r.Executed = Percent, true
+	if !p.readHeader(uncommented(text, header)) {
+		return true
+	}
+	if name := p.jupytext.Get("text_representation.format_name").Str; name == "light" || name == "" && len(marks) == 0 {
+		r.Format, p.paired = Light, true
+		p.readLight(body, p.jupytext.Get("cell_markers").Str)
+	} else {
 		p.readCells(body, marks)
 	}
 	return true
@@ -112,24 +118,24 @@ func cellMarks(code string, from int, isMark func(line string) bool) []int {
 	return marks
 }
 
+const badCellOptions = "the options on this cell line cannot be read; their values are JSON, as in `tags=[\"parameters\"]`"
+
 func (p *percentReader) readCell(mark *source.Text, span diag.Span) {
 	p.cells++
 	title, metadata := percentOptions(strings.TrimLeft(mark.Value, "#% "))
 	if metadata == "" {
-		p.badMarker(mark, "%%", "the options on this cell line cannot be read; their values are JSON, as in `tags=[\"parameters\"]`")
+		p.badMarker(mark, "%%", badCellOptions)
 	}
 	switch {
 	case strings.Contains(title, "[markdown]") || strings.Contains(title, "[md]"):
-		prose := p.markdownCell(span)
-		prose.Cell = p.cells
-		p.Prose = append(p.Prose, prose)
+		p.addMarkdown(p.markdownCell(span))
 	case strings.Contains(title, "[raw]") || !isActive(metadata, "ipynb"):
 	default:
 		code := p.codeCell(mark, span, metadata)
 		code.Cell = p.cells
 		block := newBlock(Block{Code: code, Start: mark, Language: p.Language, Cell: p.cells, ID: gjson.Get(metadata, "id").Str, IPython: true, Markers: p.shared})
 		p.readCellMetadata(block, metadata, mark)
-		p.add(block)
+		p.addCell(block)
 	}
 }
 

@@ -23,30 +23,32 @@ func (p *percentReader) markdownCell(span diag.Span) *source.Text {
 }
 
 func (p *percentReader) codeCell(mark *source.Text, span diag.Span, metadata string) *source.Text {
-	var b source.Builder
-	b.Copy(p.text, span.Start, span.Start)
 	if language := gjson.Get(metadata, "language").Str; language != "" && !strings.EqualFold(language, string(p.Language)) {
-		b.Replace(mark, 0, strings.TrimSpace("%%"+language+" "+gjson.Get(metadata, "magic_args").Str)+"\n")
-		body := uncommented(p.text, span)
-		b.Copy(body, 0, len(body.Value))
-		return b.Text()
+		return withCellMagic(uncommented(p.text, span), mark, language, gjson.Get(metadata, "magic_args").Str)
 	}
 	if !isActive(metadata, "py") {
 		return uncommented(p.text, span)
 	}
+	return withMagics(p.text, span, p.paired)
+}
+
+// withMagics returns a span of text with its commented magics restored.
+func withMagics(text *source.Text, span diag.Span, paired bool) *source.Text {
+	var b source.Builder
+	b.Copy(text, span.Start, span.Start)
 	copied := span.Start
-	code := p.text.Value[:span.End]
+	code := text.Value[:span.End]
 	for at := span.Start; at < len(code); {
 		start := at + indentOf(code[at:])
 		at, _ = logicalLine(code, start)
-		if !strings.HasPrefix(code[start:], "#") || !p.isCommentedMagic(code[start:at]) {
+		if !strings.HasPrefix(code[start:], "#") || !isCommentedMagic(code[start:at], paired) {
 			continue
 		}
 		if start > span.Start && strings.HasPrefix(code[start+commentSign(code[start:]):], "%%") {
 			continue // a cell magic is one only at the top
 		}
 		for {
-			b.Copy(p.text, copied, start)
+			b.Copy(text, copied, start)
 			copied = start + commentSign(code[start:])
 			if !strings.HasSuffix(code[:at], "\\\n") || at == len(code) {
 				break
@@ -54,7 +56,7 @@ func (p *percentReader) codeCell(mark *source.Text, span diag.Span, metadata str
 			start, at = at+indentOf(code[at:]), nextLine(code, at)
 		}
 	}
-	b.Copy(p.text, copied, span.End)
+	b.Copy(text, copied, span.End)
 	return b.Text()
 }
 
@@ -65,11 +67,11 @@ var (
 
 // isCommentedMagic reports whether a comment is a magic that jupytext commented out. Forms that
 // prose also takes count only where jupytext wrote the file, since it escapes such prose.
-func (p *percentReader) isCommentedMagic(comment string) bool {
+func isCommentedMagic(comment string, paired bool) bool {
 	if strings.Contains(comment, "noescape") {
 		return false
 	}
-	return strings.ContainsAny(comment, "%!") && commentedMagic().MatchString(comment) || p.paired && commentedCommand().MatchString(comment)
+	return strings.ContainsAny(comment, "%!") && commentedMagic().MatchString(comment) || paired && commentedCommand().MatchString(comment)
 }
 
 func commentSign(line string) int {

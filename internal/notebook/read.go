@@ -6,6 +6,7 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/docsbuild"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/pytest"
 	"nbcheck/internal/source"
@@ -22,6 +23,13 @@ type Options struct {
 	EveryPrompt    bool                     // the project runs every transcript in the page, as doctest does in a text file
 	Root           string                   // the project's folder, which no include may leave
 	MustBeNotebook bool                     // an ordinary .py file is a finding
+	Runners        Runners
+	Paired         bool // jupytext's config says that the file is a notebook, which may then have no header
+
+	// Builds, if set, lists the settings of the docs builds around a notebook.
+	Builds func(path string) []docsbuild.Source
+	// SessionElsewhere, if set, reports whether another page has one of markdown-exec's sessions.
+	SessionElsewhere func(path, session string) bool
 	// ProseOnly, if set, tells the pages whose fences are not code, even where they are included: changelogs.
 	ProseOnly func(path string) bool
 }
@@ -33,6 +41,7 @@ const maxCells = 200_000
 type reader struct {
 	*Document
 	options Options
+	buildState
 }
 
 // Read reads the content of the file at the absolute path. It never fails: what is wrong with the
@@ -44,6 +53,7 @@ func Read(path, content string, options Options) *Document {
 	}
 	r.injectParameters()
 	r.applySettings()
+	r.applyBuild()
 	if r.Format == Module {
 		r.Docstrings, r.Blocks = r.Blocks, nil
 	}
@@ -58,12 +68,12 @@ func Unreadable(path, cause string, options Options) *Document {
 }
 
 func newReader(path, content string, options Options) *reader {
-	doc := &Document{Path: path, Format: cmp.Or(options.Format, FormatOf(path)), File: source.File(path, content), Settings: options.Settings}
+	doc := &Document{Path: path, Format: cmp.Or(options.Format, FormatOf(path)), File: source.File(path, content), Settings: options.Settings, Runners: options.Runners}
 	doc.Pytest, doc.EveryPrompt = options.Pytest, options.EveryPrompt
 	if !doc.Format.IsDocument() {
 		doc.Format = PlainText // until its content shows otherwise
 	}
-	return &reader{doc, options}
+	return &reader{Document: doc, options: options}
 }
 
 func (r *reader) report(rule diag.Rule, at diag.Location, subject, format string, args ...any) {
@@ -91,8 +101,18 @@ func (r *reader) add(block *Block) bool {
 		return false
 	}
 	r.readCodeComments(block)
+	block.Doubt, block.UncheckedNames = cmp.Or(block.Doubt, r.doubt), cmp.Or(block.UncheckedNames, r.uncheckedNames)
 	r.Blocks = append(r.Blocks, block)
 	return true
+}
+
+// addCell adds a code cell of a notebook that is no page.
+func (r *reader) addCell(block *Block) {
+	if r.databricks && !r.readDatabricksCell(block) {
+		return
+	}
+	r.readQuartoOptions(block)
+	r.add(block)
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

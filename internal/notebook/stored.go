@@ -48,11 +48,6 @@ func (b *Block) StoresSyntaxError() bool {
 	})
 }
 
-// IsDatabricks reports whether Databricks saved the notebook.
-func (d *Document) IsDatabricks() bool {
-	return strings.Contains(d.metadata, `"application/vnd.databricks.`)
-}
-
 // withoutNonFinite quotes the NaN and Infinity that Python writes, which Go's decoder refuses.
 func withoutNonFinite(text string) string {
 	if !strings.Contains(text, "NaN") && !strings.Contains(text, "Infinity") {

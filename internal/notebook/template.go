@@ -21,6 +21,9 @@ func holdsTemplate(code string, language Language) bool {
 	if !slices.ContainsFunc([]string{"{{", "{%", "{!", "{*", "8<-"}, func(sign string) bool { return strings.Contains(code, sign) }) {
 		return false
 	}
+	if language == "jsx" || language == "tsx" {
+		return false // there, style={{ a }} is code
+	}
 	if language == PyCon {
 		code, language = transcriptCode(code), Python
 	}

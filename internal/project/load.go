@@ -22,12 +22,16 @@ const (
 func (p *Project) Load(file File) *notebook.Document {
 	relative, format := p.Rel(file.Path), p.formatOf(file.Path)
 	options := notebook.Options{
-		Settings:       p.Config.For(relative),
-		Format:         format,
-		Root:           p.Root,
-		Markers:        p.Config.Markers,
-		Languages:      p.Config.Reading.Languages,
-		MustBeNotebook: format.Script && config.Matches(p.Config.Reading.Notebooks, relative),
+		Settings:         p.Config.For(relative),
+		Format:           format,
+		Root:             p.Root,
+		Runners:          p.runners,
+		Builds:           p.buildSources,
+		SessionElsewhere: p.sessionElsewhere,
+		Paired:           (format.Script || format.Fenced) && p.hasNotebookTwin(file.Path),
+		Markers:          p.Config.Markers,
+		Languages:        p.Config.Reading.Languages,
+		MustBeNotebook:   format.Script && config.Matches(p.Config.Reading.Notebooks, relative),
 	}
 	if format.Fenced {
 		options.Dialect, options.ProseOnly = p.Sites.Dialect(file.Path), p.isProseOnly

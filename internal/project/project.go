@@ -11,6 +11,7 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/docsbuild"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/pytest"
 	"nbcheck/internal/site"
@@ -23,9 +24,13 @@ type Project struct {
 	Sites   *site.Sites
 	Folders *disk.Folders
 
-	pytest  *pytest.Configs
-	store   string   // the snapshots' folder
-	ignores sync.Map // folderIgnores, by folder
+	pytest   *pytest.Configs
+	store    string // the snapshots' folder
+	runners  notebook.Runners
+	builds   disk.Memo[[]docsbuild.Source]  // by folder
+	pairings disk.Memo[pairingConfig]       // by folder
+	sessions disk.Memo[map[string][]string] // the pages that have each, by the folder of their site
+	ignores  sync.Map                       // folderIgnores, by folder
 }
 
 // Open prepares the project that a config belongs to. It walks nothing.
@@ -36,12 +41,16 @@ func Open(cfg *config.Config) (*Project, error) {
 			return nil, fmt.Errorf("%s: `languages` has the key `%s`; its keys are %s", config.FileName, language, strings.Join(known, ", "))
 		}
 	}
+	runners, err := notebook.ResolveRunners(cfg.Runners)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", config.FileName, err)
+	}
 	folders := new(disk.Folders)
 	sites, err := site.Discover(cfg, folders, generators)
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Root: cfg.Root, Config: cfg, Sites: sites, Folders: folders, pytest: &pytest.Configs{Root: cfg.Root}, store: filepath.Join(cfg.Root, cfg.Snapshot.Folder())}, nil
+	return &Project{Root: cfg.Root, Config: cfg, Sites: sites, Folders: folders, runners: runners, pytest: &pytest.Configs{Root: cfg.Root}, store: filepath.Join(cfg.Root, cfg.Snapshot.Folder())}, nil
 }
 
 // Excluded reports whether the config's `exclude` covers an absolute path.

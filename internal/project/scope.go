@@ -86,6 +86,7 @@ func (s *Scope) Each(files []File, visit func(int, *notebook.Document)) []diag.F
 			}
 		}()
 		doc := s.Load(files[i])
+		s.pair(doc, files)
 		s.Loaded(doc)
 		visit(i, doc)
 	}
@@ -110,6 +111,9 @@ func (s *Scope) Documents(files []File) ([]*notebook.Document, diag.Verdict) {
 	others.Add(s.Each(files, func(i int, doc *notebook.Document) {
 		if s.runsDocstrings(files[i], doc) {
 			doc.Blocks = doc.Docstrings
+		}
+		if doc.Twin != "" {
+			return
 		}
 		if IsDocument(doc) {
 			docs[i] = doc

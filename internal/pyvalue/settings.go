@@ -23,6 +23,12 @@ func (s Settings) Get(name string) Value {
 	return value
 }
 
+// Binds reports whether the file itself assigns a name.
+func (s Settings) Binds(name string) bool {
+	_, set := s.values[name]
+	return set
+}
+
 // Read follows a file's assignments, and the changes that it makes to its lists and dicts by name.
 func Read(src string) (Settings, *python.SyntaxError) {
 	module, err := python.Parse(src, 0)

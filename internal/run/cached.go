@@ -8,7 +8,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -109,9 +111,9 @@ func (r *Runner) describe(ctx context.Context, plans []*plan) (cache.Unit, error
 		for _, block := range p.doc.Blocks {
 			add("the choice of its blocks", p.choiceOf(block, o.Selection))
 		}
-		programs := map[notebook.Engine][]string{}
+		programs := map[string][]string{}
 		for kind, job := range p.jobs {
-			programs[kind] = r.engines.byKind[kind].Programs(ctx, job)
+			programs[fmt.Sprint(kind)] = r.engines.byKind[kind.engine].Programs(ctx, job)
 		}
 		add("its interpreter", programs)
 	}
@@ -123,6 +125,7 @@ func codeOf(doc *notebook.Document) notebook.Document {
 	own := *doc
 	own.Path, own.File, own.Page, own.Prose, own.RST, own.Blocks = "", nil, nil, nil, nil, nil
 	own.Sphinx, own.Problems, own.Settings = nil, diag.Verdict{}, config.Document{}
+	own.Build.Dir, _ = filepath.Rel(doc.Path, doc.Build.Dir) // so that the project can move
 	for _, block := range doc.Blocks {
 		code := *block
 		code.Start = nil

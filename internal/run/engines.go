@@ -6,6 +6,7 @@ import (
 	"nbcheck/internal/gocode"
 	"nbcheck/internal/names"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/run/command"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/golang"
 	"nbcheck/internal/run/python/host"
@@ -32,6 +33,7 @@ func newEngines(shared *engine.Shared) *engines {
 		notebook.JupyterEngine: jupyter.New(python),
 		notebook.MarimoEngine:  marimo.New(python),
 		notebook.PythonEngine:  page.New(python),
+		notebook.RunnerEngine:  command.New(shared),
 		notebook.GoEngine:      goBlocks,
 		notebook.ShellEngine:   shell.New(shared, goBlocks, python),
 	}}

@@ -24,9 +24,6 @@ import (
 	"nbcheck/internal/sandbox"
 )
 
-// DefaultTimeout is how long a block may run unless something says otherwise.
-const DefaultTimeout = 5 * time.Minute
-
 // Options is how a command wants its documents run.
 type Options struct {
 	Shared    engine.Shared // but for Box, which Open makes from Policy
@@ -115,7 +112,7 @@ func (r *Runner) Close() error {
 func (r *Runner) Installed(ctx context.Context, doc *notebook.Document) outcome.Versions {
 	versions := outcome.Versions{}
 	for kind, job := range r.plan(doc, r.options.Selection.Exclusion).jobs {
-		maps.Copy(versions, r.engines.byKind[kind].Installed(ctx, job))
+		maps.Copy(versions, r.engines.byKind[kind.engine].Installed(ctx, job))
 	}
 	return versions
 }
@@ -123,11 +120,17 @@ func (r *Runner) Installed(ctx context.Context, doc *notebook.Document) outcome.
 // exclusion returns the result of a block that is not to run, and nil for one that is.
 type exclusion func(*notebook.Document, *notebook.Block) *outcome.Result
 
+// jobKind tells a document's jobs apart: each language has a kernel or a command of its own.
+type jobKind struct {
+	engine   notebook.Engine
+	language notebook.Language
+}
+
 // plan is one document, ready to run.
 type plan struct {
 	doc    *notebook.Document
 	ledger *engine.Ledger
-	jobs   map[notebook.Engine]*engine.Job
+	jobs   map[jobKind]*engine.Job
 	notes  []string // about this command alone, so they are not cached
 }
 
@@ -207,7 +210,7 @@ func (r *Runner) prepare(ctx context.Context, units []*planned) {
 	for _, u := range units {
 		for _, p := range u.plans {
 			for kind, job := range p.jobs {
-				jobs[kind] = append(jobs[kind], job)
+				jobs[kind.engine] = append(jobs[kind.engine], job)
 			}
 		}
 	}
@@ -231,13 +234,13 @@ func takeEdits(run *outcome.Run) (edits []outcome.Edit) {
 
 // plan settles the blocks that will not run, and deals the rest to their engines.
 func (r *Runner) plan(doc *notebook.Document, exclude exclusion) *plan {
-	p := &plan{doc: doc, ledger: engine.NewLedger(doc, r.options.Rules, cachedUses()), jobs: map[notebook.Engine]*engine.Job{}}
-	blocks := map[notebook.Engine][]*notebook.Block{}
+	p := &plan{doc: doc, ledger: engine.NewLedger(doc, r.options.Rules, cachedUses()), jobs: map[jobKind]*engine.Job{}}
+	blocks := map[jobKind][]*notebook.Block{}
 	for _, block := range doc.Blocks {
 		if excluded := exclude(doc, block); excluded != nil {
 			p.ledger.Exclude(excluded)
 		} else {
-			kind := doc.EngineOf(block)
+			kind := jobKind{doc.EngineOf(block), block.Language.Input()}
 			blocks[kind] = append(blocks[kind], block)
 		}
 	}
@@ -318,7 +321,7 @@ func (r *Runner) runDocument(ctx context.Context, p *plan, workspace *sandbox.Wo
 	for kind, job := range p.jobs {
 		job.Workspace = workspace
 		engines.Go(func() error {
-			err := r.engines.byKind[kind].Run(ctx, job)
+			err := r.engines.byKind[kind.engine].Run(ctx, job)
 			reason := "its engine gave no result"
 			if ctx.Err() != nil {
 				reason = "the run was interrupted"

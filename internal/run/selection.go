@@ -87,12 +87,10 @@ func (s *Selection) Exclusion(doc *notebook.Document, block *notebook.Block) *ou
 	if reason := s.commandsReason(markersOf(doc, block)); reason != "" {
 		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: reason, Deselected: true}
 	}
-	// A page has one kernel, and Python's unless it names another.
-	foreign := doc.Format.Fenced && block.IPython && block.Language != cmp.Or(doc.Language, notebook.Python)
-	if foreign || doc.EngineOf(block) == "" {
+	if doc.EngineOf(block) == "" {
 		return &outcome.Result{
 			Block: block, Status: outcome.Unverified, Missing: string(block.Language),
-			Reason: fmt.Sprintf("nothing here runs its language, %s; mark it `no-run`", block.Language),
+			Reason: fmt.Sprintf("nothing here runs its language, %s; add it to `runners`, or mark it `no-run`", block.Language),
 		}
 	}
 	if block.Markers.Template {

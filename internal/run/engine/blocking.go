@@ -128,7 +128,7 @@ func (l *Ledger) findNamespaces() []int {
 	blocks := l.run.Document.Blocks
 	namespaces, current := make([]int, len(blocks)), map[string]int{}
 	for i, block := range blocks {
-		family := string(block.Language.Input())
+		family := string(block.Language.Input()) + " " + block.Session
 		// A block of several of Sphinx's groups is counted with the default one.
 		if test := block.Test; test != nil && len(test.Groups) == 1 && test.Groups[0] != "default" && test.Groups[0] != "*" && l.run.Document.Sphinx != nil {
 			family += " " + test.Groups[0]

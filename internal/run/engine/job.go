@@ -32,11 +32,14 @@ type Job struct {
 }
 
 // Dir is the real folder in which the document's code runs.
-func (j *Job) Dir() string { return filepath.Dir(j.Doc.Path) }
+func (j *Job) Dir() string { return cmp.Or(j.Doc.Build.Dir, filepath.Dir(j.Doc.Path)) }
+
+// defaultTimeout is how long a block may run unless something says otherwise.
+const defaultTimeout = 5 * time.Minute
 
 // Timeout is how long a block may run.
 func (j *Job) Timeout(block *notebook.Block) time.Duration {
-	return cmp.Or(block.Markers.Timeout, j.Doc.Settings.Timeout, j.ledger.rules.Timeout)
+	return cmp.Or(block.Markers.Timeout, j.Doc.Settings.Timeout, j.ledger.rules.Timeout, j.Doc.Build.DefaultTimeout, defaultTimeout)
 }
 
 const timedOut = "timed out after"
@@ -94,6 +97,9 @@ func (j *Job) Finish(result *outcome.Result) {
 		j.judge(result)
 	}
 	excuseInterpreted(result)
+	if excuseDoubted(result) && result.Block.IPython {
+		defer j.Unverified(result.Missing, Place(result.Block)+" is unverified") // and not blocked by a failure
+	}
 	j.ledger.rules.mend(result)
 
 	l := j.ledger

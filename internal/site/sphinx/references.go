@@ -172,7 +172,7 @@ func (g *generator) glob(from, target string) site.Target {
 	file := g.fileFrom(from, target)
 	pattern, _ := site.Below(g.source, file)
 	for name, other := range g.documents() {
-		if other != from && matches(pattern, name) {
+		if other != from && rst.Matches(pattern, name) {
 			return site.Target{}
 		}
 	}

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/pyvalue"
 	"nbcheck/internal/rst"
@@ -121,24 +119,7 @@ func (g *generator) findExcluded() {
 	}
 }
 
-// matches applies one of Sphinx's globs, in which "**" crosses folders even within a name.
-func matches(pattern, name string) bool {
-	pattern = strings.ReplaceAll(strings.ReplaceAll(pattern, "{", `\{`), "}", `\}`)
-	before, after, crosses := strings.Cut(pattern, "**")
-	if crosses {
-		pattern = before + "{*,*/**/*}" + after
-	}
-	return doublestar.MatchUnvalidated(pattern, name)
-}
-
-func (g *generator) isExcluded(page string) bool {
-	for ; page != "." && page != ".."; page = path.Dir(page) {
-		if slices.ContainsFunc(g.excluded, func(pattern string) bool { return matches(pattern, page) }) {
-			return true
-		}
-	}
-	return false
-}
+func (g *generator) isExcluded(page string) bool { return rst.Excludes(g.excluded, page) }
 
 // nameOf returns Sphinx's name for a file below the source folder, if it has a page's suffix.
 func (g *generator) nameOf(page string) (name string, isPage bool) {

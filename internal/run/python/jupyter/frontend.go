@@ -51,7 +51,7 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 			return result, err
 		}
 	}
-	r := executeRequest(block.Code.Value, false)
+	r := executeRequest(block.Code.Value, block.Inline)
 	if f.kernel.python != nil {
 		r.Metadata["nbcheck_block"] = f.kernel.python.Index(block)
 		// A script that names no kernel is an editor's, and VS Code and Spyder give it its file name.

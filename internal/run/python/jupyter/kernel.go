@@ -111,6 +111,12 @@ func isDefault(name string) bool {
 // locate finds a document's kernel and opens it to the sandbox. Nil stands for the project's Python.
 func (e *Engine) locate(ctx context.Context, job *engine.Job) (*kernelspec, error) {
 	name, language := job.Doc.Kernel, job.Blocks[0].Language
+	if language != job.Doc.Language && !job.Doc.Format.Fenced { // a cell of Databricks'
+		return nil, host.Lacks(string(language), "%s", job.Blocks[0].Doubt)
+	}
+	if language != job.Doc.Language {
+		name = "" // the document names the kernel of its main language only
+	}
 	if language == notebook.Python && (isDefault(name) || job.Doc.Settings.Python != "") {
 		return nil, nil
 	}

@@ -34,7 +34,7 @@ func (s *session) runInOrder(ctx context.Context) error {
 
 // runOnPage runs a block in the page's own namespace.
 func (s *session) runOnPage(ctx context.Context, block *notebook.Block) (*outcome.Result, error) {
-	in := space{Kind: mainSpace}
+	in := space{mainSpace, block.Session}
 	if result, err := s.start(ctx, block); result != nil || err != nil {
 		return result, err
 	}

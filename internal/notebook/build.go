@@ -1,0 +1,104 @@
+package notebook
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/docsbuild"
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/source"
+)
+
+// This file turns what a docs build would do with a document into its markers and settings.
+
+// buildState is what the reader has learnt of the build so far.
+type buildState struct {
+	quartoMatter map[string]any
+	jupytext     gjson.Result
+	databricks   bool
+
+	// Once a block has done what nbcheck cannot follow, these go to every block below it.
+	doubt, uncheckedNames string
+}
+
+var buildKeys = sync.OnceValue(func() []string { return docsbuild.Keys(docsbuild.Metadata) })
+
+// planBuild adds a document's metadata to the settings around it, which hold only for a notebook.
+func (r *reader) planBuild(metadata map[string]any, shared *Markers) {
+	var sources []docsbuild.Source
+	if r.Executed && r.options.Builds != nil {
+		sources = r.options.Builds(r.Path)
+	}
+	name := "its front matter"
+	if !r.Format.Fenced {
+		name = "its metadata"
+	}
+	r.Build = docsbuild.For(r.Path, append(sources,
+		docsbuild.Source{Kind: docsbuild.Metadata, Name: name, Values: metadata},
+		docsbuild.Source{Kind: docsbuild.QuartoPage, Name: "its front matter", Values: r.quartoMatter}))
+
+	plan := &r.Build
+	shared.MayRaise = plan.MayRaise
+	if plan.NoEval != "" {
+		shared.NoRun, shared.SkipReason = true, plan.NoEval
+	}
+	r.Kernel = cmp.Or(plan.Kernel, r.Kernel, plan.DefaultKernel)
+	r.Settings.Timeout = cmp.Or(plan.Timeout, r.Settings.Timeout)
+	r.doubt = plan.Doubt
+}
+
+// applyBuild keeps what the build does not run from running, unless the settings say `run`.
+func (r *reader) applyBuild() {
+	reason := r.Build.NoRun()
+	if reason == "" || r.Settings.Run {
+		for _, setting := range r.Build.Unfollowed {
+			if r.Executed && len(r.Blocks) > 0 {
+				r.countUnchecked(diag.FileStart(r.Path), "document", setting)
+			}
+		}
+		return
+	}
+	for _, block := range r.Blocks {
+		block.Markers.NoRun, block.Markers.SkipReason = true, cmp.Or(block.Markers.SkipReason, reason)
+	}
+}
+
+// loseTrack notes something at a place after which the build has names and files that nbcheck lacks.
+func (r *reader) loseTrack(at diag.Location, what string) {
+	r.doubt, r.uncheckedNames = "nbcheck does not follow "+what, "after "+what
+	r.countUnchecked(at, "block", r.doubt)
+}
+
+// readFirstCell takes the front matter that Quarto and nbdev look for in a notebook's first cell.
+func (r *reader) readFirstCell(text *source.Text) {
+	if strings.HasPrefix(text.Value, "---") {
+		r.quartoMatter = markdown.FrontMatter(text.Value, nil)
+	}
+}
+
+// addExpression adds the code that a build evaluates within prose, if one of its kernels takes it.
+func (r *reader) addExpression(e markdown.Expression, languages []Language, shared Markers, cell int) {
+	language := cmp.Or(Language(e.Language), r.Language)
+	if !slices.Contains(languages, language) {
+		return
+	}
+	e.Code.Cell = cell
+	// Allowing errors is for cells: one in an expression stops the build all the same.
+	markers := Markers{NoRun: shared.NoRun, SkipReason: shared.SkipReason}
+	r.add(newBlock(Block{Code: e.Code, Start: e.Code, Language: language, Cell: cell, IPython: true, Inline: true, executable: true, Markers: markers}))
+}
+
+// addProse adds a notebook's Markdown cell, and the expressions in it.
+func (r *reader) addProse(text *source.Text, shared Markers) {
+	r.Prose = append(r.Prose, text)
+	if strings.Contains(text.Value, "{eval}`") || strings.Contains(text.Value, "`{"+string(r.Language)+"}") {
+		for _, expression := range markdown.ParseCell(text).Expressions {
+			r.addExpression(expression, []Language{r.Language}, shared, text.Cell)
+		}
+	}
+}

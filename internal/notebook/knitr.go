@@ -1,0 +1,90 @@
+package notebook
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/lazy"
+	"nbcheck/internal/source"
+)
+
+// This file reads the options of Quarto's and R Markdown's cells, which knitr calls chunks.
+
+var (
+	// An option as R writes it, in a chunk's header or in a call that sets the defaults.
+	chunkOption   = lazy.Regexp(`(?:^|[\s,(])([\w.]+)\s*=\s*(c\([^)]*\)|"[^"]*"|'[^']*'|[^\s,)}]+)`)
+	chunkDefaults = lazy.Regexp(`(?m)^(?:knitr::)?opts_chunk\$set(\((?:[^()]|\([^()]*\))*\))`)
+	chunkFolder   = lazy.Regexp(`(?m)^[^#\n]*opts_knit\$set\([^)]*root\.dir`)
+	chunkCitation = lazy.Regexp(`(?m)^\s*<<[^<>\n]+>>\s*$`)
+	quotedWord    = lazy.Regexp(`["']([^"']*)["']`)
+
+	rReadsPython = lazy.Regexp(`\bpy\$|reticulate`)
+	pythonReadsR = lazy.Regexp(`(?:^|[^\w.])r[.\[]`)
+)
+
+// readCellOption reads one option of a cell, which overrides its document's.
+func (r *reader) readCellOption(m *Markers, name, value string, where *source.Text) {
+	on, off := value == "T" || strings.EqualFold(value, "true"), value == "F" || strings.EqualFold(value, "false")
+	switch name {
+	case "error":
+		m.MayRaise = on || m.MayRaise && !off
+	case "eval":
+		switch {
+		case m.Skip:
+		case on:
+			m.NoRun, m.SkipReason = false, ""
+		case off:
+			m.NoRun, m.SkipReason = true, "eval: false"
+		default:
+			m.NoRun, m.SkipReason = true, "its `eval` is an expression, which nbcheck does not evaluate"
+			r.doubt = cmp.Or(r.doubt, "nbcheck does not evaluate the `eval` of a cell above")
+		}
+	case "load", "file", "child", "code", "ref.label", "engine", "engine.path":
+		r.loseTrack(where.Locate(0, 0), "a cell's `"+name+"`")
+	}
+}
+
+// readChunkOptions reads options that are written as R's arguments.
+func (r *reader) readChunkOptions(m *Markers, text string, where *source.Text) {
+	if !strings.Contains(text, "=") {
+		return
+	}
+	for _, option := range chunkOption().FindAllStringSubmatch(text, -1) {
+		if option[1] != "tags" {
+			r.readCellOption(m, option[1], strings.Trim(option[2], `"'`), where)
+			continue
+		}
+		for _, tag := range quotedWord().FindAllStringSubmatch(option[2], -1) {
+			r.readTag(m, tag[1], where)
+		}
+	}
+}
+
+// readChunk restores a cell's magics, and reads what its code tells knitr about the cells below it.
+func (p *pageReader) readChunk(block *Block) {
+	code := block.Code.Value
+	if p.byJupytext && block.Language == Python {
+		block.Code = withMagics(block.Code, whole(code), true)
+	}
+	if block.Language != R || block.Markers.NoRun {
+		return
+	}
+	for _, call := range chunkDefaults().FindAllStringSubmatch(code, -1) {
+		p.readChunkOptions(&p.shared, call[1], block.Start)
+	}
+	if chunkFolder().MatchString(code) {
+		p.loseTrack(block.Location(), "knitr's `root.dir`")
+	}
+	if chunkCitation().MatchString(code) {
+		p.loseTrack(block.Location(), "knitr's `<<label>>`")
+	}
+}
+
+// noteReticulate notes code that takes a value from the page's other language.
+func (p *pageReader) noteReticulate(code string, language Language) {
+	if slices.Contains(p.kernels, R) && slices.Contains(p.kernels, Python) &&
+		(language == R && rReadsPython().MatchString(code) || language == Python && pythonReadsR().MatchString(code)) {
+		p.doubt = "nbcheck does not pass values between R and Python, as reticulate does"
+	}
+}

@@ -1,0 +1,184 @@
+package project
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"nbcheck/internal/disk"
+	"nbcheck/internal/docsbuild"
+	"nbcheck/internal/lazy"
+	"nbcheck/internal/notebook"
+	"nbcheck/internal/pyvalue"
+	"nbcheck/internal/rst"
+	"nbcheck/internal/site/settings"
+	"nbcheck/internal/source"
+)
+
+// This file finds the settings of the docs builds that would run a notebook.
+
+// buildFiles are the files of settings, with the key under which each names more of them.
+var buildFiles = []struct {
+	kind     docsbuild.Kind
+	names    []string
+	includes string
+}{
+	{docsbuild.QuartoProject, []string{"_quarto.yml", "_quarto.yaml"}, "metadata-files"},
+	{docsbuild.QuartoFolder, []string{"_metadata.yml", "_metadata.yaml"}, "metadata-files"},
+	{docsbuild.JupyterBook, []string{"_config.yml"}, ""},
+	{docsbuild.MySTProject, []string{"myst.yml"}, "extends"},
+}
+
+// buildSources lists the settings above a document, the nearest last.
+func (p *Project) buildSources(path string) []docsbuild.Source {
+	dir := filepath.Dir(path)
+	sources := slices.Clone(p.sourcesAbove(dir))
+	// Quarto reads the _metadata.yml of a project's own folder, or of none, only for the files beside it.
+	top := dir
+	if i := slices.IndexFunc(sources, func(s docsbuild.Source) bool { return s.Kind == docsbuild.QuartoProject }); i >= 0 {
+		top = sources[i].Dir
+	}
+	sources = slices.DeleteFunc(sources, func(s docsbuild.Source) bool {
+		return s.Kind == docsbuild.QuartoFolder && s.Dir != dir && len(s.Dir) <= len(top)
+	})
+	if dialect := p.Sites.Dialect(path); dialect != nil {
+		if options := dialect.Plugins["mkdocs-jupyter"]; options != nil {
+			sources = append(sources, docsbuild.Source{Kind: docsbuild.MkDocsJupyter, Name: "mkdocs-jupyter's options", Values: options})
+		}
+		if conf := dialect.Sphinx; conf != nil {
+			sources = append(sources, p.confSource(conf))
+		}
+	}
+	return sources
+}
+
+// sourcesAbove lists the files of settings in a folder and above it. A project hides any around it.
+func (p *Project) sourcesAbove(dir string) []docsbuild.Source {
+	return p.builds.Get(dir, func(dir string) (sources []docsbuild.Source) {
+		if _, inside := disk.Within(p.Root, dir); inside && dir != p.Root {
+			sources = slices.Clone(p.sourcesAbove(filepath.Dir(dir)))
+		}
+		for _, file := range buildFiles {
+			path := p.firstFile(dir, file.names)
+			if path == "" {
+				continue
+			}
+			if file.kind != docsbuild.QuartoFolder {
+				sources = slices.DeleteFunc(sources, func(s docsbuild.Source) bool { return s.Kind == file.kind })
+			}
+			values := readSettings(path)
+			for _, name := range values.Texts(file.includes) {
+				included := filepath.Join(dir, name)
+				if _, inside := disk.Within(p.Root, included); inside {
+					values = values.Merged(readSettings(included))
+				}
+			}
+			sources = append(sources, docsbuild.Source{Kind: file.kind, Name: p.Rel(path), Dir: dir, Values: values})
+			if file.kind == docsbuild.JupyterBook {
+				sources = append(sources, docsbuild.Source{Kind: docsbuild.ConfPy, Name: p.Rel(path), Dir: dir, Values: values.Section("sphinx").Section("config")})
+				listContents(values, dir)
+			}
+		}
+		return sources
+	})
+}
+
+// listContents gives Jupyter Book's only_build_toc_files, if it is on, the files that it stands for.
+func listContents(values settings.Map, dir string) {
+	const key = "only_build_toc_files"
+	if !values.Flag(key, false) {
+		return
+	}
+	var entries []any
+	for _, entry := range settings.AllTexts(map[string]any(readSettings(filepath.Join(dir, "_toc.yml")))) {
+		entries = append(entries, entry)
+	}
+	values[key] = entries
+}
+
+// firstFile returns the path of the first name that a folder holds, or "".
+func (p *Project) firstFile(dir string, names []string) string {
+	entries, _ := p.Folders.List(dir) // the walk reports a folder that cannot be listed
+	for _, name := range names {
+		if _, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) }); found {
+			return filepath.Join(dir, name)
+		}
+	}
+	return ""
+}
+
+// readSettings gives a file that cannot be read the one key docsbuild.Unreadable.
+func readSettings(path string) settings.Map {
+	if content, err := disk.ReadFile(path, maxTextSize); err == nil {
+		if file, fault := settings.Parse(source.File(path, strings.TrimPrefix(content, source.ByteOrderMark))); fault == nil {
+			return file.Values
+		}
+	}
+	return settings.Map{docsbuild.Unreadable: filepath.Base(path)}
+}
+
+func (p *Project) confSource(conf *rst.Sphinx) docsbuild.Source {
+	values := map[string]any{}
+	for _, key := range docsbuild.Keys(docsbuild.ConfPy) {
+		// Where conf.py may bind any name, one that it does not spell out is most likely unset.
+		if conf.Settings.Binds(key) {
+			values[key] = plainValue(conf.Setting(key))
+		}
+	}
+	if !conf.Uses("myst_nb", "nbsphinx") {
+		delete(values, "exclude_patterns") // this build runs no notebook, so it has no say
+	}
+	return docsbuild.Source{Kind: docsbuild.ConfPy, Name: p.Rel(conf.Conf), Dir: conf.Root, Values: values}
+}
+
+// plainValue returns a value of conf.py as YAML would give it.
+func plainValue(value pyvalue.Value) any {
+	number, err := strconv.ParseFloat(value.Text, 64) // of -1 too, which is no literal
+	switch {
+	case value.Kind == pyvalue.String && value.Maybe:
+		return docsbuild.Perhaps(value.Text)
+	case value.Kind == pyvalue.String:
+		return value.Text
+	case value.Kind == pyvalue.None:
+		return nil
+	case value.Kind == pyvalue.Bool:
+		return value.Text == "True"
+	case value.Kind == pyvalue.List:
+		items := make([]any, len(value.Items))
+		for i, item := range value.Items {
+			items[i] = plainValue(item)
+		}
+		return items
+	case err == nil:
+		return number
+	}
+	return docsbuild.Computed{}
+}
+
+var sessionOption = lazy.Regexp("(?m)^[ \t>]*(?:```|~~~).*\\bsession=[\"']([^\"'\n]+)")
+
+// sessionElsewhere reports whether a page of the same site has one of markdown-exec's sessions too.
+// Those last for the whole build.
+func (p *Project) sessionElsewhere(path, session string) bool {
+	s := p.Sites.Of(p.Rel(path))
+	if s == nil {
+		return false
+	}
+	layout, _, _ := s.Owns(p.Rel(path))
+	pages := p.sessions.Get(layout.Dir(), func(dir string) map[string][]string {
+		pages := map[string][]string{}
+		for _, file := range s.Files.Walk(dir) {
+			if !notebook.FormatOf(file).Fenced {
+				continue
+			}
+			text, _ := s.Files.Read(file)
+			for _, found := range sessionOption().FindAllStringSubmatch(text, -1) {
+				pages[found[1]] = append(pages[found[1]], file)
+			}
+		}
+		return pages
+	})
+	return slices.ContainsFunc(pages[session], func(page string) bool { return page != p.Rel(path) })
+}

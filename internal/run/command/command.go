@@ -1,0 +1,119 @@
+// Package command runs the fences of any language with the command that `runners` gives it.
+//
+// A block goes into a file beside its page, so that imports resolve as they would for a reader, and
+// stands there on the same lines, so that whatever the command prints about a line is true of the page.
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/python/host"
+)
+
+// Engine runs the blocks that have a runner. All those of one job have the same.
+type Engine struct{ shared *engine.Shared }
+
+// New returns the engine.
+func New(shared *engine.Shared) *Engine { return &Engine{shared} }
+
+func runnerOf(job *engine.Job) config.Runner { return job.Doc.Runners[job.Blocks[0].Language] }
+
+// programsIn lists what a command calls by a name on PATH. One that only running would tell is left out.
+func programsIn(command string) (names []string) {
+	script, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return nil
+	}
+	for node := range syntax.Preorder(script) {
+		if call, isCall := node.(*syntax.CallExpr); isCall && len(call.Args) > 0 {
+			names = append(names, call.Args[0].Lit())
+		}
+	}
+	return names
+}
+
+// Programs returns those of the command's programs that are installed.
+func (*Engine) Programs(_ context.Context, job *engine.Job) (paths []string) {
+	for _, name := range programsIn(runnerOf(job).Command) {
+		if path, err := exec.LookPath(name); err == nil && filepath.IsAbs(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Prepare opens the programs' installations to the sandbox.
+func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
+	opened := map[string]bool{}
+	for _, job := range jobs {
+		if command := runnerOf(job).Command; !opened[command] {
+			opened[command] = true
+			for _, path := range e.Programs(ctx, job) {
+				e.shared.Box.AllowRead(host.Installation(path)...)
+			}
+		}
+		if home := rustupHome(e.Programs(ctx, job)); home != "" {
+			job.Reads = append(job.Reads, home)
+		}
+	}
+}
+
+// rustupHome returns where the toolchains are, if a program is one of rustup's stand-ins for them.
+func rustupHome(programs []string) string {
+	for _, path := range programs {
+		program, err := os.Stat(path)
+		rustup, missing := os.Stat(filepath.Join(filepath.Dir(path), "rustup"))
+		if err == nil && missing == nil && os.SameFile(program, rustup) {
+			home, _ := os.UserHomeDir()
+			return cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"))
+		}
+	}
+	return ""
+}
+
+// Installed sums up the command and its programs' sizes, since no flag makes every program tell its version.
+func (e *Engine) Installed(ctx context.Context, job *engine.Job) outcome.Versions {
+	identity := runnerOf(job).Command
+	for _, path := range e.Programs(ctx, job) {
+		if info, err := os.Stat(path); err == nil {
+			identity += fmt.Sprint(" ", info.Size())
+		}
+	}
+	return outcome.Versions{"the runner for " + string(job.Blocks[0].Language): fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(identity)))}
+}
+
+// Close does nothing: no command outlives its page.
+func (*Engine) Close() {}
+
+// Run runs a page's blocks of one language.
+func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
+	job.Used(e.Installed(ctx, job))
+	p, err := newPage(job, rustupHome(e.Programs(ctx, job)))
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	for _, block := range job.Blocks {
+		if !job.Begin(block) {
+			continue
+		}
+		result, err := p.run(ctx, block)
+		if err != nil {
+			return err
+		}
+		job.Finish(result)
+	}
+	return nil
+}
