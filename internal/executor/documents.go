@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"nbcheck/internal/autodoc"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
@@ -33,6 +34,7 @@ func (e *Executor) Sources(options project.FindOptions) ([]project.File, error) 
 // Read returns the documents among the files.
 func (e *Executor) Read(files []project.File) []*notebook.Document {
 	docs, others := e.Scope.Documents(files)
+	autodoc.Bring(e.Scope, docs)
 	if e.Options.ShardIndex <= 1 {
 		e.verdict.Merge(others)
 	}

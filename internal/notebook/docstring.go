@@ -38,38 +38,46 @@ func (r *reader) readModule() {
 		return
 	}
 	defer tree.Release()
-	var visit func(node *python.Node, name string, inFunction bool)
-	visit = func(node *python.Node, name string, inFunction bool) {
+	walkDefinitions(tree, tree.Body, "", false, func(node *python.Node, name string, inFunction bool) {
 		switch node.Kind {
-		case python.FunctionDef, python.ClassDef:
-			name = strings.TrimPrefix(name+"."+tree.Text(node.Child(python.Name)), ".")
-			inFunction = node.Kind == python.FunctionDef
 		case python.Assign:
 			// A docstring that is copied has no prompt here, so the statement stands for it.
-			target, isDocstring := strings.CutSuffix(tree.Text(node.First), ".__doc__")
-			if isDocstring && !inFunction && strings.HasSuffix(tree.Text(node.Last()), ".__doc__") {
+			target, assigned := strings.CutSuffix(tree.Text(node.First), ".__doc__")
+			if assigned && !inFunction && strings.HasSuffix(tree.Text(node.Last()), ".__doc__") {
 				r.addExamples(text.Slice(int(node.Start), int(node.End)), &Docstring{Name: strings.TrimPrefix(name+"."+target, "."), Copied: true})
 			}
 		case python.String:
-			isDocstring := node.Parent.Kind == python.Block && node.Parent.First == node
-			if (isDocstring || !inFunction) && strings.Contains(tree.Text(node), ">>>") {
-				content, docstring := StringContent(text, int(node.Start), int(node.End))
+			if (isDocstring(node) || !inFunction) && strings.Contains(tree.Text(node), ">>>") {
+				content, docstring := docstringOf(text, node)
 				docstring.Name = name
-				if !isDocstring {
+				if !isDocstring(node) {
 					docstring.Name = strings.TrimPrefix(name+".<string>", ".")
 				}
 				r.addDocstring(content, docstring)
 			}
 		}
-		for child := range node.Children() {
-			visit(child, name, inFunction)
-		}
-	}
-	visit(tree.Body, "", false)
+	})
 }
 
-// StringContent returns the value of the string literal that stands between two offsets.
-func StringContent(text *source.Text, start, end int) (*source.Text, *Docstring) {
+// walkDefinitions visits each node with the dotted name of the definition that it is, or is in.
+func walkDefinitions(tree *python.Module, node *python.Node, name string, inFunction bool, visit func(*python.Node, string, bool)) {
+	if node.Kind == python.FunctionDef || node.Kind == python.ClassDef {
+		name = strings.TrimPrefix(name+"."+tree.Text(node.Child(python.Name)), ".")
+		inFunction = node.Kind == python.FunctionDef
+	}
+	visit(node, name, inFunction)
+	for child := range node.Children() {
+		walkDefinitions(tree, child, name, inFunction, visit)
+	}
+}
+
+func isDocstring(node *python.Node) bool {
+	return node.Kind == python.String && node.Parent.Kind == python.Block && node.Parent.First == node
+}
+
+// docstringOf returns the value of a string literal.
+func docstringOf(text *source.Text, node *python.Node) (*source.Text, *Docstring) {
+	start, end := int(node.Start), int(node.End)
 	var content source.Builder
 	docstring := &Docstring{}
 	pyvalue.Pieces(text.Value[start:end], func(piece pyvalue.Piece) {

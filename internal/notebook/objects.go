@@ -38,8 +38,8 @@ func (d *Document) APIReferences() []APIReference {
 	}
 	var all []APIReference
 	add := func(target, module, kind string, parent *rst.Node, at source.Place) {
-		if target = objectName(strings.TrimPrefix(target, "~")); target != "" && target[0] != '!' {
-			all = append(all, APIReference{Target: target, Module: module, Class: enclosingClass(parent), Imported: strings.HasPrefix(kind, "auto"), At: at})
+		if target = ObjectName(strings.TrimPrefix(target, "~")); target != "" && target[0] != '!' {
+			all = append(all, APIReference{Target: target, Module: module, Class: EnclosingClass(parent), Imported: strings.HasPrefix(kind, "auto"), At: at})
 		}
 	}
 	for _, n := range d.RST.Nodes {
@@ -104,7 +104,7 @@ func (d *Document) DeclaredObjects() []string {
 			module = n.Module
 		}
 		for signature := range strings.Lines(n.Argument.Value()) {
-			name, class := objectName(signature), enclosingClass(n.Parent)
+			name, class := ObjectName(signature), EnclosingClass(n.Parent)
 			if strings.HasPrefix(name, class+".") {
 				class = ""
 			}
@@ -121,7 +121,7 @@ func (d *Document) Describes(name string) bool {
 		return false
 	}
 	names := func(signature string) bool {
-		return slices.Contains(strings.Split(strings.TrimPrefix(objectName(signature), "~"), "."), name)
+		return slices.Contains(strings.Split(strings.TrimPrefix(ObjectName(signature), "~"), "."), name)
 	}
 	isClass := 'A' <= name[0] && name[0] <= 'Z'
 	return slices.ContainsFunc(d.RST.Nodes, func(n *rst.Node) bool {
@@ -132,16 +132,17 @@ func (d *Document) Describes(name string) bool {
 	})
 }
 
-// objectName returns a signature's name.
-func objectName(signature string) string {
+// ObjectName returns a signature's name.
+func ObjectName(signature string) string {
 	signature = strings.TrimSpace(signature)
 	return signature[:strings.IndexAny(signature+"(", "([ \n")]
 }
 
-func enclosingClass(n *rst.Node) (class string) {
+// EnclosingClass returns the dotted name of the class that a directive, or one around it, describes.
+func EnclosingClass(n *rst.Node) (class string) {
 	for ; n != nil; n = n.Parent {
 		if slices.Contains(classDirectives, strings.TrimPrefix(n.Name, "py:")) {
-			class = dotted(objectName(n.Argument.Value()), class)
+			class = dotted(ObjectName(n.Argument.Value()), class)
 		}
 	}
 	return class

@@ -209,6 +209,7 @@ func (e *example) mismatch(block *notebook.Block, did report) outcome.Mismatch {
 		m.Advice = "it raised another kind of exception"
 	case e.output != nil && want == "":
 		m.Advice = "print nothing, or add a `testoutput`"
+	case e.output != nil && block.Docstring != nil:
 	case e.output != nil:
 		m.At, m.Fix = e.output.Text.LocateLine(1), expect.Rewrite(e.output.Text, 0, len(want), e.output.Prefix, got)
 	case !readsAsInput(got):
