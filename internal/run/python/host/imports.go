@@ -8,6 +8,11 @@ import (
 	"nbcheck/internal/run/engine"
 )
 
+// No document may be able to tell that its imports were made ahead. So only its leading ones are, lest
+// a variable that it sets first, such as OMP_NUM_THREADS, be ignored. They are made inside the kernel's
+// shell, or pandas would choose a terminal's display options and plots would vanish. py/nbcheck_preload.py
+// refuses an import whose output, thread or project code a fork would miss.
+
 // preloadable returns whether a package may be imported ahead of a document, and what its own import
 // begins with. These are known to read no state of the document's at import, and to survive a fork.
 func preloadable(name string) (first []string, ok bool) {

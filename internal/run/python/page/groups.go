@@ -119,21 +119,21 @@ func (s *session) runGroups(ctx context.Context) error {
 }
 
 func (s *session) runInGroup(ctx context.Context, name string, block *notebook.Block, badSetup *outcome.Result) (*outcome.Result, error) {
-	if block.Test == nil {
-		return s.runOnPage(ctx, block)
-	}
-	if badSetup != nil {
+	if badSetup != nil && block.Test != nil {
 		return engine.HeldUp(block, "is set up by", badSetup), nil
 	}
 	if result, err := s.start(ctx, block); result != nil || err != nil {
 		return result, err
 	}
 	in, namespace := space{groupSpace, name}, cmp.Or(s.namespaces[space{groupSpace, name}], -1)
-	if block.Markers.Fresh {
+	if block.Markers.Fresh && block.Test != nil {
 		namespace = s.job.Namespace(block)
 	}
 	if result, err := s.enter(ctx, block, in, namespace, piece{Code: s.opened.Sphinx.Setup, File: globalSetup}); result != nil || err != nil {
 		return result, err
+	}
+	if block.Test == nil {
+		return s.runOnPage(ctx, block)
 	}
 	return s.run(ctx, block, request{Space: in})
 }
