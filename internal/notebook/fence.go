@@ -18,6 +18,9 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		in.language = string(p.Language)
 	}
 	language := p.languageNamed(in.language)
+	if language == "" && p.EveryPrompt && promptLine().MatchString(fence.Code.Value) {
+		language = PyCon
+	}
 	if language == "" && p.Format.Fenced && in.isCell() {
 		language = Language(in.language)
 	}

@@ -109,7 +109,7 @@ func (s *Scope) Documents(files []File) ([]*notebook.Document, diag.Verdict) {
 	docs := make([]*notebook.Document, len(files))
 	var others diag.Collector
 	others.Add(s.Each(files, func(i int, doc *notebook.Document) {
-		if s.runsDocstrings(files[i], doc) {
+		if doc.Docstrings != nil && (files[i].Explicit || s.RunsDocstrings(doc.Path)) {
 			doc.Blocks = doc.Docstrings
 		}
 		if doc.Twin != "" {
@@ -123,12 +123,6 @@ func (s *Scope) Documents(files []File) ([]*notebook.Document, diag.Verdict) {
 		}
 	})...)
 	return slices.DeleteFunc(docs, func(doc *notebook.Document) bool { return doc == nil }), others.Verdict()
-}
-
-// runsDocstrings reports whether a module's examples are asked for: by its name, by the config, or by pytest's.
-func (s *Scope) runsDocstrings(file File, doc *notebook.Document) bool {
-	return doc.Docstrings != nil &&
-		(file.Explicit || s.Config.Reading.Docstrings && !doc.Pytest.Ignores(doc.Path) || doc.Pytest.CollectsModule(doc.Path))
 }
 
 // IsDocument is false of a file that is read only for its links into the published site.

@@ -129,9 +129,13 @@ func (l *Ledger) findNamespaces() []int {
 	namespaces, current := make([]int, len(blocks)), map[string]int{}
 	for i, block := range blocks {
 		family := string(block.Language.Input()) + " " + block.Session
-		// A block of several of Sphinx's groups is counted with the default one.
-		if test := block.Test; test != nil && len(test.Groups) == 1 && test.Groups[0] != "default" && test.Groups[0] != "*" && l.run.Document.Sphinx != nil {
-			family += " " + test.Groups[0]
+		// Sphinx's tests share nothing with other blocks. One of several groups counts with the default one.
+		if doc := l.run.Document; block.Test != nil && doc.Sphinx != nil && !doc.EveryPrompt {
+			group := "default"
+			if groups := block.Test.Groups; len(groups) == 1 && groups[0] != "*" {
+				group = groups[0]
+			}
+			family += " test " + group
 		}
 		if current[family] == 0 || block.Markers.Fresh && !l.isGraph() {
 			current[family] = i + 1

@@ -53,6 +53,10 @@ func (e *Engine) suiteOf(job *engine.Job, inside func(string) string) *suite {
 	for _, folder := range config.Words("pythonpath") {
 		s.Path = append(s.Path, filepath.Join(s.Root, folder))
 	}
+	// First, or a plug-in of pytest might import an installed copy of the package.
+	if folder, name := moduleOf(doc); doc.Docstrings != nil && packageOf(folder, name) != "" {
+		s.Path = append(s.Path, inside(folder))
+	}
 	s.Fixtures = config.Words("usefixtures") != nil || strings.Contains(doc.File.Value, "getfixture(") || strings.Contains(doc.File.Value, "autouse=")
 	conftests := config.Conftests(doc.Path)
 	for _, conftest := range conftests {
@@ -86,6 +90,15 @@ func moduleOf(doc *notebook.Document) (folder, name string) {
 	return folder, strings.ReplaceAll(name, "/", ".")
 }
 
+// packageOf returns the outermost package of a module, or "" if it is in none.
+func packageOf(folder, module string) string {
+	outermost, _, _ := strings.Cut(module, ".")
+	if !disk.IsFile(filepath.Join(folder, outermost, "__init__.py")) {
+		return ""
+	}
+	return outermost
+}
+
 func (s *session) opening() *opening {
 	doc, inside := s.job.Doc, s.job.Workspace.Inside
 	open := &opening{Path: inside(doc.Path), Suite: s.suite}
@@ -106,7 +119,6 @@ func (s *session) opening() *opening {
 // warmUp is what a suite's warm process does.
 type warmUp struct {
 	Suite   *suite   `json:"suite"`
-	Folder  string   `json:"folder"` // that holds the package
 	Modules []string `json:"modules"`
 	Files   []string `json:"files"`
 
@@ -123,10 +135,7 @@ func (e *Engine) warmSuites(ctx context.Context, jobs []*engine.Job) (others []*
 			continue
 		}
 		if job.Doc.Docstrings != nil {
-			folder, name := moduleOf(job.Doc)
-			if outermost, _, _ := strings.Cut(name, "."); disk.IsFile(filepath.Join(folder, outermost, "__init__.py")) {
-				w.Folder, w.Modules = folder, []string{outermost}
-			}
+			w.Modules = strings.Fields(packageOf(moduleOf(job.Doc)))
 		}
 		key, _ := json.Marshal(w)
 		w = cmp.Or(bySettings[string(key)], w)

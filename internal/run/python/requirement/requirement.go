@@ -79,7 +79,11 @@ func NormalName(name string) string {
 
 // Unmet says how the installed versions fall short of a requirement, or returns "".
 func (r Requirement) Unmet(installed outcome.Versions) string {
-	switch have := installed[r.Name]; {
+	have := installed[r.Name]
+	if r.Name == "python" { // as doctestplus's users write it
+		have = installed["Python"]
+	}
+	switch {
 	case !r.applies(installed["Python"]):
 	case have == "":
 		return fmt.Sprintf("%s is not installed", r.Name)

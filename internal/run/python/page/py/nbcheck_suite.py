@@ -33,7 +33,6 @@ def warm(plan: dict[str, Any]) -> None:
     except BaseException as error:
         _warm = error  # for each document to report
         return
-    sys.path[:0] = [plan["folder"]] if plan["folder"] else []
     _warm.preload(plan["files"], plan["modules"] or [])
     if _has_threads():
         raise host.Unfit("importing the project starts a thread")
