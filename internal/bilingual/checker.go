@@ -65,7 +65,8 @@ func (c *Checker) Add(doc *notebook.Document, aliases ...string) {
 	c.addCatalogued(doc)
 	for _, path := range append([]string{doc.Path}, aliases...) {
 		v := version{file: c.project.Rel(path)}
-		if v.layout, v.page, v.locale = c.project.Sites.TranslationsOf(v.file); v.layout == nil {
+		v.layout, v.page, v.locale = c.project.Sites.TranslationsOf(v.file)
+		if v.layout == nil {
 			continue
 		}
 		var summarised *summary

@@ -93,7 +93,8 @@ func (s *Site) Published(location string) (Target, bool) {
 	address, own := CutBase(location, s.URL.Path)
 	var target Target
 	if own {
-		if target = s.Answer(address); target.Exists() {
+		target = s.Answer(address)
+		if target.Exists() {
 			return target.Unless(s.Unchecked), true
 		}
 	}

@@ -115,7 +115,8 @@ func FolderForms(files *Tree, dir, source string) func(string) []Form {
 	return func(locale string) []Form {
 		forms := []Form{InFolder(path.Join(dir, locale))}
 		if locale == source {
-			if forms = append(forms, InFolder(dir)); !files.IsFolder(path.Join(dir, locale)) {
+			forms = append(forms, InFolder(dir))
+			if !files.IsFolder(path.Join(dir, locale)) {
 				slices.Reverse(forms)
 			}
 		}

@@ -25,7 +25,7 @@ func Of(pages ...*markdown.Page) Set {
 	taken := counter{}
 	for _, page := range pages {
 		set.flavor = page.Dialect.Flavor
-		set.doubt(page.Generated)
+		set.mayHaveMore(page.Generated)
 		set.ids = slices.Grow(set.ids, len(page.Anchors)+len(page.Headings))
 		for _, anchor := range page.Anchors {
 			set.add(anchor.ID)
@@ -90,7 +90,7 @@ func (s *Set) add(id string) {
 	}
 }
 
-func (s *Set) doubt(reason string) {
+func (s *Set) mayHaveMore(reason string) {
 	if s.Incomplete == "" {
 		s.Incomplete = reason
 	}

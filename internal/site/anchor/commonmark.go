@@ -14,9 +14,9 @@ func (s *Set) addCommonMark(page *markdown.Page, taken counter) {
 	case page.Sphinx != nil && page.Dialect.Sphinx != nil:
 		s.addMyST(page.Sphinx)
 	case s.flavor == markdown.MyST:
-		s.doubt("a MyST link may name a target on any page")
+		s.mayHaveMore("a MyST link may name a target on any page")
 	case s.flavor == markdown.Quarto:
-		s.doubt("Quarto makes ids as it runs cells, and resolves them across pages")
+		s.mayHaveMore("Quarto makes ids as it runs cells, and resolves them across pages")
 	}
 	for _, heading := range page.Headings {
 		if heading.ID != "" {

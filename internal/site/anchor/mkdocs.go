@@ -61,7 +61,7 @@ func (s *Set) slugifier(d *markdown.Dialect, extension string, fallback slugifie
 	if known := slugifierOf(option); known != nil {
 		return known
 	}
-	s.doubt("the slug function of " + extension + " is not one that nbcheck knows")
+	s.mayHaveMore("the slug function of " + extension + " is not one that nbcheck knows")
 	return nil
 }
 
@@ -87,7 +87,7 @@ func successor(id string) string {
 
 func (s *Set) addFootnotes(page *markdown.Page) {
 	if len(page.Footnotes) > 0 && markdown.Option(page.Dialect, "footnotes", "UNIQUE_IDS", false) {
-		s.doubt("footnotes are numbered across the site")
+		s.mayHaveMore("footnotes are numbered across the site")
 	}
 	separator := markdown.Option(page.Dialect, "footnotes", "SEPARATOR", ":")
 	for _, note := range page.Footnotes {

@@ -23,12 +23,12 @@ func OfRST(page *rst.Page, bySphinx bool) Set {
 }
 
 func (s *Set) addRST(page *rst.Page) {
-	s.doubt(page.Incomplete)
+	s.mayHaveMore(page.Incomplete)
 	for _, target := range page.Targets {
 		s.add(rst.ID(target.Name))
 	}
 	if slices.ContainsFunc(page.Nodes, func(n *rst.Node) bool { return n.Kind == rst.Directive && rst.Generates(n.Name) }) {
-		s.doubt("a directive on the page makes anchors of its own")
+		s.mayHaveMore("a directive on the page makes anchors of its own")
 	}
 }
 

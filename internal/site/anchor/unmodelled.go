@@ -77,6 +77,6 @@ func wordsOf(id string) string {
 // mayBecome reports whether a rule can make one id's letters of another's. It may drop an emoji's
 // name or a badge at either end, or spell another script in ASCII.
 func mayBecome(from, to string) bool {
-	isForeign := func(c rune) bool { return c > unicode.MaxASCII }
-	return strings.HasPrefix(from, to) || strings.HasSuffix(from, to) || strings.ContainsFunc(from, isForeign) && !strings.ContainsFunc(to, isForeign)
+	isNonASCII := func(c rune) bool { return c > unicode.MaxASCII }
+	return strings.HasPrefix(from, to) || strings.HasSuffix(from, to) || strings.ContainsFunc(from, isNonASCII) && !strings.ContainsFunc(to, isNonASCII)
 }

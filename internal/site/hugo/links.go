@@ -50,7 +50,8 @@ func (h *generator) Follow(from site.View, link site.Link) site.Target {
 	address, known := h.index().addresses[from.File]
 	byURL := site.Target{Unchecked: "permalinks choose the URL of the page"}
 	if known || strings.HasPrefix(link.Path, "/") {
-		if byURL = h.Visit(address, link.Path); byURL.Exists() {
+		byURL = h.Visit(address, link.Path)
+		if byURL.Exists() {
 			return byURL
 		}
 	}

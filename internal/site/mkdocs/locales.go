@@ -87,9 +87,8 @@ func (m *generator) spellings(name, locale string) []string {
 	first, second := locale, source
 	bare, inOwn := site.Below(locale, name)
 	if !inOwn {
-		var inSource bool
-		if bare, inSource = site.Below(source, name); inSource {
-			first, second = source, locale
+		if rest, inSource := site.Below(source, name); inSource {
+			bare, first, second = rest, source, locale
 		}
 	}
 	if !m.layout.Fallback {

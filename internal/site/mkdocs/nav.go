@@ -65,7 +65,8 @@ func (m *generator) followNav(written string, absoluteToDocs bool) (site.Target,
 	}
 	byFile := site.Target{Unchecked: site.OutsideSite}
 	if page := path.Clean(written); !strings.HasPrefix(page, "/") && !site.Escapes(page) {
-		if byFile = m.findInAnyLocale(page); byFile.Exists() {
+		byFile = m.findInAnyLocale(page)
+		if byFile.Exists() {
 			return byFile, ""
 		}
 		if slices.Contains(m.navFolders, page) && m.Files.IsFolder(path.Join(m.docs, page)) {
