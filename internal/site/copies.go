@@ -62,26 +62,30 @@ func (t *Tree) findCopies() []copied {
 
 func (t *Tree) workflows() []string { return t.Glob(".github/workflows/*") }
 
-// findDeployedApart lists the folders of the published site that a workflow fills or keeps by itself,
-// by the inputs of the usual actions for GitHub Pages.
+// deployInputs name folders of the published site, in the usual actions for GitHub Pages.
+var deployInputs = []string{"target-folder", "destination_dir", "clean-exclude"}
+
+// findDeployedApart lists the folders that a workflow fills or keeps by itself.
 func (t *Tree) findDeployedApart() []string {
 	var folders []string
 	for _, file := range t.workflows() {
 		content, _ := t.Read(file)
+		if !slices.ContainsFunc(deployInputs, func(input string) bool { return strings.Contains(content, input) }) {
+			continue
+		}
 		workflow, _ := settings.Parse(source.File(file, content))
 		for _, job := range workflow.Values.Section("jobs") {
 			for _, step := range settings.AsMap(job).List("steps") {
 				inputs := settings.AsMap(step).Section("with")
-				for line := range strings.Lines(inputs.Text("target-folder") + "\n" + inputs.Text("destination_dir") + "\n" + inputs.Text("clean-exclude")) {
-					fixed := line[:strings.IndexAny(line+"*", "$*")]
-					if folder := strings.Trim(fixed, "./ \t\r\n"); folder != "" {
-						folders = append(folders, folder)
+				for _, input := range deployInputs {
+					for line := range strings.Lines(inputs.Text(input)) {
+						folders = append(folders, strings.Trim(line[:strings.IndexAny(line+"*", "$*")], "./ \t\r\n"))
 					}
 				}
 			}
 		}
 	}
-	return folders
+	return slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
 }
 
 // isDeployedApart reports whether an address is in a folder that a workflow publishes by itself.
@@ -92,6 +96,9 @@ func (t *Tree) isDeployedApart(address string) bool {
 // shellIn returns what may be shell code in a file: each string of a config, or each line of a task file.
 func (t *Tree) shellIn(file string) []string {
 	content, _ := t.Read(file)
+	if !mayCopy(content) {
+		return nil
+	}
 	if slices.Contains(settings.Extensions, path.Ext(file)) {
 		parsed, _ := settings.Parse(source.File(file, content))
 		return settings.AllTexts(map[string]any(parsed.Values))
@@ -103,11 +110,21 @@ func (t *Tree) shellIn(file string) []string {
 	return lines
 }
 
+var copyCommands = []string{"cp", "mv", "ln", "rsync"}
+
+// mayCopy spares most scripts a parse.
+func mayCopy(code string) bool {
+	return slices.ContainsFunc(copyCommands, func(command string) bool { return strings.Contains(code, command+" ") })
+}
+
 // workflowExpression matches what GitHub fills in before the shell sees a step.
 var workflowExpression = lazy.Regexp(`\$\{\{.*?\}\}`)
 
 // copiedPaths returns the sources and then the destination of each command that copies.
 func copiedPaths(code string) [][]string {
+	if !mayCopy(code) {
+		return nil
+	}
 	code = workflowExpression().ReplaceAllLiteralString(code, "$filled")
 	program, err := syntax.NewParser().Parse(strings.NewReader(code), "")
 	if err != nil {
@@ -119,7 +136,7 @@ func copiedPaths(code string) [][]string {
 		if !isCall {
 			continue
 		}
-		command := slices.IndexFunc(call.Args, func(word *syntax.Word) bool { return slices.Contains([]string{"cp", "mv", "ln", "rsync"}, word.Lit()) })
+		command := slices.IndexFunc(call.Args, func(word *syntax.Word) bool { return slices.Contains(copyCommands, word.Lit()) })
 		var paths []string
 		for _, word := range call.Args[command+1:] {
 			if text := strings.Trim(code[word.Pos().Offset():word.End().Offset()], `"'`); text != "" && text[0] != '-' {

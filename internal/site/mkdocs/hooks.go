@@ -11,8 +11,8 @@ import (
 	"nbcheck/internal/site"
 )
 
-// pageHook is a script under `hooks` that changes the text of pages. It is never run. Doubting
-// every page for it would hide every dead anchor, so its source says where it can act.
+// pageHook is a script under `hooks` that changes the text of pages. It is never run. Leaving
+// every page unchecked for it would hide every dead anchor, so its source says where it can act.
 type pageHook struct {
 	code    string
 	only    string           // the one page that it acts on, if it returns early for all others
@@ -71,22 +71,25 @@ func (h *pageHook) note(s script, n *python.Node, text string) {
 
 var anyLine = lazy.Regexp(".+")
 
-// mayAdd reports whether the hook can give a page an anchor. One that fetches nothing can only
-// make it of the words that it matched, and of its own.
-func (h pageHook) mayAdd(page, text, fragment string) bool {
+// reach is what a hook can add to one page.
+type reach struct {
+	anything bool
+	material string // the words that it matched, and its own
+}
+
+// reachIn returns nil if the hook leaves a page alone.
+func (h pageHook) reachIn(page, text string) *reach {
 	if h.only != "" && h.only != page {
-		return false
+		return nil
 	}
 	var matched []string
 	for _, marker := range h.markers {
 		matched = append(matched, marker.FindAllString(text, -1)...)
 	}
 	if len(matched) == 0 && !slices.Contains(h.pages, page) && len(h.markers)+len(h.pages) > 0 {
-		return false
+		return nil
 	}
-	material := strings.ToLower(strings.Join(matched, " ")) + h.code
-	words := strings.FieldsFunc(strings.ToLower(fragment), func(r rune) bool { return !unicode.IsLetter(r) })
-	return h.fetches || !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(material, word) })
+	return &reach{h.fetches, strings.ToLower(strings.Join(matched, " ")) + h.code}
 }
 
 // mayRewrite reports whether the hook looks for a link's target, and so may replace it.
@@ -96,14 +99,25 @@ func (h pageHook) mayRewrite(page, link string) bool {
 	})
 }
 
+// MayAddAnchor holds that a hook which fetches nothing can only make an anchor of its material.
 func (m *generator) MayAddAnchor(file, fragment string, _ []string) string {
-	if len(m.pageHooks()) == 0 {
-		return ""
-	}
-	page, _ := site.Below(m.docs, file)
-	text, _ := m.Files.Read(file)
-	if slices.ContainsFunc(m.pageHooks(), func(hook pageHook) bool { return hook.mayAdd(page, text, fragment) }) {
-		return "a hook may add it to the page"
+	words := strings.FieldsFunc(strings.ToLower(fragment), func(r rune) bool { return !unicode.IsLetter(r) })
+	for _, r := range m.reaches.Get(file, m.findReaches) {
+		if r.anything || !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(r.material, word) }) {
+			return "a hook may add it to the page"
+		}
 	}
 	return ""
+}
+
+func (m *generator) findReaches(file string) []*reach {
+	var reaches []*reach
+	page, _ := site.Below(m.docs, file)
+	for _, hook := range m.pageHooks() {
+		text, _ := m.Files.Read(file)
+		if r := hook.reachIn(page, text); r != nil {
+			reaches = append(reaches, r)
+		}
+	}
+	return reaches
 }

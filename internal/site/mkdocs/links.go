@@ -107,7 +107,8 @@ func (m *generator) Follow(from site.View, link site.Link) site.Target {
 	rewritten := !link.HTML && !asWritten && (!absolute || m.absoluteToDocs)
 	var byFile site.Target
 	if rewritten {
-		if byFile = m.findFrom(from, link.Path); byFile.Exists() {
+		byFile = m.findFrom(from, link.Path)
+		if byFile.Exists() {
 			return byFile
 		}
 	}
@@ -120,6 +121,8 @@ func (m *generator) Follow(from site.View, link site.Link) site.Target {
 		return site.Target{}
 	case rewritten && m.has("autolinks", "ezlinks", "roamlinks", "wikilinks", "obsidian-bridge", "alias", "abs-to-rel", "site-urls"):
 		return site.Target{Unchecked: "a plugin rewrites links"}
+	case rewritten && m.has("codeinclude") && !site.IsMarkdown(link.Path) && m.Files.FollowOnHost(from.File, link.Path).Exists():
+		return site.Target{Unchecked: "the codeinclude plugin may put the file into the page"}
 	case slices.ContainsFunc(m.pageHooks(), func(hook pageHook) bool { return hook.mayRewrite(from.Page, link.Path) }):
 		return site.Target{Unchecked: "a hook may rewrite the link"}
 	case rewritten && namesFile && (!absolute || site.IsDocument(link.Path)), rewritten && byFile.Wanted == "" && byFile.Fault != "":

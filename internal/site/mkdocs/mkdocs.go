@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"nbcheck/internal/config/gitignore"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
@@ -34,6 +35,7 @@ type generator struct {
 	structure         string            // the i18n plugin's docs_structure; empty without the plugin
 	generated         func() []generatedPages
 	pageHooks         func() []pageHook
+	reaches           disk.Memo[[]*reach] // of the hooks, by file
 }
 
 // isConfig accepts the usual names, and variants such as mkdocs.es.yml.
