@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/library"
 	"nbcheck/internal/names"
 	"nbcheck/internal/notebook"
@@ -92,14 +93,16 @@ func (a *analysis) ask(code *names.Code, kind termKind, of *term, word *python.N
 	return t
 }
 
+var environmentTest = lazy.Regexp(`(?i)version|platform|os\.name|TYPE_CHECKING`)
+
 // excuse returns why a fault at a node would be no error, or "".
 func excuse(code *names.Code, n *python.Node, inCall bool) string {
 	if code.Handles(n, inCall) {
 		return "the code handles or shows the error"
 	}
 	for ; n.Parent != nil; n = n.Parent {
-		if choice := n.Parent; choice.Kind == python.If && n != choice.First && strings.Contains(strings.ToLower(code.Text(choice.First)), "version") {
-			return "the code tests a version first"
+		if choice := n.Parent; choice.Kind == python.If && n != choice.First && environmentTest().MatchString(code.Text(choice.First)) {
+			return "the code tests a version or the platform first"
 		}
 	}
 	return ""

@@ -19,7 +19,7 @@ var (
 	// datedPath is a page that nobody updates: a post, a release's notes, a copy for an old version, a proposal.
 	datedPath = lazy.Regexp(`(^|/)(_?posts|blogs?|news|releases?|changes|whats[-_]?new|versioned_docs|archived?|legacy|` +
 		`adrs?|rfcs?|proposals|plans|decisions|(v|version[-_]?)\d+(\.[\dx]+)*|\d+(\.[\dx]+)+)/|` +
-		`(^|\D)(19|20)\d\d[-_/][01]\d[-_/][0-3]\d(\D|$)|(^|/)(roadmap|news|releases?|release[-_]?notes?|whats[-_]?new|[a-z]{1,3}[ei]p[-_]?\d+)[-_.][^/]*$`)
+		`(^|\D)(19|20)\d\d[-_/][01]\d[-_/][0-3]\d(\D|$)|(^|/)(_template|roadmap|news|releases?|release[-_]?notes?|whats[-_]?new|[a-z]{1,3}[ei]p[-_]?\d+)[-_.][^/]*$`)
 	// migrationPath is a page whose code is old unless it is labelled as new.
 	migrationPath = lazy.Regexp(`migrat(ion|ing|e)([-_./]|$)|upgrad(e|ing)|porting|deprecat|breaking|(^|[-_/])changes\.`)
 
@@ -32,6 +32,17 @@ var (
 
 // longestLabel is how many words a line may have to be read as a label, and not as a sentence.
 const longestLabel = 4
+
+// Excuse returns a function that says why the code at an offset of one of a document's blocks, in any
+// language, need not fit today's API; or "".
+func (c *Checker) Excuse(doc *notebook.Document) func(*notebook.Block, int) string {
+	return func(block *notebook.Block, offset int) string {
+		if (&document{Checker: c, Document: doc}).isCodeOfAnotherVersion(block, offset) {
+			return doubtVersion
+		}
+		return ""
+	}
+}
 
 // isDated reports whether a file's path shows it to be about another version. It may be a page that
 // the document includes.
@@ -78,7 +89,7 @@ func introduction(doc *notebook.Document, block *notebook.Block, offset int) []s
 	var lines []string
 	rest, _, _ := strings.Cut(block.Code.Value[offset:], "\n")
 	for line := range strings.Lines(block.Code.Value[:offset] + rest) {
-		if _, comment, found := strings.Cut(line, "# "); found {
+		if _, comment, found := strings.Cut(strings.ReplaceAll(line, "// ", "# "), "# "); found {
 			lines = append(lines, strings.TrimSpace(comment))
 		}
 	}

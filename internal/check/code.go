@@ -15,7 +15,7 @@ func startCode(c *Command) pass {
 	documents := eachDocument(func(doc *notebook.Document) diag.Verdict {
 		page := excerpt.Of(doc)
 		verdict := python.Check(doc, page)
-		verdict.Merge(gocode.Check(doc, page))
+		verdict.Merge(gocode.Check(doc, page, python.Excuse(doc)))
 		verdict.Merge(page.Verdict())
 		verdict.Merge(notebook.CountUnchecked(doc))
 		if page.HasExcerpts() {

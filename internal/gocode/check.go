@@ -18,13 +18,16 @@ const maxSuggestions = 100
 
 const foreign = "it may come from a Go package outside the standard library"
 
-// Check reports the syntax errors and the undefined names in a document's Go blocks. The free names
+// Exemption returns why the code at an offset of a block need not fit its module's API, or "".
+type Exemption func(block *notebook.Block, offset int) string
+
+// Check reports a document's Go syntax errors, undefined names and misuses of its module. The free names
 // of what may be excerpts go to excerpts instead.
-func Check(doc *notebook.Document, excerpts *excerpt.Page) diag.Verdict {
+func Check(doc *notebook.Document, excerpts *excerpt.Page, excuse Exemption) diag.Verdict {
 	if !slices.ContainsFunc(doc.Blocks, func(block *notebook.Block) bool { return block.Language.Checker() == notebook.GoChecker }) {
 		return diag.Verdict{}
 	}
-	c := &checker{doc: doc, page: Read(doc), excerpts: excerpts, reported: map[string]bool{}}
+	c := &checker{doc: doc, page: Read(doc), excerpts: excerpts, excuse: excuse, reported: map[string]bool{}}
 	for _, space := range c.page.Spaces {
 		c.all = scope{}
 		for _, s := range space {
@@ -33,6 +36,7 @@ func Check(doc *notebook.Document, excerpts *excerpt.Page) diag.Verdict {
 		for _, s := range space {
 			c.checkBlock(s)
 		}
+		c.checkDrift(space)
 	}
 	return c.verdict
 }
@@ -41,6 +45,7 @@ type checker struct {
 	doc      *notebook.Document
 	page     *Page
 	excerpts *excerpt.Page
+	excuse   Exemption
 	all      scope
 	reported map[string]bool
 	verdict  diag.Verdict

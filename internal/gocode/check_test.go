@@ -33,7 +33,7 @@ func checkWants(t *testing.T, doc *notebook.Document, unchecked int) {
 			want = append(want, fmt.Sprint(i+1, " ", wanted))
 		}
 	}
-	verdict := Check(doc, nil)
+	verdict := Check(doc, nil, noExemption)
 	for _, f := range verdict.Findings {
 		got = append(got, strings.TrimSpace(fmt.Sprint(f.Line, " ", f.Rule, " ", f.Subject)))
 	}
@@ -137,3 +137,5 @@ func TestUses(t *testing.T) {
 		t.Errorf("binds %q, reads %q", binds, reads)
 	}
 }
+
+func noExemption(*notebook.Block, int) string { return "" }

@@ -3,7 +3,6 @@ package gocode
 import (
 	"go/ast"
 	"go/parser"
-	"go/token"
 	"go/version"
 	"path"
 	"path/filepath"
@@ -159,6 +158,8 @@ type library struct {
 	name    string
 	members []string // what it exports on any system, in order
 	imports []string
+	dir     string
+	files   []*ast.File // without their functions' bodies
 }
 
 // Many pages ask about the same few folders.
@@ -192,19 +193,22 @@ func readLibrary(dir string) (lib library) {
 			continue
 		}
 		content, _ := disk.ReadFile(filepath.Join(dir, name), maxFileSize) // an empty text does not parse
-		file, err := parser.ParseFile(token.NewFileSet(), name, content, parser.SkipObjectResolution)
+		file, err := parser.ParseFile(sourceFiles, filepath.Join(dir, name), content, parser.SkipObjectResolution)
 		if err != nil {
 			return library{} // what it exports is not known
 		}
 		if file.Name.Name == "main" {
 			continue
 		}
-		lib.name = file.Name.Name
+		lib.name, lib.dir, lib.files = file.Name.Name, dir, append(lib.files, file)
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
 			lib.imports = append(lib.imports, imported)
 		}
 		for _, decl := range file.Decls {
+			if function, ok := decl.(*ast.FuncDecl); ok && function.Body != nil {
+				function.Body.List = nil
+			}
 			for _, name := range declaredBy(decl) {
 				if name.IsExported() {
 					lib.members = append(lib.members, name.Name)

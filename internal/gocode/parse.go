@@ -39,6 +39,7 @@ func parse(block *notebook.Block) *Snippet {
 	f := arrange(code, tokens.segments(len(code)))
 	s.Syntax = f.parse()
 	if s.Syntax == nil {
+		s.file = f
 		s.readItems(f)
 		f.findRefs()
 		s.Serves = f.serves()

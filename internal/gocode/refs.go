@@ -11,12 +11,6 @@ import (
 // findRefs gives each item its refs. go/types settles which names are a function's own; the imports
 // are hidden from it, so that every other name is left for the page to resolve.
 func (f *file) findRefs() {
-	tree := *f.tree
-	tree.Imports = nil
-	tree.Decls = slices.DeleteFunc(slices.Clone(tree.Decls), func(decl ast.Decl) bool {
-		general, ok := decl.(*ast.GenDecl)
-		return ok && general.Tok == token.IMPORT
-	})
 	undefined := map[token.Pos]bool{}
 	config := types.Config{Error: func(err error) {
 		if e, ok := err.(types.Error); ok && strings.HasPrefix(e.Msg, "undefined") {
@@ -24,7 +18,7 @@ func (f *file) findRefs() {
 		}
 	}}
 	info := &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
-	_, _ = config.Check("main", f.fset, []*ast.File{&tree}, info) // its errors went to config.Error
+	_, _ = config.Check("main", f.fset, []*ast.File{f.withoutImports()}, info) // its errors went to config.Error
 
 	top := map[int]bool{} // where the block's own top-level names are declared
 	for it := range f.nodes {
@@ -74,4 +68,14 @@ func (f *file) findRefs() {
 			return true
 		})
 	}
+}
+
+func (f *file) withoutImports() *ast.File {
+	tree := *f.tree
+	tree.Imports = nil
+	tree.Decls = slices.DeleteFunc(slices.Clone(tree.Decls), func(decl ast.Decl) bool {
+		general, ok := decl.(*ast.GenDecl)
+		return ok && general.Tok == token.IMPORT
+	})
+	return &tree
 }

@@ -119,7 +119,7 @@ func (h *hierarchy) add(s *search, def *classDef) {
 	switch {
 	case def.names["__getattr__"] != nil || def.names["__getattribute__"] != nil:
 		h.doubt = doubtGetattr
-	case def.open:
+	case def.open || def.fillsSubclasses:
 		h.doubt = cmp.Or(h.doubt, doubtDynamicClass)
 	}
 	for _, metaclass := range def.metaclass {

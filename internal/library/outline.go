@@ -70,11 +70,12 @@ type classDef struct {
 	metaclass  []*reference // empty if none is named
 	decorators []application
 
-	names      map[string]*binding
-	fields     []field
-	attributes map[string]bool // those that are declared, or that methods set
-	open       bool            // its code sets attributes whose names are computed
-	handedTo   []string        // the functions to which its methods pass their instance or class
+	names           map[string]*binding
+	fields          []field
+	attributes      map[string]bool // those that are declared, or that methods set
+	open            bool            // its code sets attributes whose names are computed
+	fillsSubclasses bool            // it does so only as a subclass is defined
+	handedTo        []string        // the functions to which its methods pass their instance or class
 }
 
 // field is a name that a class's body annotates.

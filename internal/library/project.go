@@ -20,6 +20,7 @@ type Project struct {
 	listings     disk.Memo[listing]
 	searchPaths  disk.Memo[[]string]
 	withPackages disk.Memo[bool]
+	homes        disk.Memo[string]
 	modules      disk.Memo[*module]
 }
 
@@ -40,10 +41,12 @@ func NewProject(root string, folders *disk.Folders) *Project {
 	return p
 }
 
+var sourceFolders = []string{"src", "python", "lib"}
+
 // layoutRoots returns the places in which a distribution at a folder keeps its packages.
 func (p *Project) layoutRoots(folder string) []string {
 	roots := []string{folder}
-	for _, name := range []string{"src", "python", "lib"} {
+	for _, name := range sourceFolders {
 		if p.list(folder)[name]&isFolder != 0 {
 			roots = append(roots, filepath.Join(folder, name))
 		}
@@ -56,7 +59,7 @@ func (p *Project) SearchPath(folder string) []string {
 	return p.searchPaths.Get(folder, func(folder string) []string {
 		path := []string{folder}
 		for ; p.isBelowRoot(folder); folder = filepath.Dir(folder) {
-			if listing := p.list(folder); listing["pyproject"]&isManifest != 0 || listing["setup"]&hasSource != 0 {
+			if p.isDistribution(folder) {
 				path = append(path, p.layoutRoots(folder)...)
 			}
 		}
@@ -82,12 +85,23 @@ func (p *Project) HasPackages(folder string) bool {
 	return slices.ContainsFunc(p.SearchPath(folder), p.holdsPackage)
 }
 
-// Home returns the folder from which the modules in a folder are imported.
-func (p *Project) Home(folder string) string {
-	for p.isPackage(folder) && folder != filepath.Dir(folder) {
-		folder = filepath.Dir(folder)
+// Home returns the folder from which the modules in a folder are imported: the one that holds their
+// outermost package or namespace.
+func (p *Project) Home(folder string) string { return p.homes.Get(folder, p.findHome) }
+
+func (p *Project) findHome(folder string) string {
+	home := folder
+	for ; folder != filepath.Dir(folder) && (p.isPackage(folder) || p.isBelowRoot(folder) && !p.isDistribution(folder)); folder = filepath.Dir(folder) {
+		isNamespace := folder == home && p.holdsOnlyPackages(folder) && !slices.Contains(sourceFolders, filepath.Base(folder))
+		if p.isPackage(folder) || isNamespace && p.isBelowRoot(folder) {
+			home = filepath.Dir(folder)
+		}
 	}
-	return folder
+	return home
+}
+
+func (p *Project) isDistribution(folder string) bool {
+	return p.list(folder)["pyproject"]&isManifest != 0 || p.list(folder)["setup"]&hasSource != 0
 }
 
 // top passes over a folder with no __init__.py, since anything installed under its name comes first,

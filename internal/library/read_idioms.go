@@ -94,7 +94,7 @@ func (r *reader) attributeIdiom(use *python.Use, object *python.Node) {
 	case name == "__setattr__" && attribute.IsCallee() && use.Symbol.Name != "object":
 		key, _ := r.PlainString(attribute.Next)
 		r.set(use, object, key)
-	case name == "__globals__", name == "f_globals", name == "getmodule", name == "modules" && strings.Contains(r.Text(attribute.Parent), "__module__"):
+	case name == "__globals__", name == "f_globals", name == "f_back", name == "getmodule", name == "modules" && strings.Contains(r.Text(attribute.Parent), "__module__"):
 		for scope := use.Scope; scope != nil; scope = scope.Parent {
 			if scope.Node.Kind == python.FunctionDef {
 				r.changes.note(fillsModule, r.Text(scope.Node.Child(python.Name)))
@@ -180,7 +180,7 @@ func (r *reader) receiver(use *python.Use) *classDef {
 }
 
 // copiesState lists the methods that give an instance only what another had, or what its user sets.
-var copiesState = []string{"__setstate__", "__getstate__", "__setattr__", "__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__"}
+var copiesState = []string{"__setstate__", "__getstate__", "__setattr__", "__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__", "set_params"}
 
 // set notes that an object is given an attribute; any attribute, if the name is empty.
 func (r *reader) set(use *python.Use, object *python.Node, name string) {
@@ -202,6 +202,8 @@ func (r *reader) set(use *python.Use, object *python.Node, name string) {
 	}
 	switch {
 	case slices.Contains(copiesState, within) && name == "":
+	case class != nil && name == "" && within == "__init_subclass__":
+		class.fillsSubclasses = true
 	case class != nil && name == "":
 		class.open = true
 	case class != nil:
@@ -213,8 +215,8 @@ func (r *reader) set(use *python.Use, object *python.Node, name string) {
 		r.changes.note(exposes, r.original(owner))
 	default:
 		r.changes.note(setter, within)
-		if around := function.Parent; around != nil && around.Kind == python.ClassScope {
-			r.class(around.Node).open = true // it may be an instance that the method has made
+		if around := function.Parent; around != nil && around.Kind == python.ClassScope && (within == "__new__" || function.Node.First.Kind == python.Decorator) {
+			r.class(around.Node).open = true // it may be an instance that a class method has made
 		}
 	}
 }

@@ -63,6 +63,23 @@ func (u *unit) observe() *Code {
 	return &Code{Module: u.Module, Block: u.current, unit: *u}
 }
 
+// observeAroundGaps shows what there is of code whose names are not judged, since it leaves some out.
+func (s *summarizer) observeAroundGaps(code string, in setting) {
+	if s.observer == nil || s.elision == "" {
+		return
+	}
+	module := python.ParseAroundGaps(code)
+	if module == nil {
+		return
+	}
+	defer module.Release()
+	if observed := (&unit{summarizer: s, Module: module, setting: in}).observe(); observed != nil {
+		for i := range module.Uses {
+			s.observer.Use(observed, &module.Uses[i])
+		}
+	}
+}
+
 // Observe shows an observer a block whose names are not checked, and reports whether it parses.
 func Observe(block *notebook.Block, observer *Observer) bool {
 	work := newWorkspace()

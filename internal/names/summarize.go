@@ -145,6 +145,7 @@ type unit struct {
 func (s *summarizer) code(code string, in setting) {
 	module := s.parse(code, in)
 	if module == nil {
+		s.observeAroundGaps(code, in)
 		s.guess(code, in, "perhaps bound by a block that does not parse")
 		return
 	}

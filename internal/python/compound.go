@@ -36,7 +36,7 @@ func (p *parser) suite(kind Kind, after string) *Node {
 		return p.finish(n)
 	}
 	if p.lacksBody() {
-		return p.finish(n)
+		return p.finishWith(n, p.finish(p.start(Pass)))
 	}
 	p.expectIndent(after)
 	for !p.accept(tDedent) {

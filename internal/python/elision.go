@@ -50,6 +50,12 @@ func ParseExcerpt(src string, mode Mode) (_ *Module, reason string, _ *SyntaxErr
 	return nil, "", cmp.Or(fault, strictFault)
 }
 
+// ParseAroundGaps returns the whole statements of code that leaves something out, or nil.
+func ParseAroundGaps(src string) *Module {
+	m, _ := Parse(src, TopLevelAwait|IPython|Fragment|elided)
+	return m
+}
+
 var (
 	startsOutput = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cd|export) +[\w.-])`)
 	hasPrompt    = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)

@@ -19,7 +19,17 @@ import nbcheck_channel as channel
 Reply = dict[str, Any]
 
 # The packages whose decorators are known to pass every keyword on, but for those that their code names.
-TRANSPARENT = {"contextlib", "functools", "matplotlib", "numpy", "pandas", "scipy", "sklearn", "typing_extensions", "warnings"}
+TRANSPARENT = {
+    "contextlib",
+    "functools",
+    "matplotlib",
+    "numpy",
+    "pandas",
+    "scipy",
+    "sklearn",
+    "typing_extensions",
+    "warnings",
+}
 
 _VARARGS, _VARKEYWORDS = 0x04, 0x08
 _objects: dict[tuple[str, ...], object] = {}
@@ -108,7 +118,11 @@ def submodule(package: ModuleType, name: str) -> ModuleType | None:
     except ModuleNotFoundError as error:
         if error.name != full:
             raise
-    if vars(package).get("__file__") is not None or package.__name__ in sys.builtin_module_names and package is not sys:
+    if (
+        vars(package).get("__file__") is not None
+        or package.__name__ in sys.builtin_module_names
+        and package is not sys
+    ):
         raise Missing
     raise Doubt("the module may make names as it runs" if package is sys else "the package is not installed")
 
@@ -132,7 +146,11 @@ def class_member(cls: type, name: str) -> object:
 
 
 def instance_member(cls: type, name: str) -> object:
-    hooks = [base for base in cls.__mro__ if base.__module__ != "builtins" and vars(base).keys() & {"__getattr__", "__getattribute__"}]
+    hooks = [
+        base
+        for base in cls.__mro__
+        if base.__module__ != "builtins" and vars(base).keys() & {"__getattr__", "__getattribute__"}
+    ]
     try:
         value = defined(cls, name)
     except Missing:
@@ -147,10 +165,18 @@ def instance_member(cls: type, name: str) -> object:
 def place(thing: object) -> Reply:
     """Say where a module, class or function is defined."""
     if isinstance(thing, FunctionType):
-        return {"Name": thing.__name__, "Path": thing.__code__.co_filename, "Line": thing.__code__.co_firstlineno}
+        return {
+            "Name": thing.__name__,
+            "Path": thing.__code__.co_filename,
+            "Line": thing.__code__.co_firstlineno,
+        }
     module = sys.modules.get(thing.__module__) if isinstance(thing, type) else thing
     path = getattr(module, "__file__", None) or ""
-    return {"Name": getattr(thing, "__name__", ""), "Path": path if path.endswith(".py") else "", "Line": vars(thing).get("__firstlineno__", 0)}
+    return {
+        "Name": getattr(thing, "__name__", ""),
+        "Path": path if path.endswith(".py") else "",
+        "Line": vars(thing).get("__firstlineno__", 0),
+    }
 
 
 def describe(thing: Any) -> Reply:
@@ -171,7 +197,11 @@ def describe(thing: Any) -> Reply:
 def classes(cls: type) -> list[Reply]:
     """List the classes whose code may give an instance attributes."""
     plain = ("builtins.object", "abc.ABC", "typing.Generic")
-    return [place(base) for base in cls.__mro__ if cls.__dictoffset__ and f"{base.__module__}.{base.__name__}" not in plain]
+    return [
+        place(base)
+        for base in cls.__mro__
+        if cls.__dictoffset__ and f"{base.__module__}.{base.__name__}" not in plain
+    ]
 
 
 def construction(cls: type) -> Reply:
@@ -184,7 +214,7 @@ def construction(cls: type) -> Reply:
 
 def calling(function: Any, skipped: list[int], name: str = "") -> Reply:
     """Give a function's signatures: one for each number of leading parameters that Python fills in."""
-    wrappers = []
+    wrappers: list[object] = []
     while hasattr(function, "__wrapped__") and package_of(function) in TRANSPARENT and len(wrappers) < 20:
         wrappers.append(function)
         function = function.__wrapped__
@@ -193,7 +223,10 @@ def calling(function: Any, skipped: list[int], name: str = "") -> Reply:
     listed = parameters(function)
     info = {**place(function), "Name": name or function.__name__}
     return {
-        "Signatures": [{**info, "Parameters": listed[count if function.__code__.co_argcount else 0 :]} for count in skipped],
+        "Signatures": [
+            {**info, "Parameters": listed[count if function.__code__.co_argcount else 0 :]}
+            for count in skipped
+        ],
         "Wrapped": bool(wrappers),
         "Intercepted": sorted(set().union(*(words(wrapper) for wrapper in wrappers))),
     }
@@ -201,7 +234,11 @@ def calling(function: Any, skipped: list[int], name: str = "") -> Reply:
 
 def package_of(wrapper: object) -> str:
     """Name the package whose code a wrapper is, which its __module__ does not."""
-    module: str = wrapper.__globals__.get("__name__", "") if isinstance(wrapper, FunctionType) else type(wrapper).__module__
+    module: str = (
+        wrapper.__globals__.get("__name__", "")
+        if isinstance(wrapper, FunctionType)
+        else type(wrapper).__module__
+    )
     return module.partition(".")[0]
 
 
@@ -225,12 +262,18 @@ def parameters(function: FunctionType) -> list[Reply]:
     names = iter(code.co_varnames)
     positional = [next(names) for _ in range(code.co_argcount)]
     keywords = [next(names) for _ in range(code.co_kwonlyargcount)]
-    defaults = {**dict(zip(reversed(positional), reversed(function.__defaults__ or ()))), **(function.__kwdefaults__ or {})}
+    defaults = {
+        **dict(zip(reversed(positional), reversed(function.__defaults__ or ()))),
+        **(function.__kwdefaults__ or {}),
+    }
     listed = [(name, int(i >= code.co_posonlyargcount)) for i, name in enumerate(positional)]
     listed += [(next(names), 2)] if code.co_flags & _VARARGS else []
     listed += [(name, 3) for name in keywords]
     listed += [(next(names), 4)] if code.co_flags & _VARKEYWORDS else []
-    return [{"Name": name, "Passing": passing, "Default": shown(defaults[name]) if name in defaults else ""} for name, passing in listed]
+    return [
+        {"Name": name, "Passing": passing, "Default": shown(defaults[name]) if name in defaults else ""}
+        for name, passing in listed
+    ]
 
 
 def shown(default: object) -> str:
@@ -248,7 +291,14 @@ def submodules(package: ModuleType) -> Reply:
 
 
 def exports(module: ModuleType) -> Reply:
-    return {"Names": list(getattr(module, "__all__", [name for name in vars(module) if not name.startswith("_")]))}
+    return {
+        "Names": list(getattr(module, "__all__", [name for name in vars(module) if not name.startswith("_")]))
+    }
 
 
-QUESTIONS: dict[str, Any] = {"describe": describe, "names": names, "submodules": submodules, "exports": exports}
+QUESTIONS: dict[str, Any] = {
+    "describe": describe,
+    "names": names,
+    "submodules": submodules,
+    "exports": exports,
+}
