@@ -20,7 +20,7 @@ import (
 // Document is one file.
 type Document struct {
 	Path     string // absolute
-	Format   Format
+	Format   *Format
 	File     *source.Text
 	Settings config.Document // from config, then from front matter or notebook metadata
 
@@ -131,7 +131,8 @@ func (b *Block) IsExcused() bool { return b.Markers.Skip || b.Markers.Raises || 
 
 // BuildRuns reports whether the build of the docs runs a page's block, which must then be complete.
 func (d *Document) BuildRuns(block *Block) bool {
-	return block.executable || block.Test != nil && block.Test.Directed && !block.Markers.NoRun && d.Sphinx.Uses("sphinx.ext.doctest")
+	isTested := block.Test != nil && block.Test.Directed && d.Sphinx.Uses("sphinx.ext.doctest")
+	return (block.executable || isTested) && !block.Markers.NoRun
 }
 
 // Expected is the output that a page shows for a block, under an `output` marker.

@@ -12,9 +12,7 @@ import (
 // another row, so a new format needs only its row and its reader.
 
 // Format is one way to store a document.
-type Format = *formatRow
-
-type formatRow struct {
+type Format struct {
 	Name string // as a message would put it
 
 	// Extensions, in lower case, choose the row and its reader. A format that is told by a file's
@@ -47,21 +45,21 @@ var rMarkdownExtensions = []string{".rmd", ".rmarkdown"}
 
 // The formats that an extension chooses.
 var (
-	Jupyter = &formatRow{
+	Jupyter = &Format{
 		Name: "Jupyter", Extensions: []string{".ipynb"}, read: (*reader).readJupyter,
 		Visibility: InOrder, Engine: JupyterEngine, Prose: true, JSON: true,
 	}
-	Markdown = &formatRow{
+	Markdown = &Format{
 		Name: "Markdown", Extensions: slices.Concat(markdown.FileExtensions, []string{".mdx", ".qmd", ".myst"}, rMarkdownExtensions), read: (*reader).readPage,
 		Visibility: InOrder, Prose: true, Fenced: true,
 	}
-	RST = &formatRow{
+	RST = &Format{
 		Name: "reStructuredText", Extensions: []string{".rst", ".rest"}, read: (*reader).readRST,
 		Visibility: InOrder, Prose: true, Fenced: true,
 	}
-	HTML = &formatRow{Name: "HTML", Extensions: []string{".html", ".htm"}, read: func(r *reader) { r.isText() }, Rendered: true}
+	HTML = &Format{Name: "HTML", Extensions: []string{".html", ".htm"}, read: func(r *reader) { r.isText() }, Rendered: true}
 
-	formats = []Format{
+	formats = []*Format{
 		Jupyter, Markdown, RST, HTML,
 		{Name: "Python", Extensions: []string{".py"}, read: (*reader).readScript, Script: true},
 
@@ -80,22 +78,22 @@ var (
 
 // The formats that a file's content chooses.
 var (
-	Percent        = &formatRow{Name: "percent script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
-	Light          = &formatRow{Name: "light script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
-	Databricks     = &formatRow{Name: "Databricks script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
-	Gallery        = &formatRow{Name: "sphinx-gallery script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
-	Marimo         = &formatRow{Name: "marimo", Visibility: Graph, Engine: MarimoEngine, Prose: true, Script: true}
-	MarimoMarkdown = &formatRow{Name: "marimo Markdown", Visibility: Graph, Engine: MarimoEngine, Prose: true}
+	Percent        = &Format{Name: "percent script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
+	Light          = &Format{Name: "light script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
+	Databricks     = &Format{Name: "Databricks script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
+	Gallery        = &Format{Name: "sphinx-gallery script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
+	Marimo         = &Format{Name: "marimo", Visibility: Graph, Engine: MarimoEngine, Prose: true, Script: true}
+	MarimoMarkdown = &Format{Name: "marimo Markdown", Visibility: Graph, Engine: MarimoEngine, Prose: true}
 
 	// Module is Python with examples in its docstrings. It is a document only to a command that runs those.
-	Module = &formatRow{Name: "Python module", Script: true}
+	Module = &Format{Name: "Python module", Script: true}
 
 	// PlainText is any file that is no document. It is only searched for links into the published site.
-	PlainText = &formatRow{Name: "text"}
+	PlainText = &Format{Name: "text"}
 )
 
 // FormatOf returns the format that a file's extension, in any case, stands for.
-func FormatOf(path string) Format {
+func FormatOf(path string) *Format {
 	extension := strings.ToLower(filepath.Ext(path))
 	for _, format := range formats {
 		if slices.Contains(format.Extensions, extension) {
@@ -106,34 +104,7 @@ func FormatOf(path string) Format {
 }
 
 // HasReader reports whether a file with the format's extension is, or may turn out to be, a document.
-func (f *formatRow) HasReader() bool { return f.read != nil }
+func (f *Format) HasReader() bool { return f.read != nil }
 
 // IsDocument is false for a file that is only text to nbcheck, such as an ordinary Python module.
-func (f *formatRow) IsDocument() bool { return f.Prose || f.Rendered || f.Visibility != NoNames }
-
-// Kind is what a file's name says that it holds.
-type Kind int
-
-// The kinds. A Script is a notebook only if its content says so.
-const (
-	Other Kind = iota
-	Notebook
-	Script
-	Page
-	WebPage
-)
-
-// KindOf tells a file's kind by its extension, in any case.
-func KindOf(path string) Kind {
-	switch format := FormatOf(path); {
-	case format.JSON:
-		return Notebook
-	case format.Script:
-		return Script
-	case format.Prose:
-		return Page
-	case format.Rendered:
-		return WebPage
-	}
-	return Other
-}
+func (f *Format) IsDocument() bool { return f.Prose || f.Rendered || f.Visibility != NoNames }

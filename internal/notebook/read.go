@@ -17,7 +17,7 @@ type Options struct {
 	Settings       config.Document          // the document's own settings add to these
 	Markers        map[string]config.Marker // the declared ones
 	Languages      map[string][]string      // as in config.Reading
-	Format         Format                   // if the file's extension does not tell it
+	Format         *Format                  // if the file's extension does not tell it
 	Dialect        *markdown.Dialect        // of a page's site; for a script, of the site whose gallery takes it
 	Pytest         *pytest.Config           // for a file that has prompts
 	EveryPrompt    bool                     // the project runs every transcript in the page, as doctest does in a text file

@@ -17,9 +17,9 @@ func (p *Project) gallery(script string) *markdown.Dialect {
 }
 
 // formatOf knows the pages to which a Sphinx project gives a suffix of its own, such as .txt.
-func (p *Project) formatOf(path string) notebook.Format {
+func (p *Project) formatOf(path string) *notebook.Format {
 	format := notebook.FormatOf(path)
-	if format == notebook.PlainText {
+	if !format.HasReader() && !format.Unread {
 		for _, site := range p.Sites.All() {
 			if sphinx.Builds(site, p.Rel(path)) {
 				return notebook.RST
