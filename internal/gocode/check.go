@@ -106,10 +106,19 @@ func (c *checker) checkMember(s *Snippet, r *Ref) {
 		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", "its module is for a Go that is newer than nbcheck knows")
 	case standard && r.To.Item.Snippet == nil && borrowed && !misspelt:
 		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", foreign)
+	case !standard && r.To.Item.Snippet == nil && !misspelt && c.excerpts.Allows(s.Block) && !c.isAbout(path):
+		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", "no import says that it is the module's package of that name")
 	case c.first(s, diag.UnboundName, name):
 		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.UnboundName, s.Block.Code.Locate(r.At, r.End), name,
 			"package %s has no `%s`%s%s", path, r.Member, release, hint))
 	}
+}
+
+// isAbout reports whether a package is the module's main one, or is named in the page's path. On
+// another page, its name may as well be a variable or another module's package.
+func (c *checker) isAbout(importPath string) bool {
+	module := c.page.Module()
+	return importPath == module.Path || strings.Contains(strings.TrimPrefix(c.doc.Path, module.Dir), stdlib.Name(importPath))
 }
 
 func (c *checker) unbound(s *Snippet, r *Ref) {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"nbcheck/internal/excerpt"
+	"nbcheck/internal/testenv"
 )
 
 func TestElisionOnAPageOfExcerpts(t *testing.T) {
@@ -26,6 +27,19 @@ func TestElisionOnAPageOfExcerpts(t *testing.T) {
 		patient, strict := Check(doc, excerpt.Of(doc), noExemption), Check(doc, nil, noExemption)
 		if (len(patient.Findings) > 0) != isFault || len(patient.Findings)+len(patient.Unchecked) != 1 || len(strict.Findings) != 1 {
 			t.Errorf("%q: got %+v, and strictly %+v", code, patient, strict)
+		}
+	}
+}
+
+func TestAnUnimportedPackageIsTheModulesOnlyOnItsOwnPage(t *testing.T) {
+	root := testenv.Tree(t, map[string]string{
+		"go.mod":         "module example.com/shop\n",
+		"redis/redis.go": "package redis\nfunc Start() {}\n",
+	})
+	for name, findings := range map[string]int{"redis.md": 1, "quickstart.md": 0} {
+		doc := page(filepath.Join(root, name), "redis.NewClient()")
+		if verdict := Check(doc, excerpt.Of(doc), nil); len(verdict.Findings) != findings || len(verdict.Unchecked) != 1-findings {
+			t.Errorf("%s: %+v", name, verdict)
 		}
 	}
 }

@@ -50,7 +50,9 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		p.readCell(block, fence, in)
 	}
 	p.readInfoMarkers(&block.Markers, in, opening)
-	block.executable = in.executable || in.isExec()
+	// Outside Quarto and notebooks, `{python}` only names a language.
+	isCell := in.directive == "code-cell" || in.executable && (p.isNotebook || p.Page.Dialect.Flavor == markdown.Quarto)
+	block.executable = isCell || in.isExec()
 	block.IPython = block.IPython && (block.Language.row().hasKernel || block.Language == p.Language && language.row().engine == "")
 	p.inspectCode(block)
 	p.readExec(block, in)
