@@ -20,3 +20,6 @@ func (s *Sandbox) Variables() []string {
 func (s *Sandbox) CanWrite(path string) bool {
 	return slices.ContainsFunc(s.granted.write, func(dir string) bool { return confine.Within(resolve(path, nil), resolve(dir, nil)) })
 }
+
+// Records reports whether the sandbox notes what code reads.
+func (s *Sandbox) Records() bool { return s.setup.Record }

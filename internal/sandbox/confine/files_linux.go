@@ -31,6 +31,10 @@ func (c *call) onFiles(shape pathCall) (int, error) {
 		c.thread.names = names
 		return 0, nil
 	}
+	if names, found := strings.CutPrefix(file.written, earlierPrefix); found && c.Record {
+		c.inputs.narrowEarlier(names)
+		return 0, nil
+	}
 	var to operand
 	if err == nil && shape.action != namesFolder {
 		c.record(file.node, shape.use(flags))

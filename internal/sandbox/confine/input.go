@@ -28,6 +28,9 @@ const (
 	Listed   Use = 'l' // the names and types of a folder's entries, but for those that are hidden
 )
 
+// narrowing is no use of a file. In a task's log, it gives its names to the listings before it.
+const narrowing Use = 'n'
+
 const inputEnd = "\x00\n"
 
 func (i Input) encode() string { return string(i.Use) + i.Path + "\x00/" + i.Names + inputEnd }
@@ -45,6 +48,15 @@ func (s *Setup) Inputs(task int) (inputs []Input, err error) {
 			return inputs, err
 		}
 		path, names, _ := strings.Cut(line[1:], "\x00/")
-		inputs, rest = append(inputs, Input{path, Use(line[0]), names}), after
+		rest = after
+		if use := Use(line[0]); use != narrowing {
+			inputs = append(inputs, Input{path, use, names})
+			continue
+		}
+		for i := range inputs {
+			if inputs[i].Use == Listed {
+				inputs[i].Names = names
+			}
+		}
 	}
 }

@@ -10,6 +10,9 @@ import (
 // which their thread lists next, only the names that match the rest of the path matter.
 const namesPrefix = "/run/nbcheck/names/"
 
+// earlierPrefix says the same of all that the task has listed so far, as Python does while it starts.
+const earlierPrefix = "/run/nbcheck/earlier/"
+
 // inputLog writes a task's inputs as they occur, so that they can be read while it runs. The methods
 // of a nil one do nothing.
 type inputLog struct {
@@ -62,6 +65,17 @@ func (l *inputLog) write(n *node, use Use, names string) {
 		return
 	}
 	l.seen[input] = true
+	l.append(input)
+}
+
+func (l *inputLog) narrowEarlier(names string) {
+	if l != nil {
+		clear(l.seen)
+		l.append(Input{Use: narrowing, Names: names})
+	}
+}
+
+func (l *inputLog) append(input Input) {
 	if _, err := l.file.WriteString(input.encode()); err != nil {
 		_ = os.Remove(l.file.Name())
 	}

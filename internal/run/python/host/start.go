@@ -33,6 +33,7 @@ type setup struct {
 	Args     []string                `json:"args"`
 	Warnings []config.AllowedWarning `json:"warnings"` // nil unless they are errors
 	Hooks    []any                   `json:"hooks"`    // the config of each
+	Recorded bool                    `json:"recorded"`
 	Never    []string                `json:"never"`
 	Document *document               `json:"document"` // nil for a warm process
 }
@@ -155,7 +156,8 @@ func (h *Host) command(script *Script, launch Launch, document *document) (sandb
 	s := setup{
 		Modules: map[string]string{"nbcheck_forkserver": sandbox.ForkServerSource},
 		Main:    script.Module, Args: append(append([]string{}, script.Args...), launch.Args...), Document: document, Hooks: []any{},
-		Never: []string{"ipywidgets"}, // it binds itself to one kernel at import
+		Recorded: h.Box.Records(),
+		Never:    []string{"ipywidgets"}, // it binds itself to one kernel at import
 	}
 	if settings := h.Config.Python; settings.WarningsAreErrors {
 		s.Warnings = append([]config.AllowedWarning{}, settings.AllowedWarnings...)

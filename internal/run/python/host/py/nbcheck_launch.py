@@ -21,6 +21,8 @@ import nbcheck_host as host
 
 def launch(setup: dict[str, Any]) -> None:
     channel.adopt()
+    if setup["recorded"]:
+        __import__("nbcheck_inputs").install()
     gc.disable()  # imports make little garbage, and looking for it is a tenth of their time
     environment = dict(os.environ)
     if setup["document"] is None:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import nbcheck_inputs as inputs
+
 # Every top-level name that preloading looked for, found or not. A document's folder that holds
 # one of them would have changed what was imported.
 _sought: set[str] = set()
@@ -57,7 +59,7 @@ def shadowed(passed_over: list[str]) -> str:
     if not _sought:
         return ""
     names = _sought.union(passed_over, ["matplotlibrc"] if "matplotlib" in _sought else [])
-    for entry in os.listdir():
+    for entry in inputs.listdir(".", inputs.modules(names)):
         stem, _, suffix = entry.partition(".")
         if stem in names and suffix.rpartition(".")[2] in ("", "py", "pyc", "so"):
             return entry
