@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/source"
@@ -32,6 +33,9 @@ func (s *session) runDocstrings(ctx context.Context) error {
 			return err
 		}
 		s.finish(ctx, result)
+	}
+	if len(unwritten) > 0 {
+		s.job.Note("also ran %s that the module makes at run time", diag.Count(len(unwritten), "docstring"))
 	}
 	for i, docstring := range unwritten {
 		code := madeAtRunTime(s.job.Doc.File, docstring.Text)
