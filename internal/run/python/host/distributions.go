@@ -114,13 +114,18 @@ func (p *Process) versionsOf(files []string) outcome.Versions {
 				folder, name = entry, topLevel(rest)
 			}
 		}
-		owners := p.python.owners()[[2]string{folder, name}]
+		if folder == p.python.standard || filepath.Base(folder) == "lib-dynload" {
+			continue
+		}
+		var owners []distribution
+		if folder != "" { // which spares most pages the reading of all metadata
+			owners = p.python.owners()[[2]string{folder, name}]
+		}
 		for _, d := range owners {
 			versions[d.name] = d.version
 		}
 		_, own := disk.Within(p.host.repository(), file)
-		standard := folder == p.python.standard || filepath.Base(folder) == "lib-dynload"
-		if len(owners) == 0 && !standard && (!own || strings.HasSuffix(folder, "site-packages")) {
+		if len(owners) == 0 && (!own || strings.HasSuffix(folder, "site-packages")) {
 			versions[name] = outcome.UnknownVersion
 		}
 	}

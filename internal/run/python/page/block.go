@@ -152,7 +152,7 @@ func (s *session) conditions(ctx context.Context, block *notebook.Block) (output
 	if test == nil {
 		return nil, nil, nil
 	}
-	if version := s.Installed(ctx, s.job)["Python"]; test.PyVersion != "" && !requirement.Allows(test.PyVersion, version) {
+	if test.PyVersion != "" && !requirement.Allows(test.PyVersion, s.Installed(ctx, s.job)["Python"]) {
 		return nil, &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "it is for Python " + test.PyVersion}, nil
 	}
 	skip, held, err := s.holds(ctx, block, test.SkipIf)

@@ -7,7 +7,6 @@ process may have done it already.
 from __future__ import annotations
 
 import ast
-import glob
 import importlib
 import os
 import sys
@@ -44,8 +43,8 @@ def _has_threads() -> bool:
         warnings.simplefilter("ignore")
         os.waitpid(os.fork() or os._exit(0), 0)
     names = []
-    for task in glob.glob("/proc/self/task/*/comm"):
-        with suppress(OSError), open(task) as name:
+    for task in os.listdir("/proc/self/task") if os.path.isdir("/proc/self/task") else ():
+        with suppress(OSError), open(f"/proc/self/task/{task}/comm") as name:
             names.append(name.read())
     return threading.active_count() > 1 or sum("jemalloc" not in name for name in names) > 1
 
