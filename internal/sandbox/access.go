@@ -15,6 +15,9 @@ type access struct {
 	read   []string          // real paths, none within another
 	links  map[string]string // the symbolic links by which they were named
 	hidden []string          // secrets within them
+
+	overlays    []string // those that every workspace can write, privately
+	installable []string // those that one can write so if it installs packages
 }
 
 // allow opens a path, if it exists.
@@ -25,6 +28,14 @@ func (a *access) allow(path, project string) {
 	real := resolve(path, a.links)
 	if !confine.Within(real, project) && !confine.Within(real, a.read...) {
 		a.read = append(slices.DeleteFunc(a.read, func(other string) bool { return confine.Within(other, real) }), real)
+	}
+}
+
+// allowPrivateWrites opens a folder as the project is open.
+func (a *access) allowPrivateWrites(path, project string) {
+	a.allow(path, project)
+	if real := resolve(path, nil); isFolder(real) {
+		a.overlays = append(a.overlays, real)
 	}
 }
 
@@ -91,7 +102,7 @@ func (s *Sandbox) openSystem() {
 	for _, path := range slices.Concat(systemPaths(), []string{s.policy.Project, self}, s.granted.read, s.granted.write) {
 		s.access.allow(path, s.setup.Project)
 	}
-	for _, variable := range strings.Fields(`PATH LD_LIBRARY_PATH PYTHONPATH JAVA_HOME R_HOME
+	for _, variable := range strings.Fields(`PATH LD_LIBRARY_PATH PYTHONPATH JAVA_HOME R_HOME R_LIBS R_LIBS_USER R_LIBS_SITE
 		SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE`) {
 		for _, path := range filepath.SplitList(os.Getenv(variable)) {
 			if path, err := filepath.Abs(path); err == nil && exists(path) {

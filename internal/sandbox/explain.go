@@ -42,6 +42,9 @@ func (w *Workspace) ExplainHidden(text string) string {
 func (w *Workspace) explainNetwork(text string) string {
 	switch {
 	case w.options.Network:
+	case offline.in(text) && w.hiddenCache() != "":
+		return fmt.Sprintf("the sandbox has no network, and hides your home, where %[1]s may hold the download; list %[1]s under `sandbox.read` "+
+			"and pass --trust-config, or mark the document `network` and pass --run-network", w.box.shown(w.hiddenCache()))
 	case offline.in(text):
 		return "the sandbox has no network; mark the document `network` and pass --run-network"
 	case refused.in(text):
@@ -62,7 +65,7 @@ func pathsIn(line string) (paths []string) {
 
 // explainFile looks at one line, since the others may name paths that are not at fault.
 func (w *Workspace) explainFile(line string) string {
-	if !denied.in(line) && !missing.in(line) {
+	if !denied.in(line) && !missing.in(line) && !strings.Contains(line, w.part(confine.Home)+"/") { // NLTK only lists where it looked
 		return ""
 	}
 	for _, path := range pathsIn(line) {

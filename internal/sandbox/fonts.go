@@ -90,12 +90,16 @@ func (s *Sandbox) listFonts(ctx context.Context, python Command, dir string) {
 //go:embed nbcheck_fonts.py
 var listFontsSource string
 
-// install puts the lists where matplotlib looks for them.
-func (f *fonts) install(home string) (err error) {
-	dir := filepath.Join(".cache", "matplotlib")
+// fontsFolder is where in a home matplotlib looks for the lists.
+func fontsFolder() string {
 	if runtime.GOOS == "darwin" {
-		dir = ".matplotlib"
+		return ".matplotlib"
 	}
+	return filepath.Join(".cache", "matplotlib")
+}
+
+func (f *fonts) install(home string) (err error) {
+	dir := fontsFolder()
 	if exists(filepath.Join(home, dir)) || isLink(filepath.Join(home, ".cache")) {
 		return nil // a trusted config has opened the user's own
 	}

@@ -28,6 +28,14 @@ type granted struct {
 	notes       []string
 }
 
+// real returns all that can be read or written, without symbolic links.
+func (g *granted) real() (paths []string) {
+	for _, path := range slices.Concat(g.read, g.write) {
+		paths = append(paths, resolve(path, nil))
+	}
+	return paths
+}
+
 // grant weighs the config. Without trust, it can only narrow the sandbox.
 func grant(policy Policy, home string) (granted, error) {
 	var g granted

@@ -18,10 +18,10 @@ func TestInputsAreRecorded(t *testing.T) {
 open("python.txt"); ctypes.CDLL(None).fopen(b"c.txt", b"r"); os.system("cd sub && cat ../child.txt; ../script")
 os.stat("stat.txt"); os.stat("module.py"); os.path.exists("missing/deep"); os.path.exists(".env"); os.path.exists("__pycache__/a.pyc")
 open("link/behind.txt"); os.rename("moved.txt", "new.txt"); open("emptied.txt", "w"); open("/tmp/own", "w")
-os.listdir("listed")
+os.listdir("early"); assert os.access("/run/nbcheck/earlier/*.pth", os.F_OK); os.listdir("listed")
 assert os.access("/run/nbcheck/names/*.csv", os.F_OK); os.listdir("sub")`
 	files := map[string]string{"script": "#!tool\n"}
-	for name := range strings.FieldsSeq("warm.txt python.txt c.txt child.txt stat.txt module.py .env sub/behind.txt moved.txt emptied.txt listed/a unused") {
+	for name := range strings.FieldsSeq("warm.txt python.txt c.txt child.txt stat.txt module.py .env sub/behind.txt moved.txt emptied.txt early/a listed/a unused") {
 		files[name] = ""
 	}
 	project := testenv.Tree(t, files)
@@ -48,7 +48,7 @@ assert os.access("/run/nbcheck/names/*.csv", os.F_OK); os.listdir("sub")`
 				t.Errorf("%s is no input", input.Path)
 			}
 		}
-		const want = "r:c.txt r:child.txt e:emptied.txt e:link e:listed l:listed e:missing r:module.py r:moved.txt e:new.txt r:python.txt r:script " +
+		const want = "r:c.txt r:child.txt e:early l:early*.pth e:emptied.txt e:link e:listed l:listed e:missing r:module.py r:moved.txt e:new.txt r:python.txt r:script " +
 			"e:stat.txt e:sub l:sub*.csv r:sub/behind.txt e:sub/tool r:warm.txt"
 		if strings.Join(got, " ") != want || !loader {
 			t.Errorf("got  %s\nwant %s\nthe loader: %v", strings.Join(got, " "), want, loader)

@@ -23,6 +23,7 @@ type Policy struct {
 	Project    string   // the project's root
 	Disabled   bool     // --no-sandbox: code runs in the checkout, with the user's rights
 	Keep       string   // --keep: the folder in which to save what each workspace's code wrote
+	Home       string   // --home: the folder that each home starts as, and that is the home where there is the network
 	Env        []string // NAME=value, for every process, over the allow-list
 	Own        []string // the folders in which nbcheck writes during a run, from the root; code does not see them
 	Config     config.Sandbox
@@ -47,8 +48,11 @@ type Sandbox struct {
 	closing  sync.WaitGroup
 	rejected []string // why each better backend is not in use
 
-	unrecorded  string // why Inputs are not known, unless the setup records them
-	lastingHome string // the real path of Policy.Home
+	unrecorded  string   // why Inputs are not known, unless the setup records them
+	lastingHome string   // the real path of Policy.Home
+	homeLinks   []string // the names in the user's home that can be read at the same place in a private one
+	sockets     []string // that a search of the granted folders found
+	searched    sync.Once
 
 	mu         sync.Mutex
 	workspaces int
@@ -61,6 +65,7 @@ type Sandbox struct {
 func RunChildIfAsked() {
 	confine.RunChildIfAsked()
 	runProbeIfAsked()
+	runRelayIfAsked()
 }
 
 // Open makes a sandbox, and probes that it holds.
@@ -97,12 +102,15 @@ func open(ctx context.Context, policy Policy, candidates ...confine.Setup) (*San
 	}
 	s.setup.Limits, s.unrecorded = s.granted.limits, "what code reads is recorded only in the sandbox, on Linux"
 	s.passed = variables(append(strings.Fields(passedVariables), s.granted.env...))
-	switch {
+	switch err := s.openHome(); {
+	case err != nil:
+		return nil, err
 	case policy.Disabled:
 	case project == filepath.Dir(project):
 		return nil, fmt.Errorf("the project's root is %s, which leaves the sandbox nothing to protect; run nbcheck in the project's own folder, or pass --no-sandbox", project)
 	default:
 		s.setup.Hidden = s.hidden()
+		s.setup.Substitutes = s.gitSubstitutes()
 	}
 	for _, candidate := range candidates {
 		s.setup.Backend, s.setup.NewestABI, s.setup.Record = candidate.Backend, candidate.NewestABI, candidate.Record
@@ -170,6 +178,7 @@ func (s *Sandbox) Close() error {
 	s.closing.Wait()
 	err := s.deliverKept() // before the supervisor removes the scratch folder
 	s.driver.Close()
+	s.unlinkHome()
 	return errors.Join(err, confine.RemoveTree(s.setup.Scratch))
 }
 

@@ -12,7 +12,7 @@ import (
 
 // hidden lists what cannot be read although it lies in a folder that can.
 func (s *Sandbox) hidden() []string {
-	found := append(findSecrets(s.setup.Project), s.ownFolders()...)
+	found := slices.Concat(findSecrets(s.setup.Project), s.openRepository(), s.ownFolders())
 	for name := range strings.FieldsSeq(privateInHome) {
 		if path := resolve(filepath.Join(s.home, name), nil); s.home != "" && exists(path) && !confine.Within(s.setup.Project, path) {
 			found = append(found, path)
@@ -21,15 +21,17 @@ func (s *Sandbox) hidden() []string {
 	if os.Geteuid() == 0 {
 		found = append(found, rootOnly(resolve("/etc", nil))...)
 	}
-	found = s.ungranted(found)
-	slices.Sort(found)
-	var outermost []string
-	for _, path := range found {
-		if !confine.Within(path, outermost...) {
-			outermost = append(outermost, path)
+	return outermost(s.ungranted(found))
+}
+
+// outermost drops the paths that lie in another.
+func outermost(paths []string) (kept []string) {
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		if !confine.Within(path, kept...) {
+			kept = append(kept, path)
 		}
 	}
-	return outermost
+	return kept
 }
 
 // ownFolders returns what to hide so that documents see the same project before and after nbcheck
@@ -55,10 +57,7 @@ func (s *Sandbox) ownFolders() (folders []string) {
 // ungranted drops what a trusted config names. Naming a folder above a secret is not enough, and
 // naming one file of a hidden folder opens no other.
 func (s *Sandbox) ungranted(secrets []string) (kept []string) {
-	var named []string
-	for _, path := range slices.Concat(s.granted.read, s.granted.write) {
-		named = append(named, resolve(path, nil))
-	}
+	named := s.granted.real()
 	for _, secret := range secrets {
 		switch {
 		case slices.Contains(named, secret):
@@ -105,21 +104,6 @@ func findSecrets(dir string) (found []string) {
 	return found
 }
 
-// gitSecrets returns the config files of a repository, its submodules and its work trees.
-func gitSecrets(gitDir string) (found []string) {
-	_ = filepath.WalkDir(gitDir, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case entry.IsDir() && slices.Contains([]string{"objects", "refs", "logs", "hooks", "lfs"}, entry.Name()) && exists(filepath.Join(path, "..", "HEAD")):
-			return fs.SkipDir
-		case entry.Type().IsRegular() && slices.Contains([]string{"config", "config.worktree", "credentials"}, entry.Name()):
-			found = append(found, path)
-		}
-		return nil
-	})
-	return found
-}
-
 // rootOnly lists what other users cannot read, such as /etc/shadow.
 func rootOnly(dir string) (found []string) {
 	entries, _ := os.ReadDir(dir)
@@ -140,7 +124,7 @@ func rootOnly(dir string) (found []string) {
 }
 
 // Exposed returns the secrets that a policy's config lets code read, which its output may then hold:
-// the variables that pass only because of `sandbox.env`, and the files of credentials that `sandbox.read` opens.
+// the variables that pass only because of `sandbox.env`, and the files of credentials that it opens.
 func Exposed(policy Policy) (values map[string]string, files []string) {
 	if !policy.Trust && !policy.Disabled {
 		return nil, nil
@@ -155,10 +139,11 @@ func Exposed(policy Policy) (values map[string]string, files []string) {
 	home, _ := os.UserHomeDir() // without one, a path from ~ names nothing
 	project := resolve(policy.Project, nil)
 	var hidden []string
-	if len(policy.Config.Read) > 0 {
+	granted := slices.Concat(policy.Config.Read, policy.Config.Write)
+	if len(granted) > 0 {
 		hidden = findSecrets(project)
 	}
-	for _, named := range absolute(policy.Config.Read, project, home) {
+	for _, named := range absolute(granted, project, home) {
 		real := resolve(named, nil)
 		_ = filepath.WalkDir(real, func(path string, entry fs.DirEntry, err error) error {
 			secret := confine.Within(real, hidden...) || !confine.Within(real, project) && (isOrLiesInSecret(path) || isOrLiesInSecret(named))

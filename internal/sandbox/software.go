@@ -34,17 +34,18 @@ func (s *Sandbox) AllowRead(paths ...string) {
 func (s *Sandbox) openSoftware(path string) {
 	real := resolve(path, nil)
 	packages := slices.Contains([]string{"site-packages", "dist-packages"}, filepath.Base(real))
-	if s.isOpen(real) || packages || !s.personal(real) && holds(real,
-		"pyvenv.cfg", "conda-meta", "lib/python3*/os.py", "lib/pypy3*/os.py", "site-packages", // Python's
-		"pkg/tool",              // Go's root
-		"kernel.json", "Cellar", // a Jupyter kernel, and Homebrew
-	) {
+	python := packages || !s.personal(real) && holds(real, "pyvenv.cfg", "conda-meta", "lib/python3*/os.py", "lib/pypy3*/os.py", "site-packages")
+	if python && !slices.Contains(s.access.installable, real) {
+		s.access.installable = append(s.access.installable, real)
+	}
+	if python || s.isOpen(real) || !s.personal(real) && holds(real, "pkg/tool", "kernel.json", "Cellar") { // Go's root, a kernel, Homebrew
 		s.access.allow(path, s.setup.Project)
 	} else {
 		s.openPrefix(path)
 	}
 	if packages {
 		s.openEditables(real)
+		s.openLinkedPackages(real)
 	}
 }
 
@@ -82,6 +83,30 @@ func (s *Sandbox) openEditables(packages string) {
 		case s.personal(real):
 		case trusted || isPythonProject(real) && supplied && !s.tracked(packages):
 			s.openSource(source)
+			s.access.allowPrivateWrites(source, s.setup.Project) // meson-python builds there on import
+		}
+	}
+}
+
+// openLinkedPackages opens the unpacked wheels that a site-packages folder links to, as after
+// `uv --link-mode symlink`, and nothing else of the cache that holds them.
+func (s *Sandbox) openLinkedPackages(packages string) {
+	var wheels []string
+	for _, path := range entriesOf(packages) {
+		if filepath.Ext(path) != ".dist-info" {
+			continue
+		}
+		target, err := os.Readlink(filepath.Join(path, "METADATA"))
+		if info := filepath.Dir(target); err == nil && filepath.IsAbs(info) && filepath.Base(info) == filepath.Base(path) && isRegular(target) {
+			wheels = append(wheels, filepath.Dir(info))
+		}
+	}
+	if len(wheels) == 0 || confine.Within(packages, s.setup.Project) && s.tracked(packages) {
+		return
+	}
+	for _, wheel := range wheels {
+		if !s.personal(resolve(wheel, nil)) {
+			s.access.allow(wheel, s.setup.Project)
 		}
 	}
 }

@@ -24,6 +24,7 @@ type WorkspaceOptions struct {
 	Name       string   // the document's path from the root, or the group's name: its folder under --keep
 	Network    bool     // the whole network
 	Services   []string // host:port
+	Installs   bool     // its code may install packages, which then go into the environment, privately
 	Read       []string // paths that other workspaces cannot read; the caller vouches for them
 	WriteCache string   // a name given to Cache; only for a trusted step, which runs none of the project's code
 }
@@ -59,7 +60,10 @@ func (s *Sandbox) Workspace(options WorkspaceOptions) (*Workspace, error) {
 
 // plan returns a workspace that is not open yet, and has no copy of the project.
 func (s *Sandbox) plan(options WorkspaceOptions) *Workspace {
-	view := &confine.View{Network: options.Network}
+	view := &confine.View{Network: options.Network, Hidden: s.grantedSockets()}
+	if options.WriteCache == "" {
+		view.Home = s.lastingHome
+	}
 	for _, address := range options.Services {
 		view.Services = append(view.Services, lookUp(address))
 	}
@@ -71,7 +75,14 @@ func (s *Sandbox) plan(options WorkspaceOptions) *Workspace {
 	defer s.mu.Unlock()
 	s.workspaces++
 	view.Dir = filepath.Join(s.setup.Scratch, strconv.Itoa(s.workspaces))
-	view.Read, view.Links, view.Hidden = slices.Clone(s.access.read), maps.Clone(s.access.links), slices.Clone(s.access.hidden)
+	view.Read, view.Links, view.Hidden = slices.Clone(s.access.read), maps.Clone(s.access.links), append(view.Hidden, s.access.hidden...)
+	overlays := s.access.overlays
+	if options.Installs {
+		overlays = slices.Concat(overlays, s.access.installable)
+	}
+	view.Overlays = slices.DeleteFunc(outermost(overlays), func(dir string) bool {
+		return confine.Within(dir, s.setup.Project) || confine.Within(dir, view.Write...)
+	})
 	for _, path := range options.Read {
 		if real := resolve(path, view.Links); !s.isOpen(real) {
 			view.Read = append(view.Read, real)
@@ -141,30 +152,7 @@ func (w *Workspace) makeFolders() error {
 	for _, part := range confine.Folders() {
 		err = cmp.Or(err, os.MkdirAll(w.view.Outside(part), 0o755))
 	}
-	home := w.view.Outside(confine.Home)
-	return cmp.Or(err, w.linkGranted(home), w.box.fonts.install(home))
-}
-
-// linkGranted puts what a trusted config opens in the user's home at the same place in the workspace's,
-// where programs look for it.
-func (w *Workspace) linkGranted(dir string) error {
-	home, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer home.Close()
-	var linked []string
-	for _, path := range slices.Sorted(slices.Values(slices.Concat(w.box.granted.read, w.box.granted.write))) {
-		name, inside := disk.Within(w.box.home, path)
-		if w.box.home == "" || !inside || name == "." || confine.Within(path, linked...) {
-			continue
-		}
-		linked = append(linked, path)
-		if err := cmp.Or(home.MkdirAll(filepath.Dir(name), 0o700), home.Symlink(path, name)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(err, w.fillHome())
 }
 
 // Close ends the workspace's processes and discards its files, once --keep has saved them.
@@ -201,5 +189,8 @@ func (w *Workspace) Folders() (home, temp string) {
 func (w *Workspace) Exchange() (outside, inside string) {
 	return w.view.Outside(confine.Exchange), w.part(confine.Exchange)
 }
+
+// RenamesEverything is false where the kernel refuses to rename a folder of the checkout, or between it and /tmp.
+func (w *Workspace) RenamesEverything() bool { return w.box.setup.Backend != confine.Namespaces }
 
 func (w *Workspace) part(part confine.Part) string { return w.view.Inside(w.box.setup.Backend, part) }

@@ -108,6 +108,8 @@ func (v *View) Outside(part Part) string { return filepath.Join(v.Dir, string(pa
 // workspace, so a path that a warm process has remembered is right in its forks.
 func (v *View) Inside(backend Backend, part Part) string {
 	switch {
+	case backend == Seatbelt && part == Home && v.Home != "" && v.Network:
+		return v.Home
 	case backend != Namespaces && backend != Landlock:
 		return v.Outside(part)
 	case part == Temp:

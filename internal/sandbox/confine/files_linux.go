@@ -27,12 +27,7 @@ func (c *call) onFiles(shape pathCall) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	file, err := c.operand(shape.path, shape.follows(flags))
-	if names, found := strings.CutPrefix(file.written, namesPrefix); found && c.Record {
-		c.thread.names = names
-		return 0, nil
-	}
-	if names, found := strings.CutPrefix(file.written, earlierPrefix); found && c.Record {
-		c.inputs.narrowEarlier(names)
+	if c.heedHint(file.written) {
 		return 0, nil
 	}
 	var to operand

@@ -72,6 +72,11 @@ func (h *host) makeFolders(view *View) error {
 	if view.Copy == "" {
 		return nil
 	}
+	if view.Home != "" && !view.Network {
+		if err := h.clone(view.Home, view.Outside(Home)); err != nil {
+			return err
+		}
+	}
 	return h.clone(h.Project, view.Copy)
 }
 
@@ -87,9 +92,11 @@ func (h *host) clone(from, to string) error {
 	}
 	for _, entry := range entries {
 		source, target := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
-		switch {
-		case slices.Contains(h.Hidden, source):
-		case slices.ContainsFunc(h.Hidden, func(secret string) bool { return Within(secret, source) }):
+		switch existing, _ := os.Lstat(target); { // a home has its links already
+		case h.Substitutes[source] != "":
+			err = os.WriteFile(target, []byte(h.Substitutes[source]), 0o644)
+		case slices.Contains(h.Hidden, source), existing != nil && (!existing.IsDir() || !entry.IsDir()):
+		case existing != nil, slices.ContainsFunc(h.Hidden, func(secret string) bool { return Within(secret, source) }):
 			err = h.clone(source, target)
 		case slices.Contains([]string{".venv", "venv", ".pixi", "node_modules"}, entry.Name()) || filepath.Base(from) == ".git" && entry.IsDir(),
 			unix.Clonefile(source, target, unix.CLONE_NOFOLLOW) != nil:

@@ -1,11 +1,8 @@
 package confine
 
 import (
-	"io"
 	"net"
-	"net/netip"
 	"strconv"
-	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -52,7 +49,7 @@ func relayServices(c *workspace) error {
 			listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(address))
 			if err == nil {
 				c.onClose(func() { listener.Close() })
-				go relay(listener, address)
+				go Relay(listener, func() (net.Conn, error) { return net.Dial("tcp", address.String()) })
 			}
 			return err
 		})
@@ -61,29 +58,4 @@ func relayServices(c *workspace) error {
 		}
 	}
 	return nil
-}
-
-func relay(listener *net.TCPListener, address netip.AddrPort) {
-	for {
-		inside, err := listener.AcceptTCP()
-		if err != nil {
-			return
-		}
-		go func() {
-			defer inside.Close()
-			outside, err := net.DialTCP("tcp", nil, net.TCPAddrFromAddrPort(address))
-			if err != nil {
-				return
-			}
-			defer outside.Close()
-			var both sync.WaitGroup
-			for _, ends := range [][2]*net.TCPConn{{inside, outside}, {outside, inside}} {
-				both.Go(func() {
-					_, _ = io.Copy(ends[0], ends[1]) // either side sees an error as the end
-					_ = ends[0].CloseWrite()
-				})
-			}
-			both.Wait()
-		}()
-	}
 }

@@ -2,16 +2,34 @@ package confine
 
 import (
 	"os"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// namesPrefix starts a path that names no file. Python's helpers look it up to say that, in the folders
-// which their thread lists next, only the names that match the rest of the path matter.
-const namesPrefix = "/run/nbcheck/names/"
+// These start paths that name no file. Python's helpers look them up to say that only the names which
+// match the rest of the path matter, in the folders that their thread lists next, or that the task has listed.
+const (
+	laterListings   = "/run/nbcheck/names/"
+	earlierListings = "/run/nbcheck/earlier/"
+)
 
-// earlierPrefix says the same of all that the task has listed so far, as Python does while it starts.
-const earlierPrefix = "/run/nbcheck/earlier/"
+// heedHint reports whether a path was such a hint.
+func (c *call) heedHint(path string) bool {
+	if c.inputs == nil {
+		return false
+	}
+	if names, found := strings.CutPrefix(path, earlierListings); found {
+		clear(c.inputs.seen)
+		c.inputs.append(Input{Use: narrowing, Names: names})
+		return true
+	}
+	names, found := strings.CutPrefix(path, laterListings)
+	if found {
+		c.thread.names = names
+	}
+	return found
+}
 
 // inputLog writes a task's inputs as they occur, so that they can be read while it runs. The methods
 // of a nil one do nothing.
@@ -60,22 +78,13 @@ func (l *inputLog) write(n *node, use Use, names string) {
 	if l == nil || !n.volume.input {
 		return
 	}
-	input := Input{n.source(), use, names}
-	if l.seen[input] {
-		return
-	}
-	l.seen[input] = true
-	l.append(input)
-}
-
-func (l *inputLog) narrowEarlier(names string) {
-	if l != nil {
-		clear(l.seen)
-		l.append(Input{Use: narrowing, Names: names})
+	if input := (Input{n.source(), use, names}); !l.seen[input] {
+		l.append(input)
 	}
 }
 
 func (l *inputLog) append(input Input) {
+	l.seen[input] = true
 	if _, err := l.file.WriteString(input.encode()); err != nil {
 		_ = os.Remove(l.file.Name())
 	}
