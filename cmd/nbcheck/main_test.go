@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -24,7 +25,7 @@ func TestMain(m *testing.M) {
 
 // TestScript runs testdata/script. A script has the test environment's Python and the Go toolchain
 // on PATH, a home of its own, and no CI variable. $REPO is this repository, $NEWEST_PYTHON the other
-// interpreter, and $MARIMO the folder that holds marimo, under the condition [marimo].
+// interpreter, $R_BIN the folder of R, and $MARIMO the folder that holds marimo, under the condition [marimo].
 func TestScript(t *testing.T) { runScripts(t, "../../testdata/script") }
 
 // TestRuleExamples shows that each example of `nbcheck explain` gives its rule's finding.
@@ -53,7 +54,7 @@ func runScripts(t *testing.T, folder string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	python, newest := testenv.Python(t), testenv.NewestPython(t)
+	python, newest, r := testenv.Python(t), testenv.NewestPython(t), testenv.R(t)
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		t.Fatal(err)
@@ -77,6 +78,8 @@ func runScripts(t *testing.T, folder string) {
 			env.Setenv("HOST_GOCACHE", buildCache)
 			env.Setenv("HOST_GOMODCACHE", moduleCache)
 			env.Setenv("REPO", repo)
+			env.Setenv("R_BIN", filepath.Dir(r))
+			env.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(os.Getenv("HOME"), ".rustup")))
 			env.Setenv("NEWEST_PYTHON", newest)
 			env.Setenv("MARIMO", os.Getenv("NBCHECK_TEST_MARIMO"))
 			return nil

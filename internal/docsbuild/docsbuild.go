@@ -37,6 +37,8 @@ type Plan struct {
 	Dir       string // where its code runs, if not beside it
 	AnyNested bool   // cells run wherever they stand, and not only at the top level
 
+	Root, RootVariable string // the build's folder, and the variable in which code finds it
+
 	Kernel        string // replaces the one that it names
 	DefaultKernel string // serves if it names none
 
@@ -63,6 +65,9 @@ func For(path string, sources []Source) Plan {
 		if name, found := source.Values[Unreadable]; found {
 			plan.Doubt = fmt.Sprintf("%s, which has settings of its build, cannot be read", name)
 			plan.Unfollowed = append(plan.Unfollowed, plan.Doubt)
+		}
+		if source.Kind == QuartoProject {
+			plan.Root, plan.RootVariable = source.Dir, "QUARTO_PROJECT_DIR"
 		}
 		plan.AnyNested = plan.AnyNested || source.Kind == MySTProject
 		for _, r := range rows {

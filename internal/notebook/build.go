@@ -23,7 +23,8 @@ type buildState struct {
 	databricks   bool
 
 	// Once a block has done what nbcheck cannot follow, these go to every block below it.
-	doubt, uncheckedNames string
+	doubt  string // as in Block
+	unseen string // why code that is not read may have bound names by now
 }
 
 var buildKeys = sync.OnceValue(func() []string { return docsbuild.Keys(docsbuild.Metadata) })
@@ -70,7 +71,7 @@ func (r *reader) applyBuild() {
 
 // loseTrack notes something at a place after which the build has names and files that nbcheck lacks.
 func (r *reader) loseTrack(at diag.Location, what string) {
-	r.doubt, r.uncheckedNames = "nbcheck does not follow "+what, "after "+what
+	r.doubt, r.unseen = "nbcheck does not follow "+what, "after "+what
 	r.countUnchecked(at, "block", r.doubt)
 }
 
@@ -82,23 +83,23 @@ func (r *reader) readFirstCell(text *source.Text) {
 }
 
 // addExpression adds the code that a build evaluates within prose, if one of its kernels takes it.
-func (r *reader) addExpression(e markdown.Expression, languages []Language, shared Markers, cell int) {
+func (r *reader) addExpression(e markdown.Expression, languages []Language, cell int) {
 	language := cmp.Or(Language(e.Language), r.Language)
 	if !slices.Contains(languages, language) {
 		return
 	}
 	e.Code.Cell = cell
 	// Allowing errors is for cells: one in an expression stops the build all the same.
-	markers := Markers{NoRun: shared.NoRun, SkipReason: shared.SkipReason}
+	markers := Markers{NoRun: r.Build.NoEval != "", SkipReason: r.Build.NoEval}
 	r.add(newBlock(Block{Code: e.Code, Start: e.Code, Language: language, Cell: cell, IPython: true, Inline: true, executable: true, Markers: markers}))
 }
 
 // addProse adds a notebook's Markdown cell, and the expressions in it.
-func (r *reader) addProse(text *source.Text, shared Markers) {
+func (r *reader) addProse(text *source.Text) {
 	r.Prose = append(r.Prose, text)
 	if strings.Contains(text.Value, "{eval}`") || strings.Contains(text.Value, "`{"+string(r.Language)+"}") {
 		for _, expression := range markdown.ParseCell(text).Expressions {
-			r.addExpression(expression, []Language{r.Language}, shared, text.Cell)
+			r.addExpression(expression, []Language{r.Language}, text.Cell)
 		}
 	}
 }

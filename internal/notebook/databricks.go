@@ -78,7 +78,7 @@ func (r *reader) readDatabricksCell(block *Block) bool {
 	case magic == "%python" || magic == "%py":
 		block.Code, block.Language = rest, Python
 	case magic == "%run":
-		r.uncheckedNames = "after Databricks' %run"
+		r.unseen = "after Databricks' %run"
 		fallthrough
 	case language != "":
 		block.Language = language

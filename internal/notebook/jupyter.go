@@ -204,7 +204,7 @@ func (r *reader) readCells(outline *jsonNotebook) {
 		text := r.cellText(&cell)
 		text.Cell = i + 1
 		if isProse {
-			r.addProse(text, shared)
+			r.addProse(text)
 			continue
 		}
 		block := newBlock(Block{Code: text, Start: text, Language: r.Language, Cell: i + 1, ID: cell.id, IPython: true, Markers: shared, stored: cell.stored})

@@ -146,5 +146,5 @@ func commentedLines(lines []scriptLine) int {
 
 func (p *percentReader) addMarkdown(prose *source.Text) {
 	prose.Cell = p.cells
-	p.addProse(prose, p.shared)
+	p.addProse(prose)
 }

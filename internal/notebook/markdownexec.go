@@ -23,7 +23,8 @@ func (p *pageReader) noteExec(infos []info) bool {
 	}
 	p.Executed = true
 	if p.Page.Dialect.Flavor == markdown.MkDocs {
-		p.Build.Dir = p.Page.Dialect.Root
+		root := p.Page.Dialect.Root
+		p.Build.Dir, p.Build.Root, p.Build.RootVariable = root, root, "MKDOCS_CONFIG_DIR"
 	}
 	return true
 }

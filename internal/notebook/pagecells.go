@@ -124,7 +124,7 @@ func (p *pageReader) expressionParts() (parts []pagePart) {
 		parts = append(parts, pagePart{expression.Start, func() {
 			before := len(p.Blocks)
 			p.noteReticulate(expression.Code.Value, Language(expression.Language))
-			p.addExpression(expression, p.kernels, p.shared, 0)
+			p.addExpression(expression, p.kernels, 0)
 			for _, block := range p.Blocks[before:] {
 				p.markUncheckedNames(block, expression.Start)
 			}

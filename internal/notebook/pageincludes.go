@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 )
@@ -30,7 +31,7 @@ const afterInclude = "after an include that nbcheck does not expand"
 // markUncheckedNames marks a block that may use names from another file.
 func (p *pageReader) markUncheckedNames(block *Block, start int) {
 	switch m := &block.Markers; {
-	case p.Page.Dialect.Flavor == markdown.Quarto && strings.HasPrefix(filepath.Base(p.Path), "_"):
+	case p.Page.Dialect.Flavor == markdown.Quarto && p.isQuartoPartial():
 		// Quarto renders such a file only where it is included.
 		block.UncheckedNames = "in a file that other pages include"
 		m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, "it runs in the pages that include it")
@@ -38,9 +39,12 @@ func (p *pageReader) markUncheckedNames(block *Block, start int) {
 		block.UncheckedNames = "in a file that other pages include"
 	case p.Format.Fenced && block.Language.Input() == Python && start > p.firstInclude():
 		block.UncheckedNames = afterInclude
-	default:
-		block.UncheckedNames = p.unseen
 	}
+}
+
+// isQuartoPartial reports whether the page's name, or a folder's within its project, starts with "_".
+func (p *pageReader) isQuartoPartial() bool {
+	return strings.Contains("/"+disk.Rel(cmp.Or(p.Build.Root, filepath.Dir(p.Path)), p.Path), "/_")
 }
 
 // firstInclude returns where the first include outside a fence's code stands, or the page's end.

@@ -20,7 +20,6 @@ import (
 type sphinxState struct {
 	latestTest map[string]*Block // by group
 	modules    []string          // what doctestplus requires of every test below
-	unseen     string            // why code that is not read may have bound names by now
 	preambles  []string          // the settings of conf.py that are in Preamble
 	titled     bool              // the page's first title has been read
 }
@@ -238,7 +237,6 @@ func (p *pageReader) addNodeBlock(block *Block) {
 			block.UncheckedNames = "pytest's fixtures may bind it"
 		}
 	}
-	block.UncheckedNames = cmp.Or(block.UncheckedNames, p.unseen)
 	p.addBlock(block)
 }
 

@@ -126,6 +126,7 @@ func codeOf(doc *notebook.Document) notebook.Document {
 	own.Path, own.File, own.Page, own.Prose, own.RST, own.Blocks = "", nil, nil, nil, nil, nil
 	own.Sphinx, own.Problems, own.Settings = nil, diag.Verdict{}, config.Document{}
 	own.Build.Dir, _ = filepath.Rel(doc.Path, doc.Build.Dir) // so that the project can move
+	own.Build.Root, _ = filepath.Rel(doc.Path, doc.Build.Root)
 	for _, block := range doc.Blocks {
 		code := *block
 		code.Start = nil

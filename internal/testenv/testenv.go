@@ -18,6 +18,9 @@ func NewestPython(t testing.TB) string { return program(t, "NBCHECK_TEST_ENV_NEW
 // GrammarPython returns CPython 3.15, whose grammar the parser follows, with no packages.
 func GrammarPython(t testing.TB) string { return program(t, "NBCHECK_TEST_ENV_GRAMMAR", "python") }
 
+// R returns R, whose environment also has IRkernel and knitr.
+func R(t testing.TB) string { return program(t, "NBCHECK_TEST_ENV_R", "R") }
+
 // Program returns a program of the main test environment, or else of PATH.
 func Program(t testing.TB, name string) string { return program(t, "NBCHECK_TEST_ENV", name) }
 

@@ -5,7 +5,6 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"hash/crc32"
@@ -64,23 +63,8 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 				e.shared.Box.AllowRead(host.Installation(path)...)
 			}
 		}
-		if home := rustupHome(e.Programs(ctx, job)); home != "" {
-			job.Reads = append(job.Reads, home)
-		}
+		job.Reads, _ = engine.UserLibraries(e.Programs(ctx, job)...)
 	}
-}
-
-// rustupHome returns where the toolchains are, if a program is one of rustup's stand-ins for them.
-func rustupHome(programs []string) string {
-	for _, path := range programs {
-		program, err := os.Stat(path)
-		rustup, missing := os.Stat(filepath.Join(filepath.Dir(path), "rustup"))
-		if err == nil && missing == nil && os.SameFile(program, rustup) {
-			home, _ := os.UserHomeDir()
-			return cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"))
-		}
-	}
-	return ""
 }
 
 // Installed sums up the command and its programs' sizes, since no flag makes every program tell its version.
@@ -100,7 +84,8 @@ func (*Engine) Close() {}
 // Run runs a page's blocks of one language.
 func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	job.Used(e.Installed(ctx, job))
-	p, err := newPage(job, rustupHome(e.Programs(ctx, job)))
+	_, env := engine.UserLibraries(e.Programs(ctx, job)...)
+	p, err := newPage(job, env)
 	if err != nil {
 		return err
 	}

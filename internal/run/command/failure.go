@@ -20,7 +20,7 @@ var (
 
 const (
 	notFoundStatus = 127
-	detailLines    = 30
+	shownLines     = 20
 )
 
 // missingProgram returns the program that the shell could not find, if that is why the command failed.
@@ -41,7 +41,7 @@ func failure(result *outcome.Result, status int, file string) (_ *outcome.Error,
 	if !place.MatchString(stderr) && (strings.TrimSpace(stderr) == "" || place.MatchString(stdout)) {
 		printed = stdout
 	}
-	raised := &outcome.Error{Type: "exit status " + strconv.Itoa(status), Detail: firstLines(printed)}
+	raised := &outcome.Error{Type: "exit status " + strconv.Itoa(status)}
 	if want := result.Block.Markers.RaisesType; want != "" && strings.Contains(printed, want) {
 		raised.Bases = []string{want}
 	}
@@ -55,6 +55,10 @@ func failure(result *outcome.Result, status int, file string) (_ *outcome.Error,
 		from = strings.LastIndexByte(strings.TrimSpace(printed), '\n') + 1
 	}
 	raised.Text = message(printed[from:])
+	// The end of the output is shown anyway.
+	if lines := strings.SplitAfterN(printed[from:], "\n", shownLines+1); len(lines) > shownLines {
+		raised.Detail = strings.Join(lines[:shownLines], "")
+	}
 	for _, text := range []string{printed[from:], printed} {
 		if found := place.FindStringSubmatch(text); found != nil {
 			line, _ = strconv.Atoi(found[1])
@@ -72,9 +76,4 @@ func message(text string) string {
 		return first + " " + strings.TrimSpace(second)
 	}
 	return first
-}
-
-func firstLines(text string) string {
-	lines := strings.SplitAfterN(strings.Trim(text, "\n"), "\n", detailLines+1)
-	return strings.Join(lines[:min(len(lines), detailLines)], "")
 }

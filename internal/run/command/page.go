@@ -34,7 +34,7 @@ type page struct {
 	blamed  *notebook.Block  // for the latest failure
 }
 
-func newPage(job *engine.Job, rustupHome string) (*page, error) {
+func newPage(job *engine.Job, env []string) (*page, error) {
 	outside, _ := job.Workspace.Exchange()
 	exchange, err := os.OpenRoot(outside)
 	if err != nil {
@@ -49,12 +49,9 @@ func newPage(job *engine.Job, rustupHome string) (*page, error) {
 		return '_'
 	}, filepath.Base(job.Doc.Path)+"_"+string(language))
 	p := &page{
-		job: job, exchange: exchange, dir: "run" + rand.Text(),
+		job: job, env: env, exchange: exchange, dir: "run" + rand.Text(),
 		blocks: slices.DeleteFunc(slices.Clone(job.Doc.Blocks), func(b *notebook.Block) bool { return b.Language != language }),
 		file:   filepath.Join(job.Dir(), "nbcheck_"+name+runnerOf(job).Suffix),
-	}
-	if rustupHome != "" {
-		p.env = []string{"RUSTUP_HOME=" + rustupHome}
 	}
 	return p, exchange.Mkdir(p.dir, 0o755)
 }
@@ -65,7 +62,7 @@ func (p *page) close() {
 }
 
 // program joins blocks into the text of a file, in which each keeps the lines that it has on disk.
-func program(blocks []*notebook.Block) (text *source.Text, ends []int) {
+func program(blocks []*notebook.Block) (text *source.Text, lastLines []int) {
 	var b source.Builder
 	line := 1
 	for i, block := range blocks {
@@ -83,9 +80,9 @@ func program(blocks []*notebook.Block) (text *source.Text, ends []int) {
 			b.Replace(code, len(code.Value), "\n")
 			line++
 		}
-		ends = append(ends, line)
+		lastLines = append(lastLines, line-1)
 	}
-	return b.Text(), ends
+	return b.Text(), lastLines
 }
 
 func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
@@ -105,7 +102,7 @@ func (p *page) script(code, dir string) string {
 
 // execute runs the command on some blocks, and gives the result to one of them.
 func (p *page) execute(ctx context.Context, block *notebook.Block, blocks []*notebook.Block) (*outcome.Result, error) {
-	text, ends := program(blocks)
+	text, lastLines := program(blocks)
 	_, exchange := p.job.Workspace.Exchange()
 	dir := filepath.Join(exchange, p.dir)
 	if err := p.exchange.WriteFile(filepath.Join(p.dir, scriptName), []byte(p.script(text.Value, dir)), 0o644); err != nil {
@@ -139,7 +136,8 @@ func (p *page) execute(ctx context.Context, block *notebook.Block, blocks []*not
 	}
 	var line int
 	result.Error, line = failure(result, answer.Exit.Code, page)
-	if i := slices.IndexFunc(ends, func(end int) bool { return line < end }); line > 0 && i >= 0 {
+	if line = min(line, lastLines[len(lastLines)-1]); line > 0 { // code that is left open ends past its last line
+		i, _ := slices.BinarySearch(lastLines, line)
 		result.Error.At, p.blamed = text.LocateLine(line), blocks[i]
 	}
 	return result, nil

@@ -14,8 +14,10 @@ import (
 
 // obstacle returns the result of a block that cannot run, or nil.
 func (l *Ledger) obstacle(job *Job, block *notebook.Block) *outcome.Result {
-	if job.stopped != "" {
-		return &outcome.Result{Block: block, Status: outcome.Blocked, Reason: job.stopped}
+	if job.stopped != nil {
+		held := *job.stopped
+		held.Block = block
+		return &held
 	}
 	if !l.lacking {
 		return nil

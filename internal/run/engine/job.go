@@ -28,11 +28,19 @@ type Job struct {
 
 	ledger  *Ledger
 	began   time.Time
-	stopped string // why no more of its blocks can run
+	stopped *outcome.Result // what its other blocks come to, once no more can run
 }
 
 // Dir is the real folder in which the document's code runs.
 func (j *Job) Dir() string { return cmp.Or(j.Doc.Build.Dir, filepath.Dir(j.Doc.Path)) }
+
+// Variables returns what the document's build would tell its code.
+func (j *Job) Variables() []string {
+	if build := &j.Doc.Build; build.RootVariable != "" {
+		return []string{build.RootVariable + "=" + j.Workspace.Inside(build.Root)}
+	}
+	return nil
+}
 
 // defaultTimeout is how long a block may run unless something says otherwise.
 const defaultTimeout = 5 * time.Minute
@@ -97,9 +105,7 @@ func (j *Job) Finish(result *outcome.Result) {
 		j.judge(result)
 	}
 	excuseInterpreted(result)
-	if excuseDoubted(result) && result.Block.IPython {
-		defer j.Unverified(result.Missing, Place(result.Block)+" is unverified") // and not blocked by a failure
-	}
+	doubted := excuseDoubted(result)
 	j.ledger.rules.mend(result)
 
 	l := j.ledger
@@ -110,9 +116,11 @@ func (j *Job) Finish(result *outcome.Result) {
 	}
 	switch place := Place(result.Block); {
 	case result.Ended && result.Status == outcome.Passed:
-		j.stopped = place + " ended the program"
+		j.stopped = &outcome.Result{Status: outcome.Blocked, Reason: place + " ended the program"}
+	case doubted && (result.Ended || result.Block.IPython):
+		j.stopped = &outcome.Result{Status: outcome.Unverified, Missing: result.Missing, Reason: place + " is unverified"}
 	case result.Ended, result.Block.IPython && result.Error != nil && result.Status != outcome.Passed:
-		j.stopped = place + " failed"
+		j.stopped = &outcome.Result{Status: outcome.Blocked, Reason: place + " failed"}
 	}
 	l.record(result)
 }
@@ -140,7 +148,7 @@ func (j *Job) Resume(ended *notebook.Block) {
 	l := j.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	j.stopped = ""
+	j.stopped = nil
 	for i, result := range l.run.Results {
 		if result != nil && l.owner[i] == j && l.lost[result.Block] == nil {
 			l.lost[result.Block], l.lacking = ended, true

@@ -72,8 +72,8 @@ func (l *Ledger) Job(blocks []*notebook.Block) *Job {
 // Release ends a job whose engine has returned. What it left out can never count as a pass.
 func (l *Ledger) Release(job *Job, reason string) {
 	rest := outcome.Result{Status: outcome.Unverified, Reason: reason}
-	if job.stopped != "" {
-		rest = outcome.Result{Status: outcome.Blocked, Reason: job.stopped}
+	if job.stopped != nil {
+		rest = *job.stopped
 	}
 	l.settle(job, rest)
 }

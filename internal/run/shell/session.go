@@ -82,7 +82,7 @@ func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr i
 	request := ""
 	if s.process == nil {
 		var err error
-		command := sandbox.Command{Path: s.bash, Args: []string{"--noprofile", "--norc"}, Dir: s.job.Dir(), Env: s.env}
+		command := sandbox.Command{Path: s.bash, Args: []string{"--noprofile", "--norc"}, Dir: s.job.Dir(), Env: append(s.job.Variables(), s.env...)}
 		if s.process, err = process.StartStepper(s.job.Workspace, command); err != nil {
 			return nil, err
 		}

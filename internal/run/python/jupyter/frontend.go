@@ -51,7 +51,7 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 			return result, err
 		}
 	}
-	r := executeRequest(block.Code.Value, block.Inline)
+	r := executeRequest(block.Code.Value, block.Inline && f.kernel.python != nil) // IRkernel hides a silent error
 	if f.kernel.python != nil {
 		r.Metadata["nbcheck_block"] = f.kernel.python.Index(block)
 		// A script that names no kernel is an editor's, and VS Code and Spyder give it its file name.
@@ -62,6 +62,9 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 	err := f.execute(ctx, c, r)
 	if result.Error != nil && result.Error.Fatal {
 		f.addUnsent(c)
+	}
+	if block.Inline {
+		c.clear() // its value is part of the prose
 	}
 	result.Outputs = c.outputs.Outputs()
 	if mime := unsavable(result.Outputs); mime != "" && result.Error == nil {

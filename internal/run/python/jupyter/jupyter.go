@@ -43,6 +43,8 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 	for _, job := range jobs {
 		if spec, err := e.locate(ctx, job); err == nil && spec.isProjects() {
 			own = append(own, job)
+		} else if err == nil {
+			job.Reads, _ = engine.UserLibraries(spec.path)
 		}
 	}
 	e.host.Prepare(ctx, e.forked, own)

@@ -160,7 +160,8 @@ func (e *Engine) startStock(ctx context.Context, job *engine.Job, launch host.La
 }
 
 func (e *Engine) startSpec(ctx context.Context, job *engine.Job, spec *kernelspec) (*kernel, error) {
-	env := spec.environment()
+	_, env := engine.UserLibraries(spec.path)
+	env = slices.Concat(env, job.Variables(), spec.environment())
 	if spec.python != nil {
 		if args, ok := spec.ipykernelArgs(); ok {
 			return e.startStock(ctx, job, host.Launch{Python: spec.python, Args: args, Env: env})
