@@ -128,6 +128,26 @@ def sphinx_site(folder: Path, count: int) -> Path:
     return write(folder / "conf.py", "extensions = []\n")
 
 
+def transcript(n: int, indent: str) -> str:
+    return textwrap.indent(f">>> cups = list(range({n}))\n>>> sum(cups)\n{sum(range(n))}\n", indent)
+
+
+def docstrings(package: Path, count: int) -> Path:
+    functions = (f'def brew{i}():\n    """Brew.\n\n{transcript(i, "    ")}    """\n' for i in range(10))
+    module = "\n\n".join(functions)
+    for n in range(count):
+        write(package / f"pot{n}.py", module)
+    return write(package / "__init__.py", "")
+
+
+def sphinx_doctests(folder: Path, count: int) -> Path:
+    tests = "".join(f"Warm the pot.\n\n.. doctest::\n\n{transcript(i, '   ')}\n" for i in range(12))
+    for n in range(count):
+        write(folder / f"page{n}.rst", f"Page {n}\n=========\n\n{tests}")
+    write(folder / "index.rst", "Tea\n===\n\n.. toctree::\n   :glob:\n\n   page*\n")
+    return write(folder / "conf.py", 'extensions = ["sphinx.ext.doctest"]\n')
+
+
 def gather(source: Path, folder: Path, pattern: str, holding: bytes = b"") -> Path:
     """Copies only the files that both tools read, so that both have the same work."""
     for path in sorted(source.rglob(pattern)):

@@ -8,15 +8,16 @@ import (
 	"strings"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/expect"
 	"nbcheck/internal/run/python/requirement"
 )
 
-// runInOrder runs a page from top to bottom. Where pytest has it, the page is one doctest.
-func (s *session) runInOrder(ctx context.Context) error {
-	for _, block := range s.job.Blocks {
+// runInOrder runs blocks from top to bottom. Where pytest has it, the page is one doctest.
+func (s *session) runInOrder(ctx context.Context, blocks []*notebook.Block) error {
+	for _, block := range blocks {
 		if !s.job.Begin(block) {
 			continue
 		}
@@ -74,7 +75,12 @@ func (s *session) run(ctx context.Context, block *notebook.Block, r request) (*o
 		if held := unrunnable(block, examples); held != nil {
 			return held, nil
 		}
-		r.Pieces = examplePieces(file, examples)
+		r.Pieces = examplePieces(examples, func(e example) string {
+			if !e.strict {
+				return fmt.Sprintf("%s[%d]", file, e.number+1)
+			}
+			return fmt.Sprintf("<doctest %s[%d]%s%d>", s.testName(r.Space), e.number, blockMark, index+1)
+		})
 	}
 	r.Record = examples != nil || s.claims.waiting()
 
@@ -82,6 +88,13 @@ func (s *session) run(ctx context.Context, block *notebook.Block, r request) (*o
 	if err != nil || result.Status != "" || result.Error != nil && result.Error.Fatal {
 		s.skipped = result.Reason
 		return result, err
+	}
+	for _, piece := range answer.Pieces {
+		for i, w := range piece.Writes {
+			if strings.Contains(w.Text, blockMark) {
+				piece.Writes[i].Text = markedBlock().ReplaceAllString(w.Text, ">")
+			}
+		}
 	}
 	switch fixture := lackedFixture(result); {
 	case fixture != "":
@@ -98,6 +111,22 @@ func (s *session) run(ctx context.Context, block *notebook.Block, r request) (*o
 		s.claims.judge(result, index, answer.Pieces)
 	}
 	return result, nil
+}
+
+// An output may show the name of an example's code, so that is the one that doctest would give it. But
+// doctest's names repeat, so each also holds its block's number, which is taken out of what is printed.
+const blockMark = "@block"
+
+var markedBlock = lazy.Regexp(blockMark + `\d+>`)
+
+func (s *session) testName(in space) string {
+	switch in.Kind {
+	case groupSpace:
+		return in.Name
+	case docstringSpace:
+		return strings.TrimSuffix(s.module+"."+in.Name, ".")
+	}
+	return filepath.Base(s.job.Doc.Path)
 }
 
 // checkerAgrees asks the checker of the project's runner about output that doctest's own rules refuse.

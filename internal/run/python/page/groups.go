@@ -2,8 +2,8 @@ package page
 
 // Sphinx runs a page group by group: a group's set-up blocks wherever they stand, then its tests,
 // then its clean-up. So a block may run out of the page's order, and once for each of its groups.
-// A MyST page's ordinary fences are no tests. They run in the page's own namespace, at their places
-// among the default group's tests, whose names they can read.
+// A page's other blocks are no tests, and must not disturb them. They run afterwards, in the page's
+// own namespace, where each can read the names that the default group had at its place.
 
 import (
 	"cmp"
@@ -29,31 +29,20 @@ func followsSphinx(job *engine.Job) bool {
 
 func isTest(block *notebook.Block) bool { return block.Test != nil }
 
-func isKind(block *notebook.Block, kind notebook.TestKind) bool {
-	return block.Test != nil && block.Test.Kind == kind
-}
-
-func groupsOf(block *notebook.Block) []string {
-	if block.Test == nil {
-		return []string{defaultGroup}
-	}
-	return block.Test.Groups
-}
-
 type group struct {
 	name   string
 	blocks []*notebook.Block // in the order in which they run
 }
 
-func planGroups(blocks []*notebook.Block) (groups []*group) {
+func planGroups(tests []*notebook.Block) (groups []*group) {
 	var everywhere []*notebook.Block
 	byName := map[string]*group{}
-	for _, block := range blocks {
-		if slices.Contains(groupsOf(block), everyGroup) {
+	for _, block := range tests {
+		if slices.Contains(block.Test.Groups, everyGroup) {
 			everywhere = append(everywhere, block)
 			continue
 		}
-		for _, name := range groupsOf(block) {
+		for _, name := range block.Test.Groups {
 			if byName[name] == nil {
 				byName[name] = &group{name: name}
 				groups = append(groups, byName[name])
@@ -64,30 +53,21 @@ func planGroups(blocks []*notebook.Block) (groups []*group) {
 	if groups == nil {
 		groups = []*group{{name: defaultGroup}}
 	}
-	phase := func(block *notebook.Block) int {
-		switch {
-		case isKind(block, notebook.TestSetup):
-			return -1
-		case isKind(block, notebook.TestCleanup):
-			return 1
-		}
-		return 0
-	}
+	phases := map[notebook.TestKind]int{notebook.TestSetup: -1, notebook.TestCleanup: 1}
 	for _, g := range groups {
 		g.blocks = append(g.blocks, everywhere...)
-		slices.SortStableFunc(g.blocks, func(a, b *notebook.Block) int { return phase(a) - phase(b) })
+		slices.SortStableFunc(g.blocks, func(a, b *notebook.Block) int { return phases[a.Test.Kind] - phases[b.Test.Kind] })
 	}
 	return groups
 }
 
 func (s *session) runGroups(ctx context.Context) error {
-	groups, runsLeft := planGroups(s.job.Blocks), map[*notebook.Block]int{}
+	tests := slices.DeleteFunc(slices.Clone(s.job.Blocks), func(block *notebook.Block) bool { return !isTest(block) })
+	groups, runsLeft := planGroups(tests), map[*notebook.Block]int{}
 	for _, g := range groups {
 		for _, block := range g.blocks {
 			runsLeft[block]++
-			if !slices.Equal(groupsOf(block), []string{defaultGroup}) || isKind(block, notebook.TestSetup) || isKind(block, notebook.TestCleanup) {
-				s.job.OutOfOrder(block)
-			}
+			s.job.OutOfOrder(block)
 		}
 	}
 	kept := map[*notebook.Block]*outcome.Result{} // the first run of a block that is to run again
@@ -107,7 +87,7 @@ func (s *session) runGroups(ctx context.Context) error {
 					s.finish(ctx, kept[block])
 				}
 			}
-			if result := s.job.Result(block); isKind(block, notebook.TestSetup) && result != nil && result.Status == outcome.Failed && result.Error != nil {
+			if result := s.job.Result(block); block.Test.Kind == notebook.TestSetup && result != nil && result.Status == outcome.Failed && result.Error != nil {
 				badSetup = cmp.Or(badSetup, result)
 			}
 		}
@@ -115,27 +95,31 @@ func (s *session) runGroups(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return s.runInOrder(ctx, slices.DeleteFunc(slices.Clone(s.job.Blocks), isTest))
 }
 
 func (s *session) runInGroup(ctx context.Context, name string, block *notebook.Block, badSetup *outcome.Result) (*outcome.Result, error) {
-	if badSetup != nil && block.Test != nil {
+	if badSetup != nil {
 		return engine.HeldUp(block, "is set up by", badSetup), nil
 	}
 	if result, err := s.start(ctx, block); result != nil || err != nil {
 		return result, err
 	}
 	in, namespace := space{groupSpace, name}, cmp.Or(s.namespaces[space{groupSpace, name}], -1)
-	if block.Markers.Fresh && block.Test != nil {
+	if block.Markers.Fresh {
 		namespace = s.job.Namespace(block)
 	}
 	if result, err := s.enter(ctx, block, in, namespace, piece{Code: s.opened.Sphinx.Setup, File: globalSetup}); result != nil || err != nil {
 		return result, err
 	}
-	if block.Test == nil {
-		return s.runOnPage(ctx, block)
+	r := request{Space: in}
+	if name == defaultGroup && block.Test.Kind != notebook.TestCleanup && slices.ContainsFunc(s.job.Blocks, func(b *notebook.Block) bool { return !isTest(b) }) {
+		r.Lend = new(s.job.Index(block))
+		if block.Test.Kind == notebook.TestSetup {
+			r.Lend = new(-1)
+		}
 	}
-	return s.run(ctx, block, request{Space: in})
+	return s.run(ctx, block, r)
 }
 
 func (s *session) leaveGroup(ctx context.Context, g *group) error {

@@ -43,13 +43,16 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	s := &session{Engine: e, job: job, claims: newClaims(job), suite: e.suiteOf(job, job.Workspace.Inside)}
 	defer s.close(ctx)
-	run := s.runInOrder
-	if job.Doc.Docstrings != nil {
-		run = s.runDocstrings
-	} else if followsSphinx(job) {
-		run = s.runGroups
+	var err error
+	switch {
+	case job.Doc.Docstrings != nil:
+		err = s.runDocstrings(ctx)
+	case followsSphinx(job):
+		err = s.runGroups(ctx)
+	default:
+		err = s.runInOrder(ctx, job.Blocks)
 	}
-	if err := run(ctx); err != nil {
+	if err != nil {
 		return host.Settle(job, err)
 	}
 	s.claims.noteUnjudged()

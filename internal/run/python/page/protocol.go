@@ -25,6 +25,7 @@ type request struct {
 	Space    space   `json:"space"`
 	Fresh    bool    `json:"fresh"` // the space begins anew
 	Block    *int    `json:"block"` // nil for code that is not the document's
+	Lend     *int    `json:"lend"`  // the blocks of the page's own namespace after this one may read its names
 	Pieces   []piece `json:"pieces"`
 	Record   bool    `json:"record"`
 	Tolerant bool    `json:"tolerant"` // an exception does not stop the later pieces

@@ -24,6 +24,7 @@ type session struct {
 
 	process    *host.Process // nil before the first block, and after a crash
 	opened     reply
+	module     string        // by which it is imported
 	namespaces map[space]int // the ledger's namespace that each space holds
 	inFixtures bool
 	skipped    string // why the latest block skipped itself, which for pytest skips the rest of a page
@@ -88,6 +89,7 @@ func (s *session) start(ctx context.Context, block *notebook.Block) (result *out
 	}
 	s.process.OutlivesTimeout, s.namespaces = true, map[space]int{}
 	open := s.opening()
+	s.module = open.Module
 	what := "the set-up of " + filepath.Base(open.Path)
 	if open.Module != "" {
 		what = "the import of " + open.Module

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ const promptWidth = len(">>>")
 type example struct {
 	code    string
 	line    int          // of its first prompt in the block
+	number  int          // among its block's, from 0
 	indent  string       // of that prompt
 	options []string     // such as "+ELLIPSIS", the later over the earlier
 	flags   expect.Flags // those of them that nbcheck knows
@@ -40,7 +40,12 @@ type rules struct {
 
 // readTranscript returns the examples that are to run.
 func readTranscript(text string, r rules) (examples []example) {
+	number := 0
 	for _, e := range splitExamples(text, r.strict) {
+		e.number = number
+		if !onlyComments(e.code) {
+			number++
+		}
 		if e.configure(r, expect.Directives(e.code, e.want)) && (e.fault != "" || !onlyComments(e.code)) {
 			examples = append(examples, e)
 		}
@@ -127,10 +132,10 @@ func unrunnable(block *notebook.Block, examples []example) *outcome.Result {
 	return &outcome.Result{Block: block, Status: outcome.Unverified, Reason: "it is a transcript with no `>>>` prompt; name the fence `python` or `text`"}
 }
 
-func examplePieces(file string, examples []example) []piece {
+func examplePieces(examples []example, fileName func(example) string) []piece {
 	pieces := make([]piece, len(examples))
 	for i, e := range examples {
-		pieces[i] = piece{Code: e.code, File: fmt.Sprintf("%s[%d]", file, i+1), Prompted: e.output == nil, Example: true}
+		pieces[i] = piece{Code: e.code, File: fileName(e), Prompted: e.output == nil, Example: true}
 		if e.flags&expect.IgnoreWarnings != 0 {
 			pieces[i].Warnings = "ignore"
 		} else if e.flags&expect.ShowWarnings != 0 {

@@ -53,9 +53,9 @@ class Space:
         self.futures = _FUTURES if names.get("annotations") is __future__.annotations else 0
         self.borrowed: dict[str, Any] = {}
 
-    def borrow(self, other: Space) -> None:
-        """Take the names that another has bound since the last time."""
-        news = {name: value for name, value in other.names.items() if self.borrowed.get(name, self) is not value}
+    def borrow(self, lent: dict[str, Any]) -> None:
+        """Take the names that have been bound anew since the last time."""
+        news = {name: value for name, value in lent.items() if self.borrowed.get(name, self) is not value}
         self.names.update(news)
         self.borrowed.update(news)
 
@@ -67,6 +67,7 @@ class Page:
         self.folder = os.getcwd()
         self.suite: Any = None
         self.spaces: dict[tuple[str, str], Space] = {}
+        self.lent: dict[int, dict[str, Any]] = {}  # by the block after which they were copied
         self.filters = ExitStack()
 
     def serve(self) -> None:
@@ -133,13 +134,15 @@ class Page:
         self.space = self.spaces[key]
         if self.space.module:
             sys.modules["__main__"] = self.space.module
-            if tests := self.spaces.get(("group", "default")):
-                self.space.borrow(tests)
+            if above := [at for at in self.lent if request["block"] is not None and at < request["block"]]:
+                self.space.borrow(self.lent[max(above)])
 
     def run(self, request: dict[str, Any]) -> Reply:
         self.enter(request)
         with recorder.transcript() if request["pieces"][0]["example"] else nullcontext():
             error, pieces = self.run_pieces(request)
+        if request["lend"] is not None:
+            self.lent[request["lend"]] = dict(self.space.names)
         return error, {"pieces": pieces}
 
     def run_pieces(self, request: dict[str, Any]) -> tuple[BaseException | None, list[dict[str, Any]]]:
