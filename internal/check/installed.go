@@ -1,6 +1,8 @@
 package check
 
 import (
+	"errors"
+
 	"nbcheck/internal/api/installed"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/executor"
@@ -17,9 +19,8 @@ func (c *Command) RunInstalled(e *executor.Executor) (*executor.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer c.installed.Close()
 	verdict, err := c.Run()
-	if err != nil {
+	if err = errors.Join(err, c.installed.Close()); err != nil {
 		return nil, err
 	}
 	result := e.Conclude(diag.Verdict{})

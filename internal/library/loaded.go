@@ -38,23 +38,19 @@ func (p *Project) DoubtOfGlobal(path, name string) string {
 }
 
 // DoubtOfAttribute returns why the code of some classes may give an instance an attribute, or "".
-func (p *Project) DoubtOfAttribute(classes []Info, name string, found bool) string {
+func (p *Project) DoubtOfAttribute(classes []Info, name string) string {
 	h := new(hierarchy)
 	for _, info := range classes {
 		def := p.classAt(info)
 		switch {
-		case def == nil && found:
-			continue
 		case def == nil:
 			return "the source of a base class cannot be read"
-		case def.attributes[name]:
-			return doubtAssigned
-		case def.open && !found:
+		case def.open:
 			return doubtDynamicClass
 		}
 		h.classes = append(h.classes, def)
 	}
-	return p.Doubt(p.root, nil, &class{hierarchy: h}, name, found)
+	return p.Doubt(p.root, nil, &class{hierarchy: h}, name, false)
 }
 
 func (p *Project) classAt(info Info) *classDef {

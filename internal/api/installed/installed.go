@@ -9,6 +9,7 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
+	"fmt"
 	"sync"
 	"time"
 
@@ -35,45 +36,67 @@ type Packages struct {
 	folders   []string
 
 	mu      sync.Mutex
-	child   *process.Child  // nil after a crash
+	child   *process.Child  // nil until it is needed, and after a crash
+	failure error           // why it could not be started
 	crashed map[string]bool // top-level packages
-	answers sync.Map        // from a path to its library.Answer
+	memory  *memory
+	answers sync.Map // from a path to its library.Answer
 }
 
-// Open starts the project's Python, on whose path the project's own packages come last.
+// Open finds the project's Python, on whose path the project's own packages will come last.
 func Open(ctx context.Context, python *host.Host, source *library.Project) (*Packages, error) {
-	if _, err := python.Interpreter(ctx); err != nil { // which opens its folders to the sandbox
-		return nil, err
-	}
-	workspace, err := python.Box.Workspace(sandbox.WorkspaceOptions{Name: "installed"})
+	interpreter, err := python.Interpreter(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p := &Packages{ctx: ctx, host: python, workspace: workspace, source: source, folders: source.SearchPath(python.Config.Root), crashed: map[string]bool{}}
-	if err := p.start(); err != nil {
-		p.Close()
-		return nil, err
-	}
-	return p, nil
+	folders := source.SearchPath(python.Config.Root)
+	code, _ := files.ReadFile("nbcheck_library.py") // it is embedded
+	return &Packages{
+		ctx: ctx, host: python, source: source, folders: folders, crashed: map[string]bool{},
+		memory: recall(python.Box.Cache("installed"), folders, interpreter.Path, interpreter.Env(), python.Config.Sandbox, string(code)),
+	}, nil
 }
 
 func (p *Packages) start() (err error) {
+	if p.workspace == nil {
+		if p.workspace, err = p.host.Box.Workspace(sandbox.WorkspaceOptions{Name: "installed"}); err != nil {
+			return err
+		}
+	}
 	p.child, err = p.host.Serve(p.ctx, script, p.workspace, p.folders)
 	return err
 }
 
-// Close ends the process.
-func (p *Packages) Close() {
+// Close ends the process. Its error says that Python could not be asked, so the answers were only doubts.
+func (p *Packages) Close() error {
 	if p.child != nil {
+		// A process that crashed took its list of files with it.
+		if used, answered := p.exchange(request{Question: "files", Path: []string{"sys"}}); answered && len(p.crashed) == 0 {
+			for i, path := range used.Names {
+				used.Names[i] = p.workspace.Outside(path)
+			}
+			p.memory.keep(used.Names)
+		}
 		p.child.Close()
 	}
-	p.workspace.Close()
+	if p.workspace != nil {
+		p.workspace.Close()
+	}
+	return p.failure
+}
+
+// request is a question for the script.
+type request struct {
+	Question string
+	Path     []string
+	After    []string // the modules to import first
 }
 
 // reply is any answer of the script's.
 type reply struct {
 	Missing bool
 	Doubt   string
+	Failed  bool // an import raised, for a reason that may pass
 
 	library.Info
 	Classes []library.Info // whose code may give an instance attributes
@@ -87,20 +110,50 @@ type reply struct {
 	Names []string
 }
 
-func (p *Packages) ask(question string, path []string) reply {
+func (p *Packages) ask(question request) reply {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	key := fmt.Sprint(question)
+	if known, remembered := p.memory.Replies[key]; remembered {
+		return known
+	}
 	crashed := reply{Doubt: "importing it ends Python, or takes over a minute"}
-	if p.crashed[path[0]] || p.child == nil && p.start() != nil {
+	if p.child == nil && p.failure == nil && !p.crashed[question.Path[0]] {
+		p.failure = p.start()
+	}
+	if p.failure != nil || p.crashed[question.Path[0]] {
 		return crashed
 	}
+	answer, answered := p.exchange(question)
+	if !answered {
+		p.child.Close()
+		p.child, p.crashed[question.Path[0]] = nil, true
+		return crashed
+	}
+	if !answer.Failed {
+		p.memory.Replies[key] = answer
+	}
+	return answer
+}
+
+func (p *Packages) exchange(question request) (_ reply, answered bool) {
 	var message struct{ Reply *reply }
-	if p.child.Send(map[string]any{"question": question, "path": path}) == nil && p.child.Await(p.ctx, answerLimit, func(received process.Message) bool {
+	if p.child.Send(question) != nil || !p.child.Await(p.ctx, answerLimit, func(received process.Message) bool {
 		return json.Unmarshal(received.JSON, &message) == nil && message.Reply != nil
 	}) {
-		return *message.Reply
+		return reply{}, false
 	}
-	p.child.Close()
-	p.child, p.crashed[path[0]] = nil, true
-	return crashed
+	outside := func(info *library.Info) {
+		if info.Path != "" {
+			info.Path = p.workspace.Outside(info.Path)
+		}
+	}
+	outside(&message.Reply.Info)
+	for i := range message.Reply.Classes {
+		outside(&message.Reply.Classes[i])
+	}
+	for i := range message.Reply.Signatures {
+		outside(&message.Reply.Signatures[i].Info)
+	}
+	return *message.Reply, true
 }

@@ -7,8 +7,10 @@ A question names an object by its path: a top-level module, then steps that are 
 from __future__ import annotations
 
 import gc
+import glob
 import importlib
 import importlib.util
+import os
 import sys
 import warnings
 from types import FunctionType, MethodType, ModuleType
@@ -32,6 +34,8 @@ TRANSPARENT = {
 }
 
 _VARARGS, _VARKEYWORDS = 0x04, 0x08
+_folders: list[str] = []
+_opened: set[str] = set()
 _objects: dict[tuple[str, ...], object] = {}
 
 
@@ -57,26 +61,51 @@ class Method(NamedTuple):
 def main() -> None:
     gc.disable()  # imports make little garbage, and looking for it is a tenth of their time
     sys.path.extend(_folders)
+    sys.addaudithook(note_file)
     while True:
         request = channel.receive()
         warnings.simplefilter("ignore")  # a deprecated name that still works is no error
         try:
-            reply = QUESTIONS[request["question"]](find(tuple(request["path"])))
+            for module in request["After"] or ():
+                importlib.import_module(module)
+            reply = QUESTIONS[request["Question"]](find(tuple(request["Path"])))
         except Missing:
             reply = {"Missing": True}
         except Doubt as doubt:
             reply = {"Doubt": str(doubt)}
         except BaseException:
-            reply = {"Doubt": "importing it fails"}
+            reply = {"Doubt": "importing it fails", "Failed": True}
         channel.send(reply=reply)
-
-
-_folders: list[str] = []
 
 
 def prepare(args: list[str]) -> None:
     """Take the folders that hold the project's own packages."""
     _folders.extend(args)
+
+
+def note_file(event: str, args: tuple[object, ...]) -> None:
+    if event in ("open", "os.listdir", "os.scandir") and isinstance(args[0], (str, os.PathLike)):
+        _opened.add(os.path.abspath(args[0]))
+
+
+def files(_: object) -> Reply:
+    """List what the answers rest on. A module's source is not opened where it has been compiled."""
+    used = {sys.executable, *sys.path, *_opened}
+    used.update(path for folder in sys.path for path in glob.glob(os.path.join(glob.escape(folder), "*.pth")))
+    for module in list(sys.modules.values()):
+        # A lazy module loads itself when it is asked for anything.
+        if isinstance(module, ModuleType) and (
+            path := object.__getattribute__(module, "__dict__").get("__file__")
+        ):
+            used.update((path, os.path.dirname(path)))
+    passing = ("/proc/", "/sys/", "/dev/")
+    return {
+        "Names": [
+            path
+            for path in used
+            if os.path.isabs(path) and not path.startswith(passing) and "__pycache__" not in path
+        ]
+    }
 
 
 def find(path: tuple[str, ...]) -> Any:
@@ -301,4 +330,5 @@ QUESTIONS: dict[str, Any] = {
     "names": names,
     "submodules": submodules,
     "exports": exports,
+    "files": files,
 }

@@ -1,6 +1,7 @@
 package installed
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ func (p *Packages) find(path []string) library.Answer {
 	if known, asked := p.answers.Load(key); asked {
 		return known.(library.Answer)
 	}
-	described := p.ask("describe", path)
+	described := p.ask(request{Question: "describe", Path: path})
 	answer := library.Answer{Missing: described.Missing, Doubt: described.Doubt}
 	if described.Kind != "" {
 		answer.Object = p.newObject(path, described)
@@ -36,18 +37,6 @@ func (p *Packages) newObject(path []string, described reply) *object {
 	o := &object{packages: p, reply: described}
 	for _, step := range path {
 		o.path = append(o.path, strings.Clone(step)) // it may be part of a document
-	}
-	outside := func(info *library.Info) {
-		if info.Path != "" {
-			info.Path = p.workspace.Outside(info.Path)
-		}
-	}
-	outside(&o.reply.Info)
-	for i := range o.Classes {
-		outside(&o.Classes[i])
-	}
-	for i := range o.Signatures {
-		outside(&o.Signatures[i].Info)
 	}
 	return o
 }
@@ -76,12 +65,14 @@ func (o *object) Submodule(name string) library.Answer {
 
 func (o *object) Names(submodules bool) []string {
 	if submodules {
-		return o.packages.ask("submodules", o.path).Names
+		return o.packages.ask(request{Question: "submodules", Path: o.path}).Names
 	}
-	return o.packages.ask("names", o.path).Names
+	return o.packages.ask(request{Question: "names", Path: o.path}).Names
 }
 
-func (o *object) Exports() ([]string, bool) { return o.packages.ask("exports", o.path).Names, false }
+func (o *object) Exports() ([]string, bool) {
+	return o.packages.ask(request{Question: "exports", Path: o.path}).Names, false
+}
 
 func (o *object) Call() library.Call {
 	call := library.Call{Signatures: o.Signatures, Doubt: o.CallDoubt, Wrapped: o.Wrapped, Intercepted: o.Intercepted}
@@ -96,18 +87,41 @@ func (o *object) Call() library.Call {
 func (p *Packages) Doubt(imports []string, owner library.Object, name string, found bool) string {
 	o := owner.(*object)
 	if !found {
-		for _, dotted := range imports {
-			p.find(strings.Split(strings.ReplaceAll(dotted, ".", " /"), " "))
+		// Each is tried alone first, so that one which crashes is not blamed on the owner.
+		imports = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(imports))), func(dotted string) bool {
+			return p.find(strings.Split(strings.ReplaceAll(dotted, ".", " /"), " ")).Object == nil
+		})
+		again := func(step string) bool {
+			return p.ask(request{Question: "describe", Path: o.step(step), After: imports}).Missing
 		}
-		if !p.ask("describe", o.step("."+name)).Missing && !p.ask("describe", o.step("/"+name)).Missing {
+		if !again("."+name) && (o.Kind != library.Module || !again("/"+name)) {
 			return "another import adds it"
 		}
 	}
-	switch {
-	case o.Kind == library.Module && !found:
-		return p.source.DoubtOfGlobal(o.Path, name)
-	case o.Kind == library.Module || found && o.Kind == library.Class:
+	return p.doubtFromSource(request{Question: fmt.Sprint("doubt ", name, found), Path: o.path}, func() string {
+		switch {
+		case o.Kind == library.Module && !found:
+			return p.source.DoubtOfGlobal(o.Path, name)
+		case o.Kind != library.Module && !found:
+			return p.source.DoubtOfAttribute(o.Classes, name)
+		case o.Kind == library.Instance && p.source.HasAttribute(o.Classes, name):
+			return "its class assigns an attribute of that name"
+		}
 		return ""
+	})
+}
+
+// doubtFromSource remembers an answer that takes reading a package's source.
+func (p *Packages) doubtFromSource(question request, read func() string) string {
+	key := fmt.Sprint(question)
+	p.mu.Lock()
+	known, remembered := p.memory.Replies[key]
+	p.mu.Unlock()
+	if !remembered {
+		known.Doubt = read()
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.memory.Replies[key] = known
 	}
-	return p.source.DoubtOfAttribute(o.Classes, name, found)
+	return known.Doubt
 }
