@@ -9,11 +9,13 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/gocode/stdlib"
 )
 
 // usesModule reports whether any of some blocks names a package of the page's module.
@@ -77,6 +79,7 @@ func (c *checker) checkDrift(space []*Snippet) {
 }
 
 func (d *drift) typeCheck(s *Snippet) {
+	d.snippet = s
 	pkg, own := types.NewPackage("page", s.file.tree.Name.Name), ownScope(s)
 	// go/types must find the declaration of a type that is given a method, or else nothing.
 	reserved := map[string]bool{}
@@ -95,7 +98,7 @@ func (d *drift) typeCheck(s *Snippet) {
 			}
 		}
 	}
-	d.snippet, d.info = s, &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
+	d.info = &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
 	config := &types.Config{Error: func(error) {}}
 	_ = types.NewChecker(config, s.file.fset, pkg, d.info).Files([]*ast.File{s.file.withoutImports()})
 	for name, object := range d.info.Defs {
@@ -115,7 +118,7 @@ func (d *drift) objectOf(pkg *types.Package, r *Ref) types.Object {
 	object := d.objects[r.To]
 	if r.To.Item.Kind == token.IMPORT {
 		imported, err := d.module.Import(r.To.Item.Path)
-		if err != nil {
+		if err != nil || d.isGuess(r) {
 			return nil
 		}
 		if !r.Bare && r.To.Name != "." {
@@ -127,6 +130,17 @@ func (d *drift) objectOf(pkg *types.Package, r *Ref) types.Object {
 		return types.NewVar(token.NoPos, pkg, r.Name, variable.Type())
 	}
 	return object
+}
+
+// isGuess reports whether a name may as well come from another package than the module's that it was
+// given: it is bare, on a page outside that package; or its block does not import a namesake of a standard one.
+func (d *drift) isGuess(r *Ref) bool {
+	lib := d.module.library(r.To.Item.Path)
+	if r.Bare {
+		return lib.dir != filepath.Dir(d.doc.Path)
+	}
+	_, isStandardName := stdlib.Find(r.Name, nil)
+	return lib.name != "" && isStandardName && r.To.Item.Snippet != d.snippet
 }
 
 func (d *drift) locate(node ast.Node) diag.Location {

@@ -65,3 +65,7 @@ func TestDriftFromTheModule(t *testing.T) {
 		t.Run(name, func(t *testing.T) { checkWants(t, page(path, test.blocks...), test.unchecked) })
 	}
 }
+
+func TestABareNameElsewhereMayBeAnotherPackages(t *testing.T) {
+	checkWants(t, page(filepath.Join(testenv.Tree(t, kitchen), "docs", "grill.md"), "_ = Oven{Coals: 1}"), 0)
+}

@@ -71,7 +71,8 @@ func (p *Project) Doubt(folder string, imports []string, owner Object, name stri
 	}
 	_, isClass := owner.(*class)
 	switch {
-	case anyNote(assigns, owners, "."+name), isClass && !python.IsDunder(name) && anyNote(assigns, []string{name}, ""):
+	case anyNote(assigns, owners, "."+name), !isClass && anyNote(assigns, []string{"module", "mod"}, "."+name),
+		isClass && !python.IsDunder(name) && anyNote(assigns, []string{name}, ""):
 		return doubtAssigned
 	case found:
 	case !isClass && (anyNote(exposes, owners, "") || anyNote(provides, []string{name}, "") || anyNote(fillsModule, handedTo, "")):
