@@ -12,7 +12,7 @@ import (
 
 // readMessages parses a gettext catalogue. An error comes with its line.
 func readMessages(content string) (messages []po.Message, line int, err error) {
-	text := source.WithUnixLines(source.File("", content)).Value
+	text := source.UnixLines(content)
 	var plain strings.Builder
 	previous := ""
 	for written := range strings.Lines(text) {

@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/plainjson"
 )
 
 // An entry is a line of JSON for each document's run, a NUL, a header in JSON, and then the inputs:
@@ -103,11 +103,7 @@ func encodeRun(run *outcome.Run) ([]byte, error) {
 	if findings > 0 {
 		return nil, errors.New("it has findings")
 	}
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(stored)
-	return line.Bytes(), err
+	return plainjson.Line(stored)
 }
 
 func (e *entry) decodeRuns(docs []*notebook.Document) ([]*outcome.Run, error) {

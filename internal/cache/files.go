@@ -95,7 +95,7 @@ func (f *files) inputsOf(used []sandbox.Input) (inputs []*input) {
 		path := u.Path
 		if name, inside := disk.Within(f.root, path); inside {
 			path = name
-		} else if _, isAbove := disk.Within(path, f.root); isAbove && u.Use == sandbox.Examined {
+		} else if disk.Holds(path, f.root) && u.Use == sandbox.Examined {
 			continue // the way to the project is another in each checkout
 		}
 		inputs = append(inputs, f.intern(string(u.Use)+u.Names+"\x00"+path))
@@ -233,10 +233,10 @@ func (f *files) firstChange(formerRoot, recorded string) (change string) {
 // movesWithProject is true of a path that code may have reached by way of "..", and would no longer.
 func (f *files) movesWithProject(path, formerRoot string) bool {
 	for dir := formerRoot; ; dir = filepath.Dir(dir) {
-		if _, isShared := disk.Within(dir, f.root); isShared {
+		if disk.Holds(dir, f.root) {
 			return false
 		}
-		if _, inside := disk.Within(dir, path); inside && filepath.IsAbs(path) {
+		if disk.Holds(dir, path) && filepath.IsAbs(path) {
 			return true
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/report"
 )
 
@@ -25,7 +26,7 @@ type options struct {
 	forceExclude  bool
 	showUnchecked bool
 	jobs          int
-	strictFlag    toggle
+	strictFlag    *pflag.Flag
 }
 
 func (o *options) register(root *cobra.Command) {
@@ -39,7 +40,8 @@ func (o *options) register(root *cobra.Command) {
 	flags.BoolVar(&o.showUnchecked, "show-unchecked", false, "list each thing that was not judged, with its place and reason")
 	flags.IntVarP(&o.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "work on `N` documents at once")
 	flags.Lookup("jobs").DefValue = "0" // the help would otherwise differ by machine
-	o.strictFlag.register(flags, "strict", "fail on whatever could not be judged (default: on when CI is set)")
+	flags.Bool("strict", false, "fail on whatever could not be judged (default: on when CI is set)")
+	o.strictFlag = flags.Lookup("strict")
 
 	complete(root, "format", report.Formats)
 	complete(root, "select", diag.RuleNames())
@@ -112,41 +114,31 @@ func oneOf(flag, value string, choices []string) error {
 // strict says whether what could not be judged fails the command.
 func (o *options) strict() (bool, error) {
 	inCI := !slices.Contains([]string{"", "false", "0"}, strings.ToLower(os.Getenv("CI")))
-	return o.strictFlag.resolve("NBCHECK_STRICT", inCI)
+	return isOn(o.strictFlag, "NBCHECK_STRICT", inCI)
 }
 
-// toggle is a flag that reads only true or false, so that a typo never turns a gate off.
-type toggle struct{ on, given bool }
-
-func (t *toggle) register(flags *pflag.FlagSet, name, usage string) {
-	flags.VarPF(t, name, "", usage).NoOptDefVal = "true"
+// isOn returns the value of a flag, which may be nil, if it was given; else that of a variable; else the fallback.
+// An empty variable is refused too: it is what a misspelt CI expression leaves.
+func isOn(flag *pflag.Flag, variable string, fallback bool) (bool, error) {
+	value, set := os.LookupEnv(variable)
+	if !set {
+		value = strconv.FormatBool(fallback)
+	}
+	if err := checkBool(value); err != nil {
+		return false, fmt.Errorf("%s: %w", variable, err)
+	}
+	if flag != nil && flag.Changed {
+		value = flag.Value.String()
+	}
+	return value == "true", nil
 }
 
-func (t *toggle) String() string   { return strconv.FormatBool(t.on) }
-func (t *toggle) Type() string     { return "bool" }
-func (t *toggle) IsBoolFlag() bool { return true }
-
-func (t *toggle) Set(value string) error {
+// checkBool takes only true or false, so that a typo never turns a gate off.
+func checkBool(value string) error {
 	if value != "true" && value != "false" {
 		return fmt.Errorf("it must be true or false, not %q", value)
 	}
-	t.on, t.given = value == "true", true
 	return nil
-}
-
-// resolve returns the flag if it was given, else the environment variable, else the fallback.
-// An empty variable is refused too: it is what a misspelt CI expression leaves.
-func (t toggle) resolve(variable string, fallback bool) (bool, error) {
-	fromEnv := toggle{on: fallback}
-	if value, set := os.LookupEnv(variable); set {
-		if err := fromEnv.Set(value); err != nil {
-			return false, fmt.Errorf("%s: %w", variable, err)
-		}
-	}
-	if t.given {
-		return t.on, nil
-	}
-	return fromEnv.on, nil
 }
 
 // strictBool holds a plain boolean flag to a toggle's two words.
@@ -155,7 +147,7 @@ type strictBool struct{ pflag.Value }
 func (strictBool) IsBoolFlag() bool { return true }
 
 func (b strictBool) Set(value string) error {
-	if err := new(toggle).Set(value); err != nil {
+	if err := checkBool(value); err != nil {
 		return err
 	}
 	return b.Value.Set(value)
@@ -178,10 +170,8 @@ func mistypedCommand(root *cobra.Command, args []string) error {
 	for _, cmd := range root.Commands() {
 		names = append(names, cmd.Name())
 	}
-	if _, err := os.Lstat(args[0]); err != nil {
-		if advice := diag.DidYouMean(args[0], slices.Values(names)); advice != "" {
-			return fmt.Errorf("`%s` is neither a command nor a path that exists%s", args[0], advice)
-		}
+	if advice := diag.DidYouMean(args[0], slices.Values(names)); advice != "" && !disk.Exists(args[0]) {
+		return fmt.Errorf("`%s` is neither a command nor a path that exists%s", args[0], advice)
 	}
 	return nil
 }

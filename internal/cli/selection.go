@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,7 +19,7 @@ const mostShards = 1024
 type selectionFlags struct {
 	expression string
 	shard      string
-	switches   map[string]*toggle
+	switches   map[string]*pflag.Flag
 }
 
 func (e *execution) registerSelection(flags *pflag.FlagSet) {
@@ -30,12 +29,12 @@ func (e *execution) registerSelection(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&e.run.Required, "require", nil, "fail if a block is unverified for want of these `NAMES`, and enable those that are services")
 
 	// Config declares the other switches, and is read only after the flags.
-	e.switches = map[string]*toggle{}
+	e.switches = map[string]*pflag.Flag{}
 	for _, arg := range slices.Concat([]string{"--run-" + config.NetworkMarker}, e.args) {
 		flag, _, _ := strings.Cut(arg, "=")
 		if name, isSwitch := strings.CutPrefix(flag, "--run-"); isSwitch && e.switches[name] == nil {
-			e.switches[name] = &toggle{}
-			e.switches[name].register(flags, "run-"+name, "run what is marked "+name+"; --run-NAME likewise enables any opt-in marker or service")
+			flags.Bool("run-"+name, false, "run what is marked "+name+"; --run-NAME likewise enables any opt-in marker or service")
+			e.switches[name] = flags.Lookup("run-" + name)
 		}
 	}
 }
@@ -61,13 +60,13 @@ func (e *execution) resolveSelection() error {
 func (e *execution) enabledSwitches() (enabled []string, err error) {
 	switches := run.Switches(e.scope.Config)
 	for name, flag := range e.switches {
-		if flag.given && !slices.Contains(switches, name) {
+		if flag.Changed && !slices.Contains(switches, name) {
 			return nil, fmt.Errorf("--run-%s: `%[1]s` is neither an opt-in marker nor a service; those are %s", name, strings.Join(switches, ", "))
 		}
 	}
 	for _, name := range switches {
 		isRequiredService := slices.Contains(e.run.Required, name) && e.scope.Config.Requires[name].Address != ""
-		on, err := cmp.Or(e.switches[name], &toggle{}).resolve("NBCHECK_RUN_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_")), isRequiredService)
+		on, err := isOn(e.switches[name], "NBCHECK_RUN_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_")), isRequiredService)
 		if err != nil {
 			return nil, err
 		}

@@ -4,19 +4,20 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"reflect"
+
+	"nbcheck/internal/disk"
 
 	"gopkg.in/yaml.v3"
 )
 
 // Find returns the settings of the project at root, which need not have a config file.
 func Find(root string) (*Config, error) {
-	if path := filepath.Join(root, FileName); exists(path) {
+	if path := filepath.Join(root, FileName); disk.Exists(path) {
 		return Load(path, root)
 	}
-	if path := filepath.Join(root, "nbcheck.yml"); exists(path) {
+	if path := filepath.Join(root, "nbcheck.yml"); disk.Exists(path) {
 		return nil, fmt.Errorf("%s is not read: rename it to %s", path, FileName)
 	}
 	return &Config{Root: root}, nil
@@ -24,7 +25,7 @@ func Find(root string) (*Config, error) {
 
 // Load reads the config file at path, for the project at root.
 func Load(path, root string) (*Config, error) {
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadSettings(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the config file %s does not exist", path)
 	} else if err != nil {

@@ -3,6 +3,8 @@ package config
 import (
 	"os"
 	"path/filepath"
+
+	"nbcheck/internal/disk"
 )
 
 // Root returns the root of the project that holds the paths, or the working folder if there are
@@ -11,14 +13,14 @@ func Root(workingFolder string, paths []string) string {
 	start := commonFolder(workingFolder, paths)
 	for _, sign := range []string{FileName, ".git"} {
 		for folder, above := start, ""; folder != above; above, folder = folder, filepath.Dir(folder) {
-			if exists(filepath.Join(folder, sign)) {
+			if disk.Exists(filepath.Join(folder, sign)) {
 				return folder
 			}
 		}
 	}
 	// Executed code can read its project, which therefore is never home just because the user stands there.
 	home, _ := os.UserHomeDir()
-	if holds(workingFolder, start) && !holds(workingFolder, home) {
+	if disk.Holds(workingFolder, start) && !disk.Holds(workingFolder, filepath.Clean(home)) {
 		return workingFolder
 	}
 	return start
@@ -28,28 +30,16 @@ func Root(workingFolder string, paths []string) string {
 func commonFolder(workingFolder string, paths []string) string {
 	common := workingFolder
 	for i, path := range paths {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(workingFolder, path)
-		}
+		path = disk.Resolve(workingFolder, path)
 		if i == 0 {
-			if info, err := os.Stat(path); err != nil || !info.IsDir() {
-				path = filepath.Dir(path)
+			common = path
+			if !disk.IsFolder(path) {
+				common = filepath.Dir(path)
 			}
-			common = filepath.Clean(path)
 		}
-		for !holds(common, path) && common != filepath.Dir(common) {
+		for !disk.Holds(common, path) && common != filepath.Dir(common) {
 			common = filepath.Dir(common)
 		}
 	}
 	return common
-}
-
-func holds(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -3,12 +3,8 @@ package config
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
-	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 // Site describes the published site.
@@ -47,11 +43,6 @@ func (c *Config) validateSite() error {
 		}
 	}
 	t := c.Translations
-	for _, glob := range slices.Concat(append(slices.Collect(maps.Values(t.ExemptByLocale)), t.Exempt, c.Site.Generated)...) {
-		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("`%s` is not a valid glob", glob)
-		}
-	}
 	for _, locale := range t.Locales {
 		if locale == "" || strings.ContainsAny(locale, `/\., `) {
 			return fmt.Errorf("`translations.locales` takes locales such as es or pt-BR, not `%s`", locale)

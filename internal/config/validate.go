@@ -126,7 +126,10 @@ func describe(kind reflect.Type) string {
 
 // validate checks what the types cannot say.
 func (c *Config) validate() error {
-	globs := slices.Clone(c.Exclude)
+	globs := slices.Concat(c.Exclude, c.Site.Generated, c.Translations.Exempt)
+	for _, exempt := range c.Translations.ExemptByLocale {
+		globs = append(globs, exempt...)
+	}
 	for i, override := range c.Documents {
 		if len(override.Paths) == 0 {
 			return fmt.Errorf("entry %d of `documents` has no `paths`", i+1)

@@ -68,9 +68,7 @@ func (b *Blocks) add(more Blocks) {
 
 func blocksOf(result *outcome.Result) Blocks {
 	b := Blocks{Total: 1}
-	block, markers := result.Block, result.Block.Markers
-	excused := markers.Skip || markers.Raises || markers.MayRaise || markers.Template || markers.Fragment
-	if !excused && (isPython(block) || block.Language == notebook.Go) {
+	if result.Block.IsChecked() {
 		b.Checked = 1
 	}
 	if result.Compared {
@@ -83,10 +81,6 @@ func blocksOf(result *outcome.Result) Blocks {
 		b.Run = 1
 	}
 	return b
-}
-
-func isPython(block *notebook.Block) bool {
-	return block.Language == notebook.Python || block.Language == notebook.PyCon
 }
 
 // addLines takes the lines of a block that hold a statement, and whether each ran.

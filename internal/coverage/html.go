@@ -40,10 +40,7 @@ func (s *Summary) Index(root string, hasPythonPages bool) ([]byte, error) {
 		}
 	}
 
-	page, err := template.New("").Parse(indexTemplate)
-	if err != nil {
-		return nil, err
-	}
+	page := template.Must(template.New("").Parse(indexTemplate))
 	var out bytes.Buffer
 	err = page.Execute(&out, map[string]any{"Summary": s, "Listings": listings, "Python": hasPythonPages, "PythonPages": PythonPages})
 	return out.Bytes(), err

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 )
@@ -81,7 +82,7 @@ func (s *Source) JudgePython(ctx context.Context, pythons *host.Host, docs []*Do
 		return nil, fmt.Errorf("coverage.py %s: %s", exit, lines[len(lines)-1])
 	}
 
-	written, err := takeFiles(workspace, reportFolder, func(string) bool { return true })
+	written, err := engine.TakeFiles(workspace, reportFolder, func(string) bool { return true })
 	if err != nil {
 		return nil, err
 	}

@@ -118,7 +118,7 @@ func (r *Recorder) Engines() *engine.Coverage {
 }
 
 func (r *Recorder) collect(doc *notebook.Document, workspace *sandbox.Workspace) error {
-	files, err := takeFiles(workspace, measureFolder, func(name string) bool { return path.Ext(name) == ".json" })
+	files, err := engine.TakeFiles(workspace, measureFolder, func(name string) bool { return path.Ext(name) == ".json" })
 	r.update(doc, func(rec *recording) {
 		err = cmp.Or(rec.err, err)
 		for _, content := range files {
@@ -141,7 +141,7 @@ func (r *Recorder) Finish(run *outcome.Run) (*Document, []diag.Unchecked) {
 		rec.Blocks.add(blocks)
 		if lines, compiled := rec.statements[i]; compiled {
 			rec.addLines(result.Block, lines)
-		} else if blocks.Run == 0 && isPython(result.Block) {
+		} else if blocks.Run == 0 && result.Block.Language.Checker() == notebook.PythonChecker {
 			rec.addLines(result.Block, statementLines(result.Block))
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // statementLines returns the lines that coverage.py would count in a block that Python never compiled.
 func statementLines(block *notebook.Block) map[int]bool {
 	examples := []python.Example{{Code: block.Code.Value}}
-	if block.Language == notebook.PyCon {
+	if block.Language.IsTranscript() {
 		examples = python.Examples(block.Code.Value)
 	}
 	text, lines := source.File("", block.Code.Value), map[int]bool{}

@@ -44,20 +44,12 @@ func ReadFile(path string, limit int64) (string, error) {
 	return unsafe.String(unsafe.SliceData(content), len(content)), nil
 }
 
+// ReadSettings returns the content of one of nbcheck's own files of settings, which may be a pipe.
+func ReadSettings(path string) ([]byte, error) { return os.ReadFile(path) }
+
 // Folders lists each folder once, for the walk, the sites and the search for modules alike. The
 // zero value is ready, and it is safe for concurrent use.
-type Folders struct{ listings Memo[listing] }
-
-type listing struct {
-	entries []fs.DirEntry
-	err     error
-}
+type Folders struct{ listings FallibleMemo[[]fs.DirEntry] }
 
 // List returns the entries of the folder at an absolute path, sorted by name. They must not be changed.
-func (f *Folders) List(path string) ([]fs.DirEntry, error) {
-	found := f.listings.Get(path, func(path string) listing {
-		entries, err := os.ReadDir(path)
-		return listing{entries, err}
-	})
-	return found.entries, found.err
-}
+func (f *Folders) List(path string) ([]fs.DirEntry, error) { return f.listings.Get(path, os.ReadDir) }

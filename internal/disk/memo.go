@@ -26,3 +26,20 @@ func (m *Memo[T]) Get(path string, compute func(path string) T) T {
 	e.once.Do(func() { e.value = compute(e.path) })
 	return e.value
 }
+
+// FallibleMemo is a Memo for work that can fail. It remembers a failure too.
+type FallibleMemo[T any] struct{ memo Memo[attempt[T]] }
+
+type attempt[T any] struct {
+	value T
+	err   error
+}
+
+// Get returns a path's value or error, which only the first caller computes.
+func (m *FallibleMemo[T]) Get(path string, compute func(path string) (T, error)) (T, error) {
+	made := m.memo.Get(path, func(path string) attempt[T] {
+		value, err := compute(path)
+		return attempt[T]{value, err}
+	})
+	return made.value, made.err
+}

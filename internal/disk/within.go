@@ -25,3 +25,17 @@ func Rel(folder, path string) string {
 	}
 	return filepath.ToSlash(path)
 }
+
+// Holds reports whether a path is a folder or lies below it. Both must be clean.
+func Holds(folder, path string) bool {
+	_, inside := Within(folder, path)
+	return inside
+}
+
+// Resolve returns the clean path that a name stands for in a folder: its own, if it is absolute.
+func Resolve(folder, name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(folder, name)
+}

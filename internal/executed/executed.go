@@ -14,6 +14,7 @@ import (
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/plainjson"
 )
 
 // object is encoded with its keys in order, as nbformat writes them.
@@ -51,7 +52,7 @@ func Notebook(run *outcome.Run, source string, mask func(string) string) ([]byte
 		}
 		written = append(written, entry)
 	}
-	return encode(object{"cells": written, "metadata": metadataOf(run, stored, source), "nbformat": 4, "nbformat_minor": 5}, "", " ")
+	return plainjson.Indented(object{"cells": written, "metadata": metadataOf(run, stored, source), "nbformat": 4, "nbformat_minor": 5}, "", " ")
 }
 
 // SourceOf returns the document that Notebook made a file from, or "" if it is any other file.
@@ -164,13 +165,4 @@ func decode(raw json.RawMessage) object {
 		return object{}
 	}
 	return decoded
-}
-
-func encode(value any, prefix, indent string) ([]byte, error) {
-	var content bytes.Buffer
-	encoder := json.NewEncoder(&content)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent(prefix, indent)
-	err := encoder.Encode(value)
-	return content.Bytes(), err
 }

@@ -32,7 +32,7 @@ func (f *Folder) name(document string) string {
 
 // Holds reports whether a document is only the executed copy of another, from an earlier run.
 func (f *Folder) Holds(doc *notebook.Document) bool {
-	if _, inside := disk.Within(f.Path, doc.Path); !inside || !doc.Format.JSON {
+	if !disk.Holds(f.Path, doc.Path) || !doc.Format.JSON {
 		return false
 	}
 	source := SourceOf(doc.File.Value)

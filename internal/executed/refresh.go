@@ -12,6 +12,7 @@ import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/plainjson"
 )
 
 // An .ipynb file is refreshed by replacing spans of its text, and not by writing it anew, so that git
@@ -61,7 +62,7 @@ func (l layout) set(parent gjson.Result, key string, value any) outcome.Edit {
 	if indent == "" { // the object is on one line
 		unit, lineEnd = "", ""
 	}
-	encoded, _ := encode(value, indent, unit) // it holds only what was JSON already
+	encoded, _ := plainjson.Indented(value, indent, unit) // it holds only what was JSON already
 	text := strings.ReplaceAll(strings.TrimSuffix(string(encoded), "\n"), "\n", lineEnd)
 
 	edit := outcome.Edit{File: l.run.Document.File, Text: text}

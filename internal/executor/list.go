@@ -45,7 +45,7 @@ func (e *Executor) List() (*Result, error) {
 		for _, result := range results {
 			block := outcome.BlockOf(e.Shown(doc.Path), result)
 			entry := listed{
-				Path: block.Path, Line: block.Line, Cell: block.Cell, Language: block.Language, Engine: run.EngineName(doc, result.Block),
+				Path: block.Path, Line: block.Line, Cell: block.Cell, Language: block.Language, Engine: string(doc.EngineOf(result.Block)),
 				Runs: result.Status == outcome.Passed, Reason: e.Secrets.Mask(result.Reason), Requires: run.RequiresOf(doc, result.Block),
 			}
 			action := "runs on " + entry.Engine

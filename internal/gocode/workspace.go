@@ -30,18 +30,10 @@ func FindWorkspace(dir string) *Workspace {
 	return nil
 }
 
-// Resolve makes one of the file's paths absolute.
-func (w *Workspace) Resolve(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(w.Dir, path)
-}
-
 // Uses returns the folders of its modules.
 func (w *Workspace) Uses() (dirs []string) {
 	for _, use := range w.Use {
-		dirs = append(dirs, w.Resolve(use.Path))
+		dirs = append(dirs, disk.Resolve(w.Dir, use.Path))
 	}
 	return dirs
 }

@@ -68,8 +68,7 @@ func (p *Project) SearchPath(folder string) []string {
 }
 
 func (p *Project) isBelowRoot(folder string) bool {
-	_, inside := disk.Within(p.root, folder)
-	return inside && folder != p.root
+	return disk.Holds(p.root, folder) && folder != p.root
 }
 
 func (p *Project) isPackage(folder string) bool { return p.list(folder)["__init__"]&hasSource != 0 }

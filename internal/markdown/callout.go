@@ -1,11 +1,10 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 )
 
 // callout is the first line of an admonition (!!!), a details block (???) or a tab (===).
@@ -15,12 +14,11 @@ type callout struct {
 	newSet    bool      // a tab that does not join the tabs before it
 }
 
-var calloutPattern = sync.OnceValue(func() *regexp.Regexp {
-	const words = `[\pL\pN_-]+(?: +[\pL\pN_-]+)*`
-	return regexp.MustCompile(`^(?:!!! ?` + words + `(?: +"(.*)")?` +
-		`|\?\?\?\+? ?(?:(?:` + words + `)? +"(.*)"|` + words + `)` +
-		`|===(?:\+|\+!|!\+|!)? +"(.*)") *$`)
-})
+const calloutWords = `[\pL\pN_-]+(?: +[\pL\pN_-]+)*`
+
+var calloutPattern = lazy.Regexp(`^(?:!!! ?` + calloutWords + `(?: +"(.*)")?` +
+	`|\?\?\?\+? ?(?:(?:` + calloutWords + `)? +"(.*)"|` + calloutWords + `)` +
+	`|===(?:\+|\+!|!\+|!)? +"(.*)") *$`)
 
 func parseCallout(line string) (callout, bool) {
 	var c callout

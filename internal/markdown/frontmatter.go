@@ -109,10 +109,7 @@ func (p *Page) readMultiMarkdown() {
 
 // cutKey splits "key: value".
 func cutKey(line string) (key, value string, ok bool) {
-	end := 0
-	for end < len(line) && (isLetter(line[end]) || isDigit(line[end]) || line[end] == '_' || line[end] == '-') {
-		end++
-	}
+	end := nameEnd(line, 0, "_-")
 	if end == 0 || byteAt(line, end) != ':' {
 		return "", "", false
 	}

@@ -7,9 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// rewrite lists the edits that turn a heading's source into the text that is shown.
-type rewrite struct{ edits []edit }
-
+// edit is one step from a heading's source to the text that is shown.
 type edit struct {
 	start, end int
 	with       string

@@ -76,10 +76,3 @@ func (e *expander) fromPage(name string) string {
 	}
 	return filepath.Join(filepath.Dir(e.path()), name)
 }
-
-func resolve(folder, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(folder, path)
-}

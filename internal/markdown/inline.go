@@ -13,9 +13,9 @@ type scanner struct {
 	finder     finder
 	code       codeSpans
 	openers    []opener
-	linkStart  int // where the last link began: a bracket before it cannot open another
-	elementEnd int // where the last link or code span ended, which attributes may follow
-	rewrite        // only a heading's text is kept
+	linkStart  int    // where the last link began: a bracket before it cannot open another
+	elementEnd int    // where the last link or code span ended, which attributes may follow
+	edits      []edit // only a heading's text is kept
 }
 
 // spareLists are a scanner's lists, which the next one reuses.

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -165,11 +166,7 @@ func (p *Page) unchecked(at diag.Location, what, reason string) {
 }
 
 // generated notes the first reason why the built page may have more ids.
-func (p *Page) generated(reason string) {
-	if p.Generated == "" {
-		p.Generated = reason
-	}
-}
+func (p *Page) generated(reason string) { p.Generated = cmp.Or(p.Generated, reason) }
 
 // refuseNesting reports, once, that the container at an offset is past the limit.
 func (r *reader) refuseNesting(at int) {

@@ -1,21 +1,18 @@
 package markdown
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/include"
 	"nbcheck/internal/lazy"
 )
 
+const lineRange = `-?\d*(?::-?\d*)?`
+
 var (
 	sectionMarker   = lazy.Regexp(`(?i)(;*)-+8<-+[ \t]+\[[ \t]*(start|end)[ \t]*:[ \t]*([a-z][-_0-9a-z]*)[ \t]*\]`)
-	requestSelector = sync.OnceValue(func() *regexp.Regexp {
-		const lines = `-?\d*(?::-?\d*)?`
-		return regexp.MustCompile(`(?i):(` + lines + `(?:,` + lines + `)*|[a-z][-_0-9a-z]*)$`)
-	})
+	requestSelector = lazy.Regexp(`(?i):(` + lineRange + `(?:,` + lineRange + `)*|[a-z][-_0-9a-z]*)$`)
 )
 
 // parseInclude reads `--8<-- "name"`, or the bare marker that starts and ends a list of names.
@@ -66,11 +63,11 @@ func selectLines(lines []sourceLine, selector string) ([]sourceLine, bool) {
 		return section(lines, selector)
 	}
 	var selected []sourceLine
-	for i, lineRange := range strings.Split(selector, ",") {
+	for i, written := range strings.Split(selector, ",") {
 		if i == include.MaxNesting { // Each range may repeat the whole file.
 			break
 		}
-		first, last, _ := strings.Cut(lineRange, ":")
+		first, last, _ := strings.Cut(written, ":")
 		start, end := lineNumber(first, 1, len(lines))-1, lineNumber(last, len(lines), len(lines))
 		selected = append(selected, lines[min(max(start, 0), end):end]...)
 	}

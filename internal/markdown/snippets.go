@@ -132,9 +132,9 @@ func (e *expander) candidates(name string) []string {
 		if base == PageFolder {
 			base = filepath.Dir(e.path())
 		}
-		base = resolve(d.Root, base)
-		path := resolve(base, name)
-		if resolve(filepath.Dir(base), name) == base && disk.IsFile(base) { // A base path may name one file.
+		base = disk.Resolve(d.Root, base)
+		path := disk.Resolve(base, name)
+		if disk.Resolve(filepath.Dir(base), name) == base && disk.IsFile(base) { // A base path may name one file.
 			path = base
 		}
 		if !Option(d, snippets, "restrict_base_path", true) || strings.HasPrefix(path, base) {

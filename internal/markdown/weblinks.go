@@ -24,12 +24,10 @@ func WebLinks(text string) (targets []string, onlyThose bool) {
 
 // mayHoldLinkTag looks for `<scheme:`, `<name@` or a tag that may have a link.
 func mayHoldLinkTag(text string) bool {
-	for rest, found := text, true; found; {
-		_, rest, found = strings.Cut(rest, "<")
-		if found {
-			if end := strings.IndexAny(rest, "<> \n:@"); end > 0 && (rest[end] == ':' || rest[end] == '@') {
-				return true
-			}
+	for at := indexFrom(text, 0, "<"); at >= 0; at = indexFrom(text, at+1, "<") {
+		rest := text[at+1:]
+		if end := strings.IndexAny(rest, "<> \n:@"); end > 0 && (rest[end] == ':' || rest[end] == '@') {
+			return true
 		}
 	}
 	return strings.Contains(text, "<") && mayHoldFacts(text)

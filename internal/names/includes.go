@@ -98,10 +98,8 @@ func (c *Checker) include(to *offering, folder string, e event) {
 // findScript returns the file that %run is given, which may lack its extension; or "".
 func (c *Checker) findScript(folder, argument string) string {
 	path := filepath.FromSlash(argument)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(folder, path)
-	}
-	if _, inside := disk.Within(c.root, filepath.Clean(path)); !inside && filepath.Dir(path) != folder {
+	path = disk.Resolve(folder, path)
+	if !disk.Holds(c.root, path) && filepath.Dir(path) != folder {
 		return ""
 	}
 	for _, suffix := range []string{"", ".py", ".ipynb"} {

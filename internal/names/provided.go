@@ -41,16 +41,11 @@ func isHistoryName(name string) bool {
 // provides reports whether a block finds a name without binding it.
 func (d *document) provides(block *notebook.Block, name string) bool {
 	switch {
-	case isBuiltin(name), slices.Contains(d.Settings.Globals, name):
+	case isBuiltin(name), slices.Contains(d.Settings.Globals, name), d.Predefines(name):
 		return true
 	case name == "__file__":
 		// A notebook has none. A percent script is also a script, and a fence may show one.
 		return !d.Format.JSON
-	case name == "ojs_define":
-		return d.IsQuarto()
-	case name == "r":
-		// Quarto runs the Python of a page with an R cell through reticulate, which offers R's variables so.
-		return d.IsQuarto() && slices.ContainsFunc(d.Blocks, func(b *notebook.Block) bool { return b.Language == "r" })
 	case name == "__builtin__" && !d.Format.Fenced:
 		return true
 	}

@@ -62,20 +62,12 @@ func (r *reporter) syntaxError(c *snippet, err *python.SyntaxError) {
 	case !r.doc.Format.Fenced || c.IPython:
 	case strings.IndexAny(line, "!%") == 0:
 		message += "; IPython's syntax is not Python, so mark the block `" + r.doc.MarkerComment("skip") + "` or change its language"
-	case !c.Markers.Fragment && parses(code, python.Fragment):
+	case !c.Markers.Fragment && python.Parses(code, python.Fragment):
 		message += "; if the block is an excerpt, mark it `" + r.doc.MarkerComment("fragment") + "`"
 	}
 	if !c.hasNoqa(err.Start, diag.SyntaxError) {
 		r.verdict.Findings = append(r.verdict.Findings, diag.Finding{Rule: diag.SyntaxError, Location: c.Code.Locate(err.Start, err.End), Message: message})
 	}
-}
-
-func parses(code string, mode python.Mode) bool {
-	module, err := python.Parse(code, mode)
-	if err == nil {
-		module.Release()
-	}
-	return err == nil
 }
 
 // uncheckedName counts a name once, at its first use.

@@ -1,6 +1,7 @@
 package normal
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 
@@ -15,20 +16,7 @@ import (
 
 // notice looks for the libraries whose ids have no shape of their own.
 func (d *ids) notice(source string) {
-	d.selected = sync.OnceValue(func() map[string]bool {
-		classes := map[string]bool{}
-		for _, selector := range classSelector().FindAllString(source, -1) {
-			classes[selector[1:]] = true
-		}
-		return classes
-	})
-	d.referenced = sync.OnceValue(func() map[string]bool {
-		ids := map[string]bool{}
-		for _, match := range numberedReference().FindAllStringSubmatch(source, -1) {
-			ids[match[1]] = true
-		}
-		return ids
-	})
+	d.selected, d.referenced = namesIn(source, classSelector), namesIn(source, numberedReference)
 	d.bokeh = d.bokeh || strings.Contains(source, "Bokeh") || strings.Contains(source, "bokeh") || strings.Contains(source, "data-root-id")
 	if !strings.Contains(source, "vega-lite") {
 		return
@@ -47,8 +35,19 @@ func (d *ids) notice(source string) {
 	}
 }
 
+// namesIn returns a function that finds, once, all that a pattern's group matches.
+func namesIn(source string, pattern func() *regexp.Regexp) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for _, match := range pattern().FindAllStringSubmatch(source, -1) {
+			names[match[1]] = true
+		}
+		return names
+	})
+}
+
 var (
-	classSelector = lazy.Regexp(`\.[\w-]+`)
+	classSelector = lazy.Regexp(`\.([\w-]+)`)
 	// An id that ends in a running number, where a style, a label or a script refers to it. A link may lead to data,
 	// and more digits may be hex.
 	numberedReference = lazy.Regexp(`(?:(?:^|[^"'\w]|\(["'])#|\bfor=["']|\(["'])([A-Za-z][A-Za-z_-]*[-_]\d{1,4})\b`)

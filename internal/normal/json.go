@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"nbcheck/internal/compare"
+	"nbcheck/internal/plainjson"
 )
 
 // JSON normalises a JSON value: sorted keys, a member a line, and one spelling for each string and
@@ -66,10 +67,10 @@ const maxJSONDepth = 64
 
 func (w *jsonWriter) value(value gjson.Result, depth int) {
 	switch {
-	case value.Type == gjson.String && isPlain(value.Str) && len(value.Raw) == len(value.Str)+2:
+	case value.Type == gjson.String && plainjson.NeedsNoEscape(value.Str) && len(value.Raw) == len(value.Str)+2:
 		w.WriteString(value.Raw)
 	case value.Type == gjson.String:
-		w.WriteString(Quote(value.Str))
+		w.WriteString(plainjson.Quote(value.Str))
 	case value.Type == gjson.Number && strings.ContainsAny(value.Raw, ".eE") && !math.IsInf(value.Num, 0) && !compare.ExceedsFloat(value.Raw, value.Num):
 		w.WriteString(formatFloat(value.Num))
 	case depth > maxJSONDepth:
@@ -136,7 +137,7 @@ func (w *jsonWriter) object(object gjson.Result, depth int) {
 			w.WriteByte(',')
 		}
 		w.newLine(depth + 1)
-		w.WriteString(Quote(m.key) + ":")
+		w.WriteString(plainjson.Quote(m.key) + ":")
 		if w.spread {
 			w.WriteByte(' ')
 		}
@@ -161,7 +162,7 @@ func unpackFloats(members []member) {
 	for bits := range slices.Chunk(packed, 8) {
 		number := math.Float64frombits(binary.LittleEndian.Uint64(bits))
 		if text := formatFloat(number); math.IsNaN(number) || math.IsInf(number, 0) {
-			floats = append(floats, Quote(text))
+			floats = append(floats, plainjson.Quote(text))
 		} else {
 			floats = append(floats, text)
 		}
@@ -190,28 +191,6 @@ func formatFloat(number float64) string {
 	return text
 }
 
-// Quote spells a JSON string with no more escapes than it needs.
-func Quote(text string) string {
-	if isPlain(text) {
-		return `"` + text + `"`
-	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(out.String(), "\n")
-}
-
-// isPlain reports whether JSON spells a string as it is.
-func isPlain(text string) bool {
-	for i := range len(text) {
-		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
-			return false
-		}
-	}
-	return true
-}
-
 // MapStrings rewrites each string in JSON, keys too, and leaves the rest as it is.
 func MapStrings(source string, rewrite func(string) string) string {
 	var out strings.Builder
@@ -225,7 +204,7 @@ func MapStrings(source string, rewrite func(string) string) string {
 		text := gjson.Parse(source[start:at]).Str
 		if rewritten := rewrite(text); rewritten != text {
 			out.WriteString(source[copied:start])
-			out.WriteString(Quote(rewritten))
+			out.WriteString(plainjson.Quote(rewritten))
 			copied = at
 		}
 	}

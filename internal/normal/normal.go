@@ -6,10 +6,12 @@
 package normal
 
 import (
+	"slices"
 	"strings"
 
 	"nbcheck/internal/compare"
 	"nbcheck/internal/object"
+	"nbcheck/internal/source"
 )
 
 // Normaliser normalises the outputs of one cell or file. They share their numbering of ids, and
@@ -40,7 +42,7 @@ func (n *Normaliser) Text(text string) string {
 
 // File normalises a text file, in which a carriage return ends a line and redraws nothing.
 func (n *Normaliser) File(text string) string {
-	return n.Text(withLineFeeds(strings.TrimPrefix(text, "\ufeff")))
+	return n.Text(source.UnixLines(text))
 }
 
 // Script normalises JavaScript.
@@ -54,30 +56,22 @@ func (n *Normaliser) builtIn(text string) string {
 
 // replace applies the user's replacements, which never see the bytes of an embedded image.
 func (n *Normaliser) replace(text string) string {
-	if len(n.rules.replacements)+len(n.extra) == 0 {
+	replacements := slices.Concat(n.rules.replacements, n.extra)
+	if len(replacements) == 0 {
 		return text
 	}
 	pieces, names := n.objects.Split(text)
-	var out strings.Builder
-	for i, piece := range pieces {
-		for _, list := range [][]*Replacement{n.rules.replacements, n.extra} {
-			for _, replacement := range list {
-				piece = n.apply(replacement, piece)
+	for i := range pieces {
+		for _, replacement := range replacements {
+			if n.err == nil {
+				pieces[i], n.err = replacement.Apply(pieces[i])
 			}
 		}
-		out.WriteString(piece)
-		if i < len(names) {
-			out.WriteString(names[i])
-		}
 	}
-	return out.String()
-}
-
-func (n *Normaliser) apply(replacement *Replacement, text string) string {
-	if n.err == nil {
-		text, n.err = replacement.Apply(text)
+	for i, name := range names {
+		pieces[i] += name
 	}
-	return text
+	return strings.Join(pieces, "")
 }
 
 func (n *Normaliser) dropLines(text string) string {

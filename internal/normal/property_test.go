@@ -10,6 +10,7 @@ import (
 	"nbcheck/internal/compare"
 	"nbcheck/internal/config"
 	"nbcheck/internal/object"
+	"nbcheck/internal/plainjson"
 )
 
 // markupWithIDs has the shapes that libraries write. {kind N} stands for the Nth id of a kind.
@@ -106,7 +107,7 @@ func TestNormalisingIsIdempotent(t *testing.T) {
 	rules, _ := Compile(config.SnapshotRules{Presets: []string{presetNumPy, presetTimestamps, presetDurations}}, nil)
 	for range 400 {
 		text, page := mixture(random, texts, " ", "\n"), withIDs(random, mixture(random, markup, " ", "\n"))
-		value := fmt.Sprintf(`{"z": %s, "%s": [1.50, 1e3, {"b": null, "a": %s}]}`, Quote(text), withIDs(random, "{uuid 1}"), Quote(page))
+		value := fmt.Sprintf(`{"z": %s, "%s": [1.50, 1e3, {"b": null, "a": %s}]}`, plainjson.Quote(text), withIDs(random, "{uuid 1}"), plainjson.Quote(page))
 		for _, c := range []struct {
 			normalise func(*Normaliser, string) string
 			given     string

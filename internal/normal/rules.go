@@ -14,6 +14,7 @@ import (
 	"nbcheck/internal/compare"
 	"nbcheck/internal/config"
 	"nbcheck/internal/object"
+	"nbcheck/internal/source"
 )
 
 // Rules is a project's rules, compiled. It is safe for concurrent use.
@@ -120,7 +121,7 @@ func (r *Rules) readSanitizeFile(project fs.FS, name string) error {
 	} else if err != nil {
 		return err
 	}
-	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(string(content), "\ufeff"), "\r\n", "\n"), "\n")
+	lines := strings.Split(source.UnixLines(string(content)), "\n")
 	before := len(r.replacements)
 	for i := 1; i < len(lines); i++ {
 		source, isRegex := strings.CutPrefix(lines[i-1], "regex: ")

@@ -109,7 +109,7 @@ func (d *Document) pageCells(blocks []*Block) (cells []Cell, metadata json.RawMe
 	if nested, isJupytext := matter["jupyter"].(map[string]any); isJupytext {
 		matter = nested
 	}
-	if d.IsQuarto() { // it reads its front matter from a raw cell
+	if d.isQuarto() { // it reads its front matter from a raw cell
 		cells, matter = append(cells, Cell{Type: "raw", Source: strings.TrimSpace(page.Text.Value[:page.Body])}), nil
 	}
 	metadata, _ = json.Marshal(matter) // what JSON cannot hold is left out

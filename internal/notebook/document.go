@@ -173,8 +173,14 @@ type Markers struct {
 	DiffReplace  [][3]string // likewise: path, regular expression, replacement
 }
 
-// IsQuarto reports whether the document is a Quarto page.
-func (d *Document) IsQuarto() bool { return strings.EqualFold(filepath.Ext(d.Path), ".qmd") }
+func (d *Document) isQuarto() bool { return strings.EqualFold(filepath.Ext(d.Path), ".qmd") }
+
+// Predefines reports whether the tool that renders the document gives its Python a name. Quarto runs
+// the Python of a page with an R cell through reticulate, which offers R's variables as `r`.
+func (d *Document) Predefines(name string) bool {
+	hasR := name == "r" && slices.ContainsFunc(d.Blocks, func(b *Block) bool { return b.Language == R })
+	return (name == "ojs_define" || hasR) && d.isQuarto()
+}
 
 // IsUnreadable reports whether the file, or enough of it to matter, could not be read.
 func (d *Document) IsUnreadable() bool {

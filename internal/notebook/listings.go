@@ -15,7 +15,7 @@ var plainText = []string{"text", "txt", "plain", "plaintext", "none", "nohighlig
 
 // addListing keeps a fence that is no block: data, or code in a language without a checker.
 func (p *pageReader) addListing(in info, code, opening *source.Text) {
-	isDirective := in.executable && !p.IsQuarto() || in.directive != "" && in.language == ""
+	isDirective := in.executable && !p.isQuarto() || in.directive != "" && in.language == ""
 	if isDirective || slices.Contains(plainText, in.language) || isBlank(code.Value) {
 		return
 	}

@@ -36,7 +36,7 @@ func (d *Document) isRMarkdown() bool {
 }
 
 // hasChunks reports whether the page writes its cells as ```{language}, as Quarto and R Markdown do.
-func (d *Document) hasChunks() bool { return d.IsQuarto() || d.isRMarkdown() }
+func (d *Document) hasChunks() bool { return d.isQuarto() || d.isRMarkdown() }
 
 // readCellSettings reads the front matter, and finds the cells among the fences.
 func (p *pageReader) readCellSettings(infos []info) {

@@ -1,7 +1,6 @@
 package notebook
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/big"
@@ -12,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"nbcheck/internal/disk"
+	"nbcheck/internal/plainjson"
 	"nbcheck/internal/source"
 )
 
@@ -129,12 +129,8 @@ func (s valueSyntax) writeFloat(node *yaml.Node) string {
 }
 
 func (s valueSyntax) quote(text string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // any string can be encoded
 	if s.escapes == nil {
-		return strings.TrimSpace(quoted.String())
+		return plainjson.Quote(text)
 	}
-	return s.escapes.Replace(strings.TrimSpace(quoted.String()))
+	return s.escapes.Replace(plainjson.Quote(text))
 }

@@ -48,13 +48,7 @@ func mayBindNames(code string) bool {
 		strings.Contains(code, " = ") || strings.Contains(code, "=") && parses(code)
 }
 
-func parses(code string) bool {
-	module, err := python.Parse(code, python.TopLevelAwait|python.Fragment)
-	if err == nil {
-		module.Release()
-	}
-	return err == nil
-}
+func parses(code string) bool { return python.Parses(code, python.TopLevelAwait|python.Fragment) }
 
 const notEvident = "it names no language, and is not evidently Python"
 

@@ -57,7 +57,7 @@ func (p *Project) buildSources(path string) []docsbuild.Source {
 // sourcesAbove lists the files of settings in a folder and above it. A project hides any around it.
 func (p *Project) sourcesAbove(dir string) []docsbuild.Source {
 	return p.builds.Get(dir, func(dir string) (sources []docsbuild.Source) {
-		if _, inside := disk.Within(p.Root, dir); inside && dir != p.Root {
+		if disk.Holds(p.Root, dir) && dir != p.Root {
 			sources = slices.Clone(p.sourcesAbove(filepath.Dir(dir)))
 		}
 		for _, file := range buildFiles {
@@ -71,7 +71,7 @@ func (p *Project) sourcesAbove(dir string) []docsbuild.Source {
 			values := readSettings(path)
 			for _, name := range values.Texts(file.includes) {
 				included := filepath.Join(dir, name)
-				if _, inside := disk.Within(p.Root, included); inside {
+				if disk.Holds(p.Root, included) {
 					values = values.Merged(readSettings(included))
 				}
 			}

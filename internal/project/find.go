@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,7 +51,7 @@ func (p *Project) find(paths []string, options FindOptions) ([]File, diag.Verdic
 		if err != nil {
 			return nil, diag.Verdict{}, err
 		}
-		info, err := os.Lstat(path)
+		info, err := disk.Lstat(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, diag.Verdict{}, fmt.Errorf("%s does not exist", given)
 		} else if err != nil {
@@ -71,7 +70,7 @@ func (w *walker) addNamed(path string, mode fs.FileMode) {
 	if mode&fs.ModeSymlink != 0 {
 		mode = file.resolve()
 	}
-	if _, inside := disk.Within(w.Root, path); !inside {
+	if !disk.Holds(w.Root, path) {
 		// The project's folder may have two names, as /tmp has on macOS.
 		if rest, inside := disk.Within(w.realFolder(w.Root), file.real); inside {
 			file.Path = filepath.Join(w.Root, rest)
@@ -108,18 +107,19 @@ func (f *File) PassedOver() diag.Verdict {
 // resolve follows a symbolic link, and returns the type of what it leads to.
 func (f *File) resolve() fs.FileMode {
 	f.linked = true
-	info, err := os.Stat(f.Path)
-	if f.err = err; err != nil {
+	info, err := disk.Stat(f.Path)
+	if err != nil {
+		f.err = err
 		return 0
 	}
-	f.real, f.err = filepath.EvalSymlinks(f.Path)
+	f.real, f.err = disk.RealPath(f.Path)
 	return info.Mode().Type()
 }
 
 // realFolder resolves a folder's links, once for all the files that a hook names in it.
 func (w *walker) realFolder(folder string) string {
 	if _, known := w.realFolders[folder]; !known {
-		resolved, _ := filepath.EvalSymlinks(folder) // on a fault, reading the file will name it
+		resolved, _ := disk.RealPath(folder) // on a fault, reading the file will name it
 		w.realFolders[folder] = cmp.Or(resolved, folder)
 	}
 	return w.realFolders[folder]
@@ -133,10 +133,7 @@ func (w *walker) isShutOut(path string, isFolder bool) bool {
 	if !isFolder {
 		path = filepath.Dir(path)
 	}
-	for ; path != w.Root; path = filepath.Dir(path) {
-		if _, inside := disk.Within(w.Root, path); !inside {
-			break
-		}
+	for ; path != w.Root && disk.Holds(w.Root, path); path = filepath.Dir(path) {
 		if w.isGenerated(path) || slices.ContainsFunc(generatedFolderMarks, holds(path)) {
 			return true
 		}

@@ -27,9 +27,7 @@ func (s *Scope) IsFixture(file File) bool {
 		return false
 	}
 	return s.ForceExclude || !slices.ContainsFunc(s.Paths, func(given string) bool {
-		_, inTests := disk.Within(s.Abs(folder), s.Absolute(given))
-		_, covers := disk.Within(s.Absolute(given), file.Path)
-		return inTests && covers
+		return disk.Holds(s.Abs(folder), s.Absolute(given)) && disk.Holds(s.Absolute(given), file.Path)
 	})
 }
 

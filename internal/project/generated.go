@@ -1,7 +1,6 @@
 package project
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,11 +29,6 @@ func (p *Project) isGenerated(folder string) bool {
 
 func hasSibling(path string, names ...string) bool {
 	return slices.ContainsFunc(names, holds(filepath.Dir(path)))
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // generatedFolderMarks are held by a virtual environment, a conda environment and a cache.

@@ -2,7 +2,6 @@ package project
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,11 +53,11 @@ func (x *index) tracks(path string, isFolder bool) bool {
 // Ignored reports whether git would ignore an absolute path, which need not exist, or a folder
 // between it and the project's root.
 func (p *Project) Ignored(path string) bool {
-	if _, inside := disk.Within(p.Root, path); !inside || path == p.Root {
+	if !disk.Holds(p.Root, path) || path == p.Root {
 		return false
 	}
 	parent := p.ignoresIn(filepath.Dir(path))
-	info, err := os.Stat(path)
+	info, err := disk.Stat(path)
 	switch {
 	case err != nil: // what is missing may have been a file or a folder
 		return parent.matches(path, false) || parent.matches(path, true)
@@ -70,35 +69,26 @@ func (p *Project) Ignored(path string) bool {
 
 // ignoresIn returns the rules that hold within a folder of the project.
 func (p *Project) ignoresIn(folder string) *ignoreFile {
-	if known, found := p.ignores.Load(folder); found {
-		return known.(*ignoreFile)
-	}
-	var rules *ignoreFile
-	if folder == p.Root {
-		rules = inheritedIgnores(p.Root, folder)
-	} else {
-		rules = p.ignoresIn(filepath.Dir(folder))
-	}
-	rules = rules.enter(folder, holds(folder))
-	p.ignores.Store(folder, rules)
-	return rules
+	return p.ignores.Get(folder, func(folder string) *ignoreFile {
+		if folder == p.Root {
+			return inheritedIgnores(p.Root, folder).enter(folder, holds(folder))
+		}
+		return p.ignoresIn(filepath.Dir(folder)).enter(folder, holds(folder))
+	})
 }
 
 // holds returns a test of which names a folder has, for one that has not been listed.
 func holds(folder string) func(name string) bool {
-	return func(name string) bool { return exists(join(folder, name)) }
+	return func(name string) bool { return disk.Exists(join(folder, name)) }
 }
 
 // inheritedIgnores returns the rules that a folder gets from its parents, up to its repository's
 // root or else the project's. A folder that they ignore gets none, since the user asked for it.
 func inheritedIgnores(root, folder string) *ignoreFile {
 	var parents []string
-	for path := folder; !exists(join(path, ".git")); {
+	for path := folder; !disk.Exists(join(path, ".git")); {
 		if path == filepath.Dir(path) {
-			parents = slices.DeleteFunc(parents, func(parent string) bool {
-				_, inside := disk.Within(root, parent)
-				return !inside
-			})
+			parents = slices.DeleteFunc(parents, func(parent string) bool { return !disk.Holds(root, parent) })
 			break
 		}
 		path = filepath.Dir(path)
@@ -138,11 +128,7 @@ func commonGitFolder(checkout string) string {
 		if err != nil {
 			return otherwise
 		}
-		target := strings.TrimSpace(strings.TrimPrefix(content, "gitdir:"))
-		if filepath.IsAbs(target) {
-			return target
-		}
-		return filepath.Join(from, target)
+		return disk.Resolve(from, strings.TrimSpace(strings.TrimPrefix(content, "gitdir:")))
 	}
 	own := follow(checkout, join(checkout, ".git"), join(checkout, ".git"))
 	return follow(own, join(own, "commondir"), own)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
@@ -69,7 +68,7 @@ func (p *Project) Load(file File) *notebook.Document {
 }
 
 func explain(name string, err error) string {
-	if target, linkErr := os.Readlink(name); linkErr == nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, disk.ErrNotRegular) {
+	if target, linkErr := disk.Readlink(name); linkErr == nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, disk.ErrNotRegular) {
 		return fmt.Sprintf("this is a broken symbolic link to %s; repair it or delete it", target)
 	}
 	if pathErr, found := errors.AsType[*fs.PathError](err); found {

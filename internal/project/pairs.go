@@ -29,7 +29,7 @@ func (p *Project) pairingAbove(dir string) pairingConfig {
 		if values, found := jupytextSettings(p.firstFile(dir, jupytextConfigs)); found {
 			return pairingConfig{dir, formatsOf(values)}
 		}
-		if _, inside := disk.Within(p.Root, dir); inside && dir != p.Root {
+		if disk.Holds(p.Root, dir) && dir != p.Root {
 			return p.pairingAbove(filepath.Dir(dir))
 		}
 		return pairingConfig{dir: p.Root}
@@ -73,7 +73,7 @@ func (p *Project) twinsOf(path, formats string) (twins []string) {
 	}
 	for _, name := range docsbuild.Twins(disk.Rel(config.dir, path), formats) {
 		twin := filepath.Join(config.dir, filepath.FromSlash(name))
-		if _, inside := disk.Within(p.Root, twin); inside && notebook.FormatOf(twin).HasReader() && disk.IsFile(twin) {
+		if disk.Holds(p.Root, twin) && notebook.FormatOf(twin).HasReader() && disk.IsFile(twin) {
 			twins = append(twins, twin)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/disk"
@@ -30,7 +29,7 @@ type Project struct {
 	builds   disk.Memo[[]docsbuild.Source]  // by folder
 	pairings disk.Memo[pairingConfig]       // by folder
 	sessions disk.Memo[map[string][]string] // the pages that have each, by the folder of their site
-	ignores  sync.Map                       // folderIgnores, by folder
+	ignores  disk.Memo[*ignoreFile]         // by folder
 }
 
 // Open prepares the project that a config belongs to. It walks nothing.

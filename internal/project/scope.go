@@ -1,7 +1,6 @@
 package project
 
 import (
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -25,12 +24,7 @@ type Scope struct {
 }
 
 // Absolute resolves a path that the user gave.
-func (s *Scope) Absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(s.Folder, path)
-}
+func (s *Scope) Absolute(path string) string { return disk.Resolve(s.Folder, path) }
 
 // Shown returns an absolute path as it is printed.
 func (s *Scope) Shown(path string) string { return disk.Rel(s.Folder, path) }
@@ -45,10 +39,7 @@ func (s *Scope) IsWhole() bool { return len(s.Paths) == 0 || s.Names(s.Root) }
 
 // Covers reports whether an absolute path is in the scope.
 func (s *Scope) Covers(path string) bool {
-	return s.IsWhole() || slices.ContainsFunc(s.Paths, func(given string) bool {
-		_, inside := disk.Within(s.Absolute(given), path)
-		return inside
-	})
+	return s.IsWhole() || slices.ContainsFunc(s.Paths, func(given string) bool { return disk.Holds(s.Absolute(given), path) })
 }
 
 // WalksFolders is false where every path is a file, as in a hook.

@@ -143,10 +143,7 @@ func (w *walker) list(f folder, named bool) {
 
 // loops reports whether a link leads to a folder that the walk came through, or to one above it.
 func (f folder) loops() bool {
-	return slices.ContainsFunc(f.through, func(passed string) bool {
-		_, inside := disk.Within(f.real, passed)
-		return inside
-	})
+	return slices.ContainsFunc(f.through, func(passed string) bool { return disk.Holds(f.real, passed) })
 }
 
 // join is filepath.Join for parts that are clean already.

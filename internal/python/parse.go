@@ -153,3 +153,12 @@ func normalize(src string) string {
 	}
 	return src
 }
+
+// Parses reports whether code is valid in a mode.
+func Parses(code string, mode Mode) bool {
+	module, err := Parse(code, mode)
+	if err == nil {
+		module.Release()
+	}
+	return err == nil
+}

@@ -16,11 +16,6 @@ import (
 	"nbcheck/internal/run/shell"
 )
 
-// EngineName says what would run a block.
-func EngineName(doc *notebook.Document, block *notebook.Block) string {
-	return string(doc.EngineOf(block))
-}
-
 // engines holds one engine of each kind. None starts anything until it is given a job.
 type engines struct {
 	python *host.Host

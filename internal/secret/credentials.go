@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/source"
 )
 
 var (
@@ -28,7 +29,7 @@ func readCredentials(path string) ([]variable, error) {
 		return found, nil
 	}
 	data, err := os.ReadFile(path)
-	text := withLineFeeds(data)
+	text := source.UnixLines(string(data))
 	for _, match := range keyAndValue().FindAllStringSubmatch(text, -1) {
 		value, unquoted := strconv.Unquote(match[2])
 		if unquoted != nil {

@@ -5,6 +5,8 @@ import (
 	"os"
 	"regexp"
 	"strings"
+
+	"nbcheck/internal/source"
 )
 
 // readEnvFile reads NAME=value lines, and expands nothing. Go's dotenv libraries expand $NAME and
@@ -22,7 +24,7 @@ func readEnvFile(path string) (map[string]string, error) {
 	unescape := strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, "$", `\n`, "\n", `\r`, "\r", `\t`, "\t")
 
 	values := map[string]string{}
-	text := withLineFeeds(data)
+	text := source.UnixLines(string(data))
 	if strings.ContainsRune(text, 0) {
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as that", path)
 	}
@@ -38,8 +40,4 @@ func readEnvFile(path string) (map[string]string, error) {
 		text, line = text[len(parts[0]):], line+strings.Count(parts[0], "\n")
 	}
 	return values, nil
-}
-
-func withLineFeeds(data []byte) string {
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\uFEFF"))
 }

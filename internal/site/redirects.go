@@ -6,7 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"nbcheck/internal/lazy"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -153,11 +154,10 @@ func (h *hostRules) addVercel(content string) {
 	h.markdown = h.markdown || strings.Contains(content, "text/markdown")
 }
 
+const ownPattern = `\(((?:[^()]|\([^()]*\))*)\)`
+
 // placeholderInPath matches :name with its optional (pattern) and modifier, a bare (pattern), or *.
-var placeholderInPath = sync.OnceValue(func() *regexp.Regexp {
-	const group = `\(((?:[^()]|\([^()]*\))*)\)`
-	return regexp.MustCompile(`:([A-Za-z]\w*)(?:` + group + `)?([*+?]?)|` + group + `\??|\*`)
-})
+var placeholderInPath = lazy.Regexp(`:([A-Za-z]\w*)(?:` + ownPattern + `)?([*+?]?)|` + ownPattern + `\??|\*`)
 
 func (h *hostRules) add(source, destination string) {
 	if !strings.HasPrefix(source, "/") { // a comment, or a rule for another domain

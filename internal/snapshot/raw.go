@@ -14,6 +14,7 @@ import (
 	"nbcheck/internal/normal"
 	"nbcheck/internal/object"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/plainjson"
 )
 
 // Raw is a document's outputs before any rule but the secret ones. It is stored beside the page, so
@@ -31,13 +32,7 @@ type RawCell struct {
 }
 
 // Encode returns the stored form.
-func (r *Raw) Encode() ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(r)
-	return out.Bytes(), err
-}
+func (r *Raw) Encode() ([]byte, error) { return plainjson.Line(r) }
 
 // DecodeRaw reads what Encode wrote.
 func DecodeRaw(data []byte, objects object.Set) (*Raw, error) {
@@ -213,4 +208,4 @@ func (r *recorder) file(path string, content []byte) []outcome.Output {
 	return []outcome.Output{{Type: outcome.DisplayData, Data: map[string]json.RawMessage{mime: quote(value)}}}
 }
 
-func quote(text string) json.RawMessage { return json.RawMessage(normal.Quote(text)) }
+func quote(text string) json.RawMessage { return json.RawMessage(plainjson.Quote(text)) }

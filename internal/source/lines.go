@@ -2,7 +2,12 @@ package source
 
 import "strings"
 
-// WithUnixLines returns a text without a byte order mark, and with "\n" for "\r\n" and "\r".
+// UnixLines returns a string without a byte order mark, and with "\n" for "\r\n" and "\r".
+func UnixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(text, ByteOrderMark), "\r\n", "\n"), "\r", "\n")
+}
+
+// WithUnixLines is UnixLines for a text, which still maps back to its file.
 func WithUnixLines(text *Text) *Text {
 	value := text.Value
 	start := len(value) - len(strings.TrimPrefix(value, ByteOrderMark))
@@ -12,7 +17,7 @@ func WithUnixLines(text *Text) *Text {
 		}
 		return text.Slice(start, len(value))
 	}
-	return Deferred(strings.ReplaceAll(strings.ReplaceAll(value[start:], "\r\n", "\n"), "\r", "\n"), func(b *Builder) {
+	return Deferred(UnixLines(value), func(b *Builder) {
 		for {
 			length := strings.IndexByte(value[start:], '\r')
 			if length < 0 {

@@ -10,11 +10,12 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
+	"nbcheck/internal/plainjson"
 	"nbcheck/internal/source"
 )
 
@@ -54,7 +55,7 @@ type List struct {
 
 // Load reads the list at path. A missing file is an empty list.
 func Load(path string) (*List, error) {
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadSettings(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &List{}, nil
 	} else if err != nil {
@@ -125,13 +126,11 @@ func Encode(keys []Key) ([]byte, error) {
 		if counts[key] > 1 {
 			e.Count = counts[key]
 		}
-		var line strings.Builder
-		encoder := json.NewEncoder(&line)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(e); err != nil {
+		line, err := plainjson.Line(e)
+		if err != nil {
 			return nil, err
 		}
-		lines = append(lines, "\n    "+strings.TrimSpace(line.String()))
+		lines = append(lines, "\n    "+strings.TrimSpace(string(line)))
 	}
 	return fmt.Appendf(nil, "{\n  \"version\": %d,\n  \"accepted\": [%s\n  ]\n}\n", formatVersion, strings.Join(lines, ",")), nil
 }

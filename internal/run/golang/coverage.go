@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"nbcheck/internal/gocode"
 	"nbcheck/internal/run/engine"
@@ -34,8 +33,7 @@ func (c *toolchain) saveCoverage(ctx context.Context, job *engine.Job, module *g
 	if reached == nil {
 		return err
 	}
-	once, _ := c.statements.LoadOrStore(module.Dir, sync.OnceValues(func() ([]string, error) { return c.listStatements(ctx, module) }))
-	statements, err := once.(func() ([]string, error))()
+	statements, err := c.statements.Get(module.Dir, func(string) ([]string, error) { return c.listStatements(ctx, module) })
 	if err != nil {
 		return err
 	}
@@ -54,26 +52,8 @@ func (c *toolchain) saveCoverage(ctx context.Context, job *engine.Job, module *g
 // reached reads the counters that a page's programs left, and takes them away, since the next page
 // may share the workspace. It returns nil if there are none.
 func (c *toolchain) reached(ctx context.Context, job *engine.Job) (map[string]bool, error) {
-	outside, _ := job.Workspace.Exchange()
-	exchange, err := os.OpenRoot(outside)
-	if err != nil {
-		return nil, err
-	}
-	defer exchange.Close()
-	entries, _ := fs.ReadDir(exchange.FS(), counters)
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !entry.Type().IsRegular() })
-	if len(entries) == 0 {
-		return nil, nil
-	}
-	files := map[string]string{}
-	for _, entry := range entries {
-		data, err := exchange.ReadFile(filepath.Join(counters, entry.Name()))
-		if err != nil {
-			return nil, err
-		}
-		files[filepath.Join(counters, entry.Name())] = string(data)
-	}
-	if err := exchange.RemoveAll(counters); err != nil {
+	files, err := engine.TakeFiles(job.Workspace, counters, func(string) bool { return true })
+	if len(files) == 0 || err != nil {
 		return nil, err
 	}
 	scratch, err := c.scratch()
@@ -81,7 +61,7 @@ func (c *toolchain) reached(ctx context.Context, job *engine.Job) (map[string]bo
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	if err := writeFiles(scratch, files); err != nil {
+	if err := writeFiles(filepath.Join(scratch, counters), files); err != nil {
 		return nil, err
 	}
 	complaint, err := c.goCommand(ctx, nil, scratch, "tool", "-C", scratch, "covdata", "textfmt", "-i", counters, "-o", profileName)

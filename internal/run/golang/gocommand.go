@@ -71,7 +71,7 @@ func overlayFile(replace map[string]string) string {
 	return string(text)
 }
 
-func writeFiles(dir string, files map[string]string) error {
+func writeFiles[Content string | []byte](dir string, files map[string]Content) error {
 	for name, content := range files {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

@@ -19,8 +19,7 @@ type sources struct {
 }
 
 func (c *toolchain) sourcesOf(module *gocode.Module) *sources {
-	known, _ := c.sources.LoadOrStore(module.Dir, &sources{})
-	return known.(*sources)
+	return c.sources.Get(module.Dir, func(string) *sources { return &sources{} })
 }
 
 func (c *toolchain) noteSources(module *gocode.Module, workspace *sandbox.Workspace) {
@@ -31,10 +30,7 @@ func (c *toolchain) noteSources(module *gocode.Module, workspace *sandbox.Worksp
 	cache, _ := disk.RealPath(c.cache)
 	s := c.sourcesOf(module)
 	s.err = cmp.Or(s.err, err)
-	s.inputs = append(s.inputs, slices.DeleteFunc(inputs, func(in sandbox.Input) bool {
-		_, isBuilt := disk.Within(cache, in.Path)
-		return isBuilt
-	})...)
+	s.inputs = append(s.inputs, slices.DeleteFunc(inputs, func(in sandbox.Input) bool { return disk.Holds(cache, in.Path) })...)
 }
 
 func (c *toolchain) declareSources(p *page) {

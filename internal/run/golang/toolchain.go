@@ -9,9 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/gocode"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
@@ -29,8 +29,8 @@ type toolchain struct {
 	modules          string // the user's module cache
 	pageFolders      []string
 
-	sources    sync.Map // for each module's folder, what its builds have used
-	statements sync.Map // for each module's folder, a function that calls listStatements once
+	sources    disk.Memo[*sources]         // for each module's folder, what its builds have used
+	statements disk.FallibleMemo[[]string] // for each module's folder
 }
 
 func newToolchain(shared *engine.Shared, root goRoot) *toolchain {
@@ -70,8 +70,7 @@ func (c *toolchain) moduleOf(t *target) *gocode.Module {
 }
 
 func (c *toolchain) isStandard(importPath string) bool {
-	info, err := os.Stat(filepath.Join(c.root.dir, "src", importPath))
-	return err == nil && info.IsDir()
+	return disk.IsFolder(filepath.Join(c.root.dir, "src", importPath))
 }
 
 func (c *toolchain) build(ctx context.Context, targets []*target) error {

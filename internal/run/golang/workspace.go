@@ -3,6 +3,7 @@ package golang
 import (
 	"fmt"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/gocode"
 )
 
@@ -18,7 +19,7 @@ func joinWorkspace(module *gocode.Module) string {
 	}
 	for _, replace := range work.Replace {
 		if replace.New.Version == "" {
-			replace.New.Path = work.Resolve(replace.New.Path)
+			replace.New.Path = disk.Resolve(work.Dir, replace.New.Path)
 		}
 		lines += fmt.Sprintf("replace %s %s => %q %s\n", replace.Old.Path, replace.Old.Version, replace.New.Path, replace.New.Version)
 	}

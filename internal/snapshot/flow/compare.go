@@ -40,22 +40,22 @@ func (s *command) compare(found *survey) error {
 
 // runAndJudge runs a document after all if its cached outputs differ: they may be older than the baseline.
 func (s *command) runAndJudge(docs []*notebook.Document, judge func(*taken) error) error {
-	var doubted []*notebook.Document
+	var outdated []*notebook.Document
 	visit := func(t *taken) error {
 		err := judge(t)
 		if errors.Is(err, errOutdated) {
-			doubted = append(doubted, t.doc)
+			outdated = append(outdated, t.doc)
 			return nil
 		}
 		s.Record(t.run)
 		return errors.Join(s.keepInSlot(t), err)
 	}
-	if err := s.runEach(docs, visit); err != nil || len(doubted) == 0 {
+	if err := s.runEach(docs, visit); err != nil || len(outdated) == 0 {
 		return err
 	}
-	again := s.withGroups(docs, func(doc *notebook.Document) bool { return slices.Contains(doubted, doc) })
+	again := s.withGroups(docs, func(doc *notebook.Document) bool { return slices.Contains(outdated, doc) })
 	return s.runEach(again, func(t *taken) error {
-		if !slices.Contains(doubted, t.doc) {
+		if !slices.Contains(outdated, t.doc) {
 			return nil
 		}
 		return visit(t)

@@ -83,8 +83,7 @@ func (s *command) builtPages(sources []project.File) ([]project.File, error) {
 	}
 	for _, path := range s.Paths {
 		path = s.Absolute(path)
-		_, noIndex := os.Stat(filepath.Join(path, "index.html"))
-		if noIndex == nil && path != s.Root || !slices.ContainsFunc(sources, func(file project.File) bool { return isWithin(path, file.Path) }) {
+		if disk.IsFile(filepath.Join(path, "index.html")) && path != s.Root || !slices.ContainsFunc(sources, func(file project.File) bool { return disk.Holds(path, file.Path) }) {
 			named = append(named, path)
 		}
 	}
@@ -95,11 +94,6 @@ func (s *command) builtPages(sources []project.File) ([]project.File, error) {
 	return slices.DeleteFunc(files, func(file project.File) bool {
 		return !notebook.FormatOf(file.Path).Rendered || !s.Covers(file.Path)
 	}), err
-}
-
-func isWithin(folder, path string) bool {
-	_, inside := disk.Within(folder, path)
-	return inside
 }
 
 // orphan is a baseline that guards nothing.
@@ -139,11 +133,11 @@ func (s *command) isUnbuilt(page string, found *survey) bool {
 		named = append(named, s.Abs(folder))
 	}
 	for _, folder := range named {
-		if folder = s.Absolute(folder); isWithin(folder, page) && isWithin(site, folder) {
+		if folder = s.Absolute(folder); disk.Holds(folder, page) && disk.Holds(site, folder) {
 			site = folder
 		}
 	}
-	return !slices.ContainsFunc(found.all, func(doc *notebook.Document) bool { return doc.Format.Rendered && isWithin(site, doc.Path) })
+	return !slices.ContainsFunc(found.all, func(doc *notebook.Document) bool { return doc.Format.Rendered && disk.Holds(site, doc.Path) })
 }
 
 // orphans goes through the documents that have a baseline. Of several shards, only the first does.

@@ -9,19 +9,19 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/disk"
 )
 
 // Publisher uploads the folder's baselines to the bucket. It is safe for concurrent use.
 type Publisher struct {
-	store   *Store
-	dryRun  bool
-	tags    map[string]string // of the files that the bucket had at the start
-	started sync.Map          // uploads, by file
+	store    *Store
+	dryRun   bool
+	tags     map[string]string // of the files that the bucket had at the start
+	uploaded disk.Memo[error]  // by file
 
 	Local, Remote []string // the documents that have a baseline on each side
 	Unlisted      bool     // the bucket may not be listed, so Remote is empty
@@ -108,8 +108,8 @@ func (p *Publisher) uploadObjects(ctx context.Context, b *Baseline) (files, size
 		files, size = files+1, size+len(content)
 		if !p.dryRun {
 			// Baselines that share an object all wait for its one upload.
-			upload, _ := p.started.LoadOrStore(file, sync.OnceValue(func() error { return p.store.bucket.put(ctx, file, content) }))
-			uploads.Go(upload.(func() error))
+			upload := func(file string) error { return p.store.bucket.put(ctx, file, content) }
+			uploads.Go(func() error { return p.uploaded.Get(file, upload) })
 		}
 	}
 	return files, size, uploads.Wait()

@@ -12,12 +12,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 	"golang.org/x/sync/errgroup"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/object"
 )
 
@@ -30,7 +30,7 @@ type Store struct {
 	folder folder
 	bucket *bucket
 
-	fetched   sync.Map // by file, a function that reads it from the bucket once
+	fetched   disk.FallibleMemo[[]byte] // from the bucket, by file
 	condemned []string
 }
 
@@ -75,11 +75,10 @@ func (s *Store) Documents(ctx context.Context) ([]string, error) {
 func (s *Store) read(ctx context.Context, file string) ([]byte, error) {
 	data, err := s.folder.read(file)
 	if errors.Is(err, fs.ErrNotExist) && s.bucket != nil {
-		fetch, _ := s.fetched.LoadOrStore(file, sync.OnceValues(func() ([]byte, error) {
+		return s.fetched.Get(file, func(string) ([]byte, error) {
 			content, _, err := s.bucket.get(ctx, file)
 			return content, err
-		}))
-		return fetch.(func() ([]byte, error))()
+		})
 	}
 	return data, err
 }

@@ -124,7 +124,7 @@ func (p *Process) versionsOf(files []string) outcome.Versions {
 		for _, d := range owners {
 			versions[d.name] = d.version
 		}
-		_, own := disk.Within(p.host.repository(), file)
+		own := disk.Holds(p.host.repository(), file)
 		if len(owners) == 0 && (!own || strings.HasSuffix(folder, "site-packages")) {
 			versions[name] = outcome.UnknownVersion
 		}

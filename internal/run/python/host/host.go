@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/run/engine"
 )
 
@@ -22,9 +23,10 @@ type Host struct {
 
 	repository func() string
 
-	mu           sync.Mutex
-	interpreters map[string]func() (*Interpreter, error)
-	pools        map[poolKey]*pool
+	interpreters disk.FallibleMemo[*Interpreter]
+
+	mu    sync.Mutex
+	pools map[poolKey]*pool
 
 	announce, unforked sync.Once // each is said once
 
@@ -35,7 +37,7 @@ type Host struct {
 
 // New returns a host that has started nothing yet.
 func New(shared *engine.Shared) *Host {
-	h := &Host{Shared: shared, interpreters: map[string]func() (*Interpreter, error){}, pools: map[poolKey]*pool{}}
+	h := &Host{Shared: shared, pools: map[poolKey]*pool{}}
 	h.Hooks = seedHooks(shared.Config.Python)
 	h.closing, h.close = context.WithCancel(context.Background())
 	h.repository = sync.OnceValue(func() string { return findRepository(shared.Config.Root) })

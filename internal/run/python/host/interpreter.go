@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/process"
 	"nbcheck/internal/sandbox"
@@ -63,20 +64,13 @@ func (h *Host) Shown(path string) string {
 }
 
 func (h *Host) inspectOnce(ctx context.Context, key string, pick func() (choice, error)) (*Interpreter, error) {
-	h.mu.Lock()
-	once := h.interpreters[key]
-	if once == nil {
-		once = sync.OnceValues(func() (*Interpreter, error) {
-			picked, err := pick()
-			if err != nil {
-				return nil, err
-			}
-			return h.inspect(ctx, picked)
-		})
-		h.interpreters[key] = once
-	}
-	h.mu.Unlock()
-	return once()
+	return h.interpreters.Get(key, func(string) (*Interpreter, error) {
+		picked, err := pick()
+		if err != nil {
+			return nil, err
+		}
+		return h.inspect(ctx, picked)
+	})
 }
 
 // inspect asks an interpreter for its paths and opens them to the sandbox. The project may have
@@ -208,10 +202,7 @@ func Installation(program string) []string {
 		if err != nil {
 			break
 		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(filepath.Dir(program), target)
-		}
-		program = target
+		program = disk.Resolve(filepath.Dir(program), target)
 	}
 	return folders
 }

@@ -81,7 +81,7 @@ func moduleOf(doc *notebook.Document) (folder, name string) {
 	}
 	for _, known := range append(doc.Pytest.Words("pythonpath"), "src") {
 		known = filepath.Join(doc.Pytest.Root, known)
-		if _, holds := disk.Within(known, folder); holds {
+		if disk.Holds(known, folder) {
 			folder = known
 			break
 		}

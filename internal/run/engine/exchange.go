@@ -1,4 +1,4 @@
-package coverage
+package engine
 
 import (
 	"errors"
@@ -13,9 +13,9 @@ import (
 // exchangeLimit bounds what is read back from a workspace, whose code could have written anything.
 const exchangeLimit = 1 << 30
 
-// takeFiles reads and removes the wanted regular files under a folder of a workspace's exchange folder.
+// TakeFiles reads and removes the wanted regular files under a folder of a workspace's exchange folder.
 // Their names are from that folder.
-func takeFiles(workspace *sandbox.Workspace, folder string, wanted func(name string) bool) (map[string][]byte, error) {
+func TakeFiles(workspace *sandbox.Workspace, folder string, wanted func(name string) bool) (map[string][]byte, error) {
 	outside, _ := workspace.Exchange()
 	exchange, err := os.OpenRoot(outside)
 	if err != nil {
@@ -34,8 +34,9 @@ func takeFiles(workspace *sandbox.Workspace, folder string, wanted func(name str
 		if err != nil {
 			return err
 		}
-		if size += info.Size(); size > exchangeLimit {
-			return fmt.Errorf("the coverage data is over %d bytes", exchangeLimit)
+		size += info.Size()
+		if size > exchangeLimit {
+			return fmt.Errorf("what the code left for nbcheck is over %d bytes", exchangeLimit)
 		}
 		files[strings.TrimPrefix(path, folder+"/")], err = exchange.ReadFile(path)
 		return errors.Join(err, exchange.Remove(path))
