@@ -84,7 +84,9 @@ def sphinx(work: Path, given: argparse.Namespace) -> None:
 def doctests(work: Path, given: argparse.Namespace) -> None:
     packages = [inputs.docstrings(work / f"modules{count}" / "tea", count) for count in (8, 200)]
     if given.docstrings:
-        packages = [Path(shutil.copytree(each.parent, work / each.name)) / each.name for each in given.docstrings]
+        packages = [
+            Path(shutil.copytree(each.parent, work / each.name)) / each.name for each in given.docstrings
+        ]
     for package in packages:
         pytest = f"python -m pytest -q --doctest-modules --ignore-glob='*/tests/*' {package.name}"
         label = f"run, the docstrings of {package.name}'s {len(list(package.rglob('*.py')))} modules"
@@ -95,7 +97,9 @@ def doctests(work: Path, given: argparse.Namespace) -> None:
         )
     site = inputs.sphinx_doctests(work / "site", 20)
     if given.sphinx_doctests:
-        site = Path(shutil.copytree(given.sphinx_doctests.parent, work / "given")) / given.sphinx_doctests.name
+        site = (
+            Path(shutil.copytree(given.sphinx_doctests.parent, work / "given")) / given.sphinx_doctests.name
+        )
     compare(
         Command("run, Sphinx's doctests", "nbcheck run .", site, FINDINGS),
         Command("sphinx-build -b doctest", f"sphinx-build -b doctest -q -E . {work / 'built'}", site),
@@ -234,7 +238,8 @@ def growth(work: Path, given: argparse.Namespace) -> None:
 
 def main() -> None:
     jobs = {
-        job.__name__: job for job in (check, links, sphinx, doctests, run, pages, marimo, go, snapshot, diff, growth)
+        job.__name__: job
+        for job in (check, links, sphinx, doctests, run, pages, marimo, go, snapshot, diff, growth)
     }
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"{', '.join(jobs)}; default: all")
@@ -242,7 +247,9 @@ def main() -> None:
     parser.add_argument("--marimo-notebooks", type=Path, help="a folder of marimo notebooks to check")
     parser.add_argument("--site", type=Path, help="a folder of Markdown pages whose links to check")
     parser.add_argument("--sphinx", type=Path, help="a Sphinx project's source folder, to check and to build")
-    parser.add_argument("--docstrings", type=Path, action="append", help="a package that pytest may run unconfined")
+    parser.add_argument(
+        "--docstrings", type=Path, action="append", help="a package that pytest may run unconfined"
+    )
     parser.add_argument("--sphinx-doctests", type=Path, help="a source folder that Sphinx may run unconfined")
     parser.add_argument(
         "--execute",

@@ -180,7 +180,9 @@ class Page:
             # These imports are slow, so only a page that makes them anyway pays for them.
             if "asyncio" in source or "asyncio" in sys.modules:
                 host.watch_tasks()
-            spawns = "multiprocessing" in source or "ProcessPool" in source or "multiprocessing" in sys.modules
+            spawns = (
+                "multiprocessing" in source or "ProcessPool" in source or "multiprocessing" in sys.modules
+            )
             if spawns and self.space.module:
                 __import__("nbcheck_spawn").serve(self.space.sources)
             code = self.compile(piece)

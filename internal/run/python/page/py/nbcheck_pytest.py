@@ -12,10 +12,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import nbcheck_host as host
 import pytest
 from _pytest.config import _prepareconfig
-
-import nbcheck_host as host
 
 
 class Session:
