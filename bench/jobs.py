@@ -129,6 +129,26 @@ def run(work: Path, given: argparse.Namespace) -> None:
     compare(Command("run, a cell that prints 1 GB", "nbcheck run --strict", flood))
 
 
+def cached(work: Path, given: argparse.Namespace) -> None:
+    computing = inputs.notebooks(work / "computing", 4, lambda n: [f"sum(i * {n} for i in range(10**8))"])
+    line = f"nbcheck run --strict --cache-dir {work / 'cache'}"
+    for folder in (*runnable(work, given), computing):
+        first = min(folder.rglob("*.ipynb"))
+        store = f"-p {work / 'jupyter-cache' / folder.name}"
+        add = f"yes | jcache notebook {store} add *.ipynb"
+        subprocess.run(add, shell=True, cwd=folder, capture_output=True, check=True)
+        compare(
+            Command(f"run --cached, set {folder.name}, nothing changed", line, folder),
+            Command(
+                "on a fresh checkout", line, folder, prepare=f"find {work / 'cache'} -name digests -delete"
+            ),
+            Command("after one edit", line, folder, prepare=f"sh -c 'echo >> {first}'"),
+            Command("with an empty cache", line, folder, prepare=f"rm -rf {work / 'cache'}"),
+            Command("nbcheck run", "nbcheck run --strict", folder),
+            Command("jupyter-cache, nothing changed", f"jcache project {store} execute", folder),
+        )
+
+
 def pages(work: Path, given: argparse.Namespace) -> None:
     for label, folder in {
         "1 page": inputs.pages(work / "one", 1, lambda n: inputs.plain_cells(n, 10)),
@@ -239,7 +259,7 @@ def growth(work: Path, given: argparse.Namespace) -> None:
 def main() -> None:
     jobs = {
         job.__name__: job
-        for job in (check, links, sphinx, doctests, run, pages, marimo, go, snapshot, diff, growth)
+        for job in (check, links, sphinx, doctests, run, cached, pages, marimo, go, snapshot, diff, growth)
     }
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"{', '.join(jobs)}; default: all")

@@ -95,7 +95,7 @@ func (r *Runner) describe(ctx context.Context, plans []*plan) (cache.Unit, error
 		encoded, err := json.Marshal(values)
 		unit.Key[part], failed = unit.Key[part]+string(encoded), errors.Join(failed, err)
 	}
-	add("the command's flags", o.Shared.Cold, o.Shared.InlineDeps, o.Shared.GoEngine, o.Rules.Timeout, o.Policy.Disabled, o.Policy.Trust)
+	add("the command's flags", o.Shared.Cold, o.Shared.InlineDeps, o.Shared.GoEngine, o.Rules.Timeout, o.Policy.Disabled, o.Policy.Trust, o.Policy.Home)
 	add("its settings", o.Shared.Config.ForRunning(), o.Rules.Noise.Digest())
 	add("its variables", r.variables)
 	for _, p := range plans {

@@ -13,12 +13,14 @@ func (s *Sandbox) Variables() []string {
 	if !s.confined() {
 		return slices.Sorted(slices.Values(os.Environ()))
 	}
-	return slices.Sorted(slices.Values(slices.Concat(s.passed, variables(strings.Fields("PYTHONPATH PYTHONUSERBASE CGO_ENABLED")))))
+	return slices.Sorted(slices.Values(slices.Concat(s.passed, variables(strings.Fields("PYTHONPATH PYTHONUSERBASE CGO_ENABLED R_LIBS* JULIA_DEPOT_PATH RUSTUP_HOME")))))
 }
 
-// CanWrite reports whether the config lets confined code change a real path.
+// CanWrite reports whether confined code may change a real path.
 func (s *Sandbox) CanWrite(path string) bool {
-	return slices.ContainsFunc(s.granted.write, func(dir string) bool { return confine.Within(resolve(path, nil), resolve(dir, nil)) })
+	return slices.ContainsFunc(append([]string{s.lastingHome}, s.granted.write...), func(dir string) bool {
+		return dir != "" && confine.Within(resolve(path, nil), resolve(dir, nil))
+	})
 }
 
 // Records reports whether the sandbox notes what code reads.
