@@ -49,7 +49,9 @@ type analysis struct {
 	imports   []string        // the modules that it imports
 	assigned  map[string]bool // the attributes that it sets, or asks about
 	altered   []*term         // the objects on which it may set any
+	altersAny bool            // one of those is not known
 
+	outermost *python.Node // of the attributes and calls that are being followed
 	variables map[variableKey]*variable
 	values    map[expression]*term // those that are about to be assigned
 	anyOrder  bool                 // a block may see what a later one binds
@@ -71,6 +73,10 @@ func (a *analysis) observe() *names.Observer {
 }
 
 func (a *analysis) use(code *names.Code, use *python.Use) {
+	a.outermost = use.Node
+	for isLink(a.outermost) {
+		a.outermost = a.outermost.Parent
+	}
 	switch n := use.Node; {
 	case use.Action == python.Read:
 		a.read(code, use)
@@ -87,18 +93,20 @@ func (a *analysis) use(code *names.Code, use *python.Use) {
 
 // ask adds a question about the word at a node.
 func (a *analysis) ask(code *names.Code, kind termKind, of *term, word *python.Node) *term {
-	t := &term{kind: kind, of: of, name: code.Text(word), block: code.Block, span: code.Span(word), excused: excuse(code, word, kind == call)}
-	t.inImport = word.Parent.Kind == python.Path
+	t := &term{kind: kind, of: of, name: code.Text(word), block: code.Block, span: code.Span(word), inImport: word.Parent.Kind == python.Path}
+	t.excused = excuse(code, a.outermost, kind == call)
 	a.questions = append(a.questions, t)
 	return t
 }
+
+const doubtHandled = "the code handles or shows the error"
 
 var environmentTest = lazy.Regexp(`(?i)version|platform|os\.name|TYPE_CHECKING`)
 
 // excuse returns why a fault at a node would be no error, or "".
 func excuse(code *names.Code, n *python.Node, inCall bool) string {
 	if code.Handles(n, inCall) {
-		return "the code handles or shows the error"
+		return doubtHandled
 	}
 	for ; n.Parent != nil; n = n.Parent {
 		if choice := n.Parent; choice.Kind == python.If && n != choice.First && environmentTest().MatchString(code.Text(choice.First)) {
@@ -176,29 +184,32 @@ func (a *analysis) assignedValue(code *names.Code, target *python.Node) *term {
 func (a *analysis) read(code *names.Code, use *python.Use) {
 	n, word := use.Node, use.Node
 	current := a.valueOf(code, use)
-	for ; n.Parent.First == n; n = n.Parent {
-		parent := n.Parent
-		if parent.Kind == python.Attribute {
-			word = parent.Last()
-			current = a.attribute(code, current, parent)
-		} else if parent.Kind == python.Call {
-			current = a.call(code, current, parent, word)
+	for ; n != a.outermost; n = n.Parent {
+		if n.Parent.Kind == python.Attribute {
+			word = n.Parent.Last()
+			current = a.attribute(code, current, n.Parent)
 		} else {
-			break
+			current = a.call(code, current, n.Parent, word)
 		}
-	}
-	if current == nil {
-		return
 	}
 	switch parent := n.Parent; parent.Kind {
 	case python.Assign, python.AnnAssign, python.WithItem:
-		a.values[expression{code, n}] = current
+		if current != nil {
+			a.values[expression{code, n}] = current
+		}
 	case python.Call:
 		_, named := code.PlainString(n.Next)
-		if callee := code.LastWord(parent.First); callee == "vars" || parent.First.Next == n && !named && slices.Contains(reflective, callee) {
+		callee := code.LastWord(parent.First)
+		if callee == "vars" || parent.First.Next == n && !named && slices.Contains(reflective, callee) {
 			a.altered = append(a.altered, current)
+			a.altersAny = a.altersAny || callee == "setattr" && current == nil && use.Symbol.Name != "self"
 		}
 	}
+}
+
+// isLink reports whether a node has an attribute taken from it, or is called.
+func isLink(n *python.Node) bool {
+	return n.Parent.First == n && (n.Parent.Kind == python.Attribute || n.Parent.Kind == python.Call)
 }
 
 // reflective lists functions that are given an attribute's name as text.
@@ -212,7 +223,7 @@ func (a *analysis) attribute(code *names.Code, of *term, attribute *python.Node)
 		if name == "__class__" && of != nil {
 			a.altered = append(a.altered, of)
 		}
-	case of == nil || code.IsUnevaluated(attribute):
+	case of == nil || code.IsUnevaluated(a.outermost):
 	case name == "__dict__":
 		a.altered = append(a.altered, of)
 	default:

@@ -44,7 +44,7 @@ func New(p *project.Project, packages *installed.Packages) *Checker {
 	})
 	return &Checker{
 		project: p, source: source, installed: packages, names: names.New(p.Root, source, p.Config.Python.Preamble),
-		aliases:  sync.OnceValue(func() map[string]string { return usualAliases(pages()) }),
+		aliases:  sync.OnceValue(func() map[string]string { return usualAliases(pages(), source.Packages()) }),
 		declared: sync.OnceValue(func() map[string]bool { return declaredObjects(p, pages()) }),
 	}
 }

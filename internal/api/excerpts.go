@@ -31,11 +31,14 @@ func (d *document) implied(name string) *term {
 	} else if !d.Format.Fenced {
 		return nil
 	}
-	if slices.Contains(d.Settings.Globals, name) || slices.Contains(commonVariables, name) || !d.source.HasPackages(d.folder) {
+	if slices.Contains(d.Settings.Globals, name) || slices.Contains(commonVariables, name) {
 		return nil
 	}
-	if module := d.ours(name).Object; module != nil && isPackage(module) {
+	if module := d.ours(name).Object; module != nil && (isPackage(module) || d.source.IsDistributed(name)) {
 		return &term{kind: topLevel, name: name}
+	}
+	if !d.source.HasPackages(d.folder) {
+		return nil
 	}
 	words := strings.Split(d.aliases()[name], ".")
 	if words[0] == "" || d.ours(words[0]).Object == nil {
@@ -112,11 +115,19 @@ func mayBeInstance(t *term, f *fault) bool {
 
 var aliasedImport = lazy.Regexp(`^[\s>]*(?:from +([\w.]+) +)?import +([\w.]+) +as +(\w+)`)
 
-// usualAliases returns the module that each alias stands for in most of the imports in some pages.
-func usualAliases(pages []project.File) map[string]string {
-	counts := map[string]map[string]int{}
+// usualAliases returns the module that each alias stands for in most of the imports on some pages and
+// in the packages' own docstrings, or else by common use.
+func usualAliases(pages []project.File, packages map[string]library.Object) map[string]string {
+	var paths []string
 	for _, page := range pages {
-		text, _ := disk.ReadFile(page.Path, python.MaxSize) // its own check says if it cannot be read
+		paths = append(paths, page.Path)
+	}
+	for _, module := range packages {
+		paths = append(paths, module.Info().Path)
+	}
+	counts := map[string]map[string]int{}
+	for _, path := range paths {
+		text, _ := disk.ReadFile(path, python.MaxSize) // its own check says if it cannot be read
 		for line := range importLines(text) {
 			if !strings.Contains(line, " as ") {
 				continue
@@ -130,7 +141,7 @@ func usualAliases(pages []project.File) map[string]string {
 			}
 		}
 	}
-	aliases := map[string]string{}
+	aliases := names.UsualAliases()
 	for alias, modules := range counts {
 		total := 0
 		for _, count := range modules {

@@ -24,7 +24,20 @@ type (
 )
 
 func newJudge(a *analysis, module finder, free func(string) *term, doubt doubter) *judge {
-	return &judge{analysis: a, module: module, free: free, doubt: doubt, outcomes: map[*term]*outcome{}}
+	type question struct {
+		owner library.Info
+		name  string
+		found bool
+	}
+	doubts := map[question]string{}
+	once := func(owner library.Object, name string, found bool) string {
+		key := question{owner.Info(), name, found}
+		if _, asked := doubts[key]; !asked {
+			doubts[key] = doubt(owner, name, found)
+		}
+		return doubts[key]
+	}
+	return &judge{analysis: a, module: module, free: free, doubt: once, outcomes: map[*term]*outcome{}}
 }
 
 // outcome is what became of a term. With neither judged nor doubt, it is about nothing that the source knows.
@@ -115,7 +128,7 @@ func (j *judge) member(t *term, of *outcome) *outcome {
 
 // isAltered reports whether the document may set any attribute on an object, or on its class.
 func (j *judge) isAltered(object library.Object) bool {
-	return slices.ContainsFunc(j.altered, func(t *term) bool {
+	return j.altersAny && object.Info().Kind != library.Module || slices.ContainsFunc(j.altered, func(t *term) bool {
 		other := j.evaluate(t).object
 		return other != nil && other.Info().Name == object.Info().Name
 	})

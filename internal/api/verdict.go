@@ -1,7 +1,10 @@
 package api
 
 import (
+	"strings"
+
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/library"
 	"nbcheck/internal/names"
 	"nbcheck/internal/notebook"
@@ -88,6 +91,8 @@ func (d *document) excuse(t *term, f *fault) string {
 		return t.excused
 	case t.block.IsExcused() || t.block.Markers.Fragment:
 		return "its block is marked to be skipped, to raise, or as a fragment"
+	case showsError(t):
+		return doubtHandled
 	case t.kind != call && isPlaceholder(t.name):
 		return doubtPlaceholder
 	case d.isCodeOfAnotherVersion(t.block, t.span.Start):
@@ -96,6 +101,20 @@ func (d *document) excuse(t *term, f *fault) string {
 		return "the name may be a variable, and not the package"
 	}
 	return ""
+}
+
+var errorComment = lazy.Regexp(`\A.*(#|\n\s*#).*(\b(Type|Attribute|Import|ModuleNotFound)Error\b|(?i:\b(raises|fails|error)\b\W*$))`)
+
+// showsError reports whether the document shows that the code fails: in a comment on its line or the
+// next, or in the output that it expects or was saved with.
+func showsError(t *term) bool {
+	raised := "TypeError"
+	if t.kind != call {
+		raised = "AttributeError"
+	}
+	lines := strings.SplitN(t.block.Code.Value[t.span.End:], "\n", 3)
+	return errorComment().MatchString(lines[0]) || errorComment().MatchString(strings.Join(lines[:min(len(lines), 2)], "\n")) ||
+		t.block.StoresError(raised) || t.block.Expected != nil && strings.Contains(t.block.Expected.Text.Value, raised)
 }
 
 // count notes a question that was not settled, once for each name and reason.

@@ -30,6 +30,9 @@ var (
 		`(before|prior to|until) (version|release|v?\d)|(older|earlier|previous) (version|release)s?|(will|would) (fail|raise)|(not|n't) work)`)
 )
 
+// commentReach is how far above some code a comment may be about it, in bytes.
+const commentReach = 2000
+
 // longestLabel is how many words a line may have to be read as a label, and not as a sentence.
 const longestLabel = 4
 
@@ -88,7 +91,7 @@ func (d *document) isCodeOfAnotherVersion(block *notebook.Block, offset int) boo
 func introduction(doc *notebook.Document, block *notebook.Block, offset int) []string {
 	var lines []string
 	rest, _, _ := strings.Cut(block.Code.Value[offset:], "\n")
-	for line := range strings.Lines(block.Code.Value[:offset] + rest) {
+	for line := range strings.Lines(block.Code.Value[max(offset-commentReach, 0) : offset+len(rest)]) {
 		if _, comment, found := strings.Cut(strings.ReplaceAll(line, "// ", "# "), "# "); found {
 			lines = append(lines, strings.TrimSpace(comment))
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"nbcheck/internal/disk"
+	"nbcheck/internal/python"
 )
 
 // Project finds and reads the project's own modules, each folder and file at most once. It is safe
@@ -82,6 +83,14 @@ func (p *Project) Offers(folder, name string) bool {
 // HasPackages reports whether code in a folder can import any package of the project.
 func (p *Project) HasPackages(folder string) bool {
 	return slices.ContainsFunc(p.SearchPath(folder), p.holdsPackage)
+}
+
+// IsDistributed reports whether the manifest at the project's root names a lone module.
+func (p *Project) IsDistributed(name string) bool {
+	return slices.ContainsFunc([]string{"pyproject.toml", "setup.py"}, func(manifest string) bool {
+		text, _ := disk.ReadFile(filepath.Join(p.root, manifest), python.MaxSize) // a project need not have one
+		return strings.Contains(strings.ReplaceAll(text, "'", `"`), `"`+name+`"`)
+	})
 }
 
 // Home returns the folder from which the modules in a folder are imported: the one that holds their

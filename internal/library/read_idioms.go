@@ -102,7 +102,7 @@ func (r *reader) attributeIdiom(use *python.Use, object *python.Node) {
 		}
 	case name == "modules" && attribute.Parent.Kind == python.Subscript:
 		r.modulesIdiom(attribute)
-	case name == "global_enum", name == "meta_path", name == "modules" && strings.Contains(r.Text(attribute.Parent.Parent), "__name__"):
+	case name == "global_enum", name == "meta_path", name == "modules" && attribute.Parent.Kind == python.Attribute && strings.Contains(r.Text(attribute.Parent.Parent), "__name__"):
 		r.open = true
 	}
 }

@@ -79,7 +79,7 @@ func (d *document) read(block *notebook.Block) *snippet {
 	*c = snippet{Block: block, summary: d.work.block(block), silent: block.IsExcused() || block.Markers.Fragment}
 	switch {
 	case block.IsExcused() || block.Markers.Template:
-	case c.fault != nil && block.StoresSyntaxError():
+	case c.fault != nil && block.StoresError("SyntaxError", "IndentationError", "TabError"):
 		d.unchecked(block.Location(), "block", "it was saved with its syntax error, as a lesson")
 	case c.fault != nil:
 		d.verdict.Checked.Blocks++

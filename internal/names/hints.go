@@ -71,8 +71,7 @@ func localsAt(at occurrence) []string {
 // usualImports gives the statement that most often binds a name.
 var usualImports = sync.OnceValue(func() map[string]string {
 	imports := map[string]string{}
-	for _, pair := range strings.Fields(usualAliases) {
-		alias, module, _ := strings.Cut(pair, "=")
+	for alias, module := range UsualAliases() {
 		imports[alias] = "import " + module + " as " + alias
 	}
 	for _, module := range strings.Fields(usualModules) {
@@ -115,3 +114,13 @@ const usualMembers = `pathlib Path
 	tqdm tqdm
 	typing TYPE_CHECKING Annotated Any Dict Final List Literal NamedTuple Optional Protocol Set Tuple TypeVar TypedDict Union
 	IPython.display HTML Markdown`
+
+// UsualAliases returns the well-known module that each of some aliases stands for.
+func UsualAliases() map[string]string {
+	modules := map[string]string{}
+	for _, pair := range strings.Fields(usualAliases) {
+		alias, module, _ := strings.Cut(pair, "=")
+		modules[alias] = module
+	}
+	return modules
+}

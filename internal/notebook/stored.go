@@ -41,10 +41,10 @@ func (b *Block) StoredOutputs() json.RawMessage {
 	return upgraded
 }
 
-// StoresSyntaxError reports whether the cell was saved with a syntax error as its output.
-func (b *Block) StoresSyntaxError() bool {
+// StoresError reports whether the cell was saved with one of some exceptions as its output.
+func (b *Block) StoresError(names ...string) bool {
 	return slices.ContainsFunc(gjson.Get(b.stored.outputs, "#.ename").Array(), func(name gjson.Result) bool {
-		return name.Str == "SyntaxError" || name.Str == "IndentationError" || name.Str == "TabError"
+		return slices.Contains(names, name.Str)
 	})
 }
 
