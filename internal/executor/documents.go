@@ -24,6 +24,7 @@ func (e *Executor) Documents(command string) ([]*notebook.Document, error) {
 
 // Sources lists the notebooks and pages in the scope.
 func (e *Executor) Sources(options project.FindOptions) ([]project.File, error) {
+	options.Doctests = true
 	files, passedOver, err := e.Files(options)
 	if e.Options.ShardIndex <= 1 { // so that merged shards say it once
 		e.verdict.Merge(passedOver)

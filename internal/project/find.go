@@ -20,15 +20,17 @@ type File struct {
 	Explicit bool     // it was named itself, not found in a folder
 	Aliases  []string // its other paths, through symbolic links; it is read once, at Path
 
-	real   string // Path with every link resolved
-	linked bool   // it was reached through a link
-	err    error  // why it, or the folder at Path, cannot be read
+	real    string // Path with every link resolved
+	linked  bool   // it was reached through a link
+	doctest bool   // it is a text file whose prompts, if it has any, are to run
+	err     error  // why it, or the folder at Path, cannot be read
 }
 
 // FindOptions says which files to list beyond notebooks, pages and .py files.
 type FindOptions struct {
 	ForceExclude bool // `exclude` and the folders that walks pass over hold for named paths too
 	Text         bool // source and config files, which may link into the published site
+	Doctests     bool // .txt files that pytest or Sphinx would take
 	HTML         bool
 	NamedHTML    bool // only where a path is such a file itself
 }
@@ -60,6 +62,9 @@ func (p *Project) find(paths []string, options FindOptions) ([]File, diag.Verdic
 		w.addNamed(path, info.Mode().Type())
 	}
 	w.finish()
+	if options.Doctests {
+		w.files = p.keepDoctests(w.files)
+	}
 	return distinct(w.files), w.passedOver.Verdict(), nil
 }
 
@@ -146,7 +151,7 @@ func (w *walker) wants(name string) bool {
 	if format.Rendered {
 		return w.options.HTML
 	}
-	return format.HasReader() || w.options.Text && isText(name)
+	return format.HasReader() || w.options.Doctests && isTxt(name) || w.options.Text && isText(name)
 }
 
 // distinct sorts files by path, and keeps one name for each: a named one, else the real one.

@@ -50,9 +50,12 @@ func (p *Project) Load(file File) *notebook.Document {
 	}
 	switch {
 	case err == nil:
-		if (format.Fenced || format.Script) && notebook.MayHaveExamples(content) {
+		if (format.Fenced || format.Script || file.doctest) && notebook.MayHaveExamples(content) {
+			if file.doctest {
+				options.Format = notebook.RST
+			}
 			options.Pytest = p.pytest.For(file.Path)
-			options.EveryPrompt = format.Fenced && options.Pytest.CollectsText(file.Path)
+			options.EveryPrompt = file.doctest || format.Fenced && options.Pytest.CollectsText(file.Path)
 		}
 		doc := notebook.Read(file.Path, content, options)
 		p.excuseBuiltIncludes(doc)

@@ -3,8 +3,8 @@ package expect
 // This file is the options that pytest and doctestplus add to doctest's comparison.
 
 import (
+	"cmp"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -39,6 +39,10 @@ var paddedFloat = lazy.Regexp(`\s*[+-]?(?:\d+\.\.\.|\d+\.\d*(?:e[+-]?\d+)?|\.\.\
 // The defaults of numpy.isclose, and so of FLOAT_CMP.
 const floatRtol, floatAtol = 1e-5, 1e-8
 
+func isClose(got, want float64) bool {
+	return cmp.Compare(got, want) == 0 || !math.IsInf(want, 0) && math.Abs(got-want) <= floatAtol+floatRtol*math.Abs(want)
+}
+
 // closeFloats spells every float in one way, and each of got's like one of want's that is close to it.
 func closeFloats(want, got string) (string, string) {
 	respell := func(text string, choose func(float64) float64) string {
@@ -47,7 +51,7 @@ func closeFloats(want, got string) (string, string) {
 			if err != nil {
 				return written
 			}
-			return "\x00" + strconv.FormatFloat(choose(value)+0, 'e', -1, 64) + "\x00"
+			return "\x00" + strconv.FormatFloat(choose(value), 'e', -1, 64) + "\x00"
 		})
 	}
 	var shown []float64
@@ -58,10 +62,11 @@ func closeFloats(want, got string) (string, string) {
 	next := 0
 	return want, respell(got, func(value float64) float64 {
 		// The search starts at the float that is due, and goes on past what an ellipsis stands for.
-		for _, candidate := range slices.Concat(shown[next:], shown[:next]) {
-			if math.Abs(value-candidate) <= floatAtol+floatRtol*math.Abs(candidate) && !math.IsInf(candidate, 0) {
-				next = (next + 1) % len(shown)
-				return candidate
+		for i := range shown {
+			at := (next + i) % len(shown)
+			if isClose(value, shown[at]) {
+				next = at + 1
+				return shown[at]
 			}
 		}
 		return value

@@ -37,7 +37,7 @@ func (p *Process) failure(e *exception, within *notebook.Block) *outcome.Error {
 	for _, f := range e.Frames {
 		if at, ok := p.locate(f); ok && (within == nil || p.job.Doc.Blocks[*f.Block] == within) {
 			failure.At = at
-		} else if doc := p.job.Doc; failure.At.Path == "" && f.Name == "<module>" && p.job.Workspace.Outside(f.File) == doc.Path {
+		} else if doc := p.job.Doc; failure.At.Path == "" && (f.Name == "<module>" || f.Name == "") && p.job.Workspace.Outside(f.File) == doc.Path {
 			failure.At = doc.File.LocateLine(f.Line) // while a module is imported
 		}
 	}

@@ -101,7 +101,7 @@ class Session:
 _RUNNER = doctest.DocTestRunner(verbose=False)
 
 
-class _Page(pytest.File):
+class _Page(pytest.File):  # type: ignore[misc,unused-ignore]
     def collect(self) -> list[Any]:
         return []
 
