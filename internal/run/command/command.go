@@ -90,15 +90,5 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		return err
 	}
 	defer p.close()
-	for _, block := range job.Blocks {
-		if !job.Begin(block) {
-			continue
-		}
-		result, err := p.run(ctx, block)
-		if err != nil {
-			return err
-		}
-		job.Finish(result)
-	}
-	return nil
+	return job.RunEach(ctx, p.run)
 }

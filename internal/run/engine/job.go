@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -123,6 +124,21 @@ func (j *Job) Finish(result *outcome.Result) {
 		j.stopped = &outcome.Result{Status: outcome.Blocked, Reason: place + " failed"}
 	}
 	l.record(result)
+}
+
+// RunEach runs the job's blocks in order, but for those that Begin holds back.
+func (j *Job) RunEach(ctx context.Context, run func(context.Context, *notebook.Block) (*outcome.Result, error)) error {
+	for _, block := range j.Blocks {
+		if !j.Begin(block) {
+			continue
+		}
+		result, err := run(ctx, block)
+		if err != nil {
+			return err
+		}
+		j.Finish(result)
+	}
+	return nil
 }
 
 // Also reports the failure of code that ran for the document but is none of its blocks.

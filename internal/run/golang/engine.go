@@ -67,7 +67,8 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 		}
 		e.pages[job], work[p] = p, job.Blocks
 	}
-	if e.chooseBackend(); e.toolchain != nil {
+	e.chooseBackend()
+	if e.toolchain != nil {
 		e.err = e.toolchain.makePageFolders(e.pages)
 	}
 	if e.backend == nil || e.err != nil {
@@ -156,7 +157,8 @@ func (e *Engine) Close() {
 
 // Run runs a page's Go blocks.
 func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
-	if <-e.built; e.err != nil {
+	<-e.built
+	if e.err != nil {
 		return e.err
 	}
 	if e.backend == nil {
@@ -169,18 +171,9 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	}
 	r := &runner{Engine: e, page: e.pages[job], sessions: map[*target]*session{}}
 	defer r.stop()
-	for _, block := range job.Blocks {
-		if !job.Begin(block) {
-			continue
-		}
-		result, err := r.run(ctx, block)
-		if err != nil {
-			return err
-		}
-		job.Finish(result)
-	}
-	if e.shared.Coverage == nil || e.toolchain == nil || r.code.Module() == nil {
-		return nil
+	err := job.RunEach(ctx, r.run)
+	if err != nil || e.shared.Coverage == nil || e.toolchain == nil || r.code.Module() == nil {
+		return err
 	}
 	r.stop()
 	return e.toolchain.saveCoverage(ctx, job, r.code.Module())

@@ -4,10 +4,29 @@ import (
 	"cmp"
 	"context"
 
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/process"
 )
+
+func (s *session) runBlock(ctx context.Context, block *notebook.Block) (*outcome.Result, error) {
+	if namespace := s.job.Namespace(block); namespace != s.namespace {
+		if err := s.reset(namespace); err != nil {
+			return nil, err
+		}
+	}
+	result := &outcome.Result{Block: block}
+	_, sign := opening(block.Code.Value)
+	switch t := readTranscript(block); {
+	case len(t.exchanges) > 0 && (sign != "" || block.Language.IsTranscript()):
+		return result, s.runTranscript(ctx, t, result)
+	case block.Language.IsTranscript() && !block.Markers.Run:
+		result.Status, result.Reason = outcome.Skipped, "it shows output, but no `$ ` prompt"
+		return result, nil
+	}
+	return result, s.runScript(ctx, result)
+}
 
 func (s *session) runScript(ctx context.Context, result *outcome.Result) (err error) {
 	block := result.Block

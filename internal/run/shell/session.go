@@ -26,10 +26,11 @@ var driver string
 // session is the shell of one page. If a block ends it, the next gets a new one, with the state
 // that the last complete block left.
 type session struct {
-	job     *engine.Job
-	bash    string
-	env     []string
-	process *process.Stepper
+	job       *engine.Job
+	bash      string
+	env       []string
+	process   *process.Stepper
+	namespace int // of the blocks that it has run
 
 	exchange *os.Root
 	dir      string         // of the scripts, within the exchange folder
@@ -48,8 +49,9 @@ func newSession(job *engine.Job, bash string) (*session, error) {
 }
 
 // reset begins a namespace: it forgets the shell and its state.
-func (s *session) reset() error {
+func (s *session) reset(namespace int) error {
 	s.stop()
+	s.namespace = namespace
 	_, exchange := s.job.Workspace.Exchange()
 	s.dir = "sh" + rand.Text()
 	s.inside = filepath.ToSlash(filepath.Join(exchange, s.dir))

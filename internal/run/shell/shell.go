@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"slices"
 
-	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 )
@@ -84,31 +83,5 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 		}
 		s.env = slices.Concat(e.env, measuring)
 	}
-	namespace := 0
-	for _, block := range job.Blocks {
-		if !job.Begin(block) {
-			continue
-		}
-		if namespace != job.Namespace(block) {
-			namespace = job.Namespace(block)
-			if err := s.reset(); err != nil {
-				return err
-			}
-		}
-		result := &outcome.Result{Block: block}
-		_, sign := opening(block.Code.Value)
-		switch t := readTranscript(block); {
-		case len(t.exchanges) > 0 && (sign != "" || block.Language == notebook.Console):
-			err = s.runTranscript(ctx, t, result)
-		case block.Language == notebook.Console && !block.Markers.Run:
-			result.Status, result.Reason = outcome.Skipped, "it shows output, but no `$ ` prompt"
-		default:
-			err = s.runScript(ctx, result)
-		}
-		if err != nil {
-			return err
-		}
-		job.Finish(result)
-	}
-	return nil
+	return job.RunEach(ctx, s.runBlock)
 }

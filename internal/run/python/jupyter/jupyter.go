@@ -62,17 +62,7 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	front := &frontend{job: job, kernel: k, setup: e.host.Config.Python.Setup}
 	defer k.close(ctx)
 	defer front.finish()
-	for _, block := range job.Blocks {
-		if !job.Begin(block) {
-			continue
-		}
-		result, err := front.run(ctx, block)
-		if err != nil {
-			return err
-		}
-		job.Finish(result)
-	}
-	return nil
+	return job.RunEach(ctx, front.run)
 }
 
 // Installed returns what the Python of the document's kernel has. Another kernel cannot be asked.
