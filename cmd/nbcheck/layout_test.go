@@ -52,3 +52,28 @@ func TestImportsPointDown(t *testing.T) {
 		t.Errorf("docs/architecture.md lists %s, which is no package", path)
 	}
 }
+
+// The static checks are `check`, `policy`, and the rows from that of `links` down.
+func TestOnlyDiskReadsAndOnlyGitRunsGit(t *testing.T) {
+	listing, err := exec.Command("go", "list", "-f", `{{range .GoFiles}}{{$.ImportPath}} {{$.Dir}}/{{.}}{{"\n"}}{{end}}`, "nbcheck/internal/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	readsFiles := regexp.MustCompile(`\b(?:os\.(?:ReadFile|ReadDir|Open|OpenRoot|DirFS|Stat|Lstat|Readlink)|filepath\.(?:Walk|WalkDir|Glob|EvalSymlinks))\(`)
+	rows := ranks(t)
+	for line := range strings.Lines(string(listing)) {
+		importPath, file, _ := strings.Cut(strings.TrimSpace(line), " ")
+		path := strings.TrimPrefix(importPath, "nbcheck/internal/")
+		code, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		isStatic := rows[path] >= rows["links"] && path != "disk" || path == "check" || strings.HasPrefix(path, "policy")
+		if call := readsFiles.Find(code); call != nil && isStatic {
+			t.Errorf("%s calls %s), which is for package disk to do", file, call)
+		}
+		if path != "git" && strings.Contains(string(code), `"git"`) {
+			t.Errorf("%s names the program git, which is for package git to run", file)
+		}
+	}
+}
