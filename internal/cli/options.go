@@ -141,7 +141,7 @@ func checkBool(value string) error {
 	return nil
 }
 
-// strictBool holds a plain boolean flag to a toggle's two words.
+// strictBool holds a plain boolean flag to those two words.
 type strictBool struct{ pflag.Value }
 
 func (strictBool) IsBoolFlag() bool { return true }

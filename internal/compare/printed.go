@@ -31,7 +31,8 @@ func Printed(want, got string) bool {
 		if i == len(parts)-1 {
 			return strings.HasSuffix(rest, part)
 		}
-		if _, rest, ok = strings.Cut(rest, part); !ok {
+		_, rest, ok = strings.Cut(rest, part)
+		if !ok {
 			return false
 		}
 	}

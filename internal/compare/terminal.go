@@ -60,7 +60,8 @@ func (s *screen) write(text string) {
 }
 
 func (s *screen) moveDown() {
-	if s.row++; s.row == len(s.lines) {
+	s.row++
+	if s.row == len(s.lines) {
 		s.lines = append(s.lines, nil)
 	}
 	s.redraw = true

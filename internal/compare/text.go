@@ -7,6 +7,9 @@ import (
 	"unicode/utf8"
 )
 
+// This file compares outputs up to noise in their floats. It walks both texts at once, so that a large
+// output is never split into tokens, and it takes care not to see a float in a version, a date or an id.
+
 // Tolerance says how far two floats may be apart and still count as the same.
 type Tolerance struct {
 	Relative, Absolute float64

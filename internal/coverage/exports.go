@@ -17,7 +17,8 @@ type line struct {
 func (f File) lines() []line {
 	branches, taken := map[int]int{}, map[int]int{}
 	for i, branch := range slices.Concat(f.ExecutedBranches, f.MissingBranches) {
-		if branches[branch[0]]++; i < len(f.ExecutedBranches) {
+		branches[branch[0]]++
+		if i < len(f.ExecutedBranches) {
 			taken[branch[0]]++
 		}
 	}

@@ -57,7 +57,8 @@ func (s *Source) JudgePython(ctx context.Context, pythons *host.Host, docs []*Do
 	}
 	documents, branch := []measured{}, false
 	for _, doc := range docs {
-		if branch = branch || doc.Branch; len(doc.Python) > 0 {
+		branch = branch || doc.Branch
+		if len(doc.Python) > 0 {
 			documents = append(documents, measured{doc.Path, doc.Python})
 		}
 	}

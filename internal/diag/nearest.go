@@ -55,7 +55,8 @@ func (l letters) leastEdits(other string, length int) int {
 	shared, size := 0, 0
 	for _, r := range other {
 		class := classOf(r)
-		if l[class]--; l[class] >= 0 {
+		l[class]--
+		if l[class] >= 0 {
 			shared++
 		}
 		size++

@@ -141,7 +141,8 @@ func bundle(data map[string]json.RawMessage) object {
 	for mime, value := range data {
 		var text string
 		isText := strings.HasPrefix(mime, "text/") || mime == "image/svg+xml" || mime == "application/javascript"
-		if split[mime] = value; isText && json.Unmarshal(value, &text) == nil {
+		split[mime] = value
+		if isText && json.Unmarshal(value, &text) == nil {
 			split[mime] = lines(text)
 		}
 	}

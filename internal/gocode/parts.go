@@ -82,7 +82,8 @@ func PartsOf(s *Snippet) []Part {
 				followed = followed || slices.ContainsFunc(scan(rest, 0), func(t lexeme) bool { return t.tok != token.SEMICOLON && t.tok != token.RBRACE })
 			}
 			// In the midst of code, only the exact spelling is not prose.
-			if want.Partial = want.Partial || followed; !followed || want.Heading[0] < 'a' && want.Text != "" {
+			want.Partial = want.Partial || followed
+			if !followed || want.Heading[0] < 'a' && want.Text != "" {
 				parts[0].Wants = append(parts[0].Wants, want)
 			}
 		}

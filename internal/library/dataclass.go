@@ -61,7 +61,8 @@ func (s *search) parameter(class *classDef, declared field, keywordOnly bool) (p
 		taken, knownTaken = declared.call.flag("init", true)
 		keywordOnly, knownPassing = declared.call.flag("kw_only", keywordOnly)
 		known = known && knownTaken && knownPassing
-		if parameter.Default = declared.call.keywords["default"]; declared.call.keywords["default_factory"] != "" {
+		parameter.Default = declared.call.keywords["default"]
+		if declared.call.keywords["default_factory"] != "" {
 			parameter.Default = "..."
 		}
 	default:

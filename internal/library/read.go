@@ -101,7 +101,8 @@ func join(module, name string) string {
 // isSure reports whether the statement around a name runs whenever its scope's code does.
 func isSure(n *python.Node, scope *python.Scope) bool {
 	for n.Parent.Kind != python.Block {
-		if n = n.Parent; n.Kind == python.Else || n.Kind == python.Finally || n.Kind == python.For || n.Kind == python.Walrus || n.Kind == python.Case {
+		n = n.Parent
+		if n.Kind == python.Else || n.Kind == python.Finally || n.Kind == python.For || n.Kind == python.Walrus || n.Kind == python.Case {
 			return false
 		}
 	}

@@ -155,7 +155,8 @@ func (s *search) exported(from *module, name string) (given value, sure bool) {
 	o := from.outline()
 	switch {
 	case o.all[name]:
-		if given = s.member(from, name); given == (absent{}) {
+		given = s.member(from, name)
+		if given == (absent{}) {
 			return nil, false
 		}
 		return given, true

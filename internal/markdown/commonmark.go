@@ -12,6 +12,9 @@ import (
 	"nbcheck/internal/include"
 )
 
+// goldmark finds the blocks of every dialect but MkDocs'. It is given no inline parser, as the scanner
+// in inline.go keeps positions that goldmark drops, and needs no tree.
+
 var (
 	commonMarkBlocks = sync.OnceValue(func() parser.Parser {
 		return blockParser(parser.NewCodeBlockParser(), parser.NewHTMLBlockParser())

@@ -12,6 +12,9 @@ import (
 	"nbcheck/internal/diag"
 )
 
+// This file has the block parsers that stand in for goldmark's, or add a dialect's own blocks. They hand
+// spans of the page to the reader, which they find in goldmark's context.
+
 // ownBlock is what our nodes share. Nothing tells them apart by kind.
 type ownBlock struct{ ast.BaseBlock }
 

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -16,10 +17,7 @@ const maxFrontMatter = 256 << 10
 
 // FrontMatter returns a page's front matter without reading its body.
 func FrontMatter(content string, d *Dialect) map[string]any {
-	if d == nil {
-		d = &Dialect{}
-	}
-	page := Page{Text: source.WithUnixLines(source.File("", content)), Dialect: d}
+	page := Page{Text: source.WithUnixLines(source.File("", content)), Dialect: cmp.Or(d, &Dialect{})}
 	page.readFrontMatter()
 	return page.FrontMatter
 }

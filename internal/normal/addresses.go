@@ -28,13 +28,15 @@ func addressesInReprs() func(string) string {
 		depth, start := 0, 0
 		for i := range len(line) {
 			if line[i] == '<' && i+1 < len(line) && (isAlphanumeric(line[i+1]) || line[i+1] == '_') {
-				if depth++; depth == 1 {
+				depth++
+				if depth == 1 {
 					out.WriteString(line[start:i])
 					start = i
 				}
 			} else if line[i] == '>' && depth > 0 {
 				// An inner `<lambda>` or `<locals>` is part of the name that stands before an address.
-				if depth--; depth == 0 {
+				depth--
+				if depth == 0 {
 					out.WriteString(address().ReplaceAllString(line[start:i], "$1$2$3${4}"+maskedAddress))
 					start = i
 				}

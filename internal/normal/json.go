@@ -88,10 +88,12 @@ func (w *jsonWriter) array(array gjson.Result, depth int) {
 	w.WriteByte('[')
 	count, nested := 0, false
 	array.ForEach(func(_, item gjson.Result) bool {
-		if count++; count > 1 {
+		count++
+		if count > 1 {
 			w.WriteByte(',')
 		}
-		if nested = nested || item.Type == gjson.JSON; nested {
+		nested = nested || item.Type == gjson.JSON
+		if nested {
 			w.newLine(depth + 1)
 		} else if count > 1 && w.spread {
 			w.WriteByte(' ')

@@ -101,7 +101,8 @@ func NewReplacement(source, template string) (*Replacement, error) {
 	r := &Replacement{pattern: p, literals: []string{""}}
 	for rest := template; rest != ""; {
 		literal, group, size := templatePart(rest)
-		if rest = rest[size:]; group == "" {
+		rest = rest[size:]
+		if group == "" {
 			r.literals[len(r.groups)] += literal
 			continue
 		}
@@ -126,7 +127,8 @@ func templatePart(template string) (literal, group string, size int) {
 		return "", name[len(`\g<`):], len(name) + 1
 	}
 	if isDigit(template[1]) {
-		if size = 2; len(template) > 2 && isDigit(template[2]) {
+		size = 2
+		if len(template) > 2 && isDigit(template[2]) {
 			size = 3
 		}
 		return "", template[1:size], size

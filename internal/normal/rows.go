@@ -21,7 +21,8 @@ func (n *Normaliser) parse(source string, whole bool) (*html.Node, map[*html.Nod
 	if rest, runs := liftRows(source); len(runs) > 0 && len(n.rules.dropped) == 0 && !strings.Contains(source, runAttribute) {
 		if root, err := parseHTML(rest, whole); err == nil {
 			found := map[*html.Node]string{}
-			if findStandIns(root, runs, found); len(found) == len(runs) {
+			findStandIns(root, runs, found)
+			if len(found) == len(runs) {
 				return root, found, nil
 			}
 		}
@@ -40,7 +41,8 @@ func liftRows(source string) (rest string, runs []string) {
 		start := at + next
 		for at = start; ; {
 			size := plainRow(source[at:], func(_, _ string) {})
-			if at += size; size == 0 {
+			at += size
+			if size == 0 {
 				break
 			}
 		}
@@ -56,7 +58,8 @@ func liftRows(source string) (rest string, runs []string) {
 func plainRow(text string, visit func(tag, content string)) int {
 	rest, isRow := strings.CutPrefix(skipSpaces(text), "<tr>")
 	for isRow {
-		if rest = skipSpaces(rest); strings.HasPrefix(rest, "</tr>") {
+		rest = skipSpaces(rest)
+		if strings.HasPrefix(rest, "</tr>") {
 			return len(text) - len(rest) + len("</tr>")
 		}
 		if !strings.HasPrefix(rest, "<td>") && !strings.HasPrefix(rest, "<th>") {
@@ -64,7 +67,8 @@ func plainRow(text string, visit func(tag, content string)) int {
 		}
 		tag := rest[1:len("<td>")] // with its closing bracket
 		content, after, _ := strings.Cut(rest[len("<td>"):], "<")
-		if isRow = strings.HasPrefix(after, "/") && strings.HasPrefix(after[1:], tag); isRow {
+		isRow = strings.HasPrefix(after, "/") && strings.HasPrefix(after[1:], tag)
+		if isRow {
 			visit(tag[:len("td")], content)
 			rest = after[len("/td>"):]
 		}

@@ -88,7 +88,8 @@ func (n *Normaliser) style(source string) string {
 			for last() == ' ' || c == '}' && last() == ';' {
 				out = out[:len(out)-1]
 			}
-			if out = append(out, c); c == '}' {
+			out = append(out, c)
+			if c == '}' {
 				out = append(out, '\n')
 			}
 		default:

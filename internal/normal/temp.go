@@ -92,7 +92,8 @@ func (t tempNames) randomPart(name string, depth int) (start, end int) {
 		match = goName().FindStringSubmatchIndex(name)
 	}
 	if match == nil && depth == 1 { // deeper names are the program's own
-		if start, end = firstGroup(libraryName().FindStringSubmatchIndex(strings.TrimRight(name, "."))); start == 0 || !t.builds(name[:start]) {
+		start, end = firstGroup(libraryName().FindStringSubmatchIndex(strings.TrimRight(name, ".")))
+		if start == 0 || !t.builds(name[:start]) {
 			return start, end
 		}
 	}

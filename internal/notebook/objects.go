@@ -38,7 +38,8 @@ func (d *Document) APIReferences() []APIReference {
 	}
 	var all []APIReference
 	add := func(target, module, kind string, parent *rst.Node, at source.Place) {
-		if target = ObjectName(strings.TrimPrefix(target, "~")); target != "" && target[0] != '!' {
+		target = ObjectName(strings.TrimPrefix(target, "~"))
+		if target != "" && target[0] != '!' {
 			all = append(all, APIReference{Target: target, Module: module, Class: EnclosingClass(parent), Imported: strings.HasPrefix(kind, "auto"), At: at})
 		}
 	}

@@ -62,7 +62,8 @@ func (p *pageReader) readCellSettings(infos []info) {
 	}
 	p.shared = p.readFrontMatter(metadata, p.Page.Text.Slice(0, p.Page.Body))
 	p.topLevelOnly = isMyST && !p.Build.AnyNested
-	if p.kernels = []Language{p.Language}; p.hasChunks() {
+	p.kernels = []Language{p.Language}
+	if p.hasChunks() {
 		p.findKernels(infos)
 	}
 	p.hasExec = p.noteExec(infos)

@@ -56,7 +56,8 @@ const notEvident = "it names no language, and is not evidently Python"
 // A word, a path, a setting or a piece of JSON often parses too.
 func isEvidentlyPython(code string) bool {
 	for line := range strings.Lines(code) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != '@' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' && line[0] != '@' {
 			if pythonOpener().MatchString(line) {
 				return !notOnlyCode().MatchString(code)
 			}

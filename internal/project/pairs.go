@@ -68,7 +68,8 @@ func formatsOf(config settings.Map) string {
 // twinsOf lists the files that are paired with one, by its own `formats` or else by the config's.
 func (p *Project) twinsOf(path, formats string) (twins []string) {
 	config := p.pairingAbove(filepath.Dir(path))
-	if formats = cmp.Or(formats, config.formats); formats == "" {
+	formats = cmp.Or(formats, config.formats)
+	if formats == "" {
 		return nil
 	}
 	for _, name := range docsbuild.Twins(disk.Rel(config.dir, path), formats) {

@@ -71,7 +71,8 @@ func (p *parser) parameters(end tokenKind) *Node {
 		case p.at(tStar) && star:
 			p.fail("* argument may appear only once")
 		case p.accept(tStar):
-			if star = true; p.at(tName) {
+			star = true
+			if p.at(tName) {
 				n.add(p.withoutDefault(p.parameter(annotated, true), "var-positional"))
 				n.last.Flags |= Variadic
 			} else if !p.at(tComma) || p.peek() != tName {

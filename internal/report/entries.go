@@ -23,7 +23,8 @@ func (r *Report) entries() []diag.Finding {
 			continue
 		}
 		key := cause{block.Path, block.Reason}
-		if count[key]++; count[key] > 1 {
+		count[key]++
+		if count[key] > 1 {
 			entries[first[key]].Message = fmt.Sprintf("%s (%d blocks)", block.Reason, count[key])
 			continue
 		}

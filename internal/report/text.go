@@ -116,7 +116,8 @@ func writeTable(w io.Writer, colours palette, t diag.Table) {
 				line += "  " + cell + padding
 			}
 		}
-		if line = strings.TrimRight(line, " "); i == 0 {
+		line = strings.TrimRight(line, " ")
+		if i == 0 {
 			line = colours.paint(faint, line)
 		}
 		fmt.Fprintln(w, line)

@@ -62,7 +62,8 @@ func unescape(text string) string {
 	var out strings.Builder
 	for at := 0; at < len(text); at++ {
 		if text[at] == '\\' {
-			if at++; at == len(text) || isSpace(text[at]) {
+			at++
+			if at == len(text) || isSpace(text[at]) {
 				continue
 			}
 		}

@@ -76,7 +76,8 @@ func (r *Reader) AddDirective(n *Node, readContent func()) {
 	case "default-role":
 		r.defaultRole = strings.ToLower(argument)
 	case "module", "currentmodule", "automodule":
-		if r.module = argument; argument == "None" {
+		r.module = argument
+		if argument == "None" {
 			r.module = ""
 		}
 	}

@@ -204,7 +204,8 @@ func (s *scanner) phrase(at source.Place, named bool) string {
 	} else {
 		s.addLink(at, false)
 	}
-	if text = strings.TrimSpace(text[:open]); text == "" {
+	text = strings.TrimSpace(text[:open])
+	if text == "" {
 		text = at.Value()
 	}
 	if named {

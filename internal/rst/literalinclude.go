@@ -50,7 +50,8 @@ func clipLiteral(text *source.Text, n *Node) (shown *source.Text, fault string) 
 		if at < 0 {
 			return nil, lacks(sought, option)
 		}
-		if at += from; option == "start-after" || option == "end-at" {
+		at += from
+		if option == "start-after" || option == "end-at" {
 			at++
 		}
 		if strings.HasPrefix(option, "start") {

@@ -95,7 +95,8 @@ func (t *textReader) gridTable(lines []line, margin int32) int {
 		for _, left := range corners[top] {
 			for left >= covered {
 				bottom, right, found := g.cellAt(top, left)
-				if covered = max(right, left+1); found {
+				covered = max(right, left+1)
+				if found {
 					t.cell(g.rows[top+1:bottom], left+1, right)
 					corners[bottom], left = append(corners[bottom], left), right
 				}

@@ -53,7 +53,8 @@ func (s *Set) maskJSON(raw json.RawMessage) json.RawMessage {
 		}
 		return value
 	}
-	if value = walk(value); changed {
+	value = walk(value)
+	if changed {
 		raw, _ = json.Marshal(value)
 	}
 	return raw

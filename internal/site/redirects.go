@@ -154,6 +154,7 @@ func (h *hostRules) addVercel(content string) {
 	h.markdown = h.markdown || strings.Contains(content, "text/markdown")
 }
 
+// ownPattern is a regular expression in parentheses, which may hold one more pair.
 const ownPattern = `\(((?:[^()]|\([^()]*\))*)\)`
 
 // placeholderInPath matches :name with its optional (pattern) and modifier, a bare (pattern), or *.

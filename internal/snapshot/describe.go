@@ -119,7 +119,8 @@ func (p *Pair) NewStderr() string {
 		}
 	}
 	for line := range strings.Lines(p.New.stderr()) {
-		if line = strings.TrimSpace(line); !known[line] {
+		line = strings.TrimSpace(line)
+		if !known[line] {
 			return fmt.Sprintf("%.200s", line)
 		}
 	}

@@ -73,7 +73,8 @@ func (m *matching) align(before, after []*Cell) {
 	symbols := func(cells []*Cell) []string {
 		list := make([]string, len(cells))
 		for i, cell := range cells {
-			if list[i] = known[cell]; list[i] == "" {
+			list[i] = known[cell]
+			if list[i] == "" {
 				list[i] = fmt.Sprint(cell.State, slices.DeleteFunc(slices.Clone(cell.Outputs), isStderr))
 			}
 		}

@@ -28,7 +28,8 @@ func (p Page) Snapshot() (*Snapshot, error) {
 			s.Cells, cell = append(s.Cells, cell), nil
 		case cell != nil && (strings.HasPrefix(line, "<pre ") || strings.HasPrefix(line, "<div ")):
 			var body string
-			if body, rest, found = strings.Cut(rest, "</"+line[1:4]+">"+endMark); !found {
+			body, rest, found = strings.Cut(rest, "</"+line[1:4]+">"+endMark)
+			if !found {
 				return nil, errors.New("it ends within an output")
 			}
 			output, err := p.output(line, body)

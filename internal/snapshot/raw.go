@@ -108,7 +108,8 @@ func (r *Raw) Inherit(earlier *Raw) (restored []string) {
 	}
 	for i, cell := range r.Cells {
 		if same := waiting[cell.Key]; len(same) > 0 {
-			if waiting[cell.Key] = same[1:]; cell.State == NotRun {
+			waiting[cell.Key] = same[1:]
+			if cell.State == NotRun {
 				r.Cells[i] = same[0]
 			} else if file, isFile := strings.CutPrefix(cell.Key, fileKey); isFile && wasWhole && !reflect.DeepEqual(cell, same[0]) {
 				r.Cells[i], restored = same[0], append(restored, file)

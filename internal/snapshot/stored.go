@@ -38,7 +38,8 @@ func savedOutputs(list gjson.Result) []outcome.Output {
 			ErrorName: saved.Get("ename").Str, ErrorValue: saved.Get("evalue").Str, Data: map[string]json.RawMessage{},
 		}
 		for mime, value := range saved.Get("data").Map() {
-			if output.Data[mime] = json.RawMessage(value.Raw); value.IsArray() && !isJSON(mime) {
+			output.Data[mime] = json.RawMessage(value.Raw)
+			if value.IsArray() && !isJSON(mime) {
 				output.Data[mime] = quote(joinLines(value))
 			}
 		}

@@ -71,7 +71,8 @@ func failure(result *outcome.Result, status int, file string) (_ *outcome.Error,
 // message returns the first line of a text, with the next if it only leads up to that.
 func message(text string) string {
 	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if first = strings.TrimSpace(first); strings.HasSuffix(first, ":") {
+	first = strings.TrimSpace(first)
+	if strings.HasSuffix(first, ":") {
 		second, _, _ := strings.Cut(rest, "\n")
 		return first + " " + strings.TrimSpace(second)
 	}

@@ -136,7 +136,8 @@ func (p *page) execute(ctx context.Context, block *notebook.Block, blocks []*not
 	}
 	var line int
 	result.Error, line = failure(result, answer.Exit.Code, page)
-	if line = min(line, lastLines[len(lastLines)-1]); line > 0 { // code that is left open ends past its last line
+	line = min(line, lastLines[len(lastLines)-1])
+	if line > 0 { // code that is left open ends past its last line
 		i, _ := slices.BinarySearch(lastLines, line)
 		result.Error.At, p.blamed = text.LocateLine(line), blocks[i]
 	}

@@ -13,6 +13,9 @@ import (
 	"nbcheck/internal/notebook"
 )
 
+// The go command builds many pages' programs at once, and reports in prose. This file finds the block
+// that each complaint is about, and tells a page's fault from a module that this machine lacks.
+
 // hiddenPattern matches what the go command says when it cannot read a module's folder.
 const hiddenPattern = `replacement directory|\(replaced by |permission denied|chdir |cannot find main module|go\.mod file not found|listed in go\.work file`
 

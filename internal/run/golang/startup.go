@@ -68,7 +68,8 @@ func (r *runner) starts(ctx context.Context, blocks []*notebook.Block) (bool, er
 			return false, err
 		}
 		answer, err := s.Ask(ctx, fmt.Sprintln(s.Mark, noPart), io.Discard, io.Discard, process.Allow(r.job.Timeout(block)))
-		if r.end(t); err != nil || answer.Exit != nil {
+		r.end(t)
+		if err != nil || answer.Exit != nil {
 			return false, err
 		}
 	}

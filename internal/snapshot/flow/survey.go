@@ -133,7 +133,8 @@ func (s *command) isUnbuilt(page string, found *survey) bool {
 		named = append(named, s.Abs(folder))
 	}
 	for _, folder := range named {
-		if folder = s.Absolute(folder); disk.Holds(folder, page) && disk.Holds(site, folder) {
+		folder = s.Absolute(folder)
+		if disk.Holds(folder, page) && disk.Holds(site, folder) {
 			site = folder
 		}
 	}

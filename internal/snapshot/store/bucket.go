@@ -53,7 +53,8 @@ type bucket struct {
 
 func newBucket(settings config.Snapshot, trusted bool) (*bucket, error) {
 	name, prefix, _ := strings.Cut(strings.TrimPrefix(settings.Store, config.BucketScheme), "/")
-	if prefix = strings.Trim(prefix, "/"); prefix != "" {
+	prefix = strings.Trim(prefix, "/")
+	if prefix != "" {
 		prefix += "/"
 	}
 	b := &bucket{settings: settings, name: name, prefix: prefix}

@@ -119,7 +119,8 @@ func (s *Store) Load(ctx context.Context, document string) (*Baseline, error) {
 		return nil, err
 	}
 	b := &Baseline{Manifest: m, Content: object.Set{}}
-	if b.HTML, err = s.folder.page(m); errors.Is(err, fs.ErrNotExist) {
+	b.HTML, err = s.folder.page(m)
+	if errors.Is(err, fs.ErrNotExist) {
 		if s.bucket == nil {
 			return nil, damaged("its page %s is missing", s.Path(PageFile(document)))
 		}

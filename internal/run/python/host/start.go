@@ -66,7 +66,8 @@ func (h *Host) Start(ctx context.Context, script *Script, job *engine.Job) (*Pro
 	if whyNot == nil || ctx.Err() != nil {
 		return started, whyNot
 	}
-	if started, err = h.StartCold(ctx, script, job, Launch{Python: python}); err == nil && h.Say != nil {
+	started, err = h.StartCold(ctx, script, job, Launch{Python: python})
+	if err == nil && h.Say != nil {
 		h.unforked.Do(func() { h.Say("Starting Python afresh, which is slower, as it could not be forked: %v", whyNot) })
 	}
 	return started, err

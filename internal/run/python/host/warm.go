@@ -157,7 +157,8 @@ func (h *Host) startRoot(root *warmProcess, python *Interpreter, script *Script)
 // startBranch preloads as many of a branch's imports as prove safe.
 func (h *Host) startBranch(branch *warmProcess, python *Interpreter) (*process.Link, error) {
 	parent := branch.parent
-	if <-parent.ready; parent.err != nil {
+	<-parent.ready
+	if parent.err != nil {
 		return nil, parent.err
 	}
 	// If the parent stopped short, this branch asks for the refused import too, and is refused.

@@ -77,7 +77,8 @@ func (s *session) run(ctx context.Context) (again bool, err error) {
 			return false, fmt.Errorf("marimo named block %d, which does not exist", index)
 		}
 		var result *outcome.Result
-		if runs[index]++; runs[index] > maxRuns {
+		runs[index]++
+		if runs[index] > maxRuns {
 			result = &outcome.Result{Block: g.cells[index].block, Ended: true, Error: &outcome.Error{Fatal: true,
 				Text: fmt.Sprintf("it ran %d times, as cells keep setting each other's `mo.state`; break that loop", maxRuns)}}
 		} else if result, answer, err = s.step(ctx, g.cells[index].block); err != nil {
