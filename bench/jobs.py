@@ -6,8 +6,10 @@ import argparse
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import inputs
@@ -47,6 +49,18 @@ def check(work: Path, given: argparse.Namespace) -> None:
     beside_ruff(f"{len(list(marimo.rglob('*.py')))} marimo notebooks", marimo)
     large = inputs.notebook(work / "large" / "large.ipynb", inputs.plain_cells(0, 800), 750_000)
     beside_ruff("a 100 MB notebook", large)
+
+
+def installed(work: Path, given: argparse.Namespace) -> None:
+    if given.notebooks:
+        books = inputs.gather(given.notebooks, work / "books", "*.ipynb")
+    else:
+        books = inputs.notebooks(work / "books", 200, inputs.plotting_cells)
+    line = f"env XDG_CACHE_HOME={work / 'cache'} nbcheck check --installed --python {sys.executable}"
+    ty = Command("ty", f"ty check --python {sys.prefix}", books, FINDINGS)
+    forget = f"rm -rf {work / 'cache' / 'nbcheck' / 'installed'}"
+    compare(Command("check --installed, first time", line, books, FINDINGS, forget), ty)
+    compare(Command("check --installed, again", line, books, FINDINGS), replace(ty, seconds=[]))
 
 
 def links(work: Path, given: argparse.Namespace) -> None:
@@ -259,7 +273,21 @@ def growth(work: Path, given: argparse.Namespace) -> None:
 def main() -> None:
     jobs = {
         job.__name__: job
-        for job in (check, links, sphinx, doctests, run, cached, pages, marimo, go, snapshot, diff, growth)
+        for job in (
+            check,
+            installed,
+            links,
+            sphinx,
+            doctests,
+            run,
+            cached,
+            pages,
+            marimo,
+            go,
+            snapshot,
+            diff,
+            growth,
+        )
     }
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"{', '.join(jobs)}; default: all")

@@ -117,7 +117,7 @@ func (d *document) excuseReference(ref notebook.APIReference, result resolution)
 	switch {
 	case isPlaceholder(result.words[result.word]):
 		return doubtPlaceholder
-	case !ref.Imported && d.isReferenceToAnotherVersion(ref.At):
+	case d.isDated(d.Path), !ref.Imported && d.isReferenceToAnotherVersion(ref.At):
 		return doubtVersion
 	case !ref.Imported && (d.declared()[name] || isIgnoredBySphinx(d.Document, ref.Target)):
 		return "the docs describe it by hand, or conf.py ignores it"
