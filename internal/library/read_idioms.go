@@ -60,7 +60,8 @@ func (r *reader) globalIdiom(use *python.Use) {
 		if !n.IsCallee() || use.Symbol.Name == "vars" && n.Next != nil || use.Symbol.Name != "exec" && !r.mayChange(n.Parent) {
 			return
 		}
-		if r.open = r.open || atTop; use.Scope.Kind == python.ClassScope {
+		r.open = r.open || atTop
+		if use.Scope.Kind == python.ClassScope {
 			r.class(use.Scope.Node).open = true
 		}
 	case "global_enum":

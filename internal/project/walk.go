@@ -67,7 +67,8 @@ func (w *walker) finish() {
 		w.links = nil
 		slices.SortFunc(links, func(a, b folder) int { return strings.Compare(a.path, b.path) })
 		for _, link := range links {
-			if visits[link.real]++; visits[link.real] <= maxVisits {
+			visits[link.real]++
+			if visits[link.real] <= maxVisits {
 				w.descend(link)
 			}
 		}
@@ -112,7 +113,8 @@ func (w *walker) list(f folder, named bool) {
 			continue
 		}
 		file := File{Path: join(f.path, name), linked: len(f.through) > 0}
-		if file.real = file.Path; f.real != f.path {
+		file.real = file.Path
+		if f.real != f.path {
 			file.real = join(f.real, name)
 		}
 		// Generated folders come first, since they are mostly ignored too, which git would have to confirm.
