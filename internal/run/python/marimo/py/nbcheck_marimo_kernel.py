@@ -33,6 +33,7 @@ try:
     from marimo._config.manager import get_default_config_manager
     from marimo._entrypoints import registry
     from marimo._messaging import types as messaging
+    from marimo._messaging.streams import ThreadSafeStream
     from marimo._output import formatting
     from marimo._output.formatters.formatters import register_formatters
     from marimo._runtime import patches
@@ -52,13 +53,13 @@ _raised: BaseException | None = None
 _unformattable: tuple[object, BaseException] | None = None
 
 
-class _Stream(messaging.Stream):  # type: ignore[misc, unused-ignore]
-    """Stands for the browser."""
+class _Browser:
+    """Stands for the pipe to the browser. Before 0.23.10, mo.Thread knows no stream but marimo's own."""
 
-    def __init__(self, observer: Any, cell_id: str | None = None) -> None:
-        self.observer, self.cell_id = observer, cell_id
+    def __init__(self, observer: Any) -> None:
+        self.observer = observer
 
-    def write(self, data: bytes) -> None:
+    def send(self, data: bytes) -> None:
         if b'"channel"' not in data:
             return
         message = json.loads(data)
@@ -66,9 +67,6 @@ class _Stream(messaging.Stream):  # type: ignore[misc, unused-ignore]
             for output in message["output"], message["console"]:
                 if isinstance(output, dict):
                     self.observer.shown(message["cell_id"], output)
-
-    def copy_for_thread(self) -> _Stream:
-        return _Stream(self.observer, self.cell_id)
 
 
 def prepare() -> None:
@@ -96,7 +94,8 @@ def start(request: dict[str, Any], observer: Any) -> Any:
     hooks.add_post_execution(observer.after, Priority.FINAL)
 
     # With no streams of marimo's, what a cell prints goes to the process's own.
-    streams = {"stream": _Stream(observer), "stdout": None, "stderr": None, "stdin": None}
+    stream = ThreadSafeStream(pipe=_Browser(observer), input_queue=None, redirect_console=False)
+    streams = {"stream": stream, "stdout": None, "stderr": None, "stdin": None}
     offered = {
         **streams,
         "streams": hasattr(messaging, "KernelStreams") and messaging.KernelStreams(**streams),

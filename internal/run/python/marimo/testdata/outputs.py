@@ -98,6 +98,14 @@ def _():
 
 @app.cell
 def _():
+    _thread = mo.Thread(target=lambda: None)
+    _thread.start()
+    _thread.join()
+    return
+
+
+@app.cell
+def _():
     print("so far")
     raise ValueError("cold")
     return
