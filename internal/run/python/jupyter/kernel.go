@@ -146,7 +146,7 @@ func (e *Engine) locate(ctx context.Context, job *engine.Job) (*kernelspec, erro
 
 // startStock starts ipykernel as Jupyter does.
 func (e *Engine) startStock(ctx context.Context, job *engine.Job, launch host.Launch) (*kernel, error) {
-	s, err := newSockets(job)
+	s, err := newSockets(job, false)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +156,7 @@ func (e *Engine) startStock(ctx context.Context, job *engine.Job, launch host.La
 		s.close()
 		return nil, err
 	}
-	return connected(ctx, &kernel{Child: started.Child, python: started, sockets: s}, "ipykernel")
+	return connected(ctx, job, &kernel{Child: started.Child, python: started, sockets: s}, "ipykernel")
 }
 
 func (e *Engine) startSpec(ctx context.Context, job *engine.Job, spec *kernelspec) (*kernel, error) {
@@ -168,7 +168,7 @@ func (e *Engine) startSpec(ctx context.Context, job *engine.Job, spec *kernelspe
 		}
 		env = append(spec.python.Env(), env...)
 	}
-	s, err := newSockets(job)
+	s, err := newSockets(job, job.Workspace.HasLoopback())
 	if err != nil {
 		return nil, err
 	}
@@ -178,18 +178,19 @@ func (e *Engine) startSpec(ctx context.Context, job *engine.Job, spec *kernelspe
 		s.close()
 		return nil, host.Lacks(spec.name(), "the kernel %q could not start: %v", spec.name(), err)
 	}
-	return connected(ctx, &kernel{Child: child, sockets: s}, spec.name())
+	return connected(ctx, job, &kernel{Child: child, sockets: s}, spec.name())
 }
 
 // connected returns k once it answers on its sockets, and otherwise ends it.
-func connected(ctx context.Context, k *kernel, name string) (*kernel, error) {
+func connected(ctx context.Context, job *engine.Job, k *kernel, name string) (*kernel, error) {
 	k.Name = "the kernel"
 	starting, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	if k.sockets.connect(starting, k.Child) == nil && k.handshake(starting) {
 		return k, nil
 	}
-	err := host.Lacks(name, "the kernel %q could not start (%s); try it in Jupyter", name, k.WhyGone())
+	cause := k.WhyGone()
+	err := host.Lacks(name, "the kernel %q could not start (%s); %s", name, cause, cmp.Or(job.Workspace.Explain(cause), "try it with --no-sandbox, and in Jupyter"))
 	k.Close()
 	k.sockets.close()
 	return nil, cmp.Or(ctx.Err(), err)

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,10 +22,11 @@ import (
 
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/process"
+	"nbcheck/internal/sandbox"
 )
 
-// With the ipc transport, a "port" is the suffix of a socket's path. Unix sockets work on every
-// sandbox path, and no other user can reach them.
+// nbcheck reaches a kernel by Unix sockets, whose paths end in these numbers. ipykernel makes them
+// itself, with the ipc transport. Other kernels may know only tcp, so a relay makes theirs.
 const (
 	shellPort = iota + 1
 	iopubPort
@@ -43,6 +45,7 @@ type sockets struct {
 	file string // the connection file, as the kernel sees it
 	base string // of the sockets' paths, as nbcheck sees them
 	key  []byte
+	tcp  *sandbox.Process // the relay, if there is one
 
 	shell, control, iopub, stdin zmq4.Socket
 	life                         context.Context
@@ -50,7 +53,7 @@ type sockets struct {
 }
 
 // newSockets writes a connection file for a job's kernel.
-func newSockets(job *engine.Job) (*sockets, error) {
+func newSockets(job *engine.Job, tcp bool) (*sockets, error) {
 	outside, inside := job.Workspace.Exchange()
 	name := "k" + rand.Text()[:6] // a group's kernels share the workspace
 	s := &sockets{file: filepath.Join(inside, name+".json"), base: filepath.Join(outside, name), key: []byte(rand.Text())}
@@ -59,11 +62,39 @@ func newSockets(job *engine.Job) (*sockets, error) {
 	if relative, err := filepath.Rel(job.Workspace.Inside(job.Dir()), address); len(address) > longestAddress && err == nil {
 		address = relative
 	}
+	transport, ports := "ipc", []int{shellPort, iopubPort, stdinPort, controlPort, heartbeatPort}
+	if tcp {
+		free, err := freePorts(len(ports))
+		if err != nil {
+			return nil, err
+		}
+		relayed := map[string]int{}
+		for i, port := range ports {
+			relayed[fmt.Sprintf("%s-%d", name, port)] = free[i]
+		}
+		if s.tcp, err = job.Workspace.Relay(relayed); err != nil {
+			return nil, err
+		}
+		transport, address, ports = "tcp", "127.0.0.1", free
+	}
 	connection, _ := json.Marshal(object{
-		"transport": "ipc", "ip": address, "key": string(s.key), "signature_scheme": "hmac-sha256",
-		"shell_port": shellPort, "iopub_port": iopubPort, "stdin_port": stdinPort, "control_port": controlPort, "hb_port": heartbeatPort,
+		"transport": transport, "ip": address, "key": string(s.key), "signature_scheme": "hmac-sha256",
+		"shell_port": ports[0], "iopub_port": ports[1], "stdin_port": ports[2], "control_port": ports[3], "hb_port": ports[4],
 	})
 	return s, os.WriteFile(s.base+".json", connection, 0o600)
+}
+
+// freePorts finds them as Jupyter does, since a kernel may share this machine's network.
+func freePorts(count int) (ports []int, err error) {
+	for range count {
+		listener, err := net.Listen("tcp4", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
+	}
+	return ports, nil
 }
 
 // connect dials the kernel's sockets as they appear, and delivers what arrives on them.
@@ -166,6 +197,9 @@ func (s *sockets) sign(parts [][]byte) []byte {
 
 func (s *sockets) close() {
 	s.cancel()
+	if s.tcp != nil {
+		s.tcp.Kill()
+	}
 	for _, socket := range []zmq4.Socket{s.shell, s.control, s.iopub, s.stdin} {
 		if socket != nil {
 			socket.Close()
