@@ -74,7 +74,8 @@ func (l *landlock) processRules() []rule {
 	denied := fail(unix.EPERM)
 	rules := append(always(denied, unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV,
 		unix.SYS_MSGCTL, unix.SYS_SEMGET, unix.SYS_SEMCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK),
-		when(unix.SYS_PRLIMIT64, denied, isNot(0, 0)),
+		when(unix.SYS_PRLIMIT64, denied, isNot(0, 0), isNot(2, 0)),
+		when(unix.SYS_PRLIMIT64, denied, isNot(0, 0), isNot(2, 0).upperHalf()),
 		// The tracer must be able to read a process, and to stop all that share its descriptors.
 		when(unix.SYS_PRCTL, ignored, is(0, unix.PR_SET_DUMPABLE)),
 		when(unix.SYS_CLONE, denied, masked(0, unix.CLONE_FILES|unix.CLONE_THREAD, unix.CLONE_FILES)))

@@ -2,6 +2,7 @@ package confine
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -23,16 +24,24 @@ const (
 // tags tell which task a process belongs to, however often it has forked or called setsid. A tag is
 // a value of RLIMIT_LOCKS, which every child inherits and Linux no longer enforces. Values fall as
 // ids rise, because a fork of a warm process can only lower its limits.
-type tags struct{ top uint64 }
+type tags struct {
+	resource int
+	top      uint64
+}
 
 const mostTags = 1 << 24
 
 func newTags() tags {
+	t := tags{resource: unix.RLIMIT_LOCKS}
 	var own unix.Rlimit
-	_ = unix.Getrlimit(unix.RLIMIT_LOCKS, &own) // it cannot fail for this process
+	if cmp.Or(unix.Getrlimit(t.resource, &own), unix.Setrlimit(t.resource, &own)) != nil { // within another run's sandbox
+		t.resource = unix.RLIMIT_RSS         // which Linux does not enforce either
+		_ = unix.Getrlimit(t.resource, &own) // it cannot fail for this process
+	}
 	// At random, so that two runs do not take each other's processes for their own.
 	top := min(own.Max, 1<<62)
-	return tags{top - rand.Uint64N(top/2+1)}
+	t.top = top - rand.Uint64N(top/2+1)
+	return t
 }
 
 func (t tags) value(id int) uint64 { return t.top - uint64(id) }
@@ -40,7 +49,7 @@ func (t tags) value(id int) uint64 { return t.top - uint64(id) }
 // of returns the id of a process's task, or 0.
 func (t tags) of(pid int) int {
 	var limit unix.Rlimit
-	if pid <= 0 || unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) != nil || t.top-limit.Max > mostTags {
+	if pid <= 0 || unix.Prlimit(pid, t.resource, nil, &limit) != nil || t.top-limit.Max > mostTags {
 		return 0
 	}
 	return int(t.top - limit.Max)

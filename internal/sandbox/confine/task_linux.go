@@ -189,7 +189,7 @@ func (s *supervisor) confinement(t *task) script {
 	limit := func(name string, resource int, value uint64) {
 		steps.add("limiting "+name, unix.SYS_PRLIMIT64, 0, resource, raw(unix.Rlimit{Cur: value, Max: value}), 0)
 	}
-	limit("locks", unix.RLIMIT_LOCKS, s.tags.value(t.id))
+	limit("its tag", s.tags.resource, s.tags.value(t.id))
 	limit("core dumps", unix.RLIMIT_CORE, 0)
 	var current unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_FSIZE, &current) == nil && s.Limits.FileSize > 0 {
