@@ -40,6 +40,7 @@ func newExecution(x *invocation, cmd *cobra.Command) *execution {
 	flags.StringVar(&e.run.GoEngine, "go-engine", "", "run Go blocks with `ENGINE`: auto, toolchain or yaegi")
 	flags.DurationVar(&e.run.Timeout, "timeout", 0, "how long one block may run (default 5m)")
 	flags.StringVar(&e.run.Keep, "keep", "", "save the files that each document wrote under `DIR`")
+	flags.StringVar(&e.run.Home, "home", "", "keep what documents with the network put in their home in `DIR`, where all documents find it")
 	flags.StringVar(&e.run.Executed, "executed", "", "write each notebook with its outputs under `DIR`, as an .ipynb file")
 	flags.BoolVar(&e.run.InlineDeps, "inline-deps", false, "have uv build an environment for each document's PEP 723 header")
 	flags.BoolVarP(&e.run.FailFast, "fail-fast", "x", false, "stop at the first document that fails")

@@ -32,7 +32,7 @@ import (
 
 // Options is how the user wants code run. Paths are as the user gave them.
 type Options struct {
-	Python, GoEngine, Keep           string
+	Python, GoEngine, Keep, Home     string
 	Cold, UpdateOutput               bool
 	Timeout                          time.Duration
 	NoSandbox, TrustConfig           bool
@@ -118,6 +118,9 @@ func (e *Executor) sandboxPolicy() sandbox.Policy {
 		Project: e.Root, Disabled: e.Options.NoSandbox, Trust: e.Options.TrustConfig, Config: e.Config.Sandbox,
 		Env: slices.Concat(e.Options.SetEnv, e.Secrets.Environment),
 		Own: e.ownFolders(),
+	}
+	if e.Options.Home != "" {
+		policy.Home = e.Absolute(e.Options.Home)
 	}
 	if e.Options.Keep != "" {
 		policy.Keep = e.Absolute(e.Options.Keep)

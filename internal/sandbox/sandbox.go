@@ -30,8 +30,6 @@ type Policy struct {
 	Trust      bool // --trust-config
 	Record     bool // note what code reads, for Workspace.Inputs
 	Workspaces int  // how many documents' workspaces are open at once
-
-	Backend confine.Backend // for tests: the only one to try
 }
 
 const cannotConfine = "code cannot be confined on this machine"
@@ -75,13 +73,11 @@ func Open(ctx context.Context, policy Policy) (*Sandbox, error) {
 	}
 	var candidates []confine.Setup
 	for _, backend := range confine.Backends() {
-		if policy.Backend == "" || policy.Backend == backend {
-			if policy.Record && backend != confine.Seatbelt {
-				candidates = append(candidates, confine.Setup{Backend: backend, Record: true})
-			}
-			if !policy.Record || backend != confine.Landlock { // which traces in any case
-				candidates = append(candidates, confine.Setup{Backend: backend})
-			}
+		if policy.Record && backend != confine.Seatbelt {
+			candidates = append(candidates, confine.Setup{Backend: backend, Record: true})
+		}
+		if !policy.Record || backend != confine.Landlock { // which traces in any case
+			candidates = append(candidates, confine.Setup{Backend: backend})
 		}
 	}
 	return open(ctx, policy, candidates...)

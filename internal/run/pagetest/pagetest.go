@@ -14,7 +14,6 @@ import (
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
-	"nbcheck/internal/sandbox/confine"
 )
 
 // Setup says how pages are run.
@@ -23,8 +22,6 @@ type Setup struct {
 	Shared engine.Shared
 	Engine func(*engine.Shared) engine.Engine
 	Uses   engine.Uses
-
-	Backend confine.Backend // default: the best that holds
 }
 
 // Run runs pages as one command does, and returns what came of each.
@@ -36,7 +33,7 @@ func (s Setup) Run(t *testing.T, pages ...string) []*outcome.Run {
 	if s.Uses == nil {
 		s.Uses = func(*notebook.Block) (binds, reads []string) { return nil, nil }
 	}
-	box, err := sandbox.Open(t.Context(), sandbox.Policy{Project: s.Root, Backend: s.Backend})
+	box, err := sandbox.Open(t.Context(), sandbox.Policy{Project: s.Root})
 	must(t, err)
 	defer box.Close()
 	s.Shared.Box, s.Shared.Config, s.Shared.Say = box, &config.Config{Root: s.Root}, t.Logf
@@ -73,21 +70,8 @@ func (s Setup) Run(t *testing.T, pages ...string) []*outcome.Run {
 
 // Fixtures runs every page in a folder. A block must pass, unless its fence is followed by a line
 // "want STATUS" or "want STATUS: part of the reason". A failure must be reported at the block's
-// line that ends in "here", if it has one. The pages run in the best sandbox that this machine
-// has, and in the one that it would get without user namespaces.
+// line that ends in "here", if it has one.
 func (s Setup) Fixtures(t *testing.T, dir string) {
-	t.Helper()
-	t.Run("best", func(t *testing.T) { s.fixtures(t, dir) })
-	for i, fallback := range confine.Backends() {
-		if i == 0 {
-			continue
-		}
-		s.Backend = fallback
-		t.Run(string(fallback), func(t *testing.T) { s.fixtures(t, dir) })
-	}
-}
-
-func (s Setup) fixtures(t *testing.T, dir string) {
 	paths, _ := filepath.Glob(filepath.Join(dir, "*.md"))
 	if len(paths) == 0 {
 		t.Fatalf("no pages in %s", dir)

@@ -38,7 +38,7 @@ type Host struct {
 // New returns a host that has started nothing yet.
 func New(shared *engine.Shared) *Host {
 	h := &Host{Shared: shared, pools: map[poolKey]*pool{}}
-	h.Hooks = seedHooks(shared.Config.Python)
+	h.Hooks = append(seedHooks(shared.Config.Python), workspaceHook())
 	h.closing, h.close = context.WithCancel(context.Background())
 	h.repository = sync.OnceValue(func() string { return findRepository(shared.Config.Root) })
 	return h

@@ -1,0 +1,64 @@
+"""Makes up for what a kernel's overlay file system cannot do for a document."""
+
+from __future__ import annotations
+
+import errno
+import os
+import site
+import sys
+from typing import Any
+
+
+def start(config: dict[str, bool]) -> None:
+    if config["renames"]:
+        for name in "rename", "replace":
+            setattr(os, name, _Rename(name))
+            os.supports_dir_fd.add(getattr(os, name))
+    # pip falls back on the user's folder where the environment belongs to someone else.
+    folder = site.ENABLE_USER_SITE and site.USER_SITE
+    if config["installs"] and folder and folder not in sys.path and not os.access(sys.prefix, os.W_OK):
+        os.makedirs(folder, exist_ok=True)
+        sys.path.insert(next((i for i, path in enumerate(sys.path) if path.endswith("-packages")), 0), folder)
+
+
+class _Rename:
+    """os.rename, also for a folder of the checkout and between mounts.
+
+    It is no function, since the pathlib of Python 3.9 would bind one as a method.
+    """
+
+    __module__ = "os"
+
+    def __init__(self, name: str) -> None:
+        self.__name__, self.__wrapped__, self.__doc__ = name, getattr(os, name), getattr(os, name).__doc__
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+    def __call__(self, src: Any, dst: Any, **folders: int | None) -> None:
+        try:
+            self.__wrapped__(src, dst, **folders)
+        except OSError as error:
+            if error.errno != errno.EXDEV or any(folders.values()):
+                raise
+        else:
+            return
+        self._move(os.fsdecode(src), os.fsdecode(dst))
+
+    def _move(self, source: str, target: str) -> None:
+        """Rename a copy, so that the kernel still judges the target."""
+        import shutil
+        import tempfile
+
+        folder = os.path.isdir(source) and not os.path.islink(source)
+        with tempfile.TemporaryDirectory(dir=os.path.dirname(os.path.abspath(target))) as staging:
+            copy = os.path.join(staging, "copy")
+            if folder:
+                shutil.copytree(source, copy, symlinks=True)
+            else:
+                shutil.copy2(source, copy, follow_symlinks=False)
+            try:
+                self.__wrapped__(copy, target)
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, source, None, target) from None
+        (shutil.rmtree if folder else os.remove)(source)
