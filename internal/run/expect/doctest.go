@@ -108,6 +108,28 @@ var mayVary = lazy.Regexp(`# may vary|# ?[Rr]andom`)
 // SameOutput is doctest's comparison, except that white space at the end of a line is free: no
 // reader can see it, and editors remove it.
 func SameOutput(want, got string, f Flags) bool {
+	return sameText(want, got, f) || sameText(escaped(want), escaped(got), f)
+}
+
+// escaped writes all but ASCII as Python's escapes, which doctest takes for the characters themselves.
+func escaped(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case r <= unicode.MaxASCII:
+			out.WriteRune(r)
+		case r <= unicode.MaxLatin1:
+			fmt.Fprintf(&out, `\x%02x`, r)
+		case r <= math.MaxUint16:
+			fmt.Fprintf(&out, `\u%04x`, r)
+		default:
+			fmt.Fprintf(&out, `\U%08x`, r)
+		}
+	}
+	return out.String()
+}
+
+func sameText(want, got string, f Flags) bool {
 	want, got = TrimLines(want), TrimLines(got)
 	if want == got || f&ignoreOutput != 0 || f&dontAcceptTrueFor1 == 0 && (want == "1\n" && got == "True\n" || want == "0\n" && got == "False\n") {
 		return true
@@ -121,7 +143,7 @@ func SameOutput(want, got string, f Flags) bool {
 		})
 	}
 	want, got = withoutPrefixes(want, f), withoutPrefixes(got, f)
-	if f&floatCmp != 0 && !SameOutput(want, got, f&^floatCmp) {
+	if f&floatCmp != 0 && !sameText(want, got, f&^floatCmp) {
 		want, got = closeFloats(want, got)
 	}
 	if f&number != 0 {

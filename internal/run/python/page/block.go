@@ -25,9 +25,6 @@ func (s *session) runInOrder(ctx context.Context, blocks []*notebook.Block) erro
 		if err != nil {
 			return err
 		}
-		if result.Status == outcome.Skipped && s.job.Doc.EveryPrompt && result.Reason == s.skipped {
-			s.halt(result)
-		}
 		s.finish(ctx, result)
 	}
 	return s.tearDown(ctx, s.job.Blocks[len(s.job.Blocks)-1])
@@ -86,7 +83,9 @@ func (s *session) run(ctx context.Context, block *notebook.Block, r request) (*o
 
 	result, answer, err := s.send(ctx, block, r)
 	if err != nil || result.Status != "" || result.Error != nil && result.Error.Fatal {
-		s.skipped = result.Reason
+		if result.Status == outcome.Skipped && s.job.Doc.EveryPrompt {
+			s.halt(result) // for pytest, the page is one test
+		}
 		return result, err
 	}
 	for _, piece := range answer.Pieces {

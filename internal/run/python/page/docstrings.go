@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/source"
@@ -74,7 +75,7 @@ func (s *session) runDocstring(ctx context.Context, block *notebook.Block, docst
 		return result, err
 	}
 	actual := block
-	if !sameExamples(block.Code.Value, docstring.Text) {
+	if !sameExamples(block.Code.Value, docstring.Text) || innerTab().MatchString(block.Code.Value) {
 		filled := *block
 		filled.Code, actual = madeAtRunTime(block.Start, docstring.Text), &filled
 	}
@@ -96,6 +97,9 @@ func (s *session) runDocstring(ctx context.Context, block *notebook.Block, docst
 	}
 	return result, s.tearDown(ctx, block)
 }
+
+// innerTab finds a tab within code or output, for which doctest has spaces.
+var innerTab = lazy.Regexp(`[^\s.>] *\t`)
 
 // madeAtRunTime returns text that is in no file, all of which is reported at the start of another.
 func madeAtRunTime(at *source.Text, text string) *source.Text {

@@ -51,8 +51,8 @@ func TestOutputsAreComparedAsByDoctest(t *testing.T) {
 	questions := make([]question, 20_000)
 	for i := range questions {
 		q := question{
-			Want:  lines("a", "a b", "a  b", "a...", "...b", "a...b...", "...", "....", "1", "0", expect.BlankLine),
-			Got:   lines("a", "a b", "a  b", " a", "b", "a.", "True", "False", "", expect.BlankLine),
+			Want:  lines("a", "a b", "a  b", "a...", "...b", "a...b...", "...", "....", "1", "0", `\xe9\u20ac`, "é€", expect.BlankLine),
+			Got:   lines("a", "a b", "a  b", " a", "b", "a.", "True", "False", "", "é€", expect.BlankLine),
 			Flags: []string{},
 		}
 		for _, name := range []string{"ELLIPSIS", "NORMALIZE_WHITESPACE", "DONT_ACCEPT_TRUE_FOR_1", "DONT_ACCEPT_BLANKLINE"} {

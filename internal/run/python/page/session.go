@@ -27,7 +27,6 @@ type session struct {
 	module     string        // by which it is imported
 	namespaces map[space]int // the ledger's namespace that each space holds
 	inFixtures bool
-	skipped    string // why the latest block skipped itself, which for pytest skips the rest of a page
 
 	// rest is what comes of every block from now on, once none can run.
 	rest *outcome.Result

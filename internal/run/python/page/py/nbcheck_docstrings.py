@@ -113,7 +113,7 @@ def describe(module: ModuleType, name: str, docstring: Docstring) -> dict[str, A
     requires = vars(module).get("__doctest_requires__", {})
     return {
         "name": name,
-        "text": docstring.text,
+        "text": docstring.text.expandtabs(),
         "skip": covers(tuple(vars(module).get("__doctest_skip__", ()))),
         "requires": [each for patterns, needed in requires.items() if covers(patterns) for each in needed],
     }
