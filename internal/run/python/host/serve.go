@@ -18,9 +18,13 @@ func (h *Host) Serve(ctx context.Context, script *Script, workspace *sandbox.Wor
 	if err != nil {
 		return nil, err
 	}
-	started, err := h.begin(ctx, python, nil, workspace.Start, command)
+	child, err := process.StartChild(workspace.Start, command, true)
 	if err != nil {
+		return nil, err
+	}
+	if err := greeting(ctx, child.Link); err != nil {
+		child.Close()
 		return nil, fmt.Errorf("%s could not start: %w", h.Shown(python.Path), err)
 	}
-	return started.Child, nil
+	return child, nil
 }
