@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -16,24 +17,30 @@ var update = flag.Bool("update", false, "rewrite the generated parts of docs/")
 const generatedBelow = "<!-- The rest is generated: go test ./internal/cli -update -->\n"
 
 func TestManualIsCurrent(t *testing.T) {
-	rules := "\n| Rule | Default | |\n|---|---|---|\n"
-	var sections string
+	var index, rules, group string
 	for _, info := range diag.Rules {
 		if info.Advice() == "" {
 			t.Errorf("internal/diag/rules has no explanation of %s", info.Rule)
 		}
-		rules += "| [`" + string(info.Rule) + "`](#" + string(info.Rule) + ") | " + string(info.Severity) + " | " + info.Summary + " |\n"
-		sections += "\n" + info.Explanation()
+		if info.Group != group {
+			group = info.Group
+			index += "\n- " + strings.ToUpper(group[:1]) + group[1:] + ":"
+		} else {
+			index += ","
+		}
+		index += fmt.Sprintf(" [`%s`](#%[1]s)", info.Rule)
+		rules += "\n" + info.Explanation()
 	}
 	schema, err := config.Schema()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for name, generated := range map[string]string{
-		"rules.md":            rules + sections,
-		"configuration.md":    "\n" + config.Reference(),
-		"nbcheck.schema.json": string(schema),
-		"example.svg":         picture(t),
+		"reference/rules.md":         index + "\n" + rules,
+		"reference/cli.md":           commandReference(),
+		"reference/configuration.md": "\n" + config.Reference(),
+		"nbcheck.schema.json":        string(schema),
+		"images/example.svg":         picture(t),
 	} {
 		path := "docs/" + name // picture has moved to the repository's root
 		current, err := os.ReadFile(path)

@@ -78,7 +78,7 @@ func TestRoot(t *testing.T) {
 
 func TestEveryKeyIsDocumented(t *testing.T) {
 	for line := range strings.Lines(Reference()) {
-		if strings.HasSuffix(line, "|  |\n") {
+		if strings.HasSuffix(line, "): \n") {
 			t.Errorf("no doc tag: %s", line)
 		}
 	}

@@ -60,26 +60,26 @@ func scalarType(kind reflect.Type) string {
 	}
 }
 
-// Reference returns the manual's table of every key.
+// Reference returns the manual's list of every key.
 func Reference() string {
-	var table strings.Builder
-	table.WriteString("| Key | Value | Meaning |\n|---|---|---|\n")
-	writeKeys(&table, "", reflect.TypeFor[Config]())
-	return table.String()
+	var list strings.Builder
+	writeKeys(&list, "", reflect.TypeFor[Config]())
+	return list.String()
 }
 
-func writeKeys(table *strings.Builder, prefix string, kind reflect.Type) {
+func writeKeys(list *strings.Builder, prefix string, kind reflect.Type) {
 	switch {
 	case readsItself(kind):
 	case kind.Kind() == reflect.Slice:
-		writeKeys(table, prefix+"[]", kind.Elem())
+		writeKeys(list, prefix+"[]", kind.Elem())
 	case kind.Kind() == reflect.Map:
-		writeKeys(table, prefix+".NAME", kind.Elem())
+		writeKeys(list, prefix+".NAME", kind.Elem())
 	case kind.Kind() == reflect.Struct:
 		for _, k := range keysOf(kind) {
 			name := strings.TrimPrefix(prefix+"."+k.name, ".")
-			fmt.Fprintf(table, "| `%s` | %s | %s |\n", name, valueName(k), strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`).Replace(k.doc))
-			writeKeys(table, name, k.kind)
+			indent := strings.Repeat("  ", min(len(prefix), 1))
+			fmt.Fprintf(list, "%s- `%s` (%s): %s\n", indent, name, valueName(k), strings.NewReplacer("*", `\*`, "<", `\<`).Replace(k.doc))
+			writeKeys(list, name, k.kind)
 		}
 	}
 }
@@ -94,12 +94,10 @@ func valueName(k key) string {
 		return "`" + strings.Join(k.choices, "`, `") + "`"
 	case kind == durationType:
 		return "duration"
-	case readsItself(kind):
-		return "string"
+	case kind == reflect.TypeFor[Parameters](), kind.Kind() == reflect.Map, kind.Kind() == reflect.Struct:
+		return "mapping"
 	case kind.Kind() == reflect.Slice:
 		return "list"
-	case kind.Kind() == reflect.Map, kind.Kind() == reflect.Struct:
-		return "mapping"
 	default:
 		return scalarType(kind)
 	}

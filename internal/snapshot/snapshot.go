@@ -2,7 +2,7 @@
 // such pages differ.
 //
 // Data goes one way: a run is recorded as Raw, which the project's rules build into a Snapshot,
-// which is stored as a page. docs/snapshots.md describes the stored format.
+// which is stored as a page. docs/reference/baseline-format.md describes the stored format.
 package snapshot
 
 import (
