@@ -11,7 +11,7 @@
   description: Links and translations in the whole project, since a hook is never told of a deleted file.
   entry: >-
     nbcheck check --select
-    unreadable,missing-include,broken-link,broken-anchor,split-url,missing-translation,orphan-translation
+    unreadable,missing-include,broken-link,broken-anchor,broken-reference,split-url,missing-translation,orphan-translation
   language: golang
   pass_filenames: false
   always_run: true
