@@ -99,11 +99,7 @@ func (e *example) readOutput(output string) {
 }
 
 func dedent(text, indent string) string {
-	var out strings.Builder
-	for line := range strings.Lines(text) {
-		out.WriteString(strings.TrimSuffix(strings.TrimPrefix(line, indent), "\n") + "\n")
-	}
-	return out.String()
+	return expect.MapLines(text, func(line string) string { return strings.TrimPrefix(line, indent) })
 }
 
 func onlyComments(code string) bool {
