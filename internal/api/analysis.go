@@ -99,14 +99,14 @@ func (a *analysis) ask(code *names.Code, kind termKind, of *term, word *python.N
 	return t
 }
 
-const doubtHandled = "the code handles or shows the error"
+const uncheckedHandled = "the code handles or shows the error"
 
 var environmentTest = lazy.Regexp(`(?i)version|platform|os\.name|TYPE_CHECKING`)
 
 // excuse returns why a fault at a node would be no error, or "".
 func excuse(code *names.Code, n *python.Node, inCall bool) string {
 	if code.Handles(n, inCall) {
-		return doubtHandled
+		return uncheckedHandled
 	}
 	for ; n.Parent != nil; n = n.Parent {
 		if choice := n.Parent; choice.Kind == python.If && n != choice.First && environmentTest().MatchString(code.Text(choice.First)) {

@@ -76,7 +76,7 @@ func (d *document) observeUnlabelled() {
 	})
 }
 
-const doubtPlaceholder = "the name is a placeholder"
+const uncheckedPlaceholder = "the name is a placeholder"
 
 var placeholder = lazy.Regexp(`^([mM]y|[yY]our|MY|YOUR)([A-Z_]|module|package|func|class|app|plugin)|^(?i:x{3,}|xyz)$`)
 

@@ -10,42 +10,42 @@ import (
 // judge puts one document's questions to one source of answers.
 type judge struct {
 	*analysis
-	module   finder
-	free     func(name string) *term // what a name that the document never binds stands for, or nil
-	doubt    doubter
-	outcomes map[*term]*outcome
+	module       finder
+	free         func(name string) *term // what a name that the document never binds stands for, or nil
+	whyUnchecked excuser
+	outcomes     map[*term]*outcome
 }
 
 type (
 	// finder finds a top-level module. The zero Answer is for one that its source does not have.
 	finder func(name string) library.Answer
-	// doubter has the last word before a fault is reported: see library.Project.Doubt.
-	doubter func(owner library.Object, name string, found bool) string
+	// excuser has the last word before a fault is reported: see library.Project.WhyUnchecked.
+	excuser func(owner library.Object, name string, found bool) string
 )
 
-func newJudge(a *analysis, module finder, free func(string) *term, doubt doubter) *judge {
+func newJudge(a *analysis, module finder, free func(string) *term, whyUnchecked excuser) *judge {
 	type question struct {
 		owner library.Info
 		name  string
 		found bool
 	}
-	doubts := map[question]string{}
+	reasons := map[question]string{}
 	once := func(owner library.Object, name string, found bool) string {
 		key := question{owner.Info(), name, found}
-		if _, asked := doubts[key]; !asked {
-			doubts[key] = doubt(owner, name, found)
+		if _, asked := reasons[key]; !asked {
+			reasons[key] = whyUnchecked(owner, name, found)
 		}
-		return doubts[key]
+		return reasons[key]
 	}
-	return &judge{analysis: a, module: module, free: free, doubt: once, outcomes: map[*term]*outcome{}}
+	return &judge{analysis: a, module: module, free: free, whyUnchecked: once, outcomes: map[*term]*outcome{}}
 }
 
-// outcome is what became of a term. With neither judged nor doubt, it is about nothing that the source knows.
+// outcome is what became of a term. With neither judged nor unchecked, it is about nothing that the source knows.
 type outcome struct {
-	object library.Object
-	judged bool
-	doubt  string
-	fault  *fault
+	object    library.Object
+	judged    bool
+	unchecked string
+	fault     *fault
 
 	// The object is this member of this owner, where that is how it was reached.
 	owner library.Object
@@ -77,7 +77,7 @@ func (j *judge) work(t *term) *outcome {
 	switch t.kind {
 	case topLevel:
 		answer := j.module(t.name)
-		return &outcome{object: answer.Object, judged: answer.Object != nil, doubt: answer.Doubt, path: t.name}
+		return &outcome{object: answer.Object, judged: answer.Object != nil, unchecked: answer.Unchecked, path: t.name}
 	case anyValue, anyImport:
 		if v := t.variable; !v.bound && v.name != "" {
 			return j.evaluate(j.free(v.name))
@@ -101,7 +101,7 @@ func (j *judge) work(t *term) *outcome {
 	return j.member(t, of)
 }
 
-const doubtAssigned = "the document sets it, or asks whether it is there"
+const uncheckedAssigned = "the document sets it, or asks whether it is there"
 
 func (j *judge) member(t *term, of *outcome) *outcome {
 	var answer library.Answer
@@ -110,16 +110,16 @@ func (j *judge) member(t *term, of *outcome) *outcome {
 	} else {
 		answer = of.object.Member(t.name)
 	}
-	result := &outcome{object: answer.Object, doubt: answer.Doubt, owner: of.object, name: t.name, path: of.path + "." + t.name}
+	result := &outcome{object: answer.Object, unchecked: answer.Unchecked, owner: of.object, name: t.name, path: of.path + "." + t.name}
 	switch {
 	case answer.Missing && (j.assigned[t.name] || j.isAltered(of.object)):
-		result.doubt = doubtAssigned
+		result.unchecked = uncheckedAssigned
 	case answer.Missing:
-		result.doubt = j.doubt(of.object, t.name, false)
+		result.unchecked = j.whyUnchecked(of.object, t.name, false)
 	case j.assigned[t.name] && t.kind == member && result.object != nil && result.object.Info().Kind != library.Module:
 		result.object = nil // it may have been replaced
 	}
-	result.judged = result.doubt == "" && (answer.Missing || of.object.Info().Kind != library.Function)
+	result.judged = result.unchecked == "" && (answer.Missing || of.object.Info().Kind != library.Function)
 	if result.judged && answer.Missing {
 		result.fault = &fault{owner: of}
 	}
@@ -136,7 +136,7 @@ func (j *judge) isAltered(object library.Object) bool {
 
 func (j *judge) call(t *term, function *outcome) *outcome {
 	known := function.object.Call()
-	result := &outcome{object: known.Result, doubt: known.Doubt}
+	result := &outcome{object: known.Result, unchecked: known.Unchecked}
 	var first *fault
 	arguments := t.arguments
 	if known.Wrapped { // so only a keyword that nothing takes is sure to fail
@@ -147,10 +147,10 @@ func (j *judge) call(t *term, function *outcome) *outcome {
 	for _, signature := range known.Signatures {
 		switch misfit, parameter := signature.Fit(arguments); {
 		case misfit == library.Absorbed:
-			result.doubt = "*args or **kwargs takes an argument"
+			result.unchecked = "*args or **kwargs takes an argument"
 			return result
 		case misfit == library.Fits && t.arguments.Unpacked:
-			result.doubt = "it unpacks arguments, or leaves some out"
+			result.unchecked = "it unpacks arguments, or leaves some out"
 			return result
 		case misfit == library.Fits:
 			result.judged = true
@@ -163,12 +163,12 @@ func (j *judge) call(t *term, function *outcome) *outcome {
 		return result
 	}
 	if function.owner != nil {
-		result.doubt = j.doubt(function.owner, function.name, true)
+		result.unchecked = j.whyUnchecked(function.owner, function.name, true)
 	}
 	if function.object.Info().Kind == library.Class {
-		result.doubt = cmp.Or(result.doubt, j.doubt(function.object, "__init__", true))
+		result.unchecked = cmp.Or(result.unchecked, j.whyUnchecked(function.object, "__init__", true))
 	}
-	if result.doubt == "" {
+	if result.unchecked == "" {
 		result.judged, result.fault = true, first
 	}
 	return result

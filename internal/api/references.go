@@ -16,8 +16,8 @@ import (
 
 // resolution is what became of a dotted name. The zero value is for one that is not the project's.
 type resolution struct {
-	found bool
-	doubt string
+	found     bool
+	unchecked string
 
 	owner *outcome // that lacks the word
 	words []string // the whole name
@@ -28,12 +28,12 @@ func (d *document) checkReferences() {
 	for _, ref := range d.APIReferences() {
 		result := d.resolveReference(ref)
 		if result.owner != nil {
-			result.doubt = d.excuseReference(ref, result)
+			result.unchecked = d.excuseReference(ref, result)
 		}
 		switch {
 		case result.found:
-		case result.doubt != "":
-			d.leave(diag.UncheckedAt(ref.At.Locate(), "reference", result.doubt))
+		case result.unchecked != "":
+			d.leave(diag.UncheckedAt(ref.At.Locate(), "reference", result.unchecked))
 		case result.owner != nil:
 			d.verdict.Findings = append(d.verdict.Findings, diag.Finding{
 				Rule: diag.BrokenReference, Location: ref.At.Locate(), Subject: strings.Clone(ref.Target),
@@ -60,13 +60,13 @@ func (d *document) resolveReference(ref notebook.APIReference) (best resolution)
 		if result.found {
 			return result
 		}
-		result.doubt = cmp.Or(best.doubt, result.doubt)
+		result.unchecked = cmp.Or(best.unchecked, result.unchecked)
 		if best.owner == nil {
 			best = result
 		}
-		best.doubt = result.doubt
+		best.unchecked = result.unchecked
 	}
-	if best.doubt != "" {
+	if best.unchecked != "" {
 		best.owner = nil
 	}
 	return best
@@ -105,8 +105,8 @@ func (d *document) descend(owner library.Object, words []string, i int) resoluti
 	if answer.Missing {
 		return resolution{owner: &outcome{object: owner, path: strings.Join(words[:i], ".")}, words: words, word: i}
 	}
-	if answer.Doubt != "" {
-		return resolution{doubt: answer.Doubt}
+	if answer.Unchecked != "" {
+		return resolution{unchecked: answer.Unchecked}
 	}
 	return d.descend(answer.Object, words, i+1)
 }
@@ -116,13 +116,13 @@ func (d *document) excuseReference(ref notebook.APIReference, result resolution)
 	name := strings.Join(result.words, ".")
 	switch {
 	case isPlaceholder(result.words[result.word]):
-		return doubtPlaceholder
+		return uncheckedPlaceholder
 	case d.isDated(d.Path), !ref.Imported && d.isReferenceToAnotherVersion(ref.At):
-		return doubtVersion
+		return uncheckedVersion
 	case !ref.Imported && (d.declared()[name] || isIgnoredBySphinx(d.Document, ref.Target)):
 		return "the docs describe it by hand, or conf.py ignores it"
 	}
-	return d.source.Doubt(d.folder, []string{name}, result.owner.object, result.words[result.word], false)
+	return d.source.WhyUnchecked(d.folder, []string{name}, result.owner.object, result.words[result.word], false)
 }
 
 func isIgnoredBySphinx(doc *notebook.Document, target string) bool {

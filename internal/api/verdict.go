@@ -22,11 +22,11 @@ func (d *document) judges() []*judge {
 		if d.observer.Written[name] {
 			return "the document writes that module"
 		}
-		return d.source.Doubt(d.folder, d.imports, owner, name, found)
+		return d.source.WhyUnchecked(d.folder, d.imports, owner, name, found)
 	})}
 	if d.asksInstalled() {
 		all = append(all, newJudge(&d.analysis, d.theirs, d.implied, func(owner library.Object, name string, found bool) string {
-			return d.installed.Doubt(d.imports, owner, name, found)
+			return d.installed.WhyUnchecked(d.imports, owner, name, found)
 		}))
 	} else if d.installed != nil {
 		d.leave(diag.UncheckedAt(diag.FileStart(d.Path), "document", "it has a Python of its own, whose packages are not asked"))
@@ -44,22 +44,22 @@ func (d *document) answer() {
 		if t.block == nil {
 			continue
 		}
-		doubt := ""
+		unchecked := ""
 		for i, j := range judges {
 			result := j.evaluate(t)
 			if result.fault != nil {
 				d.report(t, result.fault, i == 0, silenced)
 			}
 			if result.judged {
-				doubt = ""
+				unchecked = ""
 				break
 			}
-			if result.doubt != "" {
-				doubt = result.doubt
+			if result.unchecked != "" {
+				unchecked = result.unchecked
 			}
 		}
-		if doubt != "" {
-			d.count(t, doubt)
+		if unchecked != "" {
+			d.count(t, unchecked)
 		}
 	}
 }
@@ -92,11 +92,11 @@ func (d *document) excuse(t *term, f *fault) string {
 	case t.block.IsExcused() || t.block.Markers.Fragment:
 		return "its block is marked to be skipped, to raise, or as a fragment"
 	case showsError(t):
-		return doubtHandled
+		return uncheckedHandled
 	case t.kind != call && isPlaceholder(t.name):
-		return doubtPlaceholder
+		return uncheckedPlaceholder
 	case d.isCodeOfAnotherVersion(t.block, t.span.Start):
-		return doubtVersion
+		return uncheckedVersion
 	case mayBeInstance(t, f):
 		return "the name may be a variable, and not the package"
 	}

@@ -13,7 +13,7 @@ import (
 	"nbcheck/internal/source"
 )
 
-const doubtVersion = "it is about another version, or shows what not to do"
+const uncheckedVersion = "it is about another version, or shows what not to do"
 
 var (
 	// datedPath is a page that nobody updates: a post, a release's notes, a copy for an old version, a proposal.
@@ -41,7 +41,7 @@ const longestLabel = 4
 func (c *Checker) Excuse(doc *notebook.Document) func(*notebook.Block, int) string {
 	return func(block *notebook.Block, offset int) string {
 		if (&document{Checker: c, Document: doc}).isCodeOfAnotherVersion(block, offset) {
-			return doubtVersion
+			return uncheckedVersion
 		}
 		return ""
 	}

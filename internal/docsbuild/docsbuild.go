@@ -45,8 +45,8 @@ type Plan struct {
 	Timeout        time.Duration // its own
 	DefaultTimeout time.Duration // the project's, which gives way to nbcheck's own settings
 
-	Unfollowed []string // settings that bear on its run, and that nbcheck does not follow
-	Doubt      string   // one of those, under which a failure here need not be one in the build
+	Unfollowed   []string // settings that bear on its run, and that nbcheck does not follow
+	Unverifiable string   // one of those, under which a failure here need not be one in the build
 
 	off, disabled, frozen, excluded string
 	buildRunsNothing                bool
@@ -63,8 +63,8 @@ func For(path string, sources []Source) Plan {
 			continue
 		}
 		if name, found := source.Values[Unreadable]; found {
-			plan.Doubt = fmt.Sprintf("%s, which has settings of its build, cannot be read", name)
-			plan.Unfollowed = append(plan.Unfollowed, plan.Doubt)
+			plan.Unverifiable = fmt.Sprintf("%s, which has settings of its build, cannot be read", name)
+			plan.Unfollowed = append(plan.Unfollowed, plan.Unverifiable)
 		}
 		if source.Kind == QuartoProject {
 			plan.Root, plan.RootVariable = source.Dir, "QUARTO_PROJECT_DIR"

@@ -119,7 +119,7 @@ func namesDefaultKernel(p *Plan, s setting) {
 func configuresKernel(p *Plan, s setting) {
 	arguments, complete := s.texts()
 	if !complete || slices.ContainsFunc(arguments, func(argument string) bool { return !strings.HasPrefix(argument, "--InlineBackend.") }) {
-		doubtful(p, s)
+		unverifiable(p, s)
 	}
 }
 
@@ -136,12 +136,12 @@ func unfollowed(p *Plan, s setting) {
 	}
 }
 
-// doubtful notes one under which it may also pass where nbcheck fails.
-func doubtful(p *Plan, s setting) {
+// unverifiable notes one under which it may also pass where nbcheck fails.
+func unverifiable(p *Plan, s setting) {
 	before := len(p.Unfollowed)
 	unfollowed(p, s)
 	if len(p.Unfollowed) > before {
-		p.Doubt = p.Unfollowed[before]
+		p.Unverifiable = p.Unfollowed[before]
 	}
 }
 
@@ -171,7 +171,7 @@ func excludes(matches matcher) effect {
 	return func(p *Plan, s setting) {
 		p.excluded = cmp.Or(p.excluded, s.matched(matches))
 		if p.excluded == "" && s.mayMatch(matches) {
-			doubtful(p, s)
+			unverifiable(p, s)
 		}
 	}
 }

@@ -70,14 +70,14 @@ var rows = []row{
 	{QuartoProject, "project.execute-dir", runsInProject},
 	{QuartoProject, "project.render", renders},
 	{QuartoProject, "profile", unfollowed},
-	{quarto, "ipynb-filters", doubtful},
-	{quarto, "knitr.opts_knit.root.dir", doubtful},
-	{quarto, "julia.exeflags", doubtful},
-	{quarto, "julia.env", doubtful},
-	{QuartoPage, "metadata-files", doubtful},
-	{QuartoPage, "params", doubtful},
-	{QuartoPage, "server", doubtful},
-	{QuartoPage, "runtime", doubtful},        // R Markdown's Shiny
+	{quarto, "ipynb-filters", unverifiable},
+	{quarto, "knitr.opts_knit.root.dir", unverifiable},
+	{quarto, "julia.exeflags", unverifiable},
+	{quarto, "julia.env", unverifiable},
+	{QuartoPage, "metadata-files", unverifiable},
+	{QuartoPage, "params", unverifiable},
+	{QuartoPage, "server", unverifiable},
+	{QuartoPage, "runtime", unverifiable},    // R Markdown's Shiny
 	{QuartoPage, "skip_exec", offAt("true")}, // nbdev's
 
 	// MyST-NB, with the names that it had before 0.14.
@@ -90,7 +90,7 @@ var rows = []row{
 	{ConfPy, "execution_in_temp", unfollowed},
 	{ConfPy, "nb_execution_in_temp", unfollowed},
 	{ConfPy, "nb_kernel_rgx_aliases", unfollowed},
-	{ConfPy, "nb_metadata_key", doubtful},
+	{ConfPy, "nb_metadata_key", unverifiable},
 	{Metadata, "mystnb.execution_mode", offAt("off")},
 	{Metadata, "mystnb.execution_allow_errors", allowsErrors},
 	{Metadata, "mystnb.execution_timeout", limitsTime},

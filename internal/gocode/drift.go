@@ -147,7 +147,7 @@ func (d *drift) locate(node ast.Node) diag.Location {
 	return d.snippet.Block.Code.Locate(d.snippet.file.offset(node.Pos()), d.snippet.file.offset(node.End()-1)+1)
 }
 
-func (d *drift) doubt(name *ast.Ident, what, reason string) {
+func (d *drift) leaveUnchecked(name *ast.Ident, what, reason string) {
 	if key := what + " " + name.Name + " " + reason; !d.reported[key] {
 		d.reported[key] = true
 		d.unchecked(d.locate(name), what, reason)
@@ -156,7 +156,7 @@ func (d *drift) doubt(name *ast.Ident, what, reason string) {
 
 func (d *drift) report(rule diag.Rule, name *ast.Ident, what, message string) {
 	if excuse := d.excuse(d.snippet.Block, d.snippet.file.offset(name.Pos())); excuse != "" {
-		d.doubt(name, what, excuse)
+		d.leaveUnchecked(name, what, excuse)
 	} else if d.first(d.snippet, rule, fmt.Sprint(d.snippet.Order, message)) {
 		d.verdict.Findings = append(d.verdict.Findings, diag.Findingf(rule, d.locate(name), name.Name, "%s", message))
 	}
@@ -202,16 +202,16 @@ func (d *drift) checkFields(literal *ast.CompositeLit) {
 // checkMemberOf judges a member that go/types did not find. It may be private, and quoted from within.
 func (d *drift) checkMemberOf(t types.Type, member *ast.Ident, sort string) {
 	if !isValid(t) {
-		d.doubt(member, "member", "the type of its Go value is not known")
+		d.leaveUnchecked(member, "member", "the type of its Go value is not known")
 		return
 	}
 	names, complete := members(t, map[*types.TypeName]bool{})
 	switch owner := named(t); {
 	case slices.Contains(names, member.Name) || d.shown[member.Name]:
 	case owner == nil || !d.module.owns(owner):
-		d.doubt(member, "member", "its Go type is not the module's")
+		d.leaveUnchecked(member, "member", "its Go type is not the module's")
 	case !complete:
-		d.doubt(member, "member", "its Go type embeds another module's, or differs between systems")
+		d.leaveUnchecked(member, "member", "its Go type embeds another module's, or differs between systems")
 	default:
 		names = slices.DeleteFunc(names, func(name string) bool { return token.IsExported(member.Name) && !token.IsExported(name) })
 		d.report(diag.MissingMember, member, "member", fmt.Sprintf("`%s.%s` %s has no %s `%s`%s",
@@ -263,9 +263,9 @@ func (d *drift) checkCall(call *ast.CallExpr) {
 	switch {
 	case given == least || given > least && signature.Variadic():
 	case typed.doubled[fullName]:
-		d.doubt(name, "call", "its Go function differs between systems")
+		d.leaveUnchecked(name, "call", "its Go function differs between systems")
 	case given < least && (spreads || strings.Contains(written, "/*") || strings.Contains(written, "// ...") || len(call.Args) == 0 && strings.Contains(written, "//")):
-		d.doubt(name, "call", "it unpacks arguments, or leaves some out")
+		d.leaveUnchecked(name, "call", "it unpacks arguments, or leaves some out")
 	default:
 		d.report(diag.BadCall, name, "call", fmt.Sprintf("`%s` %s %s, and is given %d: it is `%[1]s%[5]s` %[6]s", name.Name, takes,
 			diag.Count(least, "argument"), given, d.module.parameters(function), d.place(function)))

@@ -2,7 +2,7 @@ package library
 
 // Python lets any code give a module or a class an attribute, so a definition alone cannot show that
 // one is missing. Each outline notes what its code does to other objects. Those are known by their
-// last word and are not resolved, which errs towards doubt. The notes are looked at only before a
+// last word and are not resolved, which errs towards leaving a use unchecked. The notes are looked at only before a
 // finding, since that takes reading all that the package imports.
 
 import (
@@ -42,10 +42,10 @@ func (c *changes) note(kind changeKind, name string) {
 	c.notes[change{kind, name}] = true
 }
 
-// Doubt returns why a member may be other than its owner's definition shows, or "". The code that
-// asks is in a folder and has imported some modules. A member that was found is in doubt only if it
+// WhyUnchecked returns why a member may be other than its owner's definition shows, or "". The code that
+// asks is in a folder and has imported some modules. A member that was found is unchecked only if it
 // is assigned by name.
-func (p *Project) Doubt(folder string, imports []string, owner Object, name string, found bool) string {
+func (p *Project) WhyUnchecked(folder string, imports []string, owner Object, name string, found bool) string {
 	reached := map[*module]bool{}
 	for _, dotted := range imports {
 		p.innermost(folder, dotted).reach(reached)
@@ -73,14 +73,14 @@ func (p *Project) Doubt(folder string, imports []string, owner Object, name stri
 	switch {
 	case anyNote(assigns, owners, "."+name), !isClass && anyNote(assigns, []string{"module", "mod"}, "."+name),
 		isClass && !python.IsDunder(name) && anyNote(assigns, []string{name}, ""):
-		return doubtAssigned
+		return uncheckedAssigned
 	case found:
 	case !isClass && (anyNote(exposes, owners, "") || anyNote(provides, []string{name}, "") || anyNote(fillsModule, handedTo, "")):
-		return doubtDynamicModule
+		return uncheckedDynamicModule
 	case !isClass && strings.HasPrefix(name, "_") && slices.ContainsFunc(slices.Collect(maps.Keys(reached)), (*module).isCompiled):
 		return "a compiled module may set it"
 	case isClass && (anyNote(exposes, owners, "") || anyNote(setter, handedTo, "") || mayBePatchedIn(reached, name)):
-		return doubtDynamicClass
+		return uncheckedDynamicClass
 	}
 	return ""
 }

@@ -31,7 +31,7 @@ func (c *class) Member(name string) Answer {
 	switch found := c.hierarchy.find(s, name).(type) {
 	case *functionDef:
 		if c.hierarchy.redefined {
-			return Answer{Object: &function{info: found.signature.Info, call: Call{Doubt: doubtDecorator}}}
+			return Answer{Object: &function{info: found.signature.Info, call: Call{Unchecked: uncheckedDecorator}}}
 		}
 		return s.function(found, c)
 	case absent:
@@ -39,7 +39,7 @@ func (c *class) Member(name string) Answer {
 		if strings.HasPrefix(name, "_") || name == "mro" || name == "register" && c.isAbstract() {
 			return Answer{}
 		}
-		return Answer{Missing: c.hierarchy.doubt == "", Doubt: c.hierarchy.doubt}
+		return Answer{Missing: c.hierarchy.unchecked == "", Unchecked: c.hierarchy.unchecked}
 	case *classDef:
 		if !c.derivesFrom("enum.") {
 			return s.answer(found)
@@ -77,7 +77,7 @@ func (c *class) Call() Call {
 		return Call{}
 	}
 	if c.hierarchy.rebuilt != "" {
-		return Call{Doubt: c.hierarchy.rebuilt}
+		return Call{Unchecked: c.hierarchy.rebuilt}
 	}
 	var call Call
 	if c.hierarchy.find(newSearch(), "__new__") != (absent{}) {
@@ -97,13 +97,13 @@ func (c *class) method(name string) Call {
 	if method := c.Member(name).Object; method != nil && method.Info().Kind == Function {
 		return method.Call()
 	}
-	return Call{Doubt: cmp.Or(c.hierarchy.doubt, doubtAmbiguous)}
+	return Call{Unchecked: cmp.Or(c.hierarchy.unchecked, uncheckedAmbiguous)}
 }
 
 // initializer finds __init__, which a dataclass and a named tuple have without writing it.
 func (c *class) initializer() Call {
 	if slices.ContainsFunc(c.hierarchy.order, func(base value) bool { _, unknown := base.(unknownBase); return unknown }) {
-		return Call{Doubt: doubtBase} // its metaclass sees the arguments first
+		return Call{Unchecked: uncheckedBase} // its metaclass sees the arguments first
 	}
 	for _, base := range c.hierarchy.order {
 		switch base := base.(type) {
@@ -117,7 +117,7 @@ func (c *class) initializer() Call {
 			}
 		case external:
 			if knownBases[base] != "" {
-				return Call{Doubt: doubtBase}
+				return Call{Unchecked: uncheckedBase}
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-const doubtFields = "its fields are computed"
+const uncheckedFields = "its fields are computed"
 
 // generatedInitializer works out the signature of a dataclass or a named tuple from its fields.
 func (s *search) generatedInitializer(def *classDef) Call {
@@ -20,7 +20,7 @@ func (s *search) generatedInitializer(def *classDef) Call {
 		}
 		keywordOnly, known := options.flag("kw_only", false)
 		if _, plain := options.flag("init", true); !known || !plain {
-			return Call{Doubt: doubtFields}
+			return Call{Unchecked: uncheckedFields}
 		}
 		for _, declared := range class.fields {
 			if strings.HasSuffix(declared.annotation, "KW_ONLY") {
@@ -29,7 +29,7 @@ func (s *search) generatedInitializer(def *classDef) Call {
 			}
 			parameter, taken, known := s.parameter(class, declared, keywordOnly)
 			if !known {
-				return Call{Doubt: doubtFields}
+				return Call{Unchecked: uncheckedFields}
 			}
 			left[declared.name] = !taken
 			if i := slices.IndexFunc(parameters, func(p Parameter) bool { return p.Name == declared.name }); i >= 0 {

@@ -51,7 +51,7 @@ func (s *search) function(def *functionDef, through *class) Answer {
 		case name == "staticmethod":
 			static = true
 		case !slices.Contains(harmless, name) && s.givesBack(decorator, applied) == nil:
-			f.call.Doubt = doubtDecorator
+			f.call.Unchecked = uncheckedDecorator
 			return Answer{Object: f}
 		}
 	}

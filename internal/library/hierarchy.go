@@ -13,7 +13,7 @@ type hierarchy struct {
 	order   []value
 	classes []*classDef
 
-	doubt       string // why the class may have other members
+	unchecked   string // why the class may have other members
 	rebuilt     string // why it may be made otherwise than its methods say
 	redefined   bool   // one of the project's decorators may replace its methods
 	dataclasses map[*classDef]application
@@ -53,7 +53,7 @@ func (s *search) hierarchy(def *classDef) *hierarchy {
 	if known := s.hierarchies[def]; known != nil {
 		return known
 	}
-	s.hierarchies[def] = &hierarchy{order: []value{unknownBase{}}, doubt: doubtBase} // for a class among its own bases
+	s.hierarchies[def] = &hierarchy{order: []value{unknownBase{}}, unchecked: uncheckedBase} // for a class among its own bases
 	h := &hierarchy{dataclasses: map[*classDef]application{}}
 	var lines [][]value
 	var bases []value
@@ -69,10 +69,10 @@ func (s *search) hierarchy(def *classDef) *hierarchy {
 		case *classDef:
 			h.add(s, base)
 		case unknownBase:
-			h.doubt = cmp.Or(h.doubt, doubtBase)
+			h.unchecked = cmp.Or(h.unchecked, uncheckedBase)
 		}
 	}
-	h.doubt = cmp.Or(h.doubt, h.rebuilt)
+	h.unchecked = cmp.Or(h.unchecked, h.rebuilt)
 	s.hierarchies[def] = h
 	return h
 }
@@ -118,13 +118,13 @@ func (h *hierarchy) add(s *search, def *classDef) {
 	h.classes = append(h.classes, def)
 	switch {
 	case def.names["__getattr__"] != nil || def.names["__getattribute__"] != nil:
-		h.doubt = doubtGetattr
+		h.unchecked = uncheckedGetattr
 	case def.open || def.fillsSubclasses:
-		h.doubt = cmp.Or(h.doubt, doubtDynamicClass)
+		h.unchecked = cmp.Or(h.unchecked, uncheckedDynamicClass)
 	}
 	for _, metaclass := range def.metaclass {
 		if s.resolve(def.owner, metaclass) != external("abc.ABCMeta") {
-			h.rebuilt = doubtMetaclass
+			h.rebuilt = uncheckedMetaclass
 		}
 	}
 	for _, applied := range def.decorators {
@@ -133,7 +133,7 @@ func (h *hierarchy) add(s *search, def *classDef) {
 		if name == "dataclasses.dataclass" {
 			h.dataclasses[def] = applied
 		} else if same := s.givesBack(decorator, applied); !slices.Contains(harmless, name) && (same == nil || same.touchesFirst) {
-			h.rebuilt = doubtDecorator
+			h.rebuilt = uncheckedDecorator
 			h.redefined = h.redefined || decorator != nil && name == ""
 		}
 	}

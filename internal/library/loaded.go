@@ -29,16 +29,16 @@ func (p *Project) ModuleAt(path string) Object {
 	return nil
 }
 
-// DoubtOfGlobal returns why the module at a path may come to have a name, or "".
-func (p *Project) DoubtOfGlobal(path, name string) string {
+// WhyUncheckedGlobal returns why the module at a path may come to have a name, or "".
+func (p *Project) WhyUncheckedGlobal(path, name string) string {
 	if m := p.moduleAt(path); m != nil && m.outline().names[name] != nil && !m.outline().names[name].sure {
 		return "its source binds it later, or on other systems"
 	}
 	return ""
 }
 
-// DoubtOfAttribute returns why the code of some classes may give an instance an attribute, or "".
-func (p *Project) DoubtOfAttribute(classes []Info, name string) string {
+// WhyUncheckedAttribute returns why the code of some classes may give an instance an attribute, or "".
+func (p *Project) WhyUncheckedAttribute(classes []Info, name string) string {
 	h := new(hierarchy)
 	for _, info := range classes {
 		def := p.classAt(info)
@@ -46,11 +46,11 @@ func (p *Project) DoubtOfAttribute(classes []Info, name string) string {
 		case def == nil:
 			return "the source of a base class cannot be read"
 		case def.open:
-			return doubtDynamicClass
+			return uncheckedDynamicClass
 		}
 		h.classes = append(h.classes, def)
 	}
-	return p.Doubt(p.root, nil, &class{hierarchy: h}, name, false)
+	return p.WhyUnchecked(p.root, nil, &class{hierarchy: h}, name, false)
 }
 
 func (p *Project) classAt(info Info) *classDef {

@@ -85,20 +85,20 @@ func (m *module) isCompiled() bool {
 	return m.path == "" && (m.folder == "" || m.project.list(m.folder)["__init__"] != 0)
 }
 
-// doubt returns why the module may have a name that neither its source nor its folder shows.
-func (m *module) doubt(name string) string {
+// whyUnchecked returns why the module may have a name that neither its source nor its folder shows.
+func (m *module) whyUnchecked(name string) string {
 	o := m.outline()
 	switch {
 	case m.isCompiled():
-		return doubtCompiled
+		return uncheckedCompiled
 	case o.open || o.names["__getattr__"] != nil && !o.lazy:
-		return doubtDynamicModule
+		return uncheckedDynamicModule
 	case m.folder == "":
 		return ""
 	case name == "_version" || name == "version" || strings.Contains(name, "_pb2"):
-		return doubtGenerated
+		return uncheckedGenerated
 	case m.project.list(m.folder)[name]&hasNotebook != 0:
-		return doubtNotebook
+		return uncheckedNotebook
 	}
 	return ""
 }
@@ -131,12 +131,12 @@ func (m *module) Submodule(name string) Answer {
 	switch {
 	case m.isShared():
 		return Answer{}
-	case m.doubt(name) != "":
-		return Answer{Doubt: m.doubt(name)}
+	case m.whyUnchecked(name) != "":
+		return Answer{Unchecked: m.whyUnchecked(name)}
 	case bound != nil: // as os.path is
-		return Answer{Doubt: doubtDynamicModule}
+		return Answer{Unchecked: uncheckedDynamicModule}
 	case m.folder != "" && strings.HasPrefix(name, "_"):
-		return Answer{Doubt: doubtGenerated}
+		return Answer{Unchecked: uncheckedGenerated}
 	}
 	return Answer{Missing: true}
 }
@@ -192,7 +192,7 @@ func (m *module) addExports(names map[string]bool, seen map[*module]bool) (more 
 		return false
 	}
 	all := map[string]bool{}
-	more = m.addNames(all, seen) || o.all != nil && m.doubt("") != ""
+	more = m.addNames(all, seen) || o.all != nil && m.whyUnchecked("") != ""
 	for name := range all {
 		if o.all != nil || !strings.HasPrefix(name, "_") {
 			names[name] = true

@@ -5,16 +5,16 @@ import (
 	"strings"
 )
 
-// value is what a name turns out to be: a *module, *classDef, *functionDef, an external, a doubtful
+// value is what a name turns out to be: a *module, *classDef, *functionDef, an external, an uncheckable
 // or absent. nil stands for any other.
 type value any
 
 type (
 	// external is the full name of something in the standard library that decorates or is derived from.
 	external string
-	// doubtful is a reason why nothing can be said of a name, not even that it exists.
-	doubtful string
-	absent   struct{}
+	// uncheckable is a reason why nothing can be said of a name, not even that it exists.
+	uncheckable string
+	absent      struct{}
 )
 
 // knownModules are those whose names become externals.
@@ -69,7 +69,7 @@ func (s *search) resolve(in *module, ref *reference) value {
 		}
 	}
 	switch current.(type) {
-	case absent, doubtful: // the code that names it knows better
+	case absent, uncheckable: // the code that names it knows better
 		return nil
 	}
 	return current
@@ -99,11 +99,11 @@ func (s *search) member(m *module, name string) value {
 	}
 	s.members[key] = submodule
 	found := s.global(m, name, m.outline().names[name], maxOffset)
-	if _, inDoubt := found.(doubtful); found == (absent{}) || inDoubt && submodule != (absent{}) {
+	if _, isUnchecked := found.(uncheckable); found == (absent{}) || isUnchecked && submodule != (absent{}) {
 		found = submodule
 	}
-	if found == (absent{}) && m.doubt(name) != "" {
-		found = doubtful(m.doubt(name))
+	if found == (absent{}) && m.whyUnchecked(name) != "" {
+		found = uncheckable(m.whyUnchecked(name))
 	}
 	s.members[key] = found
 	return found
@@ -114,7 +114,7 @@ const maxOffset = 1<<31 - 1
 // global finds what a name means at an offset of a module, where it has a binding or none.
 func (s *search) global(m *module, name string, bound *binding, offset int32) value {
 	var candidates []value
-	doubt := value(absent{})
+	unchecked := value(absent{})
 	for _, star := range slices.Backward(m.outline().stars) {
 		if star.offset > offset {
 			continue
@@ -126,8 +126,8 @@ func (s *search) global(m *module, name string, bound *binding, offset int32) va
 		switch given.(type) {
 		case absent:
 			continue
-		case doubtful:
-			doubt = given
+		case uncheckable:
+			unchecked = given
 			if other := m.locate(star.module); other == nil || other.path == "" {
 				candidates = append(candidates, given) // as when a compiled module replaces a slow definition
 			}
@@ -142,7 +142,7 @@ func (s *search) global(m *module, name string, bound *binding, offset int32) va
 		candidates = append(candidates, s.bound(m, bound))
 	}
 	if len(candidates) == 0 {
-		return doubt
+		return unchecked
 	}
 	return agreed(candidates)
 }
@@ -150,7 +150,7 @@ func (s *search) global(m *module, name string, bound *binding, offset int32) va
 // exported finds what `import *` from a module gives a name, and whether it surely does.
 func (s *search) exported(from *module, name string) (given value, sure bool) {
 	if from == nil {
-		return doubtful(doubtDynamicModule), false
+		return uncheckable(uncheckedDynamicModule), false
 	}
 	o := from.outline()
 	switch {
@@ -194,8 +194,8 @@ func (s *search) answer(found value) Answer {
 	switch found := found.(type) {
 	case absent:
 		return Answer{Missing: true}
-	case doubtful:
-		return Answer{Doubt: string(found)}
+	case uncheckable:
+		return Answer{Unchecked: string(found)}
 	case *module:
 		return Answer{Object: found}
 	case *classDef:

@@ -102,7 +102,7 @@ func (c *comparison) comparePackage(python, name string) {
 }
 
 func (c *comparison) isSure(owner Object, name string, found bool) bool {
-	return c.project.Doubt(c.project.root, c.imports, owner, name, found) == ""
+	return c.project.WhyUnchecked(c.project.root, c.imports, owner, name, found) == ""
 }
 
 func (c *comparison) require(path string, owner Object, name string, answer Answer) Object {

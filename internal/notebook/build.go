@@ -23,8 +23,8 @@ type buildState struct {
 	databricks   bool
 
 	// Once a block has done what nbcheck cannot follow, these go to every block below it.
-	doubt  string // as in Block
-	unseen string // why code that is not read may have bound names by now
+	unverifiable string // as in Block
+	unseen       string // why code that is not read may have bound names by now
 }
 
 var buildKeys = sync.OnceValue(func() []string { return docsbuild.Keys(docsbuild.Metadata) })
@@ -50,7 +50,7 @@ func (r *reader) planBuild(metadata map[string]any, shared *Markers) {
 	}
 	r.Kernel = cmp.Or(plan.Kernel, r.Kernel, plan.DefaultKernel)
 	r.Settings.Timeout = cmp.Or(plan.Timeout, r.Settings.Timeout)
-	r.doubt = plan.Doubt
+	r.unverifiable = plan.Unverifiable
 }
 
 // applyBuild keeps what the build does not run from running, unless the settings say `run`.
@@ -71,8 +71,8 @@ func (r *reader) applyBuild() {
 
 // loseTrack notes something at a place after which the build has names and files that nbcheck lacks.
 func (r *reader) loseTrack(at diag.Location, what string) {
-	r.doubt, r.unseen = "nbcheck does not follow "+what, "after "+what
-	r.countUnchecked(at, "block", r.doubt)
+	r.unverifiable, r.unseen = "nbcheck does not follow "+what, "after "+what
+	r.countUnchecked(at, "block", r.unverifiable)
 }
 
 // readFirstCell takes the front matter that Quarto and nbdev look for in a notebook's first cell.

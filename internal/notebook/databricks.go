@@ -84,7 +84,7 @@ func (r *reader) readDatabricksCell(block *Block) bool {
 		block.Language = language
 	}
 	if block.Language != r.Language || needsCluster().MatchString(code.Value) {
-		r.doubt = "it needs a Databricks cluster"
+		r.unverifiable = "it needs a Databricks cluster"
 	}
 	return true
 }

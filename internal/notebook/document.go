@@ -77,8 +77,8 @@ type Block struct {
 
 	Inline  bool   // an expression within prose; in a notebook, Cell is that of the prose
 	Session string // names its namespace, if that is not the page's
-	// Doubt says why the block may fail here and yet pass in the docs build.
-	Doubt string
+	// Unverifiable says why the block may fail here and yet pass in the docs build.
+	Unverifiable string
 
 	// UncheckedNames says why a name that no block above binds may be bound here all the same.
 	UncheckedNames string

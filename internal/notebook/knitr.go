@@ -38,7 +38,7 @@ func (r *reader) readCellOption(m *Markers, name, value string, where *source.Te
 			m.NoRun, m.SkipReason = true, "eval: false"
 		default:
 			m.NoRun, m.SkipReason = true, "its `eval` is an expression, which nbcheck does not evaluate"
-			r.doubt = cmp.Or(r.doubt, "nbcheck does not evaluate the `eval` of a cell above")
+			r.unverifiable = cmp.Or(r.unverifiable, "nbcheck does not evaluate the `eval` of a cell above")
 		}
 	case "load", "file", "child", "code", "ref.label", "engine", "engine.path":
 		r.loseTrack(where.Locate(0, 0), "a cell's `"+name+"`")
@@ -85,6 +85,6 @@ func (p *pageReader) readChunk(block *Block) {
 func (p *pageReader) noteReticulate(code string, language Language) {
 	if slices.Contains(p.kernels, R) && slices.Contains(p.kernels, Python) &&
 		(language == R && rReadsPython().MatchString(code) || language == Python && pythonReadsR().MatchString(code)) {
-		p.doubt = "nbcheck does not pass values between R and Python, as reticulate does"
+		p.unverifiable = "nbcheck does not pass values between R and Python, as reticulate does"
 	}
 }

@@ -45,15 +45,15 @@ func (p *pageReader) readExec(block *Block, in info) {
 		block.Session = session
 		if p.options.SessionElsewhere != nil && p.options.SessionElsewhere(p.Path, session) {
 			block.UncheckedNames = "in a session that other pages have too"
-			block.Doubt = "nbcheck does not share a `session` between pages"
+			block.Unverifiable = "nbcheck does not share a `session` between pages"
 		}
 	} else {
 		block.Session = unrunSession + strconv.Itoa(len(p.Blocks)) // a namespace of its own
 	}
 	if in.attributes["workdir"] != "" {
-		block.Doubt = "nbcheck does not follow a fence's `workdir`"
+		block.Unverifiable = "nbcheck does not follow a fence's `workdir`"
 	}
-	if block.Doubt != "" {
-		p.countUnchecked(block.Location(), "block", block.Doubt)
+	if block.Unverifiable != "" {
+		p.countUnchecked(block.Location(), "block", block.Unverifiable)
 	}
 }

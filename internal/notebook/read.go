@@ -101,7 +101,7 @@ func (r *reader) add(block *Block) bool {
 		return false
 	}
 	r.readCodeComments(block)
-	block.Doubt, block.UncheckedNames = cmp.Or(block.Doubt, r.doubt), cmp.Or(block.UncheckedNames, r.unseen)
+	block.Unverifiable, block.UncheckedNames = cmp.Or(block.Unverifiable, r.unverifiable), cmp.Or(block.UncheckedNames, r.unseen)
 	r.Blocks = append(r.Blocks, block)
 	return true
 }

@@ -67,7 +67,7 @@ func (p *Packages) start() (err error) {
 	return err
 }
 
-// Close ends the process. Its error says that Python could not be asked, so the answers were only doubts.
+// Close ends the process. Its error says that Python could not be asked, so everything was left unchecked.
 func (p *Packages) Close() error {
 	if p.child != nil {
 		// A process that crashed took its list of files with it.
@@ -94,9 +94,9 @@ type request struct {
 
 // reply is any answer of the script's.
 type reply struct {
-	Missing bool
-	Doubt   string
-	Failed  bool // an import raised, for a reason that may pass
+	Missing   bool
+	Unchecked string
+	Failed    bool // an import raised, for a reason that may pass
 
 	library.Info
 	Classes []library.Info // whose code may give an instance attributes
@@ -104,7 +104,7 @@ type reply struct {
 	Signatures    []library.Signature
 	Wrapped       bool     // by decorators that pass keywords on, but may change the rest
 	Intercepted   []string // the keywords that they may take themselves
-	CallDoubt     string
+	CallUnchecked string
 	MakesInstance bool
 
 	Names []string
@@ -117,7 +117,7 @@ func (p *Packages) ask(question request) reply {
 	if known, remembered := p.memory.Replies[key]; remembered {
 		return known
 	}
-	crashed := reply{Doubt: "importing it ends Python, or takes over a minute"}
+	crashed := reply{Unchecked: "importing it ends Python, or takes over a minute"}
 	if p.child == nil && p.failure == nil && !p.crashed[question.Path[0]] {
 		p.failure = p.start()
 	}

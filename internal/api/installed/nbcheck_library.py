@@ -43,7 +43,7 @@ class Missing(Exception):
     pass
 
 
-class Doubt(Exception):
+class Unchecked(Exception):
     pass
 
 
@@ -71,10 +71,10 @@ def main() -> None:
             reply = QUESTIONS[request["Question"]](find(tuple(request["Path"])))
         except Missing:
             reply = {"Missing": True}
-        except Doubt as doubt:
-            reply = {"Doubt": str(doubt)}
+        except Unchecked as unchecked:
+            reply = {"Unchecked": str(unchecked)}
         except BaseException:
-            reply = {"Doubt": "importing it fails", "Failed": True}
+            reply = {"Unchecked": "importing it fails", "Failed": True}
         channel.send(reply=reply)
 
 
@@ -116,9 +116,9 @@ def find(path: tuple[str, ...]) -> Any:
 
 def top_level(name: str) -> ModuleType:
     if name in ("__main__", "builtins"):
-        raise Doubt("the module may make names as it runs")
+        raise Unchecked("the module may make names as it runs")
     if name not in sys.modules and importlib.util.find_spec(name) is None:
-        raise Doubt("the package is not installed")
+        raise Unchecked("the package is not installed")
     return importlib.import_module(name)
 
 
@@ -153,7 +153,7 @@ def submodule(package: ModuleType, name: str) -> ModuleType | None:
         and package is not sys
     ):
         raise Missing
-    raise Doubt("the module may make names as it runs" if package is sys else "the package is not installed")
+    raise Unchecked("the module may make names as it runs" if package is sys else "the package is not installed")
 
 
 def defined(cls: type, name: str) -> Any:
@@ -184,7 +184,7 @@ def instance_member(cls: type, name: str) -> object:
         value = defined(cls, name)
     except Missing:
         if hooks:
-            raise Doubt("the class has __getattr__") from None
+            raise Unchecked("the class has __getattr__") from None
         raise
     if isinstance(value, (staticmethod, classmethod)):
         return getattr(cls, name)
@@ -235,7 +235,7 @@ def classes(cls: type) -> list[Reply]:
 
 def construction(cls: type) -> Reply:
     if defined(type(cls), "__call__") is not vars(type)["__call__"]:
-        return {"CallDoubt": "the class has a metaclass"}
+        return {"CallUnchecked": "the class has a metaclass"}
     if isinstance(cls.__new__, FunctionType):  # which may return anything
         return calling(cls.__new__, [1], cls.__name__)
     return {**calling(defined(cls, "__init__"), [1], cls.__name__), "MakesInstance": True}
@@ -248,7 +248,7 @@ def calling(function: Any, skipped: list[int], name: str = "") -> Reply:
         wrappers.append(function)
         function = function.__wrapped__
     if not isinstance(function, FunctionType):
-        return {"CallDoubt": "it is compiled, or is no plain function"}
+        return {"CallUnchecked": "it is compiled, or is no plain function"}
     listed = parameters(function)
     info = {**place(function), "Name": name or function.__name__}
     return {

@@ -25,7 +25,7 @@ func (p *Packages) find(path []string) library.Answer {
 		return known.(library.Answer)
 	}
 	described := p.ask(request{Question: "describe", Path: path})
-	answer := library.Answer{Missing: described.Missing, Doubt: described.Doubt}
+	answer := library.Answer{Missing: described.Missing, Unchecked: described.Unchecked}
 	if described.Kind != "" {
 		answer.Object = p.newObject(path, described)
 	}
@@ -75,16 +75,16 @@ func (o *object) Exports() ([]string, bool) {
 }
 
 func (o *object) Call() library.Call {
-	call := library.Call{Signatures: o.Signatures, Doubt: o.CallDoubt, Wrapped: o.Wrapped, Intercepted: o.Intercepted}
+	call := library.Call{Signatures: o.Signatures, Unchecked: o.CallUnchecked, Wrapped: o.Wrapped, Intercepted: o.Intercepted}
 	if o.MakesInstance {
 		call.Result = o.packages.find(o.step("()")).Object
 	}
 	return call
 }
 
-// Doubt returns why a member may be other than the import shows, or "". The code that asks has
+// WhyUnchecked returns why a member may be other than the import shows, or "". The code that asks has
 // imported some modules, which may have added it. What code does later, only its source can tell.
-func (p *Packages) Doubt(imports []string, owner library.Object, name string, found bool) string {
+func (p *Packages) WhyUnchecked(imports []string, owner library.Object, name string, found bool) string {
 	o := owner.(*object)
 	if !found {
 		// Each is tried alone first, so that one which crashes is not blamed on the owner.
@@ -98,12 +98,12 @@ func (p *Packages) Doubt(imports []string, owner library.Object, name string, fo
 			return "another import adds it"
 		}
 	}
-	return p.doubtFromSource(request{Question: fmt.Sprint("doubt ", name, found), Path: o.path}, func() string {
+	return p.uncheckedFromSource(request{Question: fmt.Sprint("unchecked ", name, found), Path: o.path}, func() string {
 		switch {
 		case o.Kind == library.Module && !found:
-			return p.source.DoubtOfGlobal(o.Path, name)
+			return p.source.WhyUncheckedGlobal(o.Path, name)
 		case o.Kind != library.Module && !found:
-			return p.source.DoubtOfAttribute(o.Classes, name)
+			return p.source.WhyUncheckedAttribute(o.Classes, name)
 		case o.Kind == library.Instance && p.source.HasAttribute(o.Classes, name):
 			return "its class assigns an attribute of that name"
 		}
@@ -111,17 +111,17 @@ func (p *Packages) Doubt(imports []string, owner library.Object, name string, fo
 	})
 }
 
-// doubtFromSource remembers an answer that takes reading a package's source.
-func (p *Packages) doubtFromSource(question request, read func() string) string {
+// uncheckedFromSource remembers an answer that takes reading a package's source.
+func (p *Packages) uncheckedFromSource(question request, read func() string) string {
 	key := fmt.Sprint(question)
 	p.mu.Lock()
 	known, remembered := p.memory.Replies[key]
 	p.mu.Unlock()
 	if !remembered {
-		known.Doubt = read()
+		known.Unchecked = read()
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.memory.Replies[key] = known
 	}
-	return known.Doubt
+	return known.Unchecked
 }

@@ -106,7 +106,7 @@ func (j *Job) Finish(result *outcome.Result) {
 		j.judge(result)
 	}
 	excuseInterpreted(result)
-	doubted := excuseDoubted(result)
+	unverifiable := excuseUnverifiable(result)
 	j.ledger.rules.mend(result)
 
 	l := j.ledger
@@ -118,7 +118,7 @@ func (j *Job) Finish(result *outcome.Result) {
 	switch place := Place(result.Block); {
 	case result.Ended && result.Status == outcome.Passed:
 		j.stopped = &outcome.Result{Status: outcome.Blocked, Reason: place + " ended the program"}
-	case doubted && (result.Ended || result.Block.IPython):
+	case unverifiable && (result.Ended || result.Block.IPython):
 		j.stopped = &outcome.Result{Status: outcome.Unverified, Missing: result.Missing, Reason: place + " is unverified"}
 	case result.Ended, result.Block.IPython && result.Error != nil && result.Status != outcome.Passed:
 		j.stopped = &outcome.Result{Status: outcome.Blocked, Reason: place + " failed"}

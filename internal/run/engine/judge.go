@@ -168,14 +168,14 @@ func leaveToGo(result *outcome.Result, why string) {
 	result.Error, result.Mismatches, result.Findings = nil, nil, nil
 }
 
-// excuseDoubted keeps a block from failing where its docs build does something that nbcheck does not.
-func excuseDoubted(result *outcome.Result) bool {
-	doubt := result.Block.Doubt
-	if doubt == "" || result.Status != outcome.Failed || result.Error == nil {
+// excuseUnverifiable keeps a block from failing where its docs build does something that nbcheck does not.
+func excuseUnverifiable(result *outcome.Result) bool {
+	unverifiable := result.Block.Unverifiable
+	if unverifiable == "" || result.Status != outcome.Failed || result.Error == nil {
 		return false
 	}
 	result.Status, result.Missing, result.Findings = outcome.Unverified, "build", nil
-	result.Reason = fmt.Sprintf("it failed here (%s), but %s", result.Error.Line(), doubt)
+	result.Reason = fmt.Sprintf("it failed here (%s), but %s", result.Error.Line(), unverifiable)
 	return true
 }
 

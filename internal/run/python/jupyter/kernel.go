@@ -112,7 +112,7 @@ func isDefault(name string) bool {
 func (e *Engine) locate(ctx context.Context, job *engine.Job) (*kernelspec, error) {
 	name, language := job.Doc.Kernel, job.Blocks[0].Language
 	if language != job.Doc.Language && !job.Doc.Format.Fenced { // a cell of Databricks'
-		return nil, host.Lacks(string(language), "%s", job.Blocks[0].Doubt)
+		return nil, host.Lacks(string(language), "%s", job.Blocks[0].Unverifiable)
 	}
 	if language != job.Doc.Language {
 		name = "" // the document names the kernel of its main language only
