@@ -111,7 +111,9 @@ func (h *Host) prepareFonts(ctx context.Context, python *Interpreter, jobs ...*e
 
 // begin starts a script's process and waits until it is ready.
 func (h *Host) begin(ctx context.Context, python *Interpreter, job *engine.Job, start process.Starter, command sandbox.Command) (*Process, error) {
-	command.Env = append(job.Variables(), command.Env...)
+	if job != nil { // a script that only answers requests has none
+		command.Env = append(job.Variables(), command.Env...)
+	}
 	child, err := process.StartChild(start, command, true)
 	if err != nil {
 		return nil, err
