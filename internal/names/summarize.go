@@ -107,7 +107,8 @@ func (s *summarizer) transcript(text string, in setting) {
 
 func expectsError(example python.Example) bool {
 	first, _, _ := strings.Cut(strings.TrimSpace(example.Output), ":")
-	return strings.HasPrefix(first, "Traceback") || strings.HasSuffix(first, "Error") ||
+	_, frames, _ := python.SplitTraceback(strings.TrimSpace(example.Output))
+	return frames != "" || strings.HasSuffix(first, "Error") ||
 		strings.Contains(example.Output, "SyntaxError") || strings.Contains(example.Code, "+SKIP")
 }
 

@@ -13,13 +13,10 @@ func SplitTraceback(output string) (printed, frames, exception string) {
 	at, header, start, inFrames := 0, len(output), len(output), false
 	for line := range strings.Lines(output) {
 		first, _ := utf8.DecodeRuneInString(line)
-		switch strings.TrimRightFunc(line, unicode.IsSpace) {
-		case "Traceback (most recent call last):", "Traceback (innermost last):":
+		if strings.HasPrefix(line, "Traceback (") { // pages shorten the rest
 			inFrames, header, start = true, min(header, at), len(output)
-		default:
-			if inFrames && (first == '_' || unicode.IsLetter(first) || unicode.IsDigit(first)) {
-				inFrames, start = false, at
-			}
+		} else if inFrames && (first == '_' || unicode.IsLetter(first) || unicode.IsDigit(first)) {
+			inFrames, start = false, at
 		}
 		at += len(line)
 	}
