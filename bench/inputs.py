@@ -86,6 +86,16 @@ def pages(folder: Path, count: int, cells: Callable[[int], list[str]]) -> Path:
     return folder
 
 
+def programs(folder: Path, count: int, blocks: int, language: str, suffix: str, code: str) -> Path:
+    """Each block of each page has a twin file, for its command to run bare."""
+    for page in range(count):
+        texts = [code.format(n=page * blocks + n) for n in range(blocks)]
+        write(folder / f"page{page:03}.md", "".join(f"```{language}\n{text}\n```\n\n" for text in texts))
+        for n, text in enumerate(texts):
+            write(folder / f"block{page:03}_{n}{suffix}", text + "\n")
+    return folder
+
+
 def percent_script(folder: Path, cells: list[str]) -> Path:
     return write(folder / "book.py", "".join(f"# %%\n{cell}\n\n" for cell in cells))
 

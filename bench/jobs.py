@@ -201,6 +201,34 @@ def go(work: Path, given: argparse.Namespace) -> None:
         )
 
 
+def runners(work: Path, given: argparse.Namespace) -> None:
+    rustc = "rustc {file} -o {dir}/example && {dir}/example"
+    for language, suffix, pages, command, bare, code in (
+        ("js", ".mjs", 20, "node {file}", "node", "console.log({n} * 2)"),
+        (
+            "rust",
+            ".rs",
+            4,
+            rustc,
+            'sh -c "rustc \\$0 -o \\$0.bin && ./\\$0.bin"',
+            'fn main() {{ println!("{{}}", {n} * 2) }}',
+        ),
+    ):
+        if not shutil.which(command.split()[0]):
+            print(
+                f"| run, {language} blocks: NOT TIMED, since {command.split()[0]} is not on PATH | | | | | |"
+            )
+            continue
+        folder = inputs.programs(work / language, pages, 5, language, suffix, code)
+        inputs.write(
+            folder / "nbcheck.yaml", f"runners: {{{language}: {{command: '{command}', suffix: {suffix}}}}}"
+        )
+        compare(
+            Command(f"run, {5 * pages} {language} blocks on {pages} pages", "nbcheck run --strict", folder),
+            Command("the same commands, bare", for_each(f"*{suffix}", bare), folder),
+        )
+
+
 def snapshot(work: Path, given: argparse.Namespace) -> None:
     export = f"jupyter nbconvert --execute --to html --output-dir {work / 'html'}"
     for folder in runnable(work, given):
@@ -284,6 +312,7 @@ def main() -> None:
             pages,
             marimo,
             go,
+            runners,
             snapshot,
             diff,
             growth,
