@@ -37,7 +37,8 @@ type Plan struct {
 	Dir       string // where its code runs, if not beside it
 	AnyNested bool   // cells run wherever they stand, and not only at the top level
 
-	Root, RootVariable string // the build's folder, and the variable in which code finds it
+	Variables          []string // NAME=value
+	Root, RootVariable string   // the build's folder, and the variable in which code finds it
 
 	Kernel        string // replaces the one that it names
 	DefaultKernel string // serves if it names none
@@ -54,6 +55,9 @@ type Plan struct {
 
 // NoRun says why the build runs none of the document.
 func (p *Plan) NoRun() string { return cmp.Or(p.Omitted, p.excluded, p.off, p.disabled, p.frozen) }
+
+// Restricts reports whether the build leaves some of the document out, or lets it fail.
+func (p *Plan) Restricts() bool { return p.NoRun() != "" || p.NoEval != "" || p.MayRaise }
 
 // For works out the plan for the document at an absolute path. Later sources are nearer to it, and win.
 func For(path string, sources []Source) Plan {

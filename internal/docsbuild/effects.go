@@ -3,6 +3,7 @@ package docsbuild
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
@@ -126,6 +127,23 @@ func configuresKernel(p *Plan, s setting) {
 func runsInProject(p *Plan, s setting) {
 	if s.is("project") {
 		p.Dir = s.Dir
+	}
+}
+
+// setsVariables passes on what conf.py puts in the environment, which its kernels inherit. Those that
+// Python reads as it starts would come too late for a warm process.
+func setsVariables(p *Plan, s setting) {
+	variables, _ := s.value.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		s.key, s.value = "os.environ['"+name+"']", variables[name]
+		switch text, known := s.value.(string); {
+		case name == "PYTHONPATH":
+			unverifiable(p, s)
+		case known && !strings.HasPrefix(name, "PYTHON"):
+			p.Variables = append(p.Variables, name+"="+text)
+		default:
+			unfollowed(p, s)
+		}
 	}
 }
 

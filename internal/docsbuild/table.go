@@ -105,6 +105,8 @@ var rows = []row{
 	{JupyterBook, "only_build_toc_files", buildsOnly(isInContents)},
 	{JupyterBook | ConfPy, "exclude_patterns", omits(matchesForSphinx)},
 
+	{ConfPy, "os.environ", setsVariables},
+
 	{MySTProject, "project.exclude", omits(matchesFromFolder)},
 	{MySTProject, "project.kernelspec.name", namesDefaultKernel},
 	{Metadata, "execute.skip", offAt("true")},

@@ -55,6 +55,10 @@ func (r *reader) planBuild(metadata map[string]any, shared *Markers) {
 
 // applyBuild keeps what the build does not run from running, unless the settings say `run`.
 func (r *reader) applyBuild() {
+	format := r.jupytext.Get("text_representation.format_name").Str
+	r.CanPair = (r.Executed || r.PairedFormats != "" || r.options.Paired) && !r.IsUnreadable() &&
+		r.Format.Visibility == InOrder && (r.Format.JSON || format != "sphinx" && format != "pandoc")
+
 	reason := r.Build.NoRun()
 	if reason == "" || r.Settings.Run {
 		for _, setting := range r.Build.Unfollowed {

@@ -49,6 +49,7 @@ type Document struct {
 	Build    docsbuild.Plan // what its docs build would do with it
 	Runners  Runners
 
+	CanPair       bool   // it is a notebook whose cells nbcheck reads as jupytext does
 	PairedFormats string // jupytext's `formats`
 	Twin          string // the paired file that is checked and run in its place, if any
 

@@ -81,6 +81,16 @@ func (p *pageReader) readChunk(block *Block) {
 	}
 }
 
+// givesToR has the languages whose chunks knitr runs for what they leave to R: functions, data or files.
+var givesToR = strings.Fields("rcpp cpp11 stan sql c fortran bash sh cat")
+
+// noteOtherChunk notes such a chunk, which nbcheck does not run with the rest.
+func (p *pageReader) noteOtherChunk(in info) {
+	if in.executable && slices.Contains(p.kernels, R) && slices.Contains(givesToR, in.language) {
+		p.unverifiable = cmp.Or(p.unverifiable, "nbcheck does not run the `{"+in.language+"}` cell above as knitr does")
+	}
+}
+
 // noteReticulate notes code that takes a value from the page's other language.
 func (p *pageReader) noteReticulate(code string, language Language) {
 	if slices.Contains(p.kernels, R) && slices.Contains(p.kernels, Python) &&

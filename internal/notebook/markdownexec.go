@@ -29,6 +29,13 @@ func (p *pageReader) noteExec(infos []info) bool {
 	return true
 }
 
+// noteNestedExec counts the fences that markdown-exec finds in Markdown that it renders as an example.
+func (p *pageReader) noteNestedExec(fence *markdown.Fence, in info) {
+	if (in.language == "md" || in.language == "markdown") && in.isExec() && strings.Contains(fence.Code.Value, "exec=") {
+		p.countUnchecked(fence.Code.Locate(0, 0), "block", "nbcheck does not run the fences within a Markdown fence")
+	}
+}
+
 func (p *pageReader) readExec(block *Block, in info) {
 	m := &block.Markers
 	if !in.isExec() {

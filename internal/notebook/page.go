@@ -176,6 +176,8 @@ func (p *pageReader) readFence(fence *markdown.Fence, in info) {
 		return
 	}
 	block := p.fenceBlock(fence, in, p.next)
+	p.noteOtherChunk(in)
+	p.noteNestedExec(fence, in)
 	if block == nil {
 		p.passFence()
 		return

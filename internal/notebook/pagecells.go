@@ -53,7 +53,7 @@ func (p *pageReader) readCellSettings(infos []info) {
 	}
 	p.Executed = (matter["kernelspec"] != nil || isMyST || isJupytext || p.hasChunks()) &&
 		slices.ContainsFunc(infos, func(in info) bool { return in.executable })
-	p.isNotebook = p.Executed
+	p.isNotebook = p.Executed || isJupytext || p.byJupytext
 
 	metadata := matter
 	if hasJupyter {

@@ -21,7 +21,7 @@ type codeLine struct {
 
 func (d *Document) comparableLines() (all []codeLine) {
 	for _, block := range d.Blocks {
-		if !block.IPython || block.Inline || block.Injected {
+		if d.Format.Fenced && !block.executable || block.Inline || block.Injected {
 			continue
 		}
 		for at, line := range lines(block.Code.Value, whole(block.Code.Value)) {

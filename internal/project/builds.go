@@ -11,6 +11,7 @@ import (
 	"nbcheck/internal/docsbuild"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/python"
 	"nbcheck/internal/pyvalue"
 	"nbcheck/internal/rst"
 	"nbcheck/internal/site/settings"
@@ -48,7 +49,7 @@ func (p *Project) buildSources(path string) []docsbuild.Source {
 			sources = append(sources, docsbuild.Source{Kind: docsbuild.MkDocsJupyter, Name: "mkdocs-jupyter's options", Values: options})
 		}
 		if conf := dialect.Sphinx; conf != nil {
-			sources = append(sources, p.confSource(conf))
+			sources = append(sources, p.builds.Get(conf.Conf, func(string) []docsbuild.Source { return p.confSource(conf) })...)
 		}
 	}
 	return sources
@@ -119,7 +120,7 @@ func readSettings(path string) settings.Map {
 	return settings.Map{docsbuild.Unreadable: filepath.Base(path)}
 }
 
-func (p *Project) confSource(conf *rst.Sphinx) docsbuild.Source {
+func (p *Project) confSource(conf *rst.Sphinx) []docsbuild.Source {
 	values := map[string]any{}
 	for _, key := range docsbuild.Keys(docsbuild.ConfPy) {
 		// Where conf.py may bind any name, one that it does not spell out is most likely unset.
@@ -127,10 +128,34 @@ func (p *Project) confSource(conf *rst.Sphinx) docsbuild.Source {
 			values[key] = plainValue(conf.Setting(key))
 		}
 	}
-	if !conf.Uses("myst_nb", "nbsphinx") {
+	if conf.Uses("myst_nb", "nbsphinx") {
+		values["os.environ"] = environmentIn(conf.Conf)
+	} else {
 		delete(values, "exclude_patterns") // this build runs no notebook, so it has no say
 	}
-	return docsbuild.Source{Kind: docsbuild.ConfPy, Name: p.Rel(conf.Conf), Dir: conf.Root, Values: values}
+	return []docsbuild.Source{{Kind: docsbuild.ConfPy, Name: p.Rel(conf.Conf), Dir: conf.Root, Values: values}}
+}
+
+var environmentItem = lazy.Regexp(`^(?:os\.)?environ\[["'](\w+)["']\]$`)
+
+// environmentIn returns the variables that a Python file sets at its top level.
+func environmentIn(path string) map[string]any {
+	code, _ := disk.ReadFile(path, maxTextSize) // the site has read it, and reported any fault
+	module, fault := python.Parse(code, 0)
+	if fault != nil {
+		return nil
+	}
+	defer module.Release()
+	variables := map[string]any{}
+	for statement := range module.Body.Children() {
+		if statement.Kind != python.Assign {
+			continue
+		}
+		if item := environmentItem().FindStringSubmatch(module.Text(statement.First)); item != nil {
+			variables[item[1]] = plainValue(pyvalue.Literal(module, statement.Last()))
+		}
+	}
+	return variables
 }
 
 // plainValue returns a value of conf.py as YAML would give it.

@@ -89,7 +89,7 @@ func (p *Project) hasNotebookTwin(path string) bool {
 
 // pair finds whether a twin among the files stands for a document, and else reports those that differ from it.
 func (p *Project) pair(doc *notebook.Document, files []File) {
-	if !doc.Executed || doc.IsUnreadable() {
+	if !doc.CanPair {
 		return
 	}
 	var unsynced []diag.Finding
@@ -99,14 +99,17 @@ func (p *Project) pair(doc *notebook.Document, files []File) {
 			continue
 		}
 		twin := p.Load(File{Path: path})
-		if !twin.Executed || twin.IsUnreadable() {
+		if !twin.CanPair {
 			continue
 		}
-		if listed && cmp.Or(rank(twin)-rank(doc), strings.Compare(doc.Path, twin.Path)) > 0 {
+		here, there, differ := notebook.FirstDifference(doc, twin)
+		givesWay := listed && cmp.Or(rank(twin)-rank(doc), strings.Compare(doc.Path, twin.Path)) > 0
+		// A twin that does not know of this file would not report that they differ.
+		if givesWay && (!differ || slices.Contains(p.twinsOf(path, twin.PairedFormats), doc.Path)) {
 			doc.Twin = path
 			return
 		}
-		if here, there, differ := notebook.FirstDifference(doc, twin); differ {
+		if differ {
 			finding := diag.Findingf(diag.UnsyncedPair, here, p.Rel(path),
 				"the code differs from that of its twin %s; run `jupytext --sync` on the one that is right", p.Rel(path))
 			finding.Notes = []diag.Note{{Location: there, Message: "the twin has this"}}
@@ -119,11 +122,15 @@ func (p *Project) pair(doc *notebook.Document, files []File) {
 // rank prefers the twin that the build takes. After that it is the text, from which jupytext takes
 // the code, unless only the .ipynb file has the settings that say how it runs.
 func rank(doc *notebook.Document) int {
-	rank := 0
-	for _, merit := range []bool{doc.Build.Omitted == "", doc.Build.NoRun() != "" || doc.Build.NoEval != "" || doc.Build.MayRaise || doc.Settings.Skip != "", !doc.Format.JSON} {
-		if rank *= 2; merit {
-			rank++
-		}
+	switch build := &doc.Build; {
+	case build.Omitted != "" || doc.Settings.Skip != "":
+		return 0
+	case !doc.Format.JSON && build.Restricts():
+		return 4
+	case build.Restricts():
+		return 3
+	case !doc.Format.JSON:
+		return 2
 	}
-	return rank
+	return 1
 }

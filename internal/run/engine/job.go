@@ -37,10 +37,11 @@ func (j *Job) Dir() string { return cmp.Or(j.Doc.Build.Dir, filepath.Dir(j.Doc.P
 
 // Variables returns what the document's build would tell its code.
 func (j *Job) Variables() []string {
-	if build := &j.Doc.Build; build.RootVariable != "" {
-		return []string{build.RootVariable + "=" + j.Workspace.Inside(build.Root)}
+	build := &j.Doc.Build
+	if build.RootVariable == "" {
+		return slices.Clip(build.Variables)
 	}
-	return nil
+	return append(slices.Clip(build.Variables), build.RootVariable+"="+j.Workspace.Inside(build.Root))
 }
 
 // defaultTimeout is how long a block may run unless something says otherwise.
