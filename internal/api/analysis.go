@@ -55,6 +55,7 @@ type analysis struct {
 	variables map[variableKey]*variable
 	values    map[expression]*term // those that are about to be assigned
 	anyOrder  bool                 // a block may see what a later one binds
+	onPage    bool
 }
 
 // expression is a node of one tree. A node's memory is used again for the next.

@@ -92,7 +92,7 @@ func (c *Checker) CheckDocstrings(doc *notebook.Document) diag.Verdict {
 }
 
 func (d *document) startAnalysis() {
-	d.analysis = analysis{exports: d.exports, anyOrder: d.Format.Visibility == notebook.Graph}
+	d.analysis = analysis{exports: d.exports, onPage: d.Format.Fenced, anyOrder: d.Format.Visibility == notebook.Graph}
 	d.observer, d.said = d.observe(), map[statement]bool{}
 }
 

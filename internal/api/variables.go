@@ -87,6 +87,8 @@ func (a *analysis) valueOf(code *names.Code, use *python.Use) *term {
 	switch {
 	case v.bound && v.value == nil:
 		return nil
+	case v.bound && a.onPage && v.code.Block != code.Block && !v.value.isImport():
+		return &term{kind: anyValue, variable: v} // a page may show alternatives side by side
 	case v.bound && !v.volatile && !isDeferred(use) && v.reaches(code, use.Node):
 		return v.value
 	case v.bound || a.anyOrder || isDeferred(use):
