@@ -34,6 +34,7 @@ type Run struct {
 	Findings []diag.Finding    // about no single block
 	Folders  Folders
 	Versions Versions // of what ran it, and of what it loaded
+	Read     []string // the real paths of the files that it and its group have read, if the command asked
 	Cached   bool     // it did not run now: this is an earlier run whose inputs are unchanged
 }
 

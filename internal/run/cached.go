@@ -212,3 +212,14 @@ func (r *Runner) commit() {
 		r.options.Shared.Say("%s: not cached, since %v", name, err)
 	}
 }
+
+// filesRead returns nothing where the sandbox cannot record.
+func filesRead(workspace *sandbox.Workspace) (paths []string) {
+	inputs, _ := workspace.Inputs()
+	for _, input := range inputs {
+		if input.Use == sandbox.Read {
+			paths = append(paths, input.Path)
+		}
+	}
+	return paths
+}

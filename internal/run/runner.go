@@ -60,7 +60,7 @@ type Runner struct {
 // Open starts the sandbox. It fails where confinement does not hold.
 func Open(ctx context.Context, options Options) (*Runner, error) {
 	given := options.Policy.Env
-	options.Policy.Record = options.Cache != ""
+	options.Policy.Record = options.Policy.Record || options.Cache != ""
 	options.Policy.Env = append(steadyEnvironment(options.Threads), options.Policy.Env...)
 	options.Policy.Workspaces = options.workspaces()
 	box, err := sandbox.Open(ctx, options.Policy)
@@ -224,6 +224,9 @@ func (r *Runner) runUnit(ctx context.Context, u *planned, workspace *sandbox.Wor
 		run := p.ledger.Run()
 		if r.options.Mask != nil {
 			r.options.Mask(run)
+		}
+		if r.options.Policy.Record && r.cache == nil && workspace != nil {
+			run.Read = filesRead(workspace)
 		}
 		if ctx.Err() == nil {
 			r.keep(u, run, workspace)

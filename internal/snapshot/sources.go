@@ -121,6 +121,14 @@ func (in *Inputs) Digest(doc *notebook.Document) (string, error) {
 	return object.Digest(listing), nil
 }
 
+// ShortDigest identifies the content of one of the project's files. It is empty if there is no such file.
+func (in *Inputs) ShortDigest(name string) string {
+	if in.read(name) != nil {
+		return ""
+	}
+	return fmt.Sprintf("%.6x", in.digests[name])
+}
+
 func (in *Inputs) read(name string) error {
 	if info, err := fs.Stat(in.project, name); err != nil || !info.Mode().IsRegular() || in.digests[name] != nil {
 		return err

@@ -63,10 +63,10 @@ func (s *command) gate(found *survey) error {
 	return s.runAndJudge(running, s.againstBaseline)
 }
 
-func (s *command) installed(doc *notebook.Document) (outcome.Versions, error) {
+func (s *command) installed(doc *notebook.Document, recorded []string) (outcome.Versions, error) {
 	runner, err := s.Runner()
 	if err != nil {
 		return nil, err
 	}
-	return runner.Installed(s.Context, doc), nil
+	return s.withFiles(runner.Installed(s.Context, doc), recorded), nil
 }

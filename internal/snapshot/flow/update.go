@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/run"
 	"nbcheck/internal/snapshot"
 	"nbcheck/internal/snapshot/store"
 )
@@ -87,6 +89,7 @@ func (s *command) runTwice(docs []*notebook.Document) error {
 	// Forks of one warm process share their addresses and whatever their imports drew at random,
 	// so they would agree where two real runs do not.
 	s.Close()
+	s.Instrument = func(options *run.Options) { options.Policy.Record = true }
 	again := s.withGroups(docs, func(doc *notebook.Document) bool { return firsts[doc] != nil })
 	return s.runEach(again, func(second *taken) error {
 		first := firsts[second.doc]
@@ -99,6 +102,7 @@ func (s *command) runTwice(docs []*notebook.Document) error {
 			return s.conclude(second)
 		}
 		s.findFlaky(first, second)
+		first.manifest.Environment = s.withFiles(first.manifest.Environment, s.ignoredIn(second.run))
 		return s.conclude(first)
 	})
 }
@@ -175,6 +179,9 @@ func (s *command) recordBaseline(t *taken) error {
 	if err != nil {
 		return err
 	}
+	if s.options.Mode == Accept && old != nil { // a slot's run was not recorded
+		t.manifest.Environment = s.withFiles(t.manifest.Environment, slices.Collect(maps.Keys(old.Environment)))
+	}
 	isPartial := t.raw.IsPartial()
 	isReusable, err := s.inherit(t, old)
 	if err != nil {
@@ -237,7 +244,8 @@ func (s *command) soundBaseline(document string) (*store.Baseline, *snapshot.Sna
 	b, err := s.store.Load(s.Context, document)
 	if b != nil && !b.Edited() {
 		var recorded *snapshot.Snapshot
-		if recorded, err = b.Snapshot(); err == nil {
+		recorded, err = b.Snapshot()
+		if err == nil {
 			return b, recorded, nil
 		}
 	}

@@ -124,7 +124,7 @@ func (g *Gate) changedEnvironment(doc *notebook.Document, m *store.Manifest) (st
 			return "it uses " + name + ", whose version cannot be told", nil
 		}
 	}
-	installed, err := g.Installed(doc)
+	installed, err := g.Installed(doc, slices.Collect(maps.Keys(m.Environment)))
 	return snapshot.Moved(m.Environment, installed, true), err
 }
 

@@ -47,8 +47,8 @@ type Sources struct {
 	Inputs  *snapshot.Inputs
 	SetEnv  []string
 
-	// Installed returns the versions of all that a document could load today.
-	Installed func(*notebook.Document) (outcome.Versions, error)
+	// Installed returns the versions of all that a document could load today, the recorded names among them.
+	Installed func(doc *notebook.Document, recorded []string) (outcome.Versions, error)
 }
 
 // Gate holds a project against one commit.

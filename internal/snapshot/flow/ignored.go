@@ -1,0 +1,54 @@
+package flow
+
+// Git cannot tell the gate that a file which it ignores has changed, such as downloaded data. So a
+// baseline lists those that its document read among its versions, each under its digest.
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/config"
+	"nbcheck/internal/disk"
+	"nbcheck/internal/outcome"
+)
+
+const (
+	filePrefix  = "./" // tells a file from a package
+	mostIgnored = 100  // beyond these a manifest would be a burden, and the gate always compares
+)
+
+// ignoredIn lists the files that git ignores among those that a run read, but for installed
+// packages, which have versions, and secrets. Declared inputs make the list needless.
+func (s *command) ignoredIn(run *outcome.Run) (names []string) {
+	root, err := disk.RealPath(s.Root)
+	if err != nil || len(run.Document.Settings.Inputs) > 0 {
+		return nil
+	}
+	environment, _ := disk.RealPath(run.Folders.Environment)
+	for _, path := range run.Read {
+		name, inside := disk.Within(root, path)
+		isInstalled := strings.Contains(name, "site-packages/") || run.Folders.Environment != "" && disk.Holds(environment, path)
+		if inside && !isInstalled && !config.Matches(s.Config.Sandbox.Read, name) && disk.IsFile(path) && s.Ignored(s.Abs(name)) {
+			names = append(names, filePrefix+name)
+		}
+	}
+	return names
+}
+
+// withFiles returns the versions with today's digest of each of the names that is a file's.
+func (s *command) withFiles(versions outcome.Versions, names []string) outcome.Versions {
+	all := outcome.Versions{}
+	maps.Copy(all, versions)
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, filePrefix) })
+	if len(names) > mostIgnored {
+		all["data that git ignores"] = outcome.UnknownVersion
+		return all
+	}
+	for _, name := range names {
+		if digest := s.inputs.ShortDigest(strings.TrimPrefix(name, filePrefix)); digest != "" {
+			all[name] = digest
+		}
+	}
+	return all
+}
