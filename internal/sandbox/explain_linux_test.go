@@ -31,6 +31,7 @@ func TestDenialsAreExplained(t *testing.T) {
 			{"raise OSError(101, os.strerror(101))", "mark the document `network` and pass --run-network"},
 			{"os.rename('data', 'moved'); 1/0", only(namespaces, "unverified: the sandbox cannot rename")},
 			{"import ctypes; ctypes.CDLL(None).ptrace(2, os.getpid(), 0, 0); 1/0", only(landlock, "unverified: the sandbox traces code here")},
+			{"import ctypes; ctypes.CDLL(None).shmget(0, 0, 0); 1/0", only(landlock, "unverified: the sandbox cannot give it System V IPC")},
 			// The document's own faults.
 			{"raise PermissionError(13, 'Permission denied', '/tmp/never-opened')", ""},
 			{"raise OSError(99, os.strerror(99))", ""},

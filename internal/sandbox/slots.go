@@ -47,7 +47,7 @@ func (s *slots) take() (dir string) {
 
 // release empties a view's slot, and frees it if nothing is left.
 func (s *slots) release(view *confine.View) (err error) {
-	err = confine.RemoveTree(view.Outside(confine.Notes))
+	err = errors.Join(os.RemoveAll(view.Outside(confine.Refused)), os.RemoveAll(view.Outside(confine.Distorted)))
 	for _, part := range confine.Folders() {
 		err = errors.Join(err, confine.EmptyFolder(view.Outside(part)))
 	}

@@ -34,7 +34,10 @@ func (w *Workspace) Unsupported(began time.Time, causes []string) string {
 			return noServer
 		}
 	}
-	return w.view.Noted(began)
+	if reason := w.view.Noted(confine.Distorted, began); reason != "" || len(causes) == 0 {
+		return reason
+	}
+	return w.view.Noted(confine.Refused, began)
 }
 
 // isForeign reports whether a path is a file outside the workspace's own folders, which may well lie on

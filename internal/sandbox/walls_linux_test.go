@@ -37,6 +37,7 @@ var walls = [][2]string{
 	{"truncate software by opening it", "os.open(SOFTWARE + '/pyvenv.cfg', os.O_RDONLY | os.O_TRUNC)"},
 	{"change software's mode", "os.chmod(SOFTWARE + '/pyvenv.cfg', 0o666)"},
 	{"change its mode by a descriptor", "os.fchmod(os.open(SOFTWARE + '/pyvenv.cfg', os.O_RDONLY), 0o666)"},
+	{"change its owner", "os.chown(SOFTWARE + '/pyvenv.cfg', os.getuid(), -1)"},
 	{"change its time", "os.utime(SOFTWARE + '/pyvenv.cfg', (1, 1))"},
 	{"link to it", "os.link(SOFTWARE + '/pyvenv.cfg', 'hard')"},
 	{"write the cache", "open(CACHE + '/planted', 'w')"},

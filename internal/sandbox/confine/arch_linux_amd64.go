@@ -24,10 +24,10 @@ func ownPathCalls() map[uintptr]pathCall {
 		unix.SYS_RENAME:     {action: renames, path: first, to: second},
 		unix.SYS_LINK:       {action: links, path: first, to: second},
 		unix.SYS_CHMOD:      {action: setsMode, path: first, value: 1},
+		unix.SYS_CHOWN:      {action: setsOwner, path: first, value: 1},
+		unix.SYS_LCHOWN:     {action: setsOwner, path: first, value: 1, implied: unix.AT_SYMLINK_NOFOLLOW},
 	}
 }
-
-func oldOwnerCalls() []uintptr { return []uintptr{unix.SYS_CHOWN, unix.SYS_LCHOWN} }
 
 func oldTimeCalls() []uintptr { return []uintptr{unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT} }
 

@@ -8,8 +8,6 @@ import "golang.org/x/sys/unix"
 
 func ownPathCalls() map[uintptr]pathCall { return map[uintptr]pathCall{} }
 
-func oldOwnerCalls() []uintptr { return nil }
-
 func oldTimeCalls() []uintptr { return nil }
 
 func semaphoreCalls() []uintptr { return nil }

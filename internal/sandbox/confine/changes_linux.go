@@ -90,7 +90,7 @@ func (c *call) setMetadata(shape pathCall, o operand, notFound error) error {
 	switch {
 	case o.written == "" && (shape.path.folder == none || c.integer(shape.path.folder) == unix.AT_FDCWD):
 		return cmp.Or[error](notFound, unix.ENOENT)
-	case o.written == "" && (notFound != nil || o.kind == 0): // a file that has no name
+	case o.written == "" && (notFound == unix.ENOTDIR || notFound == nil && o.kind == 0): // a file that has no name
 		return c.onWritable(descriptorLink(c.thread.id, c.integer(shape.path.folder)), 0, change)
 	case notFound != nil:
 		return notFound
@@ -115,6 +115,8 @@ func (c *call) changeMetadata(shape pathCall, path string) error {
 		return unix.Truncate(path, int64(value))
 	case shape.action == setsMode:
 		return unix.Chmod(path, uint32(value)&^(unix.S_ISUID|unix.S_ISGID))
+	case shape.action == setsOwner:
+		return unix.Chown(path, c.integer(shape.value), c.integer(shape.value+1))
 	case value == 0:
 		return unix.UtimesNanoAt(unix.AT_FDCWD, path, nil, 0)
 	case readValue(c, value, &times) != nil:

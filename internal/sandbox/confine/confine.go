@@ -95,7 +95,6 @@ const (
 	Written  Part = "upper"  // what was written in the project
 	Layers   Part = "layers" // what was written in the Overlays
 	Copied   Part = "p"      // holds the Copy
-	Notes    Part = "note"   // a file, which code cannot write
 )
 
 // Folders are the parts that a workspace can write.

@@ -30,12 +30,11 @@ func (l *landlock) fileRules() []rule {
 			}
 		}
 	}
-	// Landlock does not protect a file's owner, times or attributes.
+	// Landlock does not protect a file's times or attributes.
 	return slices.Concat(rules,
-		always(ignored, append(oldOwnerCalls(), unix.SYS_FCHOWN, unix.SYS_FCHOWNAT)...),
-		always(fail(unix.ENOSYS), oldTimeCalls()...),
-		always(fail(unix.EOPNOTSUPP), unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_SETXATTRAT,
-			unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR),
+		always(fail(unix.ENOSYS), append(oldTimeCalls(), unix.SYS_SETXATTRAT)...),
+		always(traced, attributeCalls()...),
+		always(fail(unix.EOPNOTSUPP), unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR),
 		[]rule{
 			when(unix.SYS_IOCTL, fail(unix.EOPNOTSUPP), is(1, unix.FS_IOC_SETFLAGS)),
 			when(unix.SYS_IOCTL, fail(unix.EOPNOTSUPP), is(1, fsSetAttributes)),
@@ -72,14 +71,13 @@ func socketRules(c *workspace) []rule {
 // processRules protect the user's other processes, which share every namespace with the workspace.
 func (l *landlock) processRules() []rule {
 	denied := fail(unix.EPERM)
-	rules := append(always(denied, unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV,
-		unix.SYS_MSGCTL, unix.SYS_SEMGET, unix.SYS_SEMCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK),
+	rules := append(always(denied, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_SEMCTL, unix.SYS_MQ_UNLINK),
 		when(unix.SYS_PRLIMIT64, denied, isNot(0, 0), isNot(2, 0)),
 		when(unix.SYS_PRLIMIT64, denied, isNot(0, 0), isNot(2, 0).upperHalf()),
 		// The tracer must be able to read a process, and to stop all that share its descriptors.
 		when(unix.SYS_PRCTL, ignored, is(0, unix.PR_SET_DUMPABLE)),
 		when(unix.SYS_CLONE, denied, masked(0, unix.CLONE_FILES|unix.CLONE_THREAD, unix.CLONE_FILES)))
-	rules = append(rules, always(denied, semaphoreCalls()...)...)
+	rules = slices.Concat(rules, always(denied, semaphoreCalls()...), always(traced, ipcCalls()...))
 	if l.abi >= abiScopes {
 		return rules
 	}
@@ -88,6 +86,14 @@ func (l *landlock) processRules() []rule {
 		when(unix.SYS_PIDFD_SEND_SIGNAL, fail(unix.ENOSYS)),
 		when(unix.SYS_FCNTL, denied, is(1, unix.F_SETOWN)), when(unix.SYS_FCNTL, denied, is(1, unix.F_SETOWN_EX)))
 	return append(rules, always(traced, signalCalls()...)...)
+}
+
+func attributeCalls() []uintptr {
+	return []uintptr{unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR}
+}
+
+func ipcCalls() []uintptr {
+	return []uintptr{unix.SYS_SHMGET, unix.SYS_MSGGET, unix.SYS_SEMGET, unix.SYS_MQ_OPEN}
 }
 
 // signalCalls take their target as the first argument.

@@ -228,7 +228,7 @@ func (c *call) replaceDescriptors(n *node) {
 			continue
 		}
 		if c.threads[pid] == nil {
-			own.note("it changed " + filepath.Base(n.path) + " while the process of another block was reading it, which the sandbox cannot show to that one here")
+			own.note(Distorted, "it changed "+filepath.Base(n.path)+" while the process of another block was reading it, which the sandbox cannot show to that one here")
 			continue
 		}
 		if f.copies[n.lower] == nil {

@@ -38,8 +38,9 @@ const (
 	removes
 	renames
 	links
-	truncates
+	truncates // this and the later ones are not guarded by Landlock
 	setsMode
+	setsOwner
 	setsTimes
 )
 
@@ -73,6 +74,8 @@ var pathCalls = sync.OnceValue(func() map[uintptr]pathCall {
 		unix.SYS_FCHMOD:            {action: setsMode, path: pathArg{0, none}, value: 1},
 		unix.SYS_FCHMODAT:          {action: setsMode, path: first, value: 2},
 		unix.SYS_FCHMODAT2:         {action: setsMode, path: first, flags: 3, value: 2},
+		unix.SYS_FCHOWN:            {action: setsOwner, path: pathArg{0, none}, value: 1},
+		unix.SYS_FCHOWNAT:          {action: setsOwner, path: first, flags: 4, value: 2},
 		unix.SYS_UTIMENSAT:         {action: setsTimes, path: first, flags: 3, value: 2},
 	}
 	maps.Copy(calls, ownPathCalls())

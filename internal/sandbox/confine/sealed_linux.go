@@ -32,7 +32,7 @@ type sealedMemory struct {
 func (c *call) mapSealedMemory() {
 	c.thread.fresh = false
 	if _, err := c.inject(mapCall, sealedStart, sealedSize, unix.PROT_READ, sealedFlags, ^uint64(0), 0); err != nil && !c.lost {
-		c.task.workspace.note("the sandbox cannot trace a program of its, which leaves it no memory: " + err.Error())
+		c.task.workspace.note(Distorted, "the sandbox cannot trace a program of its, which leaves it no memory: "+err.Error())
 		_ = unix.Kill(c.thread.id, unix.SIGKILL)
 	}
 }

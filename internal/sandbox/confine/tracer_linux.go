@@ -206,8 +206,14 @@ func (c *call) decide() (int, error) {
 	}
 	switch {
 	case c.number == unix.SYS_PTRACE:
-		c.task.workspace.note("the sandbox traces code here, so that code cannot trace or debug a process itself")
+		c.task.workspace.note(Distorted, "the sandbox traces code here, so that code cannot trace or debug a process itself")
 		return 0, unix.EPERM
+	case slices.Contains(ipcCalls(), c.number):
+		c.task.workspace.note(Refused, "the sandbox cannot give it System V IPC or message queues here, for want of user namespaces")
+		return 0, unix.EPERM
+	case slices.Contains(attributeCalls(), c.number):
+		c.task.workspace.note(Refused, "the sandbox cannot let it set extended attributes here, for want of user namespaces")
+		return 0, unix.EOPNOTSUPP
 	case slices.Contains(memoryCalls(), c.number):
 		return 0, c.guardSealedMemory()
 	case slices.Contains(signalCalls(), c.number):
