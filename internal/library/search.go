@@ -50,8 +50,11 @@ func (s *search) resolve(in *module, ref *reference) value {
 	var current value
 	if ref.module != "" {
 		current = in.imported(ref.module)
-	} else if current = s.global(in, ref.variable, ref.bound, ref.offset); current == (absent{}) {
-		current = external(ref.variable)
+	} else {
+		current = s.global(in, ref.variable, ref.bound, ref.offset)
+		if current == (absent{}) {
+			current = external(ref.variable)
+		}
 	}
 	for _, name := range ref.attributes {
 		switch owner := current.(type) {

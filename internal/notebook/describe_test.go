@@ -73,7 +73,7 @@ func describeMarkers(m Markers) string {
 	var text string
 	for field, value := range reflect.ValueOf(m).Fields() {
 		switch {
-		case value.IsZero(), field.Name == "Tags":
+		case value.IsZero():
 		case value.Kind() == reflect.Bool:
 			text += " " + field.Name
 		default:

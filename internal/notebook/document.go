@@ -160,7 +160,6 @@ type Markers struct {
 	Continues  bool // stays in the namespace, on a page whose blocks are isolated
 	Template   bool // holds template syntax, so it can be neither checked nor run
 
-	Tags     []string // of a cell, as written
 	Ignore   []diag.Rule
 	Requires []string
 	Fixtures []string // pytest's, which pytest-markdown-docs would bind

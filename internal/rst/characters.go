@@ -92,7 +92,8 @@ const joiners = "-._+:"
 func nameEnd(text string, start int) int {
 	end := start
 	for at, char := range text[start:] {
-		switch at += start; {
+		at += start
+		switch {
 		case isWordCharacter(char):
 			end = at + utf8.RuneLen(char)
 		case at == start || at > end || !strings.ContainsRune(joiners, char):

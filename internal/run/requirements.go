@@ -12,6 +12,7 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/python/host"
@@ -160,10 +161,7 @@ func (r *requirements) declared(ctx context.Context, q question, declared config
 
 func (r *requirements) file(ctx context.Context, path string, folders ...string) string {
 	for _, folder := range folders {
-		whole := filepath.Join(folder, path)
-		if filepath.IsAbs(path) {
-			whole = path
-		}
+		whole := disk.Resolve(folder, path)
 		if _, err := os.Stat(whole); err != nil {
 			continue
 		}

@@ -50,7 +50,7 @@ type message struct {
 // parseMessage keeps data, which can be large, and which must not change afterwards.
 func parseMessage(data []byte) message {
 	var m message
-	gjson.Parse(unsafe.String(unsafe.SliceData(data), len(data))).ForEach(func(key, value gjson.Result) bool {
+	for key, value := range gjson.Parse(unsafe.String(unsafe.SliceData(data), len(data))).ForEach {
 		switch key.Str {
 		case "header":
 			m.kind = strings.Clone(value.Get("msg_type").Str)
@@ -61,8 +61,7 @@ func parseMessage(data []byte) message {
 		case "buffers":
 			m.buffers = value.Array()
 		}
-		return true
-	})
+	}
 	return m
 }
 
@@ -91,10 +90,9 @@ func (m message) output() outcome.Output {
 		}
 	default:
 		output.Data = map[string]json.RawMessage{}
-		m.content.Get("data").ForEach(func(key, value gjson.Result) bool {
+		for key, value := range m.content.Get("data").ForEach {
 			output.Data[strings.Clone(key.Str)] = json.RawMessage(value.Raw)
-			return true
-		})
+		}
 		if metadata := m.content.Get("metadata"); len(metadata.Map()) > 0 {
 			output.Metadata = json.RawMessage(metadata.Raw)
 		}
