@@ -129,5 +129,5 @@ func (e *execution) perform(paths []string, work func(*executor.Executor) (*exec
 // registerCache adds the flags of the commands that can reuse a run.
 func (e *execution) registerCache(flags *pflag.FlagSet) {
 	flags.BoolVar(&e.run.Cached, "cached", false, "reuse each passing run whose inputs are unchanged")
-	flags.StringVar(&e.run.CacheDir, "cache-dir", "", "keep those runs in `DIR`, not in the user's cache; implies --cached")
+	flags.StringVar(&e.run.CacheDir, "cache-dir", "", "keep cached runs in `DIR`, not in the user's cache folder; implies --cached")
 }

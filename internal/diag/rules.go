@@ -88,13 +88,13 @@ var Rules = []RuleInfo{
 	{UsedBeforeBound, "names", Error, false, "Code reads a name before the block that binds it has run."},
 	{MultipleDefinitions, "names", Error, false, "Two marimo cells bind the same name."},
 	{DependencyCycle, "names", Error, false, "marimo cells depend on each other in a circle."},
-	{MissingImport, "names", Error, false, "Code imports something that the project's own package lacks."},
+	{MissingImport, "names", Error, false, "Code imports something that its package lacks."},
 	{MissingMember, "names", Error, false, "Code uses a method or attribute that a class lacks."},
 	{BadCall, "names", Error, false, "A call has an unknown keyword, lacks an argument, or has too many."},
 
 	{BrokenLink, "links", Error, false, "A link points at a file or page that does not exist."},
 	{BrokenAnchor, "links", Error, false, "A link points at an anchor that its page does not have."},
-	{BrokenReference, "links", Error, false, "A role, a toctree entry or a named reference has no target."},
+	{BrokenReference, "links", Error, false, "A reference of Sphinx or mkdocstrings has no target."},
 	{SplitURL, "links", Error, false, "A link into the project's site was wrapped across two lines."},
 
 	{MissingTranslation, "translations", Error, false, "A page has no translation in one of the locales."},
