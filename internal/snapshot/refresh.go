@@ -2,8 +2,10 @@ package snapshot
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -88,4 +90,25 @@ func rekey(raw *Raw, doc *notebook.Document) {
 			raw.Cells[i].Key, waiting[cell.Key] = keys[0], keys[1:]
 		}
 	}
+}
+
+// Joined returns a snapshot as if all of its blocks were one.
+func Joined(s *Snapshot) *Snapshot {
+	blocks := slices.DeleteFunc(slices.Clone(s.Cells), func(cell *Cell) bool { return cell.File() != "" })
+	if len(blocks) == 0 {
+		return s
+	}
+	whole := *blocks[0]
+	whole.Outputs = nil
+	for _, cell := range blocks {
+		whole.State = cmp.Or(whole.State, cell.State)
+		for _, output := range cell.Outputs {
+			if last := len(whole.Outputs) - 1; last >= 0 && output.Type == outcome.Stdout && whole.Outputs[last].Type == outcome.Stdout {
+				whole.Outputs[last].Text += output.Text
+			} else if !isStderr(output) {
+				whole.Outputs = append(whole.Outputs, output)
+			}
+		}
+	}
+	return &Snapshot{Cells: append([]*Cell{&whole}, s.Cells[len(blocks):]...), Objects: s.Objects}
 }

@@ -82,7 +82,7 @@ func (s *command) againstBaseline(t *taken) error {
 		s.addToReview(t, "no baseline", s.builder.Compare(&snapshot.Snapshot{}, t.snapshot))
 		return nil
 	}
-	c, err := s.compareWithBaseline(b, old, t)
+	c, err := s.compareWithBaseline(b, old, s.asReleased(t, b))
 	if err != nil {
 		return err
 	}
@@ -268,6 +268,11 @@ func (s *command) reportUnfit(t *taken, consequence string) {
 }
 
 func (s *command) reportMissing(doc *notebook.Document, slot string) {
+	if slot == "" && s.isNewlyRead(doc) {
+		s.leaveUnchecked("document", "the baselines are older than nbcheck's reading of its format; `nbcheck snapshot --update` records it", doc.Path, false)
+		s.addRow(s.Rel(doc.Path), Row{State: "not compared"})
+		return
+	}
 	message := "the document has no baseline; record one with `nbcheck snapshot --update`"
 	if slot != "" {
 		message = "the document is not in " + sideName(slot)

@@ -21,8 +21,9 @@ import (
 
 // survey is the documents of a snapshot command.
 type survey struct {
-	all  []*notebook.Document
-	docs []*notebook.Document // of this shard, and with something to snapshot
+	files []project.File
+	all   []*notebook.Document
+	docs  []*notebook.Document // of this shard, and with something to snapshot
 }
 
 func (s *command) survey(command string) (*survey, error) {
@@ -38,14 +39,15 @@ func (s *command) survey(command string) (*survey, error) {
 		return notebook.FormatOf(file.Path).Rendered && s.inputs.IsOwn(s.Rel(file.Path))
 	})
 	slices.SortFunc(files, func(a, b project.File) int { return strings.Compare(a.Path, b.Path) })
-	all := s.Read(slices.CompactFunc(files, func(a, b project.File) bool { return a.Path == b.Path }))
+	files = slices.CompactFunc(files, func(a, b project.File) bool { return a.Path == b.Path })
+	all := s.Read(slices.Clone(files))
 	for _, doc := range all {
 		if !filepath.IsLocal(s.Rel(doc.Path)) {
 			return nil, fmt.Errorf("%s is outside the project %s, so it can have no baseline there", doc.Path, s.Root)
 		}
 	}
 	mine, err := s.Share(command, all)
-	return &survey{all, slices.DeleteFunc(slices.Clone(mine), func(doc *notebook.Document) bool { return !hasOutputs(doc) })}, err
+	return &survey{files, all, slices.DeleteFunc(slices.Clone(mine), func(doc *notebook.Document) bool { return !hasOutputs(doc) })}, err
 }
 
 func (s *command) prefetch(docs []*notebook.Document) {
@@ -106,6 +108,9 @@ const (
 	allSkipped = "has all of its blocks marked not to run"
 )
 
+// pairedCopy is no fault: the document's twin runs in its place.
+const pairedCopy = "is a copy of its paired file"
+
 func (o orphan) mayReturn() bool {
 	return o.reason == notBuilt || o.reason == excluded || o.reason == allSkipped
 }
@@ -163,8 +168,12 @@ func (s *command) orphans(found *survey, recorded []string) []orphan {
 			orphans = append(orphans, orphan{name, notBuilt})
 		case errors.Is(err, fs.ErrNotExist):
 			orphans = append(orphans, orphan{name, "is gone"})
+		case doc == nil && notebook.FormatOf(name).Script && len(s.Load(project.File{Path: path}).Docstrings) > 0:
+			s.leaveUnchecked("baseline", "of docstrings, which this command does not run; name the file, or set `docstrings: true`", path, true)
 		case doc != nil || notebook.FormatOf(name).Script && isOnlyText(s.Load(project.File{Path: path})):
 			orphans = append(orphans, orphan{name, "has no code any more"})
+		case slices.ContainsFunc(found.files, func(file project.File) bool { return file.Path == path }):
+			orphans = append(orphans, orphan{name, pairedCopy})
 		case s.Excluded(path):
 			orphans = append(orphans, orphan{name, excluded})
 		default:
@@ -186,6 +195,10 @@ func (s *command) storedOrphans(found *survey) ([]orphan, error) {
 func (s *command) reportOrphans(found *survey) error {
 	orphans, err := s.storedOrphans(found)
 	for _, o := range orphans {
+		if o.reason == pairedCopy {
+			s.leaveUnchecked("baseline", "its document "+o.reason+"; `nbcheck snapshot --update` removes it", s.Abs(o.document), false)
+			continue
+		}
 		advice := "restore it, or remove the baseline with `nbcheck snapshot --update`"
 		if o.mayReturn() {
 			advice = "bring it back, or remove the baseline with `nbcheck snapshot --update --prune`"
