@@ -5,11 +5,14 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of docs/")
@@ -55,6 +58,28 @@ func TestManualIsCurrent(t *testing.T) {
 		}
 		if err != nil || !*update && !bytes.Equal(current, []byte(generated)) {
 			t.Errorf("docs/%s is stale; run go test ./internal/cli -update (%v)", name, err)
+		}
+	}
+}
+
+func TestTheManualsConfigsLoad(t *testing.T) {
+	pages, err := filepath.Glob("../../docs/*/*.md")
+	if err != nil || len(pages) == 0 {
+		t.Fatalf("found %v, %v", pages, err)
+	}
+	fences := regexp.MustCompile("(?ms)^```yaml\n(.*?)^```")
+	for _, page := range pages {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, fence := range fences.FindAllStringSubmatch(string(text), -1) {
+			if strings.HasPrefix(fence[1], "- ") || strings.HasPrefix(fence[1], "repos:") {
+				continue // a workflow's steps, or pre-commit's config
+			}
+			if _, err := config.Find(testenv.Tree(t, map[string]string{config.FileName: fence[1]})); err != nil {
+				t.Errorf("%s: %v\n%s", page, err, fence[1])
+			}
 		}
 	}
 }
