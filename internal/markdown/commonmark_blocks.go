@@ -124,7 +124,7 @@ type directiveParser struct{ ownParser }
 
 func (directiveParser) Trigger() []byte { return []byte("`~:") }
 
-func (directiveParser) Open(_ ast.Node, lines text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (directiveParser) Open(parent ast.Node, lines text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, r := peek(lines, pc), readerOf(pc)
 	marks := fenceMarks(line.text)
 	if marks == "" {
@@ -138,9 +138,9 @@ func (directiveParser) Open(_ ast.Node, lines text.Reader, pc parser.Context) (a
 	holdsProse := slices.Contains(proseDirectives, name) || strings.HasPrefix(name, "prf:") || info == "mdx-code-block"
 	switch {
 	case marks[0] == ':' && !slices.Contains(codeDirectives, name):
-		if r.colons == "" && info != "" {
+		if r.colons == "" && info != "" && parent.Parent() == nil {
 			r.colons = marks
-		} else if closes(line.text, r.colons) {
+		} else if closes(line.text, r.colons) && line.start-lineStart(r.src, line.start) < tabWidth {
 			r.colons = ""
 		}
 		if r.syntax.attributes {

@@ -67,3 +67,18 @@ func TestDatabricks(t *testing.T) {
 		t.Error("a cell is unverifiable only from the first that needs a cluster")
 	}
 }
+
+func TestMySTCells(t *testing.T) {
+	notebook := func(kernel, body string) string {
+		return page("---\nfile_format: mystnb\nkernelspec: {name: " + kernel + "}\n---\n" + body)
+	}
+	const cell, nested = "\n'''{code-cell}\n1\n'''\n", " SkipReason=MyST-NB runs only…"
+	runCases(t, "a.md", []readCase{
+		{"Python's kernel takes every cell", notebook("python3", "'''{code-cell} bash\n!ls\n'''\n"), []string{`5: python "!ls"`}},
+		{"an unknown kernel has its cells' language", notebook("tea", "'''{code-cell} coconut\n1\n'''\n"), []string{`5: coconut "1"`}},
+		{"which may be Python", notebook("tea", "'''{code-cell} ipython3\n1\n'''\n"), []string{`5: python "1"`}},
+		{"colons", notebook("python3", "::::{note}\n:::{tip}\n:::"+cell+"::::"+cell), []string{`8: python "1"` + nested, `12: python "1"`}},
+		{"colons that a list ends", notebook("python3", "- :::{note}\n"+cell), []string{`7: python "1"`}},
+		{"colons too far in to close", notebook("python3", ":::{note}\n- - a\n    :::\n"+cell), []string{`9: python "1"` + nested}},
+	})
+}

@@ -62,11 +62,24 @@ func (p *pageReader) readCellSettings(infos []info) {
 	}
 	p.shared = p.readFrontMatter(metadata, p.Page.Text.Slice(0, p.Page.Body))
 	p.topLevelOnly = isMyST && !p.Build.AnyNested
+	p.guessKernelLanguage(infos)
 	p.kernels = []Language{p.Language}
 	if p.hasChunks() {
 		p.findKernels(infos)
 	}
 	p.hasExec = p.noteExec(infos)
+}
+
+// guessKernelLanguage goes by the names on a MyST page's cells, where its kernel's own name says nothing.
+func (p *pageReader) guessKernelLanguage(infos []info) {
+	kernelspec, _ := p.Page.FrontMatter["kernelspec"].(map[string]any)
+	first := slices.IndexFunc(infos, func(in info) bool { return in.directive == "code-cell" })
+	if p.Kernel == "" || p.Language != Python || strings.Contains(p.Kernel, "python") || kernelspec["language"] != nil || first < 0 {
+		return
+	}
+	if name := infos[first].language; name != "" {
+		p.Language = kernelLanguage("", string(cmp.Or(p.languageNamed(name).Input(), Language(name))), "")
+	}
 }
 
 // findKernels follows Quarto: a page that names a Jupyter kernel has only that, and knitr runs every language.

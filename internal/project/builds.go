@@ -69,20 +69,50 @@ func (p *Project) sourcesAbove(dir string) []docsbuild.Source {
 			if file.kind != docsbuild.QuartoFolder {
 				sources = slices.DeleteFunc(sources, func(s docsbuild.Source) bool { return s.Kind == file.kind })
 			}
-			values := readSettings(path)
-			for _, name := range values.Texts(file.includes) {
-				included := filepath.Join(dir, name)
-				if disk.Holds(p.Root, included) {
-					values = values.Merged(readSettings(included))
-				}
-			}
-			sources = append(sources, docsbuild.Source{Kind: file.kind, Name: p.Rel(path), Dir: dir, Values: values})
-			if file.kind == docsbuild.JupyterBook {
-				sources = append(sources, docsbuild.Source{Kind: docsbuild.ConfPy, Name: p.Rel(path), Dir: dir, Values: values.Section("sphinx").Section("config")})
-				listContents(values, dir)
-			}
+			sources = append(sources, p.sourcesIn(path, file.kind, file.includes)...)
+		}
+		// With a _toc.yml, a Sphinx project is no site of Sphinx's to nbcheck, so nothing has read its conf.py.
+		if path := p.firstFile(dir, []string{"conf.py"}); path != "" && p.firstFile(dir, []string{"_toc.yml"}) != "" {
+			code, _ := disk.ReadFile(path, maxTextSize) // what cannot be read sets nothing
+			values, _ := pyvalue.Read(code)
+			sources = append(sources, p.confSource(&rst.Sphinx{Root: dir, Conf: path, Settings: values})...)
 		}
 		return sources
+	})
+}
+
+// sourcesIn reads one file of settings.
+func (p *Project) sourcesIn(path string, kind docsbuild.Kind, includes string) []docsbuild.Source {
+	dir, values := filepath.Dir(path), readSettings(path)
+	for _, name := range values.Texts(includes) {
+		// One that is not there is a URL, or a sidebar that the build writes.
+		if included := filepath.Join(dir, name); disk.Holds(p.Root, included) && disk.IsFile(included) {
+			values = values.Merged(readSettings(included))
+		}
+	}
+	sources := []docsbuild.Source{{Kind: kind, Name: p.Rel(path), Dir: dir, Values: values}}
+	switch {
+	case kind == docsbuild.QuartoProject:
+		sources[0].Values = values.Merged(settings.Map{"profile": p.hasExecutingProfile(dir)})
+	case kind != docsbuild.JupyterBook:
+	case values[docsbuild.Unreadable] != nil && !disk.IsFile(filepath.Join(dir, "_toc.yml")):
+		return nil // Jekyll's has the same name
+	default:
+		listContents(values, dir)
+		sources = append(sources, docsbuild.Source{Kind: docsbuild.ConfPy, Name: p.Rel(path), Dir: dir, Values: values.Section("sphinx").Section("config")})
+	}
+	return sources
+}
+
+// hasExecutingProfile reports whether a file such as _quarto-preview.yml says how cells run.
+func (p *Project) hasExecutingProfile(dir string) bool {
+	entries, _ := p.Folders.List(dir)
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		if !strings.HasPrefix(entry.Name(), "_quarto-") || entry.IsDir() {
+			return false
+		}
+		values := readSettings(filepath.Join(dir, entry.Name()))
+		return values["execute"] != nil || values["jupyter"] != nil || values.Section("project")["execute-dir"] != nil
 	})
 }
 
