@@ -72,7 +72,10 @@ func (o *options) validate() error {
 		}
 	}
 	files, _ := o.destinations()
-	for _, file := range files {
+	for i, file := range files {
+		if slices.ContainsFunc(files[:i], func(other destination) bool { return other.path == file.path && !strings.HasPrefix(file.path, "/dev/") }) {
+			return fmt.Errorf("--output names %s twice, and one report would replace the other", file.path)
+		}
 		if err := replaceable("--output", file.path); err != nil {
 			return err
 		}

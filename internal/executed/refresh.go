@@ -20,7 +20,7 @@ import (
 
 // Refresh returns the edits that give an .ipynb file the outputs of the cells that passed, and how
 // many cells they change. The error says why the file must stay as it is.
-func Refresh(run *outcome.Run) (edits []outcome.Edit, changed int, err error) {
+func Refresh(run *outcome.Run, mask func(string) string) (edits []outcome.Edit, changed int, err error) {
 	doc := run.Document
 	start := strings.IndexByte(doc.File.Value, '{')
 	file := layout{run, start, gjson.Parse(doc.File.Value[start:])}
@@ -32,7 +32,7 @@ func Refresh(run *outcome.Run) (edits []outcome.Edit, changed int, err error) {
 		return nil, 0, errors.New("it ran with parameters that it does not show")
 	}
 	for block, execution := range executions(run) {
-		cell, outputs := cells[block.Cell-1], execution.outputs()
+		cell, outputs := cells[block.Cell-1], execution.outputs(mask)
 		if execution.Status != outcome.Passed || block.Markers.IgnoreOutput || sameOutputs(block.StoredOutputs(), outputs) {
 			continue
 		}
@@ -40,7 +40,7 @@ func Refresh(run *outcome.Run) (edits []outcome.Edit, changed int, err error) {
 		edits = append(edits, file.set(cell, "execution_count", execution.count), file.set(cell, "outputs", outputs))
 	}
 	if metadata := file.root.Get("metadata"); changed > 0 && run.Widgets != nil && metadata.IsObject() {
-		edits = append(edits, file.set(metadata, "widgets", widgetsOf(run)))
+		edits = append(edits, file.set(metadata, "widgets", widgetsOf(run, mask)))
 	}
 	return edits, changed, nil
 }
@@ -101,7 +101,7 @@ func canonical(encoded json.RawMessage) (outputs []object) {
 		delete(output, "traceback")
 		data, _ := output["data"].(object)
 		for mime, value := range data {
-			if !strings.HasSuffix(mime, "json") {
+			if !outcome.IsJSON(mime) {
 				data[mime] = strings.TrimRight(joined(value), "\n") // base64 may end in one
 			}
 		}

@@ -113,6 +113,20 @@ func Open(ctx context.Context, scope *project.Scope, policy *policy.Policy, opti
 	return e, secrets.Hide(sandbox.Exposed(e.sandboxPolicy()))
 }
 
+// mask hides the secret variables, and what the config's `secret` rules match.
+func (e *Executor) mask(text string) string {
+	var failed error
+	if text = e.noise.Redactor(nil, e.Secrets.Mask, &failed)(text); failed != nil {
+		return "[left out, since a `secret` rule failed on it]\n"
+	}
+	return text
+}
+
+// reveals reports whether rewriting a page's expected output would put a secret there.
+func (e *Executor) reveals(before, after string) bool {
+	return e.Secrets.Reveals(before, after) || e.noise.FindsSecret(after) && !e.noise.FindsSecret(before)
+}
+
 func (e *Executor) sandboxPolicy() sandbox.Policy {
 	policy := sandbox.Policy{
 		Project: e.Root, Disabled: e.Options.NoSandbox, Trust: e.Options.TrustConfig, Config: e.Config.Sandbox,
@@ -180,7 +194,7 @@ func (e *Executor) runOptions() run.Options {
 		Policy:    e.sandboxPolicy(),
 		Selection: o.Selection,
 		Durations: e.knownDurations(),
-		Rules:     engine.Rules{Timeout: cmp.Or(o.Timeout, e.Config.Timeout), UpdateOutput: o.UpdateOutput, Reveals: e.Secrets.Reveals, Noise: e.noise},
+		Rules:     engine.Rules{Timeout: cmp.Or(o.Timeout, e.Config.Timeout), UpdateOutput: o.UpdateOutput, Reveals: e.reveals, Noise: e.noise},
 		Cache:     e.cache,
 		Mask:      e.Secrets.MaskRun,
 		Threads:   max(runtime.GOMAXPROCS(0)/e.Jobs, 1),
@@ -192,7 +206,7 @@ func (e *Executor) runOptions() run.Options {
 	if o.ShowOutput {
 		options.Rules.Show = func(doc *notebook.Document, block *notebook.Block, line string) {
 			place := outcome.BlockOf(e.Shown(doc.Path), &outcome.Result{Block: block}).Place()
-			e.progress.Say(place + " | " + e.Secrets.Mask(line))
+			e.progress.Say(place + " | " + e.mask(line))
 		}
 	}
 	if e.Instrument != nil {

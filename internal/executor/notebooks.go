@@ -50,13 +50,13 @@ func (e *Executor) keepNotebook(run *outcome.Run) {
 		return
 	}
 	if n.folder != nil {
-		n.err = errors.Join(n.err, n.folder.Add(run, e.Secrets.Mask))
+		n.err = errors.Join(n.err, n.folder.Add(run, e.mask))
 	}
 	// Only a notebook that is named itself: many are saved without outputs on purpose.
 	if !e.Options.UpdateOutput || !doc.Format.JSON || !e.Names(doc.Path) || len(doc.Blocks) == 0 {
 		return
 	}
-	edits, changed, err := executed.Refresh(run)
+	edits, changed, err := executed.Refresh(run, e.mask)
 	n.edits = append(n.edits, edits...)
 	if err != nil {
 		e.verdict.Leave(diag.Unchecked{What: "notebook", Reason: "its outputs were not refreshed, since " + err.Error(), Count: 1, Path: doc.Path, Strict: true})

@@ -159,7 +159,7 @@ func (r *Rules) Redactor(folders map[string]string, hide func(string) string, fa
 		}
 		return text
 	}
-	return func(text string) string { return redact(withoutSpans(withoutColours(text, redact), redact)) }
+	return func(text string) string { return ThroughStyles(text, redact) }
 }
 
 // replacePath replaces a folder's path where it is neither the tail nor the stem of another.

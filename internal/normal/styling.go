@@ -13,12 +13,17 @@ import (
 
 var colourCode = lazy.Regexp(`\x1b\[[\d;]*m`)
 
-// withoutColours does that for a terminal's colour codes.
+// ThroughStyles applies a rule to a text, and also to what the text shows once it is drawn.
+func ThroughStyles(text string, rule func(string) string) string {
+	return rule(withoutSpans(withoutColours(text, rule), rule))
+}
+
+// withoutColours strips a terminal's colour codes.
 func withoutColours(text string, rule func(string) string) string {
 	return unstyle(text, "\x1b[", rule, compare.StripEscapes, func(line string) string { return colourCode().ReplaceAllString(line, "") })
 }
 
-// withoutSpans does it for the spans in HTML's preformatted text.
+// withoutSpans strips the spans in HTML's preformatted text.
 func withoutSpans(markup string, rule func(string) string) string {
 	if !strings.Contains(markup, "span>") {
 		return markup

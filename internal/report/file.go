@@ -7,8 +7,10 @@ import (
 	"regexp"
 	"strings"
 
+	"nbcheck/internal/config"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/notebook"
 )
 
 // A slip such as `--output analysis.ipynb` must not cost the notebook. So a flag replaces only a
@@ -61,7 +63,9 @@ func CheckReplaceable(path string) error {
 		return nil
 	}
 	content, err := disk.ReadFile(path, maxReplaced)
-	if err != nil || !isOwnKind(content) {
+	// An empty file is what mktemp makes, unless it is named as source is: __init__.py, nbcheck.yaml.
+	isSource := notebook.FormatOf(path).HasReader() || filepath.Base(path) == config.FileName
+	if err != nil || !isOwnKind(content) || content == "" && isSource {
 		return fmt.Errorf("%s exists and is no report of nbcheck's, so it is not replaced; name another file, or remove this one", path)
 	}
 	return nil

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"nbcheck/internal/normal"
 )
 
 // isSecret keeps values such as 1 or false from being masked in every output that holds them.
@@ -149,6 +151,13 @@ func (s *Set) Mask(text string) string {
 	for _, v := range s.falsehoods {
 		text = strings.ReplaceAll(text, v.placeholder(), v.value)
 	}
+	if len(s.masks) == 0 {
+		return text
+	}
+	return normal.ThroughStyles(text, s.maskPlain)
+}
+
+func (s *Set) maskPlain(text string) string {
 	for _, m := range s.masks {
 		text = m.spellings.ReplaceAllLiteralString(text, m.with)
 	}

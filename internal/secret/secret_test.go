@@ -64,16 +64,18 @@ func TestPiecesOfASecretAreMasked(t *testing.T) {
 		t.Fatal(err)
 	}
 	for text, want := range map[string]string{
-		"key dummy-Ab3dEf\n6hIj9lMn2pQr5.":                        "key [$T]\n[$T].",
-		"key d\nummy-Ab3dEf6hIj9lMn2pQr\n5":                       "key [$T]\n[$T]\n[$T]",
-		"│ dummy-Ab3d │ 1 │\n│ Ef6hIj9lMn │ 2 │\n│ 2pQr5 │ 3 │\n": "│ [$T] │ 1 │\n│ [$T] │ 2 │\n│ [$T] │ 3 │\n",
-		"+ dummy-\n  ^^^^^^\n+ Ab3dEf6hIj9lMn2pQr5":               "+ [$T]\n  ^^^^^^\n+ [$T]",
-		"('correct horse '\n 'battery')":                          "('[$P]'\n '[$P]')",
-		"correct\nhorse battery":                                  "[$P]\n[$P]",
-		"<td>dummy-Ab3dEf6h...</td>":                              "<td>[$T]...</td>",
-		"'dummy-Ab3d...9lMn2pQr5'":                                "'[$T]...[$T]'",
-		"…Ab3dEf6hIj9l…":                                          "…[$T]…",
-		"password='oolong/7'":                                     "password='[$U]'",
+		"key dummy-Ab3dEf\n6hIj9lMn2pQr5.":                               "key [$T]\n[$T].",
+		"key \x1b[1mdummy-\x1b[32mAb3dEf6hIj9lMn2pQr5\x1b[0m\n\x1b[1mok": "key [$T]\n\x1b[1mok",
+		`<pre><span class="a">dummy-</span>Ab3dEf6hIj9lMn2pQr5</pre>`:    "<pre>[$T]</pre>",
+		"key d\nummy-Ab3dEf6hIj9lMn2pQr\n5":                              "key [$T]\n[$T]\n[$T]",
+		"│ dummy-Ab3d │ 1 │\n│ Ef6hIj9lMn │ 2 │\n│ 2pQr5 │ 3 │\n":        "│ [$T] │ 1 │\n│ [$T] │ 2 │\n│ [$T] │ 3 │\n",
+		"+ dummy-\n  ^^^^^^\n+ Ab3dEf6hIj9lMn2pQr5":                      "+ [$T]\n  ^^^^^^\n+ [$T]",
+		"('correct horse '\n 'battery')":                                 "('[$P]'\n '[$P]')",
+		"correct\nhorse battery":                                         "[$P]\n[$P]",
+		"<td>dummy-Ab3dEf6h...</td>":                                     "<td>[$T]...</td>",
+		"'dummy-Ab3d...9lMn2pQr5'":                                       "'[$T]...[$T]'",
+		"…Ab3dEf6hIj9l…":                                                 "…[$T]…",
+		"password='oolong/7'":                                            "password='[$U]'",
 	} {
 		if got := s.Mask(text); got != want {
 			t.Errorf("%q became %q", text, got)

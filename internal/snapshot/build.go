@@ -160,7 +160,7 @@ func represent(n *normal.Normaliser, objects object.Set, cell *Cell, mime string
 		output.Text, output.Markup = n.HTML(text), true
 	case isScript(mime):
 		output.Text = n.Script(text)
-	case isJSON(mime):
+	case outcome.IsJSON(mime):
 		output.Text = n.JSON(text)
 	case isFile:
 		output.Text = n.File(text)

@@ -19,8 +19,6 @@ const (
 	widgetType     = "application/vnd.jupyter.widget-state+json"
 )
 
-func isJSON(mime string) bool { return mime == jsonType || strings.HasSuffix(mime, "+json") }
-
 func isScript(mime string) bool {
 	return strings.HasSuffix(mime, "/javascript") || strings.HasPrefix(mime, "application/vnd.bokehjs_load") ||
 		strings.HasPrefix(mime, "application/vnd.holoviews_load")

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -20,40 +19,13 @@ func StoredRun(doc *notebook.Document) *outcome.Run {
 		run.Widgets = json.RawMessage(state.Raw)
 	}
 	for _, block := range doc.Blocks {
-		result := &outcome.Result{Block: block, Status: outcome.Passed, Outputs: savedOutputs(gjson.ParseBytes(block.StoredOutputs()))}
+		result := &outcome.Result{Block: block, Status: outcome.Passed, Outputs: outcome.SavedOutputs(gjson.ParseBytes(block.StoredOutputs()))}
 		if _, ran := block.ExecutionCount(); !ran && len(result.Outputs) == 0 {
 			result.Status, result.Deselected = outcome.Skipped, true
 		}
 		run.Results = append(run.Results, result)
 	}
 	return run
-}
-
-// savedOutputs reads outputs as a notebook file holds them, where text may be a list of lines.
-func savedOutputs(list gjson.Result) []outcome.Output {
-	var outputs []outcome.Output
-	for _, saved := range list.Array() {
-		output := outcome.Output{
-			Type: outcome.OutputType(saved.Get("output_type").Str), Name: saved.Get("name").Str, Text: joinLines(saved.Get("text")),
-			ErrorName: saved.Get("ename").Str, ErrorValue: saved.Get("evalue").Str, Data: map[string]json.RawMessage{},
-		}
-		for mime, value := range saved.Get("data").Map() {
-			output.Data[mime] = json.RawMessage(value.Raw)
-			if value.IsArray() && !isJSON(mime) {
-				output.Data[mime] = quote(joinLines(value))
-			}
-		}
-		outputs = append(outputs, output)
-	}
-	return outputs
-}
-
-func joinLines(value gjson.Result) string {
-	var text strings.Builder
-	for _, line := range value.Array() {
-		text.WriteString(line.Str)
-	}
-	return text.String()
 }
 
 // NarrowToStored leaves out of a snapshot the cells that cannot be held against what its notebook

@@ -66,7 +66,7 @@ func (w *widgetTree) model(id string) any {
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		switch value := members[name]; {
 		case name == "outputs" && saved.Get("model_name").Str == "OutputModel":
-			w.captured = append(w.captured, savedOutputs(value)...)
+			w.captured = append(w.captured, outcome.SavedOutputs(value)...)
 		case value.Type != gjson.Null && !slices.Contains(plumbing, name):
 			state[name] = w.value(value)
 		}
