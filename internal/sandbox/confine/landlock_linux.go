@@ -35,7 +35,7 @@ type landlock struct {
 	handled uint64 // the rights that are denied unless a rule grants them
 
 	mu       sync.Mutex
-	readable map[string][]unix.LandlockPathBeneathAttr // by path; the descriptors stay open
+	readable map[string][]grant // by the path that they open
 }
 
 // landlockABI returns the version of Landlock that the kernel offers, or 0.
@@ -48,7 +48,7 @@ func landlockABI() int {
 }
 
 func newLandlock(newest int) (*landlock, error) {
-	l := &landlock{abi: landlockABI(), readable: map[string][]unix.LandlockPathBeneathAttr{}}
+	l := &landlock{abi: landlockABI(), readable: map[string][]grant{}}
 	if newest > 0 {
 		l.abi = min(l.abi, newest)
 	}
@@ -109,26 +109,40 @@ func (l *landlock) ruleset(read, hidden, write []string, sockets string) (*os.Fi
 		return nil, errno
 	}
 	ruleset := os.NewFile(descriptor, "ruleset")
-	var rules []unix.LandlockPathBeneathAttr
+	grants := []grant{{sockets, unix.LANDLOCK_ACCESS_FS_MAKE_SOCK}}
 	for _, path := range read {
-		rules = append(rules, l.readRules(path, hidden)...)
+		grants = append(grants, l.readGrants(path, hidden)...)
 	}
-	opened := ruleFor(sockets, unix.LANDLOCK_ACCESS_FS_MAKE_SOCK)
 	for _, path := range write {
-		opened = append(opened, ruleFor(resolved(path), l.handled&^deviceRights)...)
+		grants = append(grants, grantOf(resolved(path), l.handled&^deviceRights)...)
 	}
-	for _, rule := range opened {
-		defer unix.Close(int(rule.Parent_fd))
-	}
-	rules = append(rules, opened...)
-	for i := range rules {
-		_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, descriptor, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rules[i])), 0, 0, 0)
-		if errno != 0 {
+	for _, g := range grants {
+		if err := g.addTo(descriptor); err != nil {
 			ruleset.Close()
-			return nil, errno
+			return nil, err
 		}
 	}
 	return ruleset, nil
+}
+
+// grant is rights to a file, or to all that is in a folder.
+type grant struct {
+	path   string
+	rights uint64
+}
+
+func (g grant) addTo(ruleset uintptr) error {
+	descriptor, err := unix.Open(g.path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil // it stays closed
+	}
+	defer unix.Close(descriptor)
+	rule := unix.LandlockPathBeneathAttr{Allowed_access: g.rights, Parent_fd: int32(descriptor)}
+	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
+	if errno != 0 && errno != unix.EINVAL { // or a file has taken a folder's place
+		return errno
+	}
+	return nil
 }
 
 func resolved(path string) string {
@@ -138,44 +152,39 @@ func resolved(path string) string {
 	return path
 }
 
-func (l *landlock) readRules(path string, hidden []string) []unix.LandlockPathBeneathAttr {
+func (l *landlock) readGrants(path string, hidden []string) []grant {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.readable[path] == nil {
-		l.readable[path] = rulesAround(path, hidden)
+		l.readable[path] = grantsAround(path, hidden)
 	}
 	return l.readable[path]
 }
 
-// rulesAround lets all of a path be read but what is hidden. Landlock has no rule that denies, so a
+// grantsAround lets all of a path be read but what is hidden. Landlock has no rule that denies, so a
 // folder that holds something hidden is granted entry by entry.
-func rulesAround(path string, hidden []string) []unix.LandlockPathBeneathAttr {
+func grantsAround(path string, hidden []string) []grant {
 	if slices.Contains(hidden, path) {
 		return nil
 	}
 	if !slices.ContainsFunc(hidden, func(secret string) bool { return Within(secret, path) }) {
-		return ruleFor(path, readRights)
+		return grantOf(path, readRights)
 	}
-	rules := ruleFor(path, unix.LANDLOCK_ACCESS_FS_READ_DIR)
+	grants := grantOf(path, unix.LANDLOCK_ACCESS_FS_READ_DIR)
 	entries, _ := os.ReadDir(path) // what cannot be listed stays closed
 	for _, entry := range entries {
-		rules = append(rules, rulesAround(filepath.Join(path, entry.Name()), hidden)...)
+		grants = append(grants, grantsAround(filepath.Join(path, entry.Name()), hidden)...)
 	}
-	return rules
+	return grants
 }
 
-// ruleFor returns no rule for a path that is missing, nor for a link, whose target has its own rights.
-func ruleFor(path string, rights uint64) []unix.LandlockPathBeneathAttr {
-	info, err := os.Lstat(path)
-	if err != nil || info.Mode().Type() == os.ModeSymlink {
+// grantOf returns none for a path that is missing, nor for a link, whose target has its own rights.
+func grantOf(path string, rights uint64) []grant {
+	switch kindOf(path) {
+	case 0, unix.S_IFLNK:
 		return nil
+	case unix.S_IFDIR:
+		return []grant{{path, rights}}
 	}
-	descriptor, err := unix.Open(path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil
-	}
-	if !info.IsDir() {
-		rights &= fileRights
-	}
-	return []unix.LandlockPathBeneathAttr{{Allowed_access: rights, Parent_fd: int32(descriptor)}}
+	return []grant{{path, rights & fileRights}}
 }
