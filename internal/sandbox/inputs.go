@@ -32,28 +32,39 @@ func (w *Workspace) Inputs() ([]Input, error) {
 		return nil, errors.New(s.unrecorded)
 	}
 	w.mu.Lock()
-	tasks := slices.Compact(slices.Sorted(slices.Values(w.tasks)))
+	processes := slices.Clone(w.processes)
 	w.mu.Unlock()
 	var inputs []Input
-	for _, task := range tasks {
-		used, err := s.setup.Inputs(task)
-		if err != nil {
-			return nil, fmt.Errorf("the record of what it read is lost: %w", err)
-		}
-		for _, input := range used {
-			// Python only examines a module whose bytecode it reads, and a fresh checkout has no bytecode.
-			if input.Use == Examined && filepath.Ext(input.Path) == ".py" && isRegular(input.Path) {
-				input.Use = Read
+	for _, process := range processes {
+		for ; process != nil; process = process.from {
+			used, err := process.inputs()
+			if err != nil {
+				return nil, fmt.Errorf("the record of what it read is lost: %w", err)
 			}
-			if !strings.Contains(input.Path+"/", "/__pycache__/") && !s.Hides(input.Path) {
-				inputs = append(inputs, input)
-			}
+			inputs = append(inputs, used...)
 		}
 	}
+	return sorted(inputs), nil
+}
+
+func (s *Sandbox) inputsOf(task int) ([]Input, error) {
+	inputs, err := s.setup.Inputs(task)
+	// Python only examines a module whose bytecode it reads, and a fresh checkout has no bytecode.
+	for i, input := range inputs {
+		if input.Use == Examined && filepath.Ext(input.Path) == ".py" {
+			inputs[i].Use = Read
+		}
+	}
+	return sorted(slices.DeleteFunc(inputs, func(input Input) bool {
+		return strings.Contains(input.Path+"/", "/__pycache__/") || s.Hides(input.Path)
+	})), err
+}
+
+func sorted(inputs []Input) []Input {
 	slices.SortFunc(inputs, func(a, b Input) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Use, b.Use), strings.Compare(a.Names, b.Names))
 	})
-	return slices.Compact(inputs), nil
+	return slices.Compact(inputs)
 }
 
 // Hides reports whether a real path is hidden from all code.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
+	"sync"
 	"syscall"
 
 	"nbcheck/internal/sandbox/confine"
@@ -39,7 +39,8 @@ const (
 // Process is a started command, with all that it starts.
 type Process struct {
 	task    *confine.Task
-	lineage []int // its task, after those of the warm processes from which it was forked
+	from    *Process // the warm one that it was forked from, if any
+	inputs  func() ([]Input, error)
 	streams *streams
 }
 
@@ -49,9 +50,8 @@ func (w *Workspace) Start(command Command) (*Process, error) {
 }
 
 func (w *Workspace) start(command Command, program confine.Program, from *Process) (*Process, error) {
-	var lineage []int
 	if from != nil {
-		program.From, lineage = from.task.ID, slices.Clone(from.lineage)
+		program.From = from.task.ID
 	} else {
 		path := command.Path
 		if filepath.Base(path) == path {
@@ -76,11 +76,14 @@ func (w *Workspace) start(command Command, program confine.Program, from *Proces
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", cmp.Or(command.Path, "a fork"), err)
 	}
-	lineage = append(lineage, task.ID)
+	p := &Process{task: task, from: from, streams: streams, inputs: func() ([]Input, error) { return w.box.inputsOf(task.ID) }}
+	if program.Serves { // it has read all that it will by the time that a fork is done
+		p.inputs = sync.OnceValues(p.inputs)
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.tasks = append(w.tasks, lineage...)
-	return &Process{task, lineage, streams}, nil
+	w.processes = append(w.processes, p)
+	return p, nil
 }
 
 // Wait waits for the command to end and for its output to be copied. What it has started lives on

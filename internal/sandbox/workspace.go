@@ -39,8 +39,8 @@ type Workspace struct {
 	opened  time.Time // by the file system's clock
 	close   func() error
 
-	mu    sync.Mutex
-	tasks []int // its own, and the warm ones from which those were forked
+	mu        sync.Mutex
+	processes []*Process
 }
 
 // Workspace makes a workspace.
