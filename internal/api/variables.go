@@ -4,6 +4,8 @@ package api
 // is sure to have run, with no loop between them; or else when all its bindings say the same.
 
 import (
+	"slices"
+
 	"nbcheck/internal/names"
 	"nbcheck/internal/python"
 )
@@ -87,7 +89,9 @@ func (a *analysis) valueOf(code *names.Code, use *python.Use) *term {
 	switch {
 	case v.bound && v.value == nil:
 		return nil
-	case v.bound && a.onPage && v.code.Block != code.Block && !v.value.isImport():
+	case v.bound && a.onPage && v.code.Block != code.Block && v.value.isImport() && slices.Contains(commonVariables, v.name):
+		return nil // a module to one block, and an object to the next
+	case v.bound && a.onPage && v.code.Block != code.Block:
 		return &term{kind: anyValue, variable: v} // a page may show alternatives side by side
 	case v.bound && !v.volatile && !isDeferred(use) && v.reaches(code, use.Node):
 		return v.value

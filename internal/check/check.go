@@ -78,9 +78,11 @@ func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
 	all.Merge(passedOver)
 	panics := c.Each(files, func(i int, doc *notebook.Document) {
 		defer doc.Release()
-		if (project.IsDocument(doc) || doc.Docstrings != nil) && c.IsFixture(files[i]) {
-			all.Leave(diag.Unchecked{What: "file", Reason: "it is a test fixture; name its folder to check it", Count: 1, Path: doc.Path})
-			return
+		if project.IsDocument(doc) || doc.Docstrings != nil {
+			if reason := c.WhyNotDocs(files[i]); reason != "" {
+				all.Leave(diag.Unchecked{What: "file", Reason: reason, Count: 1, Path: doc.Path})
+				return
+			}
 		}
 		verdict := files[i].PassedOver()
 		if project.IsDocument(doc) && doc.Twin == "" {
@@ -99,7 +101,20 @@ func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
 			all.Merge(p.finish())
 		}
 	}
-	return files, all.Verdict(), nil
+	return files, c.spareOldVersions(all.Verdict()), nil
+}
+
+// spareOldVersions counts the faults in docs that nobody updates, but for those that fail their site's build.
+func (c *Command) spareOldVersions(verdict diag.Verdict) diag.Verdict {
+	verdict.Findings = slices.DeleteFunc(verdict.Findings, func(f diag.Finding) bool {
+		info, _ := f.Rule.Info()
+		spared := (info.Group == "names" || f.Rule == diag.SyntaxError || f.Rule == diag.BrokenAnchor || f.Rule == diag.InvalidData) && c.IsOldVersion(f.Path)
+		if spared {
+			verdict.Unchecked = append(verdict.Unchecked, diag.UncheckedAt(f.Location, "fault", "in the docs of an earlier release"))
+		}
+		return spared
+	})
+	return verdict
 }
 
 // boundBy returns the names that set-up code gives every document.

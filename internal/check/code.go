@@ -13,10 +13,10 @@ import (
 func startCode(c *Command) pass {
 	python := api.New(c.Project, c.installed)
 	documents := eachDocument(func(doc *notebook.Document) diag.Verdict {
-		page := excerpt.Of(doc)
+		page, excuse := excerpt.Of(doc), python.Excuse(doc)
 		verdict := python.Check(doc, page)
-		verdict.Merge(gocode.Check(doc, page, python.Excuse(doc)))
-		verdict.Merge(page.Verdict())
+		verdict.Merge(gocode.Check(doc, page, excuse))
+		verdict.Merge(page.Verdict(excuse))
 		verdict.Merge(notebook.CountUnchecked(doc))
 		if page.HasExcerpts() {
 			c.hasExcerpts.Store(true)

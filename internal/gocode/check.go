@@ -101,9 +101,13 @@ func (c *checker) checkMember(s *Snippet, r *Ref) {
 	// Many libraries have a package called errors, log, types or parser.
 	borrowed := strings.Contains(path, "/") || slices.Contains([]string{"cmp", "errors", "flag", "log", "runtime"}, path)
 	_, misspelt := diag.LikelyName(r.Member, slices.Values(members))
-	switch {
+	switch excuse := c.excuse(s.Block, r.At); {
+	case !standard && excuse != "":
+		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", excuse)
 	case standard && c.page.Module().IsNewer():
 		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", "its module is for a Go that is newer than nbcheck knows")
+	case r.To.Item.Snippet != s && c.hasNamesake(r):
+		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", "its block does not say which package of that name it means")
 	case standard && r.To.Item.Snippet == nil && borrowed && !misspelt:
 		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", foreign)
 	case !standard && r.To.Item.Snippet == nil && !misspelt && c.excerpts.Allows(s.Block) && !c.isAbout(path):
@@ -112,6 +116,15 @@ func (c *checker) checkMember(s *Snippet, r *Ref) {
 		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.UnboundName, s.Block.Code.Locate(r.At, r.End), name,
 			"package %s has no `%s`%s%s", path, r.Member, release, hint))
 	}
+}
+
+// hasNamesake reports whether a package's name could mean another: a standard one that has the
+// member, or a second one in the module, as where a tool generates a package for each of its users.
+func (c *checker) hasNamesake(r *Ref) bool {
+	if path, isStandard := stdlib.Find(r.Name, []string{r.Member}); isStandard && path != r.To.Item.Path && hasMember(path, r.Member) {
+		return true
+	}
+	return !stdlib.Has(r.To.Item.Path) && c.page.Module().foldersNamed(r.Name) > 1
 }
 
 // isAbout reports whether a package is the module's main one, or is named in the page's path. On
@@ -131,7 +144,7 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 	later := slices.IndexFunc(c.all[r.Name], func(sym *Symbol) bool {
 		return sym.Item.HoldsState() && sym.Item.Snippet.Order > s.Order && !s.Whole() && !sym.Item.Snippet.Whole()
 	})
-	likely, misspelt := "", false
+	kind := excerpt.Value
 	switch {
 	case path != "" && token.IsExported(r.Member):
 		finding.Message = fmt.Sprintf("`%s` is not imported; a whole program needs `import %q`", r.Name, path)
@@ -141,8 +154,8 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 		finding.Rule, finding.Notes = diag.UsedBeforeBound, []diag.Note{{Location: at, Message: "declared here"}}
 		finding.Message = fmt.Sprintf("`%s` is used before line %d declares it; move that block up", r.Name, at.Line)
 	case len(c.reported) < maxSuggestions:
-		likely, misspelt = diag.LikelyName(r.Name, maps.Keys(c.all))
-		if misspelt {
+		if likely, misspelt := diag.LikelyName(r.Name, maps.Keys(c.all)); misspelt {
+			kind = excerpt.Misspelt
 			finding.Message += "; did you mean `" + likely + "`?"
 		}
 	}
@@ -151,7 +164,7 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 	case s.Block.UncheckedNames != "":
 		c.unchecked(finding.Location, "name", s.Block.UncheckedNames)
 	case c.excerpts.Allows(s.Block) && (!s.Whole() || hasElidingComment(s.Block)):
-		c.excerpts.Add(excerpt.Name{Block: s.Block, Finding: finding, Misspelt: misspelt})
+		c.excerpts.Add(excerpt.Name{Block: s.Block, Offset: r.At, Finding: finding, Kind: kind})
 	default:
 		c.verdict.Findings = append(c.verdict.Findings, finding)
 	}

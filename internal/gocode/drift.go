@@ -127,20 +127,28 @@ func (d *drift) objectOf(pkg *types.Package, r *Ref) types.Object {
 		object = imported.Scope().Lookup(r.Name)
 	}
 	if variable, ok := object.(*types.Var); ok { // a copy, since a local is visible only after its place in its own file
+		if !r.Bare && r.To.Item.Snippet != d.snippet && d.mayBePackage(r.Name) {
+			return nil
+		}
 		return types.NewVar(token.NoPos, pkg, r.Name, variable.Type())
 	}
 	return object
 }
 
+// mayBePackage reports whether a name that one block gives to a variable may be a package's in another.
+func (d *drift) mayBePackage(name string) bool {
+	return slices.ContainsFunc(d.all[name], func(sym *Symbol) bool { return sym.Item.Kind == token.IMPORT })
+}
+
 // isGuess reports whether a name may as well come from another package than the module's that it was
-// given: it is bare, on a page outside that package; or its block does not import a namesake of a standard one.
+// given: it is bare, on a page outside that package; or its block does not import it, and it has a namesake.
 func (d *drift) isGuess(r *Ref) bool {
 	lib := d.module.library(r.To.Item.Path)
 	if r.Bare {
 		return lib.dir != filepath.Dir(d.doc.Path)
 	}
 	_, isStandardName := stdlib.Find(r.Name, nil)
-	return lib.name != "" && isStandardName && r.To.Item.Snippet != d.snippet
+	return lib.name != "" && r.To.Item.Snippet != d.snippet && (isStandardName || d.module.foldersNamed(r.Name) > 1)
 }
 
 func (d *drift) locate(node ast.Node) diag.Location {

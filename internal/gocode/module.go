@@ -153,6 +153,35 @@ func (m *Module) packageWith(name string) string {
 	return ""
 }
 
+// foldersNamed counts the module's folders of a name. Its root has the name of its package.
+func (m *Module) foldersNamed(name string) int {
+	count := folderNames.Get(m.Dir, countFolders)[name]
+	if m.library(m.Path).name == name {
+		count++
+	}
+	return count
+}
+
+// countFolders counts, by name, the folders below a root that hold Go files and that others can import.
+func countFolders(root string) map[string]int {
+	counts := map[string]int{}
+	for dirs := []string{root}; len(dirs) > 0; dirs = dirs[1:] {
+		entries, _ := folders.List(dirs[0])
+		holdsGo := false
+		for _, entry := range entries {
+			name := entry.Name()
+			holdsGo = holdsGo || strings.HasSuffix(name, ".go")
+			if entry.IsDir() && name[0] != '.' && !slices.Contains([]string{"cmd", "internal", "node_modules", "testdata", "vendor"}, name) {
+				dirs = append(dirs, filepath.Join(dirs[0], name))
+			}
+		}
+		if holdsGo && dirs[0] != root {
+			counts[filepath.Base(dirs[0])]++
+		}
+	}
+	return counts
+}
+
 // library is one of a module's packages, other than a main one.
 type library struct {
 	name    string
@@ -164,8 +193,9 @@ type library struct {
 
 // Many pages ask about the same few folders.
 var (
-	libraries disk.Memo[library]
-	folders   disk.Folders
+	libraries   disk.Memo[library]
+	folderNames disk.Memo[map[string]int]
+	folders     disk.Folders
 )
 
 // library returns the package at an import path, or the zero value if the workspace has none there.

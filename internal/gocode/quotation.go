@@ -52,7 +52,7 @@ func lacksComma(code string, fault *syntaxError) bool {
 
 var (
 	placeholder = lazy.Regexp(`^(<[\pL][^\n<>]*>|\.\.)`)
-	command     = lazy.Regexp(`^\s*(#.*\s+)?(\$ |curl |go (get|install|run|build|test|mod) )`)
+	command     = lazy.Regexp(`^\s*(#.*\s+)?(\$ |curl |go [a-z]+ [-.\w]|[a-z][-\w]* [-\w ]+ --\w|(===|---) [A-Z]|(SELECT|INSERT|UPDATE|DELETE) )`)
 	// A call has nothing after its brackets.
 	signatureLine = lazy.Regexp(`^\s*(\w+\.)?\w+\((\w+( [^"(),]+)?(, )?)*\) +(\([^()]+\)|[*\[\]\w.]+)\s*(//.*)?(\n|$)`)
 )
@@ -76,7 +76,7 @@ func elision(code string, tokens lexemes, syntax *syntaxError) string {
 	case placeholder().MatchString(code[fault:]), placeholder().MatchString(code[max(fault-1, 0):]):
 		return "it has a placeholder"
 	case command().MatchString(code), command().MatchString(fromLine):
-		return "it shows a command"
+		return "it shows a command, a query or output"
 	case signatureLine().MatchString(fromLine):
 		return signatures
 	}

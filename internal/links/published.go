@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/site"
 	"nbcheck/internal/source"
@@ -56,11 +57,21 @@ func (c *Checker) resolveURL(address string) (pending, bool) {
 		if rest, ok := s.within(address); ok {
 			location, fragment := splitURL(rest)
 			if target, inside := s.Published(cmp.Or(location, "/")); inside {
+				if c.isHostedApart(target) {
+					target = site.Target{Unchecked: "the project has no folder for such files, which the host may serve from elsewhere"}
+				}
 				return pending{noun: "link", written: strings.Clone(address), fragment: strings.Clone(fragment), readings: []reading{{Target: target}}}, true
 			}
 		}
 	}
 	return pending{}, false
+}
+
+var mediaFile = lazy.Regexp(`(?i)\.(png|jpe?g|gif|svg|webp|mp4|webm|pdf|zip|gz|tgz|whl|exe)$`)
+
+// isHostedApart reports whether a missing file is a picture or a download whose whole folder is missing too.
+func (c *Checker) isHostedApart(target site.Target) bool {
+	return target.Fault != "" && mediaFile().MatchString(target.Wanted) && !disk.IsFolder(c.project.Abs(path.Dir(target.Wanted)))
 }
 
 // scan finds links into the published site anywhere in a text.

@@ -20,6 +20,8 @@ type reader struct {
 	views  []site.View // found with the first link that needs them
 	own    *outline.Anchors
 
+	contributors *diag.Span // nil until it is sought
+
 	found     []pending
 	settled   diag.Verdict // what needs no other document
 	includes  []string
@@ -66,6 +68,10 @@ func (r *reader) readLink(link outline.Link) {
 		r.count(link.Text, link.Span, unchecked)
 		return
 	}
+	if link.HTML && parsed.Path == "" && r.inContributors(link) {
+		r.count(link.Text, link.Span, "all-contributors writes links that lead nowhere, for their titles")
+		return
+	}
 	if r.views == nil {
 		r.views = r.project.Sites.Views(r.file)
 	}
@@ -87,6 +93,14 @@ func (r *reader) readLink(link outline.Link) {
 		noun = "image"
 	}
 	r.keep(pending{noun: noun, written: link.Written, parsed: parsed, fragment: fragment, readings: readings}, link.Text, link.Span)
+}
+
+// inContributors reports whether a link is in the table that the all-contributors bot keeps.
+func (r *reader) inContributors(link outline.Link) bool {
+	if r.contributors == nil {
+		r.contributors = &diag.Span{Start: strings.Index(link.Text.Value, "ALL-CONTRIBUTORS-LIST:START"), End: strings.Index(link.Text.Value, "ALL-CONTRIBUTORS-LIST:END")}
+	}
+	return r.contributors.Start < link.Span.Start && link.Span.Start < r.contributors.End
 }
 
 // asBuilt gives a second reading to a link that names no file, in a page whose own syntax shows

@@ -114,6 +114,8 @@ func (r *reader) collect(parent ast.Node) {
 			}
 			lines := r.linesOf(node)
 			r.readHTML(r.join(lines), lines[0].Start)
+		case *ast.CodeBlock:
+			r.countIndented(node.Lines().At(0).Start)
 		case *percentNode:
 			r.Comments = append(r.Comments, Comment{Span: node.span, Text: node.text.Text()})
 		case *fenceNode:
@@ -125,6 +127,11 @@ func (r *reader) collect(parent ast.Node) {
 			r.collect(node)
 		}
 	}
+}
+
+// countIndented accounts for an indented code block.
+func (p *Page) countIndented(at int) {
+	p.unchecked(p.Text.Locate(at, at), "indented block", "it names no language")
 }
 
 func (r *reader) linesOf(node ast.Node) []diag.Span {

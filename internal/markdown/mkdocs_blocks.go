@@ -151,6 +151,7 @@ const apiReason = "mkdocstrings or a like plugin generates part of the page"
 func (m *mkdocsReader) indentedCode(parent *element, b *block) {
 	if !parent.last.is(codeTag) {
 		parent.add(codeTag)
+		m.countIndented(b.rest()[0].Start)
 		m.Listings = append(m.Listings, Listing{FirstLine: 1})
 	}
 	lines := b.take(b.at + detab(b.rest(), 1))

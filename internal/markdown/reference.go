@@ -54,7 +54,7 @@ func (s *scanner) reference(open opener, i int) int {
 var notALabel = lazy.Regexp(`^\^|\b(?:a-[fz]|A-[FZ]|[01]-9)|^['"-]|[\\<>{}=|]|::|\.\.\.|^[^\pL\pN]*$`)
 
 // noteUndefined records the [text][label] or [label][] from open to end, unless the brackets are
-// more likely meant as they stand: matrix[i][j], [1][2], [Ctrl][C], or the tags in "[Docs][Fix] A title".
+// more likely meant as they stand: matrix[i][j], [Note 1][Note 2], [Ctrl][C], or the tags in "[Docs][Fix] A title".
 func (s *scanner) noteUndefined(open opener, i, end int) {
 	text, label := s.text[open.at+1:i], s.span(i+2, end-1)
 	if label.Start == label.End {
@@ -67,7 +67,8 @@ func (s *scanner) noteUndefined(open opener, i, end int) {
 	isWord := !strings.ContainsAny(text, " `!\n")
 	isTag := isWord && end < len(s.text) && !strings.ContainsFunc(s.text[max(open.at-2, 0):open.at], unicode.IsLetter) && isSpace(after)
 	isKeys := isWord && end > i+len("][]") && (text == written || len(written) == 1 && !isDigit(written[0]))
-	if isIndex || isTag || isKeys || len(text) < 2 || len(text) > maxLabel || !strings.ContainsFunc(text, unicode.IsLetter) ||
+	isCitations := text != written && strings.TrimRight(text, "0123456789") == strings.TrimRight(written, "0123456789")
+	if isIndex || isTag || isKeys || isCitations || len(text) < 2 || len(text) > maxLabel || !strings.ContainsFunc(text, unicode.IsLetter) ||
 		notALabel().MatchString(written) || isWord && notALabel().MatchString(text) || s.definitions[labelKey(text)] != nil {
 		return
 	}

@@ -1,7 +1,6 @@
 package names
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -9,30 +8,50 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/excerpt"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 )
 
 // free reports a name that is read without a value, or leaves that to its page if it may be an excerpt's.
 func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag.Note)) {
-	// No reader supplies a name that the page itself deletes, or that the same block imports below.
+	// No reader supplies a name that the same block deletes above, or imports below.
 	importedBelow := m.later.snippet != nil && m.later.is(imported)
-	if !ns.page.Allows(m.Block) || m.lost.snippet != nil && m.lost.kind != nearMiss || importedBelow && m.later.snippet == m.snippet && !m.Language.IsTranscript() {
+	isDeleted := m.lost.snippet == m.snippet && m.lost.kind != nearMiss
+	if !ns.page.Allows(m.Block) || isDeleted || importedBelow && m.later.snippet == m.snippet && !m.Language.IsTranscript() {
 		ns.reportOnce(m.occurrence, rule, explain)
 		return
 	}
 	if ns.silenced(m.occurrence, rule) || !firstTime(&ns.reported, m.name) {
 		return
 	}
-	name := excerpt.Name{Block: m.Block, Finding: diag.Finding{Rule: rule, Location: m.location(), Subject: strings.Clone(m.name)}}
+	name := excerpt.Name{Block: m.Block, Offset: int(m.start), InFunction: m.is(deferred|annotation) && m.call.snippet == nil}
+	name.Rule, name.Location, name.Subject = rule, m.location(), strings.Clone(m.name)
 	name.Message, name.Notes = explain()
 	// With more free names than this, it no longer matters what each one is.
 	if len(ns.reported) <= maxSuggestions && (m.later.snippet == nil || importedBelow) {
-		name.Importable = ns.isImportable(m.occurrence)
-		own := ns.ownPackageOf(m.name, name.Importable)
-		name.Import, name.Own = cmp.Or(own, usualModule(m.name)), own != ""
-		name.Misspelt = ns.likelyName(m.occurrence, ns.candidates) != ""
+		name.Kind, name.Module = ns.classify(m.occurrence, importedBelow)
+		name.IsModule = !isCapitalized(m.name) && strings.HasPrefix(m.Code.Value[m.end:], ".")
 	}
 	ns.page.Add(name)
+}
+
+// classify says what a free name seems to be, and which module would import it, if that is known.
+func (ns *namespace) classify(at occurrence, importedBelow bool) (excerpt.Kind, string) {
+	importable := importedBelow || ns.isImportable(at)
+	own, usual := ns.ownPackageOf(at.name, importable), usualModule(at.name)
+	switch {
+	case own != "":
+		return excerpt.Own, own
+	case usual != "":
+		return excerpt.Usual, usual
+	case isStandardModule(at.name) && strings.HasPrefix(at.Code.Value[at.end:], "."):
+		return excerpt.Usual, at.name
+	case !importedBelow && ns.likelyName(at, ns.candidates) != "":
+		return excerpt.Misspelt, ""
+	case importable:
+		return excerpt.Importable, ""
+	}
+	return excerpt.Value, ""
 }
 
 // usualModule returns the module from which a name is most often imported, if it is well known.
@@ -47,15 +66,21 @@ func usualModule(name string) string {
 // whose attributes are read are objects, so a module needs another sign.
 func (d *document) isImportable(at occurrence) bool {
 	attribute, hasAttribute := strings.CutPrefix(at.Code.Value[at.end:], ".")
+	isDecorator := strings.HasSuffix(at.Code.Value[:at.start], "@")
 	switch {
-	case isPlatformName(at.name), len(at.name) == 1:
+	case isPlatformName(at.name), len(at.name) == 1, isTakenForGranted(at.name):
 		return false
 	case !hasAttribute:
-		return at.is(called) || strings.HasSuffix(at.Code.Value[:at.start], "@") || isCapitalized(at.name) && strings.ToUpper(at.name) != at.name
+		return at.is(called) || isDecorator || isCapitalized(at.name) && strings.ToUpper(at.name) != at.name
 	}
-	return isCapitalized(at.name) || isCapitalized(attribute) || isStandardModule(at.name) || d.importsModule(at.name) ||
-		len(at.name) > 3 && strings.Contains(at.Code.Value, "import ") || strings.Contains(d.File.Value, "install "+at.name)
+	return isCapitalized(at.name) || isCapitalized(attribute) || d.importsModule(at.name) || strings.Contains(d.File.Value, "install "+at.name) ||
+		isDecorator || len(at.name) > 3 && strings.Contains(at.Code.Value, "import ") && !at.is(deferred) && startsCall().MatchString(attribute)
 }
+
+var startsCall = lazy.Regexp(`^[\w.]+\(`)
+
+// isTakenForGranted lists the usual names of the objects that excerpts lean on, and a type checker's builtin.
+var isTakenForGranted = wordSet("reveal_type api app bot client conn ctx db df engine log logger model request response router server session")
 
 func isCapitalized(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
 

@@ -43,6 +43,9 @@ func (d *document) likelyName(at occurrence, bound func() []string) string {
 		candidates = slices.AppendSeq(candidates, strings.FieldsSeq(builtinNames))
 	}
 	likely, _ := diag.LikelyName(at.name, slices.Values(candidates))
+	if likely+"s" == at.name && strings.Contains(at.Code.Value, likely+" in ") { // for row in rows
+		return ""
+	}
 	return likely
 }
 
@@ -100,6 +103,8 @@ const usualMembers = `pathlib Path
 	abc ABC abstractmethod
 	collections Counter OrderedDict defaultdict deque namedtuple
 	collections.abc Callable Iterable Iterator Mapping Sequence
+	copy deepcopy
+	contextlib asynccontextmanager contextmanager
 	dataclasses asdict dataclass
 	datetime date timedelta timezone
 	decimal Decimal

@@ -73,7 +73,13 @@ func (s *summarizer) escape(text string, isCell bool, in setting) {
 	m.apply()
 }
 
+// foreignCells are IPython's own cell magics whose body is code that no check reads.
+var foreignCells = wordSet("! bash cmd file javascript js perl pypy python python2 python3 ruby script sh sx system writefile")
+
 func (m magic) apply() {
+	if foreignCells(m.name) && strings.TrimSpace(m.body.text) != "" {
+		m.mark(unread, m.in, "", "its body is for another program or a file, and is not read")
+	}
 	switch m.name {
 	case "time":
 		if strings.HasPrefix(m.line.text, "--no-raise-error") {

@@ -2,8 +2,10 @@ package names
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/python"
 )
@@ -91,7 +93,14 @@ func (s *summarizer) block(block *notebook.Block) summary {
 }
 
 func (s *summarizer) transcript(text string, in setting) {
-	for _, example := range python.Examples(text) {
+	examples := python.Examples(text)
+	isFaulty := func(example python.Example) bool { return !python.Parses(example.Code, in.mode) }
+	if s.mayElide && continuesAtPrompt().MatchString(text) {
+		if joined := python.JoinExamples(examples); !slices.ContainsFunc(joined, isFaulty) {
+			examples = joined
+		}
+	}
+	for _, example := range examples {
 		in, fault := in, s.fault
 		in.offset = example.Offset
 		if expectsError(example) {
@@ -104,6 +113,8 @@ func (s *summarizer) transcript(text string, in setting) {
 		s.events = append(s.events, event{kind: bind, name: "_", start: int32(in.offset), end: int32(in.offset)})
 	}
 }
+
+var continuesAtPrompt = lazy.Regexp(`>>> [ \t)\]}]`)
 
 func expectsError(example python.Example) bool {
 	first, _, _ := strings.Cut(strings.TrimSpace(example.Output), ":")

@@ -12,6 +12,7 @@ import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/site"
 )
 
 // walker lists folders in parallel. Links to folders wait until the rest is done, so that a file
@@ -109,7 +110,8 @@ func (w *walker) list(f folder, named bool) {
 	for _, entry := range entries {
 		name, mode := entry.Name(), entry.Type()
 		format := notebook.FormatOf(name)
-		if mode.IsRegular() && !format.Unread && !w.wants(name) || isEditorLitter(name) {
+		isCatalog := filepath.Ext(name) == ".po"
+		if mode.IsRegular() && !format.Unread && !isCatalog && !w.wants(name) || isEditorLitter(name) {
 			continue
 		}
 		file := File{Path: join(f.path, name), linked: len(f.through) > 0}
@@ -126,6 +128,9 @@ func (w *walker) list(f folder, named bool) {
 		}
 		if mode.IsRegular() && format.Unread {
 			w.passOver(file.Path, "file", "nbcheck does not read "+format.Name)
+		}
+		if mode.IsRegular() && isCatalog && !slices.ContainsFunc(w.Sites.All(), func(s *site.Site) bool { return s.Catalogs != nil }) {
+			w.passOver(file.Path, "gettext catalogue", "no site here has the pages that it would translate")
 		}
 		below := folder{file.Path, file.real, f.ignore, f.excludes, f.through}
 		switch {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"nbcheck/internal/lazy"
 )
@@ -59,6 +60,9 @@ func ParseAroundGaps(src string) *Module {
 var (
 	startsOutput = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cd|export) +[\w.-])`)
 	hasPrompt    = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
+	hasGap       = lazy.Regexp(`\{(\pL+ ){2,}\pL+\}|\$\{|= +#`)
+	isEntry      = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
+	hasCode      = lazy.Regexp(`[(=\[{"]|(?m)^[\s\f]*(import|from|def|class|if|for|while|try|with|return|print|raise|async|assert|del|not)\b`)
 	inAngles     = lazy.Regexp(`^<[^\s<=>][^\n]*>`)
 	isSignature  = lazy.Regexp(`^[\s\f]*((async )?def |class )?[\w.]+(\[[^\n]*\])?\(([^()]|\([^()]*\))*\)( *-> *[^\n:]+|( *#.*)?)(\n+\S|\s*$)`)
 	hasParameter = lazy.Regexp(`^\s*(async |def |class )|\) *->|[(,]\s*(\*{0,2}\w+ *:|[*/] *[,)])|\[,`)
@@ -88,12 +92,14 @@ func explain(m *Module, fault *SyntaxError) string {
 		return leavesOut
 	case strings.Trim(line, " \t\f") == ".":
 		return leavesOut
-	case inAngles().MatchString(after), strings.HasSuffix(before, "=") && strings.HasPrefix(after, "?"):
+	case inAngles().MatchString(after), hasGap().MatchString(line), strings.HasSuffix(before, "=") && strings.HasPrefix(after, "?"):
 		return placeholder
 	case namesFault().MatchString(src), admitsFault().MatchString(line):
 		return lesson
-	case !lacksComma && strings.Contains(line, ",") && isListOfItems(src):
+	case !lacksComma && (strings.Contains(line, ",") && isListOfItems(src) || isEntry().MatchString(statement)):
 		return items
+	case strings.HasPrefix(line, "$ "), strings.ContainsAny(line, "├└│"), !hasCode().MatchString(src) && strings.ContainsFunc(src, unicode.IsLetter):
+		return notCode
 	case !lacksComma || strings.HasPrefix(after, "["):
 		if found := isSignature().FindString(statement); hasParameter().MatchString(found) {
 			return signature

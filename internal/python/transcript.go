@@ -36,6 +36,23 @@ func Examples(transcript string) []Example {
 	return examples
 }
 
+// JoinExamples makes one example of each run of them that has no output within it. Many pages write
+// >>> before every line, also where a statement goes on.
+func JoinExamples(examples []Example) []Example {
+	var joined []Example
+	for len(examples) > 0 {
+		var code strings.Builder
+		first, count := examples[0], 0
+		for count < len(examples) && (count == 0 || examples[count-1].Output == "") {
+			code.WriteString(examples[count].Code)
+			count++
+		}
+		joined = append(joined, Example{Offset: first.Offset, Code: code.String(), Output: examples[count-1].Output})
+		examples = examples[count:]
+	}
+	return joined
+}
+
 func lineAt(text string, start int) string { return text[start:min(lineEnd(text, start)+1, len(text))] }
 
 // promptSize measures a line's indent, prompt and the space after it; it is 0 without that prompt.

@@ -96,6 +96,8 @@ func (r *Reader) AddDirective(n *Node, readContent func()) {
 	outer := r.parent
 	if n.Name == "include" || n.Name == "literalinclude" {
 		r.include(n)
+	} else if n.Name == "plot" && n.Argument.Value() != "" {
+		r.includePlot(n)
 	}
 	r.parent = n
 	if formOf(n.Name)&picture != 0 && n.Argument.Value() != "" {

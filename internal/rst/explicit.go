@@ -24,7 +24,8 @@ func (t *textReader) explicit(lines []line, margin int32) int {
 		return len(block)
 	}
 	marker := 0
-	if end := strings.Index(text, "| "); end > 1 && text[0] == '|' {
+	if end := strings.Index(text+" ", "| "); end > 1 && text[0] == '|' {
+		t.Defined = append(t.Defined, unescape(text[1:end]))
 		marker = skipSpaces(text, end+1, len(text))
 	}
 	if name, length := directiveName(text[marker:]); length > 0 {
@@ -106,8 +107,10 @@ func (r *Reader) destination(at source.Place) {
 	}
 }
 
-func (r *Reader) addReference(at source.Place) {
-	r.References = append(r.References, Reference{Name: collapse(unescape(at.Value())), At: at, Parent: r.parent})
+func (r *Reader) addReference(at source.Place) { r.References = append(r.References, r.reference(at)) }
+
+func (r *Reader) reference(at source.Place) Reference {
+	return Reference{Name: collapse(unescape(at.Value())), At: at, Parent: r.parent}
 }
 
 // addLink notes a URL, in which white space counts only if it is escaped.

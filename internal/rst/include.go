@@ -64,6 +64,27 @@ func (r *Reader) include(n *Node) {
 	}
 }
 
+// includePlot makes the script that Matplotlib's `plot` names its content, in place of the caption.
+func (r *Reader) includePlot(n *Node) {
+	n.Content = nil
+	name, _, _ := strings.Cut(n.Path(), " ") // a function's name may follow
+	base, known := r.options.Sphinx.Setting("plot_basedir").Str("")
+	if r.options.Sphinx == nil || !known || filepath.Ext(name) != ".py" {
+		r.Problems.Unchecked = append(r.Problems.Unchecked, diag.UncheckedAt(n.At.Locate(), "include", "where the plot's script is sought is not known"))
+		return
+	}
+	folder := r.options.Root
+	if base != "" {
+		folder = filepath.Join(filepath.Dir(r.options.Sphinx.Conf), base)
+	}
+	if path, found := r.includes.Find(n.Argument, name, filepath.Join(folder, name)); found {
+		r.includes.Enter(n.Argument, name, path, func(text *source.Text) bool {
+			n.Content = text
+			return false
+		})
+	}
+}
+
 func (r *Reader) resolve(name string, at source.Place) string {
 	fromPage, beside := filepath.Join(filepath.Dir(r.path), name), filepath.Join(filepath.Dir(at.Path()), name)
 	switch {

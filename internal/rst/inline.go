@@ -64,6 +64,8 @@ func (s *scanner) scan() {
 			s.enclosed(substitution, at, "|", "|")
 		case strings.HasPrefix(rest, "_`") && s.mayStart(at):
 			s.enclosed(inlineTarget, at, "_`", "`")
+		case rest[0] == '_' && at > s.done && text[at-1] == ']':
+			s.noteReference(at)
 		case rest[0] == '_':
 			s.simpleReference(at)
 		}
@@ -102,6 +104,9 @@ func (s *scanner) enclosed(kind construct, at int, opener, closer string) {
 		s.AddTarget(Label, unescape(shown))
 	case suffix == "_":
 		s.addReference(s.part(start, end))
+	}
+	if kind == substitution {
+		s.Substitutions = append(s.Substitutions, s.reference(s.part(start, end)))
 	}
 	s.took(at, end+len(closer)+len(suffix), shown)
 }
@@ -153,6 +158,21 @@ func (s *scanner) simpleReference(at int) {
 			s.took(start, end, s.text[start:at])
 			return
 		}
+	}
+}
+
+// maxNoteLabel keeps the search for a label's start short.
+const maxNoteLabel = 200
+
+// noteReference reads the [label]_ that ends at an underscore.
+func (s *scanner) noteReference(at int) {
+	from := max(s.done, at-maxNoteLabel)
+	start := strings.LastIndexByte(s.text[from:at], '[') + from
+	if start < from || !s.mayStart(start) || !mayFollow(s.text[at+1:]) {
+		return
+	}
+	if _, length := footnoteLabel(s.text[start:at]); length == at-start {
+		s.Notes = append(s.Notes, s.reference(s.part(start+1, at-1)))
 	}
 }
 

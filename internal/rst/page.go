@@ -16,11 +16,14 @@ import (
 
 // Page is what one page holds with its includes, each list in reading order.
 type Page struct {
-	Nodes      []*Node
-	Targets    []Target
-	References []Reference
-	Roles      []Role
-	Links      []Link
+	Nodes         []*Node
+	Targets       []Target
+	References    []Reference
+	Notes         []Reference // to footnotes and citations: [1]_, [#name]_ and [name]_, by what is in the brackets
+	Substitutions []Reference // |name|
+	Defined       []string    // the names of its substitutions
+	Roles         []Role
+	Links         []Link
 
 	Problems diag.Verdict // a missing include, a limit that was passed
 	// Sought has the paths at which each missing include was looked for, by its finding's subject.

@@ -17,6 +17,7 @@ type Layout struct {
 	Inferred bool
 	// Optional says that its pages may be translated and need not be: a blog, or an old version.
 	Optional bool
+	Old      bool   // it is kept for a release before the latest
 	Fallback bool   // a locale shows the source of a page that it lacks
 	Route    string // what starts the addresses of its pages
 

@@ -106,6 +106,7 @@ func (s *Site) readHostRules() *hostRules {
 			return content
 		}
 		rules.addRedirectsFile(read("_redirects"))
+		rules.addRedirectsFile(read("layouts/index.redirects")) // from which Hugo makes that file
 		rules.addNetlify(read("netlify.toml"))
 		rules.addVercel(read("vercel.json"))
 	}

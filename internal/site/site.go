@@ -29,11 +29,12 @@ type Site struct {
 	Dir       string   // where the generator is run
 	URL       *url.URL // where it is published, with a path that ends in a slash; nil if unknown
 	Dialect   *markdown.Dialect
-	Layouts   []*Layout // one for each folder of pages
-	Catalogs  *Catalogs // nil unless gettext translates its pages
-	Output    []string  // folders that the build writes
-	Templates []string  // folders whose Markdown is only ever part of other pages
-	Included  []string  // the configs of other sites, whose pages it builds as its own
+	Layouts   []*Layout              // one for each folder of pages
+	Catalogs  *Catalogs              // nil unless gettext translates its pages
+	Output    []string               // folders that the build writes
+	Templates []string               // folders whose Markdown is only ever part of other pages
+	Included  []string               // the configs of other sites, whose pages it builds as its own
+	Includes  func(file string) bool // whether a page takes in a file; nil if that is not known
 	Entries   []Entry
 	Problems  diag.Verdict // what is wrong with the config, or cannot be read from it
 

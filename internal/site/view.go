@@ -62,10 +62,14 @@ type View struct {
 	files     *Tree
 	site      *Site  // nil outside a site
 	unchecked string // why no link may be called broken here
+	partOf    *Site  // whose pages include File, which it does not publish
 }
 
 // Follow resolves a link that has no scheme or host.
 func (v View) Follow(link Link) Target {
+	if v.partOf != nil && strings.HasPrefix(link.Path, "/") { // it is the same from every page
+		v.site, v.unchecked = v.partOf, v.partOf.Unchecked
+	}
 	var target Target
 	switch {
 	case link.Path == "" && (link.Label == "" || v.site == nil):
@@ -110,6 +114,9 @@ func (s *Sites) Views(file string) []View {
 		own.site = nil
 		if IsMarkdown(file) || path.Ext(file) == ".qmd" || path.Ext(file) == ".rst" { // a draft, or a part whose links are meant for the pages that include it
 			own.unchecked = unpublished
+		}
+		if site.Includes != nil && site.Includes(file) {
+			own.partOf = site
 		}
 		return []View{own}
 	}

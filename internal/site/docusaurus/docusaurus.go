@@ -137,7 +137,7 @@ func (d *generator) addDocs(options settings.Map) {
 	for _, folder := range d.Files.Names(path.Join(d.Dir, prefix+"versioned_docs")) {
 		version := strings.TrimPrefix(folder, "version-")
 		layout := addVersion(prefix+"versioned_docs/"+folder, folder, version, version)
-		layout.Optional = true
+		layout.Optional, layout.Old = true, version != last && slices.Index(versions, version) > 0
 		if slices.Contains(versions, version) {
 			d.docs = append(d.docs, layout)
 		} else {

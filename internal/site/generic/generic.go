@@ -18,7 +18,7 @@ type profile struct {
 	markers string // the files or folders, of which one stands in the site's folder
 	holding string // what the marker must contain, where its name is too common
 	pages   string // their folder
-	setting string // the marker's TOML table and key that names another
+	setting string // the marker's key, or table and key, that names another
 	routes  string // where URLs start, below the pages' folder
 	output  string
 	flavor  markdown.Flavor
@@ -52,6 +52,7 @@ var profiles = [...]profile{
 	{name: "Documenter", markers: "make.jl", holding: "Documenter", pages: "src", output: "build", anchors: ownAnchors},
 	{name: "GitBook", markers: ".gitbook .gitbook.yaml", anchors: ownAnchors},
 	{name: "Rspress", markers: "rspress.config.ts rspress.config.js", pages: "docs", output: "doc_build", anchors: wordAnchors},
+	{name: "Hexo", markers: "_config.yml", holding: "source_dir", pages: "source", setting: "source_dir", output: "public", anchors: wordAnchors},
 	{name: "Jekyll", markers: "_config.yml _config.yaml", output: "_site", ids: true},
 }
 
@@ -86,8 +87,11 @@ func (p profile) site(at site.Folder, marker string) *site.Site {
 	g.Generator, g.Dialect.ExplicitIDs, g.Tentative = g, p.ids, true
 	given := ""
 	if p.setting != "" {
-		table, key, _ := strings.Cut(p.setting, ".")
-		given = g.ReadConfig(marker).Values.Section(table).Text(key)
+		values, key := g.ReadConfig(marker).Values, p.setting
+		if table, rest, inTable := strings.Cut(key, "."); inTable {
+			values, key = values.Section(table), rest
+		}
+		given = values.Text(key)
 	}
 	g.content = g.Path(given, p.pages)
 	if p.anchors == ownAnchors {

@@ -13,58 +13,113 @@ import (
 	"nbcheck/internal/site"
 )
 
-// hyperlinks judges each name_ against the page's own targets. That is docutils' rule, so it holds
-// outside Sphinx too.
+// builtInSubstitutions are those that Sphinx gives to every page.
+var builtInSubstitutions = []string{"version", "release", "today", "translation progress"}
+
+// hyperlinks judges each name_, [note]_ and |substitution| against what the page defines. That is
+// docutils' rule, so it holds outside Sphinx too.
 func (j *judgement) hyperlinks(inProject bool) {
 	page := j.doc.RST
-	if len(page.References) == 0 {
+	if len(page.References)+len(page.Notes)+len(page.Substitutions) == 0 {
 		return
 	}
-	names := map[string]bool{}
-	for _, target := range page.Targets {
-		if target.Kind != rst.Term {
-			names[rst.Normal(target.Name)] = true
+	shared, supplier := j.sharedWithPage(inProject)
+	supplier = cmp.Or(page.Incomplete, supplier)
+	names, substitutions := map[string]bool{}, map[string]bool{}
+	for _, name := range builtInSubstitutions {
+		substitutions[name] = true
+	}
+	for _, part := range append(shared, page) {
+		for _, target := range part.Targets {
+			if target.Kind != rst.Term {
+				names[rst.Normal(target.Name)] = true
+			}
+		}
+		for _, name := range part.Defined {
+			substitutions[rst.Normal(name)] = true
 		}
 	}
-	supplier := cmp.Or(page.Incomplete, j.addSharedNames(names, inProject))
 	for _, reference := range page.References {
-		var target site.Target
-		switch name := rst.Normal(reference.Name); {
-		case names[name]:
-		case supplier != "":
-			target.Unchecked = supplier
-		case reference.Parent.InUnknown():
-			target.Unchecked = "in a directive whose content may not be markup"
-		default:
-			target.Fault = "the page has no target of this name" + cmp.Or(suggest(name, names), "; define it, or escape the underscore")
-		}
-		j.settle(reference.At, reference.Name, "docutils", target)
+		j.settleName(reference, names, supplier, "the page has no target of this name", "; define it, or escape the underscore")
+	}
+	for _, reference := range page.Notes {
+		reference.Name = strings.TrimPrefix(reference.Name, "#")
+		j.settleName(reference, names, cmp.Or(supplier, j.noteSupplier(reference, names)), "no footnote or citation has this label", "; add one")
+	}
+	if len(page.Substitutions) > 0 {
+		supplier = cmp.Or(supplier, j.substitutionSupplier())
+	}
+	for _, reference := range page.Substitutions {
+		j.settleName(reference, substitutions, supplier, "the page has no substitution of this name", "; define it, or escape the bar")
 	}
 }
 
-// addSharedNames adds the names that conf.py gives to every page, and says why there may be still more.
-func (j *judgement) addSharedNames(names map[string]bool, inProject bool) string {
+func (j *judgement) settleName(reference rst.Reference, defined map[string]bool, supplier, fault, remedy string) {
+	var target site.Target
+	switch name := rst.Normal(reference.Name); {
+	case defined[name]:
+	case supplier != "":
+		target.Unchecked = supplier
+	case reference.Parent.InUnknown():
+		target.Unchecked = "in a directive whose content may not be markup"
+	default:
+		target.Fault = fault + cmp.Or(suggest(name, defined), remedy)
+	}
+	j.settle(reference.At, cmp.Or(reference.Name, "#"), "docutils", target)
+}
+
+// noteSupplier says why a footnote or a citation that the page lacks may be found all the same.
+func (j *judgement) noteSupplier(reference rst.Reference, names map[string]bool) string {
+	name := rst.Normal(reference.Name)
 	switch {
-	case j.generator == nil && inProject:
-		return "in a file that its site does not publish"
-	case j.generator == nil && len(j.verdict.Unchecked) > 0: // it has Sphinx's own markup
-		return outsideSphinx
+	case names[name], strings.HasPrefix(reference.At.Value(), "#"):
+		return ""
+	case strings.Trim(name, "0123456789") == "":
+		if strings.Contains(j.doc.File.Value, ".. [#") {
+			return "the page numbers footnotes by itself"
+		}
+		return ""
 	case j.generator == nil:
 		return ""
 	}
-	shared, complete := j.sharedNames()
-	for _, name := range shared {
+	if _, isCited := j.index().labels[name]; isCited { // Sphinx's citations serve every page
 		names[name] = true
+		return ""
 	}
+	return cmp.Or(j.index().incomplete, j.unknown())
+}
+
+func (j *judgement) substitutionSupplier() string {
+	takesEntities := func(n *rst.Node) bool { return n.Name == "include" && strings.HasPrefix(n.Path(), "<") }
+	switch {
+	case slices.ContainsFunc(j.doc.RST.Nodes, takesEntities) || j.generator != nil && strings.Contains(j.code, "include:: <"):
+		return "one of docutils' own files may define it"
+	case j.generator != nil:
+		return j.unknown()
+	}
+	return ""
+}
+
+// sharedWithPage returns the texts that conf.py adds to the page, and says why it may get still more names.
+func (j *judgement) sharedWithPage(inProject bool) (parts []*rst.Page, supplier string) {
+	switch {
+	case j.generator == nil && inProject:
+		return nil, "in a file that its site does not publish"
+	case j.generator == nil && len(j.verdict.Unchecked) > 0: // it has Sphinx's own markup
+		return nil, outsideSphinx
+	case j.generator == nil:
+		return nil, ""
+	}
+	parts, complete := j.sharedParts()
 	switch {
 	case !complete:
-		return "conf.py computes the text that it adds to every page"
+		return parts, "conf.py computes the text that it adds to every page"
 	case strings.Contains(j.code, "source-read"):
-		return "conf.py rewrites the pages as they are read"
+		return parts, "conf.py rewrites the pages as they are read"
 	case slices.ContainsFunc(j.doc.RST.Nodes, mayDefineNames):
-		return "a directive on the page may define it"
+		return parts, "a directive on the page may define it"
 	}
-	return j.Unchecked
+	return parts, j.Unchecked
 }
 
 func mayDefineNames(n *rst.Node) bool {

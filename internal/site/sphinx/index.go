@@ -131,16 +131,14 @@ func (x *index) addLabel(name string, l label) {
 	}
 }
 
-// sharedNames returns the hyperlink names that conf.py adds to every page, and whether those are all.
-func (g *generator) sharedNames() (names []string, complete bool) {
+// sharedParts returns the texts that conf.py adds to every page, and whether those are all.
+func (g *generator) sharedParts() (parts []*rst.Page, complete bool) {
 	complete = true
 	for _, setting := range [...]string{"rst_prolog", "rst_epilog"} {
 		text, known := g.conf.Setting(setting).Str("")
 		page := rst.Parse(source.File(g.conf.Conf, text), g.Dialect.RST())
 		complete = complete && known && page.Incomplete == ""
-		for _, target := range page.Targets {
-			names = append(names, rst.Normal(target.Name))
-		}
+		parts = append(parts, page)
 	}
-	return names, complete
+	return parts, complete
 }

@@ -75,7 +75,7 @@ func (g *generator) labelSupplier(kind, target string) string {
 
 // fileSupplier says why the build may write a file that is missing. A project that keeps a
 // .gitignore lists there what its build writes, which is judged elsewhere. So there, only a file
-// in a folder that is missing too, or one that conf.py names, is left to an unknown supplier.
+// in a folder that is missing too, or one that conf.py or an extension beside it names, is left to an unknown supplier.
 func (g *generator) fileSupplier(file string) string {
 	isStub := func(folder string) bool {
 		_, inside := site.Below(folder, file)
@@ -88,10 +88,17 @@ func (g *generator) fileSupplier(file string) string {
 		return "files outside the project are not read"
 	case slices.ContainsFunc(g.index().stubs, isStub):
 		return "autosummary may write it"
-	case g.Files.IsFile(".gitignore") && g.Files.IsFolder(path.Dir(file)) && !strings.Contains(g.code, path.Base(file)):
+	case g.Files.IsFile(".gitignore") && g.Files.IsFolder(path.Dir(file)) && !g.namesInScript(path.Base(file)):
 		return ""
 	}
 	return g.unknown()
+}
+
+func (g *generator) namesInScript(name string) bool {
+	return slices.ContainsFunc(slices.Concat(g.Files.Glob(path.Join(g.Dir, "*.py")), g.Files.Glob(path.Join(g.Dir, "*ext*/*.py"))), func(script string) bool {
+		code, _ := g.Files.Read(script)
+		return strings.Contains(code, name)
+	})
 }
 
 // MayInclude says why the build of a site may find a file that a document includes, and which is missing.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
 	"nbcheck/internal/site/anchor"
@@ -46,6 +47,8 @@ func Load(at site.Folder) []*site.Site {
 	v.src = v.Path(v.values.Text("srcDir"), ".")
 	v.Output = []string{v.Path(v.values.Text("outDir"), ".vitepress/dist")}
 	v.Dialect.ExplicitIDs, v.Dialect.Includes, v.Dialect.Root = true, markdown.VitePressIncludes, v.Files.Abs(v.src)
+	included := sync.OnceValue(v.findIncluded)
+	v.Includes = func(file string) bool { return included()[file] }
 	v.readRewrites()
 	if v.values == nil || v.values.Computes("srcDir") || v.values.Computes("rewrites") {
 		v.computed = "the site's config computes where its pages are published"
@@ -95,6 +98,28 @@ func (v *generator) Publishes(file, _ string) bool {
 		return doublestar.MatchUnvalidated(path.Clean(glob), name) || doublestar.MatchUnvalidated(path.Join(glob, "**"), name)
 	}
 	return path.Ext(file) == ".md" && !site.Holds("public", name) && !slices.ContainsFunc(v.values.Texts("srcExclude"), isExcluded)
+}
+
+var wholeInclude = lazy.Regexp(`<!--\s*@include:\s*(\S+?\.md)\s*-->`)
+
+// findIncluded returns the files that stand whole in a published page.
+func (v *generator) findIncluded() map[string]bool {
+	included := map[string]bool{}
+	for page := range v.index().names {
+		text, _ := v.Files.Read(page)
+		if !strings.Contains(text, "@include:") {
+			continue
+		}
+		for _, match := range wholeInclude().FindAllStringSubmatch(text, -1) {
+			folder := path.Dir(page)
+			name, fromTop := strings.CutPrefix(match[1], "@")
+			if fromTop {
+				folder = v.src
+			}
+			included[path.Join(folder, name)] = true
+		}
+	}
+	return included
 }
 
 // isIgnored reports whether ignoreDeadLinks names a link, which its author then knows to lead elsewhere.

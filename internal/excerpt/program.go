@@ -1,0 +1,148 @@
+package excerpt
+
+// A page with free names is a program only if one of three stories explains them all: it has lost
+// one import, it has one slip of the pen, or it is a long walk-through with a few stale names.
+// A page that has lost an import and one that takes it for granted can be the same text, so what
+// decides is how far the code around the name means to be complete.
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
+	"nbcheck/internal/notebook"
+)
+
+const (
+	// A page with less prose than this is there for its code, and introduces no name.
+	littleProse = 200 // bytes
+
+	// A walk-through binds and then uses this many names for each free one that may be a slip.
+	namesPerSlip = 40
+	maxSlips     = 3
+
+	maxImported   = 4 // names that one lost import is taken to have bound
+	maxBareBlocks = 3 // with no import, beyond those that have one, on a page that means to import
+)
+
+var (
+	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz)|func|xxx+|(?i:my|your|some|do|example)_\w+|([Mm]y|[Yy]our|[Ss]ome|Example)([A-Z]\w*)?)$`)
+	printCall   = lazy.Regexp(`\b(print|Print(ln|f)?)\(`)
+	importLine  = lazy.Regexp(`(?m)^[ \t>.]*(from \S+ +)?import `)
+	gapComment  = lazy.Regexp(`(#|//) *(\.\.\.|…)`)
+)
+
+func (p *Page) isProgram() bool {
+	prose := p.prose()
+	isBare := len(prose) < littleProse && p.free[0].Path == p.doc.Path // and not the frame of another page
+	if isBare && !p.elides && (len(p.free) == 1 || p.sharesImport() || all(p.free, isPrinted)) {
+		return true
+	}
+	if slices.ContainsFunc(p.free, func(name Name) bool { return p.isSupplied(name, prose) }) {
+		return false
+	}
+	return p.sharesImport() && p.meansToImport() ||
+		len(p.free) == 1 && !p.elides && isSlip(p.free[0]) ||
+		len(p.resolved) >= namesPerSlip*len(p.free) && !slices.ContainsFunc(p.free, isHelper)
+}
+
+// isSupplied reports whether the reader is plainly meant to bring a name.
+func (p *Page) isSupplied(name Name, prose string) bool {
+	return placeholder().MatchString(name.Subject) ||
+		name.Kind == Value && strings.Contains(prose, "`"+name.Subject+"`") ||
+		name.Kind < Own && gapComment().MatchString(name.Block.Code.Value) ||
+		(p.doc.Describes(name.Subject) || p.doc.Describes(name.Module)) && !(imports(name.Block) && runs(name.Block))
+}
+
+// sharesImport reports whether one statement could import all the free names.
+func (p *Page) sharesImport() bool {
+	known := slices.MaxFunc(p.free, func(a, b Name) int { return int(a.Kind - b.Kind) })
+	return (len(p.free) <= maxImported || known.Kind == Usual) && all(p.free, func(name Name) bool {
+		isMember := name.Kind >= Importable && (name.Module == known.Module || name.Module == "" && known.Kind == Own)
+		return isMember && (len(p.free) == 1 || !name.IsModule)
+	})
+}
+
+// meansToImport reports whether the block that first lacks an import would be expected to have it.
+func (p *Page) meansToImport() bool {
+	first := p.free[0]
+	// A project's doctests are often given its package.
+	showsOutput := first.Block.Language.IsTranscript() && first.Kind != Own
+	isRun := showsOutput || runs(first.Block) || p.opensReadme(first.Block)
+	inFunctions := all(p.free, func(name Name) bool { return name.InFunction })
+	switch {
+	case imports(first.Block) && first.Kind == Importable:
+		return isRun || !all(p.free, isHelper)
+	case imports(first.Block):
+		return !p.elides || first.Kind == Usual
+	case p.elides:
+		return false
+	case first.Kind == Usual:
+		return isRun || !inFunctions
+	}
+	return !inFunctions && !p.omitsImports() && (isRun || slices.ContainsFunc(p.doc.Blocks, runs))
+}
+
+// omitsImports reports whether the page's habit is to show blocks without their imports.
+func (p *Page) omitsImports() bool {
+	bare := 0
+	for _, block := range p.doc.Blocks {
+		switch {
+		case block.Language.Input() != notebook.Python:
+		case imports(block):
+			bare--
+		default:
+			bare++
+		}
+	}
+	return bare > maxBareBlocks
+}
+
+// opensReadme reports whether a block is the first thing that a newcomer would copy.
+func (p *Page) opensReadme(block *notebook.Block) bool {
+	return strings.Contains(strings.ToUpper(filepath.Base(p.doc.Path)), "README") &&
+		slices.Index(p.doc.Blocks, block) <= slices.IndexFunc(p.doc.Blocks, (*notebook.Block).IsChecked)
+}
+
+// runs reports whether a block is there to be run, and not only to illustrate its prose.
+func runs(block *notebook.Block) bool {
+	return block.IsChecked() && (printCall().MatchString(block.Code.Value) || strings.Contains(block.Code.Value, "__main__"))
+}
+
+// isSlip reports whether a page's only free name is more likely a mistake than a stand-in.
+func isSlip(name Name) bool {
+	return name.Kind == Misspelt || name.Kind == Value && name.Rule == diag.UnboundName && isPrinted(name)
+}
+
+// isHelper reports whether a name may be one of the functions that a function calls, and its page does not show.
+func isHelper(name Name) bool {
+	return name.Kind == Importable && name.InFunction && name.Subject == strings.ToLower(name.Subject)
+}
+
+func isPrinted(name Name) bool { return printCall().MatchString(name.Excerpt) }
+
+func imports(block *notebook.Block) bool { return importLine().MatchString(block.Code.Value) }
+
+func all(names []Name, test func(Name) bool) bool {
+	return !slices.ContainsFunc(names, func(name Name) bool { return !test(name) })
+}
+
+// prose returns the page's lines that are in no block.
+func (p *Page) prose() string {
+	code := map[string]bool{}
+	for _, block := range p.doc.Blocks {
+		for line := range strings.Lines(block.Code.Value) {
+			code[strings.TrimSpace(line)] = true
+		}
+	}
+	var prose strings.Builder
+	for line := range strings.Lines(p.doc.File.Value) {
+		line = strings.TrimSpace(line)
+		if !code[line] && !strings.HasPrefix(line, "```") {
+			prose.WriteString(line)
+		}
+	}
+	return prose.String()
+}

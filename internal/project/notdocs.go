@@ -1,0 +1,81 @@
+package project
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/disk"
+	"nbcheck/internal/lazy"
+)
+
+// This file knows the documents that are in a project, and are not its docs.
+
+// Tests keep documents that are wrong on purpose. Docs have chapters called "tests" and "fixtures"
+// too, so those names count only outside the docs.
+var (
+	testDataFolder = lazy.Regexp(`^(test[-_]?(data|files|fixtures|inputs|cases)|__(fixtures?|tests?|snapshots|mocks|testfixtures)__)$`)
+	testFolder     = lazy.Regexp(`^_?((\w+[-_])?(tests|fixtures)|test|e2e)$`)
+	docsFolders    = []string{"doc", "docs", "documentation", "content", "examples", "notebooks", "tutorials"}
+
+	vendorFolder  = lazy.Regexp(`^_?(vendor(ed)?|third[-_]?party|3rd[-_]?party|extern(al)?)$`)
+	archiveFolder = lazy.Regexp(`(^|[-_])archived?$`)
+)
+
+// WhyNotDocs says why a file is passed over, unless the user has named it or its folder; or "".
+// A hook names every file, so under ForceExclude that does not count.
+func (s *Scope) WhyNotDocs(file File) string {
+	relative := s.Rel(file.Path)
+	folder, kind := s.folderApart(relative)
+	if folder == "" || path.Dir(relative) == folder && strings.HasPrefix(strings.ToUpper(path.Base(relative)), "README") {
+		return ""
+	}
+	isNamed := slices.ContainsFunc(s.Paths, func(given string) bool {
+		return disk.Holds(s.Abs(folder), s.Absolute(given)) && disk.Holds(s.Absolute(given), file.Path)
+	})
+	if isNamed && !s.ForceExclude {
+		return ""
+	}
+	return "it is " + kind + "; name its folder to check it"
+}
+
+// folderApart returns the outermost folder around a file that holds no docs, and what it holds instead.
+func (p *Project) folderApart(file string) (folder, kind string) {
+	if !filepath.IsLocal(file) {
+		return "", ""
+	}
+	parts, inDocs := strings.Split(path.Dir(file), "/"), false
+	for i, part := range parts {
+		part = strings.ToLower(part)
+		inDocs = inDocs || slices.Contains(docsFolders, part)
+		folder = path.Join(parts[:i+1]...)
+		switch {
+		case testDataFolder().MatchString(part):
+			return folder, "a test fixture"
+		case !inDocs && testFolder().MatchString(part):
+			kind = "a test fixture"
+		case !inDocs && vendorFolder().MatchString(part):
+			kind = "a copy of another project's"
+		case archiveFolder().MatchString(part):
+			kind = "archived"
+		default:
+			continue
+		}
+		if site := p.Sites.Of(file); site == nil || strings.HasPrefix(site.Config, folder+"/") || !p.Sites.Publishes(file) {
+			return folder, kind
+		}
+	}
+	return "", ""
+}
+
+// IsOldVersion reports whether the file at an absolute path is in a site's copy of its docs for an earlier release.
+func (p *Project) IsOldVersion(file string) bool {
+	file = p.Rel(file)
+	site := p.Sites.Of(file)
+	if site == nil {
+		return false
+	}
+	layout, _, _ := site.Owns(file)
+	return layout != nil && layout.Old
+}
