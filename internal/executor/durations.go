@@ -33,7 +33,7 @@ func (e *Executor) finishDurations() error {
 	seconds := map[string]float64{}
 	for _, block := range e.blocks {
 		if block.Duration > 0 {
-			seconds[e.Absolute(block.Path)] += block.Duration.Seconds()
+			seconds[e.Absolute(cmp.Or(block.Document, block.Path))] += block.Duration.Seconds()
 		}
 	}
 	if path, err := run.LocalDurationsPath(e.Root); err == nil && len(seconds) > e.Jobs {

@@ -205,7 +205,7 @@ func (e *Executor) runOptions() run.Options {
 	}
 	if o.ShowOutput {
 		options.Rules.Show = func(doc *notebook.Document, block *notebook.Block, line string) {
-			place := outcome.BlockOf(e.Shown(doc.Path), &outcome.Result{Block: block}).Place()
+			place := outcome.BlockOf(doc.Path, &outcome.Result{Block: block}, e.Shown).Place()
 			e.progress.Say(place + " | " + e.mask(line))
 		}
 	}
@@ -285,7 +285,7 @@ func (e *Executor) Record(result *outcome.Run) {
 	for _, each := range result.Results {
 		e.verdict.Add(each.Findings...)
 		e.FailFast(each.Findings...)
-		block := outcome.BlockOf(path, each)
+		block := outcome.BlockOf(path, each, e.Absolute)
 		block.Cached = result.Cached && each.Status == outcome.Passed
 		block.Required = each.Status == outcome.Unverified && (e.Policy.Strict || e.requires(each.Missing))
 		e.blocks = append(e.blocks, block)

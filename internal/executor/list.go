@@ -15,6 +15,7 @@ type listed struct {
 	Path     string         `json:"path"`
 	Line     int            `json:"line"`
 	Cell     int            `json:"cell,omitempty"`
+	Document string         `json:"document,omitempty"`
 	Language string         `json:"language"`
 	Engine   string         `json:"engine"`
 	Runs     bool           `json:"runs"`
@@ -43,9 +44,10 @@ func (e *Executor) List() (*Result, error) {
 			return nil, err
 		}
 		for _, result := range results {
-			block := outcome.BlockOf(e.Shown(doc.Path), result)
+			block := outcome.BlockOf(doc.Path, result, e.Shown)
 			entry := listed{
-				Path: block.Path, Line: block.Line, Cell: block.Cell, Language: block.Language, Engine: string(doc.EngineOf(result.Block)),
+				Path: block.Path, Line: block.Line, Cell: block.Cell, Document: block.Document,
+				Language: block.Language, Engine: string(doc.EngineOf(result.Block)),
 				Runs: result.Status == outcome.Passed, Reason: e.Secrets.Mask(result.Reason), Requires: run.RequiresOf(doc, result.Block),
 			}
 			action := "runs on " + entry.Engine

@@ -10,6 +10,7 @@ type Block struct {
 	Path        string `json:"path"`
 	Line        int    `json:"line"`
 	Cell        int    `json:"cell,omitempty"`
+	Document    string `json:"document,omitempty"` // that runs it, if that is another file
 	Language    string `json:"language"`
 	Status      Status `json:"status"`
 	Reason      string `json:"reason"`
@@ -22,14 +23,18 @@ type Block struct {
 	Duration time.Duration `json:"-"` // left out, so that equal runs give equal reports
 }
 
-// BlockOf describes a result of the document at path.
-func BlockOf(path string, result *Result) Block {
+// BlockOf describes a result of the document at an absolute path. spell gives the paths their form.
+func BlockOf(document string, result *Result, spell func(string) string) Block {
 	at := result.Block.Location()
-	return Block{
-		Path: path, Line: at.Line, Cell: at.Cell, Language: string(result.Block.Language),
+	block := Block{
+		Path: spell(at.Path), Line: at.Line, Cell: at.Cell, Language: string(result.Block.Language),
 		Status: result.Status, Reason: result.Reason, Missing: result.Missing,
 		Compared: result.Compared, Interpreted: result.Interpreted, Duration: result.Duration,
 	}
+	if at.Path != document {
+		block.Document = spell(document)
+	}
+	return block
 }
 
 // Place writes where the block is.

@@ -49,7 +49,9 @@ func (r *Report) tables() (tables []diag.Table) {
 func (r *Report) Complete(workingFolder string) {
 	r.mapPaths(func(path string) string { return disk.Rel(workingFolder, path) })
 	r.Findings = diag.Sorted(r.Findings)
-	slices.SortStableFunc(r.Blocks, func(a, b outcome.Block) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Cell-b.Cell) })
+	slices.SortStableFunc(r.Blocks, func(a, b outcome.Block) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Cell-b.Cell, cmp.Compare(a.Document, b.Document))
+	})
 	r.Unchecked = addUp(r.Unchecked, r.ShowUnchecked)
 	slices.Sort(r.Notes)
 	r.Notes = slices.Compact(r.Notes)
@@ -79,6 +81,7 @@ func (r *Report) mapPaths(change func(string) string) {
 	}
 	for i := range r.Blocks {
 		update(&r.Blocks[i].Path)
+		update(&r.Blocks[i].Document)
 	}
 	for i := range r.Unchecked {
 		update(&r.Unchecked[i].Path)
