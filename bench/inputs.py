@@ -86,6 +86,12 @@ def pages(folder: Path, count: int, cells: Callable[[int], list[str]]) -> Path:
     return folder
 
 
+def data_files(folder: Path, count: int) -> Path:
+    for n in range(count):
+        write(folder / "data" / str(n // 1000) / f"{n}.csv", "")
+    return folder
+
+
 def programs(folder: Path, count: int, blocks: int, language: str, suffix: str, code: str) -> Path:
     """Each block of each page has a twin file, for its command to run bare."""
     for page in range(count):

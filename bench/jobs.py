@@ -19,11 +19,25 @@ FINDINGS = (0, 1)
 RUFF = "ruff check --no-cache --isolated --select F821"
 LINKS = "nbcheck check --select broken-link,broken-anchor"
 WORKERS = os.cpu_count()
+LANDLOCK = Path(__file__).parents[1] / "scripts" / "without-namespaces"
+# So that neither the network nor a theme is timed, and no extension has to be installed.
+PLAIN_SPHINX = """
+intersphinx_mapping, html_theme, html_theme_options = {}, "alabaster", {}
+extensions = [name for name in extensions if name.startswith(("sphinx.ext.", "myst_parser"))]
+"""
 
 
 def for_each(pattern: str, command: str, workers: int | None = WORKERS) -> str:
     """Gives a peer that takes one file at a time, by default, as many workers as nbcheck has."""
     return f"sh -c 'printf \"%s\\0\" {pattern} | xargs -0 -n 1 -P {workers} {command}'"
+
+
+def sphinx_copy(source: Path, work: Path) -> Path:
+    """Copies a Sphinx source folder with its neighbours, which its pages may import or include."""
+    site = Path(shutil.copytree(source.parent, work / "given", symlinks=True)) / source.name
+    with (site / "conf.py").open("a") as conf:
+        conf.write(PLAIN_SPHINX)
+    return site
 
 
 def check(work: Path, given: argparse.Namespace) -> None:
@@ -82,12 +96,7 @@ def links(work: Path, given: argparse.Namespace) -> None:
 
 
 def sphinx(work: Path, given: argparse.Namespace) -> None:
-    if given.sphinx:
-        site = Path(shutil.copytree(given.sphinx, work / "given", symlinks=True))
-        with (site / "conf.py").open("a") as conf:
-            conf.write("\nintersphinx_mapping = {}  # so that the network is not timed\n")
-    else:
-        site = inputs.sphinx_site(work / "site", 200)
+    site = sphinx_copy(given.sphinx, work) if given.sphinx else inputs.sphinx_site(work / "site", 200)
     build = f"sphinx-build -b dummy -q -E -j {WORKERS} . {work / 'built'}"
     compare(
         Command(f"check, {len(list(site.rglob('*.rst')))} Sphinx pages", "nbcheck check", site, FINDINGS),
@@ -102,18 +111,19 @@ def doctests(work: Path, given: argparse.Namespace) -> None:
             Path(shutil.copytree(each.parent, work / each.name)) / each.name for each in given.docstrings
         ]
     for package in packages:
-        pytest = f"python -m pytest -q --doctest-modules --ignore-glob='*/tests/*' {package.name}"
+        # The plug-ins that other jobs need would slow pytest's start.
+        pytest = "env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest -q --doctest-modules"
+        pytest += f" --ignore-glob='*/tests/*' {package.name}"
         label = f"run, the docstrings of {package.name}'s {len(list(package.rglob('*.py')))} modules"
         compare(
             Command(label, f"nbcheck run --docstrings {package.name}", package.parent),
             Command("pytest --doctest-modules", pytest, package.parent),
-            Command(f"pytest -n {WORKERS}", f"{pytest} -n {WORKERS}", package.parent),
+            Command(f"pytest -n {WORKERS}", f"{pytest} -p xdist -n {WORKERS}", package.parent),
         )
-    site = inputs.sphinx_doctests(work / "site", 20)
     if given.sphinx_doctests:
-        site = (
-            Path(shutil.copytree(given.sphinx_doctests.parent, work / "given")) / given.sphinx_doctests.name
-        )
+        site = sphinx_copy(given.sphinx_doctests, work)
+    else:
+        site = inputs.sphinx_doctests(work / "site", 20)
     compare(
         Command("run, Sphinx's doctests", "nbcheck run .", site, FINDINGS),
         Command("sphinx-build -b doctest", f"sphinx-build -b doctest -q -E . {work / 'built'}", site),
@@ -134,17 +144,19 @@ def run(work: Path, given: argparse.Namespace) -> None:
         compare(
             Command(f"run, set {folder.name}", "nbcheck run --strict", folder),
             Command("nbval", nbval, folder),
+            Command("nbcheck run, under landlock", f"{LANDLOCK} nbcheck run --strict", folder),
             Command("nbcheck run --no-sandbox", "nbcheck run --strict --no-sandbox", folder),
             Command("nbcheck coverage", "nbcheck coverage --strict", folder),
         )
-    flood = inputs.notebook(
-        work / "flood" / "flood.ipynb", ["for _ in range(10**4):\n    print('x' * 10**5)"]
-    )
-    compare(Command("run, a cell that prints 1 GB", "nbcheck run --strict", flood))
+
+
+def flood(work: Path, given: argparse.Namespace) -> None:
+    folder = inputs.notebook(work / "flood.ipynb", ["for _ in range(10**4):\n    print('x' * 10**5)"])
+    compare(Command("run, a cell that prints 1 GB", "nbcheck run --strict", folder))
 
 
 def cached(work: Path, given: argparse.Namespace) -> None:
-    computing = inputs.notebooks(work / "computing", 4, lambda n: [f"sum(i * {n} for i in range(10**8))"])
+    computing = inputs.notebooks(work / "computing", 4, lambda n: [f"sum(i * {n} for i in range(5 * 10**7))"])
     line = f"nbcheck run --strict --cache-dir {work / 'cache'}"
     for folder in (*runnable(work, given), computing):
         first = min(folder.rglob("*.ipynb"))
@@ -172,7 +184,13 @@ def pages(work: Path, given: argparse.Namespace) -> None:
         compare(
             Command(f"run, {label}", "nbcheck run --strict", folder),
             Command("python", for_each("*.py", "python"), folder),
+            Command("nbcheck run, under landlock", f"{LANDLOCK} nbcheck run --strict", folder),
         )
+    folder = inputs.data_files(work / "one", 200_000)
+    compare(
+        Command("run, 1 page beside 200,000 data files", "nbcheck run --strict", folder),
+        Command("nbcheck run, under landlock", f"{LANDLOCK} nbcheck run --strict", folder),
+    )
 
 
 def marimo(work: Path, given: argparse.Namespace) -> None:
@@ -308,6 +326,7 @@ def main() -> None:
             sphinx,
             doctests,
             run,
+            flood,
             cached,
             pages,
             marimo,

@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROUNDS = 3
 SECONDS_PER_ROUND = 1.0
+SLOW_SECONDS = 10.0  # what takes so long varies little, and is timed in the first round alone
 
 
 @dataclass
@@ -50,10 +51,11 @@ def print_header() -> None:
 def compare(ours: Command, *others: Command) -> None:
     """Warms each command, then lets them take turns, so that a slow minute falls on all alike."""
     commands = (ours, *others)
-    runs = [max(int(SECONDS_PER_ROUND / command.measure(1)[0]), 1) for command in commands]
+    firsts = [command.measure(1)[0] for command in commands]
     for _ in range(ROUNDS):
-        for command, count in zip(commands, runs):
-            command.seconds += command.measure(count)
+        for command, seconds in zip(commands, firsts):
+            if min(command.seconds, default=0) < SLOW_SECONDS:
+                command.seconds += command.measure(max(int(SECONDS_PER_ROUND / seconds), 1))
 
     first = f"| {ours.label} | {shown(ours.median)} | {ours.peak_bytes / 1e6:.0f} MB "
     for other in others:
