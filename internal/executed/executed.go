@@ -77,7 +77,11 @@ func metadataOf(run *outcome.Run, stored json.RawMessage, source string, mask fu
 		}
 		metadata[key] = defaults
 	}
-	fill("kernelspec", object{"name": doc.KernelName(), "display_name": doc.KernelName(), "language": language})
+	kernel := cmp.Or(run.Kernel, doc.Kernel, string(language))
+	if kernel == string(notebook.Python) {
+		kernel = "python3"
+	}
+	fill("kernelspec", object{"name": kernel, "display_name": kernel, "language": language})
 	if language == notebook.Python {
 		fill("language_info", object{"name": language, "file_extension": ".py", "mimetype": "text/x-python", "pygments_lexer": "ipython3"})
 	} else {
@@ -108,7 +112,7 @@ func executions(run *outcome.Run) map[*notebook.Block]execution {
 	ran := map[*notebook.Block]execution{}
 	for _, result := range run.Results {
 		started := result.Status == outcome.Passed || result.Status == outcome.Failed || len(result.Outputs) > 0
-		if started && run.Document.EngineOf(result.Block) == notebook.JupyterEngine {
+		if started && !result.Block.Inline && run.Document.EngineOf(result.Block) == notebook.JupyterEngine {
 			ran[result.Block] = execution{result, new(len(ran) + 1)}
 		}
 	}

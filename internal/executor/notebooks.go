@@ -15,6 +15,7 @@ import (
 // notebooks is what a command is to write of its runs, once they have all ended.
 type notebooks struct {
 	folder *executed.Folder // nil unless executed notebooks were asked for
+	wanted int              // how many of them, if every document runs
 	edits  []outcome.Edit
 	err    error
 }
@@ -37,6 +38,9 @@ func (e *Executor) prepareNotebooks(all, mine []*notebook.Document) error {
 		return fmt.Errorf("--executed: %w", err)
 	}
 	for _, doc := range mine {
+		if doc.HasKernel() {
+			e.notebooks.wanted++
+		}
 		if len(doc.Blocks) == 0 { // it will not run, and a docs build needs it all the same
 			e.keepNotebook(&outcome.Run{Document: doc})
 		}
@@ -73,6 +77,9 @@ func (e *Executor) writeNotebooks() error {
 			return fmt.Errorf("--executed: %w", err)
 		}
 		e.verdict.Note("wrote " + diag.Count(count, "executed notebook") + " into " + e.Shown(n.folder.Path))
+		if count < n.wanted {
+			e.verdict.Leave(diag.Unchecked{What: "notebook", Reason: "it did not run, so --executed has no new copy of it", Count: n.wanted - count})
+		}
 	}
 	return expect.Apply(n.edits)
 }

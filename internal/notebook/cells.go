@@ -1,7 +1,6 @@
 package notebook
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -158,6 +157,3 @@ func (d *Document) withInjected(cells []Cell) []Cell {
 	previous := slices.IndexFunc(cells, func(c Cell) bool { return at > 0 && c.Block == d.Blocks[at-1] })
 	return slices.Insert(cells, previous+1, injected)
 }
-
-// KernelName returns the name of the kernel that Jupyter would start for the document.
-func (d *Document) KernelName() string { return cmp.Or(d.Kernel, "python3") }

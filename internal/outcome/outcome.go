@@ -32,6 +32,7 @@ type Run struct {
 	Widgets  json.RawMessage   `json:",omitempty"` // final widget state by model id, as in a notebook's metadata
 	Files    map[string][]byte // the declared outputs that it wrote, by path from the project's root
 	Findings []diag.Finding    // about no single block
+	Kernel   string            // the name of the Jupyter kernel that ran it, unless that was the project's Python
 	Folders  Folders
 	Versions Versions // of what ran it, and of what it loaded
 	Read     []string // the real paths of the files that it and its group have read, if the command asked

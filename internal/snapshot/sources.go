@@ -60,11 +60,11 @@ func codeDigest(doc *notebook.Document, key func(*notebook.Block) string) string
 }
 
 // GivenDigest identifies the values that a document is given from outside. It is empty if there are none.
-func GivenDigest(doc *notebook.Document, variables []string) string {
-	if len(doc.Settings.Parameters)+len(variables) == 0 {
+func GivenDigest(doc *notebook.Document, variables []string, python config.Python) string {
+	if len(doc.Settings.Parameters)+len(variables)+len(python.Setup) == 0 && python.Seed == nil {
 		return ""
 	}
-	encoded, _ := json.Marshal([]any{doc.Settings.Parameters, variables}) // they hold only strings
+	encoded, _ := json.Marshal([]any{doc.Settings.Parameters, variables, python.Setup, python.Seed}) // only strings and a number
 	return object.Digest(encoded)
 }
 

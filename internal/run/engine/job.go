@@ -205,6 +205,13 @@ func (j *Job) SetEnvironment(prefix string) {
 // SetWidgets records the final state of the document's widgets.
 func (j *Job) SetWidgets(state json.RawMessage) { j.ledger.run.Widgets = state }
 
+// SetKernel records the name of the installed kernel that runs the document's main language.
+func (j *Job) SetKernel(name string) {
+	if j.Blocks[0].Language == j.Doc.Language {
+		j.ledger.run.Kernel = name
+	}
+}
+
 // Place names a block in a sentence.
 func Place(block *notebook.Block) string {
 	if block.Cell > 0 {

@@ -54,7 +54,7 @@ func (s *command) takeRun(run *outcome.Run) (*taken, error) {
 	doc := run.Document
 	t := &taken{doc: doc, origin: "this run", run: run}
 	t.manifest = store.Manifest{Document: s.Rel(doc.Path), Version: 1, Code: snapshot.CodeDigest(doc), Unfit: s.unfit(run)}
-	t.manifest.Environment, t.manifest.Given = run.Versions, snapshot.GivenDigest(doc, s.Options.SetEnv)
+	t.manifest.Environment, t.manifest.Given = run.Versions, snapshot.GivenDigest(doc, s.Options.SetEnv, s.Config.Python)
 	var err error
 	if t.manifest.Inputs, err = s.inputs.Digest(doc); err != nil {
 		return nil, err

@@ -113,8 +113,8 @@ func (g *Gate) changedEnvironment(doc *notebook.Document, m *store.Manifest) (st
 	if len(doc.Blocks) == 0 {
 		return "", nil
 	}
-	if snapshot.GivenDigest(doc, g.SetEnv) != m.Given {
-		return "its parameters or --set-env are not those of its baseline", nil
+	if snapshot.GivenDigest(doc, g.SetEnv, g.Project.Config.Python) != m.Given {
+		return "its parameters, seed, set-up code or --set-env are not those of its baseline", nil
 	}
 	if len(m.Environment) == 0 {
 		return "its baseline does not say which versions made it", nil

@@ -10,7 +10,7 @@ from typing import Any
 
 
 def start(seed: int) -> None:
-    random.seed(seed)
+    _seed_random(seed)
     waiting = {"numpy.random": _seed_numpy, "torch": _seed_torch}
     for name in list(waiting):
         if name in sys.modules:
@@ -36,6 +36,19 @@ def start(seed: int) -> None:
             return spec
 
     sys.meta_path.insert(0, Finder())
+
+
+def _seed_random(seed: int) -> None:
+    random.seed(seed)
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell is None:
+        return
+
+    def before_first_cell() -> None:  # a fresh kernel draws numbers as it starts, and a forked one does not
+        shell.events.unregister("pre_execute", before_first_cell)
+        random.seed(seed)
+
+    shell.events.register("pre_execute", before_first_cell)
 
 
 def _seed_numpy(module: Any, seed: int) -> None:

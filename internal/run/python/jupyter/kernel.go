@@ -75,6 +75,7 @@ func (e *Engine) start(ctx context.Context, job *engine.Job) (*kernel, error) {
 		return nil, err
 	case !spec.isProjects():
 		job.Note("ran on the kernel %q, from %s", spec.name(), e.host.Shown(spec.dir))
+		job.SetKernel(spec.name())
 		return e.startSpec(ctx, job, spec)
 	}
 	python, err := e.host.InterpreterFor(ctx, job.Doc)
