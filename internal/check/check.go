@@ -76,7 +76,7 @@ func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
 
 	var all diag.Collector
 	all.Merge(passedOver)
-	panics := c.Each(files, func(i int, doc *notebook.Document) {
+	unvisited := c.Each(files, func(i int, doc *notebook.Document) {
 		defer doc.Release()
 		if project.IsDocument(doc) || doc.Docstrings != nil {
 			if reason := c.WhyNotDocs(files[i]); reason != "" {
@@ -95,7 +95,7 @@ func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
 		}
 		all.Merge(verdict)
 	})
-	all.Add(panics...)
+	all.Merge(unvisited)
 	for _, p := range passes {
 		if p.finish != nil {
 			all.Merge(p.finish())

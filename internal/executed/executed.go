@@ -21,11 +21,7 @@ import (
 // object is encoded with its keys in order, as nbformat writes them.
 type object = map[string]any
 
-const (
-	// sourceKey, in a notebook's metadata, marks it as written here, and names what it was made from.
-	sourceKey  = "nbcheck_source"
-	widgetsKey = "application/vnd.jupyter.widget-state+json"
-)
+const widgetsKey = "application/vnd.jupyter.widget-state+json"
 
 var validID = lazy.Regexp(`^[a-zA-Z0-9_-]{1,64}$`)
 
@@ -62,14 +58,11 @@ func Notebook(run *outcome.Run, source string, mask func(string) string) ([]byte
 	return plainjson.Indented(object{"cells": written, "metadata": metadataOf(run, stored, source, mask), "nbformat": 4, "nbformat_minor": 5}, "", " ")
 }
 
-// SourceOf returns the document that Notebook made a file from, or "" if it is any other file.
-func SourceOf(content string) string { return gjson.Get(content, "metadata."+sourceKey).Str }
-
 // metadataOf adds what nbclient would learn from the kernel, which builds need for highlighting.
 func metadataOf(run *outcome.Run, stored json.RawMessage, source string, mask func(string) string) object {
 	doc, metadata := run.Document, decode(stored)
 	language := cmp.Or(doc.Language, notebook.Python)
-	metadata[sourceKey] = source
+	metadata[notebook.SourceKey] = source
 	fill := func(key string, defaults object) {
 		given, _ := metadata[key].(object)
 		for name, value := range given {

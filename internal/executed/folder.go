@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/moby/sys/atomicwriter"
+	"github.com/tidwall/gjson"
 
 	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
@@ -30,15 +31,6 @@ func (f *Folder) name(document string) string {
 	return strings.TrimSuffix(name, filepath.Ext(name)) + ".ipynb"
 }
 
-// Holds reports whether a document is only the executed copy of another, from an earlier run.
-func (f *Folder) Holds(doc *notebook.Document) bool {
-	if !disk.Holds(f.Path, doc.Path) || !doc.Format.JSON {
-		return false
-	}
-	source := SourceOf(doc.File.Value)
-	return source != "" && source != disk.Rel(f.Root, doc.Path)
-}
-
 // Check fails if writing the documents' notebooks would lose a file, or one another.
 func (f *Folder) Check(docs []*notebook.Document) error {
 	sources := map[string]string{}
@@ -57,7 +49,7 @@ func (f *Folder) Check(docs []*notebook.Document) error {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return err
-		case SourceOf(string(content)) == "" || isSameFile(target, doc.Path):
+		case notebook.ExecutedFrom(gjson.GetBytes(content, "metadata").Raw) == "" || isSameFile(target, doc.Path):
 			return fmt.Errorf("%s exists and is no executed copy of nbcheck's, so it is not replaced; name another folder", target)
 		}
 		sources[name] = source

@@ -39,7 +39,7 @@ func (e *Executor) Read(files []project.File) []*notebook.Document {
 	if e.Options.ShardIndex <= 1 {
 		e.verdict.Merge(others)
 	}
-	return e.withoutCopies(docs)
+	return docs
 }
 
 // Share returns the documents that fall to this shard, and takes them into the account. command is

@@ -26,7 +26,7 @@ func (e *Executor) withEarlierMembers(docs []*notebook.Document) ([]*notebook.Do
 		return nil, err
 	}
 	others, _ := e.Scope.Documents(slices.DeleteFunc(files, func(file project.File) bool { return e.Covers(file.Path) }))
-	for _, doc := range e.withoutCopies(others) {
+	for _, doc := range others {
 		if len(doc.Blocks) > 0 && doc.Path < last[doc.Settings.Group] {
 			docs = append(docs, doc)
 			e.verdict.Note(e.Shown(doc.Path) + ": ran first, as an earlier member of the group `" + doc.Settings.Group + "`")

@@ -3,7 +3,6 @@ package executor
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/executed"
@@ -18,14 +17,6 @@ type notebooks struct {
 	wanted int              // how many of them, if every document runs
 	edits  []outcome.Edit
 	err    error
-}
-
-// withoutCopies drops the executed notebooks of an earlier run, which are no documents of their own.
-func (e *Executor) withoutCopies(docs []*notebook.Document) []*notebook.Document {
-	if e.notebooks.folder == nil {
-		return docs
-	}
-	return slices.DeleteFunc(docs, e.notebooks.folder.Holds)
 }
 
 // prepareNotebooks refuses, before anything runs, to write where a file would be lost.

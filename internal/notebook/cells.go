@@ -22,6 +22,12 @@ type Cell struct {
 	Block                 *Block // nil unless it is code that is not empty
 }
 
+// SourceKey, in a notebook's metadata, marks it as an executed copy, and names what it was made from.
+const SourceKey = "nbcheck_source"
+
+// ExecutedFrom returns that name, from the project's root, or "" for any other notebook.
+func ExecutedFrom(metadata string) string { return gjson.Get(metadata, SourceKey).Str }
+
 // HasKernel reports whether the document is a notebook that Jupyter could run.
 func (d *Document) HasKernel() bool {
 	if d.IsUnreadable() {

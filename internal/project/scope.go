@@ -65,18 +65,22 @@ func (s *Scope) Files(options FindOptions) ([]File, diag.Verdict, error) {
 }
 
 // Each reads the files in parallel and hands each document to visit, with its index. A panic costs
-// one file and not the run: it is among the findings that Each returns.
-func (s *Scope) Each(files []File, visit func(int, *notebook.Document)) []diag.Finding {
-	var panics diag.Collector
+// one file and not the run: it is a finding in the verdict, which also counts what was not visited.
+func (s *Scope) Each(files []File, visit func(int, *notebook.Document)) diag.Verdict {
+	var verdict diag.Collector
 	read := func(i int) {
 		defer func() {
 			if cause := recover(); cause != nil {
 				finding := diag.Findingf(diag.Unreadable, diag.FileStart(files[i].Path), "", "nbcheck failed on this file, which is a fault in nbcheck: %v", cause)
 				finding.Detail = string(debug.Stack())
-				panics.Add(finding)
+				verdict.Add(finding)
 			}
 		}()
 		doc := s.Load(files[i])
+		if !files[i].Explicit && s.isExecutedCopy(doc) {
+			verdict.Leave(diag.UncheckedAt(diag.FileStart(doc.Path), "notebook", "it is a copy that --executed wrote"))
+			return
+		}
 		s.pair(doc, files)
 		s.Loaded(doc)
 		visit(i, doc)
@@ -91,7 +95,13 @@ func (s *Scope) Each(files []File, visit func(int, *notebook.Document)) []diag.F
 		})
 	}
 	workers.Wait()
-	return panics.Verdict().Findings
+	return verdict.Verdict()
+}
+
+// isExecutedCopy reports whether a notebook was made from another document that is still there.
+func (p *Project) isExecutedCopy(doc *notebook.Document) bool {
+	source := notebook.ExecutedFrom(string(doc.Metadata()))
+	return source != "" && source != p.Rel(doc.Path) && disk.IsFile(p.Abs(source))
 }
 
 // Documents reads the files and returns the notebooks and pages among them, in the same order. The
@@ -99,7 +109,7 @@ func (s *Scope) Each(files []File, visit func(int, *notebook.Document)) []diag.F
 func (s *Scope) Documents(files []File) ([]*notebook.Document, diag.Verdict) {
 	docs := make([]*notebook.Document, len(files))
 	var others diag.Collector
-	others.Add(s.Each(files, func(i int, doc *notebook.Document) {
+	others.Merge(s.Each(files, func(i int, doc *notebook.Document) {
 		if doc.Docstrings != nil && (files[i].Explicit || s.RunsDocstrings(doc.Path)) {
 			doc.Blocks = doc.Docstrings
 		}
@@ -112,7 +122,7 @@ func (s *Scope) Documents(files []File) ([]*notebook.Document, diag.Verdict) {
 			others.Merge(files[i].PassedOver())
 			others.Merge(diag.Verdict{Unchecked: doc.UnrunDocstrings()})
 		}
-	})...)
+	}))
 	return slices.DeleteFunc(docs, func(doc *notebook.Document) bool { return doc == nil }), others.Verdict()
 }
 

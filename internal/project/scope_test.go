@@ -22,7 +22,7 @@ func TestAPanicCostsOneFileAndIsAFinding(t *testing.T) {
 			panic("out of tea")
 		}
 		visited.Add(1)
-	})
+	}).Findings
 	if visited.Load() != 2 || len(findings) != 1 || findings[0].Rule != diag.Unreadable ||
 		filepath.Base(findings[0].Path) != "b.md" || !strings.Contains(findings[0].Message, "out of tea") {
 		t.Errorf("visited %d, and found %+v", visited.Load(), findings)
