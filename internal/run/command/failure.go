@@ -13,7 +13,7 @@ import (
 
 var (
 	// How dash, bash and env say that there is no such program.
-	notFound = lazy.Regexp(`(?m)^(?:\S*` + regexp.QuoteMeta(scriptName) + `: (?:line )?\d+|\S*env): ['‘]?([^\s'’]+)['’]?: (?:(?:command )?not found|No such file or directory)$`)
+	notFound = lazy.Regexp(`(?m)^(?:.*` + regexp.QuoteMeta(scriptName) + `(?:: (?:line )?\d+)?|\S*env): ['‘]?([^\s'’]+)['’]?: (?:(?:command )?not found|No such file or directory)$`)
 	// The first line of a complaint, but not a line of code that is quoted with it.
 	complaint = lazy.Regexp(`(?mi)^(?:[\w.]*(?:error|exception)\b|\S+:\d+\S*:? (?:fatal )?error\b|\s*\d+:\d+\s+error\b|\S+: error\b|thread .* panicked).*`)
 )

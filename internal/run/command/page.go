@@ -4,10 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"nbcheck/internal/notebook"
@@ -25,6 +28,7 @@ type page struct {
 	job    *engine.Job
 	blocks []*notebook.Block // all in its language, even those that do not run
 	env    []string
+	shell  *process.Stepper // nil before the first block, and after one that ended it
 
 	file     string // the real path of the file that holds the code
 	exchange *os.Root
@@ -57,6 +61,7 @@ func newPage(job *engine.Job, env []string) (*page, error) {
 }
 
 func (p *page) close() {
+	p.stop()
 	p.exchange.Close()
 	_ = os.Remove(p.file) // it is there only where code may write to the real project
 }
@@ -88,16 +93,42 @@ func program(blocks []*notebook.Block) (text *source.Text, lastLines []int) {
 func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // script returns what the shell runs. It writes the file itself, since only confined code can reach
-// the workspace's view of the project. The paths go through variables, so that they stay text whether
-// or not the command puts them in quotes.
+// the workspace's view of the project. The file's name needs no quotes, so a command may put it in its own.
 func (p *page) script(code, dir string) string {
-	command := runnerOf(p.job).Command
+	command, file := runnerOf(p.job).Command, "./"+filepath.Base(p.file)
 	if !strings.Contains(command, "{file}") {
 		command = strings.TrimSpace(command) + " {file}"
 	}
-	command = strings.NewReplacer("{file}", "${nbcheck_file}", "{dir}", "${nbcheck_dir}").Replace(command)
-	return fmt.Sprintf("nbcheck_file=./%s nbcheck_dir=%s\nprintf %%s %s >\"$nbcheck_file\" || exit\n%s\n",
-		quote(filepath.Base(p.file)), quote(dir), quote(code), command)
+	if strings.ContainsAny(dir, " \t\n'\"\\$`&|;<>()*?[#~") {
+		dir = quote(dir)
+	}
+	return fmt.Sprintf("printf %%s %s >%s || exit\n%s\n", quote(code), file, strings.NewReplacer("{file}", file, "{dir}", dir).Replace(command))
+}
+
+// source runs a script in a subshell, and returns its status. One shell serves the page, since a
+// start in the sandbox costs a good part of what a short block does.
+func (p *page) source(ctx context.Context, script string, stdout, stderr io.Writer, limit time.Duration) (status int, fatal *outcome.Error, err error) {
+	if p.shell == nil {
+		p.shell, err = process.StartStepper(p.job.Workspace, sandbox.Command{Path: "sh", Dir: p.job.Dir(), Env: p.env})
+		if err != nil {
+			return 0, nil, err
+		}
+	}
+	request := fmt.Sprintf("(. %s) </dev/null; echo %s$?; echo %[2]s >&2\n", quote(script), p.shell.Mark)
+	answer, err := p.shell.Ask(ctx, request, stdout, stderr, process.Allow(limit))
+	if answer.Exit != nil {
+		p.stop()
+		return answer.Exit.Code, answer.Fatal(), err
+	}
+	status, _ = strconv.Atoi(answer.Reply) // the shell wrote it
+	return status, nil, err
+}
+
+func (p *page) stop() {
+	if p.shell != nil {
+		p.shell.Kill()
+		p.shell = nil
+	}
 }
 
 // execute runs the command on some blocks, and gives the result to one of them.
@@ -108,36 +139,31 @@ func (p *page) execute(ctx context.Context, block *notebook.Block, blocks []*not
 	if err := p.exchange.WriteFile(filepath.Join(p.dir, scriptName), []byte(p.script(text.Value, dir)), 0o644); err != nil {
 		return nil, err
 	}
-	child, err := process.StartStepper(p.job.Workspace, sandbox.Command{Path: "sh", Args: []string{filepath.Join(dir, scriptName)}, Dir: p.job.Dir(), Env: p.env})
-	if err != nil {
-		return nil, err
-	}
-	defer child.Kill()
 	// The streams are kept apart, since the order in which they arrive differs from run to run.
 	stdout, stderr := p.job.Collect(block), p.job.Collect(block)
-	answer, err := child.Ask(ctx, "", stdout.Stream(outcome.Stdout), stderr.Stream(outcome.Stderr), process.Allow(p.job.Timeout(block)))
+	status, fatal, err := p.source(ctx, filepath.Join(dir, scriptName), stdout.Stream(outcome.Stdout), stderr.Stream(outcome.Stderr), p.job.Timeout(block))
 	if err != nil {
 		return nil, err
 	}
-	result := &outcome.Result{Block: block, Outputs: append(stdout.Outputs(), stderr.Outputs()...), Error: answer.Fatal()}
+	result := &outcome.Result{Block: block, Outputs: append(stdout.Outputs(), stderr.Outputs()...), Error: fatal}
 	page := filepath.Base(p.job.Doc.Path)
 	plain := strings.NewReplacer("./"+filepath.Base(p.file), page, filepath.Base(p.file), page, dir, "{dir}")
 	for i := range result.Outputs {
 		result.Outputs[i].Text = plain.Replace(p.job.Workspace.Outside(result.Outputs[i].Text))
 	}
 	p.blamed = block
-	if result.Error != nil || answer.Exit.Code == 0 {
+	if result.Error != nil || status == 0 {
 		return result, nil
 	}
-	if name := missingProgram(result, answer.Exit.Code); name != "" {
+	if name := missingProgram(result, status); name != "" {
 		result.Status, result.Missing = outcome.Unverified, filepath.Base(name)
 		result.Reason = fmt.Sprintf("`%s` is not installed, and `runners` needs it for %s", name, block.Language)
 		return result, nil
 	}
 	var line int
-	result.Error, line = failure(result, answer.Exit.Code, page)
-	line = min(line, lastLines[len(lastLines)-1])
-	if line > 0 { // code that is left open ends past its last line
+	result.Error, line = failure(result, status, page)
+	line = min(line, lastLines[len(lastLines)-1]) // code that is left open ends past its last line
+	if line > 0 {
 		i, _ := slices.BinarySearch(lastLines, line)
 		result.Error.At, p.blamed = text.LocateLine(line), blocks[i]
 	}
