@@ -31,7 +31,7 @@ var (
 	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz)|func|xxx+|(?i:my|your|some|do|example)_\w+|([Mm]y|[Yy]our|[Ss]ome|Example)([A-Z]\w*)?)$`)
 	printCall   = lazy.Regexp(`\b(print|Print(ln|f)?)\(`)
 	importLine  = lazy.Regexp(`(?m)^[ \t>.]*(from \S+ +)?import `)
-	gapComment  = lazy.Regexp(`(#|//) *(\.\.\.|…)`)
+	gap         = lazy.Regexp(`(?m)(# *|// *|^)(\.\.\.|…)`)
 )
 
 func (p *Page) isProgram() bool {
@@ -45,14 +45,14 @@ func (p *Page) isProgram() bool {
 	}
 	return p.sharesImport() && p.meansToImport() ||
 		len(p.free) == 1 && !p.elides && isSlip(p.free[0]) ||
-		len(p.resolved) >= namesPerSlip*len(p.free) && !slices.ContainsFunc(p.free, isHelper)
+		len(p.resolved) >= namesPerSlip*len(p.free) && all(p.free, func(name Name) bool { return name.Kind != Own && !isHelper(name) })
 }
 
 // isSupplied reports whether the reader is plainly meant to bring a name.
 func (p *Page) isSupplied(name Name, prose string) bool {
 	return placeholder().MatchString(name.Subject) ||
 		name.Kind == Value && strings.Contains(prose, "`"+name.Subject+"`") ||
-		name.Kind < Own && gapComment().MatchString(name.Block.Code.Value) ||
+		name.Kind < Own && !name.Block.Language.IsTranscript() && gap().MatchString(name.Block.Code.Value) ||
 		(p.doc.Describes(name.Subject) || p.doc.Describes(name.Module)) && !(imports(name.Block) && runs(name.Block))
 }
 

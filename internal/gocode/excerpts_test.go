@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"nbcheck/internal/excerpt"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/testenv"
 )
 
@@ -38,7 +39,7 @@ func TestAnUnimportedPackageIsTheModulesOnlyOnItsOwnPage(t *testing.T) {
 	})
 	for name, findings := range map[string]int{"redis.md": 1, "quickstart.md": 0} {
 		doc := page(filepath.Join(root, name), "redis.NewClient()")
-		if verdict := Check(doc, excerpt.Of(doc), nil); len(verdict.Findings) != findings || len(verdict.Unchecked) != 1-findings {
+		if verdict := Check(doc, excerpt.Of(doc), func(*notebook.Block, int) string { return "" }); len(verdict.Findings) != findings || len(verdict.Unchecked) != 1-findings {
 			t.Errorf("%s: %+v", name, verdict)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outline"
 	"nbcheck/internal/site"
@@ -19,8 +20,6 @@ type reader struct {
 	isText bool        // it is no document, and may be a site's config
 	views  []site.View // found with the first link that needs them
 	own    *outline.Anchors
-
-	contributors *diag.Span // nil until it is sought
 
 	found     []pending
 	settled   diag.Verdict // what needs no other document
@@ -68,8 +67,8 @@ func (r *reader) readLink(link outline.Link) {
 		r.count(link.Text, link.Span, unchecked)
 		return
 	}
-	if link.HTML && parsed.Path == "" && r.inContributors(link) {
-		r.count(link.Text, link.Span, "all-contributors writes links that lead nowhere, for their titles")
+	if link.HTML && parsed.Path == "" && r.own != nil && !r.own.Has(fragment) && ornament().MatchString(link.Text.Value[link.Span.End:]) {
+		r.count(link.Text, link.Span, "it may be there only for its tooltip or its picture")
 		return
 	}
 	if r.views == nil {
@@ -95,13 +94,9 @@ func (r *reader) readLink(link outline.Link) {
 	r.keep(pending{noun: noun, written: link.Written, parsed: parsed, fragment: fragment, readings: readings}, link.Text, link.Span)
 }
 
-// inContributors reports whether a link is in the table that the all-contributors bot keeps.
-func (r *reader) inContributors(link outline.Link) bool {
-	if r.contributors == nil {
-		r.contributors = &diag.Span{Start: strings.Index(link.Text.Value, "ALL-CONTRIBUTORS-LIST:START"), End: strings.Index(link.Text.Value, "ALL-CONTRIBUTORS-LIST:END")}
-	}
-	return r.contributors.Start < link.Span.Start && link.Span.Start < r.contributors.End
-}
+// ornament matches the rest of an <a> tag that is there for its tooltip or its picture. Badges and tables
+// of contributors give those any fragment, so that a click does nothing.
+var ornament = lazy.Regexp(`^[^<>]*(\btitle=|>\s*<(img|picture)\b)`)
 
 // asBuilt gives a second reading to a link that names no file, in a page whose own syntax shows
 // that a generator renders it, even where no site's config is found.

@@ -37,7 +37,7 @@ func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag
 
 // classify says what a free name seems to be, and which module would import it, if that is known.
 func (ns *namespace) classify(at occurrence, importedBelow bool) (excerpt.Kind, string) {
-	importable := importedBelow || ns.isImportable(at)
+	importable := !isTakenForGranted(at.name) && (importedBelow || ns.isImportable(at))
 	own, usual := ns.ownPackageOf(at.name, importable), usualModule(at.name)
 	switch {
 	case own != "":
@@ -68,7 +68,7 @@ func (d *document) isImportable(at occurrence) bool {
 	attribute, hasAttribute := strings.CutPrefix(at.Code.Value[at.end:], ".")
 	isDecorator := strings.HasSuffix(at.Code.Value[:at.start], "@")
 	switch {
-	case isPlatformName(at.name), len(at.name) == 1, isTakenForGranted(at.name):
+	case isPlatformName(at.name), len(at.name) == 1:
 		return false
 	case !hasAttribute:
 		return at.is(called) || isDecorator || isCapitalized(at.name) && strings.ToUpper(at.name) != at.name

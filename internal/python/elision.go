@@ -60,7 +60,8 @@ func ParseAroundGaps(src string) *Module {
 var (
 	startsOutput = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cd|export) +[\w.-])`)
 	hasPrompt    = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
-	hasGap       = lazy.Regexp(`\{(\pL+ ){2,}\pL+\}|\$\{|= +#`)
+	isOutput     = lazy.Regexp(`^(\$ |>>? |[-=]> |/\w|[→│├└])`)
+	hasGap       = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\$\{|= +#`)
 	isEntry      = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
 	hasCode      = lazy.Regexp(`[(=\[{"]|(?m)^[\s\f]*(import|from|def|class|if|for|while|try|with|return|print|raise|async|assert|del|not)\b`)
 	inAngles     = lazy.Regexp(`^<[^\s<=>][^\n]*>`)
@@ -98,7 +99,7 @@ func explain(m *Module, fault *SyntaxError) string {
 		return lesson
 	case !lacksComma && (strings.Contains(line, ",") && isListOfItems(src) || isEntry().MatchString(statement)):
 		return items
-	case strings.HasPrefix(line, "$ "), strings.ContainsAny(line, "├└│"), !hasCode().MatchString(src) && strings.ContainsFunc(src, unicode.IsLetter):
+	case isOutput().MatchString(line), !hasCode().MatchString(src) && strings.ContainsFunc(src, unicode.IsLetter):
 		return notCode
 	case !lacksComma || strings.HasPrefix(after, "["):
 		if found := isSignature().FindString(statement); hasParameter().MatchString(found) {

@@ -18,6 +18,7 @@ type hostRules struct {
 	patterns []redirect
 	// markdown says that the host serves pages as Markdown too, under their URL with .md.
 	markdown bool
+	anyCase  bool // the host, as Netlify does, serves a path in any case
 }
 
 // redirect is a rule with placeholders.
@@ -52,6 +53,9 @@ func (s *Site) followRedirects(address string) Target {
 		if rules.markdown && path.Ext(address) == ".md" && s.Generator.Serve(Stem(address)+"/").Exists() {
 			return Target{Unchecked: "the host may serve a page as Markdown"}
 		}
+		if rules.anyCase && s.Files.hasInAnotherCase(target.Wanted) {
+			return Target{Unchecked: "the host may serve the page in any case of letters"}
+		}
 		next, understood := rules.next(base + address)
 		if !understood {
 			return Target{Unchecked: "a redirect with a pattern that nbcheck cannot read may apply"}
@@ -71,6 +75,11 @@ func (s *Site) followRedirects(address string) Target {
 		}
 	}
 	return target
+}
+
+func (t *Tree) hasInAnotherCase(file string) bool {
+	near := t.nearest(file)
+	return near != file && strings.EqualFold(Stem(near), Stem(file))
 }
 
 // next returns where a path on the host is sent, or "".
@@ -107,6 +116,7 @@ func (s *Site) readHostRules() *hostRules {
 		}
 		rules.addRedirectsFile(read("_redirects"))
 		rules.addRedirectsFile(read("layouts/index.redirects")) // from which Hugo makes that file
+		rules.anyCase = rules.anyCase || read("netlify.toml") != ""
 		rules.addNetlify(read("netlify.toml"))
 		rules.addVercel(read("vercel.json"))
 	}

@@ -77,7 +77,9 @@ func (v View) Follow(link Link) Target {
 	case v.site == nil:
 		target = v.files.FollowOnHost(v.File, link.Path)
 		isBuiltPage := path.Ext(link.Path) == ".html" && !link.IsAbsolute() && IsMarkdown(v.File) && path.Dir(v.File) != "."
-		if target.Fault != "" && v.unchecked == "" && !link.NamesFile() && (isBuiltPage || v.files.isForGenerator(v.File)) {
+		section, _, _ := strings.Cut(strings.TrimPrefix(link.Path, "/"), "/")
+		isRoute := link.IsAbsolute() && path.Ext(link.Path) == "" && Holds("docs", v.File) && !v.files.IsFolder(section)
+		if target.Fault != "" && v.unchecked == "" && !link.NamesFile() && (isBuiltPage || isRoute || v.files.isForGenerator(v.File)) {
 			return Target{Unchecked: "the page is written for a site generator that nbcheck does not know"}
 		}
 	default:
