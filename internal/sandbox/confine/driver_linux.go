@@ -7,6 +7,8 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"runtime"
+	"strconv"
 	"sync"
 	"syscall"
 
@@ -26,6 +28,10 @@ type Driver struct {
 	control    *net.UnixConn
 }
 
+// While tracers make short system calls, Go's monitor thread wakes every 20 µs, which costs a third
+// as much as they do. A supervisor that traces lets its timers run late, and its tasks' do not.
+const tracerSlack, usualSlack = 1_000_000, 50_000 // in nanoseconds
+
 // Launch starts a supervisor.
 func Launch(setup Setup) (*Driver, error) {
 	control, theirs, err := socketPair(unix.SOCK_SEQPACKET)
@@ -33,7 +39,9 @@ func Launch(setup Setup) (*Driver, error) {
 		return nil, err
 	}
 	supervisor := &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{"nbcheck", supervisorRole, setup.Scratch}, Env: []string{}, Dir: "/",
+		Path: "/proc/self/exe", Args: []string{"nbcheck", supervisorRole, setup.Scratch}, Dir: "/",
+		// A tracer makes much garbage and keeps little, and while it waits it holds a processor until the monitor wakes.
+		Env:    []string{"GOGC=800", "GOMAXPROCS=" + strconv.Itoa(2*runtime.GOMAXPROCS(0)+2)},
 		Stderr: os.Stderr, ExtraFiles: []*os.File{theirs},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true}, // out of reach of what kills nbcheck's group
 	}
@@ -41,7 +49,12 @@ func Launch(setup Setup) (*Driver, error) {
 		err = inUserNamespace(supervisor.SysProcAttr, setup.Project)
 	}
 	if err == nil {
-		err = supervisor.Start()
+		err = onOwnThread(func() error {
+			if setup.traces() {
+				_ = unix.Prctl(unix.PR_SET_TIMERSLACK, tracerSlack, 0, 0, 0) // it is only faster so
+			}
+			return supervisor.Start()
+		})
 	}
 	theirs.Close()
 	if err != nil {

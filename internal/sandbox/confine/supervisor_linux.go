@@ -125,7 +125,7 @@ func (s *supervisor) prepare(setup Setup) error {
 }
 
 // traces reports whether every task has a tracer.
-func (s *supervisor) traces() bool {
+func (s *Setup) traces() bool {
 	return s.Backend == Landlock || s.Backend == Namespaces && s.Record
 }
 

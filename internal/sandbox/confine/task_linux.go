@@ -143,6 +143,7 @@ func (s *supervisor) execute(t *task, program *Program) error {
 	if s.traces() {
 		l.attach = func(pid int) (*tracer, error) { return s.seize(t, pid) }
 		first.awaitTracer(t)
+		first.add("prctl", unix.SYS_PRCTL, unix.PR_SET_TIMERSLACK, usualSlack)
 		rules := traceRules()
 		if s.Backend == Landlock {
 			rules = s.landlock.rules(t.workspace)
