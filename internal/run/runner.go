@@ -244,7 +244,8 @@ func (r *Runner) workspaceFor(plans []*plan) sandbox.WorkspaceOptions {
 	options := sandbox.WorkspaceOptions{Name: r.options.Durations.key(plans[0].doc.Path)}
 	for _, p := range plans {
 		for _, job := range p.jobs {
-			options.Read, options.Installs = append(options.Read, job.Reads...), options.Installs || job.Installs()
+			options.Read = append(options.Read, job.Reads...)
+			options.Installs, options.Traces = options.Installs || job.Installs(), options.Traces || job.Traces()
 			for _, block := range job.Blocks {
 				options.Network = options.Network || slices.Contains(markersOf(p.doc, block), config.NetworkMarker)
 				options.Services = append(options.Services, r.requirements.addresses(p.doc, block)...)

@@ -31,7 +31,7 @@ var (
 	unconfined  = variant{"none", confine.None, 0}
 	namespaces  = variant{"namespaces", confine.Namespaces, 0}
 	landlock    = variant{"landlock", confine.Landlock, 0}
-	oldLandlock = variant{"landlock of Linux 5.19", confine.Landlock, 2}
+	oldLandlock = variant{"landlock of Linux 5.13", confine.Landlock, 1}
 )
 
 func each(t *testing.T, test func(*testing.T, variant), variants ...variant) {

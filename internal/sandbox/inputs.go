@@ -31,6 +31,9 @@ func (w *Workspace) Inputs() ([]Input, error) {
 	if !s.setup.Record {
 		return nil, errors.New(s.unrecorded)
 	}
+	if w.view.Unrecorded {
+		return nil, errors.New("it may run a debugger or nbcheck, which cannot be traced to record what it reads")
+	}
 	w.mu.Lock()
 	processes := slices.Clone(w.processes)
 	w.mu.Unlock()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,7 @@ func TestInputsAreRecorded(t *testing.T) {
 open("python.txt"); ctypes.CDLL(None).fopen(b"c.txt", b"r"); os.system("cd sub && cat ../child.txt; ../script")
 os.stat("stat.txt"); os.stat("module.py"); os.path.exists("missing/deep"); os.path.exists(".env"); os.path.exists("__pycache__/a.pyc")
 open("link/behind.txt"); os.rename("moved.txt", "new.txt"); open("emptied.txt", "w"); open("/tmp/own", "w")
-os.listdir("early"); assert os.access("/run/nbcheck/earlier/*.pth", os.F_OK); os.listdir("listed")
+os.path.exists("/not/shown/yet"); os.listdir("early"); assert os.access("/run/nbcheck/earlier/*.pth", os.F_OK); os.listdir("listed")
 assert os.access("/run/nbcheck/names/*.csv", os.F_OK); os.listdir("sub")`
 	files := map[string]string{"script": "#!tool\n"}
 	for name := range strings.FieldsSeq("warm.txt python.txt c.txt child.txt stat.txt module.py .env sub/behind.txt moved.txt emptied.txt early/a listed/a unused") {
@@ -47,6 +48,9 @@ assert os.access("/run/nbcheck/names/*.csv", os.F_OK); os.listdir("sub")`
 			if confine.Within(input.Path, "/proc", "/dev", "/run/nbcheck", "/tmp/own", b.setup.Scratch) {
 				t.Errorf("%s is no input", input.Path)
 			}
+		}
+		if absent := (Input{Path: "/not/shown/yet", Use: Examined}); !slices.Contains(inputs, absent) {
+			t.Errorf("%s is an input too", absent.Path)
 		}
 		const want = "r:c.txt r:child.txt e:early l:early*.pth e:emptied.txt e:link e:listed l:listed e:missing r:module.py r:moved.txt e:new.txt r:python.txt r:script " +
 			"e:stat.txt e:sub l:sub*.csv r:sub/behind.txt e:sub/tool r:warm.txt"

@@ -25,6 +25,7 @@ type WorkspaceOptions struct {
 	Network    bool     // the whole network
 	Services   []string // host:port
 	Installs   bool     // its code may install packages, which then go into the environment, privately
+	Traces     bool     // its code may trace or debug a process, which is possible only if its inputs are not recorded
 	Read       []string // paths that other workspaces cannot read; the caller vouches for them
 	WriteCache string   // a name given to Cache; only for a trusted step, which runs none of the project's code
 }
@@ -48,6 +49,9 @@ func (s *Sandbox) Workspace(options WorkspaceOptions) (*Workspace, error) {
 	w := s.plan(options)
 	// A warm process has no network and none of a workspace's own rights, and so cannot pass them on.
 	w.view.Forkable = confine.Forks && (!s.confined() || !options.Network && len(options.Services)+len(options.Read) == 0 && options.WriteCache == "")
+	if options.Traces && s.setup.Record && s.setup.Backend == confine.Namespaces {
+		w.view.Unrecorded, w.view.Forkable = true, false
+	}
 	if w.view.Forkable && s.setup.Backend == confine.Landlock {
 		w.slot = s.slots.take()
 		w.view.Dir, w.view.Forkable = cmp.Or(w.slot, w.view.Dir), w.slot != ""

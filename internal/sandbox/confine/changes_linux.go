@@ -57,6 +57,13 @@ func (c *call) rename(from, to operand, flags int) error {
 	if err != nil {
 		return err
 	}
+	if c.landlock.abi < abiRefer { // which lets nothing move to another folder
+		return c.onWritable(filepath.Dir(from.upper()), 0, func(source string) error {
+			return c.onWritable(filepath.Dir(to.upper()), 0, func(target string) error {
+				return unix.Renameat2(unix.AT_FDCWD, source+"/"+filepath.Base(from.path), unix.AT_FDCWD, target+"/"+filepath.Base(to.path), uint(flags))
+			})
+		})
+	}
 	_ = c.pass(from, from.upper())
 	return c.pass(to, to.upper())
 }

@@ -63,6 +63,7 @@ type View struct {
 	Hidden      []string          // more than the Setup's, outside the project
 	Network     bool
 	Services    []Service
+	Unrecorded  bool // so that its code can trace, under Namespaces
 	Warm        bool // its process forks into other workspaces
 	Forkable    bool // a warm process may fork into it
 }

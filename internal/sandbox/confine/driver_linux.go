@@ -50,7 +50,7 @@ func Launch(setup Setup) (*Driver, error) {
 	}
 	if err == nil {
 		err = onOwnThread(func() error {
-			if setup.traces() {
+			if setup.traces(&View{}) {
 				_ = unix.Prctl(unix.PR_SET_TIMERSLACK, tracerSlack, 0, 0, 0) // it is only faster so
 			}
 			return supervisor.Start()

@@ -73,7 +73,7 @@ func (s *supervisor) newFileSystem(c *workspace, mounts map[string]mount) (*file
 	paths := slices.Sorted(maps.Keys(mounts))
 	for _, path := range paths {
 		m := mounts[path]
-		v := &volume{mount: m, input: !Within(m.source, s.Scratch, "/proc", "/sys", "/dev") && !Within(path, "/dev")}
+		v := &volume{mount: m, input: !Within(m.source, s.Scratch, "/proc", "/sys") && filepath.Dir(path) != "/dev"}
 		if m.link != "" {
 			v.source = path
 		}

@@ -44,7 +44,7 @@ func (s *supervisor) forkWarm(t *task, program *Program) error {
 	warm, files := t.warm, slices.Clone(program.Files)
 	o := order{Dir: program.Dir, Env: program.Env, Files: t.files, WarmFiles: warm.files, Request: program.Request}
 	enter := s.confinement(t)
-	if s.traces() {
+	if s.traces(t.workspace.View) {
 		enter.add("leaving the warm process's tracer", unix.SYS_FACCESSAT, unix.AT_FDCWD, []byte("/"), 0)
 		enter.awaitTracer(t)
 	}

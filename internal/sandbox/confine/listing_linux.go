@@ -1,9 +1,12 @@
 package confine
 
 import (
+	"cmp"
 	"encoding/binary"
+	"io/fs"
 	"math"
 	"os"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -102,8 +105,10 @@ func (c *call) listUpper(folder *node, key listing) (int, error) {
 	}
 	left, begun := c.listings[key]
 	if !begun {
-		for _, name := range namesIn(folder.upper()) {
+		entries, _ := fs.ReadDir(folder.volume.overlay.root.FS(), cmp.Or(strings.TrimPrefix(folder.name, "/"), ".")) // it may have been removed
+		for _, found := range entries {
 			var info unix.Stat_t
+			name := found.Name()
 			if kindOf(folder.lower+"/"+name) == 0 && unix.Lstat(folder.upper()+"/"+name, &info) == nil {
 				left = append(left, newEntry(name, &info, c.number != unix.SYS_GETDENTS64))
 			}

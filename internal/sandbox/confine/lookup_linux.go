@@ -94,8 +94,14 @@ func (f *fileSystem) find(path string, how lookup) (*node, error) {
 	at, direct, followed := f.root(), true, 0
 	for rest := strings.TrimLeft(path, "/"); rest != ""; rest = strings.TrimLeft(rest, "/") {
 		if !at.isFolder() {
+			if at.volume.scaffold { // what is hidden may exist, and only the whole path tells whether it is shown later
+				at.path = filepath.Join(at.path, rest)
+			}
 			how.passed(at)
-			return nil, map[bool]error{true: unix.ENOENT, false: unix.ENOTDIR}[at.kind == 0]
+			if at.kind == 0 {
+				return nil, unix.ENOENT
+			}
+			return nil, unix.ENOTDIR
 		}
 		name, after, slash := strings.Cut(rest, "/")
 		target := ""

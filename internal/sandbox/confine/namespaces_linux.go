@@ -75,7 +75,7 @@ func (s *supervisor) openNamespaces(c *workspace, mounts map[string]mount) error
 		flags |= unix.CLONE_NEWPID
 	}
 	steps, err := s.mountScript(c.View, mounts)
-	if err == nil && s.Record {
+	if err == nil && s.traces(c.View) {
 		mounts["/proc"] = mount{source: "/proc"}
 		c.files, err = s.newFileSystem(c, mounts)
 	}

@@ -120,7 +120,7 @@ func traceRules() []rule {
 		always(fail(unix.ENOSYS), unix.SYS_OPENAT2, unix.SYS_GETXATTRAT, unix.SYS_LISTXATTRAT, unix.SYS_FILE_GETATTR, unix.SYS_NAME_TO_HANDLE_AT),
 		[]rule{
 			when(unix.SYS_PTRACE, traced),
-			when(unix.SYS_CLONE, fail(unix.EPERM), hasAny(0, unix.CLONE_UNTRACED)),
+			when(unix.SYS_CLONE, traced, hasAny(0, unix.CLONE_UNTRACED)), // as a leak checker does before it traces
 			// A listener's verdict would come before the tracer's.
 			when(unix.SYS_SECCOMP, fail(unix.EINVAL), hasAny(1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)),
 		})

@@ -75,10 +75,18 @@ func (l *inputLog) add(n *node, use Use) {
 }
 
 func (l *inputLog) write(n *node, use Use, names string) {
-	if l == nil || !n.volume.input {
+	var input Input
+	switch {
+	case l == nil:
+		return
+	case n.volume.input:
+		input = Input{n.source(), use, names}
+	case n.volume.scaffold && n.kind == 0 && !Within(n.path, "/dev", "/run/nbcheck"): // such as a folder on PATH, which is shown once it exists
+		input = Input{Path: n.path, Use: Examined}
+	default:
 		return
 	}
-	if input := (Input{n.source(), use, names}); !l.seen[input] {
+	if !l.seen[input] {
 		l.append(input)
 	}
 }

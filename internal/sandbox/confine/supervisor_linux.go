@@ -124,9 +124,9 @@ func (s *supervisor) prepare(setup Setup) error {
 	return errors.Join(err, claim(s.Scratch), unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
 }
 
-// traces reports whether every task has a tracer.
-func (s *Setup) traces() bool {
-	return s.Backend == Landlock || s.Backend == Namespaces && s.Record
+// traces reports whether a view's tasks have tracers.
+func (s *Setup) traces(view *View) bool {
+	return s.Backend == Landlock || s.Backend == Namespaces && s.Record && !view.Unrecorded
 }
 
 func (s *supervisor) nextID() int {

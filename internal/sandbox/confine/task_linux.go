@@ -90,7 +90,7 @@ func (s *supervisor) startTask(t *task, workspaceID int, program *Program) error
 	default:
 	}
 
-	if s.traces() {
+	if s.traces(t.workspace.View) {
 		var err error
 		if t.waiting, t.gate, err = os.Pipe(); err != nil {
 			return err
@@ -140,7 +140,7 @@ func (s *supervisor) execute(t *task, program *Program) error {
 
 	l := launch{prepare: func() error { return s.prepareThread(t.workspace) }}
 	var first script
-	if s.traces() {
+	if s.traces(t.workspace.View) {
 		l.attach = func(pid int) (*tracer, error) { return s.seize(t, pid) }
 		first.awaitTracer(t)
 		first.add("prctl", unix.SYS_PRCTL, unix.PR_SET_TIMERSLACK, usualSlack)

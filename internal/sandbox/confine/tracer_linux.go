@@ -205,7 +205,7 @@ func (c *call) decide() (int, error) {
 		return c.onFiles(shape)
 	}
 	switch {
-	case c.number == unix.SYS_PTRACE:
+	case c.number == unix.SYS_PTRACE, c.number == unix.SYS_CLONE:
 		c.task.workspace.note(Distorted, "the sandbox traces code here, so that code cannot trace or debug a process itself")
 		return 0, unix.EPERM
 	case slices.Contains(ipcCalls(), c.number):
