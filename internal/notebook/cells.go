@@ -2,6 +2,7 @@ package notebook
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
 
@@ -33,7 +35,8 @@ func (d *Document) HasKernel() bool {
 	if d.IsUnreadable() {
 		return false
 	}
-	return d.Format.Engine == JupyterEngine || slices.ContainsFunc(d.Blocks, func(b *Block) bool { return d.EngineOf(b) == JupyterEngine })
+	namesKernel := d.Format.Fenced && d.Kernel != "" // a build wants it even if it has no code yet
+	return d.Format.Engine == JupyterEngine || namesKernel || slices.ContainsFunc(d.Blocks, func(b *Block) bool { return d.EngineOf(b) == JupyterEngine })
 }
 
 // Cells returns all cells of a document that has a kernel, and its metadata.
@@ -75,17 +78,21 @@ func storedCells(stored gjson.Result, blocks []*Block) (cells []Cell) {
 
 // numberedCells is for a script, or a notebook of version 3, whose prose and code are numbered together.
 func (d *Document) numberedCells(blocks []*Block) (cells []Cell) {
-	prose := d.Prose
-	takeProse := func(before int) {
-		for ; len(prose) > 0 && prose[0].Cell < before; prose = prose[1:] {
-			cells = append(cells, Cell{Type: "markdown", Source: strings.TrimSpace(prose[0].Value)})
+	numbered := map[int][]Cell{}
+	for number, cell := range d.otherCells {
+		if cell.Type == "raw" {
+			numbered[number] = []Cell{cell}
 		}
 	}
-	for _, block := range blocks {
-		takeProse(block.Cell)
-		cells = append(cells, cellOf(block))
+	for _, prose := range d.Prose {
+		numbered[prose.Cell] = append(numbered[prose.Cell], Cell{Type: "markdown", Source: strings.TrimSpace(prose.Value), Metadata: d.otherCells[prose.Cell].Metadata})
 	}
-	takeProse(maxCells + 1)
+	for _, block := range blocks {
+		numbered[block.Cell] = append(numbered[block.Cell], cellOf(block))
+	}
+	for _, number := range slices.Sorted(maps.Keys(numbered)) {
+		cells = append(cells, numbered[number]...)
+	}
 	return cells
 }
 
@@ -93,7 +100,7 @@ func cellOf(block *Block) Cell {
 	cell := Cell{Type: "code", ID: block.ID, Source: strings.TrimRight(block.Code.Value, "\n"), Metadata: json.RawMessage(block.metadata), Block: block}
 	var options map[string]any
 	if len(block.options) > 0 && yaml.Unmarshal([]byte(strings.Join(block.options, "")), &options) == nil {
-		if _, tagged := options["tags"]; tagged {
+		if _, tagged := options["tags"]; tagged && block.metadata != "" {
 			options["tags"] = tagsOf(block.metadata) // as a list, however they were written
 		}
 		cell.Metadata, _ = json.Marshal(options) // options that JSON cannot hold are left out
@@ -129,21 +136,45 @@ func (d *Document) pageCells(blocks []*Block) (cells []Cell, metadata json.RawMe
 			about = text[max(found[2], 0):max(found[3], 0)]
 		}
 	}
+	type origin struct {
+		path   string
+		offset int
+	}
+	byOrigin := map[origin]*Block{}
 	for _, block := range blocks {
 		file, offset := block.Start.Origin(0)
-		for _, fence := range page.Fences {
-			if fence.Span.Start < taken {
-				continue
-			}
-			if its, at := page.Text.Origin(fence.Span.Start); its.Path() == file.Path() && at == offset {
-				takeProse(fence.Span.Start)
-				cells, taken = append(cells, cellOf(block)), fence.Span.End
-				break
-			}
+		byOrigin[origin{file.Path(), offset}] = block
+	}
+	for _, fence := range page.Fences {
+		if fence.Span.Start < taken {
+			continue
+		}
+		file, offset := page.Text.Origin(fence.Span.Start)
+		cell := unrunCell(fence)
+		if block := byOrigin[origin{file.Path(), offset}]; block != nil {
+			cell = cellOf(block)
+		}
+		if cell.Type != "" {
+			takeProse(fence.Span.Start)
+			cells, taken = append(cells, cell), fence.Span.End
 		}
 	}
 	takeProse(len(page.Text.Value))
-	return slices.DeleteFunc(cells, func(c Cell) bool { return c.Block == nil && isBlank(c.Source) }), metadata
+	return slices.DeleteFunc(cells, func(c Cell) bool { return c.Type == "markdown" && isBlank(c.Source) }), metadata
+}
+
+// unrunCell returns the MyST cell that a fence with no block is: a raw one, or one without code. It has no Type if it is none.
+func unrunCell(fence markdown.Fence) Cell {
+	directive, _, _ := strings.Cut(fence.Info, " ")
+	kind := map[string]string{"{raw-cell}": "raw", "{code-cell}": "code"}[directive]
+	if kind == "" || fence.Nested {
+		return Cell{}
+	}
+	block := &Block{Code: fence.Code}
+	cutMySTOptions(block)
+	cell := cellOf(block)
+	cell.Type, cell.Block = kind, nil
+	return cell
 }
 
 // withInjected adds the cell of parameters where it ran, in place of any earlier one.

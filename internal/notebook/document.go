@@ -59,7 +59,8 @@ type Document struct {
 	// Problems holds what reading found. An unreadable document has no blocks.
 	Problems diag.Verdict
 
-	metadata string // of an .ipynb file, as JSON
+	metadata   string       // of an .ipynb file or a script's header, as JSON
+	otherCells map[int]Cell // by number, a script's raw cells, and the metadata of its Markdown cells
 }
 
 // Block is one cell or fence of code.

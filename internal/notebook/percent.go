@@ -78,6 +78,10 @@ func (p *percentReader) readHeader(header *source.Text) bool {
 		return false
 	}
 	p.shared = p.readFrontMatter(decoded.Jupyter, where)
+	if decoded.Jupyter != nil {
+		encoded, _ := json.Marshal(decoded.Jupyter) // what JSON cannot hold is left out
+		p.metadata = string(encoded)
+	}
 	return true
 }
 
@@ -129,7 +133,9 @@ func (p *percentReader) readCell(mark *source.Text, span diag.Span) {
 	switch {
 	case strings.Contains(title, "[markdown]") || strings.Contains(title, "[md]"):
 		p.addMarkdown(p.markdownCell(span))
+		p.keepCell(Cell{Type: "markdown", Metadata: json.RawMessage(metadata)})
 	case strings.Contains(title, "[raw]") || !isActive(metadata, "ipynb"):
+		p.keepCell(Cell{Type: "raw", Metadata: json.RawMessage(metadata), Source: strings.TrimSpace(p.markdownCell(span).Value)})
 	default:
 		code := p.codeCell(mark, span, metadata)
 		code.Cell = p.cells
@@ -137,6 +143,13 @@ func (p *percentReader) readCell(mark *source.Text, span diag.Span) {
 		p.readCellMetadata(block, metadata, mark)
 		p.addCell(block)
 	}
+}
+
+func (p *percentReader) keepCell(cell Cell) {
+	if p.otherCells == nil {
+		p.otherCells = map[int]Cell{}
+	}
+	p.otherCells[p.cells] = cell
 }
 
 var percentOption = lazy.Regexp(`(?:^|\s)(?:([\w.@/-]+)\s*=\s*|\{")`)
