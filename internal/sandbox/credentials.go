@@ -22,13 +22,13 @@ const (
 		.gem/credentials .m2/settings.xml .dbt/profiles.yml .huggingface/token huggingface/token huggingface/stored_tokens
 		gh/hosts.yml pypoetry/auth.toml config/master.key
 		gha-creds-*.json application_default_credentials.json client_secret*.json credentials.tfrc.json kaggle.json
-		rclone.conf kubeconfig *.kubeconfig *.tfstate *.tfstate.backup *.p12 *.pfx *.ppk *.keytab
+		rclone.conf kubeconfig *.kubeconfig *.tfstate *.tfstate.backup *.p12 *.pfx *.ppk *.keytab *.jks *.keystore .htpasswd token.pickle
 		id_rsa id_dsa id_ecdsa id_ecdsa_sk id_ed25519 id_ed25519_sk`
 
-	// These are hidden if they hold a private key, and so not if they are certificates or data.
+	// These are hidden if they hold a private key or an OAuth secret, and so not if they are certificates or data.
 	// The last is the name under which Google Cloud downloads a service account's key.
 	keyFiles = `*.pem *.key *.p8 *.asc id_* *_rsa *_ed25519 *_key *-key
-		*key*.json *cred*.json *secret*.json *account*.json *-adminsdk-*.json *-????????????.json`
+		sa.json sa[-_]*.json *[-_]sa.json gcp*.json *token*.json *key*.json *cred*.json *secret*.json *account*.json *-adminsdk-*.json *-????????????.json`
 
 	// These matter where the home lies in the project or the system.
 	privateInHome = `.ssh .aws .azure .gnupg .kube .docker .config .netrc .git-credentials .pypirc .npmrc .pgpass
@@ -68,7 +68,8 @@ func matcher(table string) func(dir, name string) bool {
 	}
 }
 
-// holdsPrivateKey looks for the armour of PEM, OpenSSH and OpenPGP. A key may follow its certificates.
+// holdsPrivateKey looks for the armour of PEM, OpenSSH and OpenPGP, and for the fields in which Google's
+// clients keep what stands for a key. A key may follow its certificates.
 func holdsPrivateKey(path string) bool {
 	const mostBytes = 64 << 10
 	if !isRegular(path) {
@@ -80,7 +81,8 @@ func holdsPrivateKey(path string) bool {
 	}
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, mostBytes))
-	return bytes.Contains(start, []byte("PRIVATE KEY-----")) || bytes.Contains(start, []byte("PRIVATE KEY BLOCK-----"))
+	return slices.ContainsFunc([]string{"PRIVATE KEY-----", "PRIVATE KEY BLOCK-----", `"client_secret": "`, `"client_secret":"`},
+		func(mark string) bool { return bytes.Contains(start, []byte(mark)) })
 }
 
 func isRegular(path string) bool {

@@ -14,12 +14,13 @@ import (
 func TestCredentialsAreHidden(t *testing.T) {
 	const key, certificate = "-----BEGIN EC PRIVATE KEY-----", "-----BEGIN CERTIFICATE-----"
 	files := map[string]string{
-		"tls/bundle.pem": certificate, "talk.key": "slides", "monkey.json": "{}", "id_rsa.pub": "ssh-rsa",
+		"tls/bundle.pem": certificate, "talk.key": "slides", "monkey.json": "{}", "tokenizer.json": `{"client_secret": 7}`, "id_rsa.pub": "ssh-rsa",
 		".env.example": "", ".streamlit/config.toml": "", ".dvc/config": "", "secrets.toml": "", "venv/.env/pyvenv.cfg": "",
 	}
 	open := slices.Sorted(maps.Keys(files))
 	maps.Copy(files, map[string]string{
 		"tls/both.pem": certificate + key, "tls/server.key": key, "deploy_key": key, "shop-0123456789ab.json": `{"private_key": "` + key,
+		"credentials.json": `{"installed":{"client_secret":"x"}}`, "token.json": `{"client_secret": "x"}`, "sa.json": key, "release.jks": "",
 		"app/.streamlit/secrets.toml": "", ".aws/config": "", "a/.ssh/any": "", ".pgpass": "", ".dvc/config.local": "", "gha-creds-1f.json": "",
 	})
 	project := testenv.Tree(t, files)
