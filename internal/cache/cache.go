@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -37,6 +38,7 @@ type Cache struct {
 	files   *files
 	program string // the digest of nbcheck itself
 
+	begin  sync.Once
 	mu     sync.Mutex
 	drafts map[string]*Draft // by the unit's name
 	units  map[*notebook.Document]Unit
@@ -76,6 +78,10 @@ func Open(dir, root string, box *sandbox.Sandbox) (*Cache, error) {
 	}
 	return c, err
 }
+
+// Begin says that documents are about to run. What was made until now, such as an environment for
+// inline dependencies, did not change during their runs. Only the first call counts.
+func (c *Cache) Begin() { c.begin.Do(func() { c.files.began = time.Now() }) }
 
 // header returns what an entry of the unit starts with today, and the entry's path.
 func (c *Cache) header(unit Unit) (h header, path string) {
@@ -127,16 +133,11 @@ func (c *Cache) keyChange(unit Unit, wanted header) string {
 	if err != nil {
 		return damagedEntry
 	}
-	var changed []string
-	for _, key := range []map[string]string{wanted.Key, latest.Key} {
-		for part := range key {
-			if wanted.Key[part] != latest.Key[part] {
-				changed = append(changed, part)
-			}
-		}
+	parts := slices.Sorted(maps.Keys(wanted.Key))
+	if !slices.Equal(parts, slices.Sorted(maps.Keys(latest.Key))) { // each member is a part
+		return "the members of its group changed"
 	}
-	slices.Sort(changed)
-	return strings.Join(slices.Compact(changed), " and ") + " changed"
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return wanted.Key[part] == latest.Key[part] }), " and ") + " changed"
 }
 
 // Draft is a unit's entry while its documents run.

@@ -52,6 +52,7 @@ func (r *Runner) reuse(ctx context.Context, units []*planned, report func(*outco
 		})
 	}
 	err := lookups.Wait()
+	r.cache.Begin()
 	return slices.DeleteFunc(units, func(u *planned) bool { return u == nil }), err
 }
 

@@ -1,7 +1,7 @@
 package flow
 
-// Git cannot tell the gate that a file which it ignores has changed, such as downloaded data. So a
-// baseline lists those that its document read among its versions, each under its digest.
+// Git cannot tell the gate that a file which it ignores has changed, such as downloaded data, or one in
+// the folder of --home. So a baseline lists those that its document read among its versions, each under its digest.
 
 import (
 	"maps"
@@ -11,11 +11,13 @@ import (
 	"nbcheck/internal/config"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/snapshot"
 )
 
 const (
 	filePrefix  = "./" // tells a file from a package
-	mostIgnored = 100  // beyond these a manifest would be a burden, and the gate always compares
+	homePrefix  = "~/"
+	mostIgnored = 100 // beyond these a manifest would be a burden, and the gate always compares
 )
 
 // ignoredIn lists the files that git ignores among those that a run read, but for installed
@@ -26,7 +28,12 @@ func (s *command) ignoredIn(run *outcome.Run) (names []string) {
 		return nil
 	}
 	environment, _ := disk.RealPath(run.Folders.Environment)
+	home, _ := disk.RealPath(s.Absolute(s.Options.Home))
 	for _, path := range run.Read {
+		if name, atHome := disk.Within(home, path); atHome && s.Options.Home != "" && disk.IsFile(path) {
+			names = append(names, homePrefix+name)
+			continue
+		}
 		name, inside := disk.Within(root, path)
 		isInstalled := strings.Contains(name, "site-packages/") || run.Folders.Environment != "" && disk.Holds(environment, path)
 		if inside && !isInstalled && !config.Matches(s.Config.Sandbox.Read, name) && disk.IsFile(path) && s.Ignored(s.Abs(name)) {
@@ -40,15 +47,25 @@ func (s *command) ignoredIn(run *outcome.Run) (names []string) {
 func (s *command) withFiles(versions outcome.Versions, names []string) outcome.Versions {
 	all := outcome.Versions{}
 	maps.Copy(all, versions)
-	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, filePrefix) })
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return !strings.HasPrefix(name, filePrefix) && !strings.HasPrefix(name, homePrefix)
+	})
 	if len(names) > mostIgnored {
 		all["data that git ignores"] = outcome.UnknownVersion
 		return all
 	}
 	for _, name := range names {
-		if digest := s.inputs.ShortDigest(strings.TrimPrefix(name, filePrefix)); digest != "" {
+		if digest := s.digestOf(name); digest != "" {
 			all[name] = digest
 		}
 	}
 	return all
+}
+
+// digestOf is empty if there is no such file today.
+func (s *command) digestOf(name string) string {
+	if inHome, found := strings.CutPrefix(name, homePrefix); found && s.Options.Home != "" {
+		return snapshot.NewInputs(&config.Config{Root: s.Absolute(s.Options.Home)}).ShortDigest(inHome)
+	}
+	return s.inputs.ShortDigest(strings.TrimPrefix(name, filePrefix))
 }
