@@ -1,9 +1,10 @@
 package secret
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,9 +14,16 @@ import (
 
 var (
 	// A key with its value, as TOML, INI, YAML and JSON write them.
-	keyAndValue = lazy.Regexp(`([\w.-]+)["']?[ \t]*[=:][ \t]*("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s"'\[{][^\n]*)`)
-	// What has no key: the last field of a line, as in .netrc, .pgpass and PEM, or an item of a list.
-	keyless = lazy.Regexp(`(?m)([^\s:"',\[\]{}]+)[ \t]*$|"([^"\n]+)"[ \t]*[,\]]`)
+	keyAndValue = lazy.Regexp(`([\w.-]+)["']?[ \t]*[=:][ \t]*((?s:""".*?"""|'''.*?''')|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s"'\[{][^\n]*)`)
+	// What has no such key.
+	keyless = []func() *regexp.Regexp{
+		lazy.Regexp(`\bpassword[ \t]+([^\s=:]\S*)`),  // .netrc
+		lazy.Regexp(`(?m)^(?:[^\s:]+:){4}(.+)$`),     // .pgpass
+		lazy.Regexp(`>([^<>\n]+)</`),                 // XML
+		lazy.Regexp(`["']([^"'\n]+)["'][ \t]*[,\]]`), // an item of a list
+		lazy.Regexp(`(?m)([^\s:"',\[\]{}]+)[ \t]*$`), // the last field of a line, as in PEM
+	}
+	escapes = strings.NewReplacer(`\/`, "/", `\:`, ":") // JSON's and .pgpass's, which Go lacks
 )
 
 // readCredentials returns the values in a file of credentials, whatever its format. Taking a
@@ -31,14 +39,19 @@ func readCredentials(path string) ([]variable, error) {
 	data, err := os.ReadFile(path)
 	text := source.UnixLines(string(data))
 	for _, match := range keyAndValue().FindAllStringSubmatch(text, -1) {
-		value, unquoted := strconv.Unquote(match[2])
+		value, unquoted := strconv.Unquote(escapes.Replace(match[2]))
 		if unquoted != nil {
 			value, _, _ = strings.Cut(match[2], " #")
 		}
 		found = append(found, variable{match[1], strings.Trim(value, "\"' \t,}\n")})
 	}
-	for _, match := range keyless().FindAllStringSubmatch(text, -1) {
-		found = append(found, variable{filepath.Base(path), cmp.Or(match[1], match[2])})
+	for _, pattern := range keyless {
+		for _, match := range pattern().FindAllStringSubmatch(text, -1) {
+			value := escapes.Replace(match[1])
+			if !slices.ContainsFunc(found, func(v variable) bool { return v.value == value }) {
+				found = append(found, variable{filepath.Base(path), value})
+			}
+		}
 	}
 	return found, err
 }

@@ -121,14 +121,19 @@ func TestOnlyANewSecretIsRevealed(t *testing.T) {
 
 func TestCredentialsOfAnyFormatAreMasked(t *testing.T) {
 	for content, want := range map[string]string{
-		"A='oolong-7'\r\n":                                  "[$A]",
-		"[db]\npassword = \"oolong-7\" # tea\n":             "[$password]",
-		"[default]\nsecret_key = oolong-7\nregion = a\n":    "[$secret_key]",
-		`{"type": "a", "key": "line one\noolong-7\n"}`:      "[$key]",
-		"[a]\ntokens = [\"oolong-7\", \"b\"]":               "[$vars]",
-		"localhost:5432:shop:tea:oolong-7\n":                "[$vars]",
-		"machine example.org login tea password oolong-7\n": "[$vars]",
-		"-----BEGIN KEY-----\noolong-7\n-----END KEY-----":  "[$vars]",
+		"A='oolong-7'\r\n":                                     "[$A]",
+		"[db]\npassword = \"oolong-7\" # tea\n":                "[$password]",
+		"[default]\nsecret_key = oolong-7\nregion = a\n":       "[$secret_key]",
+		`{"type": "a", "key": "line one\noolong-7\n"}`:         "[$key]",
+		"[a]\ntokens = [\"oolong-7\", \"b\"]":                  "[$vars]",
+		"[db]\nkey = \"\"\"oolong-7\nmore\"\"\"\n":             "[$key]",
+		"[a]\ntokens = ['oolong-7', 'b']":                      "[$vars]",
+		"machine example.org password oolong-7 login tea\n":    "[$vars]",
+		"https://tea:oolong-7@example.org\n":                   "[$https]",
+		"<server>\n  <password>oolong-7</password>\n</server>": "[$vars]",
+		"localhost:5432:shop:tea:oolong-7\n":                   "[$vars]",
+		"machine example.org login tea password oolong-7\n":    "[$vars]",
+		"-----BEGIN KEY-----\noolong-7\n-----END KEY-----":     "[$vars]",
 	} {
 		s := &Set{}
 		if err := s.Hide(nil, []string{envFile(t, content)}); err != nil {
