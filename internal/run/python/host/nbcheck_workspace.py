@@ -14,11 +14,17 @@ def start(config: dict[str, bool]) -> None:
         for name in "rename", "replace":
             setattr(os, name, _Rename(name))
             os.supports_dir_fd.add(getattr(os, name))
-    # pip falls back on the user's folder where the environment belongs to someone else.
+    if config["installs"]:
+        _add_user_site()
+
+
+def _add_user_site() -> None:
+    """pip falls back on the user's folder where the environment belongs to someone else."""
     folder = site.ENABLE_USER_SITE and site.USER_SITE
-    if config["installs"] and folder and folder not in sys.path and not os.access(sys.prefix, os.W_OK):
-        os.makedirs(folder, exist_ok=True)
-        sys.path.insert(next((i for i, path in enumerate(sys.path) if path.endswith("-packages")), 0), folder)
+    for i, path in enumerate(sys.path):
+        if folder and folder not in sys.path and path.endswith("-packages") and not os.access(path, os.W_OK):
+            os.makedirs(folder, exist_ok=True)
+            sys.path.insert(i, folder)
 
 
 class _Rename:
