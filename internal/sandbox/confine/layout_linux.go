@@ -48,10 +48,13 @@ func (s *supervisor) mounts(view *View) (map[string]mount, error) {
 			mounts[path] = mount{source: s.mask(path)}
 		}
 	}
-	mounts[s.Project] = mount{source: s.Project, upper: view.Outside(Written)}
 	for _, part := range []Part{Home, Temp, VarTemp, Exchange} {
-		mounts[view.Inside(s.Backend, part)] = mount{source: view.Outside(part), writable: true}
+		path := view.Inside(s.Backend, part)
+		if _, granted := mounts[path]; !granted || part != VarTemp {
+			mounts[path] = mount{source: view.Outside(part), writable: true}
+		}
 	}
+	mounts[s.Project] = mount{source: s.Project, upper: view.Outside(Written)} // even if it is /tmp
 	switch home := view.Inside(s.Backend, Home); {
 	case view.Home != "" && view.Network:
 		mounts[home] = mount{source: view.Home, writable: true}
