@@ -14,6 +14,7 @@ import (
 
 	"nbcheck/internal/api/installed"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/excerpt"
 	"nbcheck/internal/library"
 	"nbcheck/internal/names"
@@ -33,6 +34,8 @@ type Checker struct {
 	// and CI agree. They are read only if a document needs them.
 	aliases  func() map[string]string
 	declared func() map[string]bool
+	pages    func() []project.File
+	objects  disk.Memo[bool] // whether a page assigns a name
 }
 
 // New returns a Checker. The packages may be nil.
@@ -44,6 +47,7 @@ func New(p *project.Project, packages *installed.Packages) *Checker {
 	})
 	return &Checker{
 		project: p, source: source, installed: packages, names: names.New(p.Root, source, p.Config.Python.Preamble),
+		pages:    pages,
 		aliases:  sync.OnceValue(func() map[string]string { return usualAliases(pages(), source.Packages()) }),
 		declared: sync.OnceValue(func() map[string]bool { return declaredObjects(p, pages()) }),
 	}

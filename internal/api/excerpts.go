@@ -78,7 +78,7 @@ func (d *document) observeUnlabelled() {
 
 const uncheckedPlaceholder = "the name is a placeholder"
 
-var placeholder = lazy.Regexp(`^([mM]y|[yY]our|MY|YOUR)([A-Z_]|module|package|func|class|app|plugin)|^(?i:x{3,}|xyz)$`)
+var placeholder = lazy.Regexp(`^([mM]y|[yY]our|MY|YOUR)([A-Z_]|module|package|func|class|app|plugin)|^(?i:x{3,}|xyz)$|^(LIB|MODULE|PACKAGE|PLUGIN)_?NAME$`)
 
 // isPlaceholder reports whether a name stands for one that the reader is to choose.
 func isPlaceholder(name string) bool { return placeholder().MatchString(name) }
@@ -97,8 +97,8 @@ func importLines(text string) iter.Seq[string] {
 }
 
 // mayBeInstance reports whether a member that an implied package lacks is one of the class that is
-// named like the package, as when `redis` is a Redis.
-func mayBeInstance(t *term, f *fault) bool {
+// named like the package, as when `redis` is a Redis; or the project's pages give that name to an object.
+func (d *document) mayBeInstance(t *term, f *fault) bool {
 	if t.kind != member || t.of.variable == nil || t.of.variable.bound {
 		return false
 	}
@@ -110,7 +110,12 @@ func mayBeInstance(t *term, f *fault) bool {
 			}
 		}
 	}
-	return false
+	return d.objects.Get(t.of.variable.name, func(name string) bool {
+		return slices.ContainsFunc(d.pages(), func(page project.File) bool {
+			text, _ := disk.ReadFile(page.Path, python.MaxSize) // its own check says if it cannot be read
+			return strings.Contains(text, "\n"+name+" = ")
+		})
+	})
 }
 
 var aliasedImport = lazy.Regexp(`^[\s>]*(?:from +([\w.]+) +)?import +([\w.]+) +as +(\w+)`)

@@ -97,7 +97,7 @@ func (d *document) excuse(t *term, f *fault) string {
 		return uncheckedPlaceholder
 	case d.isCodeOfAnotherVersion(t.block, t.span.Start):
 		return uncheckedVersion
-	case mayBeInstance(t, f):
+	case d.mayBeInstance(t, f):
 		return "the name may be a variable, and not the package"
 	}
 	return ""

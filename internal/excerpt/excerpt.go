@@ -26,10 +26,11 @@ type Name struct {
 	Block        *notebook.Block
 	Offset       int // in the block
 
-	Kind       Kind
-	Module     string // that would import it, if it is Own or Usual
-	IsModule   bool   // it is used as one, and so has an import to itself
-	InFunction bool   // or in an annotation: nothing on the page is sure to evaluate it
+	Kind         Kind
+	Module       string // that would import it, if it is Own or Usual
+	IsModule     bool   // it is used as one, and so has an import to itself
+	InDefinition bool   // of a function or a class, which may be shown only for its shape
+	Continues    bool   // its block uses what another has bound
 }
 
 // Kind is what a free name seems to be. The later ones are those that an import would bind.

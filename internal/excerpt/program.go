@@ -24,14 +24,14 @@ const (
 	maxSlips     = 3
 
 	maxImported   = 4 // names that one lost import is taken to have bound
-	maxBareBlocks = 3 // with no import, beyond those that have one, on a page that means to import
+	maxBareBlocks = 3 // past this, showing no imports is a page's habit
 )
 
 var (
 	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz)|func|xxx+|(?i:my|your|some|do|example)_\w+|([Mm]y|[Yy]our|[Ss]ome|Example)([A-Z]\w*)?)$`)
 	printCall   = lazy.Regexp(`\b(print|Print(ln|f)?)\(`)
 	importLine  = lazy.Regexp(`(?m)^[ \t>.]*(from \S+ +)?import `)
-	gap         = lazy.Regexp(`(?m)(# *|// *|^)(\.\.\.|…)`)
+	gap         = lazy.Regexp(`(?m)(#|//|^) *(\.\.\.|…)`)
 )
 
 func (p *Page) isProgram() bool {
@@ -45,7 +45,7 @@ func (p *Page) isProgram() bool {
 	}
 	return p.sharesImport() && p.meansToImport() ||
 		len(p.free) == 1 && !p.elides && isSlip(p.free[0]) ||
-		len(p.resolved) >= namesPerSlip*len(p.free) && all(p.free, func(name Name) bool { return name.Kind != Own && !isHelper(name) })
+		len(p.resolved) >= namesPerSlip*len(p.free) && all(p.free, mayBeStale)
 }
 
 // isSupplied reports whether the reader is plainly meant to bring a name.
@@ -53,7 +53,7 @@ func (p *Page) isSupplied(name Name, prose string) bool {
 	return placeholder().MatchString(name.Subject) ||
 		name.Kind == Value && strings.Contains(prose, "`"+name.Subject+"`") ||
 		name.Kind < Own && !name.Block.Language.IsTranscript() && gap().MatchString(name.Block.Code.Value) ||
-		(p.doc.Describes(name.Subject) || p.doc.Describes(name.Module)) && !(imports(name.Block) && runs(name.Block))
+		(p.doc.Describes(name.Subject) || p.doc.Describes(name.Module)) && (!imports(name.Block) || name.Kind == Own && !runs(name.Block))
 }
 
 // sharesImport reports whether one statement could import all the free names.
@@ -67,26 +67,30 @@ func (p *Page) sharesImport() bool {
 
 // meansToImport reports whether the block that first lacks an import would be expected to have it.
 func (p *Page) meansToImport() bool {
-	first := p.free[0]
-	// A project's doctests are often given its package.
-	showsOutput := first.Block.Language.IsTranscript() && first.Kind != Own
-	isRun := showsOutput || runs(first.Block) || p.opensReadme(first.Block)
-	inFunctions := all(p.free, func(name Name) bool { return name.InFunction })
-	switch {
-	case imports(first.Block) && first.Kind == Importable:
-		return isRun || !all(p.free, isHelper)
-	case imports(first.Block):
-		return !p.elides || first.Kind == Usual
+	name := p.free[0]
+	isFirst := slices.Index(p.doc.Blocks, name.Block) <= slices.IndexFunc(p.doc.Blocks, (*notebook.Block).IsChecked)
+	opensReadme := isFirst && strings.Contains(strings.ToUpper(filepath.Base(p.doc.Path)), "README")
+	showsOutput := name.Block.Language.IsTranscript() && (name.Kind != Own || !name.IsModule) // a project's doctests are often given its package
+	isRun := opensReadme || showsOutput || runs(name.Block)
+	atTop := !all(p.free, func(name Name) bool { return name.InDefinition })
+	switch bare := p.bareBlocks(); {
+	case imports(name.Block):
+		return isRun || !slices.ContainsFunc(p.free, isHelper)
 	case p.elides:
 		return false
-	case first.Kind == Usual:
-		return isRun || !inFunctions
+	case bare <= 0 && (name.Kind != Importable || isFirst || isRun): // the page's habit is that each block imports
+		return true
+	case name.Kind == Usual:
+		return isRun || name.Continues || atTop && isFirst
+	case name.Continues && isRun:
+		return atTop
+	default:
+		return atTop && isFirst && bare <= maxBareBlocks && (isRun || slices.ContainsFunc(p.doc.Blocks, runs))
 	}
-	return !inFunctions && !p.omitsImports() && (isRun || slices.ContainsFunc(p.doc.Blocks, runs))
 }
 
-// omitsImports reports whether the page's habit is to show blocks without their imports.
-func (p *Page) omitsImports() bool {
+// bareBlocks returns by how many the page's blocks with no import outnumber those that have one.
+func (p *Page) bareBlocks() int {
 	bare := 0
 	for _, block := range p.doc.Blocks {
 		switch {
@@ -97,13 +101,7 @@ func (p *Page) omitsImports() bool {
 			bare++
 		}
 	}
-	return bare > maxBareBlocks
-}
-
-// opensReadme reports whether a block is the first thing that a newcomer would copy.
-func (p *Page) opensReadme(block *notebook.Block) bool {
-	return strings.Contains(strings.ToUpper(filepath.Base(p.doc.Path)), "README") &&
-		slices.Index(p.doc.Blocks, block) <= slices.IndexFunc(p.doc.Blocks, (*notebook.Block).IsChecked)
+	return bare
 }
 
 // runs reports whether a block is there to be run, and not only to illustrate its prose.
@@ -118,8 +116,11 @@ func isSlip(name Name) bool {
 
 // isHelper reports whether a name may be one of the functions that a function calls, and its page does not show.
 func isHelper(name Name) bool {
-	return name.Kind == Importable && name.InFunction && name.Subject == strings.ToLower(name.Subject)
+	return name.Kind == Importable && name.InDefinition && name.Subject == strings.ToLower(name.Subject)
 }
+
+// mayBeStale reports whether a walk-through is likelier to have lost a name than to take it for granted.
+func mayBeStale(name Name) bool { return name.Kind != Own && name.Kind != Importable }
 
 func isPrinted(name Name) bool { return printCall().MatchString(name.Excerpt) }
 

@@ -51,8 +51,9 @@ func lacksComma(code string, fault *syntaxError) bool {
 }
 
 var (
-	placeholder = lazy.Regexp(`^(<[\pL][^\n<>]*>|\.\.)`)
-	command     = lazy.Regexp(`^\s*(#.*\s+)?(\$ |curl |go [a-z]+ [-.\w]|[a-z][-\w]* [-\w ]+ --\w|(===|---) [A-Z]|(SELECT|INSERT|UPDATE|DELETE) )`)
+	placeholder    = lazy.Regexp(`^(<[\pL][^\n<>]*>|\.\.|\?\?)`)
+	command        = lazy.Regexp(`^\s*(#.*\s+)?(\$ |curl |go [a-z]+ [-.\w]|[a-z][-\w]* [-\w ]+ --\w|(===|---) [A-Z]|(SELECT|INSERT|UPDATE|DELETE) )`)
+	commentAsValue = lazy.Regexp(`\w :?= *// *\.\.\.`)
 	// A call has nothing after its brackets.
 	signatureLine = lazy.Regexp(`^\s*(\w+\.)?\w+\((\w+( [^"(),]+)?(, )?)*\) +(\([^()]+\)|[*\[\]\w.]+)\s*(//.*)?(\n|$)`)
 )
@@ -73,7 +74,7 @@ func elision(code string, tokens lexemes, syntax *syntaxError) string {
 	switch {
 	case isOpen && fault >= tokens[last].at, tokens.is(last, token.COMMA) && tokens[last].depth == 0 && !strings.HasPrefix(message, "missing ','"):
 		return "its last line is unfinished"
-	case placeholder().MatchString(code[fault:]), placeholder().MatchString(code[max(fault-1, 0):]):
+	case placeholder().MatchString(code[fault:]), placeholder().MatchString(code[max(fault-1, 0):]), commentAsValue().MatchString(code):
 		return "it has a placeholder"
 	case command().MatchString(code), command().MatchString(fromLine):
 		return "it shows a command, a query or output"

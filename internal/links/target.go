@@ -39,7 +39,7 @@ func parseTarget(link outline.Link) (parsed site.Link, fragment, unchecked strin
 			target += call[2]
 		}
 	}
-	if strings.ContainsAny(target, "{}") || strings.HasPrefix(target, "$") || strings.Contains(target, "<%") || isPlaceholder(target) {
+	if strings.ContainsAny(target, "{}`") || strings.HasPrefix(target, "$") || strings.Contains(target, "<%") || isPlaceholder(target) {
 		return parsed, "", templated
 	}
 	parsed.Path, fragment = splitURL(target)
@@ -54,7 +54,7 @@ func parseTarget(link outline.Link) (parsed site.Link, fragment, unchecked strin
 
 // isPlaceholder recognises a name such as DOWNLOAD_URL, which a script or the reader replaces.
 func isPlaceholder(target string) bool {
-	return (target == "URL" || strings.HasSuffix(target, "_URL") || strings.HasSuffix(target, "_LINK")) && target == strings.ToUpper(target)
+	return target == "..." || target == "…" || (target == "URL" || strings.HasSuffix(target, "_URL") || strings.HasSuffix(target, "_LINK")) && target == strings.ToUpper(target)
 }
 
 // splitURL returns the decoded path and fragment of a URL without a host.

@@ -13,6 +13,9 @@ func (u *unit) contextOf(use *python.Use) context {
 	at.traits |= outer.traits
 	at.loop = cmp.Or(outer.loop, at.loop)
 	for scope := use.Scope; scope.Kind != python.ModuleScope; scope = scope.Parent {
+		if scope.Kind == python.ClassScope {
+			at.traits |= inClass
+		}
 		if !isDeferred(u.Module, scope) {
 			continue
 		}

@@ -68,6 +68,7 @@ const (
 	optional                       // an ImportError or AttributeError here is caught
 	mayMisfit                      // a TypeError here is caught
 	forTypes                       // perhaps only a type checker evaluates it
+	inClass                        // in the body of one
 	neverRuns                      // under `if TYPE_CHECKING:`
 
 	called   // a read of a function in order to call it

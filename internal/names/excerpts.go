@@ -14,25 +14,50 @@ import (
 
 // free reports a name that is read without a value, or leaves that to its page if it may be an excerpt's.
 func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag.Note)) {
-	// No reader supplies a name that the same block deletes above, or imports below.
 	importedBelow := m.later.snippet != nil && m.later.is(imported)
-	isDeleted := m.lost.snippet == m.snippet && m.lost.kind != nearMiss
-	if !ns.page.Allows(m.Block) || isDeleted || importedBelow && m.later.snippet == m.snippet && !m.Language.IsTranscript() {
+	// Sphinx's doctests prove only the code that they reach.
+	isUnreached := m.Test != nil && (m.is(deferred) && m.call.snippet == nil || slices.Contains(m.Test.Flags, "+SKIP"))
+	if ns.page == nil || !ns.page.Allows(m.Block) && !isUnreached || m.isPlain() {
 		ns.reportOnce(m.occurrence, rule, explain)
 		return
 	}
 	if ns.silenced(m.occurrence, rule) || !firstTime(&ns.reported, m.name) {
 		return
 	}
-	name := excerpt.Name{Block: m.Block, Offset: int(m.start), InFunction: m.is(deferred|annotation) && m.call.snippet == nil}
+	name := excerpt.Name{Block: m.Block, Offset: int(m.start), InDefinition: m.is(deferred|annotation|inClass) && m.call.snippet == nil}
 	name.Rule, name.Location, name.Subject = rule, m.location(), strings.Clone(m.name)
 	name.Message, name.Notes = explain()
 	// With more free names than this, it no longer matters what each one is.
 	if len(ns.reported) <= maxSuggestions && (m.later.snippet == nil || importedBelow) {
 		name.Kind, name.Module = ns.classify(m.occurrence, importedBelow)
+		name.Continues = ns.continues(m.snippet)
 		name.IsModule = !isCapitalized(m.name) && strings.HasPrefix(m.Code.Value[m.end:], ".")
 	}
 	ns.page.Add(name)
+}
+
+// isPlain reports whether a miss's own block deletes the name above, or imports it below. No reader
+// supplies such a name, unless the block goes on to show another file.
+func (m miss) isPlain() bool {
+	if m.lost.snippet == m.snippet && m.lost.kind != nearMiss {
+		return true
+	}
+	return m.later.snippet == m.snippet && m.later.is(imported) && !m.Language.IsTranscript() &&
+		!strings.Contains(m.Code.Value[min(m.start, m.later.start):m.later.start], ".py\n")
+}
+
+// continues reports whether a block reads something that only another one binds.
+func (ns *namespace) continues(c *snippet) bool {
+	own := map[string]bool{}
+	for _, e := range c.events {
+		own[e.name] = own[e.name] || e.kind == bind
+	}
+	for name, isBound := range own {
+		if v := ns.work.variables[name]; !isBound && v != nil && v.ever {
+			return true
+		}
+	}
+	return false
 }
 
 // classify says what a free name seems to be, and which module would import it, if that is known.

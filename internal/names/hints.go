@@ -117,7 +117,8 @@ const usualMembers = `pathlib Path
 	pprint pprint
 	pydantic BaseModel
 	tqdm tqdm
-	typing TYPE_CHECKING Annotated Any Dict Final List Literal NamedTuple Optional Protocol Set Tuple TypeVar TypedDict Union
+	uuid UUID uuid4
+	typing TYPE_CHECKING Annotated Any Dict Final Generic List Literal NamedTuple Optional Protocol Set Tuple TypeVar TypedDict Union
 	IPython.display HTML Markdown`
 
 // UsualAliases returns the well-known module that each of some aliases stands for.

@@ -11,7 +11,7 @@ import (
 
 var (
 	// Jinja, Liquid, Hugo, mdBook, markdown-include, FastAPI's includes and an unexpanded snippet.
-	templateTag = lazy.Regexp(`\{%|\{\{([<%#]|- )|(^|[^\w\]}])\{\{ +[\w.$][^{}\n]* \}\}|(?m:^\s*(\{!.*!\}|\{\*.*\*\}|-+8<-+.*)\s*$)`)
+	templateTag = lazy.Regexp(`\{%|\{\{([<%#]|- )|(^|[^\w\]}])\{\{ +[\w.$][^{}\n]* \}\}|(?m:^\s*(\{\{\.\w+\}\}|\{!.*!\}|\{\*.*\*\}|-+8<-+.*)\s*$)`)
 	// In Python, these braces would be a set of sets. In Go they are an ordinary literal.
 	tightTemplateTag = lazy.Regexp(`(?m)^[^!%\n]*\{\{ *[\w.][^{}\n]*\}\}`)
 )

@@ -16,7 +16,7 @@ import (
 // too, so those names count only outside the docs.
 var (
 	testDataFolder = lazy.Regexp(`^(test[-_]?(data|files|fixtures|inputs|cases)|__(fixtures?|tests?|snapshots|mocks|testfixtures)__)$`)
-	testFolder     = lazy.Regexp(`^_?((\w+[-_])?(tests|fixtures)|test|e2e)$`)
+	testFolder     = lazy.Regexp(`^_?((\w+[-_])?(tests|fixtures)|tests[-_]\w+|test|e2e)$`)
 	docsFolders    = []string{"doc", "docs", "documentation", "content", "examples", "notebooks", "tutorials"}
 
 	vendorFolder  = lazy.Regexp(`^_?(vendor(ed)?|third[-_]?party|3rd[-_]?party|extern(al)?)$`)

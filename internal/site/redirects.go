@@ -49,6 +49,9 @@ func (s *Site) followRedirects(address string) Target {
 		if s.Files.isDeployedApart(address) {
 			return Target{Unchecked: "another step of a workflow publishes that folder"}
 		}
+		if strings.HasPrefix(address, "llms") && path.Ext(address) == ".txt" {
+			return Target{Unchecked: "a plugin or a script mostly writes llms.txt"}
+		}
 		rules := s.hostRules()
 		if rules.markdown && path.Ext(address) == ".md" && s.Generator.Serve(Stem(address)+"/").Exists() {
 			return Target{Unchecked: "the host may serve a page as Markdown"}

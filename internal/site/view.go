@@ -99,6 +99,13 @@ func (s *Sites) isTemplate(file string) bool {
 	})
 }
 
+// isOverlay reports whether a file is in a folder such as i18n/fr, which need not hold every page that it links to.
+func isOverlay(file string) bool {
+	parts := strings.Split(path.Dir(file), "/")
+	at := slices.IndexFunc(parts, func(name string) bool { return name == "i18n" || name == "l10n" || name == "locales" })
+	return at >= 0 && at+1 < len(parts) && LooksLikeLocale(parts[at+1]) && !strings.HasPrefix(path.Base(file), "README")
+}
+
 // Views returns the ways in which a document is shown: in its own locale, and then in each locale
 // that shows it for want of a translation.
 func (s *Sites) Views(file string) []View {
@@ -107,6 +114,8 @@ func (s *Sites) Views(file string) []View {
 		own := View{File: file, files: s.files}
 		if s.isTemplate(file) {
 			own.unchecked = unpublished
+		} else if isOverlay(file) {
+			own.unchecked = "in a translation that an unknown build lays over its sources"
 		}
 		return []View{own}
 	}

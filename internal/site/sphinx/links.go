@@ -90,6 +90,8 @@ func (g *generator) followURL(from site.View, link string) site.Target {
 		return site.Target{Unchecked: "it names a file of the repository, which the built site may lack"}
 	case g.Files.IsFile(file):
 		return site.Target{File: file, Incomplete: "the link is to a page's source"}
+	case path.Ext(file) == ".ipynb" && g.documents()[site.Stem(address)] != "": // one of nbsphinx's custom formats
+		return site.Target{}
 	case file == g.source:
 		address = ""
 	case !inside && (site.IsDocument(file) || path.Ext(file) == ".rst"):
