@@ -146,7 +146,7 @@ var errFailFast = errors.New("--fail-fast stopped the run")
 
 // FailFast stops the run, if the user asked for that and one of the findings fails the command.
 func (e *Executor) FailFast(findings ...diag.Finding) {
-	if e.Options.FailFast && slices.ContainsFunc(findings, func(f diag.Finding) bool { return e.Policy.Severity(f) == diag.Error }) {
+	if e.Options.FailFast && slices.ContainsFunc(findings, e.Policy.Fails) {
 		e.stop(errFailFast)
 	}
 }

@@ -79,6 +79,11 @@ func (p *Policy) Severity(finding diag.Finding) diag.Severity {
 	return p.severities[finding.Rule]
 }
 
+// Fails reports, before Apply, whether a finding is sure to fail the command.
+func (p *Policy) Fails(finding diag.Finding) bool {
+	return p.Severity(finding) == diag.Error && !p.accepted.Has(p.Key(finding))
+}
+
 // Key returns the entry that accepts a finding.
 func (p *Policy) Key(finding diag.Finding) accepted.Key {
 	return accepted.KeyOf(finding, p.project.Rel(finding.Path))

@@ -92,9 +92,12 @@ func Load(path string) (*List, error) {
 // Exists reports whether the list came from a file.
 func (l *List) Exists() bool { return l.file != nil }
 
+// Has reports whether a finding with this key may yet be accepted.
+func (l *List) Has(key Key) bool { return l.left[key] > 0 }
+
 // Take reports whether a finding with this key is accepted, and uses up one of the entry's count.
 func (l *List) Take(key Key) bool {
-	if l.left[key] == 0 {
+	if !l.Has(key) {
 		return false
 	}
 	l.left[key]--
