@@ -58,18 +58,26 @@ func (r Repo) File(ctx context.Context, commit, path string) (string, error) {
 
 // Changed lists, in order, the files of the whole repository that differ from a commit, whether
 // the change is committed or not. Those outside Dir begin with "../". A new file counts unless
-// a .gitignore hides it: what only this user's settings hide may still be an input.
+// a .gitignore hides it: what only this user's settings hide may still be an input. So may a
+// file that git has been told not to look at, with --assume-unchanged or --skip-worktree.
 func (r Repo) Changed(ctx context.Context, commit string) ([]string, error) {
 	prefix, prefixErr := r.line(ctx, "rev-parse", "--show-prefix")
 	edited, diffErr := r.list(ctx, "diff", "-z", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", commit, "--")
 	top := strings.Repeat("../", strings.Count(prefix, "/")) + "."
 	added, listErr := r.list(ctx, "ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", "--full-name", "--", top)
+	tagged, tagsErr := r.list(ctx, "ls-files", "-z", "-v", "--full-name", "--", top)
 	changed := append(edited, added...)
+	for _, entry := range tagged {
+		tag, name, _ := strings.Cut(entry, " ")
+		if strings.Contains("hsS", tag) && disk.Exists(filepath.Join(r.Dir, top, name)) { // a sparse checkout lacks its own
+			changed = append(changed, name)
+		}
+	}
 	for i, name := range changed {
 		changed[i] = disk.Rel(filepath.Clean("/"+prefix), filepath.Clean("/"+name))
 	}
 	slices.Sort(changed)
-	return changed, errors.Join(prefixErr, diffErr, listErr)
+	return slices.Compact(changed), errors.Join(prefixErr, diffErr, listErr, tagsErr)
 }
 
 // Entry is a file of a commit.

@@ -52,3 +52,13 @@ func TestPathsAreFromTheFolder(t *testing.T) {
 		t.Error("an option was taken for a ref")
 	}
 }
+
+func TestWhatGitDoesNotLookAtCountsAsChanged(t *testing.T) {
+	top := repository(t, `
+		touch assumed skipped sparse same; git add .; git commit -qm first
+		git update-index --assume-unchanged assumed; git update-index --skip-worktree skipped sparse
+		echo new | tee assumed skipped; rm sparse`)
+	if changed, err := (Repo{Dir: top}).Changed(t.Context(), "HEAD"); !slices.Equal(changed, []string{"assumed", "skipped"}) {
+		t.Errorf("Changed() = %q, %v", changed, err)
+	}
+}

@@ -35,7 +35,7 @@ type Run struct {
 	Kernel   string            // the name of the Jupyter kernel that ran it, unless that was the project's Python
 	Folders  Folders
 	Versions Versions // of what ran it, and of what it loaded
-	Read     []string // the real paths of the files that it and its group have read, if the command asked
+	Read     []string // the real paths of the files that it and its group have read and the folders that they have listed, if the command asked
 	Cached   bool     // it did not run now: this is an earlier run whose inputs are unchanged
 }
 

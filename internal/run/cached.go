@@ -218,7 +218,7 @@ func (r *Runner) commit() {
 func filesRead(workspace *sandbox.Workspace) (paths []string) {
 	inputs, _ := workspace.Inputs()
 	for _, input := range inputs {
-		if input.Use == sandbox.Read {
+		if input.Use == sandbox.Read || input.Use == sandbox.Listed && input.Names == "" {
 			paths = append(paths, input.Path)
 		}
 	}

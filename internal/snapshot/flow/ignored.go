@@ -4,7 +4,11 @@ package flow
 // the folder of --home. So a baseline lists those that its document read among its versions, each under its digest.
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
+	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -20,7 +24,7 @@ const (
 	mostIgnored = 100 // beyond these a manifest would be a burden, and the gate always compares
 )
 
-// ignoredIn lists the files that git ignores among those that a run read, but for installed
+// ignoredIn lists the files that git ignores among those that a run read, and the folders that it listed, but for installed
 // packages, which have versions, and secrets. Declared inputs make the list needless.
 func (s *command) ignoredIn(run *outcome.Run) (names []string) {
 	root, err := disk.RealPath(s.Root)
@@ -36,7 +40,11 @@ func (s *command) ignoredIn(run *outcome.Run) (names []string) {
 		}
 		name, inside := disk.Within(root, path)
 		isInstalled := strings.Contains(name, "site-packages/") || run.Folders.Environment != "" && disk.Holds(environment, path)
-		if inside && !isInstalled && !config.Matches(s.Config.Sandbox.Read, name) && disk.IsFile(path) && s.Ignored(s.Abs(name)) {
+		switch {
+		case !inside || isInstalled || config.Matches(s.Config.Sandbox.Read, name):
+		case disk.IsFolder(path):
+			names = append(names, filePrefix+strings.TrimPrefix(name+"/", filePrefix))
+		case disk.IsFile(path) && s.Ignored(s.Abs(name)):
 			names = append(names, filePrefix+name)
 		}
 	}
@@ -67,5 +75,20 @@ func (s *command) digestOf(name string) string {
 	if inHome, found := strings.CutPrefix(name, homePrefix); found && s.Options.Home != "" {
 		return snapshot.NewInputs(&config.Config{Root: s.Absolute(s.Options.Home)}).ShortDigest(inHome)
 	}
+	if strings.HasSuffix(name, "/") {
+		return s.digestOfIgnored(name)
+	}
 	return s.inputs.ShortDigest(strings.TrimPrefix(name, filePrefix))
+}
+
+// digestOfIgnored identifies the names that git ignores in a folder, where a new one can change a listing.
+func (s *command) digestOfIgnored(folder string) string {
+	entries, _ := os.ReadDir(s.Abs(folder)) // one that is gone has none
+	digest := sha256.New()
+	for _, entry := range entries {
+		if name := path.Join(folder, entry.Name()); !s.inputs.IsOwn(name) && s.Ignored(s.Abs(name)) {
+			fmt.Fprintln(digest, name)
+		}
+	}
+	return fmt.Sprintf("%.6x", digest.Sum(nil))
 }
