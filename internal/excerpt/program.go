@@ -40,19 +40,18 @@ func (p *Page) isProgram() bool {
 	if isBare && !p.elides && (len(p.free) == 1 || p.sharesImport() || all(p.free, isPrinted)) {
 		return true
 	}
-	if slices.ContainsFunc(p.free, func(name Name) bool { return p.isSupplied(name, prose) }) {
-		return false
-	}
-	return p.sharesImport() && p.meansToImport() ||
+	isExplained := p.sharesImport() && p.meansToImport() ||
 		len(p.free) == 1 && !p.elides && isSlip(p.free[0]) ||
 		len(p.resolved) >= namesPerSlip*len(p.free) && all(p.free, mayBeStale)
+	return isExplained && !slices.ContainsFunc(p.free, func(name Name) bool { return p.isSupplied(name, prose) })
 }
 
 // isSupplied reports whether the reader is plainly meant to bring a name.
 func (p *Page) isSupplied(name Name, prose string) bool {
 	return placeholder().MatchString(name.Subject) ||
 		name.Kind == Value && strings.Contains(prose, "`"+name.Subject+"`") ||
-		name.Kind < Own && !name.Block.Language.IsTranscript() && gap().MatchString(name.Block.Code.Value) ||
+		name.Kind < Own && p.doc.DeclaresElsewhere(name.Subject) ||
+		name.Kind < Usual && !name.Block.Language.IsTranscript() && gap().MatchString(name.Block.Code.Value) ||
 		(p.doc.Describes(name.Subject) || p.doc.Describes(name.Module)) && (!imports(name.Block) || name.Kind == Own && !runs(name.Block))
 }
 
@@ -61,7 +60,8 @@ func (p *Page) sharesImport() bool {
 	known := slices.MaxFunc(p.free, func(a, b Name) int { return int(a.Kind - b.Kind) })
 	return (len(p.free) <= maxImported || known.Kind == Usual) && all(p.free, func(name Name) bool {
 		isMember := name.Kind >= Importable && (name.Module == known.Module || name.Module == "" && known.Kind == Own)
-		return isMember && (len(p.free) == 1 || !name.IsModule)
+		hasOwnImports := name.Block != p.free[0].Block && imports(name.Block) && name.Kind != Usual
+		return isMember && !hasOwnImports && (len(p.free) == 1 || !name.IsModule)
 	})
 }
 
@@ -120,7 +120,9 @@ func isHelper(name Name) bool {
 }
 
 // mayBeStale reports whether a walk-through is likelier to have lost a name than to take it for granted.
-func mayBeStale(name Name) bool { return name.Kind != Own && name.Kind != Importable }
+func mayBeStale(name Name) bool {
+	return name.Kind != Own && name.Kind != Importable && name.Subject != strings.ToUpper(name.Subject)
+}
 
 func isPrinted(name Name) bool { return printCall().MatchString(name.Excerpt) }
 

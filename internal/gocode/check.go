@@ -57,6 +57,9 @@ func (c *checker) checkBlock(s *Snippet) {
 	case s.Syntax != nil && s.Syntax.Elision != "" && c.excerpts.Allows(s.Block):
 		c.excerpts.Elide()
 		c.unchecked(s.Block.Location(), "block", s.Syntax.Elision)
+	case s.Syntax != nil && c.excerpts.Allows(s.Block) && isCutFromFile(s):
+		c.excerpts.Elide()
+		c.unchecked(s.Block.Location(), "block", "it is part of another file")
 	case s.Syntax != nil:
 		c.verdict.Checked.Blocks++
 		at := s.Block.Code.Locate(s.Syntax.At, s.Syntax.At+1)
@@ -73,6 +76,12 @@ func (c *checker) checkBlock(s *Snippet) {
 			}
 		}
 	}
+}
+
+// isCutFromFile reports whether a block's syntax error is in lines that it takes from a Go file, and not all of them.
+func isCutFromFile(s *Snippet) bool {
+	file, _ := s.Block.Code.Origin(s.Syntax.At)
+	return strings.HasSuffix(file.Path(), ".go") && strings.Count(s.Block.Code.Value, "\n")+1 < strings.Count(file.Value, "\n")
 }
 
 func (c *checker) checkRef(s *Snippet, r *Ref) {
@@ -163,6 +172,8 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 	case !c.first(s, finding.Rule, r.Name):
 	case s.Block.UncheckedNames != "":
 		c.unchecked(finding.Location, "name", s.Block.UncheckedNames)
+	case c.excerpts.Allows(s.Block) && len(c.reported) < maxSuggestions && c.doc.DeclaresElsewhere(r.Name):
+		c.unchecked(finding.Location, "name", "a block in another language may declare it")
 	case c.excerpts.Allows(s.Block) && (!s.Whole() || hasElidingComment(s.Block)):
 		c.excerpts.Add(excerpt.Name{Block: s.Block, Offset: r.At, Finding: finding, Kind: kind})
 	default:

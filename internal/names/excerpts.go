@@ -91,15 +91,14 @@ func usualModule(name string) string {
 // whose attributes are read are objects, so a module needs another sign.
 func (d *document) isImportable(at occurrence) bool {
 	attribute, hasAttribute := strings.CutPrefix(at.Code.Value[at.end:], ".")
-	isDecorator := strings.HasSuffix(at.Code.Value[:at.start], "@")
 	switch {
 	case isPlatformName(at.name), len(at.name) == 1:
 		return false
 	case !hasAttribute:
-		return at.is(called) || isDecorator || isCapitalized(at.name) && strings.ToUpper(at.name) != at.name
+		return at.is(called) || strings.HasSuffix(at.Code.Value[:at.start], "@") || isCapitalized(at.name) && strings.ToUpper(at.name) != at.name
 	}
 	return isCapitalized(at.name) || isCapitalized(attribute) || d.importsModule(at.name) || strings.Contains(d.File.Value, "install "+at.name) ||
-		isDecorator || len(at.name) > 3 && strings.Contains(at.Code.Value, "import ") && !at.is(deferred) && startsCall().MatchString(attribute)
+		len(at.name) > 3 && strings.Contains(at.Code.Value, "import ") && strings.Contains(at.Code.Value, "print(") && !at.is(deferred) && startsCall().MatchString(attribute)
 }
 
 var startsCall = lazy.Regexp(`^[\w.]+\(`)

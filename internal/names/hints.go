@@ -94,7 +94,7 @@ const usualAliases = `alt=altair dd=dask.dataframe go=plotly.graph_objects gpd=g
 	plt=matplotlib.pyplot pn=panel px=plotly.express sm=statsmodels.api smf=statsmodels.formula.api sns=seaborn
 	st=streamlit tf=tensorflow tk=tkinter widgets=ipywidgets xgb=xgboost xr=xarray`
 
-const usualModules = `argparse asyncio base64 collections contextlib csv cv2 dataclasses datetime duckdb functools glob
+const usualModules = `argparse asyncio base64 click collections contextlib csv cv2 dataclasses datetime duckdb functools glob
 	hashlib heapq httpx inspect io itertools jax json logging marimo math matplotlib numpy operator os pandas pathlib
 	pickle polars pyspark pytest random re requests scipy shutil sklearn sqlite3 statistics subprocess sympy sys tempfile textwrap
 	threading time torch typing urllib uuid warnings yaml`

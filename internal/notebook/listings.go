@@ -2,7 +2,9 @@ package notebook
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/source"
@@ -27,6 +29,16 @@ func (p *pageReader) addListing(in info, code, opening *source.Text) {
 		listing.Markers.Skip = true
 	}
 	p.Listings = append(p.Listings, listing)
+}
+
+// DeclaresElsewhere reports whether a fence in another language seems to declare a name, as
+// `fn light(` does. A tool may then make it for the page's blocks.
+func (d *Document) DeclaresElsewhere(name string) bool {
+	return slices.ContainsFunc(d.Listings, func(listing *Block) bool {
+		code := listing.Code.Value
+		return listing.Written != "" && strings.Contains(code, " "+name) &&
+			regexp.MustCompile(`(?m)^([a-z]+ )+`+regexp.QuoteMeta(name)+` ?[({<]`).MatchString(code)
+	})
 }
 
 // whyUnchecked returns why a static check does not judge both a block's syntax and its names, or "".

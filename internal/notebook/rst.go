@@ -160,6 +160,8 @@ func (p *pageReader) readDirective(n *rst.Node) {
 		p.readShown(n, "ipython")
 	case n.Name == "ipython":
 		p.uncheckedCode(n, "IPython transcripts are not read")
+	case !rst.IsKnown(n.Name) && !strings.Contains(n.Content.Value, "::") && !strings.Contains(n.Content.Value, ">>>") && mayBindNames(n.Content.Value):
+		p.uncheckedCode(n, "an unknown directive holds it")
 	}
 }
 

@@ -19,10 +19,10 @@ func isChangelog(relative string) bool {
 	folder, name := path.Split(relative)
 	name, _, _ = strings.Cut(name, ".")
 	folded := foldName(name)
-	if strings.HasPrefix(folded, "changelog") && strings.Trim(folded[len("changelog"):], "v0123456789") == "" || folded == "releasenotes" {
+	if unnumbered := strings.TrimRight(folded, "v0123456789"); unnumbered == "changelog" || unnumbered == "releasenotes" || unnumbered == "whatsnew" {
 		return true
 	}
-	if slices.Contains(changelogNames, folded) && (folder == "" || name == strings.ToUpper(name) || folded == "whatsnew") {
+	if slices.Contains(changelogNames, folded) && (folder == "" || name == strings.ToUpper(name)) || strings.HasSuffix(name, "_HISTORY") {
 		return true
 	}
 	for part := range strings.SplitSeq(folder, "/") {

@@ -1,9 +1,11 @@
 package project
 
 import (
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"nbcheck/internal/disk"
@@ -57,6 +59,8 @@ func (p *Project) folderApart(file string) (folder, kind string) {
 			kind = "a test fixture"
 		case !inDocs && vendorFolder().MatchString(part):
 			kind = "a copy of another project's"
+		case p.isSuperseded(folder) && !strings.HasSuffix(path.Dir(folder), "versioned_docs"): // Docusaurus builds those
+			return folder, "for an earlier release"
 		case archiveFolder().MatchString(part):
 			kind = "archived"
 		default:
@@ -67,6 +71,33 @@ func (p *Project) folderApart(file string) (folder, kind string) {
 		}
 	}
 	return "", ""
+}
+
+var versionFolder = lazy.Regexp(`^(?:docs?[-_])?(?:v|version[-_]?)(\d+)\.(\d+)\b`)
+
+// isSuperseded reports whether a folder is named for a version, and stands beside the current docs or a later version.
+func (p *Project) isSuperseded(folder string) bool {
+	own := versionOf(path.Base(folder))
+	if own == nil {
+		return false
+	}
+	entries, _ := p.Folders.List(p.Abs(path.Dir(folder)))
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return entry.IsDir() && (entry.Name() == "docs" || slices.Compare(versionOf(entry.Name()), own) > 0)
+	})
+}
+
+func versionOf(name string) []int {
+	if !strings.Contains(name, ".") {
+		return nil
+	}
+	match := versionFolder().FindStringSubmatch(name)
+	if match == nil {
+		return nil
+	}
+	major, _ := strconv.Atoi(match[1]) // too many digits give the largest number
+	minor, _ := strconv.Atoi(match[2])
+	return []int{major, minor}
 }
 
 // IsOldVersion reports whether the file at an absolute path is in a site's copy of its docs for an earlier release.

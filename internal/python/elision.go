@@ -60,8 +60,8 @@ func ParseAroundGaps(src string) *Module {
 var (
 	startsOutput = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cd|export) +[\w.-])`)
 	hasPrompt    = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
-	isOutput     = lazy.Regexp(`^(\$ |>>? |[-=]> |/\w|[→│├└])`)
-	hasGap       = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\$\{|= +#`)
+	isOutput     = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|[\x{2190}-\x{2BFF}])`)
+	hasGap       = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.\[\w+\]|\$\{|= +#`)
 	isEntry      = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
 	hasCode      = lazy.Regexp(`[(=\[{"]|(?m)^[\s\f]*(import|from|def|class|if|for|while|try|with|return|print|raise|async|assert|del|not)\b`)
 	inAngles     = lazy.Regexp(`^<[^\s<=>][^\n]*>`)

@@ -25,6 +25,8 @@ func MayBeAdded(file, text, fragment string) string {
 	switch {
 	case fragment == "_top" || strings.HasPrefix(fragment, "fn") || strings.HasPrefix(fragment, "footnote") || fragment == "markdown-toc":
 		return "the site's generator may make such an anchor itself"
+	case strings.HasPrefix(text, "---") && strings.Contains(text, "\n"+strings.ReplaceAll(fragment, "-", "_")+":\n"):
+		return "a layout may make a section of that key in the front matter"
 	case HasAttribute(text, fragment):
 		return GivenByAttribute
 	case addedContent().MatchString(text), path.Ext(file) != ".mdx" && componentTag().MatchString(text):
