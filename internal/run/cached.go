@@ -44,6 +44,7 @@ func (r *Runner) reuse(ctx context.Context, units []*planned, report func(*outco
 			runs := r.lookUp(ctx, u)
 			for _, run := range runs {
 				units[i] = nil
+				r.options.Rules.EchoCached(run)
 				if err := report(run); err != nil {
 					return err
 				}

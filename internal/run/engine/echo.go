@@ -36,15 +36,38 @@ func (c *Collector) echoRest() {
 	}
 }
 
-// echoDisplay shows a rich output by its plain text, or else by its types.
+// echoDisplay shows an output that is no stream.
 func (c *Collector) echoDisplay(output outcome.Output) {
 	if c.job.ledger.rules.Show == nil {
 		return
 	}
-	text := output.ErrorName + ": " + output.ErrorValue
-	if output.Type != outcome.ErrorOutput && json.Unmarshal(output.Data["text/plain"], &text) != nil {
-		text = "[" + strings.Join(slices.Sorted(maps.Keys(output.Data)), ", ") + "]"
-	}
 	c.echoRest()
-	c.echo([]byte(text + "\n"))
+	c.echo([]byte(plainText(output) + "\n"))
+}
+
+// EchoCached shows the outputs of a run that has come from the cache.
+func (r Rules) EchoCached(run *outcome.Run) {
+	if r.Show == nil {
+		return
+	}
+	for _, result := range run.Results {
+		for _, output := range result.Outputs {
+			for line := range strings.Lines(plainText(output)) {
+				r.Show(run.Document, result.Block, strings.TrimRight(line, "\r\n"))
+			}
+		}
+	}
+}
+
+// plainText gives a rich output by its plain text, or else by its types.
+func plainText(output outcome.Output) (text string) {
+	switch {
+	case output.Type == outcome.Stream:
+		return output.Text
+	case output.Type == outcome.ErrorOutput:
+		return output.ErrorName + ": " + output.ErrorValue
+	case json.Unmarshal(output.Data["text/plain"], &text) == nil:
+		return text
+	}
+	return "[" + strings.Join(slices.Sorted(maps.Keys(output.Data)), ", ") + "]"
 }
