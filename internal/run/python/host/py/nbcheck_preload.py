@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import nbcheck_inputs as inputs
@@ -16,6 +16,14 @@ import nbcheck_inputs as inputs
 _sought: set[str] = set()
 _settings: set[tuple[str, float]] = set()  # that matplotlib found in the home folder
 _STANDARD = os.path.dirname(os.__file__)
+# What a module imports when it first shows a table or a plot, which each fork would otherwise repeat.
+_ON_FIRST_USE = {
+    "pandas": ["pandas.io.formats.string", "numpy.rec", "pandas.io.formats.html"],
+    "matplotlib.pyplot": [
+        "matplotlib.backends.backend_agg",
+        *(f"PIL.{kind}ImagePlugin" for kind in ("Bmp", "Gif", "Jpeg", "Ppm")),
+    ],
+}
 
 
 class _Observer:
@@ -33,6 +41,9 @@ def preload(target: str, never: list[str]) -> str:
     try:
         with _output() as written:
             __import__(package or name, fromlist=[name] if package else [])  # the name may be no module
+            for module in _ON_FIRST_USE.get(target, ()):
+                with suppress(ImportError):  # another version may lack it
+                    __import__(module)
     except BaseException as error:
         return f"it raised {type(error).__name__}"
     finally:
