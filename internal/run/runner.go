@@ -245,7 +245,7 @@ func (r *Runner) workspaceFor(plans []*plan) sandbox.WorkspaceOptions {
 	for _, p := range plans {
 		for _, job := range p.jobs {
 			options.Read = append(options.Read, job.Reads...)
-			options.Installs, options.Traces = options.Installs || job.Installs(), options.Traces || job.Traces()
+			options.Installs, options.Traces = options.Installs || job.Installs(), options.Traces || r.options.Policy.Record && job.Traces()
 			for _, block := range job.Blocks {
 				options.Network = options.Network || slices.Contains(markersOf(p.doc, block), config.NetworkMarker)
 				options.Services = append(options.Services, r.requirements.addresses(p.doc, block)...)

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"nbcheck/internal/config"
 	"nbcheck/internal/sandbox/confine"
 )
@@ -43,6 +45,7 @@ type Sandbox struct {
 	setup    confine.Setup
 	driver   *confine.Driver
 	slots    slots
+	idle     idleViews
 	closing  sync.WaitGroup
 	rejected []string // why each better backend is not in use
 
@@ -104,13 +107,11 @@ func open(ctx context.Context, policy Policy, candidates ...confine.Setup) (*San
 	case policy.Disabled:
 	case project == filepath.Dir(project):
 		return nil, fmt.Errorf("the project's root is %s, which leaves the sandbox nothing to protect; run nbcheck in the project's own folder, or pass --no-sandbox", project)
-	default:
-		s.setup.Hidden = s.hidden()
-		s.setup.Substitutes = s.gitSubstitutes()
 	}
+	survey := sync.OnceFunc(s.survey)
 	for _, candidate := range candidates {
 		s.setup.Backend, s.setup.NewestABI, s.setup.Record = candidate.Backend, candidate.NewestABI, candidate.Record
-		switch err := s.launch(ctx); {
+		switch err := s.launch(ctx, survey); {
 		case err == nil:
 			return s, nil
 		case policy.Disabled || ctx.Err() != nil:
@@ -125,22 +126,47 @@ func open(ctx context.Context, policy Policy, candidates ...confine.Setup) (*San
 		cmp.Or(strings.Join(s.rejected, "; "), "there is no sandbox for "+runtime.GOOS))
 }
 
-func (s *Sandbox) launch(ctx context.Context) (err error) {
+// survey finds what to hide and what to show.
+func (s *Sandbox) survey() {
+	if s.confined() {
+		s.setup.Hidden = s.hidden()
+		s.setup.Substitutes = s.gitSubstitutes()
+		s.openSystem()
+	}
+}
+
+// launch calls survey while the supervisor starts.
+func (s *Sandbox) launch(ctx context.Context, survey func()) (err error) {
 	if s.setup.Scratch, err = makeScratch(s.setup.Project); err != nil {
 		return err
 	}
 	if s.driver, err = confine.Launch(s.setup); err != nil {
 		return errors.Join(err, confine.RemoveTree(s.setup.Scratch))
 	}
-	if !s.confined() {
-		return nil
-	}
-	s.openSystem()
-	if err = s.probe(ctx); err == nil && s.setup.Backend == confine.Landlock {
-		err = s.makeSlots()
+	survey()
+	if err = s.driver.Prepare(s.setup); err == nil && s.confined() {
+		var beside errgroup.Group
+		beside.Go(s.prepareWorkspaces)
+		err = cmp.Or(s.probe(ctx), beside.Wait())
 	}
 	if err != nil {
+		s.slots, s.idle = slots{}, idleViews{}
 		return errors.Join(err, s.Close())
+	}
+	return nil
+}
+
+// prepareWorkspaces does what the first workspace would have to wait for. It starts no program.
+func (s *Sandbox) prepareWorkspaces() error {
+	switch s.setup.Backend {
+	case confine.Landlock:
+		return s.makeSlots()
+	case confine.Namespaces:
+		workspace, err := s.Workspace(WorkspaceOptions{})
+		if err != nil {
+			return err
+		}
+		return workspace.Close()
 	}
 	return nil
 }

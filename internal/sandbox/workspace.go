@@ -59,6 +59,7 @@ func (s *Sandbox) Workspace(options WorkspaceOptions) (*Workspace, error) {
 	if options.WriteCache == "" { // a trusted step's cache is keyed by the real paths
 		w.view.Copy = s.copyIn(w.view)
 	}
+	w.view = s.idle.take(w.view)
 	return w.open()
 }
 
@@ -115,7 +116,10 @@ func (w *Workspace) open() (*Workspace, error) {
 		return nil, errors.Join(fmt.Errorf("cannot make a workspace in the sandbox: %w", err), w.discard())
 	}
 	w.close = sync.OnceValue(func() error {
-		w.handle.Close()
+		if w.handle.Close() { // so nothing was written in the project
+			w.box.idle.add(w.view)
+			return nil
+		}
 		return errors.Join(w.keep(), w.discard())
 	})
 	return w, nil

@@ -32,7 +32,7 @@ type Driver struct {
 // as much as they do. A supervisor that traces lets its timers run late, and its tasks' do not.
 const tracerSlack, usualSlack = 1_000_000, 50_000 // in nanoseconds
 
-// Launch starts a supervisor.
+// Launch starts a supervisor, for which a setup need not yet say what is hidden.
 func Launch(setup Setup) (*Driver, error) {
 	control, theirs, err := socketPair(unix.SOCK_SEQPACKET)
 	if err != nil {
@@ -64,13 +64,16 @@ func Launch(setup Setup) (*Driver, error) {
 		}
 		return nil, err
 	}
-	d := &Driver{supervisor, control}
+	return &Driver{supervisor, control}, nil
+}
+
+// Prepare gives the driver its whole setup. It comes before any workspace.
+func (d *Driver) Prepare(setup Setup) error {
 	c, _, err := d.ask(request{Setup: &setup}, nil)
 	if err != nil {
-		d.Close()
-		return nil, err
+		return err
 	}
-	return d, c.Close()
+	return c.Close()
 }
 
 // Close ends every process and removes the scratch folder.
@@ -108,11 +111,13 @@ func (d *Driver) Open(view *View) (*Workspace, error) {
 	return &Workspace{d, id, c}, err
 }
 
-// Close ends the workspace's processes, and returns when they are gone.
-func (c *Workspace) Close() {
+// Close ends the workspace's processes, and returns when they are gone. If its view is reusable, the
+// folder is as it was at first. It must then be left alone, and an equal view opens much sooner there.
+func (c *Workspace) Close() (reusable bool) {
+	defer c.call.Close()
 	_ = c.call.CloseWrite()
-	_, _ = io.Copy(io.Discard, c.call)
-	c.call.Close()
+	var last reply
+	return c.call.in.Decode(&last) == nil && last.Reusable
 }
 
 // Task is a started process, with all that it starts.

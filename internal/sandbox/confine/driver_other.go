@@ -13,18 +13,24 @@ const Forks = false
 
 // Driver starts processes as nbcheck's own children.
 type Driver struct {
-	setup Setup
-	host  *host
+	host *host // nil until it is prepared
 }
 
 // Launch makes a driver.
-func Launch(setup Setup) (*Driver, error) {
-	host, err := newHost(setup)
-	return &Driver{setup, host}, err
+func Launch(Setup) (*Driver, error) { return &Driver{}, nil }
+
+// Prepare gives the driver its whole setup. It comes before any workspace.
+func (d *Driver) Prepare(setup Setup) (err error) {
+	d.host, err = newHost(setup)
+	return err
 }
 
 // Close ends every process.
-func (d *Driver) Close() { d.host.close() }
+func (d *Driver) Close() {
+	if d.host != nil {
+		d.host.close()
+	}
+}
 
 // Workspace holds processes that share a view.
 type Workspace struct {
@@ -41,13 +47,14 @@ func (d *Driver) Open(view *View) (*Workspace, error) {
 }
 
 // Close ends the workspace's processes.
-func (c *Workspace) Close() {
+func (c *Workspace) Close() (reusable bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, task := range c.tasks {
 		task.Kill()
 		task.Wait()
 	}
+	return false
 }
 
 // Task is a started process, with all that it starts.

@@ -36,6 +36,8 @@ type landlock struct {
 
 	mu       sync.Mutex
 	readable map[string][]grant // by the path that they open
+
+	kept sync.Map // rule sets, by their paths, since one has a rule for most entries of /etc
 }
 
 // landlockABI returns the version of Landlock that the kernel offers, or 0.
@@ -86,11 +88,21 @@ func (s *supervisor) openLandlock(c *workspace, mounts map[string]mount) (err er
 	c.sockets = s.newSockets(c)
 
 	hidden := slices.DeleteFunc(slices.Concat(s.Hidden, c.Hidden), func(path string) bool { return path == c.Home })
-	ruleset, err := s.landlock.ruleset(read, hidden, slices.Concat(c.Writable(), devices), c.sockets.folder)
-	if err != nil {
-		return fmt.Errorf("making Landlock's rules: %w", err)
+	write := slices.Concat(c.Writable(), devices)
+	slices.Sort(read)
+	key := fmt.Sprintf("%q", [][]string{read, hidden, write})
+	kept, _ := s.landlock.kept.Load(key)
+	ruleset, found := kept.(*os.File)
+	if !found {
+		if ruleset, err = s.landlock.ruleset(read, hidden, write, c.sockets.folder); err != nil {
+			return fmt.Errorf("making Landlock's rules: %w", err)
+		}
 	}
-	c.onClose(func() { ruleset.Close() })
+	if c.Forkable { // so it is in one of a few folders, which last
+		s.landlock.kept.Store(key, ruleset)
+	} else {
+		c.onClose(func() { ruleset.Close() })
+	}
 	c.enter.add("landlock_restrict_self", unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0)
 	keepCapabilities(&c.enter, unix.CAP_DAC_OVERRIDE) // root's way into another user's checkout; Landlock still applies
 	if c.Warm {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -56,59 +57,100 @@ func (s *supervisor) prepareNamespaces() error {
 	if err := unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
 		return os.NewSyscallError("mounting /proc", err)
 	}
+	s.lastPID, _ = os.OpenFile(lastPID, os.O_WRONLY, 0) // a kernel may lack it
 	return s.makeWhiteouts()
 }
 
-// namespaces are one workspace's.
+// namespaces are one workspace's at a time.
 type namespaces struct {
-	first    *child // builds them, holds them and collects their orphans
+	first    *child        // builds them, holds them and collects their orphans
+	orders   *net.UnixConn // to the first process
+	pristine *pristine     // nil unless they can be reused
+}
+
+// entrance is a workspace's hold on its namespaces.
+type entrance struct {
+	first    int
 	name     string // of the mount namespace
 	pid, net *os.File
 }
 
-func (s *supervisor) openNamespaces(c *workspace, mounts map[string]mount) error {
+func (s *supervisor) makeNamespaces(view *View, mounts map[string]mount) (*namespaces, error) {
 	flags := unix.CLONE_NEWNS | unix.CLONE_NEWIPC
-	if !c.Network {
+	if !view.Network {
 		flags |= unix.CLONE_NEWNET
 	}
-	if !c.Warm { // a process can fork only into PID namespaces below its own
+	if !view.Warm { // a process can fork only into PID namespaces below its own
 		flags |= unix.CLONE_NEWPID
 	}
-	steps, err := s.mountScript(c.View, mounts)
-	if err == nil && s.traces(c.View) {
-		mounts["/proc"] = mount{source: "/proc"}
-		c.files, err = s.newFileSystem(c, mounts)
-	}
+	steps, err := s.mountScript(view, mounts)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	first, err := spawn(launch{flags: uintptr(flags), build: func(report int) script { return initScript(c.View, steps, report) }})
+	orders, theirs, err := socketPair(unix.SOCK_STREAM)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	defer theirs.Close()
+	n := &namespaces{orders: orders}
+	n.first, err = spawn(launch{flags: uintptr(flags), build: func(report int) script { return s.initScript(view, steps, report, theirs) }})
+	if err != nil {
+		orders.Close()
+		return nil, err
+	}
+	if view.Forkable && s.lastPID != nil { // the others have rights or networks of their own
+		n.pristine = n.describe(view)
+	}
+	return n, nil
+}
+
+func (n *namespaces) destroy() {
+	_ = unix.Kill(n.first.pid, unix.SIGKILL)
+	select {
+	case <-n.first.status: // which comes after that of every process in its namespace
+	case <-time.After(killLimit):
+	}
+	n.orders.Close()
+}
+
+func (s *supervisor) openNamespaces(c *workspace, mounts map[string]mount) (err error) {
+	idle, _ := s.idle.LoadAndDelete(c.Dir)
+	n, reused := idle.(*namespaces)
+	if !reused {
+		if n, err = s.makeNamespaces(c.View, mounts); err != nil {
+			return err
+		}
 	}
 	files := map[string]*os.File{}
 	c.onClose(func() {
-		_ = unix.Kill(first.pid, unix.SIGKILL)
-		select {
-		case <-first.status: // which comes after that of every process in its namespace
-		case <-time.After(killLimit):
+		c.reusable = n.renew()
+		if c.reusable {
+			s.idle.Store(c.Dir, n)
+		} else {
+			n.destroy()
 		}
-		go closeAll(slices.Collect(maps.Values(files))) // which unmounts, and that waits for every CPU
+		go closeAll(slices.Collect(maps.Values(files))) // which may unmount, and that waits for every CPU
 	})
+	if s.traces(c.View) {
+		mounts["/proc"] = mount{source: "/proc"}
+		if c.files, err = s.newFileSystem(c, mounts); err != nil {
+			return err
+		}
+	}
 	for _, kind := range []string{"pid", "net", "ipc", "mnt"} {
-		if files[kind], err = os.Open(procPath(first.pid, "ns/"+kind)); err != nil {
+		if files[kind], err = os.Open(procPath(n.first.pid, "ns/"+kind)); err != nil {
 			return err
 		}
 		if kind != "pid" && (kind != "net" || !c.Network) {
 			c.enter.add("entering the "+kind+" namespace", unix.SYS_SETNS, files[kind], 0)
 		}
 	}
-	name, err := os.Readlink(procPath(first.pid, "ns/mnt"))
+	name, err := os.Readlink(procPath(n.first.pid, "ns/mnt"))
 	if err != nil {
 		return err
 	}
 	s.mu.Lock()
-	c.namespaces = &namespaces{first, name, files["pid"], files["net"]}
+	c.namespaces = &entrance{n.first.pid, name, files["pid"], files["net"]}
 	s.mu.Unlock()
 
 	var kept []int
@@ -127,17 +169,31 @@ func (s *supervisor) openNamespaces(c *workspace, mounts map[string]mount) error
 
 // initScript is the whole life of a workspace's first process. It never calls exec, which would cost
 // more than all the rest.
-func initScript(view *View, mounts script, report int) script {
-	const lastDescriptor, ignore = 1<<31 - 1, 1
+func (s *supervisor) initScript(view *View, mounts script, report int, orders *os.File) script {
+	const ignore = 1
+	kept := []int{int(orders.Fd())}
+	if s.lastPID != nil {
+		kept = append(kept, int(s.lastPID.Fd()))
+	}
 	var steps script
-	steps.add("close_range", unix.SYS_CLOSE_RANGE, 0, report-1, 0)
-	steps.add("close_range", unix.SYS_CLOSE_RANGE, report+1, lastDescriptor, 0)
+	steps.closeAllBut(append([]int{report}, kept...))
 	if !view.Network {
 		loopbackScript(&steps, view.Services)
 	}
 	steps = append(steps, mounts...)
 	steps.add("sigaction", unix.SYS_RT_SIGACTION, int(unix.SIGCHLD), raw(sigaction{Handler: ignore}), 0, 8)
-	steps.add("close_range", unix.SYS_CLOSE_RANGE, 0, lastDescriptor, 0)
-	steps.add("ppoll", unix.SYS_PPOLL, 0, 0, 0, 0)
+	steps.closeAllBut(kept)
+	renewalScript(&steps, orders, s.lastPID)
 	return steps
+}
+
+func (s *script) closeAllBut(kept []int) {
+	const lastDescriptor = 1<<31 - 1
+	from := 0
+	for _, descriptor := range append(slices.Sorted(slices.Values(kept)), lastDescriptor) {
+		if from < descriptor {
+			s.add("close_range", unix.SYS_CLOSE_RANGE, from, descriptor-1, 0)
+		}
+		from = descriptor + 1
+	}
 }

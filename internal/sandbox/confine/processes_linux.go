@@ -68,7 +68,7 @@ func (s *supervisor) workspaceOf(pid int) *workspace {
 		return t.workspace
 	}
 	for _, c := range s.workspaces {
-		if c.namespaces != nil && c.namespaces.name == namespace && c.namespaces.first.pid != pid {
+		if c.namespaces != nil && c.namespaces.name == namespace && c.namespaces.first != pid {
 			return c
 		}
 	}

@@ -23,6 +23,9 @@ type step struct {
 	harmless syscall.Errno // a failure to pass over
 }
 
+// goTo is no system call: the script goes on at the step whose index is its argument.
+const goTo = ^uintptr(0)
+
 // chain is structures that each end in a pointer to the next.
 type chain [][]byte
 
@@ -174,8 +177,13 @@ func forkAndRun(flags uintptr, steps []rawStep, report uintptr) (int, syscall.Er
 		_, _, _ = syscall.RawSyscall6(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, uintptr(unsafe.Pointer(&before)), 0, 8, 0, 0)
 		return int(pid), errno
 	}
-	for i := range steps {
-		s := &steps[i]
+	for next := uintptr(0); next < uintptr(len(steps)); {
+		i, s := next, &steps[next]
+		if s.call == goTo {
+			next = s.args[0]
+			continue
+		}
+		next++
 		_, _, errno = syscall.RawSyscall6(s.call, s.args[0], s.args[1], s.args[2], s.args[3], s.args[4], s.args[5])
 		if errno != 0 && errno != s.harmless {
 			failure := [2]uint32{uint32(i), uint32(errno)}

@@ -26,6 +26,8 @@ type supervisor struct {
 	tags     tags
 	landlock *landlock // nil for other backends
 	known    sync.Map  // for the workspaces' file systems
+	idle     sync.Map  // the namespaces that await another workspace, by their view's Dir
+	lastPID  *os.File  // nil unless namespaces can be reused
 
 	running sync.RWMutex // held for reading while something is made, and for good when shutting down
 
@@ -140,11 +142,12 @@ func (s *supervisor) nextID() int {
 type workspace struct {
 	*View
 	id         int
-	namespaces *namespaces // nil for other backends
+	namespaces *entrance   // nil for other backends
 	files      *fileSystem // nil unless its tasks are traced
 	sockets    *sockets    // nil unless the backend is Landlock
 	enter      script      // confines a process to the workspace
 	cleanups   []func()
+	reusable   bool // it has closed, and its namespaces are idle
 
 	starting sync.RWMutex // held for reading while a task starts
 	closed   chan struct{}
@@ -154,11 +157,12 @@ func (c *workspace) onClose(f func()) { c.cleanups = append(c.cleanups, f) }
 
 func (s *supervisor) serveWorkspace(call *conversation, view *View) {
 	c := &workspace{View: view, id: s.nextID(), closed: make(chan struct{})}
-	defer s.closeWorkspace(c)
 	err := s.openWorkspace(c)
 	if call.answer(c.id, err); err == nil {
 		_, _ = io.Copy(io.Discard, call) // until nbcheck closes the workspace
 	}
+	s.closeWorkspace(c)
+	_ = call.send(reply{Reusable: c.reusable}) // nbcheck may be gone
 }
 
 func (s *supervisor) openWorkspace(c *workspace) error {

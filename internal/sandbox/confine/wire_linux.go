@@ -30,11 +30,13 @@ type command struct {
 	Kill   bool
 }
 
-// reply answers a request. A task's call has a second one, with its Exit.
+// reply answers a request. A task's call has a second one, with its Exit, and so has a
+// workspace's, once it is closed.
 type reply struct {
-	Error string
-	ID    int
-	Exit  Exit
+	Error    string
+	ID       int
+	Exit     Exit
+	Reusable bool
 }
 
 // conversation is one call, in lines of JSON, on a socket of its own. The other end of that socket

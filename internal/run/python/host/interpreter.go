@@ -82,7 +82,7 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 	if err != nil {
 		return nil, err
 	}
-	defer h.warming.Go(func() { workspace.Close() }) // which the documents need not wait for
+	defer workspace.Close() // at once, so that the first document can reuse it
 
 	printed, failure, err := python.ask(ctx, workspace, h.Config.Root, inspectSource)
 	answer := url.Values{}

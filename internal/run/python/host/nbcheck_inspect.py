@@ -30,3 +30,4 @@ answer = [
 sys.stdout.flush()
 encode = getattr(os, "fsencode", None) or str.encode  # Python 2 has only the latter
 os.write(1, encode("\n" + "\0".join(answer) + "\n"))
+os._exit(0)  # an orderly end takes a seventh of the time
