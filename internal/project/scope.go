@@ -1,8 +1,11 @@
 package project
 
 import (
+	"path"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -98,10 +101,12 @@ func (s *Scope) Each(files []File, visit func(int, *notebook.Document)) diag.Ver
 	return verdict.Verdict()
 }
 
-// isExecutedCopy reports whether a notebook was made from another document that is still there.
+// isExecutedCopy reports whether a notebook was made from another document that is still there. One
+// that has been saved under another name is somebody's own work.
 func (p *Project) isExecutedCopy(doc *notebook.Document) bool {
 	source := notebook.ExecutedFrom(string(doc.Metadata()))
-	return source != "" && source != p.Rel(doc.Path) && disk.IsFile(p.Abs(source))
+	name := strings.TrimSuffix(path.Base(source), path.Ext(source)) + ".ipynb"
+	return source != "" && name == filepath.Base(doc.Path) && source != p.Rel(doc.Path) && disk.IsFile(p.Abs(source))
 }
 
 // Documents reads the files and returns the notebooks and pages among them, in the same order. The
