@@ -11,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"nbcheck/internal/disk"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/plainjson"
 	"nbcheck/internal/source"
 )
@@ -62,6 +63,9 @@ func (r *reader) injectParameters() {
 		r.Problems.Notes = append(r.Problems.Notes, disk.Rel(r.options.Root, r.Path)+
 			": no cell is tagged `parameters`, so they are assigned before the first, and any cell can overwrite them")
 	}
+	if defaults := tagged(parametersTag); defaults >= 0 {
+		r.noteUnknownParameters(r.Blocks[defaults])
+	}
 	neighbour := r.Blocks[beside]
 	syntax := valueSyntaxes[neighbour.Language]
 	code := "# Parameters\n"
@@ -75,6 +79,18 @@ func (r *reader) injectParameters() {
 		Injected: true, metadata: `{"tags": ["` + injectedTag + `"]}`,
 	})
 	r.Blocks = slices.Replace(r.Blocks, from, to, injected)
+}
+
+var parameterWord = lazy.Regexp(`[\pL\pN_.]+`)
+
+// noteUnknownParameters warns as papermill does, since a misspelt name leaves the default in force.
+func (r *reader) noteUnknownParameters(defaults *Block) {
+	words := parameterWord().FindAllString(defaults.Code.Value, -1)
+	for _, parameter := range r.Settings.Parameters {
+		if !slices.Contains(words, parameter.Name) {
+			r.Problems.Notes = append(r.Problems.Notes, disk.Rel(r.options.Root, r.Path)+": its `parameters` cell has no `"+parameter.Name+"`")
+		}
+	}
 }
 
 func (s valueSyntax) write(node *yaml.Node) string {
