@@ -111,7 +111,7 @@ func runs(block *notebook.Block) bool {
 
 // isSlip reports whether a page's only free name is more likely a mistake than a stand-in.
 func isSlip(name Name) bool {
-	return name.Kind == Misspelt || name.Kind == Value && name.Rule == diag.UnboundName && isPrinted(name)
+	return name.Kind == Misspelt || name.Kind == Value && name.Rule == diag.UnboundName && !name.IsModule && isPrinted(name)
 }
 
 // isHelper reports whether a name may be one of the functions that a function calls, and its page does not show.

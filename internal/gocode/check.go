@@ -172,6 +172,9 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 	case !c.first(s, finding.Rule, r.Name):
 	case s.Block.UncheckedNames != "":
 		c.unchecked(finding.Location, "name", s.Block.UncheckedNames)
+	case c.excerpts.Allows(s.Block) && path != "" && omitsImports(s):
+		c.excerpts.Elide()
+		c.unchecked(finding.Location, "name", "the program leaves out all of its imports")
 	case c.excerpts.Allows(s.Block) && len(c.reported) < maxSuggestions && c.doc.DeclaresElsewhere(r.Name):
 		c.unchecked(finding.Location, "name", "a block in another language may declare it")
 	case c.excerpts.Allows(s.Block) && (!s.Whole() || hasElidingComment(s.Block)):
@@ -179,6 +182,25 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 	default:
 		c.verdict.Findings = append(c.verdict.Findings, finding)
 	}
+}
+
+// omitsImports reports whether a program imports nothing and needs more packages than one slip would lose.
+func omitsImports(s *Snippet) bool {
+	needed := map[string]bool{}
+	for _, it := range s.Items {
+		if it.Kind == token.IMPORT {
+			return false
+		}
+		for _, r := range it.Refs {
+			if r.To == nil && token.IsExported(r.Member) {
+				needed[r.Name] = true
+			}
+			if len(needed) > 2 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // first reports whether a name is yet to be reported. A use that its block ignores does not count.

@@ -105,7 +105,14 @@ func (m *module) whyUnchecked(name string) string {
 
 // isShared reports whether the module is a namespace to which other distributions may add.
 func (m *module) isShared() bool {
-	return m.path == "" && m.folder != "" && !m.project.isPackage(filepath.Dir(m.stem)) && m.project.holdsOnlyPackages(m.folder)
+	if m.path != "" || m.folder == "" {
+		return false
+	}
+	if parent := filepath.Dir(m.stem); m.project.isPackage(parent) { // it may extend its __path__, as for plugins
+		outer := m.project.child(filepath.Dir(parent), filepath.Base(parent))
+		return outer != nil && outer.outline().open
+	}
+	return m.project.holdsOnlyPackages(m.folder)
 }
 
 func (m *module) Info() Info {

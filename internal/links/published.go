@@ -57,8 +57,8 @@ func (c *Checker) resolveURL(address string) (pending, bool) {
 		if rest, ok := s.within(address); ok {
 			location, fragment := splitURL(rest)
 			if target, inside := s.Published(cmp.Or(location, "/")); inside {
-				if c.isHostedApart(target) {
-					target = site.Target{Unchecked: "the project has no folder for such files, which the host may serve from elsewhere"}
+				if c.isHostedApart(location, target) {
+					target = site.Target{Unchecked: "the host may serve such a file from elsewhere"}
 				}
 				return pending{noun: "link", written: strings.Clone(address), fragment: strings.Clone(fragment), readings: []reading{{Target: target}}}, true
 			}
@@ -67,11 +67,16 @@ func (c *Checker) resolveURL(address string) (pending, bool) {
 	return pending{}, false
 }
 
-var mediaFile = lazy.Regexp(`(?i)\.(png|jpe?g|gif|svg|webp|mp4|webm|pdf|zip|gz|tgz|whl|exe)$`)
+var (
+	download  = lazy.Regexp(`(?i)\.(png|jpe?g|gif|svg|webp|mp4|webm|pdf|zip|gz|tgz|whl|exe)$`)
+	installer = lazy.Regexp(`^/(install|get)[-\w]*\.(sh|ps1|py)$`)
+)
 
-// isHostedApart reports whether a missing file is a picture or a download whose whole folder is missing too.
-func (c *Checker) isHostedApart(target site.Target) bool {
-	return target.Fault != "" && mediaFile().MatchString(target.Wanted) && !disk.IsFolder(c.project.Abs(path.Dir(target.Wanted)))
+// isHostedApart reports whether a missing file is of a kind that hosts serve beside the built site: an
+// installer, or a picture or a download whose whole folder is missing too.
+func (c *Checker) isHostedApart(location string, target site.Target) bool {
+	return target.Fault != "" && (installer().MatchString(location) ||
+		download().MatchString(target.Wanted) && !disk.IsFolder(c.project.Abs(path.Dir(target.Wanted))))
 }
 
 // scan finds links into the published site anywhere in a text.

@@ -39,7 +39,7 @@ func parseTarget(link outline.Link) (parsed site.Link, fragment, unchecked strin
 			target += call[2]
 		}
 	}
-	if strings.ContainsAny(target, "{}`") || strings.HasPrefix(target, "$") || strings.Contains(target, "<%") || isPlaceholder(target) {
+	if strings.ContainsAny(target, "{}`|") || strings.HasPrefix(target, "$") || strings.Contains(target, "<%") || isPlaceholder(target) {
 		return parsed, "", templated
 	}
 	parsed.Path, fragment = splitURL(target)

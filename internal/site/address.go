@@ -115,10 +115,19 @@ func (s *Site) Published(location string) (Target, bool) {
 		}
 	case s.SharedHost && !s.HasSection(address):
 		target = target.Unless(OutsideSite)
+	case !s.HasSection(address) && s.isOtherBuild(address):
+		target = target.Unless("it may be another build on the same host: a language, a branch or a subproject")
 	case s.isDownload(address):
 		target = target.Unless("the host may serve the repository's file of that name")
 	}
 	return target.Unless(s.Unchecked), true
+}
+
+// isOtherBuild reports whether an address starts as Read the Docs' do, or with a language that the site lacks.
+func (s *Site) isOtherBuild(address string) bool {
+	first, _, _ := strings.Cut(address, "/")
+	isOwn := func(l *Layout) bool { return len(l.Locales) > 0 }
+	return LooksLikeLocale(first) && !slices.ContainsFunc(s.Layouts, isOwn) || first == "projects" && strings.Contains(s.URL.Host, "readthedocs")
 }
 
 // isDownload reports whether an address names a file at the project's root that is no page, such

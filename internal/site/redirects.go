@@ -37,12 +37,15 @@ const RedirectedAway = "a redirect leads to another site, or to an anchor of its
 func (s *Site) Answer(address string) Target { return s.answers.Get(address, s.followRedirects) }
 
 func (s *Site) followRedirects(address string) Target {
-	target := s.Generator.Serve(address)
-	base := "/"
+	direct := s.Generator.Serve(address)
+	target, base := direct, "/"
 	if s.URL != nil {
 		base = s.URL.Path
 	}
-	for hops := 0; target.Fault != "" && hops < MaxRedirects; hops++ {
+	for hops := 0; target.Fault != ""; hops++ {
+		if hops == MaxRedirects {
+			return direct
+		}
 		if s.Files.copiesIntoOutput(address) {
 			return Target{Unchecked: copiedByScript}
 		}
