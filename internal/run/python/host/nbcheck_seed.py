@@ -57,7 +57,9 @@ def _seed_numpy(module: Any, seed: int) -> None:
     entropy = random.Random(seed)
     sys.modules["numpy.random.bit_generator"].__dict__["randbits"] = entropy.getrandbits
     if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_parent=entropy.random, after_in_child=lambda: entropy.seed(entropy.getrandbits(128)))
+        os.register_at_fork(
+            after_in_parent=entropy.random, after_in_child=lambda: entropy.seed(entropy.getrandbits(128))
+        )
 
 
 def _seed_torch(module: Any, seed: int) -> None:
