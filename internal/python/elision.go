@@ -89,7 +89,7 @@ func explain(m *Module, fault *SyntaxError) string {
 		return notCode
 	case dotsLength(after) > 0, dotsLength(strings.TrimLeft(src[min(fault.End, len(src)):], " ")) > 0 && after[0] != '\n':
 		return leavesOut
-	case (strings.HasSuffix(before, "..") || strings.HasSuffix(before, "…")) && !(lacksComma && strings.Contains(lineBefore, "#")):
+	case (strings.HasSuffix(before, "..") || strings.HasSuffix(before, "…")) && (!lacksComma || !strings.Contains(lineBefore, "#")):
 		return leavesOut
 	case strings.Trim(line, " \t\f") == ".":
 		return leavesOut
