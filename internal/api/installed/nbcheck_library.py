@@ -153,7 +153,9 @@ def submodule(package: ModuleType, name: str) -> ModuleType | None:
         and package is not sys
     ):
         raise Missing
-    raise Unchecked("the module may make names as it runs" if package is sys else "the package is not installed")
+    raise Unchecked(
+        "the module may make names as it runs" if package is sys else "the package is not installed"
+    )
 
 
 def defined(cls: type, name: str) -> Any:

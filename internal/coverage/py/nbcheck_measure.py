@@ -1,8 +1,8 @@
 """Measures a document's process, and the processes that it starts, with coverage.py.
 
-This is a hook of the Python host, and under the name sitecustomize it is every subprocess's start-up code. Each
-process leaves one JSON file in the room's exchange folder. All of the project is measured; its
-`source` and `omit` are applied by nbcheck_report, since measuring starts before the room is known.
+This is a hook of the Python host, and under the name sitecustomize it is every subprocess's start-up code.
+Each process leaves one JSON file in the workspace's exchange folder. All of the project is measured; its
+`source` and `omit` are applied by nbcheck_report, since measuring starts before the workspace is known.
 """
 
 from __future__ import annotations
