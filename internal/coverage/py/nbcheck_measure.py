@@ -130,12 +130,12 @@ def _installed_name(filename: str, within: str) -> str:
     return ""
 
 
-def start(room: dict[str, Any]) -> None:
-    _settings.update(room)
+def start(workspace: dict[str, Any]) -> None:
+    _settings.update(workspace)
     os.environ[VARIABLE] = json.dumps(_settings)
     paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    if room["folder"] not in paths:
-        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [room["folder"], *paths]))
+    if workspace["folder"] not in paths:
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [workspace["folder"], *paths]))
     os.register_at_fork(after_in_child=_save_at_any_exit)
 
 

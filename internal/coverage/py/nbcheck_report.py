@@ -86,7 +86,7 @@ def main() -> None:
     request = json.load(sys.stdin)
     folder, rcfile = request["folder"], request["rcfile"] or True
     os.mkdir(folder)
-    os.chdir(request["root"])  # the room's own view of it may be links, which coverage.py would resolve
+    os.chdir(request["root"])  # not the workspace's view of it, whose links coverage.py would resolve
     project = coverage.Coverage(data_file=os.path.join(folder, "data"), config_file=rcfile)
     data, config = project.get_data(), project.config
     map_paths(project, request)
