@@ -17,17 +17,20 @@ import (
 // AllowRead opens installed software, such as an interpreter's environment, to the workspaces that are
 // made from now on. The paths may come from the project's own programs, so each is granted only if
 // it is what it claims to be. A site-packages folder brings its editable installs along.
-func (s *Sandbox) AllowRead(paths ...string) {
+// It reports whether the workspaces that were made earlier lack anything.
+func (s *Sandbox) AllowRead(paths ...string) (widened bool) {
 	if !s.confined() {
-		return
+		return false
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	read, links, overlays := slices.Clone(s.access.read), len(s.access.links), len(s.access.overlays)
 	for _, path := range paths {
 		if filepath.IsAbs(path) && exists(path) {
 			s.openSoftware(path)
 		}
 	}
+	return !slices.Equal(read, s.access.read) || links != len(s.access.links) || overlays != len(s.access.overlays)
 }
 
 // openSoftware opens as much of a path as is recognisably software.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"nbcheck/internal/disk"
@@ -22,6 +23,8 @@ type Host struct {
 	Hooks []*Hook // set before the first script starts
 
 	repository func() string
+	pick       func() (choice, error) // the project's interpreter
+	asked      atomic.Bool            // it has been asked for its paths
 
 	interpreters disk.FallibleMemo[*Interpreter]
 
@@ -41,6 +44,7 @@ func New(shared *engine.Shared) *Host {
 	h.Hooks = append(seedHooks(shared.Config.Python), workspaceHook())
 	h.closing, h.close = context.WithCancel(context.Background())
 	h.repository = sync.OnceValue(func() string { return findRepository(shared.Config.Root) })
+	h.pick = sync.OnceValues(func() (choice, error) { return find(shared.Python, shared.Config.Python.Path, shared.Config.Root) })
 	return h
 }
 

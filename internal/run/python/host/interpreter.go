@@ -33,6 +33,7 @@ type Interpreter struct {
 	Version string
 	Prefix  string
 
+	widened    bool     // it reads more than its location suggested
 	stdlib     []string // sorted
 	standard   string   // the folder of those modules
 	searchPath []string // sys.path, without the document's folder
@@ -43,7 +44,8 @@ type Interpreter struct {
 
 // Interpreter returns the project's Python, or an Unavailable.
 func (h *Host) Interpreter(ctx context.Context) (*Interpreter, error) {
-	python, err := h.inspectOnce(ctx, "", func() (choice, error) { return find(h.Python, h.Config.Python.Path, h.Config.Root) })
+	h.asked.Store(true)
+	python, err := h.inspectOnce(ctx, "", h.pick)
 	if err == nil && h.Say != nil {
 		h.announce.Do(func() { h.Say("Python %s at %s, from %s", python.Version, h.Shown(python.Path), python.Origin) })
 	}
@@ -73,11 +75,16 @@ func (h *Host) inspectOnce(ctx context.Context, key string, pick func() (choice,
 	})
 }
 
+// guess opens to the sandbox what an interpreter's location suggests. That is enough to start it.
+func (h *Host) guess(picked choice) *Interpreter {
+	h.Box.AllowRead(slices.Concat(Installation(picked.path), pythonPath(), userLibraries())...)
+	return &Interpreter{Path: picked.path, Origin: picked.origin}
+}
+
 // inspect asks an interpreter for its paths and opens them to the sandbox. The project may have
 // supplied it, so it runs confined, seeing only what its own location suggests.
 func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error) {
-	python := &Interpreter{Path: picked.path, Origin: picked.origin}
-	h.Box.AllowRead(slices.Concat(Installation(python.Path), pythonPath(), userLibraries())...)
+	python := h.guess(picked)
 	workspace, err := h.Box.Workspace(sandbox.WorkspaceOptions{Name: "python"})
 	if err != nil {
 		return nil, err
@@ -104,7 +111,7 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 		h.Say("%s has no compiled bytecode, and the sandbox keeps none, so imports are slow; install with `uv sync --compile-bytecode`, or run compileall",
 			h.Shown(python.Path))
 	}
-	h.Box.AllowRead(slices.Concat(answer["prefix"], answer["path"])...)
+	python.widened = h.Box.AllowRead(slices.Concat(answer["prefix"], answer["path"])...)
 	for _, entry := range answer["path"] {
 		python.searchPath = append(python.searchPath, workspace.Outside(entry))
 	}

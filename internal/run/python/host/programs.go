@@ -15,6 +15,6 @@ func (h *Host) Programs(ctx context.Context, job *engine.Job) []string {
 		}
 		return []string{python.Path}
 	}
-	picked, _ := find(h.Python, h.Config.Python.Path, h.Config.Root) // without one, its path is empty
+	picked, _ := h.pick() // without one, its path is empty
 	return []string{picked.path}
 }

@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/process"
 	"nbcheck/internal/sandbox"
@@ -99,14 +101,16 @@ func (h *Host) StartCold(ctx context.Context, script *Script, job *engine.Job, l
 
 // prepareFonts saves documents that may plot from building matplotlib's font cache, each for itself.
 func (h *Host) prepareFonts(ctx context.Context, python *Interpreter, jobs ...*engine.Job) {
-	for _, job := range jobs {
-		for _, block := range job.Blocks {
-			if code := block.Code.Value; strings.Contains(code, "plot") || strings.Contains(code, "seaborn") || strings.Contains(code, "pylab") {
-				h.Box.PrepareFonts(ctx, sandbox.Command{Path: python.Path, Env: python.Env()})
-				return
-			}
-		}
+	if slices.ContainsFunc(jobs, mayPlot) {
+		h.Box.PrepareFonts(ctx, sandbox.Command{Path: python.Path, Env: python.Env()})
 	}
+}
+
+func mayPlot(job *engine.Job) bool {
+	return slices.ContainsFunc(job.Blocks, func(block *notebook.Block) bool {
+		code := block.Code.Value
+		return strings.Contains(code, "plot") || strings.Contains(code, "seaborn") || strings.Contains(code, "pylab")
+	})
 }
 
 // begin starts a script's process and waits until it is ready.

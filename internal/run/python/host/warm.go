@@ -44,6 +44,7 @@ type warmProcess struct {
 // Prepare opens the jobs' Python to the workspaces that are made from now on, and begins to warm
 // processes for jobs that will run a script. It does not wait for those.
 func (h *Host) Prepare(ctx context.Context, script *Script, jobs []*engine.Job) {
+	early := h.startEarly(script, jobs)
 	byPython := map[*Interpreter][]*engine.Job{}
 	for _, job := range jobs {
 		if python, err := h.InterpreterFor(ctx, job.Doc); err == nil { // otherwise the job will be told
@@ -52,10 +53,17 @@ func (h *Host) Prepare(ctx context.Context, script *Script, jobs []*engine.Job) 
 	}
 	for python, theirs := range byPython {
 		h.prepareFonts(ctx, python, theirs...)
-		if !h.Cold && (len(theirs) > 1 || !script.Light) {
-			h.poolFor(python, script, theirs)
+		if python.widened {
+			early = nil
+		}
+		if h.warms(script, theirs) {
+			h.poolFor(python, script, theirs, early)
 		}
 	}
+}
+
+func (h *Host) warms(script *Script, jobs []*engine.Job) bool {
+	return !h.Cold && (len(jobs) > 1 || !script.Light)
 }
 
 // startsCold reports whether a script's documents are to have fresh interpreters.
@@ -65,17 +73,37 @@ func (h *Host) startsCold(python *Interpreter, script *Script) bool {
 	return h.Cold || script.Light && h.pools[poolKey{python, script}] == nil
 }
 
-// poolFor returns a script's pool, which the first call plans.
-func (h *Host) poolFor(python *Interpreter, script *Script, jobs []*engine.Job) *pool {
+// startEarly starts a root while the project's interpreter is first asked for its paths, since those
+// are seldom news to the sandbox. It returns nil where a root must wait, as for the list of fonts.
+func (h *Host) startEarly(script *Script, jobs []*engine.Job) *warmProcess {
+	mustWait := func(job *engine.Job) bool { return job.Doc.Settings.Python != "" || mayPlot(job) }
+	if len(jobs) == 0 || !h.warms(script, jobs) || h.InlineDeps || h.asked.Load() || slices.ContainsFunc(jobs, mustWait) {
+		return nil
+	}
+	picked, err := h.pick()
+	if err != nil {
+		return nil
+	}
+	return h.newRoot(h.guess(picked), script)
+}
+
+func (h *Host) newRoot(python *Interpreter, script *Script) *warmProcess {
+	root := &warmProcess{ready: make(chan struct{})}
+	h.warming.Go(func() { h.keepWarm(root, func() (*process.Link, error) { return h.startRoot(root, python, script) }) })
+	return root
+}
+
+// poolFor returns a script's pool, which the first call plans. root is nil unless one has been started.
+func (h *Host) poolFor(python *Interpreter, script *Script, jobs []*engine.Job, root *warmProcess) *pool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	p := h.pools[poolKey{python, script}]
 	if p == nil {
-		p = &pool{root: &warmProcess{ready: make(chan struct{})}}
+		if root == nil {
+			root = h.newRoot(python, script)
+		}
+		p = &pool{root: root}
 		h.pools[poolKey{python, script}] = p
-		h.warming.Go(func() {
-			h.keepWarm(p.root, func() (*process.Link, error) { return h.startRoot(p.root, python, script) })
-		})
 		h.plan(p, python, script, jobs)
 	}
 	return p
@@ -194,7 +222,7 @@ func (h *Host) startWarm(w *warmProcess, command sandbox.Command, start func(san
 
 // fork runs a script for a job in a fork of the warm process that has most of its leading imports.
 func (h *Host) fork(ctx context.Context, python *Interpreter, script *Script, job *engine.Job) (*Process, error) {
-	p := h.poolFor(python, script, nil)
+	p := h.poolFor(python, script, nil, nil)
 	var imports, passedOver []string
 	if len(p.branches) > 0 {
 		imports, passedOver = script.preloads(job, python)
