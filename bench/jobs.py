@@ -110,13 +110,12 @@ def doctests(work: Path, given: argparse.Namespace) -> None:
         packages = [
             Path(shutil.copytree(each.parent, work / each.name)) / each.name for each in given.docstrings
         ]
+    bare = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"  # the plug-ins that other jobs need would slow its start
     for package in packages:
-        # The plug-ins that other jobs need would slow pytest's start.
-        pytest = "env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest -q --doctest-modules"
-        pytest += f" --ignore-glob='*/tests/*' {package.name}"
+        pytest = f"env {bare} python -m pytest -q --doctest-modules --ignore-glob='*/tests/*' {package.name}"
         label = f"run, the docstrings of {package.name}'s {len(list(package.rglob('*.py')))} modules"
         compare(
-            Command(label, f"nbcheck run --docstrings {package.name}", package.parent),
+            Command(label, f"nbcheck run --set-env {bare} --docstrings {package.name}", package.parent),
             Command("pytest --doctest-modules", pytest, package.parent),
             Command(f"pytest -n {WORKERS}", f"{pytest} -p xdist -n {WORKERS}", package.parent),
         )
