@@ -8,6 +8,8 @@
 package excerpt
 
 import (
+	"sync"
+
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 )
@@ -18,6 +20,7 @@ type Page struct {
 	free     []Name
 	resolved map[string]bool
 	elides   bool
+	prose    func() string
 }
 
 // Name is a name that a block reads, and that no block above binds.
@@ -50,7 +53,9 @@ func Of(doc *notebook.Document) *Page {
 	if !doc.Format.Fenced || doc.Settings.Excerpts != nil && !*doc.Settings.Excerpts {
 		return nil
 	}
-	return &Page{doc: doc, elides: doc.HasUnreadCode}
+	p := &Page{doc: doc, elides: doc.HasUnreadCode}
+	p.prose = sync.OnceValue(p.readProse)
+	return p
 }
 
 // Allows reports whether a block may be an excerpt. One that the docs' build runs is none.
@@ -98,6 +103,9 @@ func (p *Page) Verdict(excuse func(*notebook.Block, int) string) (verdict diag.V
 	}
 	return verdict
 }
+
+// HasProse reports whether a page is more than a frame for its code.
+func (p *Page) HasProse() bool { return p != nil && len(p.prose()) >= littleProse }
 
 // HasExcerpts reports, after Verdict, whether the page has any code that is not complete.
 func (p *Page) HasExcerpts() bool { return p != nil && p.elides }

@@ -35,21 +35,20 @@ var (
 )
 
 func (p *Page) isProgram() bool {
-	prose := p.prose()
-	isBare := len(prose) < littleProse && p.free[0].Path == p.doc.Path // and not the frame of another page
+	isBare := !p.HasProse() && p.free[0].Path == p.doc.Path // and not the frame of another page
 	if isBare && !p.elides && (len(p.free) == 1 || p.sharesImport() || all(p.free, isPrinted)) {
 		return true
 	}
 	isExplained := p.sharesImport() && p.meansToImport() ||
 		len(p.free) == 1 && !p.elides && isSlip(p.free[0]) ||
 		len(p.resolved) >= namesPerSlip*len(p.free) && all(p.free, mayBeStale)
-	return isExplained && !slices.ContainsFunc(p.free, func(name Name) bool { return p.isSupplied(name, prose) })
+	return isExplained && !slices.ContainsFunc(p.free, p.isSupplied)
 }
 
 // isSupplied reports whether the reader is plainly meant to bring a name.
-func (p *Page) isSupplied(name Name, prose string) bool {
+func (p *Page) isSupplied(name Name) bool {
 	return placeholder().MatchString(name.Subject) ||
-		name.Kind == Value && strings.Contains(prose, "`"+name.Subject+"`") ||
+		name.Kind == Value && strings.Contains(p.prose(), "`"+name.Subject+"`") ||
 		name.Kind < Own && p.doc.DeclaresElsewhere(name.Subject) ||
 		name.Kind < Usual && !name.Block.Language.IsTranscript() && gap().MatchString(name.Block.Code.Value) ||
 		(p.doc.Describes(name.Subject) || p.doc.Describes(name.Module)) && (!imports(name.Block) || name.Kind == Own && !runs(name.Block))
@@ -132,8 +131,8 @@ func all(names []Name, test func(Name) bool) bool {
 	return !slices.ContainsFunc(names, func(name Name) bool { return !test(name) })
 }
 
-// prose returns the page's lines that are in no block.
-func (p *Page) prose() string {
+// readProse returns the page's lines that are in no block.
+func (p *Page) readProse() string {
 	code := map[string]bool{}
 	for _, block := range p.doc.Blocks {
 		for line := range strings.Lines(block.Code.Value) {

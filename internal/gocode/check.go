@@ -3,6 +3,7 @@ package gocode
 import (
 	"fmt"
 	"go/token"
+	"go/types"
 	"maps"
 	"slices"
 	"strings"
@@ -172,30 +173,24 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 	case !c.first(s, finding.Rule, r.Name):
 	case s.Block.UncheckedNames != "":
 		c.unchecked(finding.Location, "name", s.Block.UncheckedNames)
-	case c.excerpts.Allows(s.Block) && path != "" && omitsImports(s):
-		c.excerpts.Elide()
-		c.unchecked(finding.Location, "name", "the program leaves out all of its imports")
 	case c.excerpts.Allows(s.Block) && len(c.reported) < maxSuggestions && c.doc.DeclaresElsewhere(r.Name):
 		c.unchecked(finding.Location, "name", "a block in another language may declare it")
-	case c.excerpts.Allows(s.Block) && (!s.Whole() || hasElidingComment(s.Block)):
+	case c.excerpts.Allows(s.Block) && (!s.Whole() || hasElidingComment(s.Block) || c.excerpts.HasProse() && lacksMany(s)):
 		c.excerpts.Add(excerpt.Name{Block: s.Block, Offset: r.At, Finding: finding, Kind: kind})
 	default:
 		c.verdict.Findings = append(c.verdict.Findings, finding)
 	}
 }
 
-// omitsImports reports whether a program imports nothing and needs more packages than one slip would lose.
-func omitsImports(s *Snippet) bool {
-	needed := map[string]bool{}
+// lacksMany reports whether a block lacks more names than slips would explain.
+func lacksMany(s *Snippet) bool {
+	lacking := map[string]bool{}
 	for _, it := range s.Items {
-		if it.Kind == token.IMPORT {
-			return false
-		}
 		for _, r := range it.Refs {
-			if r.To == nil && token.IsExported(r.Member) {
-				needed[r.Name] = true
+			if r.To == nil && r.certain && types.Universe.Lookup(r.Name) == nil {
+				lacking[r.Name] = true
 			}
-			if len(needed) > 2 {
+			if len(lacking) > 2 {
 				return true
 			}
 		}

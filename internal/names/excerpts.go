@@ -71,9 +71,9 @@ func (ns *namespace) classify(at occurrence, importedBelow bool) (excerpt.Kind, 
 		return excerpt.Usual, usual
 	case isStandardModule(at.name) && strings.HasPrefix(at.Code.Value[at.end:], "."):
 		return excerpt.Usual, at.name
-	case !importedBelow && ns.likelyName(at, ns.candidates) != "":
+	case !importedBelow && isSpeltAlike(at.name, ns.likelyName(at, ns.candidates)):
 		return excerpt.Misspelt, ""
-	case importable:
+	case importable && (importedBelow || !readersClass().MatchString(at.Code.Value[at.start:])):
 		return excerpt.Importable, ""
 	}
 	return excerpt.Value, ""
@@ -101,7 +101,16 @@ func (d *document) isImportable(at occurrence) bool {
 		len(at.name) > 3 && strings.Contains(at.Code.Value, "import ") && strings.Contains(at.Code.Value, "print(") && !at.is(deferred) && startsCall().MatchString(attribute)
 }
 
-var startsCall = lazy.Regexp(`^[\w.]+\(`)
+// isSpeltAlike tells a slip from a class beside its instance, as in LAMP_SHADE = LampShade().
+func isSpeltAlike(name, likely string) bool {
+	return likely != "" && (strings.ToUpper(likely) == likely) == (strings.ToUpper(name) == name)
+}
+
+var (
+	startsCall = lazy.Regexp(`^[\w.]+\(`)
+	// A class of one word that is queried, and not called, is mostly the reader's model: Lamp.objects.
+	readersClass = lazy.Regexp(`^[A-Z][a-z]+\.[a-z]`)
+)
 
 // isTakenForGranted lists the usual names of the objects that excerpts lean on, and a type checker's builtin.
 var isTakenForGranted = wordSet("reveal_type api app bot client conn ctx db df engine log logger model request response router server session")
