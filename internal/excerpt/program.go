@@ -72,6 +72,7 @@ func (p *Page) meansToImport() bool {
 	showsOutput := name.Block.Language.IsTranscript() && (name.Kind != Own || !name.IsModule) // a project's doctests are often given its package
 	isRun := opensReadme || showsOutput || runs(name.Block)
 	atTop := !all(p.free, func(name Name) bool { return name.InDefinition })
+	pageRuns := isRun || slices.ContainsFunc(p.doc.Blocks, runs)
 	switch bare := p.bareBlocks(); {
 	case imports(name.Block):
 		return isRun || !slices.ContainsFunc(p.free, isHelper)
@@ -80,11 +81,11 @@ func (p *Page) meansToImport() bool {
 	case bare <= 0 && (name.Kind != Importable || isFirst || isRun): // the page's habit is that each block imports
 		return true
 	case name.Kind == Usual:
-		return isRun || name.Continues || atTop && isFirst
+		return pageRuns || name.Continues || atTop && isFirst
 	case name.Continues && isRun:
 		return atTop
 	default:
-		return atTop && isFirst && bare <= maxBareBlocks && (isRun || slices.ContainsFunc(p.doc.Blocks, runs))
+		return atTop && pageRuns && (isFirst || name.Kind == Own) && bare <= maxBareBlocks
 	}
 }
 
