@@ -29,8 +29,9 @@ type Checker struct {
 	anchors   map[string]*outline.Anchors // by path from the root
 	pending   []pending
 	verdict   diag.Verdict
-	sites     map[*site.Site]bool   // those that were met; true if their config was among the documents
-	includers map[string][]includer // for each file whose text stands in other pages, those pages
+	sites     map[*site.Site]bool     // those that were met; true if their config was among the documents
+	includers map[string][]includer   // for each file whose text stands in other pages, those pages
+	pages     map[*site.Site][]string // listed when a label is first looked for
 }
 
 // pending is a link that is broken, or whose anchor is still to be looked up.
@@ -43,6 +44,8 @@ type pending struct {
 	fragment string
 	readings []reading // the first is in the document's own locale
 	joined   *pending  // what it would be with the start of the next line, where that may belong to it
+
+	headingIn *site.Site // for a label with no definition, the site in which any anchor would serve
 }
 
 // reading is where a link leads in one locale.
@@ -55,7 +58,7 @@ type reading struct {
 func New(p *project.Project) *Checker {
 	c := &Checker{
 		project: p, anchors: map[string]*outline.Anchors{},
-		sites: map[*site.Site]bool{}, includers: map[string][]includer{},
+		sites: map[*site.Site]bool{}, includers: map[string][]includer{}, pages: map[*site.Site][]string{},
 	}
 	c.published = sync.OnceValue(c.findPublished)
 	return c

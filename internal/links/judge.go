@@ -95,6 +95,8 @@ func unchecked(what, reason string) ruling {
 
 func (c *Checker) rule(link pending, at reading) ruling {
 	switch {
+	case link.headingIn != nil:
+		return c.ruleOnHeading(link, at.Fault)
 	case at.Unchecked != "":
 		return unchecked("link", at.Unchecked)
 	case at.Fault != "" && at.Wanted != "" && c.project.IsBuilt(at.Wanted):

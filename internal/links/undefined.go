@@ -5,19 +5,31 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/outline"
 	"nbcheck/internal/site"
 )
 
+const buildMayDefine = "the site's build may define the reference"
+
+// plainLabel matches a label that is no dotted name, and whose slug is the same by every rule.
+var plainLabel = lazy.Regexp(`^\w+(?:[ -]\w+)*$`)
+
 // readUndefined reports a reference that nothing defines, unless a build may.
 func (r *reader) readUndefined(link outline.Link) {
 	target := site.Target{Fault: "nothing defines that reference, so the page shows the brackets; add a line `[" + link.Written + "]: URL`"}
-	if strings.Contains(link.Written, "://") {
+	own := r.project.Sites.Of(r.file)
+	var headingIn *site.Site
+	switch {
+	case strings.Contains(link.Written, "://"):
 		target.Fault = "a URL goes in parentheses, not in brackets"
-	} else if link.Unchecked != "" || r.mayDefine(link.Written) {
-		target = site.Target{Unchecked: cmp.Or(link.Unchecked, "the site's build may define the reference")}
+	case link.Unchecked == "" && plainLabel().MatchString(link.Written) && resolvesOnlyItsOwn(own):
+		headingIn = own
+	case link.Unchecked != "" || r.mayDefine(link.Written):
+		target = site.Target{Unchecked: cmp.Or(link.Unchecked, buildMayDefine)}
 	}
-	r.keep(pending{noun: "link", written: link.Written, readings: []reading{{Target: target}}}, link.Text, link.Span)
+	r.keep(pending{noun: "link", written: link.Written, headingIn: headingIn, readings: []reading{{Target: target}}}, link.Text, link.Span)
 }
 
 // mayDefine reports whether a build adds to the page, or has a plugin that resolves labels. Such a
@@ -28,4 +40,45 @@ func (r *reader) mayDefine(label string) bool {
 	return resolves(sites.Of(r.file)) || strings.ContainsAny(label, ".`") && slices.ContainsFunc(sites.All(), resolves) ||
 		r.own != nil && r.own.Incomplete != "" || sites.Views(r.file)[0].Follow(site.Link{}).Incomplete != "" ||
 		sites.MayAddAnchor(r.file, label, nil) != ""
+}
+
+// resolvesOnlyItsOwn reports whether autorefs takes a site's labels from its pages alone: no other
+// plugin adds any, and mkdocstrings has no handler's settings, which may import an inventory.
+func resolvesOnlyItsOwn(s *site.Site) bool {
+	if s == nil || !s.Dialect.ResolvesLabels() || s.Unchecked != "" || s.Incomplete != "" {
+		return false
+	}
+	for name, options := range s.Dialect.Plugins {
+		if !slices.Contains([]string{"search", "autorefs", "mkdocstrings"}, name) || options["handlers"] != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// ruleOnHeading looks for a label among the anchors of a whole site, as autorefs does.
+func (c *Checker) ruleOnHeading(link pending, fault string) ruling {
+	ruled := ruling{rule: diag.BrokenLink, cause: fault}
+	slug := strings.ToLower(strings.ReplaceAll(link.written, " ", "-"))
+	for _, file := range c.pagesOf(link.headingIn) {
+		for _, id := range [...]string{link.written, slug} {
+			found, incomplete := c.lookUp(file, id)
+			if found {
+				return ruling{}
+			}
+			if incomplete != "" || c.project.Sites.MayAddAnchor(file, id, nil) != "" {
+				ruled = unchecked("link", buildMayDefine)
+			}
+		}
+	}
+	return ruled
+}
+
+func (c *Checker) pagesOf(s *site.Site) []string {
+	if c.pages[s] == nil {
+		for _, layout := range s.Layouts {
+			c.pages[s] = append(c.pages[s], slices.DeleteFunc(layout.Files(layout.Source), func(file string) bool { return !site.IsMarkdown(file) })...)
+		}
+	}
+	return c.pages[s]
 }
