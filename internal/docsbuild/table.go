@@ -109,6 +109,7 @@ var rows = []row{
 
 	{MySTProject, "project.exclude", omits(matchesFromFolder)},
 	{MySTProject, "project.kernelspec.name", namesDefaultKernel},
+	{Metadata, "skip_execution", offAt("true")}, // its older name
 	{Metadata, "execute.skip", offAt("true")},
 
 	{ConfPy, "nbsphinx_execute", offAt("never")},

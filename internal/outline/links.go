@@ -63,6 +63,10 @@ func yieldPage(page *markdown.Page, path string, yield func(Link) bool) bool {
 		link := Link{Link: written, Text: page.Text, Built: flavor == markdown.MyST || flavor == markdown.Quarto, Labels: flavor == markdown.MyST}
 		if page.Dialect.Sphinx != nil {
 			link.Built, link.BySphinx = false, true
+			// MyST's own schemes only say that the target is a page or a label, or else a file.
+			if scheme, rest, found := strings.Cut(link.Target, ":"); found && (scheme == "project" || scheme == "path") {
+				link.Target = rest
+			}
 		}
 		if path != "" {
 			if file, _ := page.Text.Origin(link.Span.Start); file.Path() != path {
