@@ -65,7 +65,7 @@ func (s *Source) JudgePython(ctx context.Context, pythons *host.Host, docs []*Do
 	_, exchange := workspace.Exchange()
 	request, err := json.Marshal(map[string]any{
 		"folder": filepath.Join(exchange, reportFolder), "root": s.root, "rcfile": s.rcfile, "html": html, "branch": branch,
-		"documents": documents, "source": s.files, "packages": s.packages, "notebooks": s.notebooks,
+		"documents": documents, "source": s.files, "packages": s.packages, "notebooks": s.notebooks, "tools": s.tools,
 	})
 	if err != nil {
 		return nil, err

@@ -18,6 +18,7 @@ type Source struct {
 	packages  map[string]string // the folder or file of each top-level name, as site-packages spells it
 	files     []string
 	notebooks []string // .py files that are documents
+	tools     []string // settings such as conf.py, which run before a doctest and are not what it tests
 	anyPython bool
 	rcfile    string // COVERAGE_RCFILE, from the root
 }
@@ -34,7 +35,7 @@ func FindSource(p *project.Project) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Source{project: p, packages: map[string]string{}, files: []string{}, notebooks: []string{}}
+	s := &Source{project: p, packages: map[string]string{}, files: []string{}, notebooks: []string{}, tools: []string{}}
 	if s.root, err = filepath.EvalSymlinks(p.Root); err != nil {
 		return nil, err
 	}
@@ -62,6 +63,9 @@ func FindSource(p *project.Project) (*Source, error) {
 
 	var loose []string
 	for _, module := range modules {
+		if slices.Contains(toolFiles, path.Base(module)) {
+			s.tools = append(s.tools, module)
+		}
 		top := topPackage(module, isPackage)
 		if onTheSide(module, top) {
 			continue

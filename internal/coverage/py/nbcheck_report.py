@@ -35,7 +35,7 @@ def source_files(config: Any, request: dict[str, Any], unknown: list[str]) -> se
     Entries of `source` that name nothing are added to `unknown`.
     """
     ran = {path for document in request["documents"] for path in document["files"] if os.path.isfile(path)}
-    files = ran | set(request["source"])
+    files = (ran - set(request["tools"])) | set(request["source"])
     named = [*(config.source or ()), *config.source_pkgs, *getattr(config, "source_dirs", ())]
     if named:
         files = set()
