@@ -36,6 +36,7 @@ func (e *Executor) Sources(options project.FindOptions) ([]project.File, error) 
 func (e *Executor) Read(files []project.File) []*notebook.Document {
 	docs, others := e.Scope.Documents(files)
 	autodoc.Bring(e.Scope, docs)
+	others.Unchecked = notebook.WithoutBrought(others.Unchecked, docs)
 	if e.Options.ShardIndex <= 1 {
 		e.verdict.Merge(others)
 	}

@@ -4,6 +4,7 @@ package notebook
 // strings doctest would find, so every string that has a prompt outside a function's code is a block.
 
 import (
+	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
@@ -22,6 +23,9 @@ type Docstring struct {
 }
 
 var promptLine = lazy.Regexp(`(?m)^[ \t]*>>>(?: |$)`)
+
+// markerLine matches a marker in the prose of a docstring, which may be reStructuredText or Markdown.
+var markerLine = lazy.Regexp(`(?m)^[ \t]*(?:\.\. +nbcheck:([^:\n].*)|<!-- *nbcheck:(.*?)-->[ \t]*)$`)
 
 // readModule reads an ordinary Python file. One that does not parse has examples all the same, and
 // importing it will say what is wrong.
@@ -44,7 +48,7 @@ func (r *reader) readModule() {
 			// A docstring that is copied has no prompt here, so the statement stands for it.
 			target, assigned := strings.CutSuffix(tree.Text(node.First), ".__doc__")
 			if assigned && !inFunction && strings.HasSuffix(tree.Text(node.Last()), ".__doc__") {
-				r.addExamples(text.Slice(int(node.Start), int(node.End)), &Docstring{Name: strings.TrimPrefix(name+"."+target, "."), Copied: true})
+				r.addExamples(text.Slice(int(node.Start), int(node.End)), &Docstring{Name: strings.TrimPrefix(name+"."+target, "."), Copied: true}, Markers{})
 			}
 		case python.String:
 			if (isDocstring(node) || !inFunction) && strings.Contains(tree.Text(node), ">>>") {
@@ -101,13 +105,18 @@ func (r *reader) addDocstring(content *source.Text, docstring *Docstring) {
 	for end < len(content.Value) && !isBlank(content.Value[end:nextLine(content.Value, end)]) {
 		end = nextLine(content.Value, end)
 	}
-	r.addExamples(content.Slice(start, end), docstring)
+	var markers Markers
+	for _, at := range markerLine().FindAllStringSubmatchIndex(content.Value, -1) {
+		where := content.Slice(max(at[2], at[4]), max(at[3], at[5]))
+		r.readBlockMarkers(&markers, where.Value, where)
+	}
+	r.addExamples(content.Slice(start, end), docstring, markers)
 }
 
-func (r *reader) addExamples(code *source.Text, docstring *Docstring) {
-	r.Format = Module
+func (r *reader) addExamples(code *source.Text, docstring *Docstring, markers Markers) {
+	r.Format, markers.Fresh = Module, true
 	r.add(newBlock(Block{
-		Code: code, Start: code.Slice(indentOf(code.Value), len(code.Value)), Language: PyCon, Docstring: docstring, Markers: Markers{Fresh: true},
+		Code: code, Start: code.Slice(indentOf(code.Value), len(code.Value)), Language: PyCon, Docstring: docstring, Markers: markers,
 	}))
 }
 
@@ -116,12 +125,27 @@ func MayHaveExamples(content string) bool {
 	return strings.Contains(content, ">>>") || strings.Contains(content, ".__doc__ = ")
 }
 
+const unrunDocstring = "its examples run only under --docstrings"
+
 // UnrunDocstrings counts the examples of a module that this command does not run.
 func (d *Document) UnrunDocstrings() (unrun []diag.Unchecked) {
 	for _, block := range d.Docstrings {
 		if !block.Docstring.Copied {
-			unrun = append(unrun, diag.UncheckedAt(block.Location(), "docstring", "its examples run only under --docstrings"))
+			unrun = append(unrun, diag.UncheckedAt(block.Location(), "docstring", unrunDocstring))
 		}
 	}
 	return unrun
+}
+
+// WithoutBrought takes off that count the docstrings that autodoc has brought into a page.
+func WithoutBrought(unchecked []diag.Unchecked, pages []*Document) []diag.Unchecked {
+	brought := map[diag.Unchecked]bool{}
+	for _, page := range pages {
+		for _, block := range page.Blocks {
+			if block.Docstring != nil {
+				brought[diag.UncheckedAt(startOf(block.Code), "docstring", unrunDocstring)] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(unchecked, func(entry diag.Unchecked) bool { return brought[entry] })
 }

@@ -160,11 +160,16 @@ func (p *pageReader) parts(infos []info) []pagePart {
 	return parts
 }
 
-func (p *pageReader) readFence(fence *markdown.Fence, in info) {
-	// A fence named `output` needs no marker, if the fence before it is a block that could print it.
-	named := in.language == "output" && p.Format.Fenced && p.lastFence != nil && p.lastFence == p.last && p.last.Expected == nil
+// isNamedOutput moves on to the next fence. One named `output` needs no marker, if the fence before
+// it is a block that could print it.
+func (p *pageReader) isNamedOutput(language string) bool {
+	before := p.lastFence
 	p.lastFence = nil
-	if p.output != nil || named {
+	return language == "output" && p.Format.Fenced && before != nil && before == p.last && before.Expected == nil
+}
+
+func (p *pageReader) readFence(fence *markdown.Fence, in info) {
+	if p.isNamedOutput(in.language) || p.output != nil {
 		p.expect(&Expected{Text: fence.Code, Prefix: fence.Prefix})
 		return
 	}

@@ -87,10 +87,11 @@ func (p *pageReader) readNode(n *rst.Node) {
 	if file := n.At.Path(); file != p.Path && p.isProseOnly(file) {
 		return
 	}
+	named := n.Kind != rst.Comment && n.Content != nil && p.isNamedOutput(shownLanguage(n))
 	switch {
 	case n.Kind == rst.Comment:
 		p.readRSTComment(n)
-	case p.output != nil && n.Content != nil && n.Name != "testoutput":
+	case named || p.output != nil && n.Content != nil && n.Name != "testoutput":
 		p.expect(&Expected{Text: n.Content, Prefix: n.Prefix})
 	case n.Kind == rst.Directive:
 		p.readDirective(n)
@@ -138,8 +139,17 @@ func (p *pageReader) readRSTComment(n *rst.Node) {
 
 var codeDirectives = []string{"code", "code-block", "sourcecode", "code-tab"}
 
+// shownLanguage returns the language that a code directive names, if it is one and does.
+func shownLanguage(n *rst.Node) string {
+	if n.Kind != rst.Directive || !slices.Contains(codeDirectives, n.Name) {
+		return ""
+	}
+	language, _, _ := strings.Cut(n.Argument.Value(), " ")
+	return language
+}
+
 func (p *pageReader) readDirective(n *rst.Node) {
-	switch language, _, _ := strings.Cut(n.Argument.Value(), " "); {
+	switch language := shownLanguage(n); {
 	case isTestDirective(n.Name):
 		p.readTestDirective(n)
 	case n.Name == "nbcheck":
@@ -181,10 +191,11 @@ func (p *pageReader) readShown(n *rst.Node, name string) *Block {
 	block := p.nodeBlock(n, language)
 	block.Written, block.IPython = name, language == Python && strings.HasPrefix(name, "ipython")
 	p.inspectCode(block)
-	if language.Checker() != "" { // a shell block must opt in on any page
+	if language.row().engine != ShellEngine { // a shell block must opt in on any page
 		p.onlyShown(block, "reStructuredText only shows this code; mark it `run`")
 	}
 	p.addNodeBlock(block)
+	p.lastFence = block
 	return block
 }
 
