@@ -35,7 +35,7 @@ func (k Kind) builds(path string) bool {
 	case ".qmd":
 		return k&(quarto|Metadata) != 0
 	case ".py":
-		return k&(ConfPy|MkDocsJupyter|Metadata) != 0
+		return k&(ConfPy|MkDocsJupyter|own) != 0
 	}
 	return k&quarto == 0
 }
@@ -77,7 +77,8 @@ var rows = []row{
 	{QuartoPage, "metadata-files", unverifiable},
 	{QuartoPage, "params", unverifiable},
 	{QuartoPage, "server", unverifiable},
-	{QuartoPage, "runtime", unverifiable},    // R Markdown's Shiny
+	{QuartoPage, "runtime", unverifiable}, // R Markdown's Shiny
+	{QuartoPage, "engine", offAt("markdown")},
 	{QuartoPage, "skip_exec", offAt("true")}, // nbdev's
 
 	// MyST-NB, with the names that it had before 0.14.

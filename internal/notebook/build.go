@@ -86,6 +86,20 @@ func (r *reader) readFirstCell(text *source.Text) {
 	}
 }
 
+// commentedCells returns the cells within an HTML comment, which Quarto and knitr run all the same.
+func (p *pageReader) commentedCells(comment markdown.Comment) (parts []pagePart) {
+	if !p.hasChunks() || !strings.Contains(comment.Text.Value, "\n```{") {
+		return nil
+	}
+	for _, fence := range markdown.ParseCell(comment.Text).Fences {
+		if in := p.parseInfo(fence.Info); in.executable {
+			fence.Span = comment.Span
+			parts = append(parts, pagePart{comment.Span.Start, func() { p.readFence(&fence, in) }})
+		}
+	}
+	return parts
+}
+
 // addExpression adds the code that a build evaluates within prose, if one of its kernels takes it.
 func (r *reader) addExpression(e markdown.Expression, languages []Language, cell int) {
 	language := cmp.Or(Language(e.Language), r.Language)

@@ -149,6 +149,7 @@ func (p *pageReader) parts(infos []info) []pagePart {
 	}
 	for _, comment := range p.Page.Comments {
 		parts = append(parts, pagePart{comment.Span.Start, func() { p.readComment(comment.Text, p.Page.Text.Slice(comment.Span.Start, comment.Span.End)) }})
+		parts = append(parts, p.commentedCells(comment)...)
 	}
 	for _, table := range p.Page.Tables {
 		parts = append(parts, pagePart{table.Span.Start, func() { p.readTable(table) }})

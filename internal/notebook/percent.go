@@ -31,6 +31,9 @@ func (r *reader) readPercent(text *source.Text) bool {
 		return false
 	}
 	r.Format, r.Executed = Percent, true
+	if len(marks) > 0 && isBlank(text.Value[body:marks[0]]) {
+		p.readLeadingProse(marks)
+	}
 	if !p.readHeader(uncommented(text, header)) {
 		return true
 	}
@@ -41,6 +44,18 @@ func (r *reader) readPercent(text *source.Text) bool {
 		p.readCells(body, marks)
 	}
 	return true
+}
+
+// readLeadingProse looks for Quarto's front matter, which a script has in its first cell.
+func (p *percentReader) readLeadingProse(marks []int) {
+	code, end := p.text.Value, len(p.text.Value)
+	if len(marks) > 1 {
+		end = marks[1]
+	}
+	start := nextLine(code, marks[0])
+	if title := code[marks[0]:start]; strings.Contains(title, "[markdown]") || strings.Contains(title, "[raw]") {
+		p.readFirstCell(p.markdownCell(trimmed(code, diag.Span{Start: start, End: end})))
+	}
 }
 
 // readCells reads the script from an offset on, unless it has too many cells.
