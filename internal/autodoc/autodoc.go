@@ -38,7 +38,7 @@ type file struct {
 func Bring(scope *project.Scope, docs []*notebook.Document) {
 	f := &finder{scope: scope, library: library.NewProject(scope.Root, scope.Folders)}
 	for _, doc := range docs {
-		if doc.RST != nil && doc.Format.Fenced && !doc.EveryPrompt && doc.Sphinx.Uses("sphinx.ext.doctest") {
+		if doc.RST != nil && doc.Format.Fenced && !doc.EveryPrompt && doc.Sphinx.Uses("sphinx.ext.doctest") && scope.Sites.Publishes(scope.Rel(doc.Path)) {
 			doc.BringDocstrings(scope.Config.Markers, (&page{f, doc}).documented)
 		}
 	}

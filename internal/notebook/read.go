@@ -20,6 +20,7 @@ type Options struct {
 	Format         *Format                  // if the file's extension does not tell it
 	Dialect        *markdown.Dialect        // of a page's site; for a script, of the site whose gallery takes it
 	Pytest         *pytest.Config           // for a file that has prompts
+	Excluded       bool                     // conf.py keeps the page out of Sphinx's build
 	EveryPrompt    bool                     // the project runs every transcript in the page, as doctest does in a text file
 	Root           string                   // the project's folder, which no include may leave
 	MustBeNotebook bool                     // an ordinary .py file is a finding

@@ -248,6 +248,8 @@ func (p *pageReader) addNodeBlock(block *Block) {
 		p.noteTest(block)
 		if p.options.EveryPrompt {
 			block.UncheckedNames = "pytest's fixtures may bind it"
+		} else if p.options.Excluded {
+			p.onlyShown(block, "its page is left out by `exclude_patterns` or a like setting in conf.py")
 		}
 	}
 	p.addBlock(block)

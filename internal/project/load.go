@@ -34,6 +34,7 @@ func (p *Project) Load(file File) *notebook.Document {
 	}
 	if format.Fenced {
 		options.Dialect, options.ProseOnly = p.Sites.Dialect(file.Path), p.isProseOnly
+		options.Excluded = options.Dialect != nil && options.Dialect.Sphinx != nil && !p.Sites.Publishes(relative)
 	} else if format.Script {
 		options.Dialect = p.gallery(file.Path)
 	}

@@ -98,6 +98,23 @@ func (s *session) runDocstring(ctx context.Context, block *notebook.Block, docst
 	return result, s.tearDown(ctx, block)
 }
 
+// doctestComplaint matches what doctest says of a docstring that it cannot parse.
+var doctestComplaint = lazy.Regexp(`^line \d+ of the (?:docstring|doctest) for (\S+) `)
+
+// malformedIn returns the block for which a module could not be opened, if it was for one.
+func (s *session) malformedIn(result *outcome.Result) *notebook.Block {
+	if result == nil || result.Error == nil {
+		return nil
+	}
+	complaint := doctestComplaint().FindStringSubmatch(result.Error.Text)
+	for _, block := range s.job.Blocks {
+		if complaint != nil && block.Docstring != nil && strings.TrimSuffix(s.module+"."+block.Docstring.Name, ".") == complaint[1] {
+			return block
+		}
+	}
+	return nil
+}
+
 // innerTab finds a tab within code or output, for which doctest has spaces.
 var innerTab = lazy.Regexp(`[^\s.>] *\t`)
 

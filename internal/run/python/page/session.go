@@ -30,6 +30,8 @@ type session struct {
 
 	// rest is what comes of every block from now on, once none can run.
 	rest *outcome.Result
+	// malformed is the failure of the docstring that kept pytest from collecting its module.
+	malformed *outcome.Result
 }
 
 func (s *session) send(ctx context.Context, block *notebook.Block, r request) (result *outcome.Result, answer reply, err error) {
@@ -77,6 +79,9 @@ func (s *session) halt(result *outcome.Result) *outcome.Result {
 
 // start makes sure that a process has opened the document.
 func (s *session) start(ctx context.Context, block *notebook.Block) (result *outcome.Result, err error) {
+	if s.malformed != nil && s.malformed.Block == block {
+		return s.malformed, nil
+	}
 	if s.rest != nil {
 		return &outcome.Result{Block: block, Status: s.rest.Status, Missing: s.rest.Missing, Reason: s.rest.Reason}, nil
 	}
@@ -96,6 +101,11 @@ func (s *session) start(ctx context.Context, block *notebook.Block) (result *out
 	result, s.opened, err = s.prepare(ctx, block, request{Do: "open", Open: open}, what)
 	if result != nil && result.Error != nil && isImportError(result.Error) && s.ignoresImportErrors() {
 		result = &outcome.Result{Block: block, Status: outcome.Unverified, Missing: "python", Reason: result.Error.Line()}
+	}
+	if culprit := s.malformedIn(result); culprit != nil {
+		result.Block, result.Error.At = culprit, culprit.Location()
+		s.malformed = s.halt(result)
+		return s.start(ctx, block)
 	}
 	if result == nil && err == nil && s.suite != nil && s.job.Doc.Pytest != nil {
 		result, err = s.require(ctx, block, s.job.Doc.Pytest.Requires(s.job.Doc.Path))
