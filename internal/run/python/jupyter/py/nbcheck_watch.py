@@ -85,6 +85,8 @@ def watch_loop(loop: asyncio.AbstractEventLoop) -> None:
     host.watch_tasks()
     # A loop with any handler is woken by every signal, and so by one that interrupts an `await`.
     loop.add_signal_handler(signal.SIGURG, lambda: None)
+    # A busy cell leaves those wake-ups unread. A warning of each would outlast a timer's interval.
+    signal.set_wakeup_fd(signal.set_wakeup_fd(-1), warn_on_full_buffer=False)
 
 
 class _Capped(list[str]):
