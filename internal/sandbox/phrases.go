@@ -21,6 +21,7 @@ var (
 		"unable to resolve host", "no such host", "dial udp", "failed to lookup address", "failed to download extension", "file http://", "file https://",
 	}
 	crossDevice = symptom{"[errno 18] invalid cross-device link", ": invalid cross-device link"}
+	relinked    = symptom{"hardlink different from source"}
 	binding     = symptom{"bind"}
 )
 

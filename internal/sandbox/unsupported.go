@@ -14,6 +14,7 @@ import (
 const (
 	noServer  = "the sandbox cannot give it a server on loopback on macOS; mark the document `network` and pass --run-network"
 	noRename  = "the sandbox cannot rename a folder of the checkout, or a file to or from /tmp, for this program; mv can"
+	noLink    = "a file of the checkout gets a new inode in the sandbox when it is linked; give `git clone` the flag --no-hardlinks"
 	noNesting = "nbcheck cannot run within its own sandbox here, for want of user namespaces; see `nbcheck doctor`"
 )
 
@@ -28,6 +29,8 @@ func (w *Workspace) Unsupported(began time.Time, causes []string) string {
 		switch backend := w.box.setup.Backend; {
 		case crossDevice.in(line) && !slices.ContainsFunc(pathsIn(line), w.isForeign):
 			return noRename
+		case relinked.in(line):
+			return noLink
 		case strings.Contains(line, cannotConfine+" (") && backend != confine.Namespaces:
 			return noNesting
 		case backend == confine.Seatbelt && !w.options.Network && denied.in(line) && binding.in(line):

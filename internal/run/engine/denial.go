@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/diag"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/sandbox"
 )
@@ -12,9 +13,12 @@ const exitStatus = "exit status "
 
 // causesOf returns what ended a block, and nothing that it only printed or asserted on the way.
 func causesOf(result *outcome.Result) (causes []string) {
+	if slices.ContainsFunc(result.Findings, func(f diag.Finding) bool { return f.Rule == diag.ShellCommandFailed }) {
+		causes = []string{lastWords(result.Outputs)} // a !command raises nothing
+	}
 	switch raised := result.Error; {
 	case raised == nil:
-		return nil
+		return causes
 	case isAssertion(raised):
 	case raised.Type == "CalledProcessError", strings.HasPrefix(raised.Type, exitStatus):
 		causes = []string{lastWords(result.Outputs)}
@@ -22,7 +26,7 @@ func causesOf(result *outcome.Result) (causes []string) {
 			causes = append(causes, raised.Text)
 		}
 	default:
-		causes = []string{raised.Line()}
+		causes = append(causes, raised.Line())
 	}
 	return append(causes, result.Error.Causes...)
 }

@@ -119,7 +119,7 @@ func (j *Job) Finish(result *outcome.Result) {
 	switch place := Place(result.Block); {
 	case result.Ended && result.Status == outcome.Passed:
 		j.stopped = &outcome.Result{Status: outcome.Blocked, Reason: place + " ended the program"}
-	case unverifiable && (result.Ended || result.Block.IPython):
+	case (unverifiable || result.Missing == "sandbox") && (result.Ended || result.Block.IPython):
 		j.stopped = &outcome.Result{Status: outcome.Unverified, Missing: result.Missing, Reason: place + " is unverified"}
 	case result.Ended, result.Block.IPython && result.Error != nil && result.Status != outcome.Passed:
 		j.stopped = &outcome.Result{Status: outcome.Blocked, Reason: place + " failed"}

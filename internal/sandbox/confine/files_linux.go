@@ -59,6 +59,8 @@ func (c *call) onFiles(shape pathCall) (int, error) {
 	switch shape.action {
 	case opens:
 		return c.open(file, flags)
+	case watches:
+		return 0, c.watch(file)
 	case describes:
 		return 0, c.describe(file, c.args[shape.value])
 	case checksAccess:
@@ -181,6 +183,26 @@ func (c *call) open(o operand, flags int) (int, error) {
 		c.files().opened[o.lower] = true
 	}
 	return 0, c.passExisting(o)
+}
+
+// watch has inotify watch a node where it will be changed. A folder's subfolders are made there
+// first, so that they are not reported as new. Its files may be large, and are not copied.
+func (c *call) watch(o operand) error {
+	if o.volume.overlay == nil || o.kind != unix.S_IFDIR && o.kind != unix.S_IFREG {
+		return c.passExisting(o)
+	}
+	if err := c.copyUp(o.node, true); err != nil {
+		return err
+	}
+	if o.isMerged() {
+		c.task.workspace.note(Refused, "the sandbox cannot show a watcher of a folder every change to the checkout's files here, for want of user namespaces")
+		for _, entry := range c.files().entries(o.node) {
+			if entry.isFolder() {
+				_ = c.copyUp(entry, true) // a change in it will say why not
+			}
+		}
+	}
+	return c.pass(o, o.upper())
 }
 
 // describe gives a folder that is in both layers the upper one's times and mode, and the inode by

@@ -271,6 +271,13 @@ func (c *call) reopenCopied() {
 			continue // the copy has been removed, and with it any change
 		}
 		_, _ = c.inject(unix.SYS_LSEEK, uint64(opened), position, unix.SEEK_SET) // none of these can fail
+		if lock := descriptorInfo(id, descriptor, "lock"); strings.Contains(lock, "FLOCK") {
+			kind := uint64(unix.LOCK_SH)
+			if strings.Contains(lock, "WRITE") {
+				kind = unix.LOCK_EX
+			}
+			_, _ = c.inject(unix.SYS_FLOCK, uint64(opened), kind|unix.LOCK_NB) // unless another process came first
+		}
 		_, _ = c.inject(unix.SYS_DUP3, uint64(opened), uint64(descriptor), flags&unix.O_CLOEXEC)
 		_, _ = c.inject(unix.SYS_CLOSE, uint64(opened))
 	}

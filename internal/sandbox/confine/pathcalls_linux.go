@@ -28,6 +28,7 @@ type action int
 const (
 	opens action = iota
 	examines
+	watches
 	describes // fills a stat structure
 	checksAccess
 	readsLink
@@ -54,7 +55,7 @@ var pathCalls = sync.OnceValue(func() map[uintptr]pathCall {
 		unix.SYS_LISTXATTR:         {action: examines, path: plain},
 		unix.SYS_LGETXATTR:         {action: examines, path: plain, implied: unix.AT_SYMLINK_NOFOLLOW},
 		unix.SYS_LLISTXATTR:        {action: examines, path: plain, implied: unix.AT_SYMLINK_NOFOLLOW},
-		unix.SYS_INOTIFY_ADD_WATCH: {action: examines, path: pathArg{none, 1}},
+		unix.SYS_INOTIFY_ADD_WATCH: {action: watches, path: pathArg{none, 1}},
 		unix.SYS_STATX:             {action: describes, path: first, flags: 2, value: 4},
 		unix.SYS_FACCESSAT:         {action: checksAccess, path: first, value: 2},
 		unix.SYS_FACCESSAT2:        {action: checksAccess, path: first, flags: 3, value: 2},

@@ -63,6 +63,25 @@ def probe_readers_see_writes() -> None:
         assert reader.read() == "twomore\n"
 
 
+def probe_lock_outlasts_a_write() -> None:
+    with open("data/a.txt") as reader:
+        fcntl.flock(reader, fcntl.LOCK_SH)
+        with open("data/a.txt", "a") as writer:
+            assert fails(errno.EAGAIN, fcntl.flock, writer, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(writer, fcntl.LOCK_SH | fcntl.LOCK_NB)
+
+
+def probe_watchers() -> None:
+    modified, created, libc = 0x2, 0x100, ctypes.CDLL(None)
+    for watched, event, changed in ("data", created, "data/new"), ("data/a.txt", modified, "data/a.txt"):
+        watcher = libc.inotify_init1(os.O_NONBLOCK)
+        assert libc.inotify_add_watch(watcher, watched.encode(), event) > 0
+        Path("data/sub/other").touch()
+        assert fails(errno.EAGAIN, os.read, watcher, 4096)
+        Path(changed).write_text("new")
+        assert struct.unpack_from("iI", os.read(watcher, 4096))[1] == event
+
+
 def probe_database() -> None:
     reader = sqlite3.connect("file:empty.db?mode=ro", uri=True)
     assert reader.execute("select count(*) from sqlite_master").fetchone() == (0,)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import os
 import site
@@ -52,19 +53,66 @@ class _Rename:
         self._move(os.fsdecode(src), os.fsdecode(dst))
 
     def _move(self, source: str, target: str) -> None:
-        """Rename a copy, so that the kernel still judges the target."""
+        """Rename a copy, so that the kernel still judges the target. What is open follows it."""
         import shutil
         import tempfile
 
         folder = os.path.isdir(source) and not os.path.islink(source)
+        old, held = _real(source), _held()
         with tempfile.TemporaryDirectory(dir=os.path.dirname(os.path.abspath(target))) as staging:
             copy = os.path.join(staging, "copy")
             if folder:
-                shutil.copytree(source, copy, symlinks=True)
+                shutil.copytree(source, copy, symlinks=True, copy_function=_link_or_copy)
             else:
                 shutil.copy2(source, copy, follow_symlinks=False)
             try:
                 self.__wrapped__(copy, target)
             except OSError as error:
                 raise OSError(error.errno, error.strerror, source, None, target) from None
+        new = _real(target)
         (shutil.rmtree if folder else os.remove)(source)
+        for descriptor, path in held.items():
+            if (path + "/").startswith(old + "/"):
+                _follow(descriptor, new + path[len(old) :])
+
+
+def _real(path: str) -> str:
+    """The absolute path, with no link followed at its end."""
+    folder, name = os.path.split(path.rstrip("/"))
+    return os.path.join(os.path.realpath(folder), name)
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    """A link keeps the file's locks, and other processes' hold on it."""
+    import shutil
+
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
+def _held() -> dict[int | None, str]:
+    """The path of each descriptor, and under None that of the working folder."""
+    held: dict[int | None, str] = {None: os.readlink("/proc/self/cwd")}
+    for name in os.listdir("/proc/self/fd"):
+        with contextlib.suppress(OSError):  # it has been closed, as the listing's own has
+            held[int(name)] = os.readlink("/proc/self/fd/" + name)
+    return held
+
+
+def _follow(descriptor: int | None, path: str) -> None:
+    import fcntl
+
+    if descriptor is None:
+        os.chdir(path)
+        return
+    with contextlib.suppress(OSError):  # it has been closed since, or its file is gone
+        if os.fstat(descriptor).st_nlink and os.path.isfile(path):  # it was linked
+            return
+        opened = os.open(path, fcntl.fcntl(descriptor, fcntl.F_GETFL))
+        try:
+            os.lseek(opened, os.lseek(descriptor, 0, os.SEEK_CUR), os.SEEK_SET)
+            os.dup2(opened, descriptor, os.get_inheritable(descriptor))
+        finally:
+            os.close(opened)
