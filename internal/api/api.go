@@ -83,7 +83,7 @@ func (c *Checker) Check(doc *notebook.Document, page *excerpt.Page) diag.Verdict
 func (c *Checker) CheckDocstrings(doc *notebook.Document) diag.Verdict {
 	d := &document{Checker: c, Document: doc, folder: c.source.Home(filepath.Dir(doc.Path))}
 	d.startAnalysis()
-	for _, block := range doc.Docstrings {
+	for _, block := range slices.Concat(doc.Docstrings, doc.DocstringCode) {
 		d.observer.Start()
 		if names.Observe(block, d.observer) {
 			d.verdict.Checked.Blocks++

@@ -25,9 +25,6 @@ func (c *Checker) finding(t *term, f *fault) (diag.Finding, diag.Span) {
 	return diag.Finding{Rule: rule, Subject: strings.Clone(t.name), Message: c.lacks(f.owner, t.name, t.kind == submodule)}, t.span
 }
 
-// fewMembers is how many public members a class may have for a message to list them.
-const fewMembers = 6
-
 // lacks says that an object has no such member, and what it has instead.
 func (c *Checker) lacks(owner *outcome, name string, isModule bool) string {
 	info, what := owner.object.Info(), "`"+name+"`"
@@ -41,12 +38,11 @@ func (c *Checker) lacks(owner *outcome, name string, isModule bool) string {
 		return strings.HasPrefix(member, "_") && !strings.HasPrefix(name, "_") && member != "_"+name
 	})
 	slices.Sort(members)
-	members = slices.Compact(members)
-	next := cmp.Or(diag.DidYouMean(name, slices.Values(members)), "; it may have been renamed or removed")
-	if info.Kind != library.Module && len(members) > 0 && len(members) <= fewMembers && !strings.HasSuffix(next, "?") {
-		next = "; it has `" + strings.Join(members, "`, `") + "`"
+	next := diag.DidYouMean(name, slices.Values(members))
+	if info.Kind != library.Module {
+		next = diag.OtherMembers(name, members)
 	}
-	return fmt.Sprintf("`%s`%s has no %s%s", info.Name, c.place(info), what, next)
+	return fmt.Sprintf("`%s`%s has no %s%s", info.Name, c.place(info), what, cmp.Or(next, "; it may have been renamed or removed"))
 }
 
 func (c *Checker) badCall(t *term, f *fault) (diag.Finding, diag.Span) {

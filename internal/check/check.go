@@ -78,7 +78,7 @@ func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
 	all.Merge(passedOver)
 	unvisited := c.Each(files, func(i int, doc *notebook.Document) {
 		defer doc.Release()
-		if project.IsDocument(doc) || doc.Docstrings != nil {
+		if project.IsDocument(doc) || doc.HasDocstringExamples() {
 			if reason := c.WhyNotDocs(files[i]); reason != "" {
 				all.Leave(diag.Unchecked{What: "file", Reason: reason, Count: 1, Path: doc.Path})
 				return

@@ -26,7 +26,7 @@ func startCode(c *Command) pass {
 		return verdict
 	})
 	return pass{add: func(doc *notebook.Document, aliases []string) diag.Verdict {
-		if doc.Docstrings != nil {
+		if doc.HasDocstringExamples() {
 			return python.CheckDocstrings(doc)
 		}
 		return documents.add(doc, aliases)

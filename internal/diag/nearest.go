@@ -3,6 +3,7 @@ package diag
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -70,6 +71,16 @@ func DidYouMean(word string, candidates iter.Seq[string]) string {
 		return fmt.Sprintf("; did you mean `%s`?", near)
 	}
 	return ""
+}
+
+// OtherMembers ends a message about a member that a type lacks: with the nearest, or with all if they are few.
+func OtherMembers(word string, members []string) string {
+	const few = 10
+	members = slices.Compact(slices.Sorted(slices.Values(members)))
+	if near := DidYouMean(word, slices.Values(members)); near != "" || len(members) == 0 || len(members) > few {
+		return near
+	}
+	return "; it has `" + strings.Join(members, "`, `") + "`"
 }
 
 // editDistance counts a swap of two neighbours as one edit, since that is the commonest typo.

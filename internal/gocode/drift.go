@@ -223,7 +223,7 @@ func (d *drift) checkMemberOf(t types.Type, member *ast.Ident, sort string) {
 	default:
 		names = slices.DeleteFunc(names, func(name string) bool { return token.IsExported(member.Name) && !token.IsExported(name) })
 		d.report(diag.MissingMember, member, "member", fmt.Sprintf("`%s.%s` %s has no %s `%s`%s",
-			owner.Pkg().Name(), owner.Name(), d.place(owner), sort, member.Name, diag.DidYouMean(member.Name, slices.Values(names))))
+			owner.Pkg().Name(), owner.Name(), d.place(owner), sort, member.Name, diag.OtherMembers(member.Name, names)))
 	}
 }
 

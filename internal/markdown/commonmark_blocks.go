@@ -146,6 +146,7 @@ func (directiveParser) Open(parent ast.Node, lines text.Reader, pc parser.Contex
 		if r.syntax.attributes {
 			r.addAnchor(attributeID(name), false)
 		}
+		r.addDocumented(diag.Span{Start: line.start, End: line.end()}) // the page may be checked without its site
 		r.addProse(paragraph, diag.Span{Start: line.start, End: line.end()})
 		r.addContainer(line.start)
 		lines.AdvanceToEOL()

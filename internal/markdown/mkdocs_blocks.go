@@ -134,9 +134,8 @@ func (m *mkdocsReader) paragraph(parent *element, lines []line, in state) {
 		parent.previous, parent.last, parent.paragraph = parent.last, &paragraphLeaf, len(m.prose)
 	}
 	for _, l := range lines {
-		if text := m.text(l); strings.HasPrefix(text, ":::") && !isBlank(strings.TrimLeft(text, ":")) {
+		if m.addDocumented(l.Span) {
 			m.generated(apiReason)
-			m.Documented = append(m.Documented, trimSpan(m.src, l.Start+len(":::"), l.End))
 		}
 	}
 	if len(lines) == 1 {
@@ -144,6 +143,16 @@ func (m *mkdocsReader) paragraph(parent *element, lines []line, in state) {
 		return
 	}
 	m.prose = append(m.prose, prose{text: m.join(m.spans(lines)), start: lines[0].Start})
+}
+
+// addDocumented notes the identifier of a line such as `::: name`, and reports whether it has one.
+func (r *reader) addDocumented(line diag.Span) bool {
+	text := r.src[line.Start:line.End]
+	found := strings.HasPrefix(text, ":::") && !isBlank(strings.TrimLeft(text, ":"))
+	if found {
+		r.Documented = append(r.Documented, trimSpan(r.src, line.Start+len(":::"), line.End))
+	}
+	return found
 }
 
 const apiReason = "mkdocstrings or a like plugin generates part of the page"

@@ -30,7 +30,7 @@ var markerLine = lazy.Regexp(`(?m)^[ \t]*(?:\.\. +nbcheck:([^:\n].*)|<!-- *nbche
 // readModule reads an ordinary Python file. One that does not parse has examples all the same, and
 // importing it will say what is wrong.
 func (r *reader) readModule() {
-	if !MayHaveExamples(r.File.Value) {
+	if !MayHaveExamples(r.File.Value) && !mayShowCode(r.File.Value) {
 		return
 	}
 	text := source.WithUnixLines(r.File)
@@ -51,6 +51,10 @@ func (r *reader) readModule() {
 				r.addExamples(text.Slice(int(node.Start), int(node.End)), &Docstring{Name: strings.TrimPrefix(name+"."+target, "."), Copied: true}, Markers{})
 			}
 		case python.String:
+			if isDocstring(node) && mayShowCode(tree.Text(node)) {
+				content, _ := docstringOf(text, node)
+				r.addShownCode(content)
+			}
 			if (isDocstring(node) || !inFunction) && strings.Contains(tree.Text(node), ">>>") {
 				content, docstring := docstringOf(text, node)
 				docstring.Name = name

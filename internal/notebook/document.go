@@ -33,6 +33,8 @@ type Document struct {
 
 	// Docstrings is a module's examples. A command that runs them makes them its Blocks too.
 	Docstrings []*Block `json:"-"`
+	// DocstringCode is the Python that they show without prompts, which nothing runs.
+	DocstringCode []*Block `json:"-"`
 	// Pytest is the project's settings, for a file that has prompts.
 	Pytest      *pytest.Config
 	EveryPrompt bool // by those, pytest runs the page as one doctest
