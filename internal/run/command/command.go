@@ -11,11 +11,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/python/host"
@@ -29,24 +31,44 @@ func New(shared *engine.Shared) *Engine { return &Engine{shared} }
 
 func runnerOf(job *engine.Job) config.Runner { return job.Doc.Runners[job.Blocks[0].Language] }
 
-// programsIn lists what a command calls by a name on PATH. One that only running would tell is left out.
-func programsIn(command string) (names []string) {
+func callsIn(command string) (calls []*syntax.CallExpr) {
 	script, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {
 		return nil
 	}
 	for node := range syntax.Preorder(script) {
 		if call, isCall := node.(*syntax.CallExpr); isCall && len(call.Args) > 0 {
-			names = append(names, call.Args[0].Lit())
+			calls = append(calls, call)
 		}
 	}
-	return names
+	return calls
+}
+
+// fromRoot returns a job's command, in which each path of a file that only the project's root has
+// starts there. The config names node_modules/.bin/tsc from its own folder, and the command runs in the page's.
+func fromRoot(job *engine.Job, root string) string {
+	command := runnerOf(job).Command
+	var starts []int
+	for _, call := range callsIn(command) {
+		for i, word := range call.Args {
+			name := word.Lit()
+			isPath := strings.Contains(name, "/") || i > 0 && strings.Contains(name, ".")
+			if isPath && !filepath.IsAbs(name) && disk.IsFile(filepath.Join(root, name)) && !disk.Exists(filepath.Join(job.Dir(), name)) {
+				starts = append(starts, int(word.Pos().Offset()))
+			}
+		}
+	}
+	slices.Sort(starts)
+	for _, at := range slices.Backward(starts) {
+		command = command[:at] + quote(job.Workspace.Inside(root)) + "/" + command[at:]
+	}
+	return command
 }
 
 // Programs returns those of the command's programs that are installed.
 func (*Engine) Programs(_ context.Context, job *engine.Job) (paths []string) {
-	for _, name := range programsIn(runnerOf(job).Command) {
-		if path, err := exec.LookPath(name); err == nil && filepath.IsAbs(path) {
+	for _, call := range callsIn(runnerOf(job).Command) {
+		if path, err := exec.LookPath(call.Args[0].Lit()); err == nil && filepath.IsAbs(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -85,7 +107,7 @@ func (*Engine) Close() {}
 func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	job.Used(e.Installed(ctx, job))
 	_, env := engine.UserLibraries(e.Programs(ctx, job)...)
-	p, err := newPage(job, env)
+	p, err := newPage(job, fromRoot(job, e.shared.Config.Root), env)
 	if err != nil {
 		return err
 	}

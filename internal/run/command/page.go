@@ -25,10 +25,11 @@ const scriptName = "command.sh"
 
 // page is one job in progress.
 type page struct {
-	job    *engine.Job
-	blocks []*notebook.Block // all in its language, even those that do not run
-	env    []string
-	shell  *process.Stepper // nil before the first block, and after one that ended it
+	job     *engine.Job
+	blocks  []*notebook.Block // all in its language, even those that do not run
+	command string
+	env     []string
+	shell   *process.Stepper // nil before the first block, and after one that ended it
 
 	file     string // the real path of the file that holds the code
 	exchange *os.Root
@@ -38,7 +39,7 @@ type page struct {
 	blamed  *notebook.Block  // for the latest failure
 }
 
-func newPage(job *engine.Job, env []string) (*page, error) {
+func newPage(job *engine.Job, command string, env []string) (*page, error) {
 	outside, _ := job.Workspace.Exchange()
 	exchange, err := os.OpenRoot(outside)
 	if err != nil {
@@ -53,7 +54,7 @@ func newPage(job *engine.Job, env []string) (*page, error) {
 		return '_'
 	}, filepath.Base(job.Doc.Path)+"_"+string(language))
 	p := &page{
-		job: job, env: env, exchange: exchange, dir: "run" + rand.Text(),
+		job: job, command: command, env: env, exchange: exchange, dir: "run" + rand.Text(),
 		blocks: slices.DeleteFunc(slices.Clone(job.Doc.Blocks), func(b *notebook.Block) bool { return b.Language != language }),
 		file:   filepath.Join(job.Dir(), "nbcheck_"+name+runnerOf(job).Suffix),
 	}
@@ -95,7 +96,7 @@ func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\'
 // script returns what the shell runs. It writes the file itself, since only confined code can reach
 // the workspace's view of the project. The file's name needs no quotes, so a command may put it in its own.
 func (p *page) script(code, dir string) string {
-	command, file := runnerOf(p.job).Command, "./"+filepath.Base(p.file)
+	command, file := p.command, "./"+filepath.Base(p.file)
 	if !strings.Contains(command, "{file}") {
 		command = strings.TrimSpace(command) + " {file}"
 	}
