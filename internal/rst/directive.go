@@ -88,6 +88,8 @@ func (r *Reader) AddDirective(n *Node, readContent func()) {
 			r.AddTarget(Label, option.Value)
 		case option.Name == "target" && formOf(n.Name)&picture != 0:
 			r.destination(option.At)
+		case option.Name == "file" && (n.Name == "raw" || n.Name == "csv-table") && !strings.Contains(option.Value, "{"):
+			r.includes.Find(option.At, option.Value, r.resolve(option.Value, option.At)) // which reports one that is missing
 		}
 	}
 	if n.Name == "contents" {
