@@ -56,6 +56,7 @@ type Result struct {
 	Ended       bool // the program is gone: an exit, a crash or a time-out
 	Interpreted bool // run by yaegi, not compiled
 	Compared    bool // its output was held against what the page shows
+	Varies      bool // one of its examples says that its output is not always the same
 
 	Mismatches []Mismatch
 	Edits      []Edit // that mend its stale output, under --update-output

@@ -73,7 +73,7 @@ func (b *Builder) Record(run *outcome.Run) (*Raw, error) {
 	for _, result := range run.Results {
 		cell := RawCell{Key: keyOf(result.Block)}
 		switch status := result.Status; {
-		case result.Block.Markers.IgnoreOutput:
+		case result.Block.Markers.IgnoreOutput, result.Varies && !result.Block.Markers.CheckOutput:
 			cell.State = Ignored
 		case status == outcome.Passed:
 			cell.Outputs = r.outputs(result.Outputs)

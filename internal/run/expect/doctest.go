@@ -36,7 +36,7 @@ const (
 
 	// doctestplus's.
 	floatCmp
-	ignoreOutput
+	IgnoreOutput
 	fix // what differs between platforms is free
 	RemoteData
 	IgnoreWarnings
@@ -52,7 +52,7 @@ var flagByName = sync.OnceValue(func() map[string]Flags {
 		"IGNORE_EXCEPTION_DETAIL": ignoreExceptionDetail, "DONT_ACCEPT_TRUE_FOR_1": dontAcceptTrueFor1,
 		"DONT_ACCEPT_BLANKLINE": dontAcceptBlankLine, "NUMBER": number,
 		"ALLOW_UNICODE": allowUnicode, "ALLOW_BYTES": allowBytes,
-		"FLOAT_CMP": floatCmp, "IGNORE_OUTPUT": ignoreOutput, "IGNORE_OUTPUT_3": ignoreOutput, "FIX": fix,
+		"FLOAT_CMP": floatCmp, "IGNORE_OUTPUT": IgnoreOutput, "IGNORE_OUTPUT_3": IgnoreOutput, "FIX": fix,
 		"REMOTE_DATA": RemoteData, "IGNORE_WARNINGS": IgnoreWarnings, "SHOW_WARNINGS": ShowWarnings,
 		// These change only how doctest reports.
 		"REPORT_UDIFF": 0, "REPORT_CDIFF": 0, "REPORT_NDIFF": 0, "REPORT_ONLY_FIRST_FAILURE": 0, "FAIL_FAST": 0,
@@ -131,7 +131,7 @@ func escaped(text string) string {
 
 func sameText(want, got string, f Flags) bool {
 	want, got = TrimLines(want), TrimLines(got)
-	if want == got || f&ignoreOutput != 0 || f&dontAcceptTrueFor1 == 0 && (want == "1\n" && got == "True\n" || want == "0\n" && got == "False\n") {
+	if want == got || f&IgnoreOutput != 0 || f&dontAcceptTrueFor1 == 0 && (want == "1\n" && got == "True\n" || want == "0\n" && got == "False\n") {
 		return true
 	}
 	if f&dontAcceptBlankLine == 0 {

@@ -148,7 +148,7 @@ func examplePieces(examples []example, fileName func(example) string) []piece {
 // judgeExamples holds each example that ran against the page. checker has the last word on a difference.
 func judgeExamples(result *outcome.Result, examples []example, reports []report, checker func(e *example, want, got string) bool) {
 	for i, e := range examples[:min(len(examples), len(reports))] {
-		result.Compared = true
+		result.Compared, result.Varies = true, result.Varies || e.flags&expect.IgnoreOutput != 0
 		_, _, raises := python.SplitTraceback(e.whole)
 		if raises == "" && reports[i].raised() != "" {
 			continue // the block's error, and not a matter of output
