@@ -5,6 +5,7 @@ package docsbuild
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -62,8 +63,10 @@ func (p *Plan) Restricts() bool { return p.NoRun() != "" || p.NoEval != "" || p.
 // For works out the plan for the document at an absolute path. Later sources are nearer to it, and win.
 func For(path string, sources []Source) Plan {
 	var plan Plan
+	// Quarto takes even a script, if that has its front matter.
+	forQuarto := slices.ContainsFunc(sources, func(s Source) bool { return s.Kind == QuartoPage && len(s.Values) > 0 })
 	for _, source := range sources {
-		if !source.Kind.builds(path) {
+		if !source.Kind.builds(path) && (!forQuarto || source.Kind&quarto == 0 || filepath.Ext(path) != ".py") {
 			continue
 		}
 		if name, found := source.Values[Unreadable]; found {

@@ -35,7 +35,7 @@ func (k Kind) builds(path string) bool {
 	case ".qmd":
 		return k&(quarto|Metadata) != 0
 	case ".py":
-		return k&(ConfPy|MkDocsJupyter|own) != 0
+		return k&(ConfPy|MkDocsJupyter|Metadata) != 0
 	}
 	return k&quarto == 0
 }
