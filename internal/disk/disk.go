@@ -37,6 +37,7 @@ func ReadFile(path string, limit int64) (string, error) {
 		return "", ErrTooLarge
 	}
 	content := make([]byte, size)
+	adviseHugePages(content)
 	if _, err := io.ReadFull(file, content); err != nil {
 		return "", err
 	}

@@ -18,3 +18,5 @@ func (f file) size() (size int64, regular bool, err error) {
 	}
 	return info.Size(), info.Mode().IsRegular(), nil
 }
+
+func adviseHugePages([]byte) {}

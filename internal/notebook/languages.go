@@ -85,7 +85,7 @@ var languages = []languageRow{
 	{language: "elixir", aliases: []string{"ex", "exs"}, literals: `#"`, suffix: ".exs"},
 	{language: "haskell", aliases: []string{"hs"}, literals: `-"`, suffix: ".hs"},
 	{language: "java", literals: `/"`},
-	{language: "javascript", aliases: []string{"js"}, literals: "/\"'`", suffix: ".js"},
+	{language: "javascript", aliases: []string{"js", "node"}, literals: "/\"'`", suffix: ".js"},
 	{language: "jsx", literals: `/"`},
 	{language: "kotlin", aliases: []string{"kt"}, literals: `/"`, suffix: ".kt"},
 	{language: "lua", literals: `-"'`},
