@@ -160,6 +160,10 @@ func (w *Workspace) makeFolders() error {
 	for _, part := range confine.Folders() {
 		err = cmp.Or(err, os.MkdirAll(w.view.Outside(part), 0o755))
 	}
+	// Some programs check /tmp's usual mode. The scratch folder above it keeps other users out.
+	for _, part := range []confine.Part{confine.Temp, confine.VarTemp} {
+		err = cmp.Or(err, os.Chmod(w.view.Outside(part), os.ModeSticky|0o777))
+	}
 	return cmp.Or(err, w.fillHome())
 }
 
