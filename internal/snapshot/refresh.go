@@ -1,10 +1,10 @@
 package snapshot
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -35,10 +35,6 @@ func (b *Builder) Refresh(raw *Raw, doc *notebook.Document, digest, environment 
 	if digest != b.RulesDigest() {
 		rekey(raw, doc)
 	}
-	before, err := raw.Encode()
-	if err != nil {
-		return false, err
-	}
 	rules := b.rules
 	if b.HasSameRules(digest) {
 		rules = &normal.Rules{} // a secret rule may match what it wrote
@@ -48,14 +44,16 @@ func (b *Builder) Refresh(raw *Raw, doc *notebook.Document, digest, environment 
 	for i, cell := range raw.Cells {
 		if path, isFile := strings.CutPrefix(cell.Key, fileKey); isFile {
 			raw.Cells[i].Key = fileKey + r.redact(path)
+			masked = masked || raw.Cells[i].Key != cell.Key
 		}
-		for j := range cell.Outputs {
+		for j, before := range cell.Outputs {
+			before.Data = maps.Clone(before.Data)
 			b.secrets.MaskOutput(&cell.Outputs[j])
 			r.refresh(&cell.Outputs[j])
+			masked = masked || !reflect.DeepEqual(before, cell.Outputs[j])
 		}
 	}
-	after, err := raw.Encode()
-	return !bytes.Equal(before, after), errors.Join(failed, err)
+	return masked, failed
 }
 
 // Mask takes today's secrets out of a stored snapshot.
