@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 )
 
@@ -68,8 +69,7 @@ func (d *Durations) Encode() ([]byte, error) {
 }
 
 func (d *Durations) key(path string) string {
-	relative, _ := filepath.Rel(d.root, path)
-	return filepath.ToSlash(relative)
+	return disk.Rel(d.root, path)
 }
 
 func (d *Durations) estimate(doc *notebook.Document) float64 {

@@ -20,6 +20,7 @@ import (
 	"nbcheck/internal/disk"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
+	"nbcheck/internal/run/process"
 	"nbcheck/internal/run/python/host"
 )
 
@@ -60,7 +61,7 @@ func fromRoot(job *engine.Job, root string) string {
 	}
 	slices.Sort(starts)
 	for _, at := range slices.Backward(starts) {
-		command = command[:at] + quote(job.Workspace.Inside(root)) + "/" + command[at:]
+		command = command[:at] + process.ShellQuote(job.Workspace.Inside(root)) + "/" + command[at:]
 	}
 	return command
 }

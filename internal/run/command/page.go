@@ -91,8 +91,6 @@ func program(blocks []*notebook.Block) (text *source.Text, lastLines []int) {
 	return b.Text(), lastLines
 }
 
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
 // script returns what the shell runs. It writes the file itself, since only confined code can reach
 // the workspace's view of the project. The file's name needs no quotes, so a command may put it in its own.
 func (p *page) script(code, dir string) string {
@@ -101,9 +99,9 @@ func (p *page) script(code, dir string) string {
 		command = strings.TrimSpace(command) + " {file}"
 	}
 	if strings.ContainsAny(dir, " \t\n'\"\\$`&|;<>()*?[#~") {
-		dir = quote(dir)
+		dir = process.ShellQuote(dir)
 	}
-	return fmt.Sprintf("printf %%s %s >%s || exit\n%s\n", quote(code), file, strings.NewReplacer("{file}", file, "{dir}", dir).Replace(command))
+	return fmt.Sprintf("printf %%s %s >%s || exit\n%s\n", process.ShellQuote(code), file, strings.NewReplacer("{file}", file, "{dir}", dir).Replace(command))
 }
 
 // source runs a script in a subshell, and returns its status. One shell serves the page, since a
@@ -115,7 +113,7 @@ func (p *page) source(ctx context.Context, script string, stdout, stderr io.Writ
 			return 0, nil, err
 		}
 	}
-	request := fmt.Sprintf("(. %s) </dev/null; echo %s$?; echo %[2]s >&2\n", quote(script), p.shell.Mark)
+	request := fmt.Sprintf("(. %s) </dev/null; echo %s$?; echo %[2]s >&2\n", process.ShellQuote(script), p.shell.Mark)
 	answer, err := p.shell.Ask(ctx, request, stdout, stderr, process.Allow(limit))
 	if answer.Exit != nil {
 		p.stop()

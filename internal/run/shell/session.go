@@ -71,8 +71,6 @@ func (s *session) close() {
 	s.exchange.Close()
 }
 
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
 // run runs a script, and returns its error if it fails. With no stderr, that goes to stdout, as on
 // a terminal.
 func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr io.Writer, allowed process.Allowance) (*outcome.Error, error) {
@@ -88,7 +86,7 @@ func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr i
 		if s.process, err = process.StartStepper(s.job.Workspace, command); err != nil {
 			return nil, err
 		}
-		request = fmt.Sprintf("__nbcheck_dir=%s\n. \"$__nbcheck_dir.state\" 2>/dev/null\n%s", quote(s.inside), driver)
+		request = fmt.Sprintf("__nbcheck_dir=%s\n. \"$__nbcheck_dir.state\" 2>/dev/null\n%s", process.ShellQuote(s.inside), driver)
 	}
 	// bash undoes these afterwards, and with them a script's own `exec >log`.
 	redirect := ">&61 2>&62"
@@ -96,10 +94,10 @@ func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr i
 		redirect, stderr = ">&61 2>&1", stdout
 	}
 	// The trap is set each time, since a block may have set its own.
-	request += fmt.Sprintf("{ set -o errtrace; trap \"$__nbcheck_trap\" ERR; __nbcheck_lenient+=%s; } 2>/dev/null\n", quote(lenientLines(name, script.Value)))
+	request += fmt.Sprintf("{ set -o errtrace; trap \"$__nbcheck_trap\" ERR; __nbcheck_lenient+=%s; } 2>/dev/null\n", process.ShellQuote(lenientLines(name, script.Value)))
 	// The lines around the script are kept out of a trace, in case the page has run `set -x`.
 	request += fmt.Sprintf("{ __nbcheck_begin && :; } 2>/dev/null\n. %s </dev/null %s\n{ __nbcheck_end %s $?; } 2>/dev/null\n",
-		quote(s.inside+"/"+name), redirect, s.process.Mark)
+		process.ShellQuote(s.inside+"/"+name), redirect, s.process.Mark)
 
 	answer, err := s.process.Ask(ctx, request, stdout, stderr, allowed)
 	if err != nil {

@@ -59,8 +59,8 @@ func (h *Host) Other(ctx context.Context, name, origin string) (*Interpreter, er
 
 // Shown returns a path from the project's root if it lies within.
 func (h *Host) Shown(path string) string {
-	if rel, err := filepath.Rel(h.Config.Root, path); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel)
+	if disk.Holds(h.Config.Root, filepath.Clean(path)) {
+		return disk.Rel(h.Config.Root, filepath.Clean(path))
 	}
 	return path
 }
