@@ -55,6 +55,7 @@ type Runner struct {
 	requirements *requirements
 	cache        *cache.Cache // nil unless runs are cached
 	variables    []string     // all that the user passes to code
+	turn         sync.Mutex   // held while the command's own code looks at a run
 }
 
 // Open starts the sandbox. It fails where confinement does not hold.
@@ -132,11 +133,10 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 		units = append(units, &planned{plans: plans})
 	}
 
-	var turn sync.Mutex
 	var edits []outcome.Edit
 	report := func(run *outcome.Run) error {
-		turn.Lock()
-		defer turn.Unlock()
+		r.turn.Lock()
+		defer r.turn.Unlock()
 		edits = append(edits, takeEdits(run)...)
 		err := finished(run)
 		// Engines keep their jobs, which must not keep every document's outputs.
@@ -225,6 +225,9 @@ func (r *Runner) runUnit(ctx context.Context, u *planned, workspace *sandbox.Wor
 		if r.options.Mask != nil {
 			r.options.Mask(run)
 		}
+		r.turn.Lock()
+		p.ledger.Close()
+		r.turn.Unlock()
 		if r.options.Policy.Record && r.cache == nil && workspace != nil {
 			run.Read = filesRead(workspace)
 		}

@@ -32,6 +32,9 @@ type Rules struct {
 	Reveals func(before, after string) bool
 	// Noise is the project's rules for what differs from run to run. It may be nil.
 	Noise *normal.Rules
+	// Changed, if it is set, names the blocks whose outputs are not the recorded ones. It is given a
+	// whole document, since only then can its blocks be paired with the recorded ones.
+	Changed func(*outcome.Run) []*notebook.Block
 }
 
 // judge gives a block that ran its status and its findings.
@@ -154,13 +157,18 @@ func excuseInterpreted(result *outcome.Result) {
 	leaveToGo(result, why)
 }
 
-// JudgeChange is for a block that passed, and whose output is not the recorded one. It reports
-// whether that counts against the document.
-func JudgeChange(result *outcome.Result) (counts bool) {
-	if result.Interpreted {
-		leaveToGo(result, "and under yaegi its output is not the recorded one")
+// excuseChanged does the same for output that is not the recorded one.
+func (r Rules) excuseChanged(run *outcome.Run) {
+	inDoubt := func(result *outcome.Result) bool { return result.Interpreted && result.Status == outcome.Passed }
+	if r.Changed == nil || !slices.ContainsFunc(run.Results, inDoubt) {
+		return
 	}
-	return !result.Interpreted
+	changed := r.Changed(run)
+	for _, result := range run.Results {
+		if inDoubt(result) && slices.Contains(changed, result.Block) {
+			leaveToGo(result, "and under yaegi its output is not the recorded one")
+		}
+	}
 }
 
 func leaveToGo(result *outcome.Result, why string) {

@@ -81,6 +81,9 @@ func (l *Ledger) Release(job *Job, reason string) {
 // Run returns the document's results. Call it once every job is released.
 func (l *Ledger) Run() *outcome.Run { return l.run }
 
+// Close ends the judging, once the run is complete and masked. No status changes after it.
+func (l *Ledger) Close() { l.rules.excuseChanged(l.run) }
+
 func (l *Ledger) settle(job *Job, like outcome.Result) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -10,7 +10,6 @@ import (
 	"nbcheck/internal/executor"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
-	"nbcheck/internal/run/engine"
 	"nbcheck/internal/snapshot"
 	"nbcheck/internal/snapshot/store"
 )
@@ -36,6 +35,36 @@ func (s *command) compare(found *survey) error {
 		return s.replayEach(docs, judge)
 	}
 	return s.runAndJudge(docs, judge)
+}
+
+// changedBlocks tells the engine which outputs differ from the baseline's or the slot's. Whatever
+// keeps that from being known is reported afterwards, when the run is compared.
+func (s *command) changedBlocks(run *outcome.Run) (blocks []*notebook.Block) {
+	t, err := s.takeRun(new(*run))
+	if err != nil {
+		return nil
+	}
+	var c *snapshot.Comparison
+	if s.options.Against == AgainstBaseline {
+		if b, page, err := s.loadBaseline(t); b != nil && err == nil {
+			c, _ = s.compareWithBaseline(b, page, t)
+		}
+	} else if old, err := s.rebuild(t.doc, s.options.Against); old != nil && err == nil {
+		c = s.builder.Compare(old.snapshot, t.snapshot)
+	}
+	for _, pair := range cmp.Or(c, &snapshot.Comparison{}).Changes() {
+		blocks = append(blocks, pair.Cell().Block)
+	}
+	return blocks
+}
+
+// loadBaseline returns nil if the document has none.
+func (s *command) loadBaseline(t *taken) (b *store.Baseline, page *snapshot.Snapshot, err error) {
+	b, err = s.store.Load(s.Context, t.manifest.Document)
+	if b != nil {
+		page, err = b.Snapshot()
+	}
+	return b, page, err
 }
 
 // runAndJudge runs a document after all if its cached outputs differ: they may be older than the baseline.
@@ -66,11 +95,7 @@ var errOutdated = errors.New("the cached outputs differ")
 
 func (s *command) againstBaseline(t *taken) error {
 	name := t.manifest.Document
-	b, err := s.store.Load(s.Context, name)
-	var old *snapshot.Snapshot
-	if b != nil {
-		old, err = b.Snapshot()
-	}
+	b, old, err := s.loadBaseline(t)
 	switch {
 	case store.IsDamaged(err):
 		s.reportDamage(t.doc, err)
@@ -200,7 +225,6 @@ func (s *command) judge(t *taken, c *snapshot.Comparison, oldName, advice string
 		if t.run.Cached {
 			return Row{}, errOutdated
 		}
-		dropExcused(t, c)
 	}
 	if c.IgnoredImages > 0 {
 		s.verdict.Leave(diag.Unchecked{What: "picture", Reason: "`snapshot.images` is `ignore`", Count: c.IgnoredImages, Path: t.doc.Path})
@@ -237,17 +261,6 @@ func (s *command) judge(t *taken, c *snapshot.Comparison, oldName, advice string
 		return Row{State: "not compared", Reason: "none of its outputs counts"}, nil
 	}
 	return Row{State: unchanged}, nil
-}
-
-// dropExcused takes out of a comparison the differences that the judge does not hold against the document.
-func dropExcused(t *taken, c *snapshot.Comparison) {
-	for _, pair := range c.Changes() {
-		i := slices.IndexFunc(t.run.Results, func(result *outcome.Result) bool { return result.Block == pair.Cell().Block })
-		if i >= 0 && !engine.JudgeChange(t.run.Results[i]) {
-			pair.Differences = nil
-			t.manifest.Unfit = cmp.Or(t.manifest.Unfit, &store.Unfit{Reason: pair.Name() + " is unverified"})
-		}
-	}
 }
 
 func cellNames(pairs []*snapshot.Pair) string {

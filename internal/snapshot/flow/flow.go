@@ -9,6 +9,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/executor"
+	"nbcheck/internal/run"
 	"nbcheck/internal/snapshot"
 	"nbcheck/internal/snapshot/review"
 	"nbcheck/internal/snapshot/store"
@@ -88,6 +89,9 @@ func Run(runs *executor.Executor, options Options) (result *executor.Result, rev
 	defer s.store.Close()
 	if options.Mode == Gate { // it may rightly run no block at all
 		s.Options.MinBlocks = cmp.Or(s.Options.MinBlocks, new(0))
+	}
+	if options.Mode != Update {
+		s.Instrument = func(options *run.Options) { options.Rules.Changed = s.changedBlocks }
 	}
 	found, err := s.survey("snapshot --" + string(options.Mode) + " --against " + options.Against)
 	if err != nil {
