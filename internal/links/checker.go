@@ -13,7 +13,7 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
-	"nbcheck/internal/markdown"
+	"nbcheck/internal/markdown/mkdocs"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outline"
 	"nbcheck/internal/project"
@@ -120,7 +120,7 @@ func (c *Checker) unknownExtensions(s *site.Site) []string {
 	if s == nil {
 		return nil
 	}
-	return slices.DeleteFunc(markdown.UnknownExtensions(s.Dialect), func(name string) bool {
+	return slices.DeleteFunc(mkdocs.UnknownExtensions(s.Dialect), func(name string) bool {
 		return slices.Contains(c.project.Config.Site.HarmlessExtensions, name)
 	})
 }

@@ -7,11 +7,11 @@ import (
 	"nbcheck/internal/lazy"
 )
 
-// callout is the first line of an admonition (!!!), a details block (???) or a tab (===).
-type callout struct {
-	extension string
-	title     diag.Span // within the line
-	newSet    bool      // a tab that does not join the tabs before it
+// Callout is the first line of an admonition (!!!), a details block (???) or a tab (===).
+type Callout struct {
+	Extension string
+	Title     diag.Span // within the line
+	NewSet    bool      // a tab that does not join the tabs before it
 }
 
 const calloutWords = `[\pL\pN_-]+(?: +[\pL\pN_-]+)*`
@@ -20,23 +20,24 @@ var calloutPattern = lazy.Regexp(`^(?:!!! ?` + calloutWords + `(?: +"(.*)")?` +
 	`|\?\?\?\+? ?(?:(?:` + calloutWords + `)? +"(.*)"|` + calloutWords + `)` +
 	`|===(?:\+|\+!|!\+|!)? +"(.*)") *$`)
 
-func parseCallout(line string) (callout, bool) {
-	var c callout
+// ParseCallout reports whether a line is one.
+func ParseCallout(line string) (Callout, bool) {
+	var c Callout
 	switch line[:min(len(line), 3)] {
 	case "!!!":
-		c.extension = "admonition"
+		c.Extension = "admonition"
 	case "???":
-		c.extension = "pymdownx.details"
+		c.Extension = "pymdownx.details"
 	case "===":
-		c.extension = "pymdownx.tabbed"
-		c.newSet = strings.Contains(line[:min(len(line), len("===+!"))], "!")
+		c.Extension = "pymdownx.tabbed"
+		c.NewSet = strings.Contains(line[:min(len(line), len("===+!"))], "!")
 	default:
 		return c, false
 	}
 	match := calloutPattern().FindStringSubmatchIndex(line)
 	for i := 2; i < len(match); i += 2 {
 		if match[i] >= 0 {
-			c.title = diag.Span{Start: match[i], End: match[i+1]}
+			c.Title = diag.Span{Start: match[i], End: match[i+1]}
 		}
 	}
 	return c, match != nil

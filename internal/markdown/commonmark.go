@@ -10,6 +10,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/include"
+	"nbcheck/internal/markdown/scan"
 )
 
 // goldmark finds the blocks of every dialect but MkDocs'. It is given no inline parser, as the scanner
@@ -48,7 +49,7 @@ func (s shallow) Open(parent ast.Node, lines text.Reader, pc parser.Context) (as
 	// A list is two of goldmark's blocks.
 	if len(pc.OpenedBlocks()) > 2*include.MaxNesting {
 		_, segment := lines.PeekLine()
-		readerOf(pc).refuseNesting(segment.Start)
+		readerOf(pc).RefuseNesting(segment.Start)
 		return nil, parser.NoChildren
 	}
 	return s.BlockParser.Open(parent, lines, pc)
@@ -79,9 +80,10 @@ func (u underlineParser) Open(parent ast.Node, lines text.Reader, pc parser.Cont
 	return node, state
 }
 
-func readerOf(pc parser.Context) *reader { return pc.Get(readerKey).(*reader) }
+func readerOf(pc parser.Context) *Reader { return pc.Get(readerKey).(*Reader) }
 
-func (r *reader) readCommonMark() {
+// ReadCommonMark reads the page's blocks, and then its prose.
+func (r *Reader) ReadCommonMark() {
 	blocks := commonMarkBlocks
 	if r.syntax.mdx {
 		blocks = mdxBlocks
@@ -91,35 +93,35 @@ func (r *reader) readCommonMark() {
 	}
 	pc := parser.NewContext()
 	pc.Set(readerKey, r)
-	lines := text.NewReader(util.StringToReadOnlyBytes(r.src))
+	lines := text.NewReader(util.StringToReadOnlyBytes(r.Working))
 	lines.Advance(r.Body)
 	r.collect(blocks().Parse(lines, parser.WithContext(pc)))
-	r.finish()
+	r.Finish()
 }
 
-func (r *reader) collect(parent ast.Node) {
+func (r *Reader) collect(parent ast.Node) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *paragraphNode:
 			r.readParagraph(r.linesOf(node))
 		case *ast.Heading:
-			p := prose{start: node.Pos(), kind: heading, level: node.Level}
+			p := Prose{Start: node.Pos(), Kind: InHeading, Level: node.Level}
 			if lines := r.readDefinitions(r.linesOf(node)); len(lines) > 0 {
-				p.text, p.start = r.join(lines), lines[0].Start
+				p.Value, p.Start = r.Join(lines), lines[0].Start
 			}
-			r.prose = append(r.prose, p)
+			r.Runs = append(r.Runs, p)
 		case *ast.HTMLBlock:
 			if node.HasClosure() {
 				node.Lines().Append(node.ClosureLine)
 			}
 			lines := r.linesOf(node)
-			r.readHTML(r.join(lines), lines[0].Start)
+			r.ReadHTML(r.Join(lines), lines[0].Start)
 		case *ast.CodeBlock:
-			r.countIndented(node.Lines().At(0).Start)
+			r.CountIndented(node.Lines().At(0).Start)
 		case *percentNode:
 			r.Comments = append(r.Comments, Comment{Span: node.span, Text: node.text.Text()})
 		case *fenceNode:
-			fence := r.newFence(node.span, node.code)
+			fence := r.NewFence(node.span, node.code)
 			fence.Nested = node.inColons || parent.Parent() != nil
 			r.Fences = append(r.Fences, fence)
 			r.evalDirective(&fence)
@@ -129,22 +131,22 @@ func (r *reader) collect(parent ast.Node) {
 	}
 }
 
-// countIndented accounts for an indented code block.
-func (p *Page) countIndented(at int) {
-	p.unchecked(p.Text.Locate(at, at), "indented block", "it names no language")
+// CountIndented accounts for an indented code block.
+func (p *Page) CountIndented(at int) {
+	p.Unchecked(p.Text.Locate(at, at), "indented block", "it names no language")
 }
 
-func (r *reader) linesOf(node ast.Node) []diag.Span {
+func (r *Reader) linesOf(node ast.Node) []diag.Span {
 	segments := node.Lines()
 	lines := make([]diag.Span, segments.Len())
 	for i := range lines {
-		lines[i] = trimSpan(r.src, segments.At(i).Start, segments.At(i).Stop)
+		lines[i] = scan.TrimSpan(r.Working, segments.At(i).Start, segments.At(i).Stop)
 	}
 	return lines
 }
 
 // readParagraph splits goldmark's paragraph into definitions, prose and a table.
-func (r *reader) readParagraph(lines []diag.Span) {
+func (r *Reader) readParagraph(lines []diag.Span) {
 	lines = r.readDefinitions(lines)
 	if len(lines) == 0 {
 		return
@@ -153,12 +155,12 @@ func (r *reader) readParagraph(lines []diag.Span) {
 		return
 	}
 	for i := 1; i < len(lines); i++ {
-		if r.startsTable(lines[i-1], lines[i]) {
-			r.readTable(lines[i-1:])
+		if r.StartsTable(lines[i-1], lines[i]) {
+			r.ReadTable(lines[i-1:])
 			lines = lines[:i-1]
 		}
 	}
 	if len(lines) > 0 {
-		r.prose = append(r.prose, prose{text: r.join(lines), start: lines[0].Start})
+		r.Runs = append(r.Runs, Prose{Value: r.Join(lines), Start: lines[0].Start})
 	}
 }

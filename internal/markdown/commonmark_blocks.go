@@ -10,6 +10,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 )
 
 // This file has the block parsers that stand in for goldmark's, or add a dialect's own blocks. They hand
@@ -39,8 +40,8 @@ type peeked struct {
 func peek(lines text.Reader, pc parser.Context) peeked {
 	line, segment := lines.PeekLine()
 	indent, _ := util.IndentWidth(line, lines.LineOffset())
-	src := readerOf(pc).src
-	span := trimSpan(src, segment.Start, segment.Stop)
+	src := readerOf(pc).Working
+	span := scan.TrimSpan(src, segment.Start, segment.Stop)
 	return peeked{text: src[span.Start:span.End], start: span.Start, indent: indent}
 }
 
@@ -61,7 +62,7 @@ type fenceNode struct {
 	span   diag.Span
 	marks  string
 	indent int
-	code   []codeLine
+	code   []CodeLine
 
 	inColons bool
 }
@@ -74,7 +75,7 @@ func (fenceParser) Trigger() []byte { return []byte("`~:") }
 
 func (fenceParser) Open(_ ast.Node, lines text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line := peek(lines, pc)
-	marks := fenceMarks(line.text)
+	marks := scan.FenceMarks(line.text)
 	if marks == "" || marks[0] == '`' && strings.Contains(line.text[len(marks):], "`") {
 		return nil, parser.NoChildren
 	}
@@ -86,14 +87,14 @@ func (fenceParser) Open(_ ast.Node, lines text.Reader, pc parser.Context) (ast.N
 func (fenceParser) Continue(node ast.Node, lines text.Reader, pc parser.Context) parser.State {
 	fence, line, r := node.(*fenceNode), peek(lines, pc), readerOf(pc)
 	defer lines.AdvanceToEOL()
-	if (line.indent < tabWidth || r.syntax.mdx) && closes(line.text, fence.marks) {
+	if (line.indent < scan.TabWidth || r.syntax.mdx) && closes(line.text, fence.marks) {
 		fence.span.End = line.end()
 		return parser.Close
 	}
 	unindent(lines, fence.indent)
 	_, segment := lines.PeekLine()
-	fence.span.End = lineEnd(r.src, segment.Start)
-	fence.code = append(fence.code, codeLine{diag.Span{Start: segment.Start, End: fence.span.End}, segment.Padding})
+	fence.span.End = scan.LineEnd(r.Working, segment.Start)
+	fence.code = append(fence.code, CodeLine{diag.Span{Start: segment.Start, End: fence.span.End}, segment.Padding})
 	return parser.Continue | parser.NoChildren
 }
 
@@ -126,7 +127,7 @@ func (directiveParser) Trigger() []byte { return []byte("`~:") }
 
 func (directiveParser) Open(parent ast.Node, lines text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, r := peek(lines, pc), readerOf(pc)
-	marks := fenceMarks(line.text)
+	marks := scan.FenceMarks(line.text)
 	if marks == "" {
 		return nil, parser.NoChildren
 	}
@@ -140,14 +141,14 @@ func (directiveParser) Open(parent ast.Node, lines text.Reader, pc parser.Contex
 	case marks[0] == ':' && !slices.Contains(codeDirectives, name):
 		if r.colons == "" && info != "" && parent.Parent() == nil {
 			r.colons = marks
-		} else if closes(line.text, r.colons) && line.start-lineStart(r.src, line.start) < tabWidth {
+		} else if closes(line.text, r.colons) && line.start-scan.LineStart(r.Working, line.start) < scan.TabWidth {
 			r.colons = ""
 		}
 		if r.syntax.attributes {
-			r.addAnchor(attributeID(name), false)
+			r.AddAnchor(attributeID(name), false)
 		}
-		r.addDocumented(diag.Span{Start: line.start, End: line.end()}) // the page may be checked without its site
-		r.addProse(paragraph, diag.Span{Start: line.start, End: line.end()})
+		r.AddDocumented(diag.Span{Start: line.start, End: line.end()}) // the page may be checked without its site
+		r.AddProse(InParagraph, diag.Span{Start: line.start, End: line.end()})
 		r.addContainer(line.start)
 		lines.AdvanceToEOL()
 		return &directiveNode{}, parser.NoChildren
@@ -164,7 +165,7 @@ func (directiveParser) Continue(node ast.Node, lines text.Reader, pc parser.Cont
 	if directive.marks == "" {
 		return parser.Close
 	}
-	if line.indent < tabWidth && closes(line.text, directive.marks) {
+	if line.indent < scan.TabWidth && closes(line.text, directive.marks) {
 		lines.AdvanceToEOL()
 		return parser.Close
 	}
@@ -186,16 +187,16 @@ func (calloutParser) Trigger() []byte { return []byte("!?=[") }
 
 func (calloutParser) Open(_ ast.Node, lines text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, r := peek(lines, pc), readerOf(pc)
-	if label, length := footnoteLabel(line.text); length > 0 && r.syntax.footnotes {
-		r.defineFootnote(label)
+	if label, length := FootnoteLabel(line.text); length > 0 && r.syntax.footnotes {
+		r.DefineFootnote(label)
 		unindent(lines, line.indent)
-		lines.Advance(skipBlanks(line.text, length))
-		return &indentedNode{indent: tabWidth}, parser.HasChildren
+		lines.Advance(scan.SkipBlanks(line.text, length))
+		return &indentedNode{indent: scan.TabWidth}, parser.HasChildren
 	}
-	if _, ok := parseCallout(line.text); ok {
-		r.addProse(paragraph, diag.Span{Start: line.start, End: line.end()})
+	if _, ok := ParseCallout(line.text); ok {
+		r.AddProse(InParagraph, diag.Span{Start: line.start, End: line.end()})
 		lines.AdvanceToEOL()
-		return &indentedNode{indent: tabWidth}, parser.HasChildren
+		return &indentedNode{indent: scan.TabWidth}, parser.HasChildren
 	}
 	return nil, parser.NoChildren
 }
@@ -217,8 +218,8 @@ func (indentParser) CanAcceptIndentedLine() bool { return true }
 
 func (indentParser) Open(_ ast.Node, lines text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line := peek(lines, pc)
-	startsBlock := fenceMarks(line.text) != "" || strings.HasPrefix(line.text, "#") || strings.HasPrefix(line.text, "{/*")
-	if line.indent < tabWidth || line.text == "" || ast.IsParagraph(pc.LastOpenedBlock().Node) && !startsBlock {
+	startsBlock := scan.FenceMarks(line.text) != "" || strings.HasPrefix(line.text, "#") || strings.HasPrefix(line.text, "{/*")
+	if line.indent < scan.TabWidth || line.text == "" || ast.IsParagraph(pc.LastOpenedBlock().Node) && !startsBlock {
 		return nil, parser.NoChildren
 	}
 	unindent(lines, line.indent)
@@ -250,10 +251,10 @@ func (commentParser) Open(_ ast.Node, lines text.Reader, pc parser.Context) (ast
 		if !strings.HasPrefix(line.text, marks[0]) {
 			continue
 		}
-		if end := r.closers.find(line.start+len(marks[0]), marks[1]); end >= line.end() {
+		if end := r.Closers.Find(line.start+len(marks[0]), marks[1]); end >= line.end() {
 			end += len(marks[1])
 			r.addComment(diag.Span{Start: line.start, End: end}, len(marks[0]), len(marks[1]))
-			r.addProse(paragraph, diag.Span{Start: end, End: lineEnd(r.src, end)})
+			r.AddProse(InParagraph, diag.Span{Start: end, End: scan.LineEnd(r.Working, end)})
 			return &commentNode{end: end}, parser.NoChildren
 		}
 	}

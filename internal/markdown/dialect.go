@@ -24,7 +24,9 @@ const (
 // Dialect is one site's Markdown. It is shared by the site's pages, and read only.
 type Dialect struct {
 	Flavor Flavor
-	MDX    bool
+	// ReadBlocks, if set, reads a page in place of CommonMark's rules.
+	ReadBlocks func(*Page) `json:"-"`
+	MDX        bool
 	// ExplicitIDs makes {#id} end a heading, in a flavor that would show it.
 	ExplicitIDs bool
 	// Includes is how a page names the files that its generator puts into it, where those are not expanded here.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/markdown/scan"
+
 	emoji "github.com/yuin/goldmark-emoji/definition"
 )
 
@@ -14,12 +16,12 @@ var iconSets = []string{"fontawesome", "lucide", "material", "octicons", "simple
 func (s *scanner) withoutEmoji(text string) string {
 	var b strings.Builder
 	copied := 0
-	for at := strings.IndexByte(text, ':'); at >= 0; at = indexFrom(text, at+1, ":") {
-		end := nameEnd(text, at+1, "_+-")
-		if end == at+1 || byteAt(text, end) != ':' {
+	for at := strings.IndexByte(text, ':'); at >= 0; at = scan.IndexFrom(text, at+1, ":") {
+		end := scan.NameEnd(text, at+1, "_+-")
+		if end == at+1 || scan.ByteAt(text, end) != ':' {
 			continue
 		}
-		apart := !joins(byteAt(text, at-1)) && !joins(byteAt(text, end+1)) || at == copied && at > 0
+		apart := !joins(scan.ByteAt(text, at-1)) && !joins(scan.ByteAt(text, end+1)) || at == copied && at > 0
 		if s.isEmoji(text[at+1:end], apart) {
 			b.WriteString(text[copied:at])
 			copied = end + 1
@@ -30,7 +32,7 @@ func (s *scanner) withoutEmoji(text string) string {
 }
 
 // joins reports whether a colon beside c is part of a word, as in 10:30:45 or std::vector::size.
-func joins(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == ':' }
+func joins(c byte) bool { return scan.IsLetter(c) || scan.IsDigit(c) || c == '_' || c == ':' }
 
 // isEmoji is sure of GitHub's names and of the bundled icons. A site's index may have more, so any
 // other name that stands apart leaves the page's ids in doubt.
@@ -43,8 +45,8 @@ func (s *scanner) isEmoji(name string, apart bool) bool {
 	if set, _, hyphenated := strings.Cut(name, "-"); hyphenated && slices.Contains(iconSets, set) {
 		return !strings.HasPrefix(index, "pymdownx.")
 	}
-	if apart && s.id == "" {
-		s.generated("a heading has a :name: that may be an emoji")
+	if apart && s.ID == "" {
+		s.NoteGenerated("a heading has a :name: that may be an emoji")
 	}
 	return apart
 }

@@ -3,6 +3,7 @@ package markdown
 import (
 	"strings"
 
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/source"
 )
 
@@ -20,8 +21,8 @@ func (s *scanner) expression(marks, start, end int) {
 	if start >= end || flavor != Quarto && flavor != MyST && flavor != Jupyter {
 		return
 	}
-	if flavor == Quarto || !strings.HasSuffix(s.text[:marks], "{eval}") {
-		word := s.text[start : start+max(strings.IndexAny(s.text[start:end], " \t\n"), 0)]
+	if flavor == Quarto || !strings.HasSuffix(s.Value[:marks], "{eval}") {
+		word := s.Value[start : start+max(strings.IndexAny(s.Value[start:end], " \t\n"), 0)]
 		language = strings.TrimSuffix(strings.TrimPrefix(word, "{"), "}")
 		isCall := len(word) == len(language)+len("{}") && language != "" || word == "r" && flavor == Quarto
 		if !isCall || flavor == MyST || start != marks+1 {
@@ -29,11 +30,11 @@ func (s *scanner) expression(marks, start, end int) {
 		}
 		start += len(word)
 	}
-	s.addExpression(language, s.start+start, s.start+end)
+	s.addExpression(language, s.Start+start, s.Start+end)
 }
 
 func (p *Page) addExpression(language string, start, end int) {
-	span := trimSpan(p.Text.Value, start, end)
+	span := scan.TrimSpan(p.Text.Value, start, end)
 	p.Expressions = append(p.Expressions, Expression{Start: span.Start, Language: language, Code: p.Text.Slice(span.Start, span.End)})
 }
 

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
@@ -10,29 +9,6 @@ import (
 var bundles = [...]struct{ name, members string }{
 	{"extra", "abbr attr_list def_list footnotes md_in_html"},
 	{"pymdownx.extra", "abbr attr_list def_list footnotes md_in_html pymdownx.superfences"},
-}
-
-// knownExtensions are those that this package follows, and those that change no fence, link or id.
-var knownExtensions = []string{
-	"abbr", "admonition", "attr_list", "codehilite", "def_list", "extra", "fenced_code", "footnotes", "legacy_em",
-	"md_in_html", "meta", "nl2br", "sane_lists", "smarty", "tables", "toc",
-
-	"pymdownx.arithmatex", "pymdownx.b64", "pymdownx.betterem", "pymdownx.blocks.admonition", "pymdownx.blocks.caption",
-	"pymdownx.blocks.definition", "pymdownx.blocks.details", "pymdownx.blocks.html", "pymdownx.blocks.tab",
-	"pymdownx.caret", "pymdownx.critic", "pymdownx.details", "pymdownx.emoji", "pymdownx.escapeall", "pymdownx.extra",
-	"pymdownx.fancylists", "pymdownx.highlight", "pymdownx.inlinehilite", "pymdownx.keys", "pymdownx.magiclink",
-	"pymdownx.mark", "pymdownx.progressbar", "pymdownx.quotes", "pymdownx.saneheaders", "pymdownx.smartsymbols",
-	"pymdownx.snippets", "pymdownx.superfences", "pymdownx.tabbed", "pymdownx.tasklist", "pymdownx.tilde",
-
-	// A page that uses one of these has its anchors counted as unchecked.
-	"markdown_include.include", "mdx_include", "mkdocs-click", "mkdocs-typer", "mkdocs_click", "zensical.extensions.macros",
-}
-
-// UnknownExtensions lists the site's Markdown extensions whose effect on a page is not known.
-func UnknownExtensions(d *Dialect) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.Extensions)), func(name string) bool {
-		return slices.Contains(knownExtensions, name)
-	})
 }
 
 // Has reports whether a Python-Markdown extension is on, by itself or through a bundle.
@@ -66,8 +42,8 @@ func (d *Dialect) options(extension string) (map[string]any, bool) {
 	return nil, false
 }
 
-// names reads an option that lists names, each a string or a mapping with the key "name".
-func (d *Dialect) names(extension, option string, fallback ...string) []string {
+// Names reads an option that lists names, each a string or a mapping with the key "name".
+func (d *Dialect) Names(extension, option string, fallback ...string) []string {
 	list := Option[[]any](d, extension, option, nil)
 	if list == nil {
 		return fallback
@@ -81,8 +57,8 @@ func (d *Dialect) names(extension, option string, fallback ...string) []string {
 	return names
 }
 
-// lists reports whether names would hold a name, without making the list.
-func (d *Dialect) lists(extension, option, name string, fallback ...string) bool {
+// Lists reports whether names would hold a name, without making the list.
+func (d *Dialect) Lists(extension, option, name string, fallback ...string) bool {
 	list := Option[[]any](d, extension, option, nil)
 	if list == nil {
 		return slices.Contains(fallback, name)
@@ -98,29 +74,8 @@ func nameOf(item any) string {
 	return name
 }
 
-// extensions is what a site switches on among Python-Markdown's block rules.
-type extensions struct {
-	superfences, markdownInHTML, definitionLists, abbreviations bool
-	saneLists, saneHeaders, fancyLists, indentedCode            bool
-	includes                                                    bool
-}
-
-func extensionsOf(d *Dialect) extensions {
-	return extensions{
-		superfences:     d.Has("pymdownx.superfences"),
-		markdownInHTML:  d.Has("md_in_html"),
-		definitionLists: d.Has("def_list"),
-		abbreviations:   d.Has("abbr"),
-		saneLists:       d.Has("sane_lists") || d.Has("pymdownx.fancylists"),
-		saneHeaders:     d.Has("pymdownx.saneheaders"),
-		fancyLists:      d.Has("pymdownx.fancylists"),
-		indentedCode:    !Option(d, "pymdownx.superfences", "disable_indented_code_blocks", false),
-		includes:        d.Has("mdx_include") || d.Has("markdown_include.include"),
-	}
-}
-
-// hasTemplates reports whether a plugin runs a page through Jinja, or reads tags like Jinja's.
-func (d *Dialect) hasTemplates() bool {
+// HasTemplates reports whether a plugin runs a page through Jinja, or reads tags like Jinja's.
+func (d *Dialect) HasTemplates() bool {
 	return d.hasPlugin("macros", "include", "jinja", "markdownextradata", "table-reader") || d.Has("zensical.extensions.macros")
 }
 

@@ -4,28 +4,29 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/source"
 )
 
-// codeLine is a line of a fence, without its line end.
-type codeLine struct {
+// CodeLine is a line of a fence, without its line end.
+type CodeLine struct {
 	diag.Span
-	padding int // the columns left of a tab that the container's indentation took part of
+	Padding int // the columns left of a tab that the container's indentation took part of
 }
 
-// newFence makes the fence whose marks start a span. Its opening line must hold the info string.
-func (r *reader) newFence(span diag.Span, lines []codeLine) Fence {
+// NewFence makes the fence whose marks start a span. Its opening line must hold the info string.
+func (r *Reader) NewFence(span diag.Span, lines []CodeLine) Fence {
 	text := r.Text.Value
-	openerEnd := lineEnd(text, span.Start)
+	openerEnd := scan.LineEnd(text, span.Start)
 	fence := Fence{
 		Span:   span,
-		Info:   strings.TrimSpace(text[span.Start+runLength(text, span.Start) : openerEnd]),
+		Info:   strings.TrimSpace(text[span.Start+scan.RunLength(text, span.Start) : openerEnd]),
 		Prefix: r.PrefixAt(span.Start),
 	}
 	start := min(openerEnd+1, len(text))
 	end, whole := start, true
 	for _, line := range lines {
-		whole = whole && line.Start == end && line.padding == 0 && line.End < len(text)
+		whole = whole && line.Start == end && line.Padding == 0 && line.End < len(text)
 		end = line.End + 1
 	}
 	if whole {
@@ -34,8 +35,8 @@ func (r *reader) newFence(span diag.Span, lines []codeLine) Fence {
 	}
 	var code source.Builder
 	for _, line := range lines {
-		if line.padding > 0 {
-			code.Replace(r.Text, line.Start-1, strings.Repeat(" ", line.padding))
+		if line.Padding > 0 {
+			code.Replace(r.Text, line.Start-1, strings.Repeat(" ", line.Padding))
 		}
 		code.Copy(r.Text, line.Start, min(line.End+1, len(text)))
 		if line.End == len(text) {
@@ -52,7 +53,7 @@ func (p *Page) PrefixAt(at int) string {
 	if p.expanded {
 		text, at = text.Origin(at)
 	}
-	return strings.Map(blankListMarker, strings.TrimPrefix(text.Value[lineStart(text.Value, at):at], source.ByteOrderMark))
+	return strings.Map(blankListMarker, strings.TrimPrefix(text.Value[scan.LineStart(text.Value, at):at], source.ByteOrderMark))
 }
 
 func blankListMarker(c rune) rune {
@@ -62,17 +63,7 @@ func blankListMarker(c rune) rune {
 	return ' '
 }
 
-// fenceMarks returns the run of three or more backticks, tildes or colons that starts a line.
-func fenceMarks(line string) string {
-	if c := byteAt(line, 0); c == '`' || c == '~' || c == ':' {
-		if length := runLength(line, 0); length >= 3 {
-			return line[:length]
-		}
-	}
-	return ""
-}
-
 // closes reports whether a line, less its indentation, ends a CommonMark fence.
 func closes(line, marks string) bool {
-	return strings.HasPrefix(line, marks) && isBlank(line[runLength(line, 0):])
+	return strings.HasPrefix(line, marks) && scan.IsBlank(line[scan.RunLength(line, 0):])
 }

@@ -3,24 +3,27 @@ package markdown
 import (
 	"strconv"
 	"strings"
+
+	"nbcheck/internal/markdown/scan"
 )
 
-// footnoteLabel reads the "[^label]:" that starts a line, and returns its length, or 0.
-func footnoteLabel(line string) (label string, length int) {
-	if end := labelEnd(line, 0); end > len("[^]") && line[1] == '^' && byteAt(line, end) == ':' {
+// FootnoteLabel reads the "[^label]:" that starts a line, and returns its length, or 0.
+func FootnoteLabel(line string) (label string, length int) {
+	if end := LabelEnd(line, 0); end > len("[^]") && line[1] == '^' && scan.ByteAt(line, end) == ':' {
 		return line[2 : end-1], end + 1
 	}
 	return "", 0
 }
 
-func (r *reader) footnoteKey(label string) string {
+func (r *Reader) footnoteKey(label string) string {
 	if r.syntax.python {
 		return label
 	}
 	return strings.ToLower(label)
 }
 
-func (r *reader) defineFootnote(label string) {
+// DefineFootnote notes a footnote's label.
+func (r *Reader) DefineFootnote(label string) {
 	if r.footnotes == nil {
 		r.footnotes = map[string]int{}
 	}
@@ -33,14 +36,14 @@ func (r *reader) defineFootnote(label string) {
 
 // footnoteUse reads the [^label] at i, and returns its end, or -1.
 func (s *scanner) footnoteUse(i int) int {
-	if byteAt(s.text, i+1) != '^' {
+	if scan.ByteAt(s.Value, i+1) != '^' {
 		return -1
 	}
-	end := labelEnd(s.text, i)
+	end := LabelEnd(s.Value, i)
 	if end < 0 {
 		return -1
 	}
-	index, defined := s.footnotes[s.footnoteKey(s.text[i+2:end-1])]
+	index, defined := s.footnotes[s.footnoteKey(s.Value[i+2:end-1])]
 	if !defined {
 		return -1
 	}

@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/source"
 )
 
@@ -26,9 +27,9 @@ func (p *Page) readFrontMatter() {
 	text, flavor := p.Text.Value, p.Dialect.Flavor
 	start := 0
 	if flavor == Hugo {
-		start = skipSpace(text, 0)
+		start = scan.SkipSpace(text, 0)
 	}
-	switch first := strings.TrimRight(text[start:lineEnd(text, start)], " \t"); {
+	switch first := strings.TrimRight(text[start:scan.LineEnd(text, start)], " \t"); {
 	case flavor == Jupyter:
 	case first == "---":
 		p.readDelimited(start, first, "YAML", yaml.Unmarshal)
@@ -48,14 +49,14 @@ func (p *Page) readFrontMatter() {
 
 func (p *Page) readDelimited(start int, marks, language string, decode func([]byte, any) error) {
 	text := p.Text.Value
-	start = lineEnd(text, start)
-	for end := start; end < len(text); end = lineEnd(text, end+1) {
-		line := strings.TrimRight(text[end+1:lineEnd(text, end+1)], " \t")
+	start = scan.LineEnd(text, start)
+	for end := start; end < len(text); end = scan.LineEnd(text, end+1) {
+		line := strings.TrimRight(text[end+1:scan.LineEnd(text, end+1)], " \t")
 		if line != marks && (line != "..." || language != "YAML") {
 			continue
 		}
 		// The opening line's end is kept, so that an error counts lines as the file does.
-		matter, body := text[start:end+1], min(lineEnd(text, end+1)+1, len(text))
+		matter, body := text[start:end+1], min(scan.LineEnd(text, end+1)+1, len(text))
 		_, _, keyed := cutKey(strings.TrimSpace(matter))
 		if len(matter) > maxFrontMatter {
 			if keyed {
@@ -65,7 +66,7 @@ func (p *Page) readDelimited(start int, marks, language string, decode func([]by
 			return
 		}
 		switch err := decode([]byte(matter), &p.FrontMatter); {
-		case err == nil && (p.FrontMatter != nil || isBlank(matter) || p.Dialect.Flavor == Hugo || p.Dialect.Flavor == Docusaurus):
+		case err == nil && (p.FrontMatter != nil || scan.IsBlank(matter) || p.Dialect.Flavor == Hugo || p.Dialect.Flavor == Docusaurus):
 			p.Body = body
 		case err != nil && (keyed || language == "TOML"):
 			p.Body = body
@@ -83,17 +84,17 @@ func (p *Page) badFrontMatter(language, matter string, err error) {
 		p.report(diag.Unreadable, 0, "the front matter is not valid %s (%s); correct it", language, cause)
 		return
 	}
-	p.unchecked(p.Text.Locate(0, 0), "front matter block", "not valid "+language)
+	p.Unchecked(p.Text.Locate(0, 0), "front matter block", "not valid "+language)
 }
 
 // readMultiMarkdown takes the "Key: value" lines that MkDocs strips from the top of a page.
 func (p *Page) readMultiMarkdown() {
 	for line := range strings.Lines(p.Text.Value) {
-		indent := skipBlanks(line, 0)
-		continues := (indent >= tabWidth || strings.HasPrefix(line, "\t")) && p.FrontMatter != nil
+		indent := scan.SkipBlanks(line, 0)
+		continues := (indent >= scan.TabWidth || strings.HasPrefix(line, "\t")) && p.FrontMatter != nil
 		key, value, keyed := cutKey(line[indent:])
 		switch {
-		case isBlank(line), !continues && (!keyed || indent >= tabWidth):
+		case scan.IsBlank(line), !continues && (!keyed || indent >= scan.TabWidth):
 			return
 		case !continues:
 			if p.FrontMatter == nil {
@@ -107,8 +108,8 @@ func (p *Page) readMultiMarkdown() {
 
 // cutKey splits "key: value".
 func cutKey(line string) (key, value string, ok bool) {
-	end := nameEnd(line, 0, "_-")
-	if end == 0 || byteAt(line, end) != ':' {
+	end := scan.NameEnd(line, 0, "_-")
+	if end == 0 || scan.ByteAt(line, end) != ':' {
 		return "", "", false
 	}
 	return line[:end], line[end+1:], true

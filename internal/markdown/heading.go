@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"nbcheck/internal/markdown/scan"
 )
 
 // edit is one step from a heading's source to the text that is shown.
@@ -13,7 +15,7 @@ type edit struct {
 	with       string
 }
 
-func (p prose) keepsText() bool { return p.kind == heading || p.kind == tabTitle }
+func (p Prose) keepsText() bool { return p.Kind == InHeading || p.Kind == InTabTitle }
 
 func (s *scanner) replace(start, end int, with string) {
 	if s.keepsText() {
@@ -32,20 +34,20 @@ func (s *scanner) eachPiece(source func(start, end int), edited func(string)) {
 		}
 		at = max(at, e.end)
 	}
-	source(at, len(s.text))
+	source(at, len(s.Value))
 }
 
 // headingText is what a slug is made of. A heading with an id needs none, and only loses that id.
 func (s *scanner) headingText() string {
-	if s.id != "" {
-		end := len(s.text)
+	if s.ID != "" {
+		end := len(s.Value)
 		if last := len(s.edits) - 1; last >= 0 && s.edits[last].end == end && s.edits[last].with == "" {
 			end = s.edits[last].start
 		}
-		return strings.TrimSpace(s.text[:end])
+		return strings.TrimSpace(s.Value[:end])
 	}
-	if strings.IndexByte(s.text, masked) >= 0 || s.syntax.templates && strings.Contains(s.text, "{{") {
-		s.generated(templateReason)
+	if strings.IndexByte(s.Value, scan.Masked) >= 0 || s.syntax.templates && strings.Contains(s.Value, "{{") {
+		s.NoteGenerated(TemplateReason)
 	}
 	return s.plainText()
 }
@@ -53,9 +55,9 @@ func (s *scanner) headingText() string {
 func (s *scanner) plainText() string {
 	s.dropEmphasis()
 	var b strings.Builder
-	b.Grow(len(s.text))
+	b.Grow(len(s.Value))
 	s.eachPiece(
-		func(start, end int) { b.WriteString(s.typeset(s.text[start:end])) },
+		func(start, end int) { b.WriteString(s.typeset(s.Value[start:end])) },
 		func(with string) { b.WriteString(with) })
 	text := b.String()
 	if !s.syntax.python {
@@ -65,7 +67,7 @@ func (s *scanner) plainText() string {
 	if !strings.Contains(text, "  ") && !strings.Contains(text, "\n") && !strings.Contains(text, "\t") {
 		return text
 	}
-	return strings.Join(strings.FieldsFunc(text, func(c rune) bool { return c < utf8.RuneSelf && isSpace(byte(c)) }), " ")
+	return strings.Join(strings.FieldsFunc(text, func(c rune) bool { return c < utf8.RuneSelf && scan.IsSpace(byte(c)) }), " ")
 }
 
 // delimiter is what is left of a run of emphasis marks.
@@ -76,15 +78,15 @@ type delimiter struct {
 
 // dropEmphasis removes the marks that pair up, by CommonMark's flanking rules.
 func (s *scanner) dropEmphasis() {
-	if !strings.Contains(s.text, "*") && !strings.Contains(s.text, "_") && !strings.Contains(s.text, "~") {
+	if !strings.Contains(s.Value, "*") && !strings.Contains(s.Value, "_") && !strings.Contains(s.Value, "~") {
 		return
 	}
 	var runs []delimiter
 	s.eachPiece(func(start, end int) {
 		for i := start; i < end; i++ {
-			if c := s.text[i]; c == '*' || c == '_' || c == '~' {
-				length := runLength(s.text[:end], i)
-				runs = append(runs, flanking(s.text, i, i+length))
+			if c := s.Value[i]; c == '*' || c == '_' || c == '~' {
+				length := scan.RunLength(s.Value[:end], i)
+				runs = append(runs, flanking(s.Value, i, i+length))
 				i += length - 1
 			}
 		}
@@ -92,7 +94,7 @@ func (s *scanner) dropEmphasis() {
 
 	open := map[byte][]delimiter{}
 	for _, run := range runs {
-		mark := s.text[run.start]
+		mark := s.Value[run.start]
 		stack := open[mark]
 		for run.closes && run.start < run.end && len(stack) > 0 {
 			top := &stack[len(stack)-1]

@@ -6,23 +6,16 @@ import (
 	"golang.org/x/net/html"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 )
-
-// nameEnd returns the end of the letters, digits and other given bytes that start at i.
-func nameEnd(text string, i int, others string) int {
-	for i < len(text) && (isLetter(text[i]) || isDigit(text[i]) || strings.IndexByte(others, text[i]) >= 0) {
-		i++
-	}
-	return i
-}
 
 // tagEnd returns the end of the tag at i, or -1 if the renderer takes its "<" for text.
 func (s syntax) tagEnd(text string, i int) int {
 	i++
-	if byteAt(text, i) == '/' {
+	if scan.ByteAt(text, i) == '/' {
 		i++
 	}
-	if !isLetter(byteAt(text, i)) {
+	if !scan.IsLetter(scan.ByteAt(text, i)) {
 		return -1
 	}
 	if s.python {
@@ -32,18 +25,18 @@ func (s syntax) tagEnd(text string, i int) int {
 		}
 		return i + length + 1
 	}
-	for i = nameEnd(text, i, "-"); i > 0; {
-		next := skipSpace(text, i)
+	for i = scan.NameEnd(text, i, "-"); i > 0; {
+		next := scan.SkipSpace(text, i)
 		if strings.HasPrefix(text[next:], ">") || strings.HasPrefix(text[next:], "/>") {
-			return indexFrom(text, next, ">") + 1
+			return scan.IndexFrom(text, next, ">") + 1
 		}
-		end := nameEnd(text, next, "_.:-")
-		if next == i || end == next || isDigit(text[next]) {
+		end := scan.NameEnd(text, next, "_.:-")
+		if next == i || end == next || scan.IsDigit(text[next]) {
 			break
 		}
 		i = end
-		if equals := skipSpace(text, end); byteAt(text, equals) == '=' {
-			i = s.valueEnd(text, skipSpace(text, equals+1))
+		if equals := scan.SkipSpace(text, end); scan.ByteAt(text, equals) == '=' {
+			i = s.valueEnd(text, scan.SkipSpace(text, equals+1))
 		}
 	}
 	return -1
@@ -51,9 +44,9 @@ func (s syntax) tagEnd(text string, i int) int {
 
 // valueEnd returns the end of the attribute value at i, or -1.
 func (s syntax) valueEnd(text string, i int) int {
-	switch c := byteAt(text, i); {
+	switch c := scan.ByteAt(text, i); {
 	case c == '"' || c == '\'':
-		if end := indexFrom(text, i+1, string(c)); end > 0 {
+		if end := scan.IndexFrom(text, i+1, string(c)); end > 0 {
 			return end + 1
 		}
 	case c == '{' && s.mdx:
@@ -76,8 +69,8 @@ func (s syntax) valueEnd(text string, i int) int {
 	return -1
 }
 
-// readHTML takes links, ids, comments and headings from raw HTML that stands at start.
-func (r *reader) readHTML(text string, start int) {
+// ReadHTML takes links, ids, comments and headings from raw HTML that stands at start.
+func (r *Reader) ReadHTML(text string, start int) {
 	if !mayHoldFacts(text) {
 		return
 	}
@@ -103,15 +96,15 @@ func (r *reader) readHTML(text string, start int) {
 			}
 		case html.StartTagToken, html.SelfClosingTagToken:
 			r.readAttributes(raw, span.Start)
-			if level := headingLevel(tagName(raw)); level > 0 && (r.syntax.htmlHeading || r.inTree) {
+			if level := HeadingLevel(tagName(raw)); level > 0 && (r.syntax.htmlHeading || r.InTree) {
 				open = &Heading{Span: span, Level: level, HTML: true}
-				if r.inTree {
-					open.ID, _ = attributeOf(raw, "id")
+				if r.InTree {
+					open.ID, _ = AttributeOf(raw, "id")
 				}
 				title.Reset()
 			}
 		case html.EndTagToken:
-			if name, _ := tokens.TagName(); open != nil && headingLevel(string(name)) > 0 {
+			if name, _ := tokens.TagName(); open != nil && HeadingLevel(string(name)) > 0 {
 				open.Span.End, open.Text = span.End, title.String()
 				r.Headings = append(r.Headings, *open)
 				open = nil
@@ -120,7 +113,8 @@ func (r *reader) readHTML(text string, start int) {
 	}
 }
 
-func headingLevel(tag string) int {
+// HeadingLevel returns the level of a tag such as h2, and 0 for any other.
+func HeadingLevel(tag string) int {
 	if len(tag) == 2 && tag[0] == 'h' && tag[1] >= '1' && tag[1] <= '6' {
 		return int(tag[1] - '0')
 	}
@@ -129,12 +123,12 @@ func headingLevel(tag string) int {
 
 // mayHoldFacts spares a tokenizer, which costs 4 KB, the HTML that is only layout.
 func mayHoldFacts(text string) bool {
-	for at := indexFrom(text, 0, "<"); at >= 0; at = indexFrom(text, at+1, "<") {
-		if byteAt(text, at+1) == '!' || byteAt(text, at+1)|0x20 == 'h' && isDigit(byteAt(text, at+2)) {
+	for at := scan.IndexFrom(text, 0, "<"); at >= 0; at = scan.IndexFrom(text, at+1, "<") {
+		if scan.ByteAt(text, at+1) == '!' || scan.ByteAt(text, at+1)|0x20 == 'h' && scan.IsDigit(scan.ByteAt(text, at+2)) {
 			return true
 		}
 	}
-	for at := indexFrom(text, 0, "="); at >= 0; at = indexFrom(text, at+1, "=") {
+	for at := scan.IndexFrom(text, 0, "="); at >= 0; at = scan.IndexFrom(text, at+1, "=") {
 		before := strings.TrimRight(text[:at], " \t\n")
 		for _, key := range [...]string{"href", "src", "srcset", "poster", "id", "name"} {
 			if strings.EqualFold(before[max(len(before)-len(key), 0):], key) {

@@ -5,74 +5,66 @@ import (
 	"path/filepath"
 	"strings"
 
-	"nbcheck/internal/diag"
 	"nbcheck/internal/include"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/source"
 )
 
-// sourceLine is a line of a page or of an included file, without its line end.
-type sourceLine struct {
-	from *source.Text
-	diag.Span
-}
-
-func (l sourceLine) text() string { return l.from.Value[l.Start:l.End] }
-
-func (l sourceLine) place() source.Place { return source.Place{In: l.from, Start: l.Start, End: l.End} }
-
-func splitLines(text *source.Text, start int) []sourceLine {
-	var lines []sourceLine
+// SplitLines returns the lines of a text from an offset on, without their ends.
+func SplitLines(text *source.Text, start int) []source.Place {
+	var lines []source.Place
 	for start <= len(text.Value) {
-		end := lineEnd(text.Value, start)
-		lines, start = append(lines, sourceLine{text, diag.Span{Start: start, End: end}}), end+1
+		end := scan.LineEnd(text.Value, start)
+		lines, start = append(lines, source.Place{In: text, Start: start, End: end}), end+1
 	}
 	return lines
 }
 
-// expander builds a page's text with the files that it includes, within the limits.
-type expander struct {
+// Expander builds a page's text with the files that it includes, within the limits.
+type Expander struct {
 	*Page
-	includes include.Reader
-	out      source.Builder
+	Includes include.Reader
+	Out      source.Builder
 }
 
-func newExpander(p *Page) *expander {
+// NewExpander starts with the page's front matter.
+func NewExpander(p *Page) *Expander {
 	p.Sought = map[string][]string{}
-	e := &expander{Page: p, includes: include.Reader{Project: cmp.Or(p.Dialect.Project, p.Dialect.Root), Problems: &p.Problems, Sought: p.Sought}}
-	e.includes.Charge(len(p.Text.Value))
-	e.out.Copy(p.Text, 0, p.Body)
+	e := &Expander{Page: p, Includes: include.Reader{Project: cmp.Or(p.Dialect.Project, p.Dialect.Root), Problems: &p.Problems, Sought: p.Sought}}
+	e.Includes.Charge(len(p.Text.Value))
+	e.Out.Copy(p.Text, 0, p.Body)
 	return e
 }
 
-// finish gives the page its new text.
-func (e *expander) finish() {
-	if e.includes.Exhausted() {
-		e.generated("the page's includes are too large to read")
+// Finish gives the page its new text.
+func (e *Expander) Finish() {
+	if e.Includes.Exhausted() {
+		e.NoteGenerated("the page's includes are too large to read")
 		e.Problems.Findings = append(e.Problems.Findings, include.TooMuch(e.Text.Locate(0, 0)))
 		return
 	}
-	e.Text, e.expanded = e.out.Text(), true
+	e.Text, e.expanded = e.Out.Text(), true
 }
 
-// emit copies a line, less the semicolon that escapes it if that is not -1.
-func (e *expander) emit(l sourceLine, indent string, semicolon int) {
+// Emit copies a line, less the semicolon that escapes it if that is not -1.
+func (e *Expander) Emit(l source.Place, indent string, semicolon int) {
 	if indent != "" {
-		e.out.Replace(l.from, l.Start, indent)
+		e.Out.Replace(l.In, l.Start, indent)
 	}
 	if semicolon >= 0 {
-		e.out.Copy(l.from, l.Start, l.Start+semicolon)
+		e.Out.Copy(l.In, l.Start, l.Start+semicolon)
 		l.Start += semicolon + 1
 	}
-	e.out.Copy(l.from, l.Start, min(l.End+1, len(l.from.Value)))
-	if l.End == len(l.from.Value) {
-		e.out.Replace(l.from, l.End, "\n")
+	e.Out.Copy(l.In, l.Start, min(l.End+1, len(l.In.Value)))
+	if l.End == len(l.In.Value) {
+		e.Out.Replace(l.In, l.End, "\n")
 	}
 }
 
 // fromPage resolves a name from the page's folder, or with a slash from the site's.
-func (e *expander) fromPage(name string) string {
+func (e *Expander) fromPage(name string) string {
 	if strings.HasPrefix(name, "/") {
 		return filepath.Join(cmp.Or(e.Dialect.Root, e.Dialect.Project), name)
 	}
-	return filepath.Join(filepath.Dir(e.path()), name)
+	return filepath.Join(filepath.Dir(e.Path()), name)
 }

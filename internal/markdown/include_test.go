@@ -1,4 +1,4 @@
-package markdown
+package markdown_test
 
 import (
 	"os"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	. "nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 	"nbcheck/internal/testenv"
 )
@@ -46,13 +47,13 @@ func TestSnippets(t *testing.T) {
 		"many.md":                  {"1: unreadable: with its includes, the page is over the limit…", "generated: …"},
 	} {
 		t.Run(request, func(t *testing.T) {
-			expect(t, parseAmong(t, "\n--8<-- \""+request+"\"\n", *mkdocs(snippets)), want...)
+			expect(t, parseAmong(t, "\n--8<-- \""+request+"\"\n", *site("pymdownx.snippets")), want...)
 		})
 	}
 }
 
 func TestIncludedCodeIsLocatedInItsFile(t *testing.T) {
-	page := parseAmong(t, "- a\n\n    ```py\n    --8<-- \"a.py:b\"\n    ```\n", *mkdocs(snippets, "pymdownx.superfences"))
+	page := parseAmong(t, "- a\n\n    ```py\n    --8<-- \"a.py:b\"\n    ```\n", *site("pymdownx.snippets", "pymdownx.superfences"))
 	expect(t, page, `3: fence py "b = 2\n"`)
 	if at := page.Fences[0].Code.Locate(4, 5); filepath.Base(at.Path) != "a.py" || at.Line != 3 || at.Column != 5 {
 		t.Errorf("the 2 is at %s:%d:%d", at.Path, at.Line, at.Column)

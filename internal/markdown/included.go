@@ -53,7 +53,7 @@ func (p *Page) findIncluded() {
 		}
 		at := source.Place{In: p.Text, Start: match[2], End: match[3]}
 		name := p.Text.Value[at.Start:at.End]
-		path := filepath.Join(filepath.Dir(p.path()), name)
+		path := filepath.Join(filepath.Dir(p.Path()), name)
 		if fromTop, aliased := strings.CutPrefix(name, "@"); aliased {
 			path = filepath.Join(p.Dialect.Root, fromTop)
 		}

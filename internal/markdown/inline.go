@@ -4,13 +4,14 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 )
 
 // scanner reads one run of prose. Its offsets are within that run.
 type scanner struct {
-	*reader
-	prose
-	finder     finder
+	*Reader
+	Prose
+	finder     scan.Finder
 	code       codeSpans
 	openers    []opener
 	linkStart  int    // where the last link began: a bracket before it cannot open another
@@ -44,31 +45,31 @@ func nextInline(text string, i int) int {
 	return i
 }
 
-func (r *reader) scan(p prose) {
-	if !p.keepsText() && !mayHoldMarkup(p.text) && (r.Dialect.Flavor != Quarto || !strings.Contains(p.text, "`r ")) {
+func (r *Reader) scan(p Prose) {
+	if !p.keepsText() && !mayHoldMarkup(p.Value) && (r.Dialect.Flavor != Quarto || !strings.Contains(p.Value, "`r ")) {
 		return
 	}
-	s := scanner{reader: r, prose: p, finder: finder{text: p.text}, code: codeSpans{text: p.text}, elementEnd: -1}
+	s := scanner{Reader: r, Prose: p, finder: scan.Finder{Text: p.Value}, code: codeSpans{text: p.Value}, elementEnd: -1}
 	s.openers, s.edits = r.spare.openers[:0], r.spare.edits[:0]
 	defer func() { r.spare.openers, r.spare.edits = s.openers, s.edits }()
-	for i := nextInline(p.text, 0); i < len(p.text); {
-		i = nextInline(p.text, s.element(i))
+	for i := nextInline(p.Value, 0); i < len(p.Value); {
+		i = nextInline(p.Value, s.element(i))
 	}
-	switch p.kind {
-	case tabTitle:
-		p.tab.Title = s.plainText()
-	case heading:
-		r.Headings = append(r.Headings, Heading{Span: s.span(0, len(p.text)), Level: p.level, Text: s.headingText(), ID: s.id})
+	switch p.Kind {
+	case InTabTitle:
+		p.Tab.Title = s.plainText()
+	case InHeading:
+		r.Headings = append(r.Headings, Heading{Span: s.span(0, len(p.Value)), Level: p.Level, Text: s.headingText(), ID: s.ID})
 	}
 }
 
 func (s *scanner) span(start, end int) diag.Span {
-	return diag.Span{Start: s.start + start, End: s.start + end}
+	return diag.Span{Start: s.Start + start, End: s.Start + end}
 }
 
 // element reads what starts at i, and returns where to go on.
 func (s *scanner) element(i int) int {
-	switch s.text[i] {
+	switch s.Value[i] {
 	case '\\':
 		return s.escape(i)
 	case '`':
@@ -87,7 +88,7 @@ func (s *scanner) element(i int) int {
 		}
 		s.openers = append(s.openers, opener{at: i})
 	case '!':
-		if byteAt(s.text, i+1) == '[' && byteAt(s.text, i+2) != '^' {
+		if scan.ByteAt(s.Value, i+1) == '[' && scan.ByteAt(s.Value, i+2) != '^' {
 			s.openers = append(s.openers, opener{at: i + 1, image: true})
 			return i + 2
 		}
@@ -96,34 +97,34 @@ func (s *scanner) element(i int) int {
 }
 
 func (s *scanner) escape(i int) int {
-	next := byteAt(s.text, i+1)
+	next := scan.ByteAt(s.Value, i+1)
 	if s.syntax.maths && s.syntax.python && (next == '(' || next == '[' && i == 0) {
 		closer := `\)`
 		if next == '[' {
 			closer = `\]`
 		}
-		if end := s.finder.find(i+2, closer); end >= 0 {
-			s.replace(i, end+2, s.text[i:end+2])
+		if end := s.finder.Find(i+2, closer); end >= 0 {
+			s.replace(i, end+2, s.Value[i:end+2])
 			return end + 2
 		}
 	}
-	if s.syntax.maths && strings.HasPrefix(s.text[i:], `\begin{`) {
-		if end := s.finder.find(i, `\end{`); end >= 0 {
+	if s.syntax.maths && strings.HasPrefix(s.Value[i:], `\begin{`) {
+		if end := s.finder.Find(i, `\end{`); end >= 0 {
 			return end
 		}
 	}
-	if s.kind == heading && s.Dialect.Flavor == Docusaurus && strings.HasPrefix(s.text[i:], `\{#`) {
+	if s.Kind == InHeading && s.Dialect.Flavor == Docusaurus && strings.HasPrefix(s.Value[i:], `\{#`) {
 		// MDX needs the brace escaped, and Docusaurus finds the id in the text that results.
-		if id, closed := strings.CutSuffix(s.text[i+len(`\{#`):], "}"); closed {
-			s.id = strings.TrimSuffix(id, `\`)
-			s.replace(trimSpan(s.text, 0, i).End, len(s.text), "")
-			return len(s.text)
+		if id, closed := strings.CutSuffix(s.Value[i+len(`\{#`):], "}"); closed {
+			s.ID = strings.TrimSuffix(id, `\`)
+			s.replace(scan.TrimSpan(s.Value, 0, i).End, len(s.Value), "")
+			return len(s.Value)
 		}
 	}
 	if !s.syntax.escapes(next) {
 		return i + 1
 	}
-	s.replace(i, i+2, s.text[i+1:i+2])
+	s.replace(i, i+2, s.Value[i+1:i+2])
 	return i + 2
 }
 
@@ -131,11 +132,11 @@ func (s syntax) escapes(c byte) bool {
 	if s.python {
 		return strings.IndexByte("\\`*_{}[]()>#+-.!|", c) >= 0 || c == '$' && s.maths
 	}
-	return isPunctuation(c)
+	return scan.IsPunctuation(c)
 }
 
 func (s *scanner) codeSpan(i int) int {
-	length := runLength(s.text, i)
+	length := scan.RunLength(s.Value, i)
 	closer := s.code.closer(i+length, length)
 	if closer < 0 && s.syntax.python {
 		// Python-Markdown settles for the longest run that follows.
@@ -150,10 +151,10 @@ func (s *scanner) codeSpan(i int) int {
 	s.role(i, i+length, closer)
 	s.expression(i, i+length, closer)
 	if s.keepsText() {
-		code := s.text[min(i+length, closer):closer]
+		code := s.Value[min(i+length, closer):closer]
 		if s.syntax.python {
 			code = strings.TrimSpace(s.Dialect.withoutLanguage(code))
-		} else if !isBlank(code) && isSpace(code[0]) && isSpace(code[len(code)-1]) {
+		} else if !scan.IsBlank(code) && scan.IsSpace(code[0]) && scan.IsSpace(code[len(code)-1]) {
 			code = code[1 : len(code)-1]
 		}
 		s.replace(i, closer+length, code)
@@ -173,14 +174,14 @@ func (c *codeSpans) closer(from, length int) int {
 	if c.last != nil && c.last[length] < from {
 		return -1
 	}
-	for i := indexFrom(c.text, from, "`"); i >= 0; i = indexFrom(c.text, i+runLength(c.text, i), "`") {
-		if runLength(c.text, i) == length {
+	for i := scan.IndexFrom(c.text, from, "`"); i >= 0; i = scan.IndexFrom(c.text, i+scan.RunLength(c.text, i), "`") {
+		if scan.RunLength(c.text, i) == length {
 			return i
 		}
 	}
 	c.last = map[int]int{}
-	for i := indexFrom(c.text, from, "`"); i >= 0; i = indexFrom(c.text, i+runLength(c.text, i), "`") {
-		c.last[runLength(c.text, i)] = i
+	for i := scan.IndexFrom(c.text, from, "`"); i >= 0; i = scan.IndexFrom(c.text, i+scan.RunLength(c.text, i), "`") {
+		c.last[scan.RunLength(c.text, i)] = i
 	}
 	return -1
 }
@@ -199,31 +200,31 @@ func (c *codeSpans) longest(from int) int {
 // maths passes over TeX, in which f[x](y) is no link. Outside Jupyter, white space inside a
 // single dollar or a digit after it means money.
 func (s *scanner) maths(i int) int {
-	marks := s.text[i : i+min(runLength(s.text[:min(i+2, len(s.text))], i), 2)]
+	marks := s.Value[i : i+min(scan.RunLength(s.Value[:min(i+2, len(s.Value))], i), 2)]
 	inner := i + len(marks)
 	if !s.syntax.maths {
 		return inner
 	}
-	closer := s.finder.find(inner, marks)
-	if closer < 0 || s.text[closer-1] == '\\' && s.text[closer-2] != '\\' {
+	closer := s.finder.Find(inner, marks)
+	if closer < 0 || s.Value[closer-1] == '\\' && s.Value[closer-2] != '\\' {
 		return inner
 	}
-	money := isSpace(s.text[inner]) || isSpace(s.text[closer-1]) || isDigit(byteAt(s.text, closer+1))
-	if marks == "$" && (money && s.Dialect.Flavor != Jupyter || strings.Contains(s.text[inner:closer], "`")) {
+	money := scan.IsSpace(s.Value[inner]) || scan.IsSpace(s.Value[closer-1]) || scan.IsDigit(scan.ByteAt(s.Value, closer+1))
+	if marks == "$" && (money && s.Dialect.Flavor != Jupyter || strings.Contains(s.Value[inner:closer], "`")) {
 		return inner
 	}
 	end := closer + len(marks)
-	s.replace(i, end, s.text[i:end])
+	s.replace(i, end, s.Value[i:end])
 	return end
 }
 
 // angle reads a comment, an autolink or a tag.
 func (s *scanner) angle(i int) int {
-	if strings.HasPrefix(s.text[i:], "<!--") {
+	if strings.HasPrefix(s.Value[i:], "<!--") {
 		return s.comment(i, "<!--", "-->")
 	}
-	if end := s.syntax.autolinkEnd(s.text, i); end > 0 {
-		address := s.text[i+1 : end-1]
+	if end := s.syntax.autolinkEnd(s.Value, i); end > 0 {
+		address := s.Value[i+1 : end-1]
 		link := Link{Span: s.span(i+1, end-1), Written: address, Target: address}
 		if !strings.Contains(address, ":") {
 			link.Target = "mailto:" + address
@@ -235,26 +236,26 @@ func (s *scanner) angle(i int) int {
 		s.replace(i, end, address)
 		return end
 	}
-	end := s.syntax.tagEnd(s.text, i)
+	end := s.syntax.tagEnd(s.Value, i)
 	if end < 0 {
 		return i + 1
 	}
-	s.readAttributes(s.text[i:end], s.start+i)
+	s.readAttributes(s.Value[i:end], s.Start+i)
 	s.replace(i, end, "")
 	return end
 }
 
 func (s *scanner) comment(i int, opener, closer string) int {
-	end := s.finder.find(i+len(opener), closer)
+	end := s.finder.Find(i+len(opener), closer)
 	if end < 0 {
 		return i + 1
 	}
 	end += len(closer)
 	s.addComment(s.span(i, end), len(opener), len(closer))
 	s.replace(i, end, "")
-	if id, ok := strings.CutPrefix(strings.TrimSpace(s.text[i+len(opener):end-len(closer)]), "#"); ok &&
-		s.kind == heading && end == len(s.text) && (s.syntax.mdx || s.Dialect.Flavor == Docusaurus) {
-		s.id, _, _ = strings.Cut(id, " ")
+	if id, ok := strings.CutPrefix(strings.TrimSpace(s.Value[i+len(opener):end-len(closer)]), "#"); ok &&
+		s.Kind == InHeading && end == len(s.Value) && (s.syntax.mdx || s.Dialect.Flavor == Docusaurus) {
+		s.ID, _, _ = strings.Cut(id, " ")
 	}
 	return end
 }
@@ -271,7 +272,7 @@ func (s syntax) autolinkEnd(text string, i int) int {
 		scheme = strings.TrimSuffix(strings.ToLower(scheme), "s")
 		hasScheme = (scheme == "http" || scheme == "ftp") && strings.HasPrefix(rest, "//") || scheme == "mailto"
 	} else {
-		hasScheme = hasScheme && len(scheme) >= 2 && isLetter(scheme[0]) && nameEnd(scheme, 0, "+.-") == len(scheme)
+		hasScheme = hasScheme && len(scheme) >= 2 && scan.IsLetter(scheme[0]) && scan.NameEnd(scheme, 0, "+.-") == len(scheme)
 	}
 	if at := strings.IndexByte(address, '@'); hasScheme || at > 0 && at < length-1 && !strings.Contains(address, ":") {
 		return i + length + 2

@@ -1,4 +1,4 @@
-package markdown
+package markdown_test
 
 import (
 	"math/rand/v2"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"nbcheck/internal/include"
+	. "nbcheck/internal/markdown"
 )
 
 func TestNestingLimit(t *testing.T) {
@@ -29,11 +30,11 @@ func TestNestingLimit(t *testing.T) {
 
 func TestSizeLimits(t *testing.T) {
 	for limit, text := range map[string]string{
-		"32 MiB": strings.Repeat("a", include.MaxSize+1), "500000 lines": strings.Repeat("\n", include.MaxLines+1), "2000000 brackets": strings.Repeat("[", maxMarks+1),
+		"32 MiB": strings.Repeat("a", include.MaxSize+1), "500000 lines": strings.Repeat("\n", include.MaxLines+1), "2000000 brackets": strings.Repeat("[", 2_000_001),
 	} {
 		expect(t, parse(text, nil), "1: unreadable: the page is over the limit of "+limit+"…", "generated: …")
 	}
-	expect(t, parse("---\n"+strings.Repeat("a: b\n", maxFrontMatter)+"---\n", nil), "1: unreadable: the front matter is over the limit…")
+	expect(t, parse("---\n"+strings.Repeat("a: b\n", 256<<10)+"---\n", nil), "1: unreadable: the front matter is over the limit…")
 }
 
 // A reader that searched the rest of the page from each of these would take minutes.

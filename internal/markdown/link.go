@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 )
 
 const maxParentheses = 32 // in a target; cmark's limit, which keeps "[a](" repeated linear
@@ -25,7 +26,7 @@ func (s *scanner) closeBracket(i int) int {
 	} else {
 		end = s.reference(open, i)
 		if end < 0 {
-			end = labelEnd(s.text, i+1)
+			end = LabelEnd(s.Value, i+1)
 			if end > 0 {
 				s.noteUndefined(open, i, end)
 			}
@@ -55,20 +56,20 @@ func (s *scanner) closeBracket(i int) int {
 
 // inlineTarget reads (target "title") at i. It returns the target and the end, or -1.
 func (s *scanner) inlineTarget(i int) (diag.Span, int) {
-	if byteAt(s.text, i) != '(' {
+	if scan.ByteAt(s.Value, i) != '(' {
 		return diag.Span{}, -1
 	}
 	if s.syntax.python {
-		return pythonTarget(s.text, skipSpace(s.text, i+1))
+		return pythonTarget(s.Value, scan.SkipSpace(s.Value, i+1))
 	}
-	target, end := destination(s.text, skipSpace(s.text, i+1))
+	target, end := destination(s.Value, scan.SkipSpace(s.Value, i+1))
 	if end < 0 {
 		return target, -1
 	}
-	if next := skipSpace(s.text, end); next > end {
-		end = skipSpace(s.text, max(next, titleEnd(s.text, next)))
+	if next := scan.SkipSpace(s.Value, end); next > end {
+		end = scan.SkipSpace(s.Value, max(next, titleEnd(s.Value, next)))
 	}
-	if byteAt(s.text, end) != ')' {
+	if scan.ByteAt(s.Value, end) != ')' {
 		return target, -1
 	}
 	return target, end + 1
@@ -76,13 +77,13 @@ func (s *scanner) inlineTarget(i int) (diag.Span, int) {
 
 // destination reads a CommonMark link destination at i. It returns the target and the end, or -1.
 func destination(text string, i int) (diag.Span, int) {
-	angled := byteAt(text, i) == '<'
+	angled := scan.ByteAt(text, i) == '<'
 	depth, end := 0, i
 	for ; end < len(text); end++ {
 		switch c := text[end]; {
 		case c == '{' && templateEnd(text, end) > 0:
 			end = templateEnd(text, end) - 1
-		case c == '\\' && isPunctuation(byteAt(text, end+1)):
+		case c == '\\' && scan.IsPunctuation(scan.ByteAt(text, end+1)):
 			end++
 		case angled && c == '>':
 			return diag.Span{Start: i + 1, End: end}, end + 1
@@ -93,9 +94,9 @@ func destination(text string, i int) (diag.Span, int) {
 			depth++
 		case c == ')' && depth > 0:
 			depth--
-		case depth == 0 && (c == ')' || isSpace(c)):
+		case depth == 0 && (c == ')' || scan.IsSpace(c)):
 			return diag.Span{Start: i, End: end}, end
-		case isSpace(c):
+		case scan.IsSpace(c):
 			return diag.Span{}, -1
 		}
 	}
@@ -110,12 +111,12 @@ func destination(text string, i int) (diag.Span, int) {
 func templateEnd(text string, i int) int {
 	const maxTemplate = 300
 	closer := "}}"
-	if byteAt(text, i+1) == '%' {
+	if scan.ByteAt(text, i+1) == '%' {
 		closer = "%}"
-	} else if byteAt(text, i+1) != '{' {
+	} else if scan.ByteAt(text, i+1) != '{' {
 		return -1
 	}
-	if end := indexFrom(text[:min(len(text), i+maxTemplate)], i+2, closer); end > 0 {
+	if end := scan.IndexFrom(text[:min(len(text), i+maxTemplate)], i+2, closer); end > 0 {
 		return end + len(closer)
 	}
 	return -1
@@ -123,7 +124,7 @@ func templateEnd(text string, i int) int {
 
 // titleEnd returns the end of the title at i, or -1.
 func titleEnd(text string, i int) int {
-	opener := byteAt(text, i)
+	opener := scan.ByteAt(text, i)
 	closer := opener
 	if opener == '(' {
 		closer = ')'
@@ -146,12 +147,12 @@ func titleEnd(text string, i int) int {
 // pythonTarget reads up to the parenthesis that ends a link. Python-Markdown allows spaces in a
 // target, and takes the first quote mark for the start of a title if its like ends the link.
 func pythonTarget(text string, i int) (diag.Span, int) {
-	if byteAt(text, i) == '<' {
+	if scan.ByteAt(text, i) == '<' {
 		if target, end := destination(text, i); end > 0 {
-			end = skipSpace(text, end)
-			end = skipSpace(text, max(end, titleEnd(text, end)))
-			if byteAt(text, end) == ')' {
-				return trimSpan(text, target.Start, target.End), end + 1
+			end = scan.SkipSpace(text, end)
+			end = scan.SkipSpace(text, max(end, titleEnd(text, end)))
+			if scan.ByteAt(text, end) == ')' {
+				return scan.TrimSpan(text, target.Start, target.End), end + 1
 			}
 		}
 	}
@@ -163,14 +164,14 @@ func pythonTarget(text string, i int) (diag.Span, int) {
 		case '"', '\'':
 			if quote < 0 {
 				quote = end
-			} else if next := skipSpace(text, end+1); byteAt(text, next) == ')' {
-				return trimSpan(text, i, i+strings.IndexByte(text[i:], text[end])), next + 1
+			} else if next := scan.SkipSpace(text, end+1); scan.ByteAt(text, next) == ')' {
+				return scan.TrimSpan(text, i, i+strings.IndexByte(text[i:], text[end])), next + 1
 			}
 		case '(':
 			depth++
 		case ')':
 			if depth == 0 {
-				return trimSpan(text, i, end), end + 1
+				return scan.TrimSpan(text, i, end), end + 1
 			}
 			depth--
 		}
@@ -178,14 +179,14 @@ func pythonTarget(text string, i int) (diag.Span, int) {
 	return diag.Span{}, -1
 }
 
-func (r *reader) addLink(target diag.Span, image bool) {
+func (r *Reader) addLink(target diag.Span, image bool) {
 	written := r.Text.Value[target.Start:target.End]
 	r.keepLink(Link{Span: target, Written: written, Target: r.syntax.unescape(written), Image: image})
 }
 
 // keepLink leaves a target that holds a shortcode as it was written. Hugo's ref is listed already.
-func (r *reader) keepLink(link Link) {
-	if strings.IndexByte(r.src[link.Span.Start:link.Span.End], masked) >= 0 {
+func (r *Reader) keepLink(link Link) {
+	if strings.IndexByte(r.Working[link.Span.Start:link.Span.End], scan.Masked) >= 0 {
 		if name := shortcodeName(link.Written); name == "ref" || name == "relref" {
 			return
 		}
@@ -206,7 +207,7 @@ func (s syntax) unescape(text string) string {
 			i = end - 1
 			continue
 		}
-		if text[i] == '\\' && s.escapes(byteAt(text, i+1)) {
+		if text[i] == '\\' && s.escapes(scan.ByteAt(text, i+1)) {
 			i++
 		}
 		b.WriteByte(text[i])
@@ -216,7 +217,7 @@ func (s syntax) unescape(text string) string {
 
 func entityEnd(text string, i int) int {
 	if text[i] == '&' {
-		if end := nameEnd(text, i+1, "#"); byteAt(text, end) == ';' {
+		if end := scan.NameEnd(text, i+1, "#"); scan.ByteAt(text, end) == ';' {
 			return end + 1
 		}
 	}

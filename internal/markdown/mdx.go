@@ -5,12 +5,13 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/markdown/scan"
 )
 
 // readModuleCode takes MDX's import and export, which go on past a blank line while a bracket is open.
-func (r *reader) readModuleCode(lines []diag.Span) bool {
-	text := r.join(lines)
-	goesOn := r.openBrackets > 0 && (byteAt(r.src, lines[0].Start-1) != '\n' || strings.IndexByte(")]}", byteAt(text, 0)) >= 0)
+func (r *Reader) readModuleCode(lines []diag.Span) bool {
+	text := r.Join(lines)
+	goesOn := r.openBrackets > 0 && (scan.ByteAt(r.Working, lines[0].Start-1) != '\n' || strings.IndexByte(")]}", scan.ByteAt(text, 0)) >= 0)
 	if !goesOn {
 		r.openBrackets = 0
 		if !strings.HasPrefix(text, "import ") && !strings.HasPrefix(text, "export ") {

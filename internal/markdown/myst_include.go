@@ -4,34 +4,34 @@ import (
 	"path/filepath"
 	"strings"
 
-	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/source"
 )
 
 // expandMySTIncludes replaces each {include} directive of a Markdown file.
 func (p *Page) expandMySTIncludes() {
 	if strings.Contains(p.Text.Value, "include}") {
-		e := newExpander(p)
+		e := NewExpander(p)
 		e.expandMyST(p.Text, p.Body, "")
-		e.finish()
+		e.Finish()
 	}
 }
 
 // expandMyST copies a text from an offset on. Only reading it tells a directive from an example of one.
-func (e *expander) expandMyST(text *source.Text, from int, indent string) {
+func (e *Expander) expandMyST(text *source.Text, from int, indent string) {
 	probe := &Page{Text: text, Dialect: e.Dialect, Body: from}
-	newReader(probe).readCommonMark()
-	lines := splitLines(text, from)
+	NewReader(probe).ReadCommonMark()
+	lines := SplitLines(text, from)
 	emitBefore := func(end int) {
-		for ; len(lines) > 0 && lines[0].End < end && !e.includes.Exhausted(); lines = lines[1:] {
-			e.includes.Charge(len(indent))
-			e.emit(lines[0], indent, -1)
+		for ; len(lines) > 0 && lines[0].End < end && !e.Includes.Exhausted(); lines = lines[1:] {
+			e.Includes.Charge(len(indent))
+			e.Emit(lines[0], indent, -1)
 		}
 	}
 	for _, fence := range probe.Fences {
 		emitBefore(fence.Span.Start)
-		if e.includes.Exhausted() {
+		if e.Includes.Exhausted() {
 			return
 		}
 		if e.includeMyST(fence, lines[0], indent) {
@@ -45,35 +45,35 @@ func (e *expander) expandMyST(text *source.Text, from int, indent string) {
 
 // includeMyST reports whether it expanded a fence. Of one that takes anything but Markdown, it only
 // checks that the file is there.
-func (e *expander) includeMyST(fence Fence, opening sourceLine, indent string) bool {
+func (e *Expander) includeMyST(fence Fence, opening source.Place, indent string) bool {
 	directive, name, _ := strings.Cut(fence.Info, "}")
 	name = strings.TrimSpace(name)
 	if directive != "{include" || name == "" || strings.ContainsAny(name, "<{") {
 		return false
 	}
-	at := sourceLine{opening.from, diag.Span{Start: fence.Span.Start, End: opening.End}}
-	path, found := e.includes.Find(at.place(), name, e.mystPath(name, at))
+	at := source.Place{In: opening.In, Start: fence.Span.Start, End: opening.End}
+	path, found := e.Includes.Find(at, name, e.mystPath(name, at))
 	options, plain := parseIncludeOptions(fence.Code)
 	if !found || !plain || !strings.EqualFold(filepath.Ext(name), ".md") {
 		return false
 	}
-	return e.includes.Enter(at.place(), name, path, func(text *source.Text) bool {
+	return e.Includes.Enter(at, name, path, func(text *source.Text) bool {
 		part, absent := options.cut(text, e.Dialect)
 		if absent != "" {
-			e.includes.Missing(at.place(), name, "%s does not hold %q, at which the include starts or ends; correct either", name, absent)
+			e.Includes.Missing(at, name, "%s does not hold %q, at which the include starts or ends; correct either", name, absent)
 			return false
 		}
 		// What stood before the fence may start a list's item, and blank lines set the part apart.
-		e.out.Replace(at.from, at.Start, indent+opening.from.Value[opening.Start:at.Start]+"\n")
+		e.Out.Replace(at.In, at.Start, indent+opening.In.Value[opening.Start:at.Start]+"\n")
 		e.expandMyST(part, 0, indent+fence.Prefix)
-		e.out.Replace(at.from, at.Start, indent+fence.Prefix+"\n")
+		e.Out.Replace(at.In, at.Start, indent+fence.Prefix+"\n")
 		return true
 	})
 }
 
 // mystPath resolves a name. In an included file, mystmd starts at that file and Sphinx at the page.
-func (e *expander) mystPath(name string, at sourceLine) string {
-	file, _ := at.from.Origin(at.Start)
+func (e *Expander) mystPath(name string, at source.Place) string {
+	file, _ := at.In.Origin(at.Start)
 	if beside := filepath.Join(filepath.Dir(file.Path()), name); !strings.HasPrefix(name, "/") && disk.IsFile(beside) {
 		return beside
 	}
@@ -115,11 +115,11 @@ func (o includeOptions) cut(text *source.Text, d *Dialect) (part *source.Text, a
 	}
 	start, end := max(start+len(o.after), file.Body), len(text.Value)
 	if o.before != "" {
-		end = indexFrom(text.Value, start, o.before)
+		end = scan.IndexFrom(text.Value, start, o.before)
 		if end < 0 {
 			return nil, o.before
 		}
 	}
 	// A list's item ends if it starts with two blank lines.
-	return text.Slice(max(start, lineStart(text.Value, skipSpace(text.Value[:end], start))), end), ""
+	return text.Slice(max(start, scan.LineStart(text.Value, scan.SkipSpace(text.Value[:end], start))), end), ""
 }

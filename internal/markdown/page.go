@@ -1,6 +1,6 @@
 // Package markdown reads a page as its renderer would, and lists what checks need from it.
 //
-// A page is read in two steps. A block reader (goldmark for the CommonMark family, our own for
+// A page is read in two steps. A block reader (goldmark for the CommonMark family, package mkdocs for
 // Python-Markdown, whose block rules differ throughout) finds fences, definitions and runs of
 // prose. Then one scanner takes links, comments and ids from the prose, without building a tree.
 // What a step has dealt with is masked in a copy of the same length, so offsets never shift.
@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/rst"
 	"nbcheck/internal/source"
 )
@@ -53,7 +54,7 @@ type Page struct {
 
 // FenceAt returns the fence that holds an offset, or nil.
 func (p *Page) FenceAt(at int) *Fence {
-	if i, found := slices.BinarySearchFunc(p.Fences, at, func(f Fence, at int) int { return place(f.Span, at) }); found {
+	if i, found := slices.BinarySearchFunc(p.Fences, at, func(f Fence, at int) int { return scan.Place(f.Span, at) }); found {
 		return &p.Fences[i]
 	}
 	return nil

@@ -1,4 +1,4 @@
-package markdown
+package markdown_test
 
 import (
 	"fmt"
@@ -6,13 +6,15 @@ import (
 	"strings"
 	"testing"
 
+	. "nbcheck/internal/markdown"
+	"nbcheck/internal/markdown/mkdocs"
 	"nbcheck/internal/source"
 )
 
 type options = map[string]any
 
-func mkdocs(extensions ...string) *Dialect {
-	d := &Dialect{Flavor: MkDocs, Extensions: map[string]options{}}
+func site(extensions ...string) *Dialect {
+	d := &Dialect{Flavor: MkDocs, ReadBlocks: mkdocs.Read, Extensions: map[string]options{}}
 	for _, name := range extensions {
 		d.Extensions[name] = nil
 	}
@@ -71,7 +73,7 @@ var (
 	hugo     = &Dialect{Flavor: Hugo}
 	myst     = &Dialect{Flavor: MyST}
 	quarto   = &Dialect{Flavor: Quarto}
-	material = mkdocs("extra", "admonition", "pymdownx.superfences", "pymdownx.tabbed", "pymdownx.blocks.tab", "pymdownx.emoji", "pymdownx.keys")
+	material = site("extra", "admonition", "pymdownx.superfences", "pymdownx.tabbed", "pymdownx.blocks.tab", "pymdownx.emoji", "pymdownx.keys")
 )
 
 var pageCases = []struct {
@@ -117,7 +119,7 @@ var pageCases = []struct {
 	{"a fence that nothing closes", material, "'''py\nx\n", []string{"unchecked: MkDocs shows it as plain text, as no line closes it…"}},
 	{"mkdocstrings", material, "::: a.b\n", []string{"generated: mkdocstrings…"}},
 	{"a name that may be an emoji", material, "# A :custom:\n", []string{"1: h1 A", "generated: a heading has a :name:…"}},
-	{"autorefs", &Dialect{Flavor: MkDocs, Plugins: map[string]options{"mkdocstrings": nil}}, "# [A][b.A] and ['c'][] [d]\n", []string{"1: h1 A and c [d]"}},
+	{"autorefs", &Dialect{Flavor: MkDocs, ReadBlocks: mkdocs.Read, Plugins: map[string]options{"mkdocstrings": nil}}, "# [A][b.A] and ['c'][] [d]\n", []string{"1: h1 A and c [d]"}},
 	{"a key", material, "# A ++pg-up++\n", []string{"1: h1 A ++pg-up++", "generated: a heading names a key…"}},
 	{"an id leaves no doubt", material, "# A :custom: ++pg-up++ {#a}\n", []string{"1: h1 A :custom: ++pg-up++ #a"}},
 }
@@ -132,7 +134,7 @@ func TestPages(t *testing.T) {
 }
 
 func TestUnknownExtensions(t *testing.T) {
-	if got := UnknownExtensions(mkdocs("toc", "wikilinks", "extra", "mine")); !slices.Equal(got, []string{"mine", "wikilinks"}) {
+	if got := mkdocs.UnknownExtensions(site("toc", "wikilinks", "extra", "mine")); !slices.Equal(got, []string{"mine", "wikilinks"}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -10,59 +10,55 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/include"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/source"
 )
 
 // maxMarks limits a page's "[", "<" and "|", each of which may take far more memory than a byte.
 const maxMarks = 2_000_000
 
-// masked stands in the working copy for each byte of something that was already dealt with.
-const masked = '\x02'
+// TemplateReason is why a page may have more ids, where a template engine fills it in.
+const TemplateReason = "a template may add to the page"
 
-// mask fills text by doubling, which is many times faster than a byte at a time.
-func mask(text []byte) {
-	for done := copy(text, string(masked)); done < len(text); {
-		done += copy(text[done:], text[:done])
-	}
-}
-
-// reader holds the state of one page's reading.
-type reader struct {
+// Reader holds the state of one page's reading. A reader of blocks hands it what it finds.
+type Reader struct {
 	*Page
-	src     string // Text.Value, masked in places
-	syntax  syntax
-	closers finder // searches Text.Value
+	Working string      // Text.Value, masked in places
+	Closers scan.Finder // searches Text.Value
+	Runs    []Prose
+	InTree  bool // the HTML being read is part of Python-Markdown's tree, under a markdown attribute
 
-	prose        []prose
+	syntax       syntax
 	spare        spareLists
 	sphinxParts  []sphinxPart
 	definitions  map[string]*definition
 	footnotes    map[string]int // index in Footnotes, by label
 	usedNotes    int
-	inTree       bool // the HTML being read is part of Python-Markdown's tree, under a markdown attribute
 	tooDeep      bool
 	underlined   ast.Node // the last paragraph that became a heading
 	colons       string   // the marks of the outermost directive of colons that is open
 	openBrackets int      // in MDX's module code
 }
 
-// prose is a run of inline content. It is scanned once every definition is known.
-type prose struct {
-	text  string
-	start int
-	kind  proseKind
-	tab   *Tab   // whose title this is
-	level int    // of a heading
-	id    string // of a heading
+// Prose is a run of inline content. It is scanned once every definition is known.
+type Prose struct {
+	Value string
+	Start int
+	Kind  ProseKind
+	Tab   *Tab   // whose title this is
+	Level int    // of a heading
+	ID    string // of a heading
 }
 
-type proseKind int
+// ProseKind is what a run stands in.
+type ProseKind int
 
+// The kinds.
 const (
-	paragraph proseKind = iota
-	heading
-	tabTitle
-	tableCell // a table's cell or a definition's term: like a heading, it may end in attributes
+	InParagraph ProseKind = iota
+	InHeading
+	InTabTitle
+	InTableCell // or a definition's term: like a heading, it may end in attributes
 )
 
 // Parse reads a page. A nil dialect is GitHub's.
@@ -76,20 +72,19 @@ func Parse(text *source.Text, d *Dialect) *Page {
 	}
 	page.Text = source.WithUnixLines(text)
 	page.readFrontMatter()
-	switch d.Flavor {
-	case MkDocs:
-		page.expandSnippets()
-		newReader(page).readMkDocs()
-	case Quarto:
+	switch {
+	case d.ReadBlocks != nil:
+		d.ReadBlocks(page)
+	case d.Flavor == Quarto:
 		page.expandQuartoIncludes()
-		newReader(page).readCommonMark()
-	case MyST:
+		NewReader(page).ReadCommonMark()
+	case d.Flavor == MyST:
 		page.expandMySTIncludes()
-		r := newReader(page)
-		r.readCommonMark()
+		r := NewReader(page)
+		r.ReadCommonMark()
 		r.readSphinx()
 	default:
-		newReader(page).readCommonMark()
+		NewReader(page).ReadCommonMark()
 		page.findIncluded()
 	}
 	return page
@@ -108,13 +103,14 @@ func (p *Page) refuseSize() bool {
 		limit = fmt.Sprintf("%d brackets, tags and table cells", maxMarks)
 	}
 	if limit != "" {
-		p.generated("the page is too large to read")
-		p.Problems.Findings = append(p.Problems.Findings, include.TooLarge(p.path(), limit))
+		p.NoteGenerated("the page is too large to read")
+		p.Problems.Findings = append(p.Problems.Findings, include.TooLarge(p.Path(), limit))
 	}
 	return limit != ""
 }
 
-func (p *Page) path() string {
+// Path is that of the page's file.
+func (p *Page) Path() string {
 	file, _ := p.Text.Origin(0)
 	return file.Path()
 }
@@ -130,27 +126,29 @@ func MayAnchor(text string) bool {
 	return strings.Contains(text, "# ") || strings.Contains(text, "#\t") || strings.Contains(text, "<") && mayHoldFacts(text)
 }
 
-func newReader(page *Page) *reader {
-	return &reader{Page: page, src: page.Text.Value, syntax: syntaxOf(page.Dialect), closers: finder{text: page.Text.Value}}
+// NewReader starts on a page whose text is final.
+func NewReader(page *Page) *Reader {
+	return &Reader{Page: page, Working: page.Text.Value, syntax: syntaxOf(page.Dialect), Closers: scan.Finder{Text: page.Text.Value}}
 }
 
-// finish scans the prose and puts every list in reading order.
-func (r *reader) finish() {
-	r.Links = slices.Grow(r.Links, strings.Count(r.src, "]("))
+// Finish scans the prose and puts every list in reading order.
+func (r *Reader) Finish() {
+	r.Links = slices.Grow(r.Links, strings.Count(r.Working, "]("))
 	headings := 0
-	for i := range r.prose {
-		if r.prose[i].kind == heading {
+	for i := range r.Runs {
+		if r.Runs[i].Kind == InHeading {
 			headings++
 		}
 	}
 	r.Headings = slices.Grow(r.Headings, headings)
-	for _, p := range r.prose {
+	for _, p := range r.Runs {
 		r.scan(p)
 	}
-	r.sort()
+	r.Sort()
 }
 
-func (r *reader) sort() {
+// Sort puts the lists in reading order.
+func (r *Reader) Sort() {
 	slices.SortFunc(r.Tables, func(a, b Table) int { return a.Span.Start - b.Span.Start })
 	slices.SortStableFunc(r.Links, func(a, b Link) int { return a.Span.Start - b.Span.Start })
 	slices.SortFunc(r.Comments, func(a, b Comment) int { return a.Span.Start - b.Span.Start })
@@ -161,30 +159,31 @@ func (p *Page) report(rule diag.Rule, at int, format string, args ...any) {
 	p.Problems.Findings = append(p.Problems.Findings, diag.Findingf(rule, p.Text.Locate(at, at), "", format, args...))
 }
 
-func (p *Page) unchecked(at diag.Location, what, reason string) {
+// Unchecked counts something that no check can judge.
+func (p *Page) Unchecked(at diag.Location, what, reason string) {
 	p.Problems.Unchecked = append(p.Problems.Unchecked, diag.UncheckedAt(at, what, reason))
 }
 
-// generated notes the first reason why the built page may have more ids.
-func (p *Page) generated(reason string) { p.Generated = cmp.Or(p.Generated, reason) }
+// NoteGenerated notes the first reason why the built page may have more ids.
+func (p *Page) NoteGenerated(reason string) { p.Generated = cmp.Or(p.Generated, reason) }
 
-// refuseNesting reports, once, that the container at an offset is past the limit.
-func (r *reader) refuseNesting(at int) {
+// RefuseNesting reports, once, that the container at an offset is past the limit.
+func (r *Reader) RefuseNesting(at int) {
 	if !r.tooDeep {
 		r.tooDeep = true
-		r.generated("the page is nested too deeply to read")
+		r.NoteGenerated("the page is nested too deeply to read")
 		r.Problems.Findings = append(r.Problems.Findings, include.TooDeep(r.Text.Locate(at, at)))
 	}
 }
 
-// join returns the text from the first line to the last, with the quote marks between them blanked.
-func (r *reader) join(lines []diag.Span) string {
+// Join returns the text from the first line to the last, with the quote marks between them blanked.
+func (r *Reader) Join(lines []diag.Span) string {
 	start := lines[0].Start
-	text := r.src[start:lines[len(lines)-1].End]
+	text := r.Working[start:lines[len(lines)-1].End]
 	var blanked []byte
 	for i := 1; i < len(lines); i++ {
 		for at := lines[i-1].End; at < lines[i].Start; at++ {
-			if !isSpace(r.src[at]) {
+			if !scan.IsSpace(r.Working[at]) {
 				if blanked == nil {
 					blanked = []byte(text)
 				}
@@ -198,16 +197,28 @@ func (r *reader) join(lines []diag.Span) string {
 	return text
 }
 
-func (r *reader) addProse(kind proseKind, span diag.Span) {
-	r.prose = append(r.prose, prose{text: r.src[span.Start:span.End], start: span.Start, kind: kind})
+// AddProse queues a span for the scanner.
+func (r *Reader) AddProse(kind ProseKind, span diag.Span) {
+	r.Runs = append(r.Runs, Prose{Value: r.Working[span.Start:span.End], Start: span.Start, Kind: kind})
 }
 
-func (r *reader) addComment(span diag.Span, opener, closer int) {
+func (r *Reader) addComment(span diag.Span, opener, closer int) {
 	r.Comments = append(r.Comments, Comment{Span: span, Text: r.Text.Slice(span.Start+opener, span.End-closer)})
 }
 
-func (r *reader) addAnchor(id string, raw bool) {
+// AddAnchor notes an id, unless it is empty.
+func (r *Reader) AddAnchor(id string, raw bool) {
 	if id != "" {
 		r.Anchors = append(r.Anchors, Anchor{ID: id, Raw: raw})
 	}
+}
+
+// AddDocumented notes the identifier of a line such as `::: name`, and reports whether it has one.
+func (r *Reader) AddDocumented(line diag.Span) bool {
+	text := r.Working[line.Start:line.End]
+	found := strings.HasPrefix(text, ":::") && !scan.IsBlank(strings.TrimLeft(text, ":"))
+	if found {
+		r.Documented = append(r.Documented, scan.TrimSpan(r.Working, line.Start+len(":::"), line.End))
+	}
+	return found
 }

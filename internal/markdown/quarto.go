@@ -12,18 +12,18 @@ func (p *Page) expandQuartoIncludes() {
 	if !strings.Contains(p.Text.Value, "{{<") || strings.Contains(p.Text.Value, "shortcodes=false") {
 		return
 	}
-	e := newExpander(p)
-	e.expandQuarto(splitLines(p.Text, p.Body))
-	e.finish()
+	e := NewExpander(p)
+	e.expandQuarto(SplitLines(p.Text, p.Body))
+	e.Finish()
 }
 
-func (e *expander) expandQuarto(lines []sourceLine) {
+func (e *Expander) expandQuarto(lines []source.Place) {
 	for _, l := range lines {
-		if e.includes.Exhausted() {
+		if e.Includes.Exhausted() {
 			return
 		}
-		if name := quartoInclude(l.text()); name == "" || !e.includeQuarto(name, l) {
-			e.emit(l, "", -1)
+		if name := quartoInclude(l.Value()); name == "" || !e.includeQuarto(name, l) {
+			e.Emit(l, "", -1)
 		}
 	}
 }
@@ -39,10 +39,10 @@ func quartoInclude(line string) string {
 }
 
 // includeQuarto reports whether it could. Even in an included file, a path starts at the page.
-func (e *expander) includeQuarto(name string, at sourceLine) bool {
-	path, found := e.includes.Find(at.place(), name, e.fromPage(name))
-	return found && e.includes.Enter(at.place(), name, path, func(text *source.Text) bool {
-		e.expandQuarto(splitLines(text, 0))
+func (e *Expander) includeQuarto(name string, at source.Place) bool {
+	path, found := e.Includes.Find(at, name, e.fromPage(name))
+	return found && e.Includes.Enter(at, name, path, func(text *source.Text) bool {
+		e.expandQuarto(SplitLines(text, 0))
 		return true
 	})
 }

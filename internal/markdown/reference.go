@@ -7,6 +7,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/markdown/scan"
 )
 
 const maxLabel = 999 // CommonMark's own limit
@@ -22,13 +23,13 @@ func (s *scanner) reference(open opener, i int) int {
 	if len(s.definitions) == 0 {
 		return -1
 	}
-	label, end := s.text[open.at+1:i], i+1
+	label, end := s.Value[open.at+1:i], i+1
 	next := end
-	if s.syntax.python && isSpace(byteAt(s.text, next)) {
+	if s.syntax.python && scan.IsSpace(scan.ByteAt(s.Value, next)) {
 		next++
 	}
-	if second := labelEnd(s.text, next); second > 0 {
-		named := s.text[next+1 : second-1]
+	if second := LabelEnd(s.Value, next); second > 0 {
+		named := s.Value[next+1 : second-1]
 		if named == "" {
 			end = second
 		} else if !s.syntax.python || s.definitions[labelKey(named)] != nil {
@@ -56,17 +57,17 @@ var notALabel = lazy.Regexp(`^\^|\b(?:a-[fz]|A-[FZ]|[01]-9)|^['"-]|[\\<>{}=|]|::
 // noteUndefined records the [text][label] or [label][] from open to end, unless the brackets are
 // more likely meant as they stand: matrix[i][j], [Note 1][Note 2], [Ctrl][C], or the tags in "[Docs][Fix] A title".
 func (s *scanner) noteUndefined(open opener, i, end int) {
-	text, label := s.text[open.at+1:i], s.span(i+2, end-1)
+	text, label := s.Value[open.at+1:i], s.span(i+2, end-1)
 	if label.Start == label.End {
 		label = s.span(open.at+1, i)
 	}
-	written := s.src[label.Start:label.End]
-	before, _ := utf8.DecodeLastRuneInString(s.text[:open.at])
-	after := byteAt(s.text, end)
-	isIndex := before < utf8.RuneSelf && (isLetter(byte(before)) || isDigit(byte(before)) || strings.ContainsRune("])`>\\", before)) || after == '[' || after == '('
+	written := s.Working[label.Start:label.End]
+	before, _ := utf8.DecodeLastRuneInString(s.Value[:open.at])
+	after := scan.ByteAt(s.Value, end)
+	isIndex := before < utf8.RuneSelf && (scan.IsLetter(byte(before)) || scan.IsDigit(byte(before)) || strings.ContainsRune("])`>\\", before)) || after == '[' || after == '('
 	isWord := !strings.ContainsAny(text, " `!\n")
-	isTag := isWord && end < len(s.text) && !strings.ContainsFunc(s.text[max(open.at-2, 0):open.at], unicode.IsLetter) && isSpace(after)
-	isKeys := isWord && end > i+len("][]") && (text == written || len(written) == 1 && !isDigit(written[0]))
+	isTag := isWord && end < len(s.Value) && !strings.ContainsFunc(s.Value[max(open.at-2, 0):open.at], unicode.IsLetter) && scan.IsSpace(after)
+	isKeys := isWord && end > i+len("][]") && (text == written || len(written) == 1 && !scan.IsDigit(written[0]))
 	isCitations := text != written && strings.TrimRight(text, "0123456789") == strings.TrimRight(written, "0123456789")
 	if isIndex || isTag || isKeys || isCitations || len(text) < 2 || len(text) > maxLabel || !strings.ContainsFunc(text, unicode.IsLetter) ||
 		notALabel().MatchString(written) || isWord && notALabel().MatchString(text) || s.definitions[labelKey(text)] != nil {
@@ -75,9 +76,9 @@ func (s *scanner) noteUndefined(open opener, i, end int) {
 	s.Undefined = append(s.Undefined, Link{Span: label, Written: written, Target: written, Image: open.image})
 }
 
-// labelEnd returns the end of the [label] at i, or -1.
-func labelEnd(text string, i int) int {
-	if byteAt(text, i) != '[' {
+// LabelEnd returns the end of the [label] at i, or -1.
+func LabelEnd(text string, i int) int {
+	if scan.ByteAt(text, i) != '[' {
 		return -1
 	}
 	for end := i + 1; end < len(text) && end-i <= maxLabel && text[end] != '['; end++ {
@@ -95,8 +96,8 @@ func labelKey(label string) string {
 	return strings.ToLower(strings.Join(strings.Fields(label), " "))
 }
 
-// define records a definition. Of two with one label, CommonMark takes the first and Python-Markdown the last.
-func (r *reader) define(label string, target diag.Span) {
+// Define records a definition. Of two with one label, CommonMark takes the first and Python-Markdown the last.
+func (r *Reader) Define(label string, target diag.Span) {
 	if r.definitions == nil {
 		r.definitions = map[string]*definition{}
 	}
@@ -106,28 +107,28 @@ func (r *reader) define(label string, target diag.Span) {
 }
 
 // readDefinitions takes the CommonMark definitions that start a paragraph, and returns its other lines.
-func (r *reader) readDefinitions(lines []diag.Span) []diag.Span {
-	if len(lines) == 0 || byteAt(r.src, lines[0].Start) != '[' {
+func (r *Reader) readDefinitions(lines []diag.Span) []diag.Span {
+	if len(lines) == 0 || scan.ByteAt(r.Working, lines[0].Start) != '[' {
 		return lines
 	}
-	text, start := r.join(lines), lines[0].Start
+	text, start := r.Join(lines), lines[0].Start
 	for len(lines) > 0 {
 		i := lines[0].Start - start
-		colon := labelEnd(text, i)
-		if colon < 0 || byteAt(text, colon) != ':' || isBlank(text[i+1:colon-1]) {
+		colon := LabelEnd(text, i)
+		if colon < 0 || scan.ByteAt(text, colon) != ':' || scan.IsBlank(text[i+1:colon-1]) {
 			break
 		}
-		target, end := destination(text, skipSpace(text, colon+1))
+		target, end := destination(text, scan.SkipSpace(text, colon+1))
 		if end < 0 || end == target.Start {
 			break
 		}
-		endsLine := func(at int) bool { return at >= 0 && isBlank(text[at:lineEnd(text, at)]) }
-		if next := skipSpace(text, end); next > end && endsLine(titleEnd(text, next)) {
+		endsLine := func(at int) bool { return at >= 0 && scan.IsBlank(text[at:scan.LineEnd(text, at)]) }
+		if next := scan.SkipSpace(text, end); next > end && endsLine(titleEnd(text, next)) {
 			end = titleEnd(text, next)
 		} else if !endsLine(end) {
 			break
 		}
-		r.define(text[i+1:colon-1], diag.Span{Start: start + target.Start, End: start + target.End})
+		r.Define(text[i+1:colon-1], diag.Span{Start: start + target.Start, End: start + target.End})
 		for len(lines) > 0 && lines[0].Start < start+end {
 			lines = lines[1:]
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 )
 
 // plainShortcodes are Hugo's and Quarto's own shortcodes that give a page no id.
@@ -17,10 +18,10 @@ var plainShortcodes = []string{
 
 // takeShortcodes masks each {{< call >}}, as the generator runs them before it reads any Markdown,
 // even in code. Calls of ref and relref are listed as links.
-func (r *reader) takeShortcodes() {
+func (r *Reader) takeShortcodes() {
 	text := r.Text.Value
 	var work []byte
-	for at := indexFrom(text, r.Body, "{{"); at >= 0; at = indexFrom(text, at, "{{") {
+	for at := scan.IndexFrom(text, r.Body, "{{"); at >= 0; at = scan.IndexFrom(text, at, "{{") {
 		end := r.shortcodeEnd(at)
 		if end < 0 {
 			at++
@@ -29,39 +30,39 @@ func (r *reader) takeShortcodes() {
 		switch name := shortcodeName(text[at:end]); {
 		case name == "ref" || name == "relref":
 			target := diag.Span{Start: at, End: end}
-			for byteAt(text, end) == '#' && target.End < len(text) && strings.IndexByte(" \t\n)\"'<>{", text[target.End]) < 0 {
+			for scan.ByteAt(text, end) == '#' && target.End < len(text) && strings.IndexByte(" \t\n)\"'<>{", text[target.End]) < 0 {
 				target.End++
 			}
 			written := text[target.Start:target.End]
 			r.Links = append(r.Links, Link{Span: target, Written: written, Target: written})
 		case name == "highlight": // What it encloses is code.
-			if closer := r.closers.find(end, "/highlight"); closer >= 0 {
-				end = max(closer, r.closers.find(closer, "}}")+len("}}"))
+			if closer := r.Closers.Find(end, "/highlight"); closer >= 0 {
+				end = max(closer, r.Closers.Find(closer, "}}")+len("}}"))
 			}
 		case name != "" && name[0] != '/' && (!slices.Contains(plainShortcodes, name) || strings.Contains(text[at:end], " id=")):
-			r.generated("a shortcode may add to the page")
+			r.NoteGenerated("a shortcode may add to the page")
 		}
 		if work == nil {
 			work = []byte(text)
 		}
-		mask(work[at:end])
+		scan.Mask(work[at:end])
 		at = end
 	}
 	if work != nil {
-		r.src = util.BytesToReadOnlyString(work)
+		r.Working = util.BytesToReadOnlyString(work)
 	}
 }
 
 // shortcodeEnd returns the end of the call at an offset, or -1. {{</* this */>}} is shown, not called.
-func (r *reader) shortcodeEnd(at int) int {
+func (r *Reader) shortcodeEnd(at int) int {
 	text, closer := r.Text.Value, ">}}"
-	if byteAt(text, at+2) == '%' {
+	if scan.ByteAt(text, at+2) == '%' {
 		closer = "%}}"
-	} else if byteAt(text, at+2) != '<' {
+	} else if scan.ByteAt(text, at+2) != '<' {
 		return -1
 	}
-	end := r.closers.find(at+3, closer)
-	if end < 0 || strings.HasPrefix(text[skipSpace(text, at+3):], "/*") {
+	end := r.Closers.Find(at+3, closer)
+	if end < 0 || strings.HasPrefix(text[scan.SkipSpace(text, at+3):], "/*") {
 		return -1
 	}
 	return end + len(closer)
@@ -72,6 +73,6 @@ func shortcodeName(call string) string {
 	if !strings.HasPrefix(call, "{{<") && !strings.HasPrefix(call, "{{%") {
 		return ""
 	}
-	start := skipSpace(call, len("{{<"))
-	return call[start:nameEnd(call, start, "/_.-")]
+	start := scan.SkipSpace(call, len("{{<"))
+	return call[start:scan.NameEnd(call, start, "/_.-")]
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/rst"
 	"nbcheck/internal/source"
 )
@@ -20,7 +21,7 @@ type sphinxPart struct {
 	add   func(*rst.Reader)
 }
 
-func (r *reader) addSphinxPart(start int, add func(*rst.Reader)) {
+func (r *Reader) addSphinxPart(start int, add func(*rst.Reader)) {
 	if r.Dialect.Flavor == MyST {
 		r.sphinxParts = append(r.sphinxParts, sphinxPart{start, add})
 	}
@@ -31,7 +32,7 @@ func (p *Page) place(start, end int) source.Place {
 }
 
 // readSphinx goes through the parts in order, since a directive can bear on the roles below it.
-func (r *reader) readSphinx() {
+func (r *Reader) readSphinx() {
 	for i := range r.Fences {
 		if fence := &r.Fences[i]; strings.HasPrefix(fence.Info, "{") {
 			r.addSphinxPart(fence.Span.Start, func(sphinx *rst.Reader) { r.addFence(sphinx, fence) })
@@ -46,7 +47,7 @@ func (r *reader) readSphinx() {
 		})
 	}
 	slices.SortStableFunc(r.sphinxParts, func(a, b sphinxPart) int { return a.start - b.start })
-	sphinx := rst.NewReader(r.path(), len(r.Text.Value), r.Dialect.RST())
+	sphinx := rst.NewReader(r.Path(), len(r.Text.Value), r.Dialect.RST())
 	for _, part := range r.sphinxParts {
 		part.add(sphinx)
 	}
@@ -66,14 +67,14 @@ func (d *Dialect) RST() rst.Options {
 
 // addLabelsAndTerms adds each line that is "(label)=". The page's prose does not say where a
 // glossary ends, so on a page that has one, any other line may be a term.
-func (r *reader) addLabelsAndTerms(sphinx *rst.Reader) {
-	hasGlossary := strings.Contains(r.src, ".glossary") ||
+func (r *Reader) addLabelsAndTerms(sphinx *rst.Reader) {
+	hasGlossary := strings.Contains(r.Working, ".glossary") ||
 		slices.ContainsFunc(sphinx.Nodes, func(n *rst.Node) bool { return n.Kind == rst.Directive && n.Name == "glossary" })
-	for _, p := range r.prose {
-		if !hasGlossary && !strings.Contains(p.text, ")=") {
+	for _, p := range r.Runs {
+		if !hasGlossary && !strings.Contains(p.Value, ")=") {
 			continue
 		}
-		for line := range strings.Lines(p.text) {
+		for line := range strings.Lines(p.Value) {
 			line = strings.TrimSpace(line)
 			if label, closed := strings.CutSuffix(line, ")="); closed && strings.HasPrefix(label, "(") {
 				sphinx.AddTarget(rst.Label, label[1:])
@@ -87,17 +88,17 @@ func (r *reader) addLabelsAndTerms(sphinx *rst.Reader) {
 
 // role notes a code span, from its opening marks to its content's end, if {name} stands before it.
 func (s *scanner) role(marks, start, end int) {
-	if s.Dialect.Flavor != MyST || byteAt(s.text, marks-1) != '}' {
+	if s.Dialect.Flavor != MyST || scan.ByteAt(s.Value, marks-1) != '}' {
 		return
 	}
-	open := len(strings.TrimRight(s.text[:marks-1], roleCharacters)) - 1
-	if byteAt(s.text, open) != '{' || open+2 == marks || byteAt(s.text, open-1) == '\\' {
+	open := len(strings.TrimRight(s.Value[:marks-1], roleCharacters)) - 1
+	if scan.ByteAt(s.Value, open) != '{' || open+2 == marks || scan.ByteAt(s.Value, open-1) == '\\' {
 		return
 	}
-	if s.kind == heading {
+	if s.Kind == InHeading {
 		s.replace(open, marks, "")
 	}
-	name, content := s.text[open+1:marks-1], s.place(s.start+start, s.start+end)
+	name, content := s.Value[open+1:marks-1], s.place(s.Start+start, s.Start+end)
 	s.addSphinxPart(content.Start, func(sphinx *rst.Reader) { sphinx.AddRole(name, content) })
 }
 
@@ -105,17 +106,17 @@ const roleCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123
 
 // directiveAt reads the line that opens a directive, or returns nil.
 func (p *Page) directiveAt(start int) *rst.Node {
-	at := p.place(start, lineEnd(p.Text.Value, start))
+	at := p.place(start, scan.LineEnd(p.Text.Value, start))
 	name, argument, closed := strings.Cut(strings.TrimLeft(at.Value(), "`~: "), "}")
 	if !closed || len(name) < 2 || name[0] != '{' || strings.Trim(name[1:], roleCharacters) != "" {
 		return nil
 	}
-	span := trimSpan(p.Text.Value, at.End-len(argument), at.End)
+	span := scan.TrimSpan(p.Text.Value, at.End-len(argument), at.End)
 	return &rst.Node{Kind: rst.Directive, Name: strings.ToLower(name[1:]), At: at, Argument: p.place(span.Start, span.End)}
 }
 
 // addContainer notes a directive whose content is read as part of the page.
-func (r *reader) addContainer(start int) {
+func (r *Reader) addContainer(start int) {
 	r.addSphinxPart(start, func(sphinx *rst.Reader) {
 		if n := r.directiveAt(start); n != nil {
 			n.Options, _ = directiveOptions(r.Text, min(n.At.End+1, len(r.Text.Value)))
@@ -124,7 +125,7 @@ func (r *reader) addContainer(start int) {
 	})
 }
 
-func (r *reader) addFence(sphinx *rst.Reader, fence *Fence) {
+func (r *Reader) addFence(sphinx *rst.Reader, fence *Fence) {
 	first := len(sphinx.Nodes)
 	switch n := r.directiveAt(fence.Span.Start); {
 	case n == nil:
@@ -145,8 +146,8 @@ func (r *reader) addFence(sphinx *rst.Reader, fence *Fence) {
 	default:
 		var start int
 		n.Options, start = directiveOptions(fence.Code, 0)
-		if code := fence.Code.Value; !isBlank(code[start:]) {
-			n.Content, n.Prefix = fence.Code.Slice(lineStart(code, skipSpace(code, start)), len(code)), fence.Prefix
+		if code := fence.Code.Value; !scan.IsBlank(code[start:]) {
+			n.Content, n.Prefix = fence.Code.Slice(scan.LineStart(code, scan.SkipSpace(code, start)), len(code)), fence.Prefix
 			if rst.HoldsMarkup(n.Name) && (strings.Contains(code, ")=") || strings.Contains(code[start:], ":name:")) {
 				sphinx.Incomplete = "a directive holds Markdown that is not read"
 			}
@@ -161,23 +162,23 @@ func (r *reader) addFence(sphinx *rst.Reader, fence *Fence) {
 func directiveOptions(text *source.Text, start int) (options []rst.Option, end int) {
 	src := text.Value
 	content := func(at int) diag.Span {
-		span := trimSpan(src, at, lineEnd(src, at))
+		span := scan.TrimSpan(src, at, scan.LineEnd(src, at))
 		span.Start = span.End - len(strings.TrimLeft(src[span.Start:span.End], "> \t"))
 		return span
 	}
 	fenced := strings.HasPrefix(src[content(start).Start:], "---")
-	for end = start; end < len(src); end = min(lineEnd(src, end)+1, len(src)) {
+	for end = start; end < len(src); end = min(scan.LineEnd(src, end)+1, len(src)) {
 		span := content(end)
 		line, marked := strings.CutPrefix(src[span.Start:span.End], ":")
-		if fenced && end > start && (strings.HasPrefix(line, "---") || fenceMarks(src[span.Start:span.End]) != "") {
-			return options, min(lineEnd(src, end)+1, len(src))
+		if fenced && end > start && (strings.HasPrefix(line, "---") || scan.FenceMarks(src[span.Start:span.End]) != "") {
+			return options, min(scan.LineEnd(src, end)+1, len(src))
 		}
 		name, value, isOption := strings.Cut(line, ":")
 		if !fenced && (!marked || name == "") {
 			break
 		}
 		if isOption {
-			at := trimSpan(src, span.End-len(value), span.End)
+			at := scan.TrimSpan(src, span.End-len(value), span.End)
 			options = append(options, rst.Option{Name: name, Value: scalar(src[at.Start:at.End]), At: source.Place{In: text, Start: at.Start, End: at.End}})
 		}
 	}
@@ -185,7 +186,7 @@ func directiveOptions(text *source.Text, start int) (options []rst.Option, end i
 }
 
 func scalar(written string) string {
-	switch first := byteAt(written, 0); {
+	switch first := scan.ByteAt(written, 0); {
 	case first == '|' || first == '>' && len(written) <= len(">-"):
 		return ""
 	case first != '"' && first != '\'' || len(written) < 2 || written[len(written)-1] != first:

@@ -20,7 +20,7 @@ func syntaxOf(d *Dialect) syntax {
 	case GitHub:
 		s.maths, s.htmlHeading = true, true
 	case MkDocs:
-		s.python, s.templates = true, d.hasTemplates()
+		s.python, s.templates = true, d.HasTemplates()
 		s.autorefs = d.hasPlugin("autorefs", "mkdocstrings")
 		s.footnotes = d.Has("footnotes")
 		s.maths = d.Has("pymdownx.arithmatex")

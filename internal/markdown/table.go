@@ -4,19 +4,20 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 )
 
-// startsTable reports whether two lines are a table's header and the rule under it.
-func (r *reader) startsTable(header, rule diag.Span) bool {
-	text := r.src[rule.Start:rule.End]
+// StartsTable reports whether two lines are a table's header and the rule under it.
+func (r *Reader) StartsTable(header, rule diag.Span) bool {
+	text := r.Working[rule.Start:rule.End]
 	if strings.Trim(text, "|:- \t") != "" || !strings.Contains(text, "|") || !strings.Contains(text, "-") {
 		return false
 	}
 	return len(r.cells(header)) == len(r.cells(rule))
 }
 
-// readTable takes a header, its rule and the rows. Cells past the header's count are not shown.
-func (r *reader) readTable(lines []diag.Span) {
+// ReadTable takes a header, its rule and the rows. Cells past the header's count are not shown.
+func (r *Reader) ReadTable(lines []diag.Span) {
 	table := Table{Span: diag.Span{Start: lines[0].Start, End: lines[len(lines)-1].End}}
 	columns := len(r.cells(lines[0]))
 	for i, line := range lines {
@@ -28,7 +29,7 @@ func (r *reader) readTable(lines []diag.Span) {
 		for j := range row {
 			row[j] = strings.ReplaceAll(r.Text.Value[cells[j].Start:cells[j].End], `\|`, "|")
 			if mayHoldMarkup(row[j]) {
-				r.addProse(tableCell, cells[j])
+				r.AddProse(InTableCell, cells[j])
 			}
 		}
 		table.Rows = append(table.Rows, row)
@@ -37,12 +38,12 @@ func (r *reader) readTable(lines []diag.Span) {
 }
 
 // cells splits a row at its pipes. Python-Markdown, unlike GitHub, passes over those in code.
-func (r *reader) cells(row diag.Span) []diag.Span {
-	text := r.src[:row.End]
+func (r *Reader) cells(row diag.Span) []diag.Span {
+	text := r.Working[:row.End]
 	code := codeSpans{text: text}
 	var cells []diag.Span
 	start := row.Start
-	if byteAt(text, start) == '|' {
+	if scan.ByteAt(text, start) == '|' {
 		start++
 	}
 	for i := start; i < len(text); i++ {
@@ -50,15 +51,15 @@ func (r *reader) cells(row diag.Span) []diag.Span {
 		case text[i] == '\\':
 			i++
 		case text[i] == '`' && r.syntax.python:
-			length := runLength(text, i)
+			length := scan.RunLength(text, i)
 			i = max(i, code.closer(i+length, length)) + length - 1
 		case text[i] == '|':
-			cells = append(cells, trimSpan(text, start, i))
+			cells = append(cells, scan.TrimSpan(text, start, i))
 			start = i + 1
 		}
 	}
 	if start < len(text) {
-		cells = append(cells, trimSpan(text, start, len(text)))
+		cells = append(cells, scan.TrimSpan(text, start, len(text)))
 	}
 	return cells
 }

@@ -8,24 +8,25 @@ import (
 	"golang.org/x/net/html"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 )
 
 // This file reads one HTML tag. The HTML library does not tell where a value stands.
 
-func tagName(tag string) string { return strings.ToLower(tag[1:nameEnd(tag, 1, "-_.:")]) }
+func tagName(tag string) string { return strings.ToLower(tag[1:scan.NameEnd(tag, 1, "-_.:")]) }
 
 // tagAttributes yields each attribute's name, in lower case, and where its value is written.
 func tagAttributes(tag string) iter.Seq2[string, diag.Span] {
 	tag = strings.TrimSuffix(tag, ">")
 	return func(yield func(string, diag.Span) bool) {
-		for i := skipSpace(tag, nameEnd(tag, 1, "-_.:")); i < len(tag); i = skipSpace(tag, i) {
+		for i := scan.SkipSpace(tag, scan.NameEnd(tag, 1, "-_.:")); i < len(tag); i = scan.SkipSpace(tag, i) {
 			start := i
-			for i++; i < len(tag) && !isSpace(tag[i]) && tag[i] != '=' && tag[i] != '/' && tag[start] != '/'; {
+			for i++; i < len(tag) && !scan.IsSpace(tag[i]) && tag[i] != '=' && tag[i] != '/' && tag[start] != '/'; {
 				i++
 			}
 			name, value := strings.ToLower(tag[start:i]), diag.Span{Start: i, End: i}
-			if equals := skipSpace(tag, i); byteAt(tag, equals) == '=' {
-				value, i = attributeValue(tag, skipSpace(tag, equals+1))
+			if equals := scan.SkipSpace(tag, i); scan.ByteAt(tag, equals) == '=' {
+				value, i = attributeValue(tag, scan.SkipSpace(tag, equals+1))
 			}
 			if !yield(name, value) {
 				return
@@ -35,19 +36,20 @@ func tagAttributes(tag string) iter.Seq2[string, diag.Span] {
 }
 
 func attributeValue(tag string, start int) (value diag.Span, end int) {
-	if quote := byteAt(tag, start); quote == '"' || quote == '\'' {
-		end = indexFrom(tag, start+1, tag[start:start+1])
+	if quote := scan.ByteAt(tag, start); quote == '"' || quote == '\'' {
+		end = scan.IndexFrom(tag, start+1, tag[start:start+1])
 		if end >= 0 {
-			return trimSpan(tag, start+1, end), end + 1
+			return scan.TrimSpan(tag, start+1, end), end + 1
 		}
 	}
-	for end = start; end < len(tag) && !isSpace(tag[end]); {
+	for end = start; end < len(tag) && !scan.IsSpace(tag[end]); {
 		end++
 	}
 	return diag.Span{Start: start, End: end}, end
 }
 
-func attributeOf(tag, wanted string) (string, bool) {
+// AttributeOf returns the value of a tag's attribute, and whether it has that.
+func AttributeOf(tag, wanted string) (string, bool) {
 	for key, value := range tagAttributes(tag) {
 		if key == wanted {
 			return decodeValue(tag[value.Start:value.End]), true
@@ -68,7 +70,7 @@ func decodeValue(value string) string {
 }
 
 // readAttributes takes the links and ids from a tag that stands at start.
-func (r *reader) readAttributes(tag string, start int) {
+func (r *Reader) readAttributes(tag string, start int) {
 	name := tagName(tag)
 	var linked []string // A browser takes the first of two attributes with one name.
 	link := func(span diag.Span, image bool) {
@@ -82,12 +84,12 @@ func (r *reader) readAttributes(tag string, start int) {
 		switch {
 		case r.syntax.mdx && strings.HasPrefix(value, "{"): // An expression.
 		case key == "id", key == "name" && name == "a":
-			r.addAnchor(decodeValue(value), !r.inTree || key == "name")
+			r.AddAnchor(decodeValue(value), !r.InTree || key == "name")
 		case value == "" || slices.Contains(linked, key):
 		case image, key == "href" && name == "a", key == "src" && embeds(name):
 			linked = append(linked, key)
 			link(span, image)
-		case key == "srcset" && (name == "img" || name == "source") && !strings.ContainsAny(value, "{"+string(masked)):
+		case key == "srcset" && (name == "img" || name == "source") && !strings.ContainsAny(value, "{"+string(scan.Masked)):
 			linked = append(linked, key)
 			for candidate := range sourceSet(tag, span) {
 				link(candidate, true)
@@ -100,9 +102,9 @@ func (r *reader) readAttributes(tag string, start int) {
 func sourceSet(tag string, value diag.Span) iter.Seq[diag.Span] {
 	tag = tag[:value.End]
 	return func(yield func(diag.Span) bool) {
-		for i := value.Start; i < len(tag); i = skipSpace(tag, i+1) {
+		for i := value.Start; i < len(tag); i = scan.SkipSpace(tag, i+1) {
 			start := i
-			for i < len(tag) && !isSpace(tag[i]) {
+			for i < len(tag) && !scan.IsSpace(tag[i]) {
 				i++
 			}
 			end := start + len(strings.TrimRight(tag[start:i], ","))

@@ -34,7 +34,7 @@ func (s *scanner) typeset(text string) string {
 			text = s.withoutEmoji(text)
 		}
 		if strings.Count(text, "++") > 1 && d.Has("pymdownx.keys") {
-			s.generated("a heading names a key, which pymdownx.keys may spell otherwise")
+			s.NoteGenerated("a heading names a key, which pymdownx.keys may spell otherwise")
 		}
 		if strings.ContainsAny(text, "(/<>") && d.Has("pymdownx.smartsymbols") {
 			text = symbol().ReplaceAllStringFunc(text, d.smartSymbol)

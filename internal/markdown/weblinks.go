@@ -1,6 +1,10 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"nbcheck/internal/markdown/scan"
+)
 
 // WebLinks returns the targets of a text's links, if each is plainly `[text](https://...)`. Those
 // are only counted, so most of a notebook's Markdown cells need no parse. One that stands in a
@@ -24,7 +28,7 @@ func WebLinks(text string) (targets []string, onlyThose bool) {
 
 // mayHoldLinkTag looks for `<scheme:`, `<name@` or a tag that may have a link.
 func mayHoldLinkTag(text string) bool {
-	for at := indexFrom(text, 0, "<"); at >= 0; at = indexFrom(text, at+1, "<") {
+	for at := scan.IndexFrom(text, 0, "<"); at >= 0; at = scan.IndexFrom(text, at+1, "<") {
 		rest := text[at+1:]
 		if end := strings.IndexAny(rest, "<> \n:@"); end > 0 && (rest[end] == ':' || rest[end] == '@') {
 			return true

@@ -7,13 +7,14 @@ import (
 	"testing"
 
 	"nbcheck/internal/markdown"
+	blocks "nbcheck/internal/markdown/mkdocs"
 	"nbcheck/internal/source"
 )
 
 type options = map[string]any
 
 func mkdocs(extensions map[string]options) *markdown.Dialect {
-	return &markdown.Dialect{Flavor: markdown.MkDocs, Extensions: extensions}
+	return &markdown.Dialect{Flavor: markdown.MkDocs, ReadBlocks: blocks.Read, Extensions: extensions}
 }
 
 func parse(text string, d *markdown.Dialect) *markdown.Page {

@@ -12,6 +12,7 @@ import (
 	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
+	blocks "nbcheck/internal/markdown/mkdocs"
 	"nbcheck/internal/site"
 	"nbcheck/internal/site/settings"
 )
@@ -76,6 +77,7 @@ func Load(at site.Folder) []*site.Site {
 
 func load(at site.Folder, file string) (*generator, settings.Map) {
 	s := at.NewSite(file, markdown.MkDocs)
+	s.Dialect.ReadBlocks = blocks.Read
 	values, chain := readConfig(s)
 	validation := values.Section("validation")
 	m := &generator{

@@ -1,4 +1,4 @@
-package markdown
+package mkdocs
 
 import (
 	"strconv"
@@ -6,6 +6,8 @@ import (
 
 	"nbcheck/internal/include"
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/markdown/scan"
+	"nbcheck/internal/source"
 )
 
 const lineRange = `-?\d*(?::-?\d*)?`
@@ -23,7 +25,7 @@ func parseInclude(text string) (name string, ok bool) {
 	}
 	rest = strings.TrimLeft(rest, "-")
 	quoted := strings.TrimLeft(rest, " \t")
-	if quote := byteAt(quoted, 0); len(quoted) > 2 && quoted != rest && (quote == '"' || quote == '\'') && quoted[len(quoted)-1] == quote {
+	if quote := scan.ByteAt(quoted, 0); len(quoted) > 2 && quoted != rest && (quote == '"' || quote == '\'') && quoted[len(quoted)-1] == quote {
 		name = strings.TrimSpace(quoted[1 : len(quoted)-1])
 		return name, name != ""
 	}
@@ -55,14 +57,14 @@ func splitRequest(request string) (name, selector string) {
 }
 
 // selectLines returns a section or ranges of lines, and whether there is such a section.
-func selectLines(lines []sourceLine, selector string) ([]sourceLine, bool) {
+func selectLines(lines []source.Place, selector string) ([]source.Place, bool) {
 	if selector == "" {
 		return lines, true
 	}
-	if isLetter(selector[0]) {
+	if scan.IsLetter(selector[0]) {
 		return section(lines, selector)
 	}
-	var selected []sourceLine
+	var selected []source.Place
 	for i, written := range strings.Split(selector, ",") {
 		if i == include.MaxNesting { // Each range may repeat the whole file.
 			break
@@ -86,9 +88,9 @@ func lineNumber(text string, fallback, total int) int {
 	return min(max(number, 0), total)
 }
 
-func section(lines []sourceLine, wanted string) (selected []sourceLine, found bool) {
+func section(lines []source.Place, wanted string) (selected []source.Place, found bool) {
 	for _, l := range lines {
-		name, starts, semicolon, _ := parseSection(l.text())
+		name, starts, semicolon, _ := parseSection(l.Value())
 		switch {
 		case name == wanted && (semicolon < 0 || !found):
 			if !starts {
@@ -103,12 +105,12 @@ func section(lines []sourceLine, wanted string) (selected []sourceLine, found bo
 }
 
 // dedent drops the indentation that all lines with text share.
-func dedent(lines []sourceLine) {
+func dedent(lines []source.Place) {
 	shared, first := "", true
 	for _, l := range lines {
-		if text := l.text(); !isBlank(text) {
+		if text := l.Value(); !scan.IsBlank(text) {
 			if first {
-				shared, first = text[:skipBlanks(text, 0)], false
+				shared, first = text[:scan.SkipBlanks(text, 0)], false
 			}
 			for !strings.HasPrefix(text, shared) {
 				shared = shared[:len(shared)-1]

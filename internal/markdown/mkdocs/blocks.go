@@ -1,10 +1,12 @@
-package markdown
+package mkdocs
 
 import (
 	"strings"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/include"
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/markdown/scan"
 )
 
 // element is a node of Python-Markdown's tree. Its rules look only at last children, so no others are kept.
@@ -58,10 +60,10 @@ const (
 )
 
 // parse reads lines into a parent.
-func (m *mkdocsReader) parse(parent *element, lines []line, in state) {
+func (m *reader) parse(parent *element, lines []line, in state) {
 	// An item's lines pass through here twice.
 	if m.depth > 2*include.MaxNesting && len(lines) > 0 {
-		m.refuseNesting(lines[0].Start)
+		m.RefuseNesting(lines[0].Start)
 		return
 	}
 	m.depth++
@@ -77,7 +79,7 @@ func (m *mkdocsReader) parse(parent *element, lines []line, in state) {
 }
 
 // step offers a block to each rule, in Python-Markdown's order. The first that fits takes some lines.
-func (m *mkdocsReader) step(parent *element, b *block, following *[]line, in state) {
+func (m *reader) step(parent *element, b *block, following *[]line, in state) {
 	first := b.lines[b.at]
 	// before reads the lines above the first of a kind, if the block has one.
 	before := func(kind lineKind) bool {
@@ -101,13 +103,13 @@ func (m *mkdocsReader) step(parent *element, b *block, following *[]line, in sta
 		m.slashBlock(parent, b)
 	case first.indented() && m.on.indentedCode:
 		m.indentedCode(parent, b)
-	case m.syntax.maths && m.isEquation(b.rest()), m.table(b.rest()):
+	case m.on.maths && m.isEquation(b.rest()), m.table(b.rest()):
 		parent.last = &leaf
 		b.at = len(b.lines)
 	case before(hashLine):
 		m.hashHeading(parent, b, in)
 	case len(b.rest()) > 1 && m.underlines(b.rest()[1]) > 0:
-		m.heading(parent, trimSpan(m.src, first.Start, first.End), m.underlines(b.rest()[1]))
+		m.heading(parent, scan.TrimSpan(m.Working, first.Start, first.End), m.underlines(b.rest()[1]))
 		b.at += 2
 	case before(ruleLine):
 		parent.last = &leaf
@@ -122,58 +124,48 @@ func (m *mkdocsReader) step(parent *element, b *block, following *[]line, in sta
 		b.at++
 	case m.findDefinition(b) && before(definitionLine):
 		label, target, length := m.parseDefinition(b.rest())
-		m.define(label, target)
+		m.Define(label, target)
 		b.at += length
 	default:
 		m.paragraph(parent, b.take(len(b.lines)), in)
 	}
 }
 
-func (m *mkdocsReader) paragraph(parent *element, lines []line, in state) {
+func (m *reader) paragraph(parent *element, lines []line, in state) {
 	if in != inTightList {
-		parent.previous, parent.last, parent.paragraph = parent.last, &paragraphLeaf, len(m.prose)
+		parent.previous, parent.last, parent.paragraph = parent.last, &paragraphLeaf, len(m.Runs)
 	}
 	for _, l := range lines {
-		if m.addDocumented(l.Span) {
-			m.generated(apiReason)
+		if m.AddDocumented(l.Span) {
+			m.NoteGenerated(apiReason)
 		}
 	}
 	if len(lines) == 1 {
-		m.addProse(paragraph, trimSpan(m.src, lines[0].Start, lines[0].End))
+		m.AddProse(markdown.InParagraph, scan.TrimSpan(m.Working, lines[0].Start, lines[0].End))
 		return
 	}
-	m.prose = append(m.prose, prose{text: m.join(m.spans(lines)), start: lines[0].Start})
-}
-
-// addDocumented notes the identifier of a line such as `::: name`, and reports whether it has one.
-func (r *reader) addDocumented(line diag.Span) bool {
-	text := r.src[line.Start:line.End]
-	found := strings.HasPrefix(text, ":::") && !isBlank(strings.TrimLeft(text, ":"))
-	if found {
-		r.Documented = append(r.Documented, trimSpan(r.src, line.Start+len(":::"), line.End))
-	}
-	return found
+	m.Runs = append(m.Runs, markdown.Prose{Value: m.Join(m.spans(lines)), Start: lines[0].Start})
 }
 
 const apiReason = "mkdocstrings or a like plugin generates part of the page"
 
-func (m *mkdocsReader) indentedCode(parent *element, b *block) {
+func (m *reader) indentedCode(parent *element, b *block) {
 	if !parent.last.is(codeTag) {
 		parent.add(codeTag)
-		m.countIndented(b.rest()[0].Start)
-		m.Listings = append(m.Listings, Listing{FirstLine: 1})
+		m.CountIndented(b.rest()[0].Start)
+		m.Listings = append(m.Listings, markdown.Listing{FirstLine: 1})
 	}
 	lines := b.take(b.at + detab(b.rest(), 1))
 	m.Listings[len(m.Listings)-1].Lines += len(lines) + 1
 	for _, l := range lines {
 		// A fence in indented code is put back as text, marks and all.
-		if text := strings.TrimLeft(m.text(l), "> \t"); byteAt(text, 0) == masked {
+		if text := strings.TrimLeft(m.text(l), "> \t"); scan.ByteAt(text, 0) == scan.Masked {
 			m.unshown[l.End-len(text)] = true
 		}
 	}
 }
 
-func (m *mkdocsReader) isEquation(lines []line) bool {
+func (m *reader) isEquation(lines []line) bool {
 	first, last := m.text(lines[0]), m.text(lines[len(lines)-1])
 	for _, marks := range [...][2]string{{"$$", "$$"}, {`\[`, `\]`}, {`\begin{`, "}"}} {
 		if strings.HasPrefix(first, marks[0]) && strings.HasSuffix(strings.TrimRight(last, " "), marks[1]) {
@@ -184,25 +176,25 @@ func (m *mkdocsReader) isEquation(lines []line) bool {
 }
 
 // table reads a block as a table if it starts as one. Every other line of the block is a row.
-func (m *mkdocsReader) table(lines []line) bool {
+func (m *reader) table(lines []line) bool {
 	if len(lines) < 2 || !strings.Contains(m.text(lines[0]), "|") {
 		return false
 	}
-	if top := m.spans(lines[:2]); !m.startsTable(top[0], top[1]) {
+	if top := m.spans(lines[:2]); !m.StartsTable(top[0], top[1]) {
 		return false
 	}
-	m.readTable(m.spans(lines))
+	m.ReadTable(m.spans(lines))
 	return true
 }
 
-func (m *mkdocsReader) hashHeading(parent *element, b *block, in state) {
+func (m *reader) hashHeading(parent *element, b *block, in state) {
 	l := b.take(b.at + 1)[0]
-	level := min(runLength(m.text(l), 0), 6)
+	level := min(scan.RunLength(m.text(l), 0), 6)
 	end := l.End
-	for end > l.Start+level && m.src[end-1] == '#' && m.src[end-2] != '\\' {
+	for end > l.Start+level && m.Working[end-1] == '#' && m.Working[end-2] != '\\' {
 		end--
 	}
-	m.heading(parent, trimSpan(m.src, l.Start+level, end), level)
+	m.heading(parent, scan.TrimSpan(m.Working, l.Start+level, end), level)
 	if in == inLooseList && b.detabs < include.MaxNesting {
 		looseDetab(b.rest(), 1)
 		b.next, b.detabs = [lineKinds]int{}, b.detabs+1
@@ -210,26 +202,26 @@ func (m *mkdocsReader) hashHeading(parent *element, b *block, in state) {
 }
 
 // underlines returns the level of the heading that a line underlines, or 0.
-func (m *mkdocsReader) underlines(l line) int {
+func (m *reader) underlines(l line) int {
 	text := m.text(l)
-	if level := strings.IndexByte("=-", text[0]) + 1; level > 0 && l.indent == 0 && isBlank(text[runLength(text, 0):]) {
+	if level := strings.IndexByte("=-", text[0]) + 1; level > 0 && l.indent == 0 && scan.IsBlank(text[scan.RunLength(text, 0):]) {
 		return level
 	}
 	return 0
 }
 
-func (m *mkdocsReader) heading(parent *element, span diag.Span, level int) {
+func (m *reader) heading(parent *element, span diag.Span, level int) {
 	parent.last = &leaf
 	parent.heading = span.Start + 1
-	if strings.HasPrefix(m.src[span.Start:span.End], "::: ") {
-		m.generated(apiReason)
+	if strings.HasPrefix(m.Working[span.Start:span.End], "::: ") {
+		m.NoteGenerated(apiReason)
 	}
-	m.prose = append(m.prose, prose{text: m.src[span.Start:span.End], start: span.Start, kind: heading, level: level})
+	m.Runs = append(m.Runs, markdown.Prose{Value: m.Working[span.Start:span.End], Start: span.Start, Kind: markdown.InHeading, Level: level})
 }
 
-func (m *mkdocsReader) quote(parent *element, lines []line) {
+func (m *reader) quote(parent *element, lines []line) {
 	for i, l := range lines {
-		if l.is(quoteLine) || l.kind == quoteLine && isBlank(m.text(l)[1:]) {
+		if l.is(quoteLine) || l.kind == quoteLine && scan.IsBlank(m.text(l)[1:]) {
 			lines[i] = m.after(l, 1, 1)
 		}
 	}

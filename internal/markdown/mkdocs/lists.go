@@ -1,7 +1,12 @@
-package markdown
+package mkdocs
+
+import (
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/markdown/scan"
+)
 
 // marker returns the kind of list whose item a line starts, and the length of its marker, or 0.
-func (m *mkdocsReader) marker(l line) (tag, int) {
+func (m *reader) marker(l line) (tag, int) {
 	ordered, length := listMarker(m.text(l), m.on.fancyLists)
 	if ordered {
 		return orderedListTag, length
@@ -10,7 +15,7 @@ func (m *mkdocsReader) marker(l line) (tag, int) {
 }
 
 // list takes a whole block that starts with an item. A list cannot interrupt a paragraph.
-func (m *mkdocsReader) list(parent *element, b *block) bool {
+func (m *reader) list(parent *element, b *block) bool {
 	kind, length := m.marker(b.lines[b.at])
 	if length == 0 || b.lines[b.at].indented() {
 		return false
@@ -38,11 +43,11 @@ func (m *mkdocsReader) list(parent *element, b *block) bool {
 }
 
 // itemEnd returns the number of lines in the item, or the run of nested items, that comes first.
-func (m *mkdocsReader) itemEnd(lines []line, list tag) int {
+func (m *reader) itemEnd(lines []line, list tag) int {
 	for i := 1; i < len(lines); i++ {
 		kind, length := m.marker(lines[i])
 		sibling := !lines[i].indented() && (kind == list || !m.on.saneLists)
-		nested := lines[i].indented() && lines[i].indent < 2*tabWidth && !lines[0].indented()
+		nested := lines[i].indented() && lines[i].indent < 2*scan.TabWidth && !lines[0].indented()
 		if length > 0 && (sibling || nested) {
 			return i
 		}
@@ -51,12 +56,12 @@ func (m *mkdocsReader) itemEnd(lines []line, list tag) int {
 }
 
 // continueList gives an indented block to the item that its indentation reaches.
-func (m *mkdocsReader) continueList(parent *element, lines []line, in state) {
+func (m *reader) continueList(parent *element, lines []line, in state) {
 	level, target := 0, parent
 	if in == inTightList {
 		level = 1
 	}
-	for int(lines[0].indent)/tabWidth > level && (target.last.isList() || target.last.is(itemTag)) {
+	for int(lines[0].indent)/scan.TabWidth > level && (target.last.isList() || target.last.is(itemTag)) {
 		target = target.last
 		if target.isList() {
 			level++
@@ -78,24 +83,24 @@ func (m *mkdocsReader) continueList(parent *element, lines []line, in state) {
 }
 
 // definitionList reads terms, and the meaning that follows them after a colon.
-func (m *mkdocsReader) definitionList(parent *element, b *block) bool {
+func (m *reader) definitionList(parent *element, b *block) bool {
 	at := b.find(meaningLine)
 	if at < 0 || at == b.at && parent.last == nil {
 		return false
 	}
 	in, terms := inTightList, b.take(at)
 	for _, term := range m.spans(terms) {
-		m.addProse(tableCell, term)
+		m.AddProse(markdown.InTableCell, term)
 	}
 	if len(terms) == 0 && parent.last.is(paragraphTag) {
-		m.prose[parent.paragraph].kind = tableCell
+		m.Runs[parent.paragraph].Kind = markdown.InTableCell
 		in, parent.last = inLooseList, parent.previous
 	}
 	if !parent.last.is(definitionListTag) {
 		parent.add(definitionListTag)
 	}
 
-	b.lines[at] = m.after(b.lines[at], 1, tabWidth-1)
+	b.lines[at] = m.after(b.lines[at], 1, scan.TabWidth-1)
 	b.at++
 	end := b.at + detab(b.rest(), 1)
 	// Unindented lines go on with the meaning, unless they are the terms of another.

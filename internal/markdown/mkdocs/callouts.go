@@ -1,4 +1,4 @@
-package markdown
+package mkdocs
 
 import (
 	"slices"
@@ -8,17 +8,19 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/markdown/scan"
 )
 
 // callout opens an admonition, a details block or a tab, and reads the indented lines under it.
-func (m *mkdocsReader) callout(parent *element, b *block, in state) {
+func (m *reader) callout(parent *element, b *block, in state) {
 	l := b.take(b.at + 1)[0]
-	c, _ := parseCallout(m.text(l))
-	title := diag.Span{Start: l.Start + c.title.Start, End: l.Start + c.title.End}
+	c, _ := markdown.ParseCallout(m.text(l))
+	title := diag.Span{Start: l.Start + c.Title.Start, End: l.Start + c.Title.End}
 	var body *element
-	switch c.extension {
+	switch c.Extension {
 	case "pymdownx.tabbed":
-		body = m.addTab(parent, c.extension, title, c.newSet)
+		body = m.addTab(parent, c.Extension, title, c.NewSet)
 	case "admonition":
 		body = m.addTitled(parent, admonitionTag, title)
 	default:
@@ -27,30 +29,30 @@ func (m *mkdocsReader) callout(parent *element, b *block, in state) {
 	m.parse(body, b.take(b.at+detab(b.rest(), 1)), in)
 }
 
-func (m *mkdocsReader) addTitled(parent *element, tag tag, title diag.Span) *element {
-	m.addProse(paragraph, title)
+func (m *reader) addTitled(parent *element, tag tag, title diag.Span) *element {
+	m.AddProse(markdown.InParagraph, title)
 	body := parent.add(tag)
 	body.last = &leaf
 	return body
 }
 
-func (m *mkdocsReader) addTab(parent *element, extension string, title diag.Span, newSet bool) *element {
+func (m *reader) addTab(parent *element, extension string, title diag.Span, newSet bool) *element {
 	if newSet || !parent.last.is(tabSetTag) {
 		above := parent
 		for above.heading == 0 && above.parent != nil {
 			above = above.parent
 		}
 		parent.add(tabSetTag).index = len(m.TabSets)
-		m.TabSets = append(m.TabSets, TabSet{Extension: extension, Heading: above.heading - 1})
+		m.TabSets = append(m.TabSets, markdown.TabSet{Extension: extension, Heading: above.heading - 1})
 	}
-	set, tab := &m.TabSets[parent.last.index], &Tab{}
+	set, tab := &m.TabSets[parent.last.index], &markdown.Tab{}
 	set.Tabs = append(set.Tabs, tab)
-	m.prose = append(m.prose, prose{text: m.src[title.Start:title.End], start: title.Start, kind: tabTitle, tab: tab})
+	m.Runs = append(m.Runs, markdown.Prose{Value: m.Working[title.Start:title.End], Start: title.Start, Kind: markdown.InTabTitle, Tab: tab})
 	return parent.last.add(otherTag)
 }
 
 // continueCallout gives indented lines to the callout above them, or to the list that it ends in.
-func (m *mkdocsReader) continueCallout(parent *element, b *block, in state) bool {
+func (m *reader) continueCallout(parent *element, b *block, in state) bool {
 	body := parent.last
 	switch {
 	case body.is(tabSetTag) && m.Dialect.Has("pymdownx.tabbed"):
@@ -60,7 +62,7 @@ func (m *mkdocsReader) continueCallout(parent *element, b *block, in state) bool
 		return false
 	}
 	levels := 1
-	for int(b.lines[b.at].indent) >= (levels+1)*tabWidth && body.last.isList() && body.last.last != nil {
+	for int(b.lines[b.at].indent) >= (levels+1)*scan.TabWidth && body.last.isList() && body.last.last != nil {
 		body, levels = body.last.last, levels+1
 	}
 	m.parse(body, b.take(b.at+detab(b.rest(), levels)), in)
@@ -78,12 +80,12 @@ type slashBlock struct {
 
 // parseSlashes splits a line of three or more slashes. A closing line has no name.
 func parseSlashes(text string) (marks int, name string, title diag.Span, ok bool) {
-	marks = runLength(text, 0)
-	start := skipBlanks(text, marks)
-	end := nameEnd(text, start, "_-")
-	bar := skipBlanks(text, end)
-	if end > start && byteAt(text, bar) == '|' {
-		return marks, strings.ToLower(text[start:end]), trimSpan(text, bar+1, len(text)), true
+	marks = scan.RunLength(text, 0)
+	start := scan.SkipBlanks(text, marks)
+	end := scan.NameEnd(text, start, "_-")
+	bar := scan.SkipBlanks(text, end)
+	if end > start && scan.ByteAt(text, bar) == '|' {
+		return marks, strings.ToLower(text[start:end]), scan.TrimSpan(text, bar+1, len(text)), true
 	}
 	return marks, strings.ToLower(text[start:end]), diag.Span{}, bar == len(text)
 }
@@ -102,9 +104,9 @@ var slashBlocks = [...]struct {
 }
 
 // slashExtension returns the extension that gives a block its name, or "".
-func (d *Dialect) slashExtension(name string) string {
+func slashExtension(d *markdown.Dialect, name string) string {
 	for _, block := range &slashBlocks {
-		if d.Has(block.extension) && (name == block.name || d.lists(block.extension, "types", name, block.types...)) {
+		if d.Has(block.extension) && (name == block.name || d.Lists(block.extension, "types", name, block.types...)) {
 			return block.extension
 		}
 	}
@@ -112,10 +114,10 @@ func (d *Dialect) slashExtension(name string) string {
 }
 
 // findSlashes reports whether a block has a line that opens or closes a slash block. Others become plain.
-func (m *mkdocsReader) findSlashes(b *block) bool {
+func (m *reader) findSlashes(b *block) bool {
 	for at := b.find(slashLine); at >= 0; at = b.find(slashLine) {
 		_, name, _, ok := parseSlashes(m.text(b.lines[at]))
-		if ok && name != "" && m.Dialect.slashExtension(name) != "" || m.closesSlashes(b.lines[at]) {
+		if ok && name != "" && slashExtension(m.Dialect, name) != "" || m.closesSlashes(b.lines[at]) {
 			return true
 		}
 		b.lines[at].kind = plainLine
@@ -123,7 +125,7 @@ func (m *mkdocsReader) findSlashes(b *block) bool {
 	return false
 }
 
-func (m *mkdocsReader) closesSlashes(l line) bool {
+func (m *reader) closesSlashes(l line) bool {
 	if !l.is(slashLine) {
 		return false
 	}
@@ -132,19 +134,19 @@ func (m *mkdocsReader) closesSlashes(l line) bool {
 }
 
 // skipLiteral passes over a line of a block that holds no Markdown.
-func (m *mkdocsReader) skipLiteral(b *block) bool {
+func (m *reader) skipLiteral(b *block) bool {
 	if len(m.slashes) == 0 || !m.slashes[len(m.slashes)-1].literal {
 		return false
 	}
 	if l := b.take(b.at + 1)[0]; m.closesSlashes(l) {
 		m.closeSlashes()
-	} else if m.src[l.Start] == masked {
+	} else if m.Working[l.Start] == scan.Masked {
 		m.unshown[l.Start] = true
 	}
 	return true
 }
 
-func (m *mkdocsReader) closeSlashes() {
+func (m *reader) closeSlashes() {
 	open := m.slashes[len(m.slashes)-1]
 	m.slashes = m.slashes[:len(m.slashes)-1]
 	open.parent.last, open.parent.heading = open.element, open.heading
@@ -157,7 +159,7 @@ type slashOptions struct {
 	New      bool
 }
 
-func (m *mkdocsReader) slashBlock(parent *element, b *block) {
+func (m *reader) slashBlock(parent *element, b *block) {
 	l := b.take(b.at + 1)[0]
 	marks, name, title, _ := parseSlashes(m.text(l))
 	if name == "" {
@@ -168,10 +170,10 @@ func (m *mkdocsReader) slashBlock(parent *element, b *block) {
 	}
 	title = diag.Span{Start: l.Start + title.Start, End: l.Start + title.End}
 	options := m.slashOptions(b.take(b.at + detab(b.rest(), 1)))
-	m.addAnchor(options.Attrs.ID, false)
+	m.AddAnchor(options.Attrs.ID, false)
 
 	open := slashBlock{marks: marks, parent: parent, heading: parent.heading}
-	switch extension := m.Dialect.slashExtension(name); extension {
+	switch extension := slashExtension(m.Dialect, name); extension {
 	case "pymdownx.blocks.tab":
 		m.addTab(parent, extension, title, options.New)
 	case "pymdownx.blocks.admonition":
@@ -179,13 +181,13 @@ func (m *mkdocsReader) slashBlock(parent *element, b *block) {
 	case "pymdownx.blocks.details":
 		m.addTitled(parent, detailsTag, title)
 	case "pymdownx.blocks.html":
-		selector := m.src[title.Start:title.End]
-		tag := selector[:nameEnd(selector, 0, "")]
+		selector := m.Working[title.Start:title.End]
+		tag := selector[:scan.NameEnd(selector, 0, "")]
 		open.literal = options.Markdown == "raw" || options.Markdown == "" && (tag == "code" || slices.Contains(literalTags, tag))
-		m.addAnchor(selectorID(selector), false)
+		m.AddAnchor(selectorID(selector), false)
 		parent.last = &leaf
 	case "pymdownx.blocks.caption":
-		m.caption(name, m.src[title.Start:title.End], options)
+		m.caption(name, m.Working[title.Start:title.End], options)
 		fallthrough
 	default:
 		parent.last = &leaf
@@ -195,14 +197,14 @@ func (m *mkdocsReader) slashBlock(parent *element, b *block) {
 	parent.last = &leaf
 }
 
-func (m *mkdocsReader) slashOptions(lines []line) slashOptions {
+func (m *reader) slashOptions(lines []line) slashOptions {
 	var text strings.Builder
 	for _, l := range lines {
 		text.WriteString(strings.Repeat(" ", int(l.indent)) + m.text(l) + "\n")
 	}
 	var options slashOptions
-	if text.Len() > 0 && text.Len() <= maxAttributes && yaml.Unmarshal([]byte(text.String()), &options) != nil {
-		m.generated("a /// block has options that are not valid YAML")
+	if text.Len() > 0 && text.Len() <= markdown.MaxAttributes && yaml.Unmarshal([]byte(text.String()), &options) != nil {
+		m.NoteGenerated("a /// block has options that are not valid YAML")
 	}
 	return options
 }
@@ -211,20 +213,20 @@ func (m *mkdocsReader) slashOptions(lines []line) slashOptions {
 func selectorID(selector string) string {
 	selector, _, _ = strings.Cut(selector, "[")
 	_, id, _ := strings.Cut(selector, "#")
-	return id[:nameEnd(id, 0, "_-")]
+	return id[:scan.NameEnd(id, 0, "_-")]
 }
 
 // caption gives a numbered figure its id.
-func (m *mkdocsReader) caption(name, argument string, options slashOptions) {
+func (m *reader) caption(name, argument string, options slashOptions) {
 	id := selectorID(argument)
-	m.addAnchor(id, false)
+	m.AddAnchor(id, false)
 	if name == "caption" {
 		return
 	}
 	m.captions[name]++
 	if id == "" && strings.Trim(argument, "<> ") != "" {
-		m.generated("a caption sets its own number")
+		m.NoteGenerated("a caption sets its own number")
 	} else if id == "" && options.Attrs.ID == "" {
-		m.addAnchor("__"+name+"_"+strconv.Itoa(m.captions[name]), true)
+		m.AddAnchor("__"+name+"_"+strconv.Itoa(m.captions[name]), true)
 	}
 }

@@ -1,4 +1,4 @@
-package markdown
+package mkdocs
 
 import (
 	"slices"
@@ -9,25 +9,27 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/markdown/scan"
 )
 
 // takeFences lists the fences, and masks each as one line. A fence counts only once it is closed,
 // by exactly the marks that opened it.
-func (m *mkdocsReader) takeFences() {
-	text := m.src
+func (m *reader) takeFences() {
+	text := m.Working
 	var work []byte
-	var code []codeLine // reused from fence to fence
+	var code []markdown.CodeLine // reused from fence to fence
 	unclosed := map[string]bool{}
-	for at := m.nextMarks(m.Body); at < len(text); at = m.nextMarks(lineEnd(text, at) + 1) {
+	for at := m.nextMarks(m.Body); at < len(text); at = m.nextMarks(scan.LineEnd(text, at) + 1) {
 		start := at
 		for start < len(text) && (text[start] == ' ' || text[start] == '\t' || text[start] == '>') {
 			start++
 		}
-		opener := text[start:lineEnd(text, start)]
-		marks := fenceMarks(opener)
+		opener := text[start:scan.LineEnd(text, start)]
+		marks := scan.FenceMarks(opener)
 		if marks == "" || marks[0] == ':' {
 			_, item := listMarker(opener, false)
-			m.strayMarks = m.strayMarks || item > 0 && fenceMarks(opener[skipBlanks(opener, item):]) != ""
+			m.strayMarks = m.strayMarks || item > 0 && scan.FenceMarks(opener[scan.SkipBlanks(opener, item):]) != ""
 			continue
 		}
 		header, valid := m.parseHeader(strings.TrimSpace(opener[len(marks):]))
@@ -46,72 +48,72 @@ func (m *mkdocsReader) takeFences() {
 			continue
 		}
 
-		m.Fences = append(m.Fences, m.newFence(trimSpan(text, start, closer.End), code))
+		m.Fences = append(m.Fences, m.NewFence(scan.TrimSpan(text, start, closer.End), code))
 		if header.id != "" {
 			m.fenceIDs[start] = header.id
 		}
 		if !header.custom {
-			grows := m.on.includes && strings.Contains(text[start:closer.End], "{!") || m.syntax.templates && strings.Contains(text[start:closer.End], "{%")
-			m.Listings = append(m.Listings, Listing{ID: header.id, FirstLine: header.firstLine, Lines: len(code), Grows: grows})
+			grows := m.on.includes && strings.Contains(text[start:closer.End], "{!") || m.on.templates && strings.Contains(text[start:closer.End], "{%")
+			m.Listings = append(m.Listings, markdown.Listing{ID: header.id, FirstLine: header.firstLine, Lines: len(code), Grows: grows})
 		}
 		if work == nil {
 			work = []byte(text)
 		}
-		mask(work[start:closer.End])
+		scan.Mask(work[start:closer.End])
 	}
 	if work != nil {
-		m.src = util.BytesToReadOnlyString(work)
+		m.Working = util.BytesToReadOnlyString(work)
 	}
 }
 
 // nextMarks returns the start of the first line, from one that starts at an offset, with a fence's marks.
-func (m *mkdocsReader) nextMarks(from int) int {
-	first := len(m.src)
+func (m *reader) nextMarks(from int) int {
+	first := len(m.Working)
 	for _, marks := range [...]string{"```", "~~~"} {
-		if at := m.closers.find(from, marks); at >= 0 {
+		if at := m.Closers.Find(from, marks); at >= 0 {
 			first = min(first, at)
 		}
 	}
-	if first == len(m.src) {
+	if first == len(m.Working) {
 		return first
 	}
-	return max(from, lineStart(m.src, first))
+	return max(from, scan.LineStart(m.Working, first))
 }
 
 // plainFence reads a fence of fenced_code, which stands at the margin. If nothing closes it, the
 // closer starts at -1, and ends in the last line that need not be read again.
-func plainFence(code []codeLine, text string, start int, marks string) (_ []codeLine, closer diag.Span) {
-	for at := lineEnd(text, start) + 1; at < len(text); {
-		line := diag.Span{Start: at, End: lineEnd(text, at)}
+func plainFence(code []markdown.CodeLine, text string, start int, marks string) (_ []markdown.CodeLine, closer diag.Span) {
+	for at := scan.LineEnd(text, start) + 1; at < len(text); {
+		line := diag.Span{Start: at, End: scan.LineEnd(text, at)}
 		if strings.TrimRight(text[at:line.End], " \t") == marks {
 			return code, line
 		}
-		code, at = append(code, codeLine{Span: line}), line.End+1
+		code, at = append(code, markdown.CodeLine{Span: line}), line.End+1
 	}
 	return nil, diag.Span{Start: -1, End: start}
 }
 
 // superfence reads a fence of pymdownx.superfences, whose lines all share the opener's indentation
 // and quote marks. It gives up at a line that does not, and never goes back.
-func superfence(code []codeLine, text string, lineStart, start int, marks string) (_ []codeLine, closer diag.Span) {
-	width, quotes := 0, strings.Count(text[lineStart:start], ">")
-	for _, c := range []byte(text[lineStart:start]) {
-		width = advance(width, c)
+func superfence(code []markdown.CodeLine, text string, margin, start int, marks string) (_ []markdown.CodeLine, closer diag.Span) {
+	width, quotes := 0, strings.Count(text[margin:start], ">")
+	for _, c := range []byte(text[margin:start]) {
+		width = scan.Advance(width, c)
 	}
 	afterBlank := false
-	for at := lineEnd(text, start) + 1; at < len(text); {
-		end, content, column := lineEnd(text, at), at, 0
+	for at := scan.LineEnd(text, start) + 1; at < len(text); {
+		end, content, column := scan.LineEnd(text, at), at, 0
 		for ; column < width && content < end && strings.IndexByte("> \t", text[content]) >= 0; content++ {
-			column = advance(column, text[content])
+			column = scan.Advance(column, text[content])
 		}
-		depth, blank := strings.Count(text[at:content], ">"), isBlank(text[content:end])
+		depth, blank := strings.Count(text[at:content], ">"), scan.IsBlank(text[content:end])
 		switch {
 		case depth > quotes, !blank && (column < width || afterBlank && depth < quotes):
 			return nil, diag.Span{Start: -1, End: end}
 		case column == width && strings.TrimRight(text[content:end], " \t") == marks:
 			return code, diag.Span{Start: content, End: end}
 		}
-		code = append(code, codeLine{diag.Span{Start: content, End: end}, max(column-width, 0)})
+		code = append(code, markdown.CodeLine{Span: diag.Span{Start: content, End: end}, Padding: max(column-width, 0)})
 		at, afterBlank = end+1, blank
 	}
 	return nil, diag.Span{Start: -1, End: len(text)}
@@ -134,37 +136,37 @@ var (
 )
 
 // parseHeader reports whether an info string lets its line open a fence.
-func (m *mkdocsReader) parseHeader(info string) (header fenceHeader, valid bool) {
+func (m *reader) parseHeader(info string) (header fenceHeader, valid bool) {
 	end := 0
-	for end < len(info) && (info[end] >= 0x80 || nameEnd(info[:end+1], end, "_#.+-") > end) {
+	for end < len(info) && (info[end] >= 0x80 || scan.NameEnd(info[:end+1], end, "_#.+-") > end) {
 		end++
 	}
-	if end < len(info) && !isSpace(info[end]) {
+	if end < len(info) && !scan.IsSpace(info[end]) {
 		end = 0
 	}
-	language, rest := strings.TrimPrefix(info[:end], "."), info[skipSpace(info, end):]
+	language, rest := strings.TrimPrefix(info[:end], "."), info[scan.SkipSpace(info, end):]
 	braced := strings.HasPrefix(rest, "{") && strings.HasSuffix(rest, "}")
 	list := rest
 	if braced {
 		list = rest[1 : len(rest)-1]
 	}
 	header.firstLine = 1
-	for item := range parseAttributes(list) {
+	for key, value := range markdown.ParseAttributes(list) {
 		switch {
-		case item.key == "id" && braced:
-			header.id = item.value
-		case item.key == "." && braced && language == "" && m.on.superfences:
-			language = item.value
-		case item.key == "linenums":
-			first, _, _ := strings.Cut(item.value, " ")
+		case key == "id" && braced:
+			header.id = value
+		case key == "." && braced && language == "" && m.on.superfences:
+			language = value
+		case key == "linenums":
+			first, _, _ := strings.Cut(value, " ")
 			header.firstLine, _ = strconv.Atoi(first)
 		}
 	}
 	if !m.on.superfences {
 		return header, rest == "" || braced && language == "" || plainOptions().MatchString(rest)
 	}
-	header.custom = m.Dialect.lists("pymdownx.superfences", "custom_fences", language)
-	return header, rest == "" || braced || Option(m.Dialect, "pymdownx.superfences", "relaxed_headers", false) ||
+	header.custom = m.Dialect.Lists("pymdownx.superfences", "custom_fences", language)
+	return header, rest == "" || braced || markdown.Option(m.Dialect, "pymdownx.superfences", "relaxed_headers", false) ||
 		anyOptions().MatchString(rest) && (m.mayTakeOptions(language) || onlyHighlightOptions(rest))
 }
 
@@ -175,8 +177,8 @@ func onlyHighlightOptions(options string) bool {
 }
 
 // mayTakeOptions reports whether code that is not ours to read judges a language's options.
-func (m *mkdocsReader) mayTakeOptions(language string) bool {
-	for _, fence := range Option[[]any](m.Dialect, "pymdownx.superfences", "custom_fences", nil) {
+func (m *reader) mayTakeOptions(language string) bool {
+	for _, fence := range markdown.Option[[]any](m.Dialect, "pymdownx.superfences", "custom_fences", nil) {
 		if fence, ok := fence.(map[string]any); ok && fence["validator"] != nil && (fence["name"] == language || fence["name"] == "*") {
 			return true
 		}

@@ -1,10 +1,12 @@
-package markdown
+package mkdocs
 
 import (
 	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/markdown/scan"
 )
 
 // blockTags start raw HTML in Python-Markdown. It runs to the matching end tag, over blank lines.
@@ -39,8 +41,8 @@ type openTag struct {
 
 // htmlSplitter separates raw HTML from Markdown.
 type htmlSplitter struct {
-	*mkdocsReader
-	finder  finder
+	*reader
+	finder  scan.Finder
 	lines   []line
 	from    int // where the text that has not been handed on starts
 	tail    int // up to here, a tag follows raw HTML on its line, which is as good as starting it
@@ -51,11 +53,11 @@ type htmlSplitter struct {
 }
 
 // takeHTML reads the raw HTML and returns the other lines, with a mark where each piece stood.
-func (m *mkdocsReader) takeHTML(lines []line) []line {
-	text := m.src
-	s := htmlSplitter{mkdocsReader: m, finder: finder{text: text}, from: m.Body, started: -1, counts: map[string]int{}, lines: lines}
-	for at := indexFrom(text, m.Body, "<"); at >= 0; {
-		at = indexFrom(text, s.markup(at), "<")
+func (m *reader) takeHTML(lines []line) []line {
+	text := m.Working
+	s := htmlSplitter{reader: m, finder: scan.Finder{Text: text}, from: m.Body, started: -1, counts: map[string]int{}, lines: lines}
+	for at := scan.IndexFrom(text, m.Body, "<"); at >= 0; {
+		at = scan.IndexFrom(text, s.markup(at), "<")
 	}
 	s.flush(len(text))
 	return s.lines
@@ -74,11 +76,11 @@ func (s *htmlSplitter) flush(end int) {
 	case asBlocks:
 		s.lines = s.appendLines(s.lines, s.from, end)
 	case asProse:
-		span := trimSpan(s.src, s.from, end)
-		s.addProse(paragraph, span)
-		if tag := s.open[len(s.open)-1]; headingLevel(tag.name) > 0 {
-			p := &s.prose[len(s.prose)-1]
-			p.kind, p.level, p.id = heading, headingLevel(tag.name), tag.id
+		span := scan.TrimSpan(s.Working, s.from, end)
+		s.AddProse(markdown.InParagraph, span)
+		if tag := s.open[len(s.open)-1]; markdown.HeadingLevel(tag.name) > 0 {
+			p := &s.Runs[len(s.Runs)-1]
+			p.Kind, p.Level, p.ID = markdown.InHeading, markdown.HeadingLevel(tag.name), tag.id
 		}
 	case asHTML:
 		s.readRaw(s.from, end)
@@ -88,9 +90,9 @@ func (s *htmlSplitter) flush(end int) {
 
 // readRaw reads HTML that ends the Markdown block before it.
 func (s *htmlSplitter) readRaw(start, end int) {
-	s.inTree = s.parsing
-	s.readHTML(s.src[start:end], start)
-	s.inTree = false
+	s.InTree = s.parsing
+	s.ReadHTML(s.Working[start:end], start)
+	s.InTree = false
 	s.lines = append(s.lines, line{}, line{Span: diag.Span{Start: start, End: end}, kind: htmlLine}, line{})
 	s.from = end
 }
@@ -99,29 +101,29 @@ func (s *htmlSplitter) startsLine(at int) bool {
 	if at < s.tail || at == s.started {
 		return true
 	}
-	before := strings.TrimRight(s.src[max(at-tabWidth, s.Body):at], " ")
-	return strings.HasSuffix(before, "\n") || before == "" && at-s.Body < tabWidth
+	before := strings.TrimRight(s.Working[max(at-scan.TabWidth, s.Body):at], " ")
+	return strings.HasSuffix(before, "\n") || before == "" && at-s.Body < scan.TabWidth
 }
 
 // markup reads what starts with the "<" at an offset, and returns where to go on.
 func (s *htmlSplitter) markup(at int) int {
-	text := s.src
+	text := s.Working
 	if strings.HasPrefix(text[at:], "<!--") {
-		end := s.finder.find(at+len("<!--"), "-->")
+		end := s.finder.Find(at+len("<!--"), "-->")
 		if end < 0 {
 			return at + 1
 		}
 		return s.alone(at, end+len("-->"))
 	}
-	closing := byteAt(text, at+1) == '/'
+	closing := scan.ByteAt(text, at+1) == '/'
 	start := at + 1
 	if closing {
 		start++
 	}
-	end := nameEnd(text, start, "")
+	end := scan.NameEnd(text, start, "")
 	name := strings.ToLower(text[start:end])
-	next := byteAt(text, end)
-	if _, block := slices.BinarySearch(blockTags, name); !block || !isSpace(next) && next != '>' && next != '/' {
+	next := scan.ByteAt(text, end)
+	if _, block := slices.BinarySearch(blockTags, name); !block || !scan.IsSpace(next) && next != '>' && next != '/' {
 		return at + 1
 	}
 	raw := len(s.open) > 0 && !s.parsing
@@ -140,21 +142,21 @@ func (s *htmlSplitter) markup(at int) int {
 	}
 	s.start(name, at, end)
 	if name == "script" || name == "style" {
-		return max(end, s.finder.find(end, "</"+name))
+		return max(end, s.finder.Find(end, "</"+name))
 	}
 	return end
 }
 
 // tagEnd passes over a tag's attributes. It returns how far it read, and whether it met the ">".
 func (s *htmlSplitter) tagEnd(i int) (int, bool) {
-	for text := s.src; i < len(text); i++ {
+	for text := s.Working; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '>':
 			return i + 1, true
 		case c == '`':
 			return i, false
 		case (c == '"' || c == '\'') && text[i-1] == '=':
-			i = max(i, s.finder.find(i+1, string(c)))
+			i = max(i, s.finder.Find(i+1, string(c)))
 		}
 	}
 	return i, false
@@ -172,7 +174,7 @@ func (s *htmlSplitter) alone(start, end int) int {
 
 func (s *htmlSplitter) endRaw(end int) {
 	if end > s.tail {
-		s.tail = lineEnd(s.src, end)
+		s.tail = scan.LineEnd(s.Working, end)
 	}
 }
 
@@ -183,8 +185,8 @@ func (s *htmlSplitter) start(name string, start, end int) {
 	tag, outer := openTag{name: name, content: asHTML}, s.content()
 	if outer != asHTML {
 		s.flush(start)
-		if s.on.markdownInHTML && strings.Contains(s.src[start:end], "markdown") {
-			tag = parseOpenTag(name, s.src[start:end])
+		if s.on.markdownInHTML && strings.Contains(s.Working[start:end], "markdown") {
+			tag = parseOpenTag(name, s.Working[start:end])
 			tag.content = max(tag.content, outer)
 		}
 		if tag.content != asHTML {
@@ -201,8 +203,8 @@ func (s *htmlSplitter) start(name string, start, end int) {
 
 func parseOpenTag(name, text string) openTag {
 	tag := openTag{name: name, content: asHTML}
-	tag.id, _ = attributeOf(text, "id")
-	value, given := attributeOf(text, "markdown")
+	tag.id, _ = markdown.AttributeOf(text, "id")
+	value, given := markdown.AttributeOf(text, "markdown")
 	byTag := value == "" || value == "1" || value == "markdown"
 	switch {
 	case !given || slices.Contains(literalTags, name):

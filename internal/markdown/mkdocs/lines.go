@@ -1,10 +1,12 @@
-package markdown
+package mkdocs
 
 import (
 	"strings"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/include"
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/markdown/scan"
 )
 
 // line is what is left of a line once its containers have taken their share. Its span starts after
@@ -36,7 +38,7 @@ const (
 )
 
 func (l line) blank() bool    { return l.Start == l.End }
-func (l line) indented() bool { return l.indent >= tabWidth }
+func (l line) indented() bool { return l.indent >= scan.TabWidth }
 
 // is reports whether a line, as it is now indented, can start a rule's block.
 func (l line) is(kind lineKind) bool {
@@ -44,13 +46,13 @@ func (l line) is(kind lineKind) bool {
 	return l.kind == kind && !l.indented() && (l.indent == 0 || !atMargin)
 }
 
-func (m *mkdocsReader) text(l line) string { return m.src[l.Start:l.End] }
+func (m *reader) text(l line) string { return m.Working[l.Start:l.End] }
 
-func (m *mkdocsReader) appendLines(lines []line, start, end int) []line {
-	text := m.src[:end]
+func (m *reader) appendLines(lines []line, start, end int) []line {
+	text := m.Working[:end]
 	for start < end {
-		l := m.newLine(start, lineEnd(text, start), 0)
-		if !m.on.superfences && byteAt(text, start) == masked { // fenced_code sets its fences apart.
+		l := m.newLine(start, scan.LineEnd(text, start), 0)
+		if !m.on.superfences && scan.ByteAt(text, start) == scan.Masked { // fenced_code sets its fences apart.
 			lines = append(lines, line{}, l, line{})
 		} else {
 			lines = append(lines, l)
@@ -60,31 +62,31 @@ func (m *mkdocsReader) appendLines(lines []line, start, end int) []line {
 	return lines
 }
 
-func (m *mkdocsReader) newLine(start, end, column int) line {
+func (m *reader) newLine(start, end, column int) line {
 	after := column
-	for ; start < end && (m.src[start] == ' ' || m.src[start] == '\t'); start++ {
-		after = advance(after, m.src[start])
+	for ; start < end && (m.Working[start] == ' ' || m.Working[start] == '\t'); start++ {
+		after = scan.Advance(after, m.Working[start])
 	}
 	if start == end {
 		return line{Span: diag.Span{Start: end, End: end}}
 	}
-	return line{diag.Span{Start: start, End: end}, int32(after - column), int32(after), m.classify(m.src[start:end])}
+	return line{diag.Span{Start: start, End: end}, int32(after - column), int32(after), m.classify(m.Working[start:end])}
 }
 
 // after returns the rest of a line past a marker, less up to some columns of white space.
-func (m *mkdocsReader) after(l line, marker int, spaces int32) line {
+func (m *reader) after(l line, marker int, spaces int32) line {
 	rest := m.newLine(l.Start+marker, l.End, int(l.column)+marker)
 	rest.indent = max(rest.indent-spaces, 0)
 	return rest
 }
 
 // allSpaces makes after drop all the white space.
-const allSpaces = include.MaxSize * tabWidth
+const allSpaces = include.MaxSize * scan.TabWidth
 
-func (m *mkdocsReader) classify(text string) lineKind {
+func (m *reader) classify(text string) lineKind {
 	switch text[0] {
 	case '!', '?', '=':
-		if c, ok := parseCallout(text); ok && m.Dialect.Has(c.extension) {
+		if c, ok := markdown.ParseCallout(text); ok && m.Dialect.Has(c.Extension) {
 			return calloutLine
 		}
 	case '/':
@@ -92,7 +94,7 @@ func (m *mkdocsReader) classify(text string) lineKind {
 			return slashLine
 		}
 	case '#':
-		if level := runLength(text, 0); !m.on.saneHeaders || level <= 6 && isSpace(byteAt(text, level)) {
+		if level := scan.RunLength(text, 0); !m.on.saneHeaders || level <= 6 && scan.IsSpace(scan.ByteAt(text, level)) {
 			return hashLine
 		}
 	case '-', '_', '*':
@@ -103,16 +105,16 @@ func (m *mkdocsReader) classify(text string) lineKind {
 			return abbreviationLine
 		}
 	case ':':
-		if m.on.definitionLists && isSpace(byteAt(text, 1)) {
+		if m.on.definitionLists && scan.IsSpace(scan.ByteAt(text, 1)) {
 			return meaningLine
 		}
 	case '>':
 		return quoteLine
 	case '[':
-		if _, length := footnoteLabel(text); length > 0 && m.syntax.footnotes {
+		if _, length := markdown.FootnoteLabel(text); length > 0 && m.on.footnotes {
 			return footnoteLine
 		}
-		if end := labelEnd(text, 0); end > 0 && byteAt(text, end) == ':' {
+		if end := markdown.LabelEnd(text, 0); end > 0 && scan.ByteAt(text, end) == ':' {
 			return definitionLine
 		}
 	}
@@ -126,15 +128,15 @@ func isRule(text string) bool {
 
 // listMarker returns the length of the marker that starts an item's text, or 0.
 func listMarker(text string, fancy bool) (ordered bool, length int) {
-	for length < len(text) && isDigit(text[length]) {
+	for length < len(text) && scan.IsDigit(text[length]) {
 		length++
 	}
-	if c := byteAt(text, 0); fancy && (c == '#' || c >= 'a' && c <= 'z') {
+	if c := scan.ByteAt(text, 0); fancy && (c == '#' || c >= 'a' && c <= 'z') {
 		length = max(1, len(text)-len(strings.TrimLeft(text, "ivx")))
 	}
-	c := byteAt(text, length)
+	c := scan.ByteAt(text, length)
 	marks := length > 0 && (c == '.' || fancy && c == ')') || length == 0 && (c == '-' || c == '*' || c == '+')
-	if !marks || !isSpace(byteAt(text, length+1)) {
+	if !marks || !scan.IsSpace(scan.ByteAt(text, length+1)) {
 		return false, 0
 	}
 	return length > 0, length + 1
@@ -143,10 +145,10 @@ func listMarker(text string, fancy bool) (ordered bool, length int) {
 // detab unindents the leading lines that are indented by some levels, and returns how many there are.
 func detab(lines []line, levels int) int {
 	for i := range lines {
-		if int(lines[i].indent) < levels*tabWidth {
+		if int(lines[i].indent) < levels*scan.TabWidth {
 			return i
 		}
-		lines[i].indent -= int32(levels * tabWidth)
+		lines[i].indent -= int32(levels * scan.TabWidth)
 	}
 	return len(lines)
 }
@@ -167,10 +169,10 @@ func blockLength(lines []line) int {
 	return len(lines)
 }
 
-func (m *mkdocsReader) spans(lines []line) []diag.Span {
+func (m *reader) spans(lines []line) []diag.Span {
 	spans := make([]diag.Span, len(lines))
 	for i, l := range lines {
-		spans[i] = trimSpan(m.src, l.Start, l.End)
+		spans[i] = scan.TrimSpan(m.Working, l.Start, l.End)
 	}
 	return spans
 }

@@ -1,4 +1,4 @@
-package markdown
+package mkdocs
 
 import (
 	"errors"
@@ -9,98 +9,103 @@ import (
 
 	"nbcheck/internal/disk"
 	"nbcheck/internal/include"
+	"nbcheck/internal/markdown"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/source"
 )
 
 const snippets = "pymdownx.snippets"
 
+type expander struct{ *markdown.Expander }
+
 // expandSnippets replaces a page's "--8<--" lines, as pymdownx.snippets does.
-func (p *Page) expandSnippets() {
-	appended := p.Dialect.names(snippets, "auto_append")
+func expandSnippets(p *markdown.Page) {
+	appended := p.Dialect.Names(snippets, "auto_append")
 	if !p.Dialect.Has(snippets) || len(appended) == 0 && !strings.Contains(p.Text.Value, "-8<-") {
 		return
 	}
-	e := newExpander(p)
-	e.expand(splitLines(p.Text, p.Body), "")
+	e := &expander{markdown.NewExpander(p)}
+	e.expand(markdown.SplitLines(p.Text, p.Body), "")
 	for _, name := range appended {
-		e.out.Replace(p.Text, len(p.Text.Value), "\n")
+		e.Out.Replace(p.Text, len(p.Text.Value), "\n")
 		// MkDocs passes over a missing one unless it is told to check, and so would every page here.
-		if _, err := e.locate(name); !errors.Is(err, fs.ErrNotExist) || Option(p.Dialect, snippets, "check_paths", false) {
-			e.include(name, sourceLine{from: p.Text}, "")
+		if _, err := e.locate(name); !errors.Is(err, fs.ErrNotExist) || markdown.Option(p.Dialect, snippets, "check_paths", false) {
+			e.include(name, source.Place{In: p.Text}, "")
 		}
 	}
-	e.finish()
+	e.Finish()
 }
 
-func (e *expander) expand(lines []sourceLine, indent string) {
+func (e *expander) expand(lines []source.Place, indent string) {
 	listing := false // between two bare markers, where each line names a file
 	for _, l := range lines {
-		text := l.text()
-		e.includes.Charge(len(indent))
-		if e.includes.Exhausted() {
+		text := l.Value()
+		e.Includes.Charge(len(indent))
+		if e.Includes.Exhausted() {
 			return
 		}
-		start := skipBlanks(text, 0)
-		own := sourceLine{l.from, trimSpan(l.from.Value, l.Start, l.End)}
+		start := scan.SkipBlanks(text, 0)
+		span := scan.TrimSpan(l.In.Value, l.Start, l.End)
+		own := source.Place{In: l.In, Start: span.Start, End: span.End}
 		name, marked := parseInclude(strings.TrimLeft(text[start:], ";"))
 		switch _, _, semicolon, isSection := parseSection(text); {
 		case marked && text[start] == ';':
-			e.emit(l, indent, start)
+			e.Emit(l, indent, start)
 		case marked && name == "":
 			listing = !listing
 		case marked && !listing:
 			e.include(name, own, indent+text[:start])
-		case listing && !isBlank(text):
+		case listing && !scan.IsBlank(text):
 			if !marked {
-				e.include(own.text(), own, indent+text[:start])
+				e.include(own.Value(), own, indent+text[:start])
 			}
 		case !isSection || semicolon >= 0:
-			e.emit(l, indent, semicolon)
+			e.Emit(l, indent, semicolon)
 		}
 	}
 }
 
 // include expands one request, such as "a.py:3:9" or "a.py:setup". One that cannot be met stays in
 // the text, so that its fence is not taken for whole code.
-func (e *expander) include(request string, at sourceLine, indent string) {
+func (e *expander) include(request string, at source.Place, indent string) {
 	if strings.HasPrefix(request, ";") {
 		return
 	}
 	name, selector := splitRequest(request)
 	path, err := e.locate(name)
-	if err == nil && e.includes.IsOpen(path) {
+	if err == nil && e.Includes.IsOpen(path) {
 		return
 	}
 	var file *source.Text
 	if err == nil {
-		file, err = e.includes.Read(path)
+		file, err = e.Includes.Read(path)
 	}
-	var lines []sourceLine
+	var lines []source.Place
 	found := err == nil
 	if found {
-		lines, found = selectLines(splitLines(file, 0), selector)
+		lines, found = selectLines(markdown.SplitLines(file, 0), selector)
 	}
 	if found {
-		if selector != "" && Option(e.Dialect, snippets, "dedent_subsections", false) {
+		if selector != "" && markdown.Option(e.Dialect, snippets, "dedent_subsections", false) {
 			dedent(lines)
 		}
-		defer e.includes.Open(path)()
+		defer e.Includes.Open(path)()
 		e.expand(lines, indent)
 		return
 	}
 
-	e.out.Replace(at.from, at.Start, indent+`--8<-- "`+request+"\"\n")
+	e.Out.Replace(at.In, at.Start, indent+`--8<-- "`+request+"\"\n")
 	if !isCodeFile(name) {
-		e.generated("an include could not be read")
+		e.NoteGenerated("an include could not be read")
 	}
 	switch {
 	case err == nil:
-		e.includes.Missing(at.place(), request, "%s has no section %q; mark it with --8<-- [start:%[2]s], or correct the name", name, selector)
+		e.Includes.Missing(at, request, "%s has no section %q; mark it with --8<-- [start:%[2]s], or correct the name", name, selector)
 	case errors.Is(err, fs.ErrNotExist):
-		e.includes.Seek(request, e.candidates(name)...)
-		e.includes.Missing(at.place(), request, "there is no file %s under the snippets' base_path, so the page shows nothing here; correct the path", name)
+		e.Includes.Seek(request, e.candidates(name)...)
+		e.Includes.Missing(at, request, "there is no file %s under the snippets' base_path, so the page shows nothing here; correct the path", name)
 	default:
-		e.includes.CannotRead(at.place(), request, err)
+		e.Includes.CannotRead(at, request, err)
 	}
 }
 
@@ -115,7 +120,7 @@ func (e *expander) locate(name string) (string, error) {
 	}
 	failure := fs.ErrNotExist
 	for _, path := range e.candidates(name) {
-		if real, err := include.Confine(e.includes.Project, path); err == nil {
+		if real, err := include.Confine(e.Includes.Project, path); err == nil {
 			return real, nil
 		} else if errors.Is(err, include.ErrOutside) {
 			failure = err
@@ -128,16 +133,16 @@ func (e *expander) locate(name string) (string, error) {
 func (e *expander) candidates(name string) []string {
 	d := e.Dialect
 	var paths []string
-	for _, base := range d.names(snippets, "base_path", Option(d, snippets, "base_path", ".")) {
-		if base == PageFolder {
-			base = filepath.Dir(e.path())
+	for _, base := range d.Names(snippets, "base_path", markdown.Option(d, snippets, "base_path", ".")) {
+		if base == markdown.PageFolder {
+			base = filepath.Dir(e.Path())
 		}
 		base = disk.Resolve(d.Root, base)
 		path := disk.Resolve(base, name)
 		if disk.Resolve(filepath.Dir(base), name) == base && disk.IsFile(base) { // A base path may name one file.
 			path = base
 		}
-		if !Option(d, snippets, "restrict_base_path", true) || strings.HasPrefix(path, base) {
+		if !markdown.Option(d, snippets, "restrict_base_path", true) || strings.HasPrefix(path, base) {
 			paths = append(paths, path)
 		}
 	}
