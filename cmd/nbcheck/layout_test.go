@@ -54,12 +54,13 @@ func TestImportsPointDown(t *testing.T) {
 }
 
 // The static checks are `check`, `policy`, and the rows from that of `links` down.
-func TestOnlyDiskReadsAndOnlyGitRunsGit(t *testing.T) {
+func TestFilesGitAndFormatsHaveOneOwner(t *testing.T) {
 	listing, err := exec.Command("go", "list", "-f", `{{range .GoFiles}}{{$.ImportPath}} {{$.Dir}}/{{.}}{{"\n"}}{{end}}`, "nbcheck/internal/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	readsFiles := regexp.MustCompile(`\b(?:os\.(?:ReadFile|ReadDir|Open|OpenRoot|DirFS|Stat|Lstat|Readlink)|filepath\.(?:Walk|WalkDir|Glob|EvalSymlinks))\(`)
+	namesFormat := regexp.MustCompile(`\bnotebook\.(?:Jupyter|Markdown|RST|HTML|Percent|Light|Databricks|Gallery|Marimo|MarimoMarkdown|Module|PlainText)\b`)
 	rows := ranks(t)
 	for line := range strings.Lines(string(listing)) {
 		importPath, file, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -71,6 +72,9 @@ func TestOnlyDiskReadsAndOnlyGitRunsGit(t *testing.T) {
 		isStatic := rows[path] >= rows["links"] && path != "disk" || path == "check" || strings.HasPrefix(path, "policy")
 		if call := readsFiles.Find(code); call != nil && isStatic {
 			t.Errorf("%s calls %s), which is for package disk to do", file, call)
+		}
+		if name := namesFormat.Find(code); name != nil {
+			t.Errorf("%s names the format %s; ask the format for a trait", file, name)
 		}
 		if path != "git" && strings.Contains(string(code), `"git"`) {
 			t.Errorf("%s names the program git, which is for package git to run", file)

@@ -23,12 +23,13 @@ type Format struct {
 	Visibility Visibility
 	Engine     Engine // runs every block; if none, each block's language decides
 
-	Prose    bool // it is written to be read, so it has headings and links, and may be translated
-	Fenced   bool // its blocks are examples within a page, not a notebook's cells
-	Script   bool // the file is Python source
-	JSON     bool // nbformat's JSON: its text is escaped, and it stores outputs and metadata
-	Rendered bool // the file is itself an output, which is compared but not run
-	Unread   bool // documentation that nbcheck cannot read, and must not pass in silence
+	Prose      bool // it is written to be read, so it has headings and links, and may be translated
+	Fenced     bool // its blocks are examples within a page, not a notebook's cells
+	Script     bool // the file is Python source
+	JSON       bool // nbformat's JSON: its text is escaped, and it stores outputs and metadata
+	Paragraphs bool // its cells need no marks: each paragraph is one
+	Rendered   bool // the file is itself an output, which is compared but not run
+	Unread     bool // documentation that nbcheck cannot read, and must not pass in silence
 }
 
 // Visibility is the rule by which a block sees the names that others bind.
@@ -79,7 +80,7 @@ var (
 // The formats that a file's content chooses.
 var (
 	Percent        = &Format{Name: "percent script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
-	Light          = &Format{Name: "light script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
+	Light          = &Format{Name: "light script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true, Paragraphs: true}
 	Databricks     = &Format{Name: "Databricks script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
 	Gallery        = &Format{Name: "sphinx-gallery script", Visibility: InOrder, Engine: JupyterEngine, Prose: true, Script: true}
 	Marimo         = &Format{Name: "marimo", Visibility: Graph, Engine: MarimoEngine, Prose: true, Script: true}
@@ -101,6 +102,14 @@ func FormatOf(path string) *Format {
 		}
 	}
 	return PlainText
+}
+
+// FormatOfPage is FormatOf for a file that Sphinx or doctest takes for a page, whatever its extension.
+func FormatOfPage(path string) *Format {
+	if format := FormatOf(path); format.HasReader() {
+		return format
+	}
+	return RST
 }
 
 // HasReader reports whether a file with the format's extension is, or may turn out to be, a document.

@@ -53,7 +53,7 @@ func (p *Project) Load(file File) *notebook.Document {
 	case err == nil:
 		if (format.Fenced || format.Script || file.doctest) && notebook.MayHaveExamples(content) {
 			if file.doctest {
-				options.Format = notebook.RST
+				options.Format = notebook.FormatOfPage(file.Path)
 			}
 			options.Pytest = p.pytest.For(file.Path)
 			options.EveryPrompt = file.doctest || format.Fenced && options.Pytest.CollectsText(file.Path)

@@ -22,7 +22,7 @@ func (p *Project) formatOf(path string) *notebook.Format {
 	if !format.HasReader() && !format.Unread {
 		for _, site := range p.Sites.All() {
 			if sphinx.Builds(site, p.Rel(path)) {
-				return notebook.RST
+				return notebook.FormatOfPage(path)
 			}
 		}
 	}
