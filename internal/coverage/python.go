@@ -70,17 +70,9 @@ func (s *Source) JudgePython(ctx context.Context, pythons *host.Host, docs []*Do
 	if err != nil {
 		return nil, err
 	}
-	var complaint bytes.Buffer
-	process, err := workspace.Start(sandbox.Command{
-		Path: python.Path, Args: []string{"-c", reportSource}, Env: python.Env(), Stdin: bytes.NewReader(request), Stderr: &complaint,
-	})
+	_, err = workspace.Run(ctx, 0, sandbox.Command{Path: python.Path, Args: []string{"-c", reportSource}, Env: python.Env(), Stdin: bytes.NewReader(request)})
 	if err != nil {
-		return nil, err
-	}
-	defer context.AfterFunc(ctx, process.Kill)()
-	if exit := process.Wait(); exit != (sandbox.Exit{}) {
-		lines := strings.Split(strings.TrimSpace(workspace.Outside(complaint.String())), "\n")
-		return nil, fmt.Errorf("coverage.py %s: %s", exit, lines[len(lines)-1])
+		return nil, fmt.Errorf("coverage.py %w", err)
 	}
 
 	written, err := engine.TakeFiles(workspace, reportFolder, func(string) bool { return true })

@@ -2,11 +2,9 @@ package run
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"slices"
-	"strings"
 	"time"
 
 	"nbcheck/internal/config"
@@ -54,30 +52,6 @@ func (r *requirements) confined(ctx context.Context, options sandbox.WorkspaceOp
 		return err
 	}
 	defer func() { _ = workspace.Close() }() // the sandbox's Close removes what this leaves
-	var complaint firstBytes
-	process, err := workspace.Start(sandbox.Command{Path: program, Args: args, Stderr: &complaint})
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	defer context.AfterFunc(ctx, process.Kill)()
-	exit := process.Wait()
-	switch lines := strings.Split(strings.TrimSpace(string(complaint)), "\n"); {
-	case exit == sandbox.Exit{}:
-		return nil
-	case ctx.Err() != nil:
-		return fmt.Errorf("it did not end in %s", probeTimeout)
-	default:
-		return errors.New(strings.TrimSuffix(exit.String()+": "+workspace.Outside(lines[len(lines)-1]), ": "))
-	}
-}
-
-// firstBytes keeps the start of what is written to it.
-type firstBytes []byte
-
-func (b *firstBytes) Write(more []byte) (int, error) {
-	const limit = 1 << 16
-	*b = append(*b, more[:min(len(more), limit-len(*b))]...)
-	return len(more), nil
+	_, err = workspace.Run(ctx, probeTimeout, sandbox.Command{Path: program, Args: args})
+	return err
 }

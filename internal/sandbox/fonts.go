@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -67,23 +68,15 @@ func (s *Sandbox) listFonts(ctx context.Context, python Command, dir string) {
 		return
 	}
 	defer workspace.Close()
-	var printed bytes.Buffer
-	python.Stdout = &printed
 	python.Args = []string{"-c", listFontsSource}
 	_, python.Dir = workspace.Exchange() // where no module of the project can stand in for matplotlib
-	process, err := workspace.Start(python)
-	if err != nil {
+	printed, err := workspace.Run(ctx, fontsLimit, python)
+	if err != nil || os.MkdirAll(dir, 0o700) != nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, fontsLimit)
-	defer cancel()
-	defer context.AfterFunc(ctx, process.Kill)()
-	if process.Wait() != (Exit{}) || os.MkdirAll(dir, 0o700) != nil {
-		return
-	}
-	name, list, _ := bytes.Cut(printed.Bytes(), []byte("\n"))
-	if matched, _ := filepath.Match("fontlist-v*.json", string(name)); matched {
-		_ = atomicwriter.WriteFile(filepath.Join(dir, string(name)), list, 0o600)
+	name, list, _ := strings.Cut(printed, "\n")
+	if matched, _ := filepath.Match("fontlist-v*.json", name); matched {
+		_ = atomicwriter.WriteFile(filepath.Join(dir, name), []byte(list), 0o600)
 	}
 }
 

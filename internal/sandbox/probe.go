@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -42,21 +41,13 @@ func (s *Sandbox) probe(ctx context.Context) error {
 	}
 	defer s.closing.Go(func() { workspace.Close() }) // which the run need not wait for
 
-	var output bytes.Buffer
 	mark := "." + filepath.Base(s.setup.Scratch)
-	process, err := workspace.Start(Command{Path: self, Args: []string{probeRole, mark, secret, readable, address}, Stdout: &output, Stderr: &output})
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, probeLimit)
-	defer cancel()
-	defer context.AfterFunc(ctx, process.Kill)()
-	exit := process.Wait()
+	printed, err := workspace.Run(ctx, probeLimit, Command{Path: self, Args: []string{probeRole, mark, secret, readable, address}})
 	if os.Remove(filepath.Join(s.setup.Project, mark)) == nil {
 		return errors.New("the probe changed the checkout")
 	}
-	if exit != (Exit{}) {
-		return errors.New("the probe " + cmp.Or(strings.TrimSpace(output.String()), exit.String()))
+	if err != nil {
+		return errors.New("the probe " + cmp.Or(strings.TrimSpace(printed), err.Error()))
 	}
 	return nil
 }

@@ -1,9 +1,9 @@
 package golang
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,32 +35,26 @@ func (c *toolchain) goCommand(ctx context.Context, module *gocode.Module, scratc
 		return "", err
 	}
 	defer workspace.Close()
-	var output bytes.Buffer
-	process, err := workspace.Start(sandbox.Command{
-		Path: filepath.Join(c.root.dir, "bin", "go"+executableSuffix()), Args: args, Stdout: &output, Stderr: &output,
+	printed, err := workspace.Run(ctx, 0, sandbox.Command{
+		Path: filepath.Join(c.root.dir, "bin", "go"+executableSuffix()), Args: args,
 		Env: append([]string{
 			"GOROOT=" + c.root.dir, "GOCACHE=" + filepath.Join(c.cache, "build"), "GOMODCACHE=" + c.modules, "GOTMPDIR=" + scratch,
 			"XDG_CONFIG_HOME=" + filepath.Join(c.cache, "config"), "GOENV=off", "GOFLAGS=", "GOPROXY=off", "GOTOOLCHAIN=local",
 			"GOGC=400", // the compiler and the linker are short-lived, and spend a fifth of their time collecting
 		}, env...),
 	})
-	if err != nil {
-		return "", err
-	}
-	defer context.AfterFunc(ctx, process.Kill)()
-	exit := process.Wait()
 	if module != nil {
 		c.noteSources(module, workspace)
 	}
-	switch {
-	case ctx.Err() != nil:
-		return "", ctx.Err()
-	case exit.Code == 0 && exit.Signal == 0:
-		return "", nil
-	case exit.Signal != 0 || output.Len() == 0:
-		return "", fmt.Errorf("go %s: %s", args[0], exit)
+	failure, failed := errors.AsType[*sandbox.Failure](err)
+	if !failed {
+		return "", err
 	}
-	return strings.TrimSpace(output.String()), nil
+	complaint = strings.TrimSpace(failure.Stderr + printed)
+	if failure.Exit.Signal != 0 || complaint == "" {
+		return "", fmt.Errorf("go %s: %w", args[0], failure)
+	}
+	return complaint, nil
 }
 
 const overlayName = "overlay.json"

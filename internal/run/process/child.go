@@ -60,9 +60,6 @@ func (c *Child) Close() {
 // Exited is closed once the process has ended.
 func (c *Child) Exited() <-chan struct{} { return c.exited }
 
-// Succeeded reports whether a process that has exited did so with the status 0.
-func (c *Child) Succeeded() bool { return c.exit == sandbox.Exit{} }
-
 // Await hands messages to handle until that returns true, and reports whether it did so in time.
 func (c *Child) Await(ctx context.Context, limit time.Duration, handle func(Message) bool) bool {
 	return c.await(ctx, limit, c.exited, handle) == nil

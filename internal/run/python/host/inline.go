@@ -17,7 +17,6 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/run/process"
 	"nbcheck/internal/run/python/requirement"
 	"nbcheck/internal/sandbox"
 )
@@ -161,7 +160,11 @@ func (h *Host) build(ctx context.Context, wanted *inlineEnvironment, cache strin
 	env := filepath.Join(h.Box.Cache(cache), "env")
 	variables := slices.Concat(wanted.base.Env(), wanted.env, []string{"VIRTUAL_ENV=" + env})
 	run := func(path string, args ...string) error {
-		return runStep(ctx, workspace, sandbox.Command{Path: path, Args: args, Dir: inside, Env: variables})
+		_, err := workspace.Run(ctx, 0, sandbox.Command{Path: path, Args: args, Dir: inside, Env: variables})
+		if failure, failed := errors.AsType[*sandbox.Failure](err); failed && failure.Stderr != "" {
+			return errors.New(strings.Join(strings.Fields(failure.Stderr), " ")) // uv explains over several lines
+		}
+		return err
 	}
 	err = run(uv, "sync", "--script", "header.py", "--active", "--python", wanted.base.Path, "--quiet", "--no-cache", "--compile-bytecode", "--link-mode", "copy")
 	if err == nil {
@@ -171,25 +174,6 @@ func (h *Host) build(ctx context.Context, wanted *inlineEnvironment, cache strin
 		return Lacks("dependencies", "its inline dependencies could not be installed: %v", err)
 	}
 	return cmp.Or(ctx.Err(), err)
-}
-
-// runStep runs a command to its end. Its error is in the command's own words.
-func runStep(ctx context.Context, workspace *sandbox.Workspace, command sandbox.Command) error {
-	child, err := process.StartChild(workspace.Start, command, false)
-	if err != nil {
-		return err
-	}
-	defer child.Close()
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-child.Exited():
-	}
-	if child.Succeeded() {
-		return nil
-	}
-	_, said := child.Tails()
-	return errors.New(cmp.Or(strings.Join(strings.Fields(said), " "), child.WhyGone()))
 }
 
 // InterpreterFor returns the Python of a document: the one that its settings name, or else the

@@ -1,10 +1,10 @@
 package host
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"net/url"
 	"os"
 	"os/exec"
@@ -16,7 +16,6 @@ import (
 
 	"nbcheck/internal/disk"
 	"nbcheck/internal/run/engine"
-	"nbcheck/internal/run/process"
 	"nbcheck/internal/sandbox"
 )
 
@@ -91,18 +90,18 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 	}
 	defer workspace.Close() // at once, so that the first document can reuse it
 
-	printed, failure, err := python.ask(ctx, workspace, h.Config.Root, inspectSource)
+	printed, err := python.ask(ctx, workspace, h.Config.Root, inspectSource)
 	answer := url.Values{}
-	for pair := range strings.SplitSeq(string(printed), "\x00") {
+	for pair := range strings.SplitSeq(printed, "\x00") {
 		name, value, _ := strings.Cut(pair, "=")
 		answer.Add(name, value)
 	}
 	switch {
-	case err != nil:
-		return nil, err
-	case failure != "" || !answer.Has("prefix"):
-		return nil, Lacks("python", "%s, from %s, does not work as Python (%s); repair it or pass --python",
-			h.Shown(python.Path), python.Origin, cmp.Or(failure, "it gave no answer"))
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil || !answer.Has("prefix"):
+		return nil, Lacks("python", "%s, from %s, does not work as Python (it %v); repair it or pass --python",
+			h.Shown(python.Path), python.Origin, cmp.Or(err, errors.New("gave no answer")))
 	case answer.Get("supported") != "True":
 		return nil, Lacks("python", "%s is Python %s, and nbcheck needs 3.9 or later; pass --python",
 			h.Shown(python.Path), answer.Get("version"))
@@ -126,36 +125,15 @@ func (h *Host) inspect(ctx context.Context, picked choice) (*Interpreter, error)
 // a dotted name are executed.
 func (p *Interpreter) Importable(ctx context.Context, workspace *sandbox.Workspace, dir, module string) (bool, error) {
 	const question = `import sys, importlib.util as u; print(); print(u.find_spec(sys.argv[1]) is not None)`
-	printed, _, err := p.ask(ctx, workspace, dir, question, module)
-	return string(printed) == "True", err
+	printed, err := p.ask(ctx, workspace, dir, question, module)
+	return err == nil && printed == "True", ctx.Err()
 }
 
-// ask runs a short program, and returns the last line that it printed or how it failed.
-func (p *Interpreter) ask(ctx context.Context, workspace *sandbox.Workspace, dir, program string, args ...string) (line []byte, failure string, err error) {
-	var printed bytes.Buffer
-	start := func(command sandbox.Command) (*sandbox.Process, error) {
-		command.Stdout = &printed // from the first, as the answer may come before this returns
-		return workspace.Start(command)
-	}
-	child, err := process.StartChild(start, sandbox.Command{
-		Path: p.Path, Args: append([]string{"-c", program}, args...), Dir: dir, Env: p.Env(),
-	}, false)
-	if err != nil {
-		return nil, err.Error(), nil
-	}
-	defer child.Close()
-	select {
-	case <-ctx.Done():
-		return nil, "", ctx.Err()
-	case <-time.After(startLimit):
-		return nil, "it did not answer", nil
-	case <-child.Exited():
-	}
-	if !child.Succeeded() {
-		return nil, child.WhyGone(), nil
-	}
-	text := bytes.TrimSpace(printed.Bytes())
-	return text[bytes.LastIndexByte(text, '\n')+1:], "", nil
+// ask runs a short program, and returns the last line that it printed.
+func (p *Interpreter) ask(ctx context.Context, workspace *sandbox.Workspace, dir, program string, args ...string) (string, error) {
+	printed, err := workspace.Run(ctx, startLimit, sandbox.Command{Path: p.Path, Args: append([]string{"-c", program}, args...), Dir: dir, Env: p.Env()})
+	printed = strings.TrimSpace(printed)
+	return printed[strings.LastIndexByte(printed, '\n')+1:], err
 }
 
 // Env is the environment of the interpreter's processes, beyond the sandbox's own. As after
