@@ -1,10 +1,14 @@
 package normal
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"nbcheck/internal/lazy"
 
 	"github.com/dlclark/regexp2/v2"
 )
@@ -16,60 +20,43 @@ import (
 const matchTimeout = 10 * time.Second
 
 type pattern struct {
-	source   string
+	source   string // as the user wrote it
 	compiled *regexp2.Regexp
-	groups   int
-	named    map[string]int
 }
 
-// compilePattern respells what regexp2 writes otherwise. It takes the names off groups, since
-// regexp2 numbers named groups after the others and Python does not.
-func compilePattern(source string) (*pattern, error) {
-	p := &pattern{source: source, named: map[string]int{}}
-	var out strings.Builder
-	classStart := -1 // where the members of an open [class] begin
-	for at := 0; at < len(source); {
-		rest := source[at:]
-		read, write := rest[:1], rest[:1]
-		switch {
-		case strings.HasPrefix(rest, `\Z`):
-			read, write = `\Z`, `\z`
-		case strings.HasPrefix(rest, `\_`), strings.HasPrefix(rest, `\<`), strings.HasPrefix(rest, `\'`):
-			read, write = rest[:2], rest[1:2]
-		case rest[0] == '\\' && len(rest) > 1:
-			read, write = rest[:2], rest[:2]
-		case classStart >= 0:
-			if rest[0] == ']' && at > classStart {
-				classStart = -1
-			} else if rest[0] == '[' {
-				write = `\[`
-			}
-		case rest[0] == '[':
-			classStart = len(source) - len(strings.TrimPrefix(rest[1:], "^"))
-		case strings.HasPrefix(rest, "(?P<") && strings.Contains(rest, ">"):
-			name, _, _ := strings.Cut(rest[len("(?P<"):], ">")
-			p.groups++
-			p.named[name], read = p.groups, "(?P<"+name+">"
-		case strings.HasPrefix(rest, "(?P=") && strings.Contains(rest, ")"):
-			name, _, _ := strings.Cut(rest[len("(?P="):], ")")
-			if p.named[name] == 0 {
-				return nil, fmt.Errorf("the regular expression `%s` has no group `%s`", source, name)
-			}
-			read, write = "(?P="+name+")", fmt.Sprintf(`(?:\%d)`, p.named[name])
-		case rest[0] == '(' && !strings.HasPrefix(rest, "(?"):
-			p.groups++
-		case strings.HasPrefix(rest, "{,") && len(rest) > 2 && isDigit(rest[2]):
-			write = "{0"
-		}
-		out.WriteString(write)
-		at += len(read)
+var (
+	// What regexp2 may spell otherwise: an escape, a class, a named group, a reference to one, and {,n}.
+	patternToken = lazy.Regexp(`(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?P<|\(\?P=[^()]*\)|\{,\d`)
+	classToken   = lazy.Regexp(`(?s)\\.|\[`)
+	// A group by its name or its number, or an escaped character.
+	templateToken = lazy.Regexp(`(?s)\\(?:g<([^>]+)>|(\d\d?)|.)`)
+)
+
+// respelt has the tokens for which regexp2 has one other spelling.
+var respelt = map[string]string{`\Z`: `\z`, `\_`: "_", `\<`: "<", `\'`: "'", "[": `\[`, "(?P<": "(?<"}
+
+func respell(token string) string {
+	switch {
+	case respelt[token] != "":
+		return respelt[token]
+	case token[0] == '[':
+		return "[" + classToken().ReplaceAllStringFunc(token[1:], respell)
+	case token[0] == '(':
+		return `\k<` + token[len("(?P="):len(token)-1] + ">"
+	case token[0] == '{':
+		return "{0" + token[1:]
 	}
-	var err error
-	if p.compiled, err = regexp2.Compile(out.String()); err != nil {
+	return token
+}
+
+func compilePattern(source string) (*pattern, error) {
+	// Python numbers named groups among the others.
+	compiled, err := regexp2.Compile(patternToken().ReplaceAllStringFunc(source, respell), regexp2.OptionMaintainCaptureOrder())
+	if err != nil {
 		return nil, fmt.Errorf("`%s` is not a valid regular expression: %w", source, err)
 	}
-	p.compiled.MatchTimeout = matchTimeout
-	return p, nil
+	compiled.MatchTimeout = matchTimeout
+	return &pattern{source, compiled}, nil
 }
 
 func (p *pattern) matches(text string) (bool, error) {
@@ -98,56 +85,34 @@ func NewReplacement(source, template string) (*Replacement, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Replacement{pattern: p, literals: []string{""}}
-	for rest := template; rest != ""; {
-		literal, group, size := templatePart(rest)
-		rest = rest[size:]
+	between := templateToken().Split(template, -1)
+	r := &Replacement{pattern: p, literals: between[:1:1]}
+	for i, token := range templateToken().FindAllStringSubmatch(template, -1) {
+		group := token[1] + token[2]
 		if group == "" {
-			r.literals[len(r.groups)] += literal
+			r.literals[len(r.groups)] += cmp.Or(templateEscapes[token[0]], token[0]) + between[i+1]
 			continue
 		}
 		number, err := strconv.Atoi(group)
 		if err != nil {
-			number = p.named[group]
+			number = p.compiled.GroupNumberFromName(group)
 		}
-		if number < 0 || number > p.groups || err != nil && number == 0 {
+		if !slices.Contains(p.compiled.GetGroupNumbers(), number) {
 			return nil, fmt.Errorf("the replacement `%s` names the group `%s`, which `%s` does not have", template, group, source)
 		}
-		r.literals, r.groups = append(r.literals, ""), append(r.groups, number)
+		r.literals, r.groups = append(r.literals, between[i+1]), append(r.groups, number)
 	}
 	return r, nil
 }
 
-// templatePart reads the literal text or the group that a template starts with.
-func templatePart(template string) (literal, group string, size int) {
-	if template[0] != '\\' || len(template) == 1 {
-		return template[:1], "", 1
-	}
-	if name, _, closed := strings.Cut(template, ">"); closed && strings.HasPrefix(name, `\g<`) {
-		return "", name[len(`\g<`):], len(name) + 1
-	}
-	if isDigit(template[1]) {
-		size = 2
-		if len(template) > 2 && isDigit(template[2]) {
-			size = 3
-		}
-		return "", template[1:size], size
-	}
-	if i := strings.IndexByte(`nrtfvab\`, template[1]); i >= 0 {
-		return "\n\r\t\f\v\a\b\\"[i : i+1], "", 2
-	}
-	return template[:2], "", 2
-}
+var templateEscapes = map[string]string{`\n`: "\n", `\r`: "\r", `\t`: "\t", `\f`: "\f", `\v`: "\v", `\a`: "\a", `\b`: "\b", `\\`: `\`}
 
 // Apply replaces every match in text.
 func (r *Replacement) Apply(text string) (string, error) {
 	replaced, err := r.pattern.compiled.ReplaceFunc(text, func(match regexp2.Match) string {
 		var out strings.Builder
 		for i, number := range r.groups {
-			out.WriteString(r.literals[i])
-			if group := match.GroupByNumber(number); group != nil {
-				out.WriteString(group.String())
-			}
+			out.WriteString(r.literals[i] + match.GroupByNumber(number).String())
 		}
 		return out.String() + r.literals[len(r.groups)]
 	}, -1, -1)

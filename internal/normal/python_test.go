@@ -20,6 +20,9 @@ func TestReplacementsAgreeWithPython(t *testing.T) {
 		{`(?im)^x.$`, `\\`, "Xa\nxb\nxcc"},
 		{`x*`, "-", "axxb"},
 		{`\_\<\/`, `\.`, "_</"},
+		{`(\w)(?P<n>\d)(?P=n)(\w)\1`, `\3\g<n>\2\1`, "a11ba a12ba"},
+		{`[^]\]a[]+|[\_]`, ``, "b]a[c_"},
+		{`\[(?P<n>a)\]`, `\t\1\\n`, "[a]"},
 		{`(?s)a.b`, `\g<0>1`, "a\nb"},
 	}
 	input, _ := json.Marshal(cases)
