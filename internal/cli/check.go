@@ -46,8 +46,7 @@ func (x *invocation) check(paths []string) error {
 	if err != nil {
 		return err
 	}
-	x.report.Add(verdict)
-	return x.publish()
+	return x.conclude(&executor.Result{Verdict: verdict}, nil)
 }
 
 func initCommand(x *invocation) *cobra.Command {

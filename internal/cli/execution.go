@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,12 +101,7 @@ func (e *execution) perform(paths []string, work func(*executor.Executor) (*exec
 	if e.run.Timeout < 0 {
 		return fmt.Errorf("--timeout must be positive, not %s", e.run.Timeout)
 	}
-	if e.run.GoEngine != "" {
-		if err := oneOf("--go-engine", e.run.GoEngine, goEngines); err != nil {
-			return err
-		}
-	}
-	if err := e.resolveSelection(); err != nil {
+	if err := cmp.Or(oneOf("--go-engine", cmp.Or(e.run.GoEngine, "auto"), goEngines), e.resolveSelection()); err != nil {
 		return err
 	}
 

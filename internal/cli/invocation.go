@@ -36,7 +36,7 @@ func (x *invocation) open(paths []string) error {
 
 func (x *invocation) openProject(paths []string) error {
 	o := &x.options
-	if err := o.validate(); err != nil {
+	if err := o.resolve(); err != nil {
 		return err
 	}
 	strict, err := o.strict()
@@ -71,7 +71,7 @@ func (x *invocation) conclude(result *executor.Result, err error) error {
 	if result == nil {
 		return err
 	}
-	x.report.Add(result.Verdict)
+	x.report.Merge(result.Verdict)
 	x.report.Blocks, x.report.Shard, x.report.Summary.Interrupted = result.Blocks, result.Shard, result.Interrupted
 	return cmp.Or(err, x.publish())
 }
@@ -82,16 +82,15 @@ func (x *invocation) publish() error {
 	r.Version, r.Summary.Strict, r.ShowUnchecked = version(), x.policy.Strict, x.options.showUnchecked
 	r.Complete(x.scope.Folder)
 
-	files, onTerminal := x.options.destinations()
 	var failures []error
-	for _, file := range files {
+	for _, file := range x.options.files {
 		var content bytes.Buffer
 		failures = append(failures, r.Write(&content, file.format), report.WriteFile(file.path, content.Bytes()))
 	}
 	if x.options.format == "github" {
 		failures = append(failures, r.AppendStepSummary())
 	}
-	if err := errors.Join(append(failures, r.Write(x.stdout, onTerminal))...); err != nil {
+	if err := errors.Join(append(failures, r.Write(x.stdout, x.options.onTerminal))...); err != nil {
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
 

@@ -43,7 +43,7 @@ func (x *invocation) merge(runs *executor.Executor, paths []string, reports *cov
 	}
 	// The shards' findings have been through the policy, so they go straight into the report.
 	joined, blocks, strict := shards.Join(x.scope.Root)
-	x.report.Add(joined)
+	x.report.Merge(joined)
 	first := shards[0].Shard
 	runs.Adopt(blocks, first, strict)
 

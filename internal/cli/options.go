@@ -27,6 +27,10 @@ type options struct {
 	showUnchecked bool
 	jobs          int
 	strictFlag    *pflag.Flag
+
+	// What resolve makes of format and outputs.
+	files      []destination
+	onTerminal string
 }
 
 func (o *options) register(root *cobra.Command) {
@@ -53,7 +57,8 @@ func complete(cmd *cobra.Command, flag string, values []string) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }
 
-func (o *options) validate() error {
+// resolve checks the flags, and works out where the report goes.
+func (o *options) resolve() error {
 	if o.jobs < 1 {
 		return fmt.Errorf("--jobs must be at least 1, not %d", o.jobs)
 	}
@@ -64,40 +69,27 @@ func (o *options) validate() error {
 			}
 		}
 	}
+	o.onTerminal = o.format
 	for _, output := range o.outputs {
-		if format, _, named := strings.Cut(output, "="); named && !strings.ContainsAny(format, `./\`) {
-			if err := oneOf("--output FORMAT=FILE", format, report.Formats); err != nil {
-				return err
-			}
-		}
-	}
-	files, _ := o.destinations()
-	for i, file := range files {
-		if slices.ContainsFunc(files[:i], func(other destination) bool { return other.path == file.path && !strings.HasPrefix(file.path, "/dev/") }) {
-			return fmt.Errorf("--output names %s twice, and one report would replace the other", file.path)
-		}
-		if err := replaceable("--output", file.path); err != nil {
+		format, path, named := strings.Cut(output, "=")
+		if !named || strings.ContainsAny(format, `./\`) {
+			format, path, o.onTerminal = o.format, output, "text"
+		} else if err := oneOf("--output FORMAT=FILE", format, report.Formats); err != nil {
 			return err
 		}
+		if slices.ContainsFunc(o.files, func(other destination) bool { return other.path == path && !strings.HasPrefix(path, "/dev/") }) {
+			return fmt.Errorf("--output names %s twice, and one report would replace the other", path)
+		}
+		if err := replaceable("--output", path); err != nil {
+			return err
+		}
+		o.files = append(o.files, destination{format, path})
 	}
 	return oneOf("--format", o.format, report.Formats)
 }
 
 // destination is a file that --output names.
 type destination struct{ format, path string }
-
-// destinations returns the files to write, and the format for the terminal.
-func (o *options) destinations() (files []destination, onTerminal string) {
-	onTerminal = o.format
-	for _, output := range o.outputs {
-		format, path, named := strings.Cut(output, "=")
-		if !named || !slices.Contains(report.Formats, format) {
-			format, path, onTerminal = o.format, output, "text"
-		}
-		files = append(files, destination{format, path})
-	}
-	return files, onTerminal
-}
 
 // replaceable fails if a flag names a file that must not be overwritten.
 func replaceable(flag, path string) error {

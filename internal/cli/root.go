@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -32,12 +33,10 @@ func (code exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c
 var release string
 
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); release == "" && ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
-		return strings.TrimPrefix(info.Main.Version, "v")
-	} else if release == "" {
-		return "0.0.0-dev"
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") { // as `go install` records it
+		return cmp.Or(release, info.Main.Version[1:])
 	}
-	return release
+	return cmp.Or(release, "0.0.0-dev")
 }
 
 // Main runs one command line and returns its exit code.

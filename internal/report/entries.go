@@ -44,14 +44,16 @@ const uncheckedRule diag.Rule = "unchecked"
 // annotations is entries for CI systems, which show no summary: all that fails the command is in it.
 func (r *Report) annotations() []diag.Finding {
 	entries := r.entries()
-	for _, u := range r.strictFailures() {
-		entries = append(entries, diag.Finding{
-			Rule: uncheckedRule, Severity: diag.Error, Location: diag.FileStart(cmp.Or(u.Path, ".")),
-			Message: diag.Count(u.Count, u.What) + ": " + u.Reason,
-		})
+	add := func(path, message string) {
+		entries = append(entries, diag.Finding{Rule: uncheckedRule, Severity: diag.Error, Location: diag.FileStart(path), Message: message})
+	}
+	for _, u := range r.Unchecked {
+		if r.fails(u) {
+			add(cmp.Or(u.Path, "."), diag.Count(u.Count, u.What)+": "+u.Reason)
+		}
 	}
 	if r.Summary.Interrupted {
-		entries = append(entries, diag.Finding{Rule: uncheckedRule, Severity: diag.Error, Location: diag.FileStart("."), Message: "the run was interrupted"})
+		add(".", "the run was interrupted")
 	}
 	return entries
 }

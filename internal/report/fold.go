@@ -1,9 +1,7 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,45 +35,33 @@ func faultOf(finding diag.Finding) fault {
 
 // fold returns sorted entries, with each fault that many files share as one, at its first place.
 func fold(entries []diag.Finding) []diag.Finding {
-	groups := map[fault][]diag.Finding{}
-	for _, entry := range entries {
-		groups[faultOf(entry)] = append(groups[faultOf(entry)], entry)
+	groups := map[fault][]*diag.Finding{}
+	for i, entry := range entries {
+		groups[faultOf(entry)] = append(groups[faultOf(entry)], &entries[i])
 	}
-	for key, group := range groups {
-		files := len(slices.CompactFunc(slices.Clone(group), func(a, b diag.Finding) bool { return a.Path == b.Path }))
-		first := group[0]
-		switch {
-		case key.rule == diag.MissingTranslation && files >= foldedPages:
+	for _, group := range groups {
+		files := len(slices.CompactFunc(slices.Clone(group), func(a, b *diag.Finding) bool { return a.Path == b.Path }))
+		switch first := group[0]; {
+		case first.Rule == diag.MissingTranslation && files >= foldedPages:
 			first.Message = fmt.Sprintf("the locale `%s` lacks %d translations; if it may be incomplete, list it under `translations.partial`\n%s",
 				first.Subject, len(group), listPlaces(group))
 			first.Excerpt, first.Notes = "", nil
 		case len(entries) > longReport && files >= foldedFiles:
 			first.Message += fmt.Sprintf("\nthis occurs %d times in %d files; also at %s", len(group), files, listPlaces(group[1:]))
 		default:
-			delete(groups, key)
 			continue
 		}
-		groups[key] = []diag.Finding{first}
-	}
-
-	var folded []diag.Finding
-	for _, entry := range entries {
-		key := faultOf(entry)
-		group, isFolded := groups[key]
-		if !isFolded {
-			folded = append(folded, entry)
-			continue
+		for _, repeat := range group[1:] {
+			repeat.Severity = diag.Off
 		}
-		folded = append(folded, group...)
-		groups[key] = nil
 	}
-	return folded
+	return slices.DeleteFunc(entries, func(entry diag.Finding) bool { return entry.Severity == diag.Off })
 }
 
-func listPlaces(findings []diag.Finding) string {
+func listPlaces(findings []*diag.Finding) string {
 	var places []string
 	for _, finding := range findings[:min(len(findings), listedPlaces)] {
-		places = append(places, InertLine(finding.Path)+":"+strconv.Itoa(finding.Line))
+		places = append(places, inertLine(finding.Path)+":"+strconv.Itoa(finding.Line))
 	}
 	if more := len(findings) - len(places); more > 0 {
 		return fmt.Sprintf("%s and %d more, which `--format json` lists", strings.Join(places, ", "), more)
@@ -93,7 +79,7 @@ func (r *Report) byRule() []diag.Table {
 		counts[finding.Rule]++
 	}
 	table := diag.Table{Title: "Findings by rule", Header: []string{"Rule", "Count"}}
-	for _, rule := range slices.SortedFunc(maps.Keys(counts), func(a, b diag.Rule) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+	for _, rule := range commonestFirst(counts) {
 		table.Rows = append(table.Rows, []string{string(rule), strconv.Itoa(counts[rule])})
 	}
 	return []diag.Table{table}

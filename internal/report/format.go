@@ -2,9 +2,11 @@ package report
 
 import (
 	"bufio"
-	"encoding/json"
+	"cmp"
 	"io"
 	"os"
+
+	"nbcheck/internal/plainjson"
 
 	"golang.org/x/term"
 )
@@ -17,29 +19,26 @@ func (r *Report) Write(to io.Writer, format string) error {
 	w := bufio.NewWriterSize(to, 64<<10)
 	var err error
 	switch format {
+	case "text":
+		r.writeText(w, paletteFor(to))
 	case "json":
 		err = r.writeJSON(w)
 	case "github":
 		r.writeGitHub(w)
 	case "sarif":
-		err = WriteJSON(w, r.sarif())
+		err = writeJSON(w, r.sarif())
 	case "junit":
 		err = r.writeJUnit(w)
-	default:
-		r.writeText(w, paletteFor(to))
 	}
-	if err != nil {
-		return err
-	}
-	return w.Flush()
+	return cmp.Or(err, w.Flush())
 }
 
-// WriteJSON prints a value as nbcheck prints all JSON.
-func WriteJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(inertJSON{w})
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+func writeJSON(w io.Writer, value any) error {
+	encoded, err := plainjson.Indented(value, "", "  ")
+	if err == nil {
+		_, err = w.Write(inertJSON(encoded))
+	}
+	return err
 }
 
 func (r *Report) writeJSON(w io.Writer) error {
@@ -56,7 +55,7 @@ func (r *Report) writeJSON(w io.Writer) error {
 	for _, section := range r.Sections {
 		whole[section.Key] = section.Value
 	}
-	return WriteJSON(w, whole)
+	return writeJSON(w, whole)
 }
 
 // terminalWidth returns the width of the terminal that w is, or 0.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 )
 
 // stepSummaryRows keeps a step summary under GitHub's limit of 1 MiB.
@@ -22,7 +23,7 @@ func (r *Report) writeGitHub(w io.Writer) {
 	for _, entry := range r.annotations() {
 		// GitHub shows ten annotations of a step, and its log has only the messages, so each names its place.
 		entry.Path = fromWorkspace(entry.Path)
-		message := InertLine(entry.Path) + fmt.Sprintf(":%d:%d: ", entry.Line, entry.Column) + described(entry)
+		message := inertLine(entry.Path) + fmt.Sprintf(":%d:%d: ", entry.Line, entry.Column) + described(entry)
 		fmt.Fprintf(w, "::%s file=%s,line=%d,col=%d,title=%s::%s\n", entry.Severity,
 			property.Replace(Inert(entry.Path)), entry.Line, entry.Column, entry.Rule, data.Replace(message))
 	}
@@ -33,7 +34,7 @@ func (r *Report) writeGitHub(w io.Writer) {
 // when a step has its own working directory.
 func fromWorkspace(path string) string {
 	absolute, _ := filepath.Abs(path)
-	if relative, err := filepath.Rel(os.Getenv("GITHUB_WORKSPACE"), absolute); err == nil && filepath.IsLocal(relative) {
+	if relative, inside := disk.Within(filepath.Clean(os.Getenv("GITHUB_WORKSPACE")), absolute); inside {
 		return filepath.ToSlash(relative)
 	}
 	return path
@@ -82,11 +83,11 @@ func writeHTMLTable(w io.Writer, t diag.Table) {
 	writeRow := func(tag string, cells []string) {
 		fmt.Fprint(w, "<tr>")
 		for _, cell := range cells {
-			fmt.Fprintf(w, "<%s>%s</%[1]s>", tag, html.EscapeString(InertLine(fmt.Sprintf("%.300s", cell))))
+			fmt.Fprintf(w, "<%s>%s</%[1]s>", tag, html.EscapeString(inertLine(fmt.Sprintf("%.300s", cell))))
 		}
 		fmt.Fprintln(w, "</tr>")
 	}
-	fmt.Fprintf(w, "<h4>%s</h4>\n<table>\n", html.EscapeString(InertLine(t.Title)))
+	fmt.Fprintf(w, "<h4>%s</h4>\n<table>\n", html.EscapeString(inertLine(t.Title)))
 	writeRow("th", t.Header)
 	for _, row := range t.Rows[:min(len(t.Rows), stepSummaryRows)] {
 		writeRow("td", row)

@@ -3,7 +3,6 @@ package report
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"strings"
 	"sync"
 	"unicode"
@@ -41,8 +40,8 @@ func Inert(text string) string {
 	return logCommands().Replace(inert.String())
 }
 
-// InertLine is Inert for text that must stay on one line, and may start it.
-func InertLine(text string) string {
+// inertLine is Inert for text that must stay on one line, and may start it.
+func inertLine(text string) string {
 	text = strings.ReplaceAll(Inert(text), "\n", `\n`)
 	if strings.HasPrefix(strings.TrimSpace(text), "::") {
 		text = strings.Replace(text, "::", `\::`, 1)
@@ -50,27 +49,16 @@ func InertLine(text string) string {
 	return text
 }
 
-// inertJSON escapes what encoding/json leaves active, and changes no value. It needs each
-// document in one Write, as json.Encoder gives it.
-type inertJSON struct{ io.Writer }
-
-func (w inertJSON) Write(encoded []byte) (int, error) {
-	text := encoded
+// inertJSON escapes what encoding/json leaves active, and changes no value.
+func inertJSON(text []byte) (escaped []byte) {
 	for _, command := range []string{"##", "##vso"} {
-		if bytes.Contains(text, []byte(command+"[")) {
-			text = bytes.ReplaceAll(text, []byte(command+"["), []byte(command+`\u005b`))
-		}
+		text = bytes.ReplaceAll(text, []byte(command+"["), []byte(command+`\u005b`))
 	}
-	var escaped []byte
 	for at := bytes.IndexFunc(text, isActive); at >= 0; at = bytes.IndexFunc(text, isActive) {
 		r, size := utf8.DecodeRune(text[at:])
 		escaped, text = fmt.Appendf(escaped, `%s\u%04x`, text[:at], r), text[at+size:]
 	}
-	if escaped != nil {
-		text = append(escaped, text...)
-	}
-	_, err := w.Writer.Write(text)
-	return len(encoded), err
+	return append(escaped, text...)
 }
 
 func isActive(r rune) bool {

@@ -74,10 +74,8 @@ func (parts Shards) Join(root string) (verdict diag.Verdict, blocks []outcome.Bl
 			block.Duration = time.Duration(part.Shard.Seconds[i] * float64(time.Second))
 			blocks = append(blocks, block)
 		}
-		verdict.Merge(diag.Verdict{
-			Findings: part.Findings, Unchecked: part.Unchecked, Notes: part.Notes,
-			Checked: diag.Checked{Files: part.Summary.Files}, Accepted: part.Summary.Accepted,
-		})
+		part.Checked.Files, part.Accepted = part.Summary.Files, part.Summary.Accepted
+		verdict.Merge(part.Verdict)
 		strict = strict || part.Summary.Strict
 	}
 	return verdict, blocks, strict

@@ -81,7 +81,7 @@ func (r *Report) writeJUnit(w io.Writer) error {
 
 	all := junitSuites{junitCounts: junitCounts{Name: "nbcheck"}}
 	for _, path := range slices.Sorted(maps.Keys(cases)) {
-		suite := &junitSuite{junitCounts: junitCounts{Name: InertLine(path)}, File: InertLine(path), Cases: cases[path]}
+		suite := &junitSuite{junitCounts: junitCounts{Name: inertLine(path)}, File: inertLine(path), Cases: cases[path]}
 		for _, c := range suite.Cases {
 			suite.add(c)
 			all.add(c)
@@ -108,7 +108,7 @@ func (counts *junitCounts) add(c *junitCase) {
 }
 
 func blockCase(block outcome.Block) *junitCase {
-	c := &junitCase{Name: fmt.Sprintf("line %d", block.Line), Class: InertLine(block.Path), Time: seconds(block.Duration.Seconds()), blockLine: block.Line}
+	c := &junitCase{Name: fmt.Sprintf("line %d", block.Line), Class: inertLine(block.Path), Time: seconds(block.Duration.Seconds()), blockLine: block.Line}
 	if block.Cell > 0 {
 		c.Name = fmt.Sprintf("cell %d", block.Cell)
 	}
@@ -122,7 +122,7 @@ func blockCase(block outcome.Block) *junitCase {
 }
 
 func findingCase(finding diag.Finding, text string) *junitCase {
-	c := &junitCase{Name: fmt.Sprintf("%s at %d:%d", finding.Rule, finding.Line, finding.Column), Class: InertLine(finding.Path)}
+	c := &junitCase{Name: fmt.Sprintf("%s at %d:%d", finding.Rule, finding.Line, finding.Column), Class: inertLine(finding.Path)}
 	if finding.Severity == diag.Error {
 		c.Failure = &junitMessage{Message: Inert(finding.Message), Type: string(finding.Rule), Text: text}
 	} else {

@@ -42,7 +42,7 @@ func (p *Progress) Expect(documents int) {
 func (p *Progress) Say(line string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.print(InertLine(line) + "\n")
+	p.print(inertLine(line) + "\n")
 }
 
 // Start notes that a document is running.
@@ -76,7 +76,7 @@ func (p *Progress) Finish(name string, run *outcome.Run) {
 	p.done++
 	p.running = slices.DeleteFunc(p.running, func(other string) bool { return other == name })
 	p.print(fmt.Sprintf("%s %s%s (%.2fs)\n",
-		p.colours.paint(colour, fmt.Sprintf("%-10s", word)), InertLine(name), statusCounts(counts), run.Duration.Seconds()))
+		p.colours.paint(colour, fmt.Sprintf("%-10s", word)), inertLine(name), statusCounts(counts), run.Duration.Seconds()))
 }
 
 // print writes finished lines above the live one, which stays only while something runs.
@@ -90,7 +90,7 @@ func (p *Progress) print(lines string) {
 	}
 	var live []rune
 	if len(p.running) > 0 {
-		live = []rune(InertLine(fmt.Sprintf("[%d/%d %ds] %s", p.done, p.total, int(time.Since(p.began).Seconds()), strings.Join(p.running, ", "))))
+		live = []rune(inertLine(fmt.Sprintf("[%d/%d %ds] %s", p.done, p.total, int(time.Since(p.began).Seconds()), strings.Join(p.running, ", "))))
 		for compare.Width(string(live)) >= p.width {
 			live = live[:len(live)-1]
 		}

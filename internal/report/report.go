@@ -10,32 +10,17 @@ import (
 	"nbcheck/internal/outcome"
 )
 
-// Report is all that one command has to say. Its JSON form is what `--format json` prints, and
-// what `nbcheck merge` reads.
+// Report is all that one command has to say. Its findings must have their severity. Its JSON form is
+// what `--format json` prints, and what `nbcheck merge` reads.
 type Report struct {
-	Findings  []diag.Finding   `json:"findings"`
-	Blocks    []outcome.Block  `json:"blocks,omitzero"` // nil unless the command executes
-	Unchecked []diag.Unchecked `json:"unchecked"`
-	Notes     []string         `json:"notes,omitempty"`
-	Summary   Summary          `json:"summary"`
-	Shard     *outcome.Shard   `json:"shard,omitempty"`
+	diag.Verdict
+	Blocks  []outcome.Block // nil unless the command executes
+	Summary Summary
+	Shard   *outcome.Shard
 
-	Sections      []diag.Section `json:"-"`
-	ShowUnchecked bool           `json:"-"` // each place is listed, and not only each file
-	Version       string         `json:"-"`
-	NoFiles       bool           `json:"-"` // the command reads none, so text has no count to end with
-}
-
-// Add puts a verdict in the report. Its findings must have their severity.
-func (r *Report) Add(verdict diag.Verdict) {
-	r.Findings = append(r.Findings, verdict.Findings...)
-	r.Unchecked = append(r.Unchecked, verdict.Unchecked...)
-	r.Notes = append(r.Notes, verdict.Notes...)
-	r.Sections = append(r.Sections, verdict.Sections...)
-	r.Summary.Files += verdict.Checked.Files
-	r.Summary.CheckedBlocks += verdict.Checked.Blocks
-	r.Summary.CheckedLinks += verdict.Checked.Links
-	r.Summary.Accepted += verdict.Accepted
+	ShowUnchecked bool // each place is listed, and not only each file
+	Version       string
+	NoFiles       bool // the command reads none, so text has no count to end with
 }
 
 func (r *Report) tables() (tables []diag.Table) {
@@ -48,16 +33,13 @@ func (r *Report) tables() (tables []diag.Table) {
 // Complete makes paths relative to the working folder, puts everything in order, and counts.
 func (r *Report) Complete(workingFolder string) {
 	r.mapPaths(func(path string) string { return disk.Rel(workingFolder, path) })
-	r.Findings = diag.Sorted(r.Findings)
+	r.Findings = append([]diag.Finding{}, diag.Sorted(r.Findings)...) // JSON must have a list
 	slices.SortStableFunc(r.Blocks, func(a, b outcome.Block) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Cell-b.Cell, cmp.Compare(a.Document, b.Document))
 	})
 	r.Unchecked = addUp(r.Unchecked, r.ShowUnchecked)
 	slices.Sort(r.Notes)
 	r.Notes = slices.Compact(r.Notes)
-	if r.Findings == nil {
-		r.Findings = []diag.Finding{}
-	}
 	if r.Shard != nil {
 		r.Shard.Seconds = make([]float64, len(r.Blocks))
 		for i, block := range r.Blocks {

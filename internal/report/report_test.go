@@ -15,19 +15,19 @@ import (
 // reportOf puts text in every field that a user controls.
 func reportOf(text string) *Report {
 	at := diag.Location{Path: "/p/" + text, Line: 3, Column: 2, Excerpt: strings.ReplaceAll(text, "\n", ""), Caret: diag.Span{Start: 1, End: 2}}
-	r := &Report{
+	r := &Report{Verdict: diag.Verdict{
 		Findings: []diag.Finding{{
 			Rule: diag.ExecutionFailed, Severity: diag.Error, Location: at, Subject: text, Message: text, Detail: text,
 			Notes: []diag.Note{{Location: at, Message: text}},
 		}},
-		Blocks: []outcome.Block{
-			{Path: at.Path, Line: 1, Status: outcome.Failed, Reason: text},
-			{Path: at.Path, Line: 9, Status: outcome.Skipped, Reason: text},
-			{Path: at.Path, Line: 12, Status: outcome.Unverified, Reason: text},
-		},
 		Unchecked: []diag.Unchecked{{What: "name", Reason: text, Count: 1, Path: at.Path}},
 		Notes:     []string{text},
 		Sections:  []diag.Section{{Key: "own", Tables: []diag.Table{{Title: text, Header: []string{text}, Rows: [][]string{{text}}}}}},
+	}}
+	r.Blocks = []outcome.Block{
+		{Path: at.Path, Line: 1, Status: outcome.Failed, Reason: text},
+		{Path: at.Path, Line: 9, Status: outcome.Skipped, Reason: text},
+		{Path: at.Path, Line: 12, Status: outcome.Unverified, Reason: text},
 	}
 	r.Complete("/p")
 	return r
@@ -100,7 +100,7 @@ func TestJSONIsInertAndKeepsItsValues(t *testing.T) {
 	const value = "##[error] ##vso[task] \u009b31m \u202e \x7f é"
 	var text strings.Builder
 	var read string
-	if err := WriteJSON(&text, value); err != nil || json.Unmarshal([]byte(text.String()), &read) != nil || read != value || Inert(text.String()) != text.String() {
+	if err := writeJSON(&text, value); err != nil || json.Unmarshal([]byte(text.String()), &read) != nil || read != value || Inert(text.String()) != text.String() {
 		t.Errorf("got %q, %v", text.String(), err)
 	}
 }
@@ -108,10 +108,10 @@ func TestJSONIsInertAndKeepsItsValues(t *testing.T) {
 func TestCaretStandsUnderTheName(t *testing.T) {
 	excerpt := "\t表 = np.x"
 	start := strings.Index(excerpt, "np")
-	r := &Report{Findings: []diag.Finding{{
+	r := &Report{Verdict: diag.Verdict{Findings: []diag.Finding{{
 		Rule: diag.UnboundName, Severity: diag.Error, Message: "no",
 		Location: diag.Location{Path: "/p/a.ipynb", Line: 31, Column: 6, Cell: 3, CellLine: 2, Excerpt: excerpt, Caret: diag.Span{Start: start, End: start + 2}},
-	}}, Summary: Summary{Files: 1}}
+	}}, Checked: diag.Checked{Files: 1}}}
 	r.Complete("/p")
 	want := "a.ipynb:31:6: cell 3: error[unbound-name]: no\n" +
 		" 2 |     表 = np.x\n" +
@@ -128,12 +128,12 @@ func TestWhatFailsACommand(t *testing.T) {
 		report Report
 		ok     bool
 	}{
-		"a warning":               {Report{Findings: []diag.Finding{{Severity: diag.Warning}}}, true},
-		"an error":                {Report{Findings: []diag.Finding{{Severity: diag.Error}}}, false},
+		"a warning":               {Report{Verdict: diag.Verdict{Findings: []diag.Finding{{Severity: diag.Warning}}}}, true},
+		"an error":                {Report{Verdict: diag.Verdict{Findings: []diag.Finding{{Severity: diag.Error}}}}, false},
 		"unverified":              {Report{Blocks: []outcome.Block{{Status: outcome.Unverified}}}, true},
 		"unverified and required": {Report{Blocks: []outcome.Block{{Status: outcome.Unverified, Required: true}}}, false},
-		"unchecked":               {Report{Unchecked: unknown}, true},
-		"unchecked and strict":    {Report{Unchecked: unknown, Summary: Summary{Strict: true}}, false},
+		"unchecked":               {Report{Verdict: diag.Verdict{Unchecked: unknown}}, true},
+		"unchecked and strict":    {Report{Verdict: diag.Verdict{Unchecked: unknown}, Summary: Summary{Strict: true}}, false},
 		"interrupted":             {Report{Summary: Summary{Interrupted: true}}, false},
 	} {
 		if c.report.Complete("/"); c.report.Summary.OK != c.ok {

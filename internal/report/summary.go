@@ -32,8 +32,10 @@ type Summary struct {
 var statuses = []outcome.Status{outcome.Passed, outcome.Failed, outcome.Blocked, outcome.Skipped, outcome.Unverified}
 
 func (r *Report) count() {
-	s := &r.Summary
-	s.Errors, s.Warnings, s.Unchecked, s.Cached = 0, 0, 0, 0
+	s := Summary{
+		Files: r.Checked.Files, CheckedBlocks: r.Checked.Blocks, CheckedLinks: r.Checked.Links, Accepted: r.Accepted,
+		Strict: r.Summary.Strict, Interrupted: r.Summary.Interrupted,
+	}
 	for _, finding := range r.Findings {
 		if finding.Severity == diag.Error {
 			s.Errors++
@@ -49,81 +51,70 @@ func (r *Report) count() {
 		for _, status := range statuses {
 			s.Blocks[status] = 0
 		}
-		for _, block := range r.Blocks {
-			s.Blocks[block.Status]++
-			if block.Cached {
-				s.Cached++
-			}
+	}
+	for _, block := range r.Blocks {
+		s.Blocks[block.Status]++
+		if block.Cached {
+			s.Cached++
 		}
 	}
-	s.OK = s.Errors == 0 && !s.Interrupted && len(r.strictFailures()) == 0 &&
+	s.OK = s.Errors == 0 && !s.Interrupted && !slices.ContainsFunc(r.Unchecked, r.fails) &&
 		!slices.ContainsFunc(r.Blocks, func(block outcome.Block) bool { return block.Required })
+	r.Summary = s
 }
 
-// strictFailures lists what was left unchecked and fails the command for it.
-func (r *Report) strictFailures() []diag.Unchecked {
-	var failures []diag.Unchecked
-	for _, unchecked := range r.Unchecked {
-		if unchecked.Strict && r.Summary.Strict {
-			failures = append(failures, unchecked)
+// fails reports whether leaving something unchecked fails the command.
+func (r *Report) fails(u diag.Unchecked) bool { return u.Strict && r.Summary.Strict }
+
+// commonestFirst lists what was counted.
+func commonestFirst[K cmp.Ordered](counts map[K]int) []K {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b K) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+}
+
+// byReason gives each reason a line, the commonest first.
+func (r *Report) byReason(all []diag.Unchecked) (lines []string) {
+	counts, groups := map[string]int{}, map[string][]diag.Unchecked{}
+	for _, u := range all {
+		counts[u.Reason] += u.Count
+		groups[u.Reason] = append(groups[u.Reason], u)
+	}
+	for _, reason := range commonestFirst(counts) {
+		line := countKinds(groups[reason]) + ": " + reason + nameFiles(groups[reason])
+		if slices.ContainsFunc(groups[reason], r.fails) {
+			line += "; this fails under --strict"
 		}
-	}
-	return failures
-}
-
-// tally is one line of the summary: how many things share a reason, and where.
-type tally struct {
-	reason string
-	kinds  map[string]int // such as "js block" and "rust block"
-	count  int
-	places []string
-	fails  bool
-}
-
-func (t tally) String() string {
-	var counts []string
-	for _, what := range slices.SortedFunc(maps.Keys(t.kinds), func(a, b string) int { return cmp.Or(t.kinds[b]-t.kinds[a], cmp.Compare(a, b)) }) {
-		counts = append(counts, diag.Count(t.kinds[what], what))
-	}
-	line := strings.Join(counts, ", ") + ": " + t.reason
-	slices.Sort(t.places)
-	t.places = slices.Compact(t.places)
-	switch len(t.places) {
-	case 0:
-	case 1, 2:
-		line += " (" + strings.Join(t.places, ", ") + ")"
-	default:
-		line += fmt.Sprintf(" (%s and %d more)", t.places[0], len(t.places)-1)
-	}
-	if t.fails {
-		line += "; this fails under --strict"
-	}
-	return line
-}
-
-type tallies map[string]*tally
-
-func (ts tallies) add(what, reason, place string, count int) *tally {
-	t := ts[reason]
-	if t == nil {
-		t = &tally{reason: reason, kinds: map[string]int{}}
-		ts[reason] = t
-	}
-	t.count += count
-	t.kinds[what] += count
-	if place != "" {
-		t.places = append(t.places, place)
-	}
-	return t
-}
-
-// lines gives each reason a line, the commonest first.
-func (ts tallies) lines() []string {
-	var lines []string
-	for _, t := range slices.SortedFunc(maps.Values(ts), func(a, b *tally) int { return cmp.Or(b.count-a.count, cmp.Compare(a.reason, b.reason)) }) {
-		lines = append(lines, t.String())
+		lines = append(lines, line)
 	}
 	return lines
+}
+
+// countKinds writes such as "3 js blocks, 1 rust block".
+func countKinds(group []diag.Unchecked) string {
+	counts := map[string]int{}
+	for _, u := range group {
+		counts[u.What] += u.Count
+	}
+	var parts []string
+	for _, what := range commonestFirst(counts) {
+		parts = append(parts, diag.Count(counts[what], what))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func nameFiles(group []diag.Unchecked) string {
+	files := map[string]bool{}
+	for _, u := range group {
+		files[u.Path] = true
+	}
+	delete(files, "")
+	switch paths := slices.Sorted(maps.Keys(files)); len(paths) {
+	case 0:
+		return ""
+	case 1, 2:
+		return " (" + strings.Join(paths, ", ") + ")"
+	default:
+		return fmt.Sprintf(" (%s and %d more)", paths[0], len(paths)-1)
+	}
 }
 
 // list is a titled part of the summary.
@@ -134,22 +125,15 @@ type list struct {
 
 // unjudged lists, by reason, all that neither passed nor failed.
 func (r *Report) unjudged() []list {
-	unchecked := tallies{}
-	for _, u := range r.Unchecked {
-		t := unchecked.add(u.What, u.Reason, u.Path, u.Count)
-		t.fails = t.fails || u.Strict && r.Summary.Strict
-	}
-	byStatus := map[outcome.Status]tallies{outcome.Skipped: {}, outcome.Blocked: {}}
+	blocks := map[outcome.Status][]diag.Unchecked{}
 	for _, block := range r.Blocks {
-		if reasons, listed := byStatus[block.Status]; listed {
-			reasons.add("block", block.Reason, block.Path, 1)
-		}
+		blocks[block.Status] = append(blocks[block.Status], diag.Unchecked{What: "block", Reason: block.Reason, Count: 1, Path: block.Path})
 	}
 	return slices.DeleteFunc([]list{
 		{"Each place that was not checked", r.uncheckedPlaces()},
-		{"Not checked", unchecked.lines()},
-		{"Skipped", byStatus[outcome.Skipped].lines()},
-		{"Blocked", byStatus[outcome.Blocked].lines()},
+		{"Not checked", r.byReason(r.Unchecked)},
+		{"Skipped", r.byReason(blocks[outcome.Skipped])},
+		{"Blocked", r.byReason(blocks[outcome.Blocked])},
 		{"Notes", r.Notes},
 	}, func(l list) bool { return len(l.lines) == 0 })
 }

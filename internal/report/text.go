@@ -24,7 +24,7 @@ func (r *Report) writeSummary(w io.Writer, colours palette) {
 	for _, list := range r.unjudged() {
 		fmt.Fprintln(w, colours.paint(bold, list.title))
 		for _, line := range list.lines {
-			fmt.Fprintf(w, "  %s\n", InertLine(line))
+			fmt.Fprintf(w, "  %s\n", inertLine(line))
 		}
 		fmt.Fprintln(w)
 	}
@@ -75,14 +75,14 @@ func writeFinding(w io.Writer, colours palette, finding diag.Finding) {
 	}
 	writeBarred(Inert(finding.Detail))
 	for _, note := range finding.Notes {
-		fmt.Fprintf(w, "%s= %s: %s\n", margin, position(note.Location), InertLine(note.Message))
+		fmt.Fprintf(w, "%s= %s: %s\n", margin, position(note.Location), inertLine(note.Message))
 	}
 	fmt.Fprintln(w)
 }
 
 // position writes a location as editors read it, followed by its cell.
 func position(at diag.Location) string {
-	place := InertLine(at.Path) + ":" + strconv.Itoa(at.Line) + ":" + strconv.Itoa(at.Column)
+	place := inertLine(at.Path) + ":" + strconv.Itoa(at.Line) + ":" + strconv.Itoa(at.Column)
 	if at.Cell > 0 {
 		place += ": cell " + strconv.Itoa(at.Cell)
 	}
@@ -98,17 +98,17 @@ func writeTable(w io.Writer, colours palette, t diag.Table) {
 	for column := range widths {
 		isFigure[column] = holdsFigures(t, column)
 		for _, row := range rows {
-			widths[column] = max(widths[column], compare.Width(InertLine(row[column])))
+			widths[column] = max(widths[column], compare.Width(inertLine(row[column])))
 		}
 	}
-	fmt.Fprintln(w, colours.paint(bold, InertLine(t.Title)))
+	fmt.Fprintln(w, colours.paint(bold, inertLine(t.Title)))
 	if len(t.Header) == 0 {
 		rows = nil
 	}
 	for i, row := range rows {
 		line := ""
 		for column, cell := range row {
-			cell = InertLine(cell)
+			cell = inertLine(cell)
 			padding := strings.Repeat(" ", widths[column]-compare.Width(cell))
 			if isFigure[column] {
 				line += "  " + padding + cell
