@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -26,32 +25,29 @@ var (
 	escapes = strings.NewReplacer(`\/`, "/", `\:`, ":") // JSON's and .pgpass's, which Go lacks
 )
 
-// readCredentials returns the values in a file of credentials, whatever its format. Taking a
+// hideCredentials masks the values in a file of credentials, whatever its format. Taking a
 // harmless value for a secret costs little, since both sides of a comparison are masked alike.
-func readCredentials(path string) ([]variable, error) {
-	var found []variable
+func (s *Set) hideCredentials(path string) error {
 	if values, err := readEnvFile(path); err == nil && filepath.Ext(path) != ".toml" {
-		for name, value := range values {
-			found = append(found, variable{name, value})
-		}
-		return found, nil
+		return s.Hide(values, nil)
 	}
 	data, err := os.ReadFile(path)
-	text := source.UnixLines(string(data))
+	text, hasKey := source.UnixLines(string(data)), map[string]bool{}
 	for _, match := range keyAndValue().FindAllStringSubmatch(text, -1) {
 		value, unquoted := strconv.Unquote(escapes.Replace(match[2]))
 		if unquoted != nil {
 			value, _, _ = strings.Cut(match[2], " #")
 		}
-		found = append(found, variable{match[1], strings.Trim(value, "\"' \t,}\n")})
+		value = strings.Trim(value, "\"' \t,}\n")
+		hasKey[value] = true
+		s.hide(match[1], value)
 	}
 	for _, pattern := range keyless {
 		for _, match := range pattern().FindAllStringSubmatch(text, -1) {
-			value := escapes.Replace(match[1])
-			if !slices.ContainsFunc(found, func(v variable) bool { return v.value == value }) {
-				found = append(found, variable{filepath.Base(path), value})
+			if value := escapes.Replace(match[1]); !hasKey[value] {
+				s.hide(filepath.Base(path), value)
 			}
 		}
 	}
-	return found, err
+	return err
 }

@@ -62,7 +62,7 @@ func (s *Set) maskJSON(raw json.RawMessage) json.RawMessage {
 
 // MaskRun masks all of a run that can reach a report, a baseline or a page.
 func (s *Set) MaskRun(run *outcome.Run) {
-	if s == nil || s.masks == nil {
+	if s.masks == nil {
 		return
 	}
 	run.Widgets = s.maskJSON(run.Widgets)
@@ -91,7 +91,7 @@ func (s *Set) MaskRun(run *outcome.Run) {
 
 // MaskOutput masks one output in place.
 func (s *Set) MaskOutput(output *outcome.Output) {
-	if s == nil || s.masks == nil && s.falsehoods == nil {
+	if s.masks == nil && s.falseValues == nil {
 		return
 	}
 	s.mask(&output.Text, &output.ErrorName, &output.ErrorValue)

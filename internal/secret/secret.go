@@ -3,6 +3,7 @@ package secret
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -22,16 +23,12 @@ func isSecret(value string) bool {
 	return len(value) >= shortest && !strings.EqualFold(value, "false")
 }
 
-// Set is the variables of one command. A nil one masks nothing.
+// Set is the variables of one command. The zero value masks nothing.
 type Set struct {
 	Environment []string // NAME=value
 	masks       []mask
-	falsehoods  []variable // those whose value is false, which baselines of the first release have masked
+	falseValues []mask // no secrets, but baselines of the first release have them masked
 }
-
-type variable struct{ name, value string }
-
-func (v variable) placeholder() string { return "[$" + v.name + "]" }
 
 type mask struct {
 	spellings   *regexp.Regexp
@@ -45,64 +42,56 @@ func Load(files, names []string) (*Set, error) {
 			return nil, fmt.Errorf("--env takes names without values: set %s in the environment, or use --env-file", name)
 		}
 	}
-	values := map[string]string{}
-	var hidden []variable
+	s, values := &Set{}, map[string]string{}
 	for _, path := range files {
 		fromFile, err := readEnvFile(path)
 		if err != nil {
 			return nil, fmt.Errorf("--env-file: %w", err)
 		}
 		for name, value := range fromFile {
-			values[name], hidden = value, append(hidden, variable{name, value})
+			values[name] = value
+			s.hide(name, value)
 		}
 	}
 	for _, name := range slices.Concat(names, slices.Collect(maps.Keys(values))) {
 		if value, set := os.LookupEnv(name); set {
-			values[name], hidden = value, append(hidden, variable{name, value})
+			values[name] = value
+			s.hide(name, value)
 		}
 	}
 
-	s := &Set{}
 	for name, value := range values {
 		s.Environment = append(s.Environment, name+"="+value)
 	}
 	slices.Sort(s.Environment)
-	s.hide(hidden)
 	return s, nil
 }
 
 // Hide adds what reaches code in other ways: variables, and the files of credentials that it may read.
-func (s *Set) Hide(values map[string]string, files []string) error {
-	var hidden []variable
+func (s *Set) Hide(values map[string]string, files []string) (err error) {
 	for name, value := range values {
-		hidden = append(hidden, variable{name, value})
+		s.hide(name, value)
 	}
 	for _, path := range files {
-		found, err := readCredentials(path)
-		if err != nil {
-			return err
-		}
-		hidden = append(hidden, found...)
+		err = errors.Join(err, s.hideCredentials(path))
 	}
-	s.hide(hidden)
-	return nil
+	return err
 }
 
-func (s *Set) hide(hidden []variable) {
-	for _, v := range hidden {
-		if strings.EqualFold(v.value, "false") {
-			s.falsehoods = append(s.falsehoods, v)
-		}
-		for _, value := range append(partsOf(v.value), v.value) {
-			if isSecret(value) && !slices.ContainsFunc(s.masks, func(m mask) bool { return m.value == value && m.with == v.placeholder() }) {
-				s.masks = append(s.masks, mask{spellings(value), value, v.placeholder()})
-			}
+func (s *Set) hide(name, whole string) {
+	placeholder := "[$" + name + "]"
+	if strings.EqualFold(whole, "false") {
+		s.falseValues = append(s.falseValues, mask{value: whole, with: placeholder})
+	}
+	for _, value := range append(partsOf(whole), whole) {
+		// The longest first, since one value may hold another.
+		at, known := slices.BinarySearchFunc(s.masks, value, func(m mask, value string) int {
+			return cmp.Or(len(value)-len(m.value), cmp.Compare(m.with, placeholder), cmp.Compare(m.value, value))
+		})
+		if isSecret(value) && !known {
+			s.masks = slices.Insert(s.masks, at, mask{spellings(value), value, placeholder})
 		}
 	}
-	// The longest first, since one value may hold another.
-	slices.SortFunc(s.masks, func(a, b mask) int {
-		return cmp.Or(len(b.value)-len(a.value), cmp.Compare(a.with, b.with), cmp.Compare(a.value, b.value))
-	})
 }
 
 // partsOf returns what of a value is a secret by itself: each line of a key, or the password in a URL.
@@ -145,11 +134,8 @@ func spellings(value string) *regexp.Regexp {
 
 // Mask replaces each value in a text by its variable's name.
 func (s *Set) Mask(text string) string {
-	if s == nil {
-		return text
-	}
-	for _, v := range s.falsehoods {
-		text = strings.ReplaceAll(text, v.placeholder(), v.value)
+	for _, m := range s.falseValues {
+		text = strings.ReplaceAll(text, m.with, m.value)
 	}
 	if len(s.masks) == 0 {
 		return text
@@ -169,7 +155,7 @@ func (s *Set) maskPlain(text string) string {
 
 // Reveals reports whether a text holds a secret that an earlier version of it did not.
 func (s *Set) Reveals(before, after string) bool {
-	return s != nil && slices.ContainsFunc(s.masks, func(m mask) bool {
+	return slices.ContainsFunc(s.masks, func(m mask) bool {
 		one := Set{masks: []mask{m}}
 		return one.Mask(after) != after && !strings.Contains(before, m.value)
 	})

@@ -12,11 +12,12 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/object"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/secret"
 )
 
 func newBuilder(t testing.TB, rules config.SnapshotRules) *Builder {
 	t.Helper()
-	b, err := NewBuilder(&config.Config{Root: t.TempDir(), Snapshot: config.Snapshot{Rules: rules}}, nil)
+	b, err := NewBuilder(&config.Config{Root: t.TempDir(), Snapshot: config.Snapshot{Rules: rules}}, &secret.Set{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -22,6 +22,7 @@ import (
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/object"
+	"nbcheck/internal/secret"
 	"nbcheck/internal/snapshot"
 	"nbcheck/internal/testenv"
 )
@@ -102,7 +103,7 @@ func TestInABrowser(t *testing.T) {
 	markup := strings.ReplaceAll(active, "SERVER", server.URL)
 	redirecting := markup + fmt.Sprintf(`<meta http-equiv="refresh" content="0;url=%s/away">`, server.URL)
 
-	builder, err := snapshot.NewBuilder(&config.Config{Root: t.TempDir()}, nil)
+	builder, err := snapshot.NewBuilder(&config.Config{Root: t.TempDir()}, &secret.Set{})
 	if err != nil {
 		t.Fatal(err)
 	}
