@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
@@ -39,6 +40,22 @@ func Align(before, after []string) []Gap {
 		gaps, i, j = append(gaps, found...), endI, endJ
 	}
 	return append(gaps, Gap{i, len(before), j, len(after)})
+}
+
+// Stretches aligns two lists by their items' symbols, and visits them piece by piece: what is equal,
+// then a gap, and so on.
+func Stretches[T any](before, after []T, symbol func(T) string, visit func(before, after []T, equal bool)) {
+	symbols := make([]string, 0, len(before)+len(after))
+	for _, item := range slices.Concat(before, after) {
+		symbols = append(symbols, symbol(item))
+	}
+	i, j := 0, 0
+	for _, gap := range Align(symbols[:len(before)], symbols[len(before):]) {
+		visit(before[i:gap.OldStart], after[j:gap.NewStart], true)
+		visit(before[gap.OldStart:gap.OldEnd], after[gap.NewStart:gap.NewEnd], false)
+		i, j = gap.OldEnd, gap.NewEnd
+	}
+	visit(before[i:], after[j:], true)
 }
 
 // maxWindows is how many windows are aligned before the rest counts as one gap.

@@ -50,7 +50,8 @@ func writeLine(out *strings.Builder, line Line) {
 			}
 		}
 	}
-	fmt.Fprintf(out, "%c %s\n", line.Kind, text.String())
+	signs := map[Kind]string{Kept: " ", Removed: "-", Added: "+"}
+	fmt.Fprintln(out, signs[line.Kind], text.String())
 	if marks := strings.TrimRight(carets.String(), " \t"); partly && marks != "" {
 		fmt.Fprintf(out, "  %s\n", marks)
 	}

@@ -2,8 +2,9 @@ package compare
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"nbcheck/internal/lazy"
 )
 
 const (
@@ -13,14 +14,14 @@ const (
 )
 
 // Kind says which side of a difference a line is on.
-type Kind byte
+type Kind string
 
-// The kinds of line, by the sign that a diff gives them.
+// The kinds of line.
 const (
-	Kept    Kind = ' '
-	Removed Kind = '-'
-	Added   Kind = '+'
-	Omitted Kind = '.' // stands for lines that are not shown
+	Kept    Kind = "kept"
+	Removed Kind = "removed"
+	Added   Kind = "added"
+	Omitted Kind = "omitted" // stands for lines that are not shown
 )
 
 // Line is one line of a difference.
@@ -43,9 +44,7 @@ func Lines(want, got string, tolerance Tolerance, limit int) []Line {
 	var lines []Line
 	shown, hidden := 0, 0 // lines of before that are dealt with; changed lines left out
 	keep := func(end int) {
-		for ; shown < end; shown++ {
-			lines = append(lines, Line{Kind: Kept, Pieces: []Piece{{Text: excerpt(before[shown], 0)}}})
-		}
+		lines, shown = append(lines, wholeLines(Kept, before[shown:end])...), end
 	}
 	gaps := tolerate(Align(before, after), before, after, tolerance)
 	for n, gap := range gaps {
@@ -116,32 +115,30 @@ func tolerate(gaps []Gap, before, after []string, tolerance Tolerance) []Gap {
 
 // replacement pairs removed lines with added ones, and marks the words that differ in each pair.
 func replacement(removed, added []string) []Line {
-	lines := make([]Line, len(removed)+len(added))
-	minus, plus := lines[:len(removed)], lines[len(removed):]
-	for i := range max(len(removed), len(added)) {
-		switch {
-		case i >= len(added):
-			minus[i] = Line{Kind: Removed, Pieces: []Piece{{Text: excerpt(removed[i], 0)}}}
-		case i >= len(removed):
-			plus[i] = Line{Kind: Added, Pieces: []Piece{{Text: excerpt(added[i], 0)}}}
-		default:
-			minus[i].Kind, plus[i].Kind = Removed, Added
-			minus[i].Pieces, plus[i].Pieces = markWords(removed[i], added[i])
-		}
+	minus, plus := wholeLines(Removed, removed), wholeLines(Added, added)
+	for i := range min(len(removed), len(added)) {
+		minus[i].Pieces, plus[i].Pieces = markWords(removed[i], added[i])
+	}
+	return append(minus, plus...)
+}
+
+func wholeLines(kind Kind, texts []string) (lines []Line) {
+	for _, text := range texts {
+		lines = append(lines, Line{Kind: kind, Pieces: []Piece{{Text: excerpt(text, 0)}}})
 	}
 	return lines
 }
 
+// word is a word or a number, a run of spaces, or one other character.
+var word = lazy.Regexp(`(?:\p{Nd}(?:\.?\d)*|[\pL_])+| +|.`)
+
 func markWords(removed, added string) (minus, plus []Piece) {
 	same := CommonPrefix(removed, added)
-	before, after := words(excerpt(removed, same)), words(excerpt(added, same))
-	i, j := 0, 0
-	for _, gap := range Align(before, after) {
-		minus = appendPiece(appendPiece(minus, before[i:gap.OldStart], false), before[gap.OldStart:gap.OldEnd], true)
-		plus = appendPiece(appendPiece(plus, after[j:gap.NewStart], false), after[gap.NewStart:gap.NewEnd], true)
-		i, j = gap.OldEnd, gap.NewEnd
-	}
-	return appendPiece(minus, before[i:], false), appendPiece(plus, after[j:], false)
+	before, after := word().FindAllString(excerpt(removed, same), -1), word().FindAllString(excerpt(added, same), -1)
+	Stretches(before, after, strings.Clone, func(before, after []string, equal bool) {
+		minus, plus = appendPiece(minus, before, !equal), appendPiece(plus, after, !equal)
+	})
+	return minus, plus
 }
 
 func appendPiece(pieces []Piece, words []string, changed bool) []Piece {
@@ -176,26 +173,4 @@ func runeStart(text string, at int) int {
 		at--
 	}
 	return at
-}
-
-// words splits a line into words and numbers, runs of spaces, and single other characters.
-func words(line string) []string {
-	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
-	var out []string
-	start, previous := 0, rune(0)
-	for i, r := range line {
-		decimalPoint := r == '.' && unicode.IsDigit(previous) && i+1 < len(line) && isDigit(line[i+1])
-		if decimalPoint {
-			continue
-		}
-		joined := inWord(r) && inWord(previous) || r == ' ' && previous == ' '
-		if i > 0 && !joined {
-			out, start = append(out, line[start:i]), i
-		}
-		previous = r
-	}
-	if start < len(line) {
-		out = append(out, line[start:])
-	}
-	return out
 }

@@ -109,28 +109,21 @@ func (w *jsonWriter) array(array gjson.Result, depth int) {
 
 type member struct {
 	key   string
-	isID  bool
+	order string // the key; but ids come last, in their own order, since sorted they would shuffle from run to run
 	value gjson.Result
 }
 
 func (w *jsonWriter) object(object gjson.Result, depth int) {
 	members := make([]member, 0, 4)
 	object.ForEach(func(key, value gjson.Result) bool {
-		members = append(members, member{key.Str, isIDKey(key.Str), value})
+		order := key.Str
+		if isIDKey(order) {
+			order = "\xff" // above all of UTF-8
+		}
+		members = append(members, member{key.Str, order, value})
 		return true
 	})
-	// Keys that are ids come last, in their own order: sorted, they would shuffle from run to run.
-	slices.SortStableFunc(members, func(a, b member) int {
-		switch {
-		case a.isID && b.isID:
-			return 0
-		case a.isID:
-			return 1
-		case b.isID:
-			return -1
-		}
-		return cmp.Compare(a.key, b.key)
-	})
+	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(a.order, b.order) })
 	w.ids.orderModels(members)
 	unpackFloats(members)
 	w.WriteByte('{')

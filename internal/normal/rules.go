@@ -89,10 +89,10 @@ const edition, firstEdition = 4, 3
 // Digest identifies the rules, wherever they were written.
 func (r *Rules) Digest() string { return r.digest(edition) }
 
-// IsEarlierEdition reports whether a digest is that of the same project's rules in an earlier release.
-func (r *Rules) IsEarlierEdition(digest string) bool {
-	for earlier := firstEdition; earlier < edition; earlier++ {
-		if r.digest(earlier) == digest {
+// HasDigest reports whether a digest is that of the same rules, in this release or an earlier one.
+func (r *Rules) HasDigest(digest string) bool {
+	for each := edition; each >= firstEdition; each-- {
+		if r.digest(each) == digest {
 			return true
 		}
 	}

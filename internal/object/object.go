@@ -5,22 +5,17 @@ package object
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
 	"path"
 	"strings"
+
+	"nbcheck/internal/lazy"
 )
 
-const (
-	prefix       = "sha256-"
-	digestLength = len(prefix) + 2*sha256.Size
-	maxExtension = len(".json")
-)
+var namePattern = lazy.Regexp(`sha256-[0-9a-f]{64}\.[a-z]{1,4}`)
 
 // Digest identifies content.
-func Digest(content []byte) string {
-	sum := sha256.Sum256(content)
-	return prefix + hex.EncodeToString(sum[:])
-}
+func Digest(content []byte) string { return fmt.Sprintf("sha256-%x", sha256.Sum256(content)) }
 
 // WithLineFeeds undoes what git does to a text file that it checks out with CRLF.
 func WithLineFeeds(content []byte) []byte {
@@ -33,19 +28,7 @@ func Holds(name string, content []byte) bool {
 }
 
 // IsName reports whether text is exactly one object's name.
-func IsName(text string) bool { return text != "" && nameAt(text) == text }
-
-func nameAt(text string) string {
-	if len(text) < digestLength+2 || !strings.HasPrefix(text, prefix) || text[digestLength] != '.' ||
-		strings.Trim(text[len(prefix):digestLength], "0123456789abcdef") != "" {
-		return ""
-	}
-	end := digestLength + 1
-	for end < min(len(text), digestLength+maxExtension) && 'a' <= text[end] && text[end] <= 'z' {
-		end++
-	}
-	return text[:end]
-}
+func IsName(text string) bool { return text != "" && namePattern().FindString(text) == text }
 
 // Set holds objects by name.
 type Set map[string][]byte
@@ -60,17 +43,10 @@ func (s Set) Add(content []byte, extension string) string {
 // Split cuts text at the names of the set's objects. There is one more piece than there are names.
 func (s Set) Split(text string) (pieces, names []string) {
 	start := 0
-	for at := 0; len(s) > 0; {
-		next := strings.Index(text[at:], prefix)
-		if next < 0 {
-			break
+	for _, at := range namePattern().FindAllStringIndex(text, -1) {
+		if name := text[at[0]:at[1]]; s[name] != nil {
+			pieces, names, start = append(pieces, text[start:at[0]]), append(names, name), at[1]
 		}
-		at += next
-		if name := nameAt(text[at:]); s[name] != nil {
-			pieces, names = append(pieces, text[start:at]), append(names, name)
-			start = at + len(name)
-		}
-		at += len(prefix)
 	}
 	return append(pieces, text[start:]), names
 }
@@ -86,15 +62,10 @@ func (s Set) Take(from Set, text string) {
 // Expand replaces each object's name in text.
 func (s Set) Expand(text string, replace func(name string) string) string {
 	pieces, names := s.Split(text)
-	if len(names) == 0 {
-		return text
-	}
-	var out strings.Builder
 	for i, name := range names {
-		out.WriteString(pieces[i])
-		out.WriteString(replace(name))
+		pieces[i] += replace(name)
 	}
-	return out.String() + pieces[len(names)]
+	return strings.Join(pieces, "")
 }
 
 // binaryTypes pairs the MIME types that nbformat stores as base64 with their extensions. It is fixed,

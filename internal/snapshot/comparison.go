@@ -126,7 +126,7 @@ func (c *Comparison) compared(cell *Cell) []Output {
 	case c.settings.Stderr:
 		return cell.Outputs
 	}
-	return slices.DeleteFunc(slices.Clone(cell.Outputs), isStderr)
+	return cell.withoutStderr()
 }
 
 func (c *Comparison) ignores(mime string) bool {
@@ -146,16 +146,12 @@ func (c *Comparison) ignoredImages(cell *Cell) (count int) {
 }
 
 func (c *Comparison) differ(pair *Pair, before, after []Output) {
-	var tolerance compare.Tolerance
-	if pair.New != nil {
-		tolerance = pair.New.Tolerance
-	}
 	add := func(before, after *Output) {
-		if d := c.difference(before, after, tolerance); d.TextChanged || len(d.Images) > 0 {
+		if d := c.difference(before, after, pair.Cell().Tolerance); d.TextChanged || len(d.Images) > 0 {
 			pair.Differences = append(pair.Differences, d)
 		}
 	}
-	inOrder := func(before, after []Output) {
+	inOrder := func(before, after []Output, _ bool) {
 		for len(before) > 0 || len(after) > 0 {
 			switch {
 			case len(before) > 0 && len(after) > 0 && before[0].Type == after[0].Type:
@@ -171,29 +167,16 @@ func (c *Comparison) differ(pair *Pair, before, after []Output) {
 		}
 	}
 	if slices.EqualFunc(before, after, func(a, b Output) bool { return a.Type == b.Type }) {
-		inOrder(before, after)
+		inOrder(before, after, false)
 	} else {
-		stretches(compare.Align(outputSymbols(before), outputSymbols(after)), before, after, inOrder)
+		compare.Stretches(before, after, func(output Output) string { return output.Type + "\n" + output.Text }, inOrder)
 	}
-}
-
-func outputSymbols(outputs []Output) []string {
-	symbols := make([]string, len(outputs))
-	for i, output := range outputs {
-		symbols[i] = output.Type + "\n" + output.Text
-	}
-	return symbols
 }
 
 // difference compares the images in two outputs by their pixels, and the rest as text.
 func (c *Comparison) difference(before, after *Output, tolerance compare.Tolerance) Difference {
 	d := Difference{Old: before, New: after, TextChanged: true, tolerance: tolerance}
-	if before != nil {
-		d.oldText = before.Text
-	}
-	if after != nil {
-		d.newText = after.Text
-	}
+	d.oldText, d.newText = cmp.Or(before, &Output{}).Text, cmp.Or(after, &Output{}).Text
 	if before == nil || after == nil {
 		return d
 	} else if d.oldText == d.newText || before.Type == after.Type && c.ignores(after.Type) {

@@ -70,30 +70,15 @@ func (m *matching) align(before, after []*Cell) {
 			known[cell], known[other] = strconv.Itoa(i), strconv.Itoa(i)
 		}
 	}
-	symbols := func(cells []*Cell) []string {
-		list := make([]string, len(cells))
-		for i, cell := range cells {
-			list[i] = known[cell]
-			if list[i] == "" {
-				list[i] = fmt.Sprint(cell.State, slices.DeleteFunc(slices.Clone(cell.Outputs), isStderr))
-			}
+	symbol := func(cell *Cell) string {
+		if known[cell] != "" {
+			return known[cell]
 		}
-		return list
+		return fmt.Sprint(cell.State, cell.withoutStderr())
 	}
-	stretches(compare.Align(symbols(before), symbols(after)), before, after, func(before, after []*Cell) {
+	compare.Stretches(before, after, symbol, func(before, after []*Cell, _ bool) {
 		m.join(m.unmatched(before), m.unmatched(after))
 	})
-}
-
-// stretches visits two aligned lists piece by piece: what is equal, then a gap, and so on.
-func stretches[T any](gaps []compare.Gap, before, after []T, visit func(before, after []T)) {
-	i, j := 0, 0
-	for _, gap := range gaps {
-		visit(before[i:gap.OldStart], after[j:gap.NewStart])
-		visit(before[gap.OldStart:gap.OldEnd], after[gap.NewStart:gap.NewEnd])
-		i, j = gap.OldEnd, gap.NewEnd
-	}
-	visit(before[i:], after[j:])
 }
 
 func withOutput(cells []*Cell) []*Cell {

@@ -20,9 +20,7 @@ import (
 // changed: neither may turn equal outputs into a change.
 
 // HasSameRules reports whether a digest is that of the project's present rules, in any release.
-func (b *Builder) HasSameRules(digest string) bool {
-	return digest == b.RulesDigest() || b.rules.IsEarlierEdition(digest)
-}
+func (b *Builder) HasSameRules(digest string) bool { return b.rules.HasDigest(digest) }
 
 // HadReleasedCode reports whether a digest of the first release fits a document, as far as that can tell.
 func HadReleasedCode(doc *notebook.Document, digest string) bool {

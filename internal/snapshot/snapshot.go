@@ -73,4 +73,6 @@ func (c *Cell) stderr() string {
 	return ""
 }
 
+func (c *Cell) withoutStderr() []Output { return slices.DeleteFunc(slices.Clone(c.Outputs), isStderr) }
+
 func isStderr(output Output) bool { return output.Type == outcome.Stderr }

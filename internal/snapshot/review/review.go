@@ -45,12 +45,7 @@ type cell struct {
 
 type diff struct {
 	Type  string
-	Lines []line
-}
-
-type line struct {
-	compare.Line
-	Class string
+	Lines []compare.Line
 }
 
 type imageDiff struct {
@@ -82,7 +77,6 @@ func (p *Page) Add(path, oldName, newName string, c *snapshot.Comparison, mask f
 }
 
 func (shown *cell) explain(pair *snapshot.Pair, c *snapshot.Comparison) {
-	classes := map[compare.Kind]string{compare.Kept: "kept", compare.Removed: "removed", compare.Added: "added", compare.Omitted: "omitted"}
 	for _, d := range pair.Readable() {
 		for _, image := range d.Images {
 			shown.Images = append(shown.Images, imageDiff{
@@ -90,11 +84,7 @@ func (shown *cell) explain(pair *snapshot.Pair, c *snapshot.Comparison) {
 			})
 		}
 		if d.TextChanged {
-			changed := diff{Type: cmp.Or(d.New, d.Old).Type}
-			for _, each := range d.Lines(diffLines) {
-				changed.Lines = append(changed.Lines, line{each, classes[each.Kind]})
-			}
-			shown.Diffs = append(shown.Diffs, changed)
+			shown.Diffs = append(shown.Diffs, diff{cmp.Or(d.New, d.Old).Type, d.Lines(diffLines)})
 		}
 	}
 }
@@ -112,10 +102,6 @@ func (p *Page) withChanges(isKind func(cell) bool) (found []document) {
 
 // HTML returns the page, with the command's findings that are not about one changed cell.
 func (p *Page) HTML(summary string, findings []diag.Finding) ([]byte, error) {
-	parsed, err := template.New("review").Parse(layout)
-	if err != nil {
-		return nil, err
-	}
 	slices.SortStableFunc(p.documents, func(a, b document) int { return cmp.Compare(a.Path, b.Path) })
 	// After an upgrade, many shifted plots would bury one changed number.
 	sections := []section{
@@ -123,6 +109,7 @@ func (p *Page) HTML(summary string, findings []diag.Finding) ([]byte, error) {
 		{"pictures", "Only pictures changed", p.withChanges(func(c cell) bool { return len(c.Diffs) == 0 })},
 	}
 	var out bytes.Buffer
-	err = parsed.Execute(&out, map[string]any{"Summary": summary, "Sections": sections, "Documents": p.documents, "Findings": findings})
+	content := map[string]any{"Summary": summary, "Sections": sections, "Documents": p.documents, "Findings": findings}
+	err := template.Must(template.New("review").Parse(layout)).Execute(&out, content)
 	return out.Bytes(), err
 }
