@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,15 +50,11 @@ func (s *Source) JudgePython(ctx context.Context, pythons *host.Host, docs []*Do
 	}
 	defer workspace.Close()
 
-	type measured struct {
-		Path  string              `json:"path"`
-		Files map[string][][2]int `json:"files"`
-	}
-	documents, branch := []measured{}, false
+	documents, branch := map[string]any{}, false
 	for _, doc := range docs {
 		branch = branch || doc.Branch
 		if len(doc.Python) > 0 {
-			documents = append(documents, measured{doc.Path, doc.Python})
+			documents[doc.Path] = doc.Python
 		}
 	}
 	_, exchange := workspace.Exchange()
@@ -85,15 +80,15 @@ func (s *Source) JudgePython(ctx context.Context, pythons *host.Host, docs []*Do
 // readVerdict takes the files that py/nbcheck_report.py wrote.
 func (s *Source) readVerdict(written map[string][]byte) (*Python, error) {
 	var verdict struct {
-		DataName          string              `json:"data_name"`
-		ReachedBy         map[string][]string `json:"reached_by"`
+		DataName          string `json:"data_name"`
+		Files             []File
 		Pages             map[string]string
 		Unknown, Unparsed []string
 	}
 	if err := json.Unmarshal(written["verdict.json"], &verdict); err != nil {
 		return nil, fmt.Errorf("cannot read coverage.py's verdict: %w", err)
 	}
-	result := &Python{Data: written["data"], DataName: verdict.DataName, HTML: map[string][]byte{}}
+	result := &Python{files: verdict.Files, Data: written["data"], DataName: verdict.DataName, HTML: map[string][]byte{}}
 	for name, content := range written {
 		if page, isPage := strings.CutPrefix(name, "html/"); isPage {
 			result.HTML[page] = content
@@ -110,38 +105,10 @@ func (s *Source) readVerdict(written map[string][]byte) (*Python, error) {
 			Count: 1, Path: filepath.Join(s.project.Root, path), Strict: true,
 		})
 	}
-	var err error
-	if len(verdict.ReachedBy) > 0 {
-		result.files, err = readPythonReport(written["report.json"], verdict.ReachedBy)
-	}
 	for i, file := range result.files {
 		if page := verdict.Pages[file.Path]; result.HTML[page] != nil {
 			result.files[i].Page = page
 		}
 	}
-	return result, err
-}
-
-func readPythonReport(content []byte, reachedBy map[string][]string) ([]File, error) {
-	var report struct {
-		Files map[string]struct {
-			File
-			Summary struct {
-				Statements      int `json:"num_statements"`
-				Covered         int `json:"covered_lines"`
-				Branches        int `json:"num_branches"`
-				CoveredBranches int `json:"covered_branches"`
-			}
-		}
-	}
-	if err := json.Unmarshal(content, &report); err != nil {
-		return nil, fmt.Errorf("cannot read coverage.py's report: %w", err)
-	}
-	var files []File
-	for _, path := range slices.Sorted(maps.Keys(report.Files)) {
-		file := report.Files[path].File
-		file.Path, file.Language, file.Count, file.ReachedBy = path, "python", Count(report.Files[path].Summary), reachedBy[path]
-		files = append(files, file)
-	}
-	return files, nil
+	return result, nil
 }

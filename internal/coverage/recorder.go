@@ -109,9 +109,8 @@ func (r *Recorder) Engines() *engine.Coverage {
 			paths := slices.Insert(filepath.SplitList(os.Getenv("PYTHONPATH")), 0, s.Folder)
 			return []string{"NBCHECK_COVERAGE=" + string(encoded), "PYTHONPATH=" + strings.Join(paths, string(filepath.ListSeparator))}, err
 		},
-		GoProfile: func(job *engine.Job, dir, modulePath, profile string) error {
+		GoProfile: func(job *engine.Job, dir, modulePath, profile string) {
 			r.update(job.Doc, func(rec *recording) { rec.Go = &GoProfile{r.source.project.Rel(dir), modulePath, profile} })
-			return nil
 		},
 		Collect: r.collect,
 	}

@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/moby/sys/atomicwriter"
-
 	"nbcheck/internal/diag"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run"
@@ -37,10 +35,10 @@ func (e *Executor) finishDurations() error {
 		}
 	}
 	if path, err := run.LocalDurationsPath(e.Root); err == nil && len(seconds) > e.Jobs {
-		_ = e.saveDurations(path, seconds) // a read-only cache costs only the order
+		_ = run.RecordDurations(e.Root, path, seconds) // a read-only cache costs only the order
 	}
 	if e.Options.RecordDurations && !e.Interrupted() {
-		return e.saveDurations(filepath.Join(e.Root, run.DurationsFile), seconds)
+		return run.RecordDurations(e.Root, filepath.Join(e.Root, run.DurationsFile), seconds)
 	}
 	return nil
 }
@@ -64,20 +62,4 @@ func (e *Executor) listSlowest() {
 		table.Rows = append(table.Rows, []string{fmt.Sprintf("%.2fs", block.Duration.Seconds()), block.Place()})
 	}
 	e.verdict.Section("durations", slowest, table)
-}
-
-// saveDurations adds to the record at path. A damaged one is started anew.
-func (e *Executor) saveDurations(path string, seconds map[string]float64) error {
-	durations, _ := run.LoadDurations(e.Root, path)
-	for document, took := range seconds {
-		durations.Set(document, took)
-	}
-	content, err := durations.Encode()
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return atomicwriter.WriteFile(path, content, 0o644)
 }

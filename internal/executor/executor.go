@@ -116,7 +116,8 @@ func Open(ctx context.Context, scope *project.Scope, policy *policy.Policy, opti
 // mask hides the secret variables, and what the config's `secret` rules match.
 func (e *Executor) mask(text string) string {
 	var failed error
-	if text = e.noise.Redactor(nil, e.Secrets.Mask, &failed)(text); failed != nil {
+	text = e.noise.Redactor(nil, e.Secrets.Mask, &failed)(text)
+	if failed != nil {
 		return "[left out, since a `secret` rule failed on it]\n"
 	}
 	return text

@@ -33,7 +33,7 @@ func (r *Runner) Forget(doc *notebook.Document) {
 }
 
 // reuse reports the runs that the cache has, and returns the units that are left.
-func (r *Runner) reuse(ctx context.Context, units []*planned, report func(*outcome.Run) error) ([]*planned, error) {
+func (r *Runner) reuse(ctx context.Context, units []*unit, report func(*outcome.Run) error) ([]*unit, error) {
 	if r.cache == nil {
 		return units, nil
 	}
@@ -54,26 +54,26 @@ func (r *Runner) reuse(ctx context.Context, units []*planned, report func(*outco
 	}
 	err := lookups.Wait()
 	r.cache.Begin()
-	return slices.DeleteFunc(units, func(u *planned) bool { return u == nil }), err
+	return slices.DeleteFunc(units, func(u *unit) bool { return u == nil }), err
 }
 
 // lookUp returns a unit's cached runs. Where there are none, it notes why, and starts a draft.
-func (r *Runner) lookUp(ctx context.Context, u *planned) []*outcome.Run {
+func (r *Runner) lookUp(ctx context.Context, u *unit) []*outcome.Run {
 	if !u.hasJobs() || ctx.Err() != nil {
 		return nil
 	}
-	unit, err := r.describe(ctx, u.plans)
+	described, err := r.describe(ctx, u.plans)
 	if err != nil {
-		u.plans[0].note("not cached, since " + err.Error())
+		u.plans[0].notes = []string{"not cached, since " + err.Error()}
 		return nil
 	}
-	runs, why := r.cache.Lookup(unit)
+	runs, why := r.cache.Lookup(described)
 	if runs == nil {
-		u.draft = r.cache.Draft(unit)
+		u.draft = r.cache.Draft(described)
 	}
 	for _, p := range u.plans {
 		if why != "" {
-			p.note("ran again, since " + why)
+			p.notes = []string{"ran again, since " + why}
 		}
 	}
 	return runs
@@ -110,12 +110,12 @@ func (r *Runner) describe(ctx context.Context, plans []*plan) (cache.Unit, error
 			conf, _ := os.ReadFile(sphinx.Conf) // it has been read before
 			add("its settings", string(conf))
 		}
-		for _, block := range p.doc.Blocks {
-			add("the choice of its blocks", p.choiceOf(block, o.Selection))
+		for i := range p.doc.Blocks {
+			add("the choice of its blocks", p.choiceOf(i, o.Selection))
 		}
 		programs := map[string][]string{}
 		for kind, job := range p.jobs {
-			programs[fmt.Sprint(kind)] = r.engines.byKind[kind.engine].Programs(ctx, job)
+			programs[fmt.Sprint(kind)] = r.engines[kind.engine].Programs(ctx, job)
 		}
 		add("its interpreter", programs)
 	}
@@ -138,22 +138,18 @@ func codeOf(doc *notebook.Document) notebook.Document {
 }
 
 // choiceOf says that a block runs, or why the user's selection leaves it out.
-func (p *plan) choiceOf(block *notebook.Block, selection *Selection) string {
-	if excluded := selection.Exclusion(p.doc, block); excluded != nil {
+func (p *plan) choiceOf(index int, selection *Selection) string {
+	if excluded := selection.Exclusion(p.doc, p.doc.Blocks[index]); excluded != nil {
 		return excluded.Reason
 	}
-	for _, job := range p.jobs {
-		if slices.Contains(job.Blocks, block) {
-			return "runs"
-		}
+	if p.ledger.Run().Results[index] == nil {
+		return "runs"
 	}
 	return "lacks a requirement"
 }
 
-func (p *plan) note(text string) { p.notes = append(p.notes, text) }
-
 // keep adds a run to its unit's draft, and finishes that after the last. A refusal becomes a note.
-func (r *Runner) keep(u *planned, run *outcome.Run, workspace *sandbox.Workspace) {
+func (r *Runner) keep(u *unit, run *outcome.Run, workspace *sandbox.Workspace) {
 	if u.draft == nil {
 		return
 	}
@@ -169,7 +165,7 @@ func (r *Runner) keep(u *planned, run *outcome.Run, workspace *sandbox.Workspace
 	}
 }
 
-func (u *planned) finishDraft(workspace *sandbox.Workspace) error {
+func (u *unit) finishDraft(workspace *sandbox.Workspace) error {
 	used, err := workspace.Inputs()
 	for _, p := range u.plans {
 		for _, job := range p.jobs {
@@ -177,7 +173,7 @@ func (u *planned) finishDraft(workspace *sandbox.Workspace) error {
 			used = slices.DeleteFunc(used, func(in sandbox.Input) bool {
 				return slices.ContainsFunc(job.Made, func(dir string) bool { return strings.HasPrefix(in.Path, dir) })
 			})
-			used, err = append(used, job.Inputs...), errors.Join(err, job.Unrecorded)
+			used, err = append(used, slices.Concat(job.Inputs...)...), errors.Join(err, job.Unrecorded)
 		}
 	}
 	if err != nil {

@@ -1,14 +1,18 @@
 package run
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
+
+	"github.com/moby/sys/atomicwriter"
 
 	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
@@ -49,23 +53,21 @@ func LocalDurationsPath(root string) (string, error) {
 	return filepath.Join(cache, "nbcheck", "durations", fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(root)))), err
 }
 
-// Set records the duration of the document at an absolute path.
-func (d *Durations) Set(path string, seconds float64) {
-	if d.seconds == nil {
-		d.seconds = map[string]float64{}
+// RecordDurations adds to the record at path how long some documents took, by their absolute paths. It drops
+// those that are gone, and starts a damaged record anew.
+func RecordDurations(root, path string, seconds map[string]float64) error {
+	d, _ := LoadDurations(root, path)
+	record := map[string]float64{}
+	maps.Copy(record, d.seconds)
+	for document, took := range seconds {
+		record[d.key(document)] = math.Ceil(took*100) / 100
 	}
-	d.seconds[d.key(path)] = math.Ceil(seconds*100) / 100
-}
-
-// Encode returns the record's file, without the documents that are gone.
-func (d *Durations) Encode() ([]byte, error) {
-	for key := range d.seconds {
-		if _, err := os.Stat(filepath.Join(d.root, key)); errors.Is(err, fs.ErrNotExist) {
-			delete(d.seconds, key)
-		}
+	maps.DeleteFunc(record, func(key string, _ float64) bool { return !disk.Exists(filepath.Join(root, key)) })
+	data, err := json.MarshalIndent(record, "", "  ")
+	if err := cmp.Or(err, os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+		return err
 	}
-	data, err := json.MarshalIndent(d.seconds, "", "  ")
-	return append(data, '\n'), err
+	return atomicwriter.WriteFile(path, append(data, '\n'), 0o644)
 }
 
 func (d *Durations) key(path string) string {

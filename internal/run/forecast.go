@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"slices"
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -21,18 +20,11 @@ func (r *Runner) Forecast(ctx context.Context, doc *notebook.Document) []*outcom
 }
 
 func forecast(doc *notebook.Document, exclude exclusion) []*outcome.Result {
-	ledger := engine.NewLedger(doc, engine.Rules{}, cachedUses())
-	job := ledger.Job(slices.DeleteFunc(slices.Clone(doc.Blocks), func(block *notebook.Block) bool {
-		excluded := exclude(doc, block)
-		if excluded != nil {
-			ledger.Exclude(excluded)
-		}
-		return excluded != nil
-	}))
-	for _, block := range job.Blocks {
-		if job.Begin(block) {
+	p := newPlan(doc, engine.Rules{}, exclude)
+	for _, block := range doc.Blocks {
+		if job := p.jobs[kindOf(doc, block)]; job != nil && job.Result(block) == nil && job.Begin(block) {
 			job.Finish(&outcome.Result{Block: block, Status: outcome.Passed})
 		}
 	}
-	return ledger.Run().Results
+	return p.ledger.Run().Results
 }

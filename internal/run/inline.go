@@ -34,7 +34,8 @@ func (r *Runner) unmetHeader(ctx context.Context, doc *notebook.Document, text s
 		needed := requirement.Parse(dependency)
 		fault := needed.Unmet(installed)
 		// A checkout on sys.path has no metadata, and will do where any version would.
-		if fault != "" && (needed.Specifiers != "" || r.requirements.lack(ctx, question{"module:" + strings.ReplaceAll(needed.Name, "-", "_"), filepath.Dir(doc.Path), r.requirements.pythonOf(ctx, doc)}) != "") {
+		module := question{"module:" + strings.ReplaceAll(needed.Name, "-", "_"), filepath.Dir(doc.Path), r.pythonOf(ctx, doc)}
+		if fault != "" && (needed.Specifiers != "" || r.lack(ctx, module) != "") {
 			faults = append(faults, fault)
 		}
 	}

@@ -3,9 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
-	"slices"
 
-	"nbcheck/internal/cache"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
@@ -20,6 +18,10 @@ type jobKind struct {
 	language notebook.Language
 }
 
+func kindOf(doc *notebook.Document, block *notebook.Block) jobKind {
+	return jobKind{doc.EngineOf(block), block.Language.Input()}
+}
+
 // plan is one document, ready to run.
 type plan struct {
 	doc    *notebook.Document
@@ -28,25 +30,15 @@ type plan struct {
 	notes  []string // about this command alone, so they are not cached
 }
 
-// planned is a unit that is ready to run.
-type planned struct {
-	plans []*plan
-	draft *cache.Draft // nil unless it is to be cached
-}
-
-func (u *planned) hasJobs() bool {
-	return slices.ContainsFunc(u.plans, func(p *plan) bool { return len(p.jobs) > 0 })
-}
-
-// plan settles the blocks that will not run, and deals the rest to their engines.
-func (r *Runner) plan(doc *notebook.Document, exclude exclusion) *plan {
-	p := &plan{doc: doc, ledger: engine.NewLedger(doc, r.options.Rules, cachedUses()), jobs: map[jobKind]*engine.Job{}}
+// newPlan settles the blocks that will not run, and deals the rest to their engines.
+func newPlan(doc *notebook.Document, rules engine.Rules, exclude exclusion) *plan {
+	p := &plan{doc: doc, ledger: engine.NewLedger(doc, rules, uses), jobs: map[jobKind]*engine.Job{}}
 	blocks := map[jobKind][]*notebook.Block{}
 	for _, block := range doc.Blocks {
 		if excluded := exclude(doc, block); excluded != nil {
 			p.ledger.Exclude(excluded)
 		} else {
-			kind := jobKind{doc.EngineOf(block), block.Language.Input()}
+			kind := kindOf(doc, block)
 			blocks[kind] = append(blocks[kind], block)
 		}
 	}
@@ -63,6 +55,6 @@ func (r *Runner) exclusion(ctx context.Context, doc *notebook.Document) exclusio
 		if excluded := r.options.Selection.Exclusion(doc, block); excluded != nil {
 			return excluded
 		}
-		return cmp.Or(r.requirements.unmet(ctx, doc, block), inline(block))
+		return cmp.Or(r.unmet(ctx, doc, block), inline(block))
 	}
 }

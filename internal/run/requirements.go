@@ -1,5 +1,8 @@
 package run
 
+// This file finds out whether this machine has what blocks require. That is asked while documents are
+// planned, one at a time.
+
 import (
 	"context"
 	"fmt"
@@ -52,34 +55,23 @@ func CheckRequired(cfg *config.Config, docs []*notebook.Document, required []str
 	return nil
 }
 
-// requirements finds out whether this machine has what blocks require. It is not for concurrent use.
-type requirements struct {
-	*Options
-	python  *host.Host
-	lacking map[question]string // why; empty if it is there
-}
-
 // question is one requirement as seen from one folder and one Python, on which the answer depends.
 type question struct {
 	name, dir string
 	python    *host.Interpreter // nil if there is none
 }
 
-func (r *requirements) pythonOf(ctx context.Context, doc *notebook.Document) *host.Interpreter {
+func (r *Runner) pythonOf(ctx context.Context, doc *notebook.Document) *host.Interpreter {
 	python, _ := r.python.InterpreterFor(ctx, doc) // a module is then missing, which says enough
 	return python
 }
 
-func newRequirements(options *Options, python *host.Host) *requirements {
-	return &requirements{options, python, map[question]string{}}
-}
-
 // unmet returns the result of a block that lacks something, and nil for one that can run.
-func (r *requirements) unmet(ctx context.Context, doc *notebook.Document, block *notebook.Block) *outcome.Result {
+func (r *Runner) unmet(ctx context.Context, doc *notebook.Document, block *notebook.Block) *outcome.Result {
 	for _, name := range RequiresOf(doc, block) {
 		q := question{name, filepath.Dir(doc.Path), r.pythonOf(ctx, doc)}
-		if declared, found := r.Shared.Config.Requires[name]; found && declared.Module == "" {
-			q.dir = r.Shared.Config.Root
+		if declared, found := r.options.Shared.Config.Requires[name]; found && declared.Module == "" {
+			q.dir = r.options.Shared.Config.Root
 		}
 		if reason := r.lack(ctx, q); reason != "" {
 			return &outcome.Result{Block: block, Status: outcome.Unverified, Missing: name, Reason: reason}
@@ -89,7 +81,7 @@ func (r *requirements) unmet(ctx context.Context, doc *notebook.Document, block 
 }
 
 // lack says why a requirement is not met, or returns "". Each question is asked once.
-func (r *requirements) lack(ctx context.Context, q question) string {
+func (r *Runner) lack(ctx context.Context, q question) string {
 	if _, asked := r.lacking[q]; !asked {
 		r.lacking[q] = r.answer(ctx, q)
 	}
@@ -97,19 +89,19 @@ func (r *requirements) lack(ctx context.Context, q question) string {
 }
 
 // addresses lists the services that a block which runs may reach.
-func (r *requirements) addresses(doc *notebook.Document, block *notebook.Block) []string {
+func (r *Runner) addresses(doc *notebook.Document, block *notebook.Block) []string {
 	var addresses []string
 	for _, name := range RequiresOf(doc, block) {
-		if address := r.Shared.Config.Requires[name].Address; address != "" {
+		if address := r.options.Shared.Config.Requires[name].Address; address != "" {
 			addresses = append(addresses, address)
 		}
 	}
 	return addresses
 }
 
-func (r *requirements) answer(ctx context.Context, q question) string {
-	if declared, found := r.Shared.Config.Requires[q.name]; found {
-		reason := r.declared(ctx, q, declared)
+func (r *Runner) answer(ctx context.Context, q question) string {
+	if declared, found := r.options.Shared.Config.Requires[q.name]; found {
+		reason := r.lacksAnyOf(ctx, q, declared)
 		if reason == "" {
 			return ""
 		}
@@ -117,15 +109,15 @@ func (r *requirements) answer(ctx context.Context, q question) string {
 	}
 
 	kinds := map[string]func(string) string{
-		"module":  func(module string) string { return r.module(ctx, q, module) },
-		"program": func(program string) string { return q.program(program) },
-		"env":     func(variable string) string { return r.variable(ctx, variable) },
-		"file":    func(path string) string { return r.file(ctx, path, q.dir, r.Shared.Config.Root) },
+		"module":  func(module string) string { return r.lacksModule(ctx, q, module) },
+		"program": q.lacksProgram,
+		"env":     func(variable string) string { return r.lacksVariable(ctx, variable) },
+		"file":    func(path string) string { return r.lacksFile(ctx, path, q.dir, r.options.Shared.Config.Root) },
 	}
 	if kind, name, _ := strings.Cut(q.name, ":"); kinds[kind] != nil && name != "" {
 		return kinds[kind](name)
 	}
-	if _, set := os.LookupEnv(q.name); set || r.passed(q.name) {
+	if _, set := os.LookupEnv(q.name); set || r.passes(q.name) {
 		return kinds["env"](q.name)
 	}
 	if strings.ContainsRune(q.name, '/') || filepath.Ext(q.name) != "" && kinds["file"](q.name) == "" {
@@ -135,19 +127,19 @@ func (r *requirements) answer(ctx context.Context, q question) string {
 		return ""
 	}
 	return fmt.Sprintf("it requires `%s`, and there is no such Python module, program, variable or file%s",
-		q.name, diag.DidYouMean(q.name, maps.Keys(r.Shared.Config.Requires)))
+		q.name, diag.DidYouMean(q.name, maps.Keys(r.options.Shared.Config.Requires)))
 }
 
-func (r *requirements) declared(ctx context.Context, q question, declared config.Requirement) string {
+func (r *Runner) lacksAnyOf(ctx context.Context, q question, declared config.Requirement) string {
 	for _, part := range []struct {
 		given string
 		check func() string
 	}{
-		{declared.File, func() string { return r.file(ctx, declared.File, r.Shared.Config.Root) }},
-		{declared.Env, func() string { return r.variable(ctx, declared.Env) }},
-		{declared.Program, func() string { return q.program(declared.Program) }},
-		{declared.Module, func() string { return r.module(ctx, q, declared.Module) }},
-		{declared.Address, func() string { return r.service(ctx, q.name, declared.Address) }},
+		{declared.File, func() string { return r.lacksFile(ctx, declared.File, r.options.Shared.Config.Root) }},
+		{declared.Env, func() string { return r.lacksVariable(ctx, declared.Env) }},
+		{declared.Program, func() string { return q.lacksProgram(declared.Program) }},
+		{declared.Module, func() string { return r.lacksModule(ctx, q, declared.Module) }},
+		{declared.Address, func() string { return r.lacksService(ctx, q.name, declared.Address) }},
 		{declared.Probe, func() string { return r.probe(ctx, declared) }},
 	} {
 		if part.given != "" {
@@ -159,14 +151,14 @@ func (r *requirements) declared(ctx context.Context, q question, declared config
 	return ""
 }
 
-func (r *requirements) file(ctx context.Context, path string, folders ...string) string {
+func (r *Runner) lacksFile(ctx context.Context, path string, folders ...string) string {
 	for _, folder := range folders {
 		whole := disk.Resolve(folder, path)
 		if _, err := os.Stat(whole); err != nil {
 			continue
 		}
 		// It may lie outside the project, or be a file that the sandbox hides.
-		if !r.Policy.Disabled && r.confined(ctx, sandbox.WorkspaceOptions{}, "sh", "-c", `if [ -d "$0" ]; then ls "$0"; else head -c 1 "$0"; fi`, whole) != nil {
+		if !r.options.Policy.Disabled && r.runConfined(ctx, sandbox.WorkspaceOptions{}, "sh", "-c", `if [ -d "$0" ]; then ls "$0"; else head -c 1 "$0"; fi`, whole) != nil {
 			return fmt.Sprintf("the input file %s cannot be read in the sandbox; add it to `sandbox.read`, and pass --trust-config", path)
 		}
 		return ""
@@ -177,25 +169,25 @@ func (r *requirements) file(ctx context.Context, path string, folders ...string)
 	return fmt.Sprintf("the input file %s is not in the project", path)
 }
 
-func (r *requirements) passed(variable string) bool {
-	return slices.ContainsFunc(r.Policy.Env, func(pair string) bool {
+func (r *Runner) passes(variable string) bool {
+	return slices.ContainsFunc(r.options.Policy.Env, func(pair string) bool {
 		value, found := strings.CutPrefix(pair, variable+"=")
 		return found && value != ""
 	})
 }
 
-func (r *requirements) variable(ctx context.Context, name string) string {
+func (r *Runner) lacksVariable(ctx context.Context, name string) string {
 	switch {
-	case r.passed(name):
+	case r.passes(name):
 	case os.Getenv(name) == "":
 		return fmt.Sprintf("the variable %s is not set", name)
-	case !r.Policy.Disabled && r.confined(ctx, sandbox.WorkspaceOptions{}, "printenv", name) != nil:
+	case !r.options.Policy.Disabled && r.runConfined(ctx, sandbox.WorkspaceOptions{}, "printenv", name) != nil:
 		return fmt.Sprintf("the variable %s does not reach the sandbox; pass it with --env %[1]s", name)
 	}
 	return ""
 }
 
-func (q question) program(name string) string {
+func (q question) lacksProgram(name string) string {
 	if _, err := exec.LookPath(name); err == nil {
 		return ""
 	}
@@ -208,11 +200,11 @@ func (q question) program(name string) string {
 	return fmt.Sprintf("the program %s is not on PATH", name)
 }
 
-func (r *requirements) module(ctx context.Context, q question, name string) string {
+func (r *Runner) lacksModule(ctx context.Context, q question, name string) string {
 	if q.python == nil {
 		return fmt.Sprintf("there is no Python to have the module %s; `nbcheck doctor` says why", name)
 	}
-	workspace, err := r.Shared.Box.Workspace(sandbox.WorkspaceOptions{})
+	workspace, err := r.options.Shared.Box.Workspace(sandbox.WorkspaceOptions{})
 	if err != nil {
 		return err.Error()
 	}

@@ -2,6 +2,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 
 	"nbcheck/internal/cache"
 	"nbcheck/internal/config"
+	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
@@ -50,12 +52,13 @@ func (o *Options) workspaces() int {
 
 // Runner executes documents. One Runner serves a whole command, so warm processes are reused.
 type Runner struct {
-	options      Options
-	engines      *engines
-	requirements *requirements
-	cache        *cache.Cache // nil unless runs are cached
-	variables    []string     // all that the user passes to code
-	turn         sync.Mutex   // held while the command's own code looks at a run
+	options   Options
+	python    *host.Host
+	engines   map[notebook.Engine]engine.Engine
+	lacking   map[question]string // why a requirement is not met; empty if it is
+	cache     *cache.Cache        // nil unless runs are cached
+	variables []string            // all that the user passes to code
+	turn      sync.Mutex          // held while the command's own code looks at a run
 }
 
 // Open starts the sandbox. It fails where confinement does not hold.
@@ -69,16 +72,16 @@ func Open(ctx context.Context, options Options) (*Runner, error) {
 		return nil, err
 	}
 	options.Shared.Box = box
-	r := &Runner{options: options, variables: append(box.Variables(), given...)}
+	r := &Runner{options: options, lacking: map[question]string{}, variables: append(box.Variables(), given...)}
 	if options.Cache != "" {
 		r.cache, err = cache.Open(options.Cache, options.Policy.Project, box)
 		if err != nil {
 			return nil, errors.Join(fmt.Errorf("cannot open the cache: %w", err), box.Close())
 		}
 	}
-	r.engines = newEngines(&r.options.Shared)
-	r.engines.python.Hooks = append(r.engines.python.Hooks, options.Hooks...)
-	r.requirements = newRequirements(&r.options, r.engines.python)
+	r.python = host.New(&r.options.Shared)
+	r.python.Hooks = append(r.python.Hooks, options.Hooks...)
+	r.engines = newEngines(&r.options.Shared, r.python)
 	return r, nil
 }
 
@@ -98,11 +101,14 @@ func steadyEnvironment(threads int) []string {
 func (r *Runner) Sandbox() *sandbox.Sandbox { return r.options.Shared.Box }
 
 // Python returns the host of the project's interpreter.
-func (r *Runner) Python() *host.Host { return r.engines.python }
+func (r *Runner) Python() *host.Host { return r.python }
 
 // Close ends every process that the Runner started.
 func (r *Runner) Close() error {
-	r.engines.close()
+	for _, each := range r.engines {
+		each.Close()
+	}
+	r.python.Close()
 	r.commit()
 	return r.options.Shared.Box.Close()
 }
@@ -111,8 +117,8 @@ func (r *Runner) Close() error {
 // It runs nothing of the document.
 func (r *Runner) Installed(ctx context.Context, doc *notebook.Document) outcome.Versions {
 	versions := outcome.Versions{}
-	for kind, job := range r.plan(doc, r.options.Selection.Exclusion).jobs {
-		maps.Copy(versions, r.engines.byKind[kind.engine].Installed(ctx, job))
+	for kind, job := range newPlan(doc, engine.Rules{}, r.options.Selection.Exclusion).jobs {
+		maps.Copy(versions, r.engines[kind.engine].Installed(ctx, job))
 	}
 	return versions
 }
@@ -121,16 +127,11 @@ func (r *Runner) Installed(ctx context.Context, doc *notebook.Document) outcome.
 // one at a time. When ctx ends it returns the cause, having handed over what had begun, and rewrites
 // no page.
 func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished func(*outcome.Run) error) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-
-	var units []*planned
-	for _, u := range unitsOf(docs, r.options.Durations) {
-		var plans []*plan
+	units := unitsOf(docs, r.options.Durations)
+	for _, u := range units {
 		for _, doc := range u.docs {
-			plans = append(plans, r.plan(doc, r.exclusion(ctx, doc)))
+			u.plans = append(u.plans, newPlan(doc, r.options.Rules, r.exclusion(ctx, doc)))
 		}
-		units = append(units, &planned{plans: plans})
 	}
 
 	var edits []outcome.Edit
@@ -147,37 +148,24 @@ func (r *Runner) Run(ctx context.Context, docs []*notebook.Document, finished fu
 	if err != nil {
 		return err
 	}
-	r.prepare(ctx, units)
-	fail := func(err error) {
-		if err != nil {
-			cancel(err)
-		}
-	}
-	var group errgroup.Group
+	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(r.options.workspaces())
+	r.prepare(running, units)
 	workers := newQueue(r.options.Shared.Workers)
 	for _, u := range units {
 		whenFree := workers.join()
-		group.Go(func() error {
-			workspace, err := r.openWorkspace(ctx, u)
-			fail(err)
-			whenFree(func() { fail(r.runUnit(ctx, u, workspace, report)) })
-			if workspace != nil {
-				return workspace.Close()
-			}
-			return nil
-		})
+		group.Go(func() error { return r.runUnit(running, u, whenFree, report) })
 	}
-	closing := group.Wait()
-	if err := errors.Join(context.Cause(ctx), closing); err != nil {
-		return err
+	err = group.Wait()
+	if err != nil || ctx.Err() != nil {
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	// Only now: a page that is still running must not see its files change.
 	return expect.Apply(edits)
 }
 
 // prepare tells each engine of all its jobs.
-func (r *Runner) prepare(ctx context.Context, units []*planned) {
+func (r *Runner) prepare(ctx context.Context, units []*unit) {
 	jobs := map[notebook.Engine][]*engine.Job{}
 	for _, u := range units {
 		for _, p := range u.plans {
@@ -187,7 +175,7 @@ func (r *Runner) prepare(ctx context.Context, units []*planned) {
 		}
 	}
 	for kind, theirs := range jobs {
-		r.engines.byKind[kind].Prepare(ctx, theirs)
+		r.engines[kind].Prepare(ctx, theirs)
 	}
 }
 
@@ -196,27 +184,31 @@ func takeEdits(run *outcome.Run) (edits []outcome.Edit) {
 	for _, result := range run.Results {
 		edits = append(edits, result.Edits...)
 	}
-	if len(edits) == 1 {
-		run.Notes = append(run.Notes, "rewrote 1 expected output")
-	} else if len(edits) > 1 {
-		run.Notes = append(run.Notes, fmt.Sprintf("rewrote %d expected outputs", len(edits)))
+	if len(edits) > 0 {
+		run.Notes = append(run.Notes, "rewrote "+diag.Count(len(edits), "expected output"))
 	}
 	return edits
 }
 
-// openWorkspace returns the workspace for a unit, or nil if it will run nothing.
-func (r *Runner) openWorkspace(ctx context.Context, u *planned) (*sandbox.Workspace, error) {
-	if ctx.Err() != nil || !u.hasJobs() {
-		return nil, nil
+// runUnit opens a unit's workspace ahead of its turn, unless it will run nothing, and closes it afterwards.
+func (r *Runner) runUnit(ctx context.Context, u *unit, whenFree func(func()), finished func(*outcome.Run) error) (err error) {
+	var workspace *sandbox.Workspace
+	if ctx.Err() == nil && u.hasJobs() {
+		workspace, err = r.options.Shared.Box.Workspace(r.workspaceFor(u.plans))
 	}
-	return r.options.Shared.Box.Workspace(r.workspaceFor(u.plans))
+	whenFree(func() {
+		if err == nil && ctx.Err() == nil {
+			err = r.runInOrder(ctx, u, workspace, finished)
+		}
+	})
+	if workspace == nil {
+		return err
+	}
+	return errors.Join(err, workspace.Close())
 }
 
-// runUnit runs documents one after another in one workspace.
-func (r *Runner) runUnit(ctx context.Context, u *planned, workspace *sandbox.Workspace, finished func(*outcome.Run) error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
+// runInOrder runs a unit's documents one after another.
+func (r *Runner) runInOrder(ctx context.Context, u *unit, workspace *sandbox.Workspace, finished func(*outcome.Run) error) error {
 	for _, p := range u.plans {
 		if err := r.runDocument(ctx, p, workspace); err != nil && ctx.Err() == nil {
 			return fmt.Errorf("%s: %w", p.doc.Path, err)
@@ -251,7 +243,7 @@ func (r *Runner) workspaceFor(plans []*plan) sandbox.WorkspaceOptions {
 			options.Installs, options.Traces = options.Installs || job.Installs(), options.Traces || r.options.Policy.Record && job.Traces()
 			for _, block := range job.Blocks {
 				options.Network = options.Network || slices.Contains(markersOf(p.doc, block), config.NetworkMarker)
-				options.Services = append(options.Services, r.requirements.addresses(p.doc, block)...)
+				options.Services = append(options.Services, r.addresses(p.doc, block)...)
 			}
 		}
 	}
@@ -271,7 +263,7 @@ func (r *Runner) runDocument(ctx context.Context, p *plan, workspace *sandbox.Wo
 	for kind, job := range p.jobs {
 		job.Workspace = workspace
 		engines.Go(func() error {
-			err := r.engines.byKind[kind.engine].Run(ctx, job)
+			err := r.engines[kind.engine].Run(ctx, job)
 			reason := "its engine gave no result"
 			if ctx.Err() != nil {
 				reason = "the run was interrupted"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"nbcheck/internal/cache"
 	"nbcheck/internal/notebook"
 )
 
@@ -13,6 +14,13 @@ import (
 type unit struct {
 	docs    []*notebook.Document
 	seconds float64
+
+	plans []*plan      // one for each document, once they are to run
+	draft *cache.Draft // nil unless it is to be cached
+}
+
+func (u *unit) hasJobs() bool {
+	return slices.ContainsFunc(u.plans, func(p *plan) bool { return len(p.jobs) > 0 })
 }
 
 // unitsOf gathers documents, which are in path order, into units, the slowest first.

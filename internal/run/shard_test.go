@@ -13,12 +13,12 @@ import (
 func TestShardsAreWholeBalancedAndKeepGroups(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 100 {
-		durations, count := &Durations{root: "/project"}, 1+random.IntN(6)
+		durations, count := &Durations{"/project", map[string]float64{}}, 1+random.IntN(6)
 		var docs []*notebook.Document
 		for i := range random.IntN(40) {
 			settings := config.Document{Group: []string{"", "", "", "a", "b"}[random.IntN(5)]}
 			docs = append(docs, notebook.Read(fmt.Sprintf("/project/%02d.md", i), "```python\n1\n```\n", notebook.Options{Settings: settings}))
-			durations.Set(docs[i].Path, float64(1+random.IntN(50)))
+			durations.seconds[durations.key(docs[i].Path)] = float64(1 + random.IntN(50))
 		}
 
 		times, shardOfGroup, loads := map[*notebook.Document]int{}, map[string]int{}, make([]float64, count)

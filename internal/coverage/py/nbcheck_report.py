@@ -1,7 +1,7 @@
 """Has coverage.py judge the measurements under the project's own settings.
 
 It runs in the project's root, reads a request on standard input, and writes into the folder that
-the request names: report.json, verdict.json, the data file, and the HTML pages if they are wanted.
+the request names: verdict.json, the data file, and the HTML pages if they are wanted.
 """
 
 from __future__ import annotations
@@ -22,11 +22,11 @@ from coverage.files import GlobMatcher, find_python_files, flat_rootname, prep_p
 def map_paths(project: Any, request: dict[str, Any]) -> None:
     """Give the lines of a copy, such as a build's, to the file that `[paths]` says it stands for."""
     aliases = project._make_aliases()
-    for document in request["documents"]:
+    for document, measured in request["documents"].items():
         mapped: dict[str, list[Any]] = {}
-        for path, arcs in document["files"].items():
+        for path, arcs in measured.items():
             mapped.setdefault(os.path.relpath(aliases.map(os.path.abspath(path))), []).extend(arcs)
-        document["files"] = mapped
+        request["documents"][document] = mapped
 
 
 def source_files(config: Any, request: dict[str, Any], unknown: list[str]) -> set[str]:
@@ -34,7 +34,7 @@ def source_files(config: Any, request: dict[str, Any], unknown: list[str]) -> se
 
     Entries of `source` that name nothing are added to `unknown`.
     """
-    ran = {path for document in request["documents"] for path in document["files"] if os.path.isfile(path)}
+    ran = {path for measured in request["documents"].values() for path in measured if os.path.isfile(path)}
     files = (ran - set(request["tools"])) | set(request["source"])
     named = [*(config.source or ()), *config.source_pkgs, *getattr(config, "source_dirs", ())]
     if named:
@@ -77,9 +77,18 @@ def fill(data: Any, request: dict[str, Any], files: set[str], root: str) -> None
 
     add({})
     data.touch_files([os.path.join(root, path) for path in files])
-    for document in request["documents"]:
-        data.set_context(document["path"])
-        add(document["files"])
+    for document, measured in request["documents"].items():
+        data.set_context(document)
+        add(measured)
+
+
+def entry(path: str, reported: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
+    """Give a file of coverage.py's report the fields of `File` in coverage.go."""
+    summary = reported["summary"]
+    counts = {"statements": summary["num_statements"], "covered": summary["covered_lines"]}
+    counts.update(branches=summary.get("num_branches"), covered_branches=summary.get("covered_branches"))
+    reached_by = [document for document, measured in request["documents"].items() if path in measured]
+    return {**reported, **counts, "path": path, "language": "python", "reached_by": reached_by}
 
 
 def main() -> None:
@@ -107,10 +116,7 @@ def main() -> None:
     left_out = wanted(files - set(reported), config.report_include, config.report_omit)
     verdict = {
         "data_name": os.path.relpath(coverage.Coverage(config_file=rcfile).config.data_file),
-        "reached_by": {
-            path: [document["path"] for document in request["documents"] if path in document["files"]]
-            for path in reported
-        },
+        "files": [entry(path, file, request) for path, file in reported.items()],
         "pages": {path: flat_rootname(path) + ".html" for path in reported},
         "unknown": unknown,
         "unparsed": [] if config.ignore_errors else sorted(left_out),

@@ -36,7 +36,7 @@ func (l *Ledger) unnamedObstacle(result *outcome.Result) *outcome.Result {
 	}
 	name, _, _ := strings.Cut(strings.TrimPrefix(result.Error.Text, "name '"), "'")
 	own := l.index[result.Block]
-	for _, i := range slices.Backward(l.binders()[binding{l.namespaces[own], AnyName}]) {
+	for _, i := range slices.Backward(l.names().binders[binding{l.namespaces[own], AnyName}]) {
 		if binder := l.run.Results[i]; i < own && binder != nil && l.withheld(binder) {
 			return l.lacks(result.Block, name, binder)
 		}
@@ -82,10 +82,9 @@ func HeldUp(block *notebook.Block, verb string, cause *outcome.Result) *outcome.
 // missingName finds a name that the block reads and whose latest binder did not run to its end. Of
 // several, it returns the one that was bound last.
 func (l *Ledger) missingName(block *notebook.Block) (name string, cause *outcome.Result) {
-	_, reads := l.uses(block)
 	own, latest := l.index[block], -1
-	for _, read := range reads {
-		binders := l.binders()[binding{l.namespaces[own], read}]
+	for _, read := range l.names().reads[own] {
+		binders := l.names().binders[binding{l.namespaces[own], read}]
 		if !l.isGraph() {
 			above, _ := slices.BinarySearch(binders, own)
 			binders = binders[:above]
@@ -112,16 +111,23 @@ type binding struct {
 	name      string
 }
 
-func (l *Ledger) findBinders() map[binding][]int {
-	binders := map[binding][]int{}
+// names is what a document's blocks bind and read.
+type names struct {
+	binders map[binding][]int // the blocks that bind each name, in order
+	reads   [][]string        // by block
+}
+
+func (l *Ledger) findNames() names {
+	found := names{binders: map[binding][]int{}}
 	for i, block := range l.run.Document.Blocks {
-		binds, _ := l.uses(block)
+		binds, reads := l.uses(block)
+		found.reads = append(found.reads, reads)
 		for _, name := range binds {
 			key := binding{l.namespaces[i], name}
-			binders[key] = append(binders[key], i)
+			found.binders[key] = append(found.binders[key], i)
 		}
 	}
-	return binders
+	return found
 }
 
 // findNamespaces numbers each block's namespace. Each language has its own, and

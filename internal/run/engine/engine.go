@@ -49,7 +49,7 @@ type Coverage struct {
 	// ShellEnv returns the variables under which the Python programs that a shell starts measure themselves.
 	ShellEnv func(*Job) ([]string, error)
 	// GoProfile takes what a page ran of the module at dir, in the text format of Go's cover tool.
-	GoProfile func(job *Job, dir, modulePath, profile string) error
+	GoProfile func(job *Job, dir, modulePath, profile string)
 	// Collect is called when a document has ended, while its workspace is open.
 	Collect func(*notebook.Document, *sandbox.Workspace) error
 }

@@ -61,14 +61,14 @@ func TestAFailureBlocksOnlyWhatNeedsIt(t *testing.T) {
 	}
 }
 
-func TestAfterAFailureEachBlockIsLookedAtTwice(t *testing.T) {
+func TestAfterAFailureEachBlockIsLookedAtOnce(t *testing.T) {
 	ledger, job := page(fences(append([]string{"a = fails"}, slices.Repeat([]string{"b = print"}, 1000)...)...))
 	uses, looks := ledger.uses, 0
 	ledger.uses = func(block *notebook.Block) (binds, reads []string) {
 		looks++
 		return uses(block)
 	}
-	if statuses(ledger, job); looks > 2*len(job.Blocks) {
+	if statuses(ledger, job); looks > len(job.Blocks) {
 		t.Errorf("%d looks at %d blocks", looks, len(job.Blocks))
 	}
 }

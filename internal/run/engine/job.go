@@ -23,9 +23,9 @@ type Job struct {
 	Workspace *sandbox.Workspace
 
 	// For the cache, where an engine builds outside the job's workspace.
-	Made       []string        // the folders that hold what it built
-	Inputs     []sandbox.Input // what that was built from
-	Unrecorded error           // why that is not known
+	Made       []string          // the folders that hold what it built
+	Inputs     [][]sandbox.Input // what each build read; jobs that were built together share it
+	Unrecorded error             // why that is not known
 
 	ledger  *Ledger
 	began   time.Time

@@ -159,13 +159,13 @@ func excuseInterpreted(result *outcome.Result) {
 
 // excuseChanged does the same for output that is not the recorded one.
 func (r Rules) excuseChanged(run *outcome.Run) {
-	inDoubt := func(result *outcome.Result) bool { return result.Interpreted && result.Status == outcome.Passed }
-	if r.Changed == nil || !slices.ContainsFunc(run.Results, inDoubt) {
+	passedOnYaegi := func(result *outcome.Result) bool { return result.Interpreted && result.Status == outcome.Passed }
+	if r.Changed == nil || !slices.ContainsFunc(run.Results, passedOnYaegi) {
 		return
 	}
 	changed := r.Changed(run)
 	for _, result := range run.Results {
-		if inDoubt(result) && slices.Contains(changed, result.Block) {
+		if passedOnYaegi(result) && slices.Contains(changed, result.Block) {
 			leaveToGo(result, "and under yaegi its output is not the recorded one")
 		}
 	}

@@ -21,8 +21,8 @@ type Ledger struct {
 	uses  Uses
 	kept  atomic.Int64 // bytes of output
 
-	namespaces []int                    // by block
-	binders    func() map[binding][]int // the blocks that bind each name, in order; found once something fails
+	namespaces []int        // by block
+	names      func() names // found once something fails
 
 	mu        sync.Mutex
 	turn      *sync.Cond
@@ -45,7 +45,7 @@ func NewLedger(doc *notebook.Document, rules Rules, uses Uses) *Ledger {
 		unordered: map[*notebook.Block]bool{},
 		owner:     make([]*Job, len(doc.Blocks)),
 	}
-	l.namespaces, l.binders = l.findNamespaces(), sync.OnceValue(l.findBinders)
+	l.namespaces, l.names = l.findNamespaces(), sync.OnceValue(l.findNames)
 	l.turn = sync.NewCond(&l.mu)
 	for i, block := range doc.Blocks {
 		l.index[block] = i

@@ -40,16 +40,16 @@ type batch struct {
 // measures reports whether the programs are built to count what they run of their module.
 func (b *batch) measures() bool { return b.module != nil && b.shared.Coverage != nil }
 
-func (b *batch) build(ctx context.Context) error {
-	for targets := range slices.Chunk(b.targets, maxBatch) {
-		if err := b.buildSome(ctx, targets); err != nil {
+func (b *batch) buildInChunks(ctx context.Context, targets []*target, size int) error {
+	for chunk := range slices.Chunk(targets, size) {
+		if err := b.buildTogether(ctx, chunk); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *batch) buildSome(ctx context.Context, targets []*target) error {
+func (b *batch) buildTogether(ctx context.Context, targets []*target) error {
 	complaint, err := b.goBuild(ctx, targets)
 	if err != nil {
 		return err
@@ -68,12 +68,7 @@ func (b *batch) buildSome(ctx context.Context, targets []*target) error {
 	}
 	if len(targets) > 1 {
 		// A program cannot be linked, and the go command does not say which.
-		for half := range slices.Chunk(targets, (len(targets)+1)/2) {
-			if err := b.buildSome(ctx, half); err != nil {
-				return err
-			}
-		}
-		return nil
+		return b.buildInChunks(ctx, targets, (len(targets)+1)/2)
 	}
 	if b.module == nil && !strings.Contains(complaint, targets[0].name) {
 		return fmt.Errorf("go build: %s", complaint)
@@ -93,12 +88,7 @@ const (
 // workspace and its internal packages all apply. The cover tool cannot read an overlay, so for
 // coverage the two modules form a workspace.
 func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint string, err error) {
-	scratch, err := b.scratch()
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(scratch)
-
+	scratch, goWork := b.scratch(), ""
 	root, modulePath, files := scratch, "nbcheck", map[string]string{driverDir + "/driver.go": driverSource}
 	flags := slices.Concat(buildFlags, []string{"-ldflags=-s -w", "-gcflags=" + programFlags})
 	goLine := "go " + strings.TrimPrefix(b.root.version, "go") + "\n"
@@ -113,7 +103,7 @@ func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint strin
 		files["go.work"] = goLine + joinWorkspace(b.module)
 		files[driverDir+"/counters.go"] = withoutConstraints().ReplaceAllString(countersSource, "")
 		flags = append(flags, coverMode, "-coverpkg="+modulePath+"/...")
-		root, modulePath = scratch, modulePath+"/"+pagesDir
+		root, modulePath, goWork = scratch, modulePath+"/"+pagesDir, filepath.Join(scratch, "go.work")
 	}
 	files["go.mod"] = fmt.Sprintf("module %q\n%s", modulePath, goLine)
 
@@ -138,9 +128,8 @@ func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint strin
 	if err := writeFiles(scratch, files); err != nil {
 		return "", err
 	}
-	output := filepath.Join(b.cache, "bin") + string(filepath.Separator)
-	args := []string{"build", "-C", root, "-overlay", filepath.Join(scratch, overlayName), "-o", output}
-	return b.goCommand(ctx, b.module, scratch, slices.Concat(args, flags, packages)...)
+	args := []string{"build", "-C", root, "-overlay", filepath.Join(scratch, overlayName), "-o", b.programs + string(filepath.Separator)}
+	return b.goCommand(ctx, goWork, slices.Concat(args, flags, packages)...)
 }
 
 // source returns a program's file. Its first line gives a page the toolchain's language, whatever

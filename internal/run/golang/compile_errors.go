@@ -137,11 +137,5 @@ func (b *batch) unavailability(complaint string) string {
 
 // buildPackage returns what is wrong with a package that the module can import, if anything is.
 func (b *batch) buildPackage(ctx context.Context, importPath string) (complaint string, err error) {
-	scratch, err := b.scratch()
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(scratch)
-	args := slices.Concat([]string{"build", "-C", b.module.Dir, "-o", os.DevNull}, buildFlags, []string{"--", importPath})
-	return b.goCommand(ctx, b.module, scratch, args...)
+	return b.goCommand(ctx, "", slices.Concat([]string{"build", "-C", b.module.Dir, "-o", os.DevNull}, buildFlags, []string{"--", importPath})...)
 }

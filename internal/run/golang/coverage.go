@@ -46,7 +46,8 @@ func (c *toolchain) saveCoverage(ctx context.Context, job *engine.Job, module *g
 		}
 		fmt.Fprintln(&profile, statement, count)
 	}
-	return c.shared.Coverage.GoProfile(job, module.Dir, module.Path, profile.String())
+	c.shared.Coverage.GoProfile(job, module.Dir, module.Path, profile.String())
+	return nil
 }
 
 // reached reads the counters that a page's programs left, and takes them away, since the next page
@@ -56,15 +57,11 @@ func (c *toolchain) reached(ctx context.Context, job *engine.Job) (map[string]bo
 	if len(files) == 0 || err != nil {
 		return nil, err
 	}
-	scratch, err := c.scratch()
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
+	scratch := c.scratch()
 	if err := writeFiles(filepath.Join(scratch, counters), files); err != nil {
 		return nil, err
 	}
-	complaint, err := c.goCommand(ctx, nil, scratch, "tool", "-C", scratch, "covdata", "textfmt", "-i", counters, "-o", profileName)
+	complaint, err := (&batch{toolchain: c}).goCommand(ctx, "", "tool", "-C", scratch, "covdata", "textfmt", "-i", counters, "-o", profileName)
 	if err != nil {
 		return nil, err
 	}
@@ -77,26 +74,19 @@ func (c *toolchain) reached(ctx context.Context, job *engine.Job) (map[string]bo
 // listStatements returns every stretch of a module that Go can count, in packages that no page
 // imports too. `go test` lists them without running anything once the tests are hidden from it.
 func (c *toolchain) listStatements(ctx context.Context, module *gocode.Module) ([]string, error) {
-	scratch, err := c.scratch()
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
+	scratch := c.scratch()
 	hidden := map[string]string{}
-	err = fs.WalkDir(os.DirFS(module.Dir), ".", func(name string, _ fs.DirEntry, _ error) error {
+	_ = fs.WalkDir(os.DirFS(module.Dir), ".", func(name string, _ fs.DirEntry, _ error) error {
 		if strings.HasSuffix(name, "_test.go") {
 			hidden[filepath.Join(module.Dir, name)] = ""
 		}
 		return nil
 	})
-	if err == nil {
-		err = writeFiles(scratch, map[string]string{overlayName: overlayFile(hidden)})
-	}
-	if err != nil {
+	if err := writeFiles(scratch, map[string]string{overlayName: overlayFile(hidden)}); err != nil {
 		return nil, err
 	}
 	// This workspace can write the cache, so -exec makes sure that a test which was missed is not run.
-	complaint, err := c.goCommand(ctx, module, scratch, slices.Concat(
+	complaint, err := (&batch{toolchain: c, module: module}).goCommand(ctx, "", slices.Concat(
 		[]string{"test", "-C", module.Dir, "-overlay", filepath.Join(scratch, overlayName), "-vet=off", "-exec=false"},
 		buildFlags, []string{coverMode, "-coverprofile", filepath.Join(scratch, profileName), "./..."})...)
 	if err != nil {

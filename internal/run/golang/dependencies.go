@@ -25,7 +25,7 @@ import (
 // dependencies. It returns the variables that say where they are.
 func (e *Engine) OpenToShell(_ context.Context, jobs []*engine.Job) []string {
 	shared := e.shared
-	root, err := findGoRoot(shared.Config.Root)
+	root, err := e.goRoot()
 	if err != nil {
 		return nil
 	}

@@ -5,7 +5,11 @@ package golang
 
 import (
 	"context"
+	"os"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"nbcheck/internal/gocode"
 	"nbcheck/internal/notebook"
@@ -38,27 +42,25 @@ type target struct {
 // Engine runs Go blocks.
 type Engine struct {
 	shared    *engine.Shared
-	backend   backend
-	toolchain *toolchain // nil if blocks are interpreted
-	missing   string     // why there is no backend
+	goRoot    func() (goRoot, error)
+	backend   backend    // nil if the toolchain was asked for, and there is none
+	toolchain *toolchain // nil unless it is the backend
 
-	pages  map[*engine.Job]*page
-	cancel context.CancelFunc
-	built  chan struct{}
-	err    error
+	pages    map[*engine.Job]*page
+	cancel   context.CancelFunc
+	building *errgroup.Group
 }
 
 // New returns the Go engine.
 func New(shared *engine.Shared) *Engine {
-	return &Engine{shared: shared, pages: map[*engine.Job]*page{}}
+	return &Engine{shared: shared, goRoot: sync.OnceValues(func() (goRoot, error) { return findGoRoot(shared.Config.Root) })}
 }
 
 // Prepare starts to build the blocks of every job, together.
 func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 	e.Close() // a command may run its documents twice
-	clear(e.pages)
+	e.pages, e.building = map[*engine.Job]*page{}, &errgroup.Group{}
 	ctx, e.cancel = context.WithCancel(ctx)
-	e.built = make(chan struct{})
 	work := map[*page][]*notebook.Block{}
 	for _, job := range jobs {
 		p := &page{
@@ -67,35 +69,28 @@ func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
 		}
 		e.pages[job], work[p] = p, job.Blocks
 	}
-	e.chooseBackend()
-	if e.toolchain != nil {
-		e.err = e.toolchain.makePageFolders(e.pages)
-	}
-	if e.backend == nil || e.err != nil {
-		close(e.built)
-		return
-	}
-	go func() {
-		defer close(e.built)
-		e.err = e.build(ctx, work)
-	}()
+	err := e.chooseBackend()
+	e.building.Go(func() error {
+		if err != nil || e.backend == nil {
+			return err
+		}
+		return e.build(ctx, work)
+	})
 }
 
-func (e *Engine) chooseBackend() {
-	if e.shared.GoEngine != "yaegi" {
-		root, missing := findGoRoot(e.shared.Config.Root)
-		if missing == nil {
-			e.toolchain = newToolchain(e.shared, root)
-			e.backend = e.toolchain
-			return
-		}
-		if e.shared.GoEngine == "toolchain" {
-			e.missing = missing.Error()
-			return
-		}
+func (e *Engine) chooseBackend() error {
+	switch root, missing := e.goRoot(); {
+	case e.shared.GoEngine == "yaegi":
+		e.backend = yaegi{}
+	case missing == nil:
+		e.toolchain = newToolchain(e.shared, root)
+		e.backend = e.toolchain
+		return e.toolchain.makeFolders(e.pages)
+	case e.shared.GoEngine != "toolchain":
 		e.shared.Say("%v, so Go blocks are interpreted by yaegi", missing)
+		e.backend = yaegi{}
 	}
-	e.backend = yaegi{}
+	return nil
 }
 
 // build plans and builds blocks. One that does not compile is taken out, and the others that shared
@@ -127,7 +122,7 @@ func (e *Engine) build(ctx context.Context, work map[*page][]*notebook.Block) er
 
 // Installed returns the release of Go that would run the blocks. Its modules are pinned by go.sum.
 func (e *Engine) Installed(context.Context, *engine.Job) outcome.Versions {
-	root, err := findGoRoot(e.shared.Config.Root)
+	root, err := e.goRoot()
 	if err != nil || e.shared.GoEngine == "yaegi" {
 		return outcome.Versions{"Go": "yaegi"}
 	}
@@ -136,7 +131,7 @@ func (e *Engine) Installed(context.Context, *engine.Job) outcome.Versions {
 
 // Programs names the toolchain, and the module in which it would build.
 func (e *Engine) Programs(_ context.Context, job *engine.Job) []string {
-	root, _ := findGoRoot(e.shared.Config.Root) // without one, its folder is empty
+	root, _ := e.goRoot() // without one, its folder is empty
 	programs := []string{root.dir, root.version}
 	if module := gocode.Read(job.Doc).Module(); module != nil {
 		programs = append(programs, module.Dir)
@@ -148,27 +143,23 @@ func (e *Engine) Programs(_ context.Context, job *engine.Job) []string {
 func (e *Engine) Close() {
 	if e.cancel != nil {
 		e.cancel()
-		<-e.built
+		_ = e.building.Wait() // Run reports it
 	}
 	if e.toolchain != nil {
-		e.toolchain.removePageFolders()
+		_ = os.RemoveAll(e.toolchain.folder) // what is left goes with the unused programs
 	}
 }
 
 // Run runs a page's Go blocks.
 func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
-	<-e.built
-	if e.err != nil {
-		return e.err
+	if err := e.building.Wait(); err != nil {
+		return err
 	}
-	if e.backend == nil {
-		job.Unverified("go", e.missing)
+	if _, missing := e.goRoot(); e.backend == nil {
+		job.Unverified("go", missing.Error())
 		return nil
 	}
 	job.Used(e.Installed(ctx, job))
-	if e.toolchain != nil {
-		e.toolchain.declareSources(e.pages[job])
-	}
 	r := &runner{Engine: e, page: e.pages[job], sessions: map[*target]*session{}}
 	defer r.stop()
 	err := job.RunEach(ctx, r.run)

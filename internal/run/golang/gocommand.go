@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,9 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
-	"nbcheck/internal/gocode"
+	"nbcheck/internal/disk"
+	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
 )
 
@@ -19,32 +22,32 @@ import (
 var buildFlags = []string{"-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false"}
 
 // goCommand runs the go command, confined and offline, for a module or else for the standard library
-// alone. It returns what a failed one printed.
-func (c *toolchain) goCommand(ctx context.Context, module *gocode.Module, scratch string, args ...string) (complaint string, err error) {
-	env, reads := []string{"CGO_ENABLED=0", "GOWORK=off"}, []string(nil)
-	if module != nil {
-		env, reads = []string{"CGO_ENABLED=" + os.Getenv("CGO_ENABLED")}, dependencies(c.shared.Box, c.modules, sumFiles(module.Dir))
-		// The go.work that a measured build writes holds, and one that leaves the module out does not.
-		if _, err := os.Stat(filepath.Join(scratch, "go.work")); err != nil && module.Workspace == nil {
-			env = append(env, "GOWORK=off")
-		}
+// alone. A go.work that is named replaces the module's own. It returns what a failed command printed.
+func (b *batch) goCommand(ctx context.Context, goWork string, args ...string) (complaint string, err error) {
+	cgo, reads := "0", []string(nil)
+	if b.module != nil {
+		cgo, reads = os.Getenv("CGO_ENABLED"), dependencies(b.shared.Box, b.modules, sumFiles(b.module.Dir))
+	}
+	if b.module == nil || b.module.Workspace == nil { // a go.work above it leaves it out
+		goWork = cmp.Or(goWork, "off")
 	}
 	// Only this workspace can reach the cache. It sees the project at its own path, and runs none of its code.
-	workspace, err := c.shared.Box.Workspace(sandbox.WorkspaceOptions{WriteCache: c.cacheName, Read: reads})
+	workspace, err := b.shared.Box.Workspace(sandbox.WorkspaceOptions{WriteCache: b.cacheName, Read: reads})
 	if err != nil {
 		return "", err
 	}
 	defer workspace.Close()
 	printed, err := workspace.Run(ctx, 0, sandbox.Command{
-		Path: filepath.Join(c.root.dir, "bin", "go"+executableSuffix()), Args: args,
-		Env: append([]string{
-			"GOROOT=" + c.root.dir, "GOCACHE=" + filepath.Join(c.cache, "build"), "GOMODCACHE=" + c.modules, "GOTMPDIR=" + scratch,
-			"XDG_CONFIG_HOME=" + filepath.Join(c.cache, "config"), "GOENV=off", "GOFLAGS=", "GOPROXY=off", "GOTOOLCHAIN=local",
+		Path: filepath.Join(b.root.dir, "bin", "go"+executableSuffix()), Args: args,
+		Env: []string{
+			"GOROOT=" + b.root.dir, "GOCACHE=" + filepath.Join(b.cache, "build"), "GOMODCACHE=" + b.modules, "GOTMPDIR=" + b.folder,
+			"CGO_ENABLED=" + cgo, "GOWORK=" + goWork,
+			"XDG_CONFIG_HOME=" + filepath.Join(b.cache, "config"), "GOENV=off", "GOFLAGS=", "GOPROXY=off", "GOTOOLCHAIN=local",
 			"GOGC=400", // the compiler and the linker are short-lived, and spend a fifth of their time collecting
-		}, env...),
+		},
 	})
-	if module != nil {
-		c.noteSources(module, workspace)
+	if b.module != nil {
+		b.noteSources(workspace)
 	}
 	failure, failed := errors.AsType[*sandbox.Failure](err)
 	if !failed {
@@ -55,6 +58,21 @@ func (c *toolchain) goCommand(ctx context.Context, module *gocode.Module, scratc
 		return "", fmt.Errorf("go %s: %w", args[0], failure)
 	}
 	return complaint, nil
+}
+
+// noteSources tells the cache of runs what the pages' programs were built from. One that imports only
+// the standard library needs nothing but its code and the release of Go.
+func (b *batch) noteSources(workspace *sandbox.Workspace) {
+	inputs, err := workspace.Inputs()
+	cache, _ := disk.RealPath(b.cache)
+	inputs = slices.DeleteFunc(inputs, func(in sandbox.Input) bool { return disk.Holds(cache, in.Path) })
+	told := map[*engine.Job]bool{}
+	for _, t := range b.targets {
+		if job := t.page.job; !told[job] {
+			told[job] = true
+			job.Inputs, job.Unrecorded = append(job.Inputs, inputs), cmp.Or(job.Unrecorded, err)
+		}
+	}
 }
 
 const overlayName = "overlay.json"

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"nbcheck/internal/disk"
 )
 
 // goRoot is an installed Go. It is found by reading files: the go command writes to the user's home
@@ -29,8 +31,7 @@ func findGoRoot(project string) (goRoot, error) {
 	real, _ := filepath.EvalSymlinks(path)
 	root, ok := readGoRoot(filepath.Dir(filepath.Dir(real)))
 	project, _ = filepath.EvalSymlinks(project)
-	rel, _ := filepath.Rel(project, real)
-	root.supplied = filepath.IsLocal(rel)
+	root.supplied = disk.Holds(project, real)
 	if !ok && !root.supplied {
 		// A version manager's shim has to be asked. One in the project is never run unconfined.
 		ask := exec.Command(path, "env", "GOROOT")

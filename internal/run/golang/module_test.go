@@ -130,7 +130,7 @@ func TestWorkspaces(t *testing.T) {
 func TestCoverageBlamesTheRightBlock(t *testing.T) {
 	s := setup("auto")
 	s.Root = teaModule(t, inWorkspace)
-	s.Shared.Coverage = &engine.Coverage{GoProfile: func(*engine.Job, string, string, string) error { return nil }}
+	s.Shared.Coverage = &engine.Coverage{GoProfile: func(*engine.Job, string, string, string) {}}
 	results := s.Run(t, fence("func pour() { spill() }")+fence("tea.Brew(true)"))[0].Results
 	if results[0].Status != outcome.Failed || results[0].Error.At.Line != 2 || results[1].Status != outcome.Passed {
 		t.Errorf("got %+v and %+v", results[0], results[1])
@@ -141,9 +141,8 @@ func TestCoverage(t *testing.T) {
 	s := setup("auto")
 	s.Root = teaModule(t, inWorkspace)
 	var got []string
-	s.Shared.Coverage = &engine.Coverage{GoProfile: func(_ *engine.Job, dir, modulePath, profile string) error {
+	s.Shared.Coverage = &engine.Coverage{GoProfile: func(_ *engine.Job, dir, modulePath, profile string) {
 		got = append(got, dir+" "+modulePath+"\n"+profile)
-		return nil
 	}}
 	s.Run(t,
 		fence("tea.Brew(true)")+fence("log.Fatal()")+fence("go panic(1)\nselect {}"),

@@ -40,7 +40,7 @@ func (p *page) verdict(block *notebook.Block) *outcome.Result {
 		needs := fmt.Sprintf("it needs `%s` from %s", step.Lacks.Name, engine.Place(cause))
 		switch {
 		case fault != nil && fault.Status == outcome.Unverified:
-			result.Status, result.Missing, result.Reason = outcome.Unverified, fault.Missing, needs+", which is unverified"
+			return engine.HeldUp(block, "needs `"+step.Lacks.Name+"` from", fault)
 		case slices.Contains(p.job.Blocks, cause):
 			result.Interpreted = fault != nil && fault.Interpreted
 			result.Status, result.Reason = outcome.Blocked, needs+", which cannot run"

@@ -1,9 +1,11 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	_ "embed"
+	"errors"
 	"fmt"
 	"go/version"
 	"os"
@@ -27,9 +29,9 @@ type toolchain struct {
 	root             goRoot
 	cacheName, cache string
 	modules          string // the user's module cache
-	pageFolders      []string
+	programs         string // the folder of those that were built
+	folder           string // this run's own, within that
 
-	sources    disk.Memo[*sources]         // for each module's folder, what its builds have used
 	statements disk.FallibleMemo[[]string] // for each module's folder
 }
 
@@ -43,7 +45,8 @@ func newToolchain(shared *engine.Shared, root goRoot) *toolchain {
 		shared.Say("Go's lines are not measured: that needs %s or later, and this is %s", oldestGoForCoverage, root.version)
 	}
 	shared.Box.AllowRead(root.dir)
-	return &toolchain{shared: shared, root: root, cacheName: cacheName, cache: shared.Box.Cache(cacheName), modules: moduleCache()}
+	cache := shared.Box.Cache(cacheName)
+	return &toolchain{shared: shared, root: root, cacheName: cacheName, cache: cache, programs: filepath.Join(cache, "bin"), modules: moduleCache()}
 }
 
 // name identifies a program by all that goes into it, but for the packages that it imports.
@@ -77,18 +80,18 @@ func (c *toolchain) build(ctx context.Context, targets []*target) error {
 	batches := map[string]*batch{}
 	for _, t := range targets {
 		t.name = c.name(t)
-		t.binary = filepath.Join(c.cache, "bin", t.name+executableSuffix())
+		t.binary = filepath.Join(c.programs, t.name+executableSuffix())
 		module := c.moduleOf(t)
+		if len(t.Embeds) > 0 {
+			t.page.job.Unrecorded = errors.New("nothing records which files its Go embeds")
+		}
 		// Only the go command can tell whether a module's packages or embedded files have changed.
 		now := time.Now()
 		t.ready = module == nil && len(t.Embeds) == 0 && os.Chtimes(t.binary, now, now) == nil
 		if t.ready || c.lacksImports(t, module) {
 			continue
 		}
-		dir := ""
-		if module != nil {
-			dir = module.Dir
-		}
+		dir := cmp.Or(module, &gocode.Module{}).Dir
 		if batches[dir] == nil {
 			batches[dir] = &batch{toolchain: c, module: module}
 		}
@@ -101,7 +104,7 @@ func (c *toolchain) build(ctx context.Context, targets []*target) error {
 		return err
 	}
 	for _, b := range batches {
-		if err := b.build(ctx); err != nil {
+		if err := b.buildInChunks(ctx, b.targets, maxBatch); err != nil {
 			return err
 		}
 	}
