@@ -240,5 +240,8 @@ func (b *bucket) isUnlisted(ctx context.Context) bool {
 
 func (b *bucket) documents(ctx context.Context) ([]string, error) {
 	tags, err := b.list(ctx)
-	return documentsAmong(slices.Collect(maps.Keys(tags))), err
+	return documentsAmong(slices.Collect(maps.Keys(tags)), func(file string) ([]byte, error) {
+		content, _, err := b.get(ctx, file)
+		return content, err
+	}), err
 }

@@ -111,13 +111,20 @@ func (f folder) walk() (files, folders []string, err error) {
 
 func (f folder) documents() ([]string, error) {
 	files, _, err := f.walk()
-	return documentsAmong(files), err
+	return documentsAmong(files, f.read), err
 }
 
-func documentsAmong(files []string) []string {
+// documentsAmong lists the documents whose manifests are among a store's files, which may include JSON
+// of the user's own. Where a document's extension does not tell, as with Sphinx's .txt, the content does.
+func documentsAmong(files []string, read func(file string) ([]byte, error)) []string {
+	isManifest := func(file string) bool {
+		data, _ := read(file) // what cannot be read is none
+		return bytes.Contains(data, []byte(`"raw": "sha256-`))
+	}
 	var documents []string
-	for _, name := range files {
-		if document, found := strings.CutSuffix(name, ManifestFile("")); found && fs.ValidPath(name) && notebook.FormatOf(document).HasReader() {
+	for _, file := range files {
+		document, found := strings.CutSuffix(file, ManifestFile(""))
+		if found && fs.ValidPath(file) && !object.IsName(path.Base(file)) && (notebook.FormatOf(document).HasReader() || isManifest(file)) {
 			documents = append(documents, document)
 		}
 	}
@@ -132,7 +139,7 @@ func (f folder) sweep(isExpendable func(object string) bool) error {
 		return err
 	}
 	used := map[string]bool{}
-	for _, document := range documentsAmong(files) {
+	for _, document := range documentsAmong(files, f.read) {
 		data, err := f.read(ManifestFile(document))
 		if err != nil {
 			return err

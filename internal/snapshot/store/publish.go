@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -43,7 +42,7 @@ func (s *Store) Publisher(ctx context.Context, dryRun bool) (*Publisher, error) 
 	var listing, walking error
 	p.tags, listing = s.bucket.list(ctx)
 	p.Local, walking = s.folder.documents()
-	p.Remote = documentsAmong(slices.Collect(maps.Keys(p.tags)))
+	p.Remote, _ = s.bucket.documents(ctx) // it fails as the listing did
 	p.Unlisted = errors.Is(listing, ErrUnlisted)
 	if p.Unlisted {
 		listing = nil
