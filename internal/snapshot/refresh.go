@@ -96,15 +96,17 @@ func Joined(s *Snapshot) *Snapshot {
 	}
 	whole := *blocks[0]
 	whole.Outputs = nil
+	stderr := ""
 	for _, cell := range blocks {
-		whole.State = cmp.Or(whole.State, cell.State)
-		for _, output := range cell.Outputs {
+		whole.State, stderr = cmp.Or(whole.State, cell.State), stderr+cell.stderr()
+		for _, output := range cell.withoutStderr() {
 			if last := len(whole.Outputs) - 1; last >= 0 && output.Type == outcome.Stdout && whole.Outputs[last].Type == outcome.Stdout {
 				whole.Outputs[last].Text += output.Text
-			} else if !isStderr(output) {
+			} else {
 				whole.Outputs = append(whole.Outputs, output)
 			}
 		}
 	}
+	whole.add(Output{Type: outcome.Stderr, Text: stderr})
 	return &Snapshot{Cells: append([]*Cell{&whole}, s.Cells[len(blocks):]...), Objects: s.Objects}
 }

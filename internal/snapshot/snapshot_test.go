@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -251,5 +252,15 @@ func TestHeavyOutputsLeaveThePage(t *testing.T) {
 	page := take(t, newBuilder(t, config.SnapshotRules{}), run).Page("a.ipynb")
 	if len(page.HTML) > 1500 || len(page.Objects) != 3 || !strings.Contains(string(page.HTML), "<p>small</p>") {
 		t.Errorf("%d objects, and\n%.2000s", len(page.Objects), page.HTML)
+	}
+}
+
+func TestJoinedCellsKeepTheirStderr(t *testing.T) {
+	printing := func(out, err string) *Cell {
+		return &Cell{Outputs: []Output{{Type: outcome.Stdout, Text: out}, {Type: outcome.Stderr, Text: err}}}
+	}
+	joined := Joined(&Snapshot{Cells: []*Cell{printing("1\n", "a\n"), printing("2\n", "b\n")}})
+	if want := printing("1\n2\n", "a\nb\n"); len(joined.Cells) != 1 || !slices.Equal(joined.Cells[0].Outputs, want.Outputs) {
+		t.Errorf("got %+v", joined.Cells[0])
 	}
 }
