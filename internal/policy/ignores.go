@@ -57,12 +57,9 @@ func (all *ignores) add(path string, i ignore) {
 }
 
 func (p *Policy) isIgnored(finding diag.Finding) bool {
-	inFile, learnt := p.ignores.byFile[finding.Path]
-	if !learnt {
-		return slices.Contains(p.project.Config.For(p.project.Rel(finding.Path)).Ignore, finding.Rule)
-	}
-	return slices.ContainsFunc(inFile, func(i ignore) bool {
-		inside := i.first <= finding.Line && finding.Line <= i.last || i.cell > 0 && i.cell == finding.Cell
-		return inside && slices.Contains(i.rules, finding.Rule)
-	})
+	return slices.Contains(p.project.Config.For(p.project.Rel(finding.Path)).Ignore, finding.Rule) ||
+		slices.ContainsFunc(p.ignores.byFile[finding.Path], func(i ignore) bool {
+			inside := i.first <= finding.Line && finding.Line <= i.last || i.cell > 0 && i.cell == finding.Cell
+			return inside && slices.Contains(i.rules, finding.Rule)
+		})
 }
