@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -77,7 +78,9 @@ func (o *options) resolve() error {
 		} else if err := oneOf("--output FORMAT=FILE", format, report.Formats); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(o.files, func(other destination) bool { return other.path == path && !strings.HasPrefix(path, "/dev/") }) {
+		if slices.ContainsFunc(o.files, func(other destination) bool {
+			return filepath.Clean(other.path) == filepath.Clean(path) && !strings.HasPrefix(path, "/dev/")
+		}) {
 			return fmt.Errorf("--output names %s twice, and one report would replace the other", path)
 		}
 		if err := replaceable("--output", path); err != nil {
