@@ -29,6 +29,7 @@ func TestErrorsNameTheKeyAndTheRemedy(t *testing.T) {
 		"site: 3":                     "`site` takes `key: value` pairs",
 		"- a":                         "the settings must be `key: value` pairs",
 		"exclude: ['[']":              "`[` is not a valid glob",
+		"notebooks: ['nb/{a']":        "`nb/{a` is not a valid glob",
 		"documents: [{group: a}]":     "entry 1 of `documents` has no `paths`",
 		"documents: [{paths: [a], markers: [slow]}]": "the marker `slow` is not declared",
 		"requires: {db: {remedy: start it}}":         "`requires.db` names nothing to look for",

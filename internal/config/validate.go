@@ -126,7 +126,7 @@ func describe(kind reflect.Type) string {
 
 // validate checks what the types cannot say.
 func (c *Config) validate() error {
-	globs := slices.Concat(c.Exclude, c.Site.Generated, c.Translations.Exempt)
+	globs := slices.Concat(c.Exclude, c.Reading.Notebooks, c.Site.Generated, c.Translations.Exempt, c.Snapshot.HTML)
 	for _, exempt := range c.Translations.ExemptByLocale {
 		globs = append(globs, exempt...)
 	}

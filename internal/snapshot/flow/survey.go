@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -72,10 +73,7 @@ func (s *command) needsBaseline(doc *notebook.Document) bool {
 func (s *command) builtPages(sources []project.File) ([]project.File, error) {
 	var named []string
 	for _, glob := range s.Config.Snapshot.HTML {
-		found, err := doublestar.Glob(os.DirFS(s.Root), strings.Trim(filepath.ToSlash(filepath.Clean(glob)), "/"))
-		if err != nil {
-			return nil, fmt.Errorf("`snapshot.html`: `%s`: %w", glob, err)
-		}
+		found, _ := doublestar.Glob(os.DirFS(s.Root), strings.Trim(path.Clean(glob), "/")) // config has checked the pattern
 		if len(found) == 0 && s.IsWhole() {
 			s.leaveUnchecked("glob", "`snapshot.html` names `"+glob+"`, which matches nothing; build the site first", "", true)
 		}
