@@ -12,7 +12,7 @@ import (
 func (c *Checker) anchorsOf(doc *notebook.Document) *outline.Anchors {
 	a := outline.AnchorsOf(doc)
 	if a.Garbled && len(c.unknownExtensions(c.project.Sites.Of(c.project.Rel(doc.Path)))) > 0 {
-		a.Incomplete = "the page has a fence that only an unknown extension could read"
+		a.Unchecked = "the page has a fence that only an unknown extension could read"
 	}
 	return a
 }
@@ -26,19 +26,19 @@ func (c *Checker) anchorsIn(file string) *outline.Anchors {
 }
 
 // lookUp searches a page and all that it imports. It says why, if they may have more ids than it saw.
-func (c *Checker) lookUp(file, fragment string) (found bool, incomplete string) {
+func (c *Checker) lookUp(file, fragment string) (found bool, unchecked string) {
 	files := []string{file}
 	for i := 0; i < len(files); i++ {
 		a := c.anchorsIn(files[i])
 		if a.Has(fragment) {
 			return true, ""
 		}
-		incomplete = cmp.Or(incomplete, a.MayHave(fragment))
+		unchecked = cmp.Or(unchecked, a.MayHave(fragment))
 		for _, imported := range a.Partials {
 			if partial := c.project.Rel(imported); !slices.Contains(files, partial) {
 				files = append(files, partial)
 			}
 		}
 	}
-	return false, incomplete
+	return false, unchecked
 }

@@ -106,13 +106,13 @@ func (c *Checker) rule(link pending, at reading) ruling {
 	case link.fragment == "":
 		return ruling{}
 	case at.File == "" || !notebook.FormatOf(at.File).HasReader():
-		return unchecked("anchor", cmp.Or(at.Incomplete, outline.NotAPage))
+		return unchecked("anchor", cmp.Or(at.AnchorsUnchecked, outline.NotAPage))
 	}
-	found, incomplete := c.lookUp(at.File, link.fragment)
+	found, reason := c.lookUp(at.File, link.fragment)
 	if found || c.worksOnGitHub(at.File, link.fragment) {
 		return ruling{}
 	}
-	if reason := cmp.Or(incomplete, at.Incomplete); reason != "" {
+	if reason := cmp.Or(reason, at.AnchorsUnchecked); reason != "" {
 		return unchecked("anchor", reason)
 	}
 	known := c.anchorsIn(at.File).All()

@@ -38,14 +38,14 @@ func (r *reader) mayDefine(label string) bool {
 	sites := r.project.Sites
 	resolves := func(s *site.Site) bool { return s != nil && s.Dialect.ResolvesLabels() }
 	return resolves(sites.Of(r.file)) || strings.ContainsAny(label, ".`") && slices.ContainsFunc(sites.All(), resolves) ||
-		r.own != nil && r.own.Incomplete != "" || sites.Views(r.file)[0].Follow(site.Link{}).Incomplete != "" ||
+		r.own != nil && r.own.Unchecked != "" || sites.Views(r.file)[0].Follow(site.Link{}).AnchorsUnchecked != "" ||
 		sites.MayAddAnchor(r.file, label, nil) != ""
 }
 
 // resolvesOnlyItsOwn reports whether autorefs takes a site's labels from its pages alone: no other
 // plugin adds any, and mkdocstrings has no handler's settings, which may import an inventory.
 func resolvesOnlyItsOwn(s *site.Site) bool {
-	if s == nil || !s.Dialect.ResolvesLabels() || s.Unchecked != "" || s.Incomplete != "" {
+	if s == nil || !s.Dialect.ResolvesLabels() || s.Unchecked != "" || s.AnchorsUnchecked != "" {
 		return false
 	}
 	for name, options := range s.Dialect.Plugins {
@@ -62,11 +62,11 @@ func (c *Checker) ruleOnHeading(link pending, fault string) ruling {
 	slug := strings.ToLower(strings.ReplaceAll(link.written, " ", "-"))
 	for _, file := range c.pagesOf(link.headingIn) {
 		for _, id := range [...]string{link.written, slug} {
-			found, incomplete := c.lookUp(file, id)
+			found, reason := c.lookUp(file, id)
 			if found {
 				return ruling{}
 			}
-			if incomplete != "" || c.project.Sites.MayAddAnchor(file, id, nil) != "" {
+			if reason != "" || c.project.Sites.MayAddAnchor(file, id, nil) != "" {
 				ruled = unchecked("link", buildMayDefine)
 			}
 		}

@@ -42,8 +42,8 @@ type Page struct {
 	Footnotes []Footnote
 	Listings  []Listing
 	TabSets   []TabSet
-	// Generated says why the built page may have ids that its source does not show.
-	Generated string
+	// AnchorsUnchecked says why the built page may have ids that its source does not show.
+	AnchorsUnchecked string
 
 	Problems diag.Verdict // bad front matter, a missing include, a limit that was passed
 	// Sought has the paths at which each missing include was looked for, by its finding's subject.

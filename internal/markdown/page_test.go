@@ -50,8 +50,8 @@ func describe(page *Page) []string {
 	for _, u := range page.Problems.Unchecked {
 		lines = append(lines, "unchecked: "+u.Reason)
 	}
-	if page.Generated != "" {
-		lines = append(lines, "generated: "+page.Generated)
+	if page.AnchorsUnchecked != "" {
+		lines = append(lines, "generated: "+page.AnchorsUnchecked)
 	}
 	return lines
 }

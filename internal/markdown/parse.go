@@ -165,7 +165,7 @@ func (p *Page) Unchecked(at diag.Location, what, reason string) {
 }
 
 // NoteGenerated notes the first reason why the built page may have more ids.
-func (p *Page) NoteGenerated(reason string) { p.Generated = cmp.Or(p.Generated, reason) }
+func (p *Page) NoteGenerated(reason string) { p.AnchorsUnchecked = cmp.Or(p.AnchorsUnchecked, reason) }
 
 // RefuseNesting reports, once, that the container at an offset is past the limit.
 func (r *Reader) RefuseNesting(at int) {

@@ -55,7 +55,7 @@ func (r *Reader) readSphinx() {
 		sphinx.AddTarget(rst.Label, anchor.ID)
 	}
 	r.addLabelsAndTerms(sphinx)
-	sphinx.Incomplete = cmp.Or(sphinx.Incomplete, r.Generated)
+	sphinx.Unchecked = cmp.Or(sphinx.Unchecked, r.AnchorsUnchecked)
 	r.Problems.Merge(sphinx.Problems)
 	r.Sphinx = sphinx.Page
 }
@@ -139,9 +139,9 @@ func (r *Reader) addFence(sphinx *rst.Reader, fence *Fence) {
 	case n.Name == "include": // one that was expanded is no longer here
 		n.Options, _ = directiveOptions(fence.Code, 0)
 		if sought := r.Sought[n.Path()]; sought != nil {
-			sphinx.Sought[n.Path()], sphinx.Incomplete = sought, cmp.Or(sphinx.Incomplete, rst.MissingInclude)
+			sphinx.Sought[n.Path()], sphinx.Unchecked = sought, cmp.Or(sphinx.Unchecked, rst.MissingInclude)
 		} else if !n.Has("literal", "code") {
-			sphinx.Incomplete = rst.UnreadInclude
+			sphinx.Unchecked = rst.UnreadInclude
 		}
 	default:
 		var start int
@@ -149,7 +149,7 @@ func (r *Reader) addFence(sphinx *rst.Reader, fence *Fence) {
 		if code := fence.Code.Value; !scan.IsBlank(code[start:]) {
 			n.Content, n.Prefix = fence.Code.Slice(scan.LineStart(code, scan.SkipSpace(code, start)), len(code)), fence.Prefix
 			if rst.HoldsMarkup(n.Name) && (strings.Contains(code, ")=") || strings.Contains(code[start:], ":name:")) {
-				sphinx.Incomplete = "a directive holds Markdown that is not read"
+				sphinx.Unchecked = "a directive holds Markdown that is not read"
 			}
 		}
 		sphinx.AddDirective(n, func() {})

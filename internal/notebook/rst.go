@@ -214,7 +214,7 @@ func (p *pageReader) readIncluded(n *rst.Node) {
 	name = cmp.Or(name, code, strings.TrimPrefix(filepath.Ext(n.Path()), "."))
 	switch {
 	case n.Name == "include" && !n.Has("literal", "code"):
-		if p.RST.Incomplete != "" {
+		if p.RST.Unchecked != "" {
 			p.unseen = afterInclude
 		}
 	case n.Content == nil:

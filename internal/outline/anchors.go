@@ -26,11 +26,11 @@ func AnchorsOf(doc *notebook.Document) *Anchors {
 	a := &Anchors{Set: anchor.Of(pagesOf(doc, markdown.MayAnchor)...)}
 	switch {
 	case doc.IsUnreadable():
-		a.Incomplete = "the page cannot be read"
+		a.Unchecked = "the page cannot be read"
 	case doc.Format.Visibility == notebook.Graph:
-		a.Incomplete = "marimo makes anchors as its cells run"
+		a.Unchecked = "marimo makes anchors as its cells run"
 	case !doc.Format.Prose:
-		a.Incomplete = NotAPage
+		a.Unchecked = NotAPage
 	case doc.Page == nil && doc.RST != nil:
 		a.Set = anchor.OfRST(doc.RST, doc.Sphinx != nil)
 	case doc.Page == nil:
@@ -71,7 +71,7 @@ func (a *Anchors) addImports(doc *notebook.Document) {
 		case (extension == ".md" || extension == ".mdx") && isRelative:
 			a.Partials = append(a.Partials, filepath.Join(filepath.Dir(doc.Path), name))
 		case (fromSite || isRelative || isAliased) && slices.Contains(componentExtensions, extension):
-			a.Incomplete = "a component may add to the page"
+			a.Unchecked = "a component may add to the page"
 		}
 	}
 }

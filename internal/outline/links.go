@@ -111,7 +111,7 @@ var templateInclude = lazy.Regexp(`\{%-?\s*include(?:-markdown)?\s+["']([^"'\n]+
 // Unexpanded lists the files that a plugin may put into a page, whose links Links does not yield.
 // Plugins differ in where a path starts: at the page, or at the site's config.
 func Unexpanded(doc *notebook.Document) []string {
-	if doc.Page == nil || doc.Page.Generated == "" {
+	if doc.Page == nil || doc.Page.AnchorsUnchecked == "" {
 		return nil
 	}
 	var paths []string

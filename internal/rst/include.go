@@ -12,7 +12,7 @@ import (
 	"nbcheck/internal/source"
 )
 
-// The reasons for which a page with an include that was not expanded is incomplete.
+// The reasons for which a page with an include that was not expanded has unchecked targets.
 const (
 	UnreadInclude  = "a page includes a file that was not read"
 	MissingInclude = "a page includes a file that is missing"
@@ -28,7 +28,7 @@ func (r *Reader) include(n *Node) {
 	n.Content = nil
 	if strings.Contains(name, "{") {
 		r.Problems.Unchecked = append(r.Problems.Unchecked, diag.UncheckedAt(n.At.Locate(), "include", "it holds template syntax"))
-		r.Incomplete = UnreadInclude
+		r.Unchecked = UnreadInclude
 		return
 	}
 	isCode := n.Name == "literalinclude" || n.Has("literal", "code")
@@ -55,9 +55,9 @@ func (r *Reader) include(n *Node) {
 	switch {
 	case expanded || isCode:
 	case r.Sought[name] != nil:
-		r.Incomplete = cmp.Or(r.Incomplete, MissingInclude)
+		r.Unchecked = cmp.Or(r.Unchecked, MissingInclude)
 	default:
-		r.Incomplete = UnreadInclude
+		r.Unchecked = UnreadInclude
 	}
 	if r.includes.Exhausted() {
 		r.refuse(include.TooMuch(n.At.Locate()))

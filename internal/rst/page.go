@@ -30,8 +30,8 @@ type Page struct {
 	Sought map[string][]string
 	// Included has the files that were read as part of the page.
 	Included []string
-	// Incomplete says why the built page may have targets that were not seen.
-	Incomplete string
+	// Unchecked says why the built page may have targets that were not seen.
+	Unchecked string
 }
 
 // Kind says what a node is.

@@ -112,7 +112,7 @@ func (r *Reader) nest(at source.Place, read func()) {
 // refuse reports the first limit that the page passes.
 func (r *Reader) refuse(finding diag.Finding) {
 	if !r.refused {
-		r.refused, r.Incomplete = true, "the page is too large or too deeply nested to read"
+		r.refused, r.Unchecked = true, "the page is too large or too deeply nested to read"
 		r.Problems.Findings = append(r.Problems.Findings, finding)
 	}
 }

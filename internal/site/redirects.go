@@ -73,11 +73,11 @@ func (s *Site) followRedirects(address string) Target {
 		var inside bool
 		address, inside = CutBase(next, base)
 		if !inside {
-			return Target{Incomplete: RedirectedAway}
+			return Target{AnchorsUnchecked: RedirectedAway}
 		}
 		target = s.Generator.Serve(address)
 		if hasAnchor && target.Exists() {
-			return Target{Incomplete: RedirectedAway}
+			return Target{AnchorsUnchecked: RedirectedAway}
 		}
 	}
 	return target

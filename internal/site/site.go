@@ -38,8 +38,8 @@ type Site struct {
 	Entries   []Entry
 	Problems  diag.Verdict // what is wrong with the config, or cannot be read from it
 
-	Unchecked  string // why no link may be called broken here: the config is not fully known
-	Incomplete string // why no anchor may
+	Unchecked        string // why no link may be called broken here: the config is not fully known
+	AnchorsUnchecked string // why no anchor may
 	// SharedHost says that the URL's host serves more than this site, or is only a placeholder.
 	SharedHost bool
 	// Tentative says that only a marker file stands for the site, so another may claim its pages.

@@ -27,8 +27,8 @@ func (l Link) IsAbsolute() bool { return strings.IndexAny(l.Path, "/@~") == 0 }
 
 // Target is where a link leads. With neither Fault nor Unchecked, it exists.
 type Target struct {
-	File       string // the source of what it shows; empty for a folder or a theme's file
-	Incomplete string // why the built page may have anchors that File does not show
+	File             string // the source of what it shows; empty for a folder or a theme's file
+	AnchorsUnchecked string // why the built page may have anchors that File does not show
 
 	Fault     string // why the link is broken, as the rest of a message
 	Wanted    string // with a Fault: the file whose existence would mend it, if one would
@@ -45,7 +45,7 @@ func (t Target) Unless(reason string) Target {
 	case t.Fault != "":
 		return Target{Unchecked: reason}
 	default:
-		t.Incomplete = reason
+		t.AnchorsUnchecked = reason
 	}
 	return t
 }
@@ -85,8 +85,8 @@ func (v View) Follow(link Link) Target {
 	default:
 		target = v.site.Generator.Follow(v, link)
 	}
-	if v.site != nil && target.Incomplete == "" {
-		target.Incomplete = v.site.Incomplete
+	if v.site != nil && target.AnchorsUnchecked == "" {
+		target.AnchorsUnchecked = v.site.AnchorsUnchecked
 	}
 	return target.Unless(v.unchecked)
 }

@@ -11,8 +11,8 @@ import (
 
 // Set holds the ids of a built page. It keeps none of the page's text in memory.
 type Set struct {
-	// Incomplete says why the page may have more ids than these. It is empty if it has no others.
-	Incomplete string
+	// Unchecked says why the page may have more ids than these. It is empty if it has no others.
+	Unchecked string
 
 	ids       []string // sorted
 	codeLines codeLines
@@ -25,7 +25,7 @@ func Of(pages ...*markdown.Page) Set {
 	taken := counter{}
 	for _, page := range pages {
 		set.flavor = page.Dialect.Flavor
-		set.mayHaveMore(page.Generated)
+		set.mayHaveMore(page.AnchorsUnchecked)
 		set.ids = slices.Grow(set.ids, len(page.Anchors)+len(page.Headings))
 		for _, anchor := range page.Anchors {
 			set.add(anchor.ID)
@@ -73,7 +73,7 @@ func (s Set) MayHave(fragment string) string {
 	if listing, _ := s.codeLines.find(fragment); listing.Grows {
 		return "it names a line of code that a build includes"
 	}
-	return s.Incomplete
+	return s.Unchecked
 }
 
 func (s Set) lists(id string) bool {
@@ -91,7 +91,7 @@ func (s *Set) add(id string) {
 }
 
 func (s *Set) mayHaveMore(reason string) {
-	if s.Incomplete == "" {
-		s.Incomplete = reason
+	if s.Unchecked == "" {
+		s.Unchecked = reason
 	}
 }

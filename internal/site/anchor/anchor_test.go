@@ -50,8 +50,8 @@ func TestFragments(t *testing.T) {
 
 func TestAnUnknownSlugFunctionIsNotGuessed(t *testing.T) {
 	ids := Of(parse("# A\n# B {#b}", mkdocs(map[string]options{"attr_list": nil, "toc": {"slugify": markdown.PythonObject{Name: "mine.slug"}}})))
-	if ids.Incomplete == "" || ids.Has("a") || !ids.Has("b") {
-		t.Errorf("the ids are %q, and incomplete for %q", ids.All(), ids.Incomplete)
+	if ids.Unchecked == "" || ids.Has("a") || !ids.Has("b") {
+		t.Errorf("the ids are %q, and unchecked for %q", ids.All(), ids.Unchecked)
 	}
 }
 

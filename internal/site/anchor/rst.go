@@ -23,7 +23,7 @@ func OfRST(page *rst.Page, bySphinx bool) Set {
 }
 
 func (s *Set) addRST(page *rst.Page) {
-	s.mayHaveMore(page.Incomplete)
+	s.mayHaveMore(page.Unchecked)
 	for _, target := range page.Targets {
 		s.add(rst.ID(target.Name))
 	}

@@ -164,7 +164,7 @@ func (d *generator) Serve(address string) site.Target {
 	}
 	switch parts := "/" + rest + "/"; {
 	case slices.ContainsFunc(d.redirects, func(from string) bool { return strings.Trim(from, "/") == rest }):
-		return site.Target{Incomplete: "a redirect leads to another page"}
+		return site.Target{AnchorsUnchecked: "a redirect leads to another page"}
 	case d.blog != nil && d.Files.IsFolder(d.blog.Dir()) && strings.HasPrefix(parts[1:], d.blog.Route):
 		return site.Target{Unchecked: "the blog plugin may generate the target"}
 	case strings.Contains(parts, "/category/") || strings.Contains(parts, "/tags/") || d.generates || d.namedInSidebars(rest):

@@ -95,7 +95,7 @@ func (p profile) site(at site.Folder, marker string) *site.Site {
 	}
 	g.content = g.Path(given, p.pages)
 	if p.anchors == ownAnchors {
-		g.Incomplete = p.name + " makes anchors by its own rule"
+		g.AnchorsUnchecked = p.name + " makes anchors by its own rule"
 	}
 	if p.output != "" {
 		g.Output = []string{path.Join(at.Dir, p.output)}
@@ -110,7 +110,7 @@ func Unknown(at site.Folder) []*site.Site {
 	if at.Files.IsFolder("docs") {
 		g.content = "docs"
 	}
-	g.Generator, g.Incomplete = g, "the site's generator is not known"
+	g.Generator, g.AnchorsUnchecked = g, "the site's generator is not known"
 	g.SetURL(at.Config.Site.URL)
 	return []*site.Site{g.Site}
 }

@@ -47,7 +47,7 @@ func (g *generator) Serve(address string) site.Target {
 	candidates := append(site.WithExtensions(page, path.Join(page, "index"), path.Join(page, "README")),
 		page+".ipynb", page+".qmd", page+".rst", path.Join(page, "index.rst"), file, path.Join(g.content, address), path.Join(g.Dir, "public", address))
 	if found := g.Files.First(candidates...); found != "" {
-		return site.Target{File: found, Incomplete: g.Incomplete}
+		return site.Target{File: found, AnchorsUnchecked: g.AnchorsUnchecked}
 	}
 	return site.Target{Unchecked: "nbcheck does not know the URLs that " + g.name + " makes"}
 }

@@ -86,7 +86,7 @@ func (h *generator) followInLocale(from site.View, link site.Link) (site.Target,
 	}
 	target, found := h.getPage(from, link.Path, from.Locale)
 	if h.themed {
-		target.Incomplete = "a render hook decides which language's page the link leads to"
+		target.AnchorsUnchecked = "a render hook decides which language's page the link leads to"
 	}
 	return target, found && !link.HTML && h.hooked
 }

@@ -118,7 +118,7 @@ func (b *generator) Follow(from site.View, link site.Link) site.Target {
 
 func (b *generator) Serve(address string) site.Target {
 	if b.redirects["/"+address] != nil || b.redirects[address] != nil {
-		return site.Target{Incomplete: site.RedirectedAway}
+		return site.Target{AnchorsUnchecked: site.RedirectedAway}
 	}
 	file := path.Join(b.src, strings.TrimSuffix(site.PageStem(address), ".html")) // hosts add .html where it is left off
 	if path.Base(address) == "index" {

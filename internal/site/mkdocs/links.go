@@ -208,9 +208,9 @@ func (m *generator) found(file, page string) site.Target {
 		return site.Target{Fault: fmt.Sprintf("`%s` %s", file, reason)}
 	}
 	if !site.IsMarkdown(page) && m.isPage(page) {
-		return site.Target{File: file, Incomplete: "a plugin makes the anchors of a notebook's page"}
+		return site.Target{File: file, AnchorsUnchecked: "a plugin makes the anchors of a notebook's page"}
 	}
-	return site.Target{File: file, Incomplete: m.rewrittenBy(page)}
+	return site.Target{File: file, AnchorsUnchecked: m.rewrittenBy(page)}
 }
 
 func (m *generator) Serve(address string) site.Target {
@@ -221,7 +221,7 @@ func (m *generator) Serve(address string) site.Target {
 			break
 		}
 		if strings.Contains(next, "#") || strings.Contains(next, "://") {
-			return site.Target{Incomplete: site.RedirectedAway}
+			return site.Target{AnchorsUnchecked: site.RedirectedAway}
 		}
 		rest = m.address(next)
 	}

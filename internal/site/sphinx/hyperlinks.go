@@ -24,7 +24,7 @@ func (j *judgement) hyperlinks(inProject bool) {
 		return
 	}
 	shared, supplier := j.sharedWithPage(inProject)
-	supplier = cmp.Or(page.Incomplete, supplier)
+	supplier = cmp.Or(page.Unchecked, supplier)
 	names, substitutions := map[string]bool{}, map[string]bool{}
 	for _, name := range builtInSubstitutions {
 		substitutions[name] = true
@@ -86,7 +86,7 @@ func (j *judgement) noteSupplier(reference rst.Reference, names map[string]bool)
 		names[name] = true
 		return ""
 	}
-	return cmp.Or(j.index().incomplete, j.unknown())
+	return cmp.Or(j.index().unchecked, j.unknown())
 }
 
 func (j *judgement) substitutionSupplier() string {

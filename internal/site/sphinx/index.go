@@ -24,7 +24,7 @@ type index struct {
 	stubs    []string        // the folders in which autosummary writes pages
 
 	describesObjects bool   // Python's or another domain's
-	incomplete       string // why the built project may have more labels
+	unchecked        string // why the built project may have more labels
 }
 
 type label struct {
@@ -47,7 +47,7 @@ func (g *generator) readIndex() *index {
 		text := source.File(g.Files.Abs(file), content)
 		switch suffix := path.Ext(file); {
 		case err != nil:
-			x.incomplete = "a page cannot be read"
+			x.unchecked = "a page cannot be read"
 		case suffix == ".rst" || suffix == ".txt" || suffix == ".rest":
 			g.addPage(x, name, rst.Parse(text, g.Dialect.RST()))
 		case suffix == ".md":
@@ -57,7 +57,7 @@ func (g *generator) readIndex() *index {
 				g.addPage(x, name, cell)
 			}
 		default:
-			x.incomplete = "a notebook may define it"
+			x.unchecked = "a notebook may define it"
 		}
 	}
 	return x
@@ -73,12 +73,12 @@ func (g *generator) cellsOf(doc *notebook.Document) (cells []*rst.Page) {
 
 func (g *generator) addPage(x *index, name string, page *rst.Page) {
 	if page == nil {
-		x.incomplete = "a page cannot be read"
+		x.unchecked = "a page cannot be read"
 		return
 	}
 	file := g.documents()[name]
-	if page.Incomplete != rst.MissingInclude {
-		x.incomplete = cmp.Or(x.incomplete, page.Incomplete)
+	if page.Unchecked != rst.MissingInclude {
+		x.unchecked = cmp.Or(x.unchecked, page.Unchecked)
 	}
 	for _, paths := range page.Sought {
 		x.missing = append(x.missing, g.Files.Rel(paths[0]))
@@ -113,7 +113,7 @@ func (g *generator) addPage(x *index, name string, page *rst.Page) {
 			}
 		case n.Kind != rst.Directive || !rst.Generates(n.Name) || n.Name == "raw":
 		case strings.HasPrefix(n.Name, "auto"):
-			x.incomplete = cmp.Or(x.incomplete, "a docstring that autodoc brings in may define it")
+			x.unchecked = cmp.Or(x.unchecked, "a docstring that autodoc brings in may define it")
 			if writesStubs {
 				x.stubs = append(x.stubs, g.fileFrom(file, folder))
 			}
@@ -137,7 +137,7 @@ func (g *generator) sharedParts() (parts []*rst.Page, complete bool) {
 	for _, setting := range [...]string{"rst_prolog", "rst_epilog"} {
 		text, known := g.conf.Setting(setting).Str("")
 		page := rst.Parse(source.File(g.conf.Conf, text), g.Dialect.RST())
-		complete = complete && known && page.Incomplete == ""
+		complete = complete && known && page.Unchecked == ""
 		parts = append(parts, page)
 	}
 	return parts, complete

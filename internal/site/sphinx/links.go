@@ -58,9 +58,9 @@ func (g *generator) followLabel(page, name string) site.Target {
 		return site.Target{File: l.file}
 	}
 	if g.defines(name) || g.document(page, name).Exists() {
-		return site.Target{File: page, Incomplete: "it names a target on another page"}
+		return site.Target{File: page, AnchorsUnchecked: "it names a target on another page"}
 	}
-	return site.Target{File: page, Incomplete: g.nameSupplier(name)}
+	return site.Target{File: page, AnchorsUnchecked: g.nameSupplier(name)}
 }
 
 func (g *generator) defines(name string) bool {
@@ -89,7 +89,7 @@ func (g *generator) followURL(from site.View, link string) site.Target {
 	case g.Files.IsFile(file) && (!inside || !site.IsDocument(file)):
 		return site.Target{Unchecked: "it names a file of the repository, which the built site may lack"}
 	case g.Files.IsFile(file):
-		return site.Target{File: file, Incomplete: "the link is to a page's source"}
+		return site.Target{File: file, AnchorsUnchecked: "the link is to a page's source"}
 	case path.Ext(file) == ".ipynb" && g.documents()[site.Stem(address)] != "": // one of nbsphinx's custom formats
 		return site.Target{}
 	case file == g.source:

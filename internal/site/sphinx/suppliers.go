@@ -70,7 +70,7 @@ func (g *generator) fromIntersphinx(kind, target string) string {
 
 // labelSupplier says why a label or a term that no page defines may exist all the same.
 func (g *generator) labelSupplier(kind, target string) string {
-	return cmp.Or(g.Unchecked, g.fromIntersphinx(kind, target), g.index().incomplete, g.unknown())
+	return cmp.Or(g.Unchecked, g.fromIntersphinx(kind, target), g.index().unchecked, g.unknown())
 }
 
 // fileSupplier says why the build may write a file that is missing. A project that keeps a

@@ -105,7 +105,7 @@ func (s *generator) Serve(address string) site.Target {
 		name = strings.TrimSuffix(name, ".html")
 	}
 	if file, found := index.files[name]; found && file == "" {
-		return site.Target{Incomplete: site.RedirectedAway}
+		return site.Target{AnchorsUnchecked: site.RedirectedAway}
 	}
 	public := path.Join(s.public, address)
 	if file := cmp.Or(index.files[name], s.Files.First(public, public+".html", public+"/index.html")); file != "" {
