@@ -68,8 +68,7 @@ func readModule(root, dir string) *Module {
 	if err != nil {
 		return nil
 	}
-	rel, _ := filepath.Rel(root, dir)
-	m := &Module{Dir: root, Path: modfile.ModulePath([]byte(content)), pageDir: filepath.ToSlash(rel)}
+	m := &Module{Dir: root, Path: modfile.ModulePath([]byte(content)), pageDir: disk.Rel(root, dir)}
 	// What is wrong with a go.mod is for the go command to say.
 	if file, err := modfile.ParseLax("go.mod", []byte(content), nil); err == nil {
 		if file.Go != nil {

@@ -6,7 +6,6 @@ import (
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/site/sphinx"
 )
 
 // IsBuilt reports whether a missing file, given from the root, is one that a script creates.
@@ -44,9 +43,13 @@ func (p *Project) mayHaveInclude(doc *notebook.Document, name string) string {
 		if p.IsBuilt(p.Rel(path)) {
 			return "the file is generated, by `site.generated`, .gitignore or a build script"
 		}
-		if doc.Sphinx != nil {
-			return sphinx.MayInclude(p.Sites.Of(p.Rel(doc.Sphinx.Conf)), p.Rel(doc.Path), p.Rel(path))
+		if doc.Sphinx == nil {
+			continue
 		}
+		if s := p.Sites.Of(p.Rel(doc.Path)); s.Builds(p.Rel(doc.Path)) {
+			return s.Names.MayWrite(p.Rel(path))
+		}
+		return "its path starts at the page that the file becomes part of"
 	}
 	return ""
 }

@@ -10,6 +10,7 @@ import (
 
 	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/site"
 )
 
 // This file knows the documents that are in a project, and are not its docs.
@@ -66,7 +67,7 @@ func (p *Project) folderApart(file string) (folder, kind string) {
 		default:
 			continue
 		}
-		if site := p.Sites.Of(file); site == nil || strings.HasPrefix(site.Config, folder+"/") || !p.Sites.Publishes(file) {
+		if owner := p.Sites.Of(file); owner == nil || site.Holds(folder, owner.Config) || !p.Sites.Publishes(file) {
 			return folder, kind
 		}
 	}

@@ -3,7 +3,6 @@ package project
 import (
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/site/sphinx"
 )
 
 // gallery returns the dialect of the Sphinx project whose gallery takes a script, or nil.
@@ -21,7 +20,7 @@ func (p *Project) formatOf(path string) *notebook.Format {
 	format := notebook.FormatOf(path)
 	if !format.HasReader() && !format.Unread {
 		for _, site := range p.Sites.All() {
-			if sphinx.Builds(site, p.Rel(path)) {
+			if site.Builds(p.Rel(path)) {
 				return notebook.FormatOfPage(path)
 			}
 		}

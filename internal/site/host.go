@@ -43,10 +43,7 @@ func isHostRoute(file string) bool {
 }
 
 // isAbove reports whether a path leaves top, which is the project's root or a folder above it.
-func isAbove(top, file string) bool {
-	parent := path.Join(top, "..")
-	return file == parent || strings.HasPrefix(file, parent+"/")
-}
+func isAbove(top, file string) bool { return Holds(path.Join(top, ".."), file) }
 
 // findRepository returns the root of the git repository that holds the project, or else the project's.
 func (t *Tree) findRepository() string {

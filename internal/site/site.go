@@ -17,6 +17,7 @@ import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/markdown"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/site/settings"
 	"nbcheck/internal/source"
 )
@@ -36,6 +37,7 @@ type Site struct {
 	Included  []string               // the configs of other sites, whose pages it builds as its own
 	Includes  func(file string) bool // whether a page takes in a file; nil if that is not known
 	Entries   []Entry
+	Names     *Names       // nil unless its pages refer to each other by name
 	Problems  diag.Verdict // what is wrong with the config, or cannot be read from it
 
 	Unchecked        string // why no link may be called broken here: the config is not fully known
@@ -64,6 +66,19 @@ type Generator interface {
 	// their names. With "", the layout decides.
 	Counterpart(file, locale string) string
 }
+
+// Names is how a site's pages refer to each other by more than their paths, as with Sphinx's labels.
+type Names struct {
+	Builds   func(file string) bool // whether a file is one of those pages
+	Includes func(file string) bool // whether one of them takes a file in
+	// Judge resolves the references in a page. isBuilt tells the files that the project says a build writes.
+	Judge func(doc *notebook.Document, isBuilt func(file string) bool) diag.Verdict
+	// MayWrite says why the build may write a file that is missing, or returns "".
+	MayWrite func(file string) string
+}
+
+// Builds reports whether a file is a page that others can name. The site may be nil.
+func (s *Site) Builds(file string) bool { return s != nil && s.Names != nil && s.Names.Builds(file) }
 
 // Entry is a place where a site's config names a page, such as an item of MkDocs' nav.
 type Entry struct {

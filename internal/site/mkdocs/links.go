@@ -78,7 +78,7 @@ func (m *generator) isPost(page string) bool {
 		return false
 	}
 	posts := strings.ReplaceAll(cmp.Or(m.plugin("blog").Text("post_dir"), "{blog}/posts"), "{blog}/", m.blogFolder())
-	return strings.HasPrefix(page, site.AsPrefix(path.Clean(posts)))
+	return site.Holds(path.Clean(posts), page)
 }
 
 // address is where the source locale publishes a page.
@@ -171,7 +171,7 @@ func (m *generator) findFrom(from site.View, link string) site.Target {
 	switch file := path.Join(path.Dir(from.File), link); {
 	case !m.Files.Exists(file):
 		return m.Files.Missing(file)
-	case path.Base(file) == ".." || strings.HasPrefix(m.docs+"/", site.AsPrefix(file)):
+	case path.Base(file) == ".." || site.Holds(file, m.docs):
 		return site.Target{Unchecked: site.OutsideSite}
 	case strings.HasPrefix(file, site.AsPrefix(m.docs)):
 		return site.Target{Fault: fmt.Sprintf("the path leaves `%s` and comes back, which MkDocs does not follow; go straight to the file", m.docs)}

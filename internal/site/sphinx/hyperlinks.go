@@ -3,12 +3,12 @@ package sphinx
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/rst"
 	"nbcheck/internal/site"
 )
@@ -134,20 +134,20 @@ type parts struct {
 	held     map[string]diag.Verdict // by absolute path
 }
 
-func (p *parts) withhold(j *judgement) diag.Verdict {
+// withhold keeps a document's verdict for Finish, unless readers are shown the document by itself.
+func (p *parts) withhold(doc *notebook.Document, isShown bool, verdict diag.Verdict) diag.Verdict {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.included == nil {
 		p.included, p.held = map[string]bool{}, map[string]diag.Verdict{}
 	}
-	for _, file := range j.doc.RST.Included {
+	for _, file := range doc.RST.Included {
 		p.included[file] = true
 	}
-	// A README is shown alone as well.
-	if j.generator != nil || strings.HasPrefix(strings.ToUpper(path.Base(j.file)), "README") || len(j.verdict.Findings)+len(j.verdict.Unchecked) == 0 {
-		return j.verdict
+	if isShown || len(verdict.Findings)+len(verdict.Unchecked) == 0 {
+		return verdict
 	}
-	p.held[j.doc.Path] = j.verdict
+	p.held[doc.Path] = verdict
 	return diag.Verdict{}
 }
 
@@ -171,7 +171,6 @@ func (c *Checker) Finish() (verdict diag.Verdict) {
 // isPart knows a part whose page was not among the documents, and a fragment of a changelog.
 func (c *Checker) isPart(file string) bool {
 	return c.IsChangelog(file) || slices.ContainsFunc(c.Sites.All(), func(s *site.Site) bool {
-		g := generatorOf(s)
-		return g != nil && g.index().included[file]
+		return s.Names != nil && s.Names.Includes(c.Rel(file))
 	})
 }

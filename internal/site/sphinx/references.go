@@ -26,10 +26,10 @@ type Checker struct {
 
 // judgement is the state of one page's check.
 type judgement struct {
-	*Checker
 	*generator // nil if no Sphinx project builds the page
 	doc        *notebook.Document
 	file       string
+	isBuilt    func(file string) bool
 	moved      bool // it is built in another folder, as a gallery's script is
 	verdict    diag.Verdict
 }
@@ -39,20 +39,33 @@ func (c *Checker) Add(doc *notebook.Document) diag.Verdict {
 	if doc.RST == nil && !doc.Format.JSON {
 		return diag.Verdict{}
 	}
-	j := &judgement{Checker: c, doc: doc, file: c.Rel(doc.Path)}
-	owner := c.Sites.Of(j.file)
-	if doc.Format.Script {
-		j.generator, j.moved = generatorOf(c.Sites.Of(c.Rel(doc.Sphinx.Conf))), true
-	} else if Builds(owner, j.file) {
-		j.generator = generatorOf(owner)
+	file := c.Rel(doc.Path)
+	owner := c.Sites.Of(file)
+	if doc.Format.Script { // a gallery's script stands outside the site that takes it
+		sites := c.Sites.All()
+		owner = sites[slices.IndexFunc(sites, func(s *site.Site) bool { return s.Dialect.Sphinx == doc.Sphinx })]
 	}
+	switch isPage := doc.Format.Script || owner.Builds(file); {
+	case doc.RST == nil && !isPage:
+		return diag.Verdict{}
+	case doc.RST == nil:
+		return owner.Names.Judge(doc, c.IsBuilt)
+	case isPage:
+		return c.parts.withhold(doc, true, owner.Names.Judge(doc, c.IsBuilt))
+	}
+	j := &judgement{doc: doc, file: file}
+	j.page(doc.RST)
+	j.hyperlinks(owner != nil && owner.Names != nil)
+	return c.parts.withhold(doc, strings.HasPrefix(strings.ToUpper(path.Base(file)), "README"), j.verdict)
+}
+
+func (g *generator) judge(doc *notebook.Document, isBuilt func(file string) bool) diag.Verdict {
+	j := &judgement{generator: g, doc: doc, file: g.Files.Rel(doc.Path), isBuilt: isBuilt, moved: doc.Format.Script}
 	if doc.RST != nil {
 		j.page(doc.RST)
-		j.hyperlinks(generatorOf(owner) != nil)
-		return c.parts.withhold(j)
-	}
-	if j.generator != nil && j.isMyST(j.file) {
-		for _, cell := range j.cellsOf(doc) {
+		j.hyperlinks(true)
+	} else if g.isMyST(j.file) {
+		for _, cell := range g.cellsOf(doc) {
 			j.page(cmp.Or(cell, &rst.Page{}))
 		}
 	}
@@ -112,7 +125,7 @@ func (j *judgement) role(role rst.Role) {
 
 // unlessBuilt withdraws the fault of a name, if the project has pages or parts that only a build writes.
 func (j *judgement) unlessBuilt(target site.Target) site.Target {
-	if target.Fault != "" && slices.ContainsFunc(j.index().missing, j.isBuilt) {
+	if target.Fault != "" && slices.ContainsFunc(j.index().missing, j.isBuiltPage) {
 		return site.Target{Unchecked: "a page that the build writes may define it"}
 	}
 	return target
@@ -189,7 +202,7 @@ func (j *judgement) settle(at source.Place, written, warning string, target site
 		j.verdict.Checked.Links++
 	case strings.Contains(written, "|") || isTemplate(at.Locate().Excerpt):
 		j.leave(at, "it holds template syntax")
-	case target.Wanted != "" && j.isBuilt(target.Wanted):
+	case target.Wanted != "" && j.isBuiltPage(target.Wanted):
 		j.leave(at, "the target is generated, by `site.generated`, .gitignore or a build script")
 	case j.generator != nil && j.suppresses(warning):
 		j.leave(at, "conf.py suppresses the warning")
@@ -204,10 +217,10 @@ func isTemplate(line string) bool {
 	return strings.Contains(line, "{{") || strings.Contains(line, "{%")
 }
 
-// isBuilt tries each suffix of a page, since its name has none.
-func (j *judgement) isBuilt(file string) bool {
+// isBuiltPage tries each suffix of a page, since its name has none.
+func (j *judgement) isBuiltPage(file string) bool {
 	stem, isPage := j.nameOf(file)
-	return j.IsBuilt(file) || isPage && slices.ContainsFunc(j.suffixes, func(suffix string) bool { return j.IsBuilt(stem + suffix) })
+	return j.isBuilt(file) || isPage && slices.ContainsFunc(j.suffixes, func(suffix string) bool { return j.isBuilt(stem + suffix) })
 }
 
 func (j *judgement) leave(at source.Place, reason string) {

@@ -61,6 +61,8 @@ func Load(at site.Folder) []*site.Site {
 	}
 	g.findExcluded()
 	g.documents, g.index, g.unknown = sync.OnceValue(g.findDocuments), sync.OnceValue(g.readIndex), sync.OnceValue(g.findUnknown)
+	g.Names = &site.Names{Builds: g.buildsFile, Judge: g.judge, MayWrite: g.fileSupplier}
+	g.Names.Includes = func(file string) bool { return g.index().included[g.Files.Abs(file)] }
 	g.AddLayout(site.PlainLayout(at.Files, g.source))
 	g.findCatalogs()
 	return []*site.Site{g.Site}
@@ -161,21 +163,8 @@ func (g *generator) fileFrom(page, target string) string {
 
 func (g *generator) Counterpart(_, _ string) string { return "" }
 
-// Builds reports whether a site is Sphinx's, and has a file as one of its pages.
-func Builds(s *site.Site, file string) bool {
-	g := generatorOf(s)
-	if g == nil {
-		return false
-	}
+// buildsFile is builds for a path from the project's root.
+func (g *generator) buildsFile(file string) bool {
 	page, inside := site.Below(g.source, file)
 	return inside && g.builds(page)
-}
-
-// generatorOf returns a site's generator, if that is Sphinx.
-func generatorOf(s *site.Site) *generator {
-	if s == nil {
-		return nil
-	}
-	g, _ := s.Generator.(*generator)
-	return g
 }

@@ -101,18 +101,6 @@ func (g *generator) namesInScript(name string) bool {
 	})
 }
 
-// MayInclude says why the build of a site may find a file that a document includes, and which is missing.
-func MayInclude(s *site.Site, document, file string) string {
-	switch g := generatorOf(s); {
-	case g == nil:
-		return ""
-	case !Builds(s, document):
-		return "its path starts at the page that the file becomes part of"
-	default:
-		return g.fileSupplier(file)
-	}
-}
-
 // suppresses reports whether conf.py silences a kind of warning, such as "ref.doc".
 func (g *generator) suppresses(warning string) bool {
 	family, _, _ := strings.Cut(warning, ".")
