@@ -18,12 +18,13 @@ import (
 	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/command"
 	"nbcheck/internal/run/python/host"
 	"nbcheck/internal/sandbox"
 )
 
 // enginesNeed is what an engine can lack without any document asking for it.
-var enginesNeed = []string{"python", "ipykernel", "marimo", "go", "bash", "sh", "kernel", "sandbox", "template", "dependencies", "uv"}
+var enginesNeed = strings.Fields("python ipykernel marimo pytest kernel dependencies uv go go-module cgo server bash sh sandbox template build")
 
 // RequiresOf lists what a block and its document require.
 func RequiresOf(doc *notebook.Document, block *notebook.Block) []string {
@@ -44,7 +45,8 @@ func CheckRequired(cfg *config.Config, docs []*notebook.Document, required []str
 	for _, doc := range docs {
 		known = append(known, doc.Kernel)
 		for _, block := range doc.Blocks {
-			known = append(known, RequiresOf(doc, block)...)
+			known = append(append(known, RequiresOf(doc, block)...), string(block.Language))
+			known = append(known, command.ProgramNames(doc.Runners[block.Language].Command)...)
 		}
 	}
 	for _, name := range required {
