@@ -54,9 +54,14 @@ func Plan(p *gocode.Page, blocks []*notebook.Block, broken func(*notebook.Block)
 			if step := steps[s.Block]; step != nil && !broken(s.Block) {
 				step.Serves = s.Serves
 				v := &view{snippet: s, step: step, items: map[*gocode.Item]bool{}}
-				if v.gather(usable, steps, held) {
-					views = append(views, v)
+				if !v.gather(usable, steps, held) {
+					continue
 				}
+				// A test runs only in a program of its own, which can set untouched variables anew.
+				if s.Tests() != nil && v.standsAlone() && !slices.ContainsFunc(views, v.mayBeChangedBy) {
+					v.state, step.State = nil, nil
+				}
+				views = append(views, v)
 			}
 		}
 		var shared []*group

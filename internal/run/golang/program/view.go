@@ -124,6 +124,20 @@ func (v *view) standsAlone() bool {
 	return (v.snippet.Main != nil || v.snippet.Tests() != nil) && len(v.step.Parts) == 1
 }
 
+// mayBeChangedBy reports whether another block does more than declare, with one of the variables that this one needs.
+func (v *view) mayBeChangedBy(other *view) bool {
+	acts := len(other.step.Parts) > 1 || slices.ContainsFunc(other.snippet.Items, func(it *gocode.Item) bool {
+		isForEffect := it.Kind != token.IMPORT && it.Receiver == nil && len(it.Binds) > 0 && !it.Binds[0].InScope() // main, init or `var _`
+		return it.Kind == gocode.Statement || isForEffect
+	})
+	for it := range v.items {
+		if acts && it.HoldsState() && other.items[it] {
+			return true
+		}
+	}
+	return false
+}
+
 // heldTypes remembers, for each item inside a function, the page's types that its values may have.
 type heldTypes map[*gocode.Item][]*gocode.Symbol
 
