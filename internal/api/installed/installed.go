@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/library"
 	"nbcheck/internal/run/process"
 	"nbcheck/internal/run/python/host"
@@ -40,7 +41,7 @@ type Packages struct {
 	failure error           // why it could not be started
 	crashed map[string]bool // top-level packages
 	memory  *memory
-	answers sync.Map // from a path to its library.Answer
+	answers disk.Memo[library.Answer] // by path
 }
 
 // Open finds the project's Python, on whose path the project's own packages will come last.

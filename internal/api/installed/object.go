@@ -20,25 +20,14 @@ type object struct {
 func (p *Packages) Import(name string) library.Answer { return p.find([]string{name}) }
 
 func (p *Packages) find(path []string) library.Answer {
-	key := strings.Join(path, "")
-	if known, asked := p.answers.Load(key); asked {
-		return known.(library.Answer)
-	}
-	described := p.ask(request{Question: "describe", Path: path})
-	answer := library.Answer{Missing: described.Missing, Unchecked: described.Unchecked}
-	if described.Kind != "" {
-		answer.Object = p.newObject(path, described)
-	}
-	p.answers.Store(strings.Clone(key), answer)
-	return answer
-}
-
-func (p *Packages) newObject(path []string, described reply) *object {
-	o := &object{packages: p, reply: described}
-	for _, step := range path {
-		o.path = append(o.path, strings.Clone(step)) // it may be part of a document
-	}
-	return o
+	return p.answers.Get(strings.Join(path, "\x00"), func(joined string) library.Answer {
+		o := &object{packages: p, path: strings.Split(joined, "\x00")} // a copy, since the path may be part of a document
+		o.reply = p.ask(request{Question: "describe", Path: o.path})
+		if o.Kind == "" {
+			return library.Answer{Missing: o.Missing, Unchecked: o.Unchecked}
+		}
+		return library.Answer{Object: o}
+	})
 }
 
 func (o *object) step(written string) []string { return append(slices.Clip(o.path), written) }

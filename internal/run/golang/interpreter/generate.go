@@ -103,7 +103,8 @@ func valueOf(object types.Object, qualified string) string {
 // wrapperOf returns the struct through which interpreted types implement an interface.
 func wrapperOf(object types.Object) string {
 	iface, ok := object.Type().Underlying().(*types.Interface)
-	if _, isType := object.(*types.TypeName); !ok || !isType || iface.NumMethods() == 0 {
+	// yaegi looks for an alias's wrapper under the name that it stands for.
+	if declared, isType := object.(*types.TypeName); !ok || !isType || declared.IsAlias() || iface.NumMethods() == 0 {
 		return ""
 	}
 	name := "_" + alias(object.Pkg()) + "_" + object.Name()

@@ -422,20 +422,19 @@ func symbols(importPath string) (string, []any) {
 			url.PathUnescape, url.QueryEscape, url.QueryUnescape, (*url.URL)(nil), url.User, url.UserPassword, (*url.Userinfo)(nil), (*url.Values)(nil),
 		}
 	case "os":
-		return "Args Chdir Chmod Chown Chtimes Clearenv CopyFS Create CreateTemp DevNull DirEntry _DirEntry DirFS Environ ErrClosed ErrDeadlineExceeded ErrExist ErrInvalid ErrNoDeadline ErrNoHandle ErrNotExist ErrPermission ErrProcessDone Executable Exit Expand ExpandEnv File FileInfo _FileInfo FileMode FindProcess Getegid Getenv Geteuid Getgid Getgroups Getpagesize Getpid Getppid Getuid Getwd Hostname Interrupt IsExist IsNotExist IsPathSeparator IsPermission IsTimeout Kill Lchown Link LinkError LookupEnv Lstat Mkdir MkdirAll MkdirTemp ModeAppend ModeCharDevice ModeDevice ModeDir ModeExclusive ModeIrregular ModeNamedPipe ModePerm ModeSetgid ModeSetuid ModeSocket ModeSticky ModeSymlink ModeTemporary ModeType NewFile NewSyscallError O_APPEND O_CREATE O_EXCL O_RDONLY O_RDWR O_SYNC O_TRUNC O_WRONLY Open OpenFile OpenInRoot OpenRoot PathError PathListSeparator PathSeparator Pipe ProcAttr Process ProcessState ReadDir ReadFile Readlink Remove RemoveAll Rename Root SEEK_CUR SEEK_END SEEK_SET SameFile Setenv Signal _Signal StartProcess Stat Stderr Stdin Stdout Symlink SyscallError TempDir Truncate Unsetenv UserCacheDir UserConfigDir UserHomeDir WriteFile", []any{
-			&os.Args, os.Chdir, os.Chmod, os.Chown, os.Chtimes, os.Clearenv, os.CopyFS, os.Create, os.CreateTemp, os.DevNull, (*os.DirEntry)(nil),
-			(*_os_DirEntry)(nil), os.DirFS, os.Environ, &os.ErrClosed, &os.ErrDeadlineExceeded, &os.ErrExist, &os.ErrInvalid, &os.ErrNoDeadline, &os.ErrNoHandle,
-			&os.ErrNotExist, &os.ErrPermission, &os.ErrProcessDone, os.Executable, os.Exit, os.Expand, os.ExpandEnv, (*os.File)(nil), (*os.FileInfo)(nil),
-			(*_os_FileInfo)(nil), (*os.FileMode)(nil), os.FindProcess, os.Getegid, os.Getenv, os.Geteuid, os.Getgid, os.Getgroups, os.Getpagesize, os.Getpid,
-			os.Getppid, os.Getuid, os.Getwd, os.Hostname, &os.Interrupt, os.IsExist, os.IsNotExist, os.IsPathSeparator, os.IsPermission, os.IsTimeout, &os.Kill,
-			os.Lchown, os.Link, (*os.LinkError)(nil), os.LookupEnv, os.Lstat, os.Mkdir, os.MkdirAll, os.MkdirTemp, os.ModeAppend, os.ModeCharDevice, os.ModeDevice,
-			os.ModeDir, os.ModeExclusive, os.ModeIrregular, os.ModeNamedPipe, os.ModePerm, os.ModeSetgid, os.ModeSetuid, os.ModeSocket, os.ModeSticky,
-			os.ModeSymlink, os.ModeTemporary, os.ModeType, os.NewFile, os.NewSyscallError, os.O_APPEND, os.O_CREATE, os.O_EXCL, os.O_RDONLY, os.O_RDWR, os.O_SYNC,
-			os.O_TRUNC, os.O_WRONLY, os.Open, os.OpenFile, os.OpenInRoot, os.OpenRoot, (*os.PathError)(nil), os.PathListSeparator, os.PathSeparator, os.Pipe,
-			(*os.ProcAttr)(nil), (*os.Process)(nil), (*os.ProcessState)(nil), os.ReadDir, os.ReadFile, os.Readlink, os.Remove, os.RemoveAll, os.Rename,
-			(*os.Root)(nil), os.SEEK_CUR, os.SEEK_END, os.SEEK_SET, os.SameFile, os.Setenv, (*os.Signal)(nil), (*_os_Signal)(nil), os.StartProcess, os.Stat,
-			&os.Stderr, &os.Stdin, &os.Stdout, os.Symlink, (*os.SyscallError)(nil), os.TempDir, os.Truncate, os.Unsetenv, os.UserCacheDir, os.UserConfigDir,
-			os.UserHomeDir, os.WriteFile,
+		return "Args Chdir Chmod Chown Chtimes Clearenv CopyFS Create CreateTemp DevNull DirEntry DirFS Environ ErrClosed ErrDeadlineExceeded ErrExist ErrInvalid ErrNoDeadline ErrNoHandle ErrNotExist ErrPermission ErrProcessDone Executable Exit Expand ExpandEnv File FileInfo FileMode FindProcess Getegid Getenv Geteuid Getgid Getgroups Getpagesize Getpid Getppid Getuid Getwd Hostname Interrupt IsExist IsNotExist IsPathSeparator IsPermission IsTimeout Kill Lchown Link LinkError LookupEnv Lstat Mkdir MkdirAll MkdirTemp ModeAppend ModeCharDevice ModeDevice ModeDir ModeExclusive ModeIrregular ModeNamedPipe ModePerm ModeSetgid ModeSetuid ModeSocket ModeSticky ModeSymlink ModeTemporary ModeType NewFile NewSyscallError O_APPEND O_CREATE O_EXCL O_RDONLY O_RDWR O_SYNC O_TRUNC O_WRONLY Open OpenFile OpenInRoot OpenRoot PathError PathListSeparator PathSeparator Pipe ProcAttr Process ProcessState ReadDir ReadFile Readlink Remove RemoveAll Rename Root SEEK_CUR SEEK_END SEEK_SET SameFile Setenv Signal _Signal StartProcess Stat Stderr Stdin Stdout Symlink SyscallError TempDir Truncate Unsetenv UserCacheDir UserConfigDir UserHomeDir WriteFile", []any{
+			&os.Args, os.Chdir, os.Chmod, os.Chown, os.Chtimes, os.Clearenv, os.CopyFS, os.Create, os.CreateTemp, os.DevNull, (*os.DirEntry)(nil), os.DirFS,
+			os.Environ, &os.ErrClosed, &os.ErrDeadlineExceeded, &os.ErrExist, &os.ErrInvalid, &os.ErrNoDeadline, &os.ErrNoHandle, &os.ErrNotExist,
+			&os.ErrPermission, &os.ErrProcessDone, os.Executable, os.Exit, os.Expand, os.ExpandEnv, (*os.File)(nil), (*os.FileInfo)(nil), (*os.FileMode)(nil),
+			os.FindProcess, os.Getegid, os.Getenv, os.Geteuid, os.Getgid, os.Getgroups, os.Getpagesize, os.Getpid, os.Getppid, os.Getuid, os.Getwd, os.Hostname,
+			&os.Interrupt, os.IsExist, os.IsNotExist, os.IsPathSeparator, os.IsPermission, os.IsTimeout, &os.Kill, os.Lchown, os.Link, (*os.LinkError)(nil),
+			os.LookupEnv, os.Lstat, os.Mkdir, os.MkdirAll, os.MkdirTemp, os.ModeAppend, os.ModeCharDevice, os.ModeDevice, os.ModeDir, os.ModeExclusive,
+			os.ModeIrregular, os.ModeNamedPipe, os.ModePerm, os.ModeSetgid, os.ModeSetuid, os.ModeSocket, os.ModeSticky, os.ModeSymlink, os.ModeTemporary,
+			os.ModeType, os.NewFile, os.NewSyscallError, os.O_APPEND, os.O_CREATE, os.O_EXCL, os.O_RDONLY, os.O_RDWR, os.O_SYNC, os.O_TRUNC, os.O_WRONLY, os.Open,
+			os.OpenFile, os.OpenInRoot, os.OpenRoot, (*os.PathError)(nil), os.PathListSeparator, os.PathSeparator, os.Pipe, (*os.ProcAttr)(nil),
+			(*os.Process)(nil), (*os.ProcessState)(nil), os.ReadDir, os.ReadFile, os.Readlink, os.Remove, os.RemoveAll, os.Rename, (*os.Root)(nil), os.SEEK_CUR,
+			os.SEEK_END, os.SEEK_SET, os.SameFile, os.Setenv, (*os.Signal)(nil), (*_os_Signal)(nil), os.StartProcess, os.Stat, &os.Stderr, &os.Stdin, &os.Stdout,
+			os.Symlink, (*os.SyscallError)(nil), os.TempDir, os.Truncate, os.Unsetenv, os.UserCacheDir, os.UserConfigDir, os.UserHomeDir, os.WriteFile,
 		}
 	case "os/exec":
 		return "Cmd Command CommandContext ErrDot ErrNotFound ErrWaitDelay Error ExitError LookPath", []any{
@@ -1507,36 +1506,6 @@ type _http_RoundTripper struct {
 func (w _http_RoundTripper) RoundTrip(a0 *http.Request) (*http.Response, error) {
 	return w.WRoundTrip(a0)
 }
-
-type _os_DirEntry struct {
-	IValue any
-	WInfo  func() (fs.FileInfo, error)
-	WIsDir func() bool
-	WName  func() string
-	WType  func() fs.FileMode
-}
-
-func (w _os_DirEntry) Info() (fs.FileInfo, error) { return w.WInfo() }
-func (w _os_DirEntry) IsDir() bool                { return w.WIsDir() }
-func (w _os_DirEntry) Name() string               { return w.WName() }
-func (w _os_DirEntry) Type() fs.FileMode          { return w.WType() }
-
-type _os_FileInfo struct {
-	IValue   any
-	WIsDir   func() bool
-	WModTime func() time.Time
-	WMode    func() fs.FileMode
-	WName    func() string
-	WSize    func() int64
-	WSys     func() any
-}
-
-func (w _os_FileInfo) IsDir() bool        { return w.WIsDir() }
-func (w _os_FileInfo) ModTime() time.Time { return w.WModTime() }
-func (w _os_FileInfo) Mode() fs.FileMode  { return w.WMode() }
-func (w _os_FileInfo) Name() string       { return w.WName() }
-func (w _os_FileInfo) Size() int64        { return w.WSize() }
-func (w _os_FileInfo) Sys() any           { return w.WSys() }
 
 type _os_Signal struct {
 	IValue  any
