@@ -20,6 +20,8 @@ const (
 	Shell   Language = "shell"
 	Console Language = "console"
 	R       Language = "r"
+	Julia   Language = "julia"
+	Rust    Language = "rust"
 	SQL     Language = "sql"
 	JSON    Language = "json"
 	YAML    Language = "yaml"
@@ -75,8 +77,8 @@ var languages = []languageRow{
 	{language: YAML, fences: []string{"yaml", "yml"}, literals: `#"'`, checker: DataChecker},
 	{language: TOML, fences: []string{"toml"}, literals: `#"'`, checker: DataChecker},
 
-	{language: R, literals: `#"'`, hasKernel: true, suffix: ".R"},
-	{language: "julia", aliases: []string{"jl"}, literals: `#"`, hasKernel: true, suffix: ".jl"},
+	{language: R, aliases: []string{"rscript"}, literals: `#"'`, hasKernel: true, suffix: ".R"},
+	{language: Julia, aliases: []string{"jl"}, literals: `#"`, hasKernel: true, suffix: ".jl"},
 	{language: SQL, literals: `-"'`},
 	{language: "c", literals: `/"`},
 	{language: "c++", aliases: []string{"cpp", "cxx", "cc"}, literals: `/"`, suffix: ".cpp"},
@@ -85,19 +87,19 @@ var languages = []languageRow{
 	{language: "elixir", aliases: []string{"ex", "exs"}, literals: `#"`, suffix: ".exs"},
 	{language: "haskell", aliases: []string{"hs"}, literals: `-"`, suffix: ".hs"},
 	{language: "java", literals: `/"`},
-	{language: "javascript", aliases: []string{"js", "node"}, literals: "/\"'`", suffix: ".js"},
+	{language: "javascript", aliases: []string{"js", "mjs", "cjs", "node", "nodejs"}, literals: "/\"'`", suffix: ".js"},
 	{language: "jsx", literals: `/"`},
-	{language: "kotlin", aliases: []string{"kt"}, literals: `/"`, suffix: ".kt"},
+	{language: "kotlin", aliases: []string{"kt", "kts"}, literals: `/"`, suffix: ".kt"},
 	{language: "lua", literals: `-"'`},
 	{language: "perl", aliases: []string{"pl"}, literals: `#"'`, suffix: ".pl"},
 	{language: "php", literals: `/"'`},
 	{language: "powershell", aliases: []string{"pwsh", "ps1"}, literals: `#"'`, suffix: ".ps1"},
 	{language: "ruby", aliases: []string{"rb"}, literals: `#"'`, suffix: ".rb"},
-	{language: "rust", aliases: []string{"rs"}, literals: `/"`, suffix: ".rs"},
+	{language: Rust, aliases: []string{"rs"}, literals: `/"`, suffix: ".rs"},
 	{language: "scala", literals: `/"`},
 	{language: "swift", literals: `/"`},
 	{language: "tsx", literals: `/"`},
-	{language: "typescript", aliases: []string{"ts"}, literals: "/\"'`", suffix: ".ts"},
+	{language: "typescript", aliases: []string{"ts", "mts", "cts"}, literals: "/\"'`", suffix: ".ts"},
 	{language: "zig", literals: `/"`},
 }
 

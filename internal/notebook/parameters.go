@@ -33,9 +33,9 @@ type valueSyntax struct {
 }
 
 var valueSyntaxes = map[Language]valueSyntax{
-	Python:  {"None", "True", "False", "float('inf')", "float('nan')", "[%s]", "{%s}", "%s: %s", nil},
-	R:       {"NULL", "TRUE", "FALSE", "Inf", "NaN", "list(%s)", "list(%s)", "%s = %s", nil},
-	"julia": {"nothing", "true", "false", "Inf", "NaN", "[%s]", "Dict(%s)", "%s => %s", strings.NewReplacer("$", `\$`)},
+	Python: {"None", "True", "False", "float('inf')", "float('nan')", "[%s]", "{%s}", "%s: %s", nil},
+	R:      {"NULL", "TRUE", "FALSE", "Inf", "NaN", "list(%s)", "list(%s)", "%s = %s", nil},
+	Julia:  {"nothing", "true", "false", "Inf", "NaN", "[%s]", "Dict(%s)", "%s => %s", strings.NewReplacer("$", `\$`)},
 }
 
 // injectParameters puts the assignments in place of an earlier injected cell, else after the cell

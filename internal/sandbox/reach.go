@@ -13,7 +13,7 @@ func (s *Sandbox) Variables() []string {
 	if !s.confined() {
 		return slices.Sorted(slices.Values(os.Environ()))
 	}
-	return slices.Sorted(slices.Values(slices.Concat(s.passed, variables(strings.Fields("PYTHONPATH PYTHONUSERBASE CGO_ENABLED R_LIBS* JULIA_DEPOT_PATH RUSTUP_HOME")))))
+	return slices.Sorted(slices.Values(slices.Concat(s.passed, variables(strings.Fields("PYTHONPATH PYTHONUSERBASE CGO_ENABLED R_LIBS* JULIA_DEPOT_PATH JULIA_LOAD_PATH JULIA_PROJECT RUSTUP_HOME")))))
 }
 
 // CanWrite reports whether confined code may change a real path.

@@ -33,6 +33,11 @@ func UserLibraries(programs ...string) (folders, env []string) {
 			// An empty entry stands for the default depots, of which the first is in the workspace and can be written.
 			depots := cmp.Or(os.Getenv("JULIA_DEPOT_PATH"), filepath.Join(home, ".julia"))
 			env = append(env, "JULIA_DEPOT_PATH="+string(filepath.ListSeparator)+depots)
+			for _, variable := range []string{"JULIA_LOAD_PATH", "JULIA_PROJECT"} { // conda names its environment by these
+				if value := os.Getenv(variable); value != "" {
+					env = append(env, variable+"="+value)
+				}
+			}
 			for _, depot := range filepath.SplitList(depots) {
 				for _, part := range []string{"artifacts", "compiled", "environments", "juliaup", "packages", "registries"} { // not its tokens or history
 					folders = append(folders, filepath.Join(depot, part))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"nbcheck/internal/compare"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
@@ -28,6 +27,7 @@ type cell struct {
 	result    *outcome.Result
 	outputs   *engine.Collector
 	displays  map[string][]*outcome.Output // by display id
+	count     int64                        // the kernel's number for it
 	clearNext bool                         // clear_output(wait=True) is pending
 }
 
@@ -144,11 +144,13 @@ func (f *frontend) execute(ctx context.Context, c *cell, r request) error {
 		case m.parent != r.Header.ID: // from a thread that an earlier cell started
 		case m.idle():
 			idle = true
+		case m.kind == "execute_input":
+			c.count = m.content.Get("execution_count").Int()
 		case m.kind == "execute_reply":
 			replied = true
-			noteError(result, m, m.content.Get("status").Str != "ok" && python == nil)
+			c.noteError(m, m.content.Get("status").Str != "ok" && python == nil)
 		default:
-			noteError(result, m, m.kind == "error" && python == nil)
+			c.noteError(m, m.kind == "error" && python == nil)
 			f.show(c, m)
 		}
 		return judged && replied && idle
@@ -162,23 +164,6 @@ func judgeExit(result *outcome.Result, exited bool) {
 		if result.Error != nil && result.Error.Type == "SystemExit" {
 			result.Error = nil
 		}
-	}
-}
-
-// noteError takes a cell's error from the protocol, for a kernel that nbcheck cannot see into.
-func noteError(result *outcome.Result, m message, failed bool) {
-	if !failed || result.Error != nil && !m.content.Get("evalue").Exists() {
-		return
-	}
-	var lines []string
-	for _, line := range m.content.Get("traceback").Array() {
-		lines = append(lines, compare.StripEscapes(line.Str))
-	}
-	result.Error = &outcome.Error{
-		Type: m.content.Get("ename").Str, Text: strings.TrimSpace(m.content.Get("evalue").String()), Detail: strings.Join(lines, "\n"),
-	}
-	if result.Error.Type == "" {
-		result.Error.Text = strings.TrimSuffix("the kernel reported an error: "+result.Error.Text, ": ")
 	}
 }
 

@@ -74,7 +74,11 @@ func (e *Engine) start(ctx context.Context, job *engine.Job) (*kernel, error) {
 	case err != nil:
 		return nil, err
 	case !spec.isProjects():
-		job.Note("ran on the kernel %q, from %s", spec.name(), e.host.Shown(spec.dir))
+		instead := ""
+		if doc := job.Doc; doc.Kernel != "" && job.Blocks[0].Language == doc.Language && !strings.EqualFold(doc.Kernel, spec.name()) {
+			instead = fmt.Sprintf(", since %q is not installed", doc.Kernel)
+		}
+		job.Note("ran on the kernel %q, from %s%s", spec.name(), e.host.Shown(spec.dir), instead)
 		job.SetKernel(spec.name())
 		return e.startSpec(ctx, job, spec)
 	}
@@ -126,6 +130,9 @@ func (e *Engine) locate(ctx context.Context, job *engine.Job) (*kernelspec, erro
 		prefix = python.Prefix
 	}
 	spec, err := findSpec(prefix, name, string(language))
+	if spec == nil && err == nil && language == notebook.Julia {
+		spec, err = findSpec(prefix, "", string(language)) // its kernels are named by version, which is seldom the author's
+	}
 	name = cmp.Or(name, string(language))
 	switch {
 	case err != nil:

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/semver"
+
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/run/python/host"
 )
@@ -55,12 +57,13 @@ func specFolders(prefix string) []string {
 	return append(folders, cmp.Or(os.Getenv("JUPYTER_DATA_DIR"), user), "/usr/local/share/jupyter", "/usr/share/jupyter")
 }
 
-// findSpec returns the kernel with a name, or for a document that names none, the first kernel of
+// findSpec returns the kernel with a name, or for a document that names none, the newest kernel of
 // its language. It returns nil if there is no such kernel.
 func findSpec(prefix, name, language string) (*kernelspec, error) {
 	for _, folder := range specFolders(prefix) {
 		folder, _ = filepath.Abs(filepath.Join(folder, "kernels"))
 		entries, _ := os.ReadDir(folder) // most do not exist
+		slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return semver.Compare(versionIn(b.Name()), versionIn(a.Name())) })
 		for _, entry := range entries {
 			if name != "" && !strings.EqualFold(entry.Name(), name) {
 				continue
@@ -81,6 +84,12 @@ func findSpec(prefix, name, language string) (*kernelspec, error) {
 		}
 	}
 	return nil, nil
+}
+
+// versionIn returns the version in a name such as julia-1.10, as semver writes it.
+func versionIn(name string) string {
+	_, version, _ := strings.Cut(name, "-")
+	return "v" + version
 }
 
 // program finds what the kernel runs. As in Jupyter, a bare name is the environment's own first.
