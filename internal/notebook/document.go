@@ -74,6 +74,7 @@ type Block struct {
 	ID        string // the notebook's own cell id, or a marimo cell's name
 	IPython   bool   // magics are allowed and a kernel runs it: notebook cells, MyST and Quarto cells
 	Written   string // a fence's language as its author spelt it, in lower case
+	Edition   string // of Rust, if its fence names one
 	Markers   Markers
 	Expected  *Expected
 	Test      *Test      // if a runner of doctests takes it

@@ -9,6 +9,8 @@ import (
 	"nbcheck/internal/source"
 )
 
+var rustEdition = lazy.Regexp(`\bedition\d{4}\b`)
+
 // fenceBlock returns the block that a fence holds, with the markers of its info string and
 // options added to the given ones. It returns nil for a fence that is not code.
 func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers) *Block {
@@ -50,6 +52,9 @@ func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers)
 		p.readCell(block, fence, in)
 	}
 	p.readInfoMarkers(&block.Markers, in, opening)
+	if language == Rust {
+		block.Edition = strings.TrimPrefix(rustEdition().FindString(fence.Info), "edition")
+	}
 	// Outside Quarto and notebooks, `{python}` only names a language.
 	isCell := in.directive == "code-cell" || in.executable && (p.isNotebook || p.Page.Dialect.Flavor == markdown.Quarto)
 	block.executable = isCell || in.isExec()

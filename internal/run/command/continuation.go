@@ -66,7 +66,7 @@ func mayBeIncomplete(result *outcome.Result) bool {
 }
 
 // judgeAsPart judges a block that failed alone by the whole program, as it may only lack its end:
-// a closing brace, or Rust's main. A fault that lies further down is reported there.
+// a closing brace, or a function that it calls. A fault that lies further down is reported there.
 func (p *page) judgeAsPart(ctx context.Context, block *notebook.Block, whole []*notebook.Block) (*outcome.Result, error) {
 	result, err := p.execute(ctx, block, whole)
 	if err != nil {

@@ -31,7 +31,7 @@ type page struct {
 	env     []string
 	shell   *process.Stepper // nil before the first block, and after one that ended it
 
-	file     string // the real path of the file that holds the code
+	stem     string // the name of the file that holds the code, less its suffix
 	exchange *os.Root
 	dir      string // for the script and whatever the command builds, within the exchange folder
 
@@ -56,7 +56,7 @@ func newPage(job *engine.Job, command string, env []string) (*page, error) {
 	p := &page{
 		job: job, command: command, env: env, exchange: exchange, dir: "run" + rand.Text(),
 		blocks: slices.DeleteFunc(slices.Clone(job.Doc.Blocks), func(b *notebook.Block) bool { return b.Language != language }),
-		file:   filepath.Join(job.Dir(), "nbcheck_"+name+runnerOf(job).Suffix),
+		stem:   "nbcheck_" + name,
 	}
 	return p, exchange.Mkdir(p.dir, 0o755)
 }
@@ -64,7 +64,20 @@ func newPage(job *engine.Job, command string, env []string) (*page, error) {
 func (p *page) close() {
 	p.stop()
 	p.exchange.Close()
-	_ = os.Remove(p.file) // it is there only where code may write to the real project
+	for _, block := range p.job.Blocks {
+		_ = os.Remove(filepath.Join(p.job.Dir(), p.file(block))) // it is there only where code may write to the real project
+	}
+}
+
+// moduleSuffixes are the names of fences that choose between Node's two kinds of module.
+var moduleSuffixes = []string{"mjs", "cjs", "mts", "cts"}
+
+// file returns the name of the file for a block's code.
+func (p *page) file(block *notebook.Block) string {
+	if slices.Contains(moduleSuffixes, block.Written) {
+		return p.stem + "." + block.Written
+	}
+	return p.stem + runnerOf(p.job).Suffix
 }
 
 // program joins blocks into the text of a file, in which each keeps the lines that it has on disk.
@@ -73,7 +86,7 @@ func program(blocks []*notebook.Block) (text *source.Text, lastLines []int) {
 	line := 1
 	for i, block := range blocks {
 		code, start := block.Code, 0
-		if i == 0 && (strings.HasPrefix(code.Value, "#!") || strings.HasPrefix(code.Value, "<?")) {
+		if i == 0 && (strings.HasPrefix(code.Value, "#!/") || strings.HasPrefix(code.Value, "<?")) {
 			start = code.LineStart(2) // these count only at the top of a file
 			b.Copy(code, 0, start)
 			line += strings.Count(code.Value[:start], "\n")
@@ -93,8 +106,11 @@ func program(blocks []*notebook.Block) (text *source.Text, lastLines []int) {
 
 // script returns what the shell runs. It writes the file itself, since only confined code can reach
 // the workspace's view of the project. The file's name needs no quotes, so a command may put it in its own.
-func (p *page) script(code, dir string) string {
-	command, file := p.command, "./"+filepath.Base(p.file)
+func (p *page) script(block *notebook.Block, code, dir string) string {
+	command, file := p.command, "./"+p.file(block)
+	if block.Language == notebook.Rust {
+		command, code = withEdition(command, block), rustProgram(code)
+	}
 	if !strings.Contains(command, "{file}") {
 		command = strings.TrimSpace(command) + " {file}"
 	}
@@ -135,7 +151,7 @@ func (p *page) execute(ctx context.Context, block *notebook.Block, blocks []*not
 	text, lastLines := program(blocks)
 	_, exchange := p.job.Workspace.Exchange()
 	dir := filepath.Join(exchange, p.dir)
-	if err := p.exchange.WriteFile(filepath.Join(p.dir, scriptName), []byte(p.script(text.Value, dir)), 0o644); err != nil {
+	if err := p.exchange.WriteFile(filepath.Join(p.dir, scriptName), []byte(p.script(block, text.Value, dir)), 0o644); err != nil {
 		return nil, err
 	}
 	// The streams are kept apart, since the order in which they arrive differs from run to run.
@@ -146,7 +162,7 @@ func (p *page) execute(ctx context.Context, block *notebook.Block, blocks []*not
 	}
 	result := &outcome.Result{Block: block, Outputs: append(stdout.Outputs(), stderr.Outputs()...), Error: fatal}
 	page := filepath.Base(p.job.Doc.Path)
-	plain := strings.NewReplacer("./"+filepath.Base(p.file), page, filepath.Base(p.file), page, dir, "{dir}")
+	plain := strings.NewReplacer("./"+p.file(block), page, p.file(block), page, dir, "{dir}")
 	for i := range result.Outputs {
 		result.Outputs[i].Text = plain.Replace(p.job.Workspace.Outside(result.Outputs[i].Text))
 	}
