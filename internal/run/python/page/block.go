@@ -215,8 +215,7 @@ func (s *session) holds(ctx context.Context, block *notebook.Block, condition st
 	return failed == nil && err == nil && strings.HasSuffix(printed(answer.Pieces[1].Writes, outcome.Stdout), "True\n"), failed, err
 }
 
-// require returns the result of a block that lacks one of doctestplus's requirements, each of which
-// is a module or a distribution.
+// require skips a block, as doctestplus does, if it lacks a requirement: a module or a distribution.
 func (s *session) require(ctx context.Context, block *notebook.Block, requirements []string) (*outcome.Result, error) {
 	for _, text := range requirements {
 		needed := requirement.Parse(text)
@@ -231,7 +230,7 @@ func (s *session) require(ctx context.Context, block *notebook.Block, requiremen
 			}
 		}
 		if lack != "" {
-			return &outcome.Result{Block: block, Status: outcome.Unverified, Missing: needed.Name, Reason: "it requires `" + strings.TrimSpace(text) + "`, and " + lack}, nil
+			return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "it requires `" + strings.TrimSpace(text) + "`, and " + lack}, nil
 		}
 	}
 	return nil, nil
