@@ -75,7 +75,7 @@ func (g *generator) block(depth int) string {
 	case 3:
 		return ".. code:: python\n" + g.pick("", spaces+":class: a\n") + "\n" + hang(spaces, code, indent)
 	case 4:
-		return g.fill(g.pick(".. _NAME:", ".. _`NAME: a`: b\n   NAME.html", ".. _NAME: NAME_", "__ NAME.html", ".. __: `NAME a`_"))
+		return g.fill(g.pick(".. _NAME:", ".. _`NAME: a`: b\n   NAME.html", ".. _NAME: NAME_", ".. _`NAME b` : NAME.html", ".. _NAME :", "__ NAME.html", ".. __: `NAME a`_"))
 	case 5:
 		return hang(g.pick(".. ", "..\n"+spaces, ".. a: "), g.prose()+"\n\n"+code, indent)
 	case 6:

@@ -67,13 +67,14 @@ func directiveName(text string) (name string, length int) {
 // target reads "_name: destination", and reports whether that is what stands at a place.
 func (t *textReader) target(at source.Place) bool {
 	text := at.Value()
-	start, closer := len("_"), ":"
+	start, quote := len("_"), ""
 	if text[start] == '`' {
-		start, closer = start+1, "`:"
+		start, quote = start+1, "`"
 	}
 	for end := start + 1; end < len(text); end++ {
-		rest, closed := strings.CutPrefix(text[end:], closer)
-		if !closed || rest != "" && !isSpace(rest[0]) || isEscaped(text, end) {
+		rest, quoted := strings.CutPrefix(text[end:], quote)
+		rest, closed := strings.CutPrefix(strings.TrimPrefix(rest, " "), ":")
+		if !quoted || !closed || rest != "" && !isSpace(rest[0]) || isEscaped(text, end) {
 			continue
 		}
 		name, destination := unescape(text[start:end]), strings.TrimLeft(rest, " \n")
