@@ -5,6 +5,7 @@ package pytest
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -57,16 +58,21 @@ func (c *Configs) For(path string) *Config {
 				read = readTOML
 			}
 			if settings := read(strings.TrimPrefix(content, "\ufeff"), source.section); settings != nil || source.always {
-				config := &Config{Root: folder, File: file, Settings: settings}
-				config.options = config.Words("addopts")
-				return config
+				return newConfig(folder, file, settings)
 			}
 		}
 		if rest, inside := disk.Within(c.Root, folder); !inside || rest == "." {
-			return &Config{Root: folder}
+			return newConfig(folder, "", nil)
 		}
 		return c.For(folder)
 	})
+}
+
+// newConfig adds the options of PYTEST_ADDOPTS, by which a project can give those of its command line.
+func newConfig(root, file string, settings map[string]any) *Config {
+	config := &Config{Root: root, File: file, Settings: settings}
+	config.options = append(config.Words("addopts"), splitWords(os.Getenv("PYTEST_ADDOPTS"))...)
+	return config
 }
 
 func readTOML(content, section string) map[string]any {
@@ -122,7 +128,11 @@ func (c *Config) Words(key string) []string {
 	if _, isList := c.Settings[key].([]any); isList {
 		return c.Lines(key)
 	}
-	words, _ := shell.Fields(strings.Join(c.Lines(key), " "), nil) // what pytest cannot split, it refuses
+	return splitWords(strings.Join(c.Lines(key), " "))
+}
+
+func splitWords(line string) []string {
+	words, _ := shell.Fields(line, nil) // what pytest cannot split, it refuses
 	return words
 }
 
