@@ -22,7 +22,8 @@ type Docstring struct {
 	Copied bool // the block is the statement that assigns it from another object
 }
 
-var promptLine = lazy.Regexp(`(?m)^[ \t]*>>>(?: |$)`)
+// promptLine matches what doctest takes for a prompt, though it then refuses one without a space.
+var promptLine = lazy.Regexp(`(?m)^[ \t]*>>>`)
 
 // markerLine matches a marker in the prose of a docstring, which may be reStructuredText or Markdown.
 var markerLine = lazy.Regexp(`(?m)^[ \t]*(?:\.\. +nbcheck:([^:\n].*)|<!-- *nbcheck:(.*?)-->[ \t]*)$`)

@@ -60,7 +60,8 @@ func (s *session) run(ctx context.Context, block *notebook.Block, r request) (*o
 	}
 
 	var examples []example
-	switch rules := s.rulesFor(block); {
+	rules := s.rulesFor(block)
+	switch {
 	case block.Language.IsTranscript():
 		examples = readTranscript(block.Code.Value, rules)
 	case block.Test != nil && (output != nil || rules.strict && !s.job.Doc.EveryPrompt):
@@ -69,7 +70,7 @@ func (s *session) run(ctx context.Context, block *notebook.Block, r request) (*o
 		r.Pieces = []piece{{Code: block.Code.Value, File: file, Shown: s.claims.add(block, index)}}
 	}
 	if r.Pieces == nil {
-		if held := unrunnable(block, examples); held != nil {
+		if held := unrunnable(block, examples, rules); held != nil {
 			return held, nil
 		}
 		r.Pieces = examplePieces(examples, func(e example) string {

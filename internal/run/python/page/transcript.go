@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/python"
@@ -112,11 +114,19 @@ func onlyComments(code string) bool {
 	return true
 }
 
+var crampedPrompt = lazy.Regexp(`(?m)^[ \t]*(>>>)\S`)
+
 // unrunnable returns the result of a transcript that cannot be run, or nil.
-func unrunnable(block *notebook.Block, examples []example) *outcome.Result {
+func unrunnable(block *notebook.Block, examples []example, r rules) *outcome.Result {
+	refuse := func(at diag.Location, fault string) *outcome.Result {
+		return &outcome.Result{Block: block, Error: &outcome.Error{Text: fault, At: at, Fatal: true}}
+	}
+	if at := crampedPrompt().FindStringSubmatchIndex(block.Code.Value); at != nil && r.strict && block.Language.IsTranscript() {
+		return refuse(block.Code.Locate(at[2], at[3]), "doctest refuses a prompt that no space follows; add one")
+	}
 	for _, e := range examples {
 		if e.fault != "" {
-			return &outcome.Result{Block: block, Error: &outcome.Error{Text: e.fault, At: block.Code.LocateLine(e.line), Fatal: true}}
+			return refuse(block.Code.LocateLine(e.line), e.fault)
 		}
 	}
 	switch {
