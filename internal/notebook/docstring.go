@@ -22,6 +22,9 @@ type Docstring struct {
 	Copied bool // the block is the statement that assigns it from another object
 }
 
+// LooseString ends the Name of a string that stands where no docstring does.
+const LooseString = "<string>"
+
 // promptLine matches what doctest takes for a prompt, though it then refuses one without a space.
 var promptLine = lazy.Regexp(`(?m)^[ \t]*>>>`)
 
@@ -60,7 +63,7 @@ func (r *reader) readModule() {
 				content, docstring := docstringOf(text, node)
 				docstring.Name = name
 				if !isDocstring(node) {
-					docstring.Name = strings.TrimPrefix(name+".<string>", ".")
+					docstring.Name = strings.TrimPrefix(name+"."+LooseString, ".")
 				}
 				r.addDocstring(content, docstring)
 			}

@@ -75,7 +75,7 @@ func (s *session) runDocstring(ctx context.Context, block *notebook.Block, docst
 		return result, err
 	}
 	actual := block
-	if !sameExamples(block.Code.Value, docstring.Text) || innerTab().MatchString(block.Code.Value) {
+	if examplesOf(block.Code.Value) != examplesOf(docstring.Text) || innerTab().MatchString(block.Code.Value) {
 		filled := *block
 		filled.Code, actual = madeAtRunTime(block.Start, docstring.Text), &filled
 	}
@@ -125,11 +125,12 @@ func madeAtRunTime(at *source.Text, text string) *source.Text {
 	return b.Text()
 }
 
-// pair gives each block its docstring, and returns those that have no block.
-func pair(blocks []*notebook.Block, docstrings []found) (pairs map[*notebook.Block]*found, unwritten []*found) {
-	pairs = map[*notebook.Block]*found{}
-	for i := range docstrings {
-		unwritten = append(unwritten, &docstrings[i])
+// pair gives each block its docstring, and returns those of the module that have no block.
+func pair(blocks []*notebook.Block, docstrings []*found) (pairs map[*notebook.Block]*found, unwritten []*found) {
+	pairs, unwritten = map[*notebook.Block]*found{}, slices.Clone(docstrings)
+	examples := map[*found]string{}
+	for _, f := range docstrings {
+		examples[f] = examplesOf(f.Text)
 	}
 	// A name may be written twice, in two branches or as an overload; and a docstring may be assigned.
 	for _, needs := range []struct{ name, examples bool }{{true, true}, {false, true}, {true, false}} {
@@ -137,8 +138,9 @@ func pair(blocks []*notebook.Block, docstrings []found) (pairs map[*notebook.Blo
 			if pairs[block] != nil {
 				continue
 			}
+			written := examplesOf(block.Code.Value)
 			i := slices.IndexFunc(unwritten, func(f *found) bool {
-				return (!needs.name || f.Name == block.Docstring.Name) && (!needs.examples || sameExamples(block.Code.Value, f.Text))
+				return (!needs.name || f.Name == block.Docstring.Name) && (!needs.examples || examples[f] == written)
 			})
 			if i >= 0 {
 				pairs[block] = unwritten[i]
@@ -146,12 +148,14 @@ func pair(blocks []*notebook.Block, docstrings []found) (pairs map[*notebook.Blo
 			}
 		}
 	}
-	return pairs, unwritten
+	return pairs, slices.DeleteFunc(unwritten, func(f *found) bool { return f.Elsewhere })
 }
 
-// sameExamples reports whether two texts have the same code and outputs, white space aside.
-func sameExamples(a, b string) bool {
-	return slices.EqualFunc(splitExamples(a, true), splitExamples(b, true), func(a, b example) bool {
-		return slices.Equal(strings.Fields(a.code+a.want), strings.Fields(b.code+b.want))
-	})
+// examplesOf returns a text's code and outputs, white space aside.
+func examplesOf(text string) string {
+	var words []string
+	for _, e := range splitExamples(text, true) {
+		words = append(words, strings.Fields(">>> "+e.code+e.want)...)
+	}
+	return strings.Join(words, " ")
 }

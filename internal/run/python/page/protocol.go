@@ -55,6 +55,7 @@ type opening struct {
 	Folder  string   `json:"folder"` // from which it is imported
 	Module  string   `json:"module"`
 	Written []string `json:"written"` // the names of the docstrings in its source
+	Loose   bool     `json:"loose"`   // one of those is a plain string, which may document something elsewhere
 }
 
 // reply is the answer to any request.
@@ -65,7 +66,7 @@ type reply struct {
 	// To the opening.
 	Fixtures   bool     // pytest is there to set them up
 	Registered []string // doctest's options, if the project has loaded doctest
-	Docstrings []found
+	Docstrings []*found
 	Sphinx     struct {
 		Setup, Cleanup string
 		Flags          []string
@@ -75,6 +76,7 @@ type reply struct {
 // found is a docstring as the imported module has it.
 type found struct {
 	Name, Text string
+	Elsewhere  bool     // it is another module's
 	Skip       bool     // by __doctest_skip__
 	Requires   []string // by __doctest_requires__
 }

@@ -111,6 +111,7 @@ func (s *session) opening() *opening {
 		open.Folder, open.Module = inside(folder), name
 		for _, block := range doc.Blocks {
 			open.Written = append(open.Written, block.Docstring.Name)
+			open.Loose = open.Loose || strings.HasSuffix(block.Docstring.Name, notebook.LooseString)
 		}
 	}
 	return open

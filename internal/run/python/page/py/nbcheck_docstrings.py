@@ -22,6 +22,7 @@ _MAX_WRAPPERS = 20  # a mock has no last one
 class Docstring(NamedTuple):
     text: str
     home: ModuleType  # in whose globals it runs
+    elsewhere: bool = False
 
 
 def import_file(path: str, folder: str, name: str) -> ModuleType:
@@ -54,6 +55,17 @@ def find(module: ModuleType, written: list[str]) -> dict[str, Docstring]:
                 text = functools.reduce(getattr, name.split("."), module).__doc__ or ""
                 found[name] = Docstring(text, sys.modules[outermost.__module__])
     return {name: docstring for name, docstring in found.items() if ">>>" in docstring.text}
+
+
+def find_elsewhere(module: ModuleType) -> dict[str, Docstring]:
+    """Return the docstrings of the package's other modules, by their full names."""
+    package = module.__name__.partition(".")[0]
+    return {
+        f"{name}.{inner}": docstring._replace(elsewhere=True)
+        for name, other in list(sys.modules.items())
+        if name.partition(".")[0] == package and other is not module and type(other) is ModuleType
+        for inner, docstring in find(other, []).items()
+    }
 
 
 def _walk(thing: Any, name: str, module: ModuleType, seen: set[int]) -> Iterator[tuple[str, str]]:
@@ -114,6 +126,7 @@ def describe(module: ModuleType, name: str, docstring: Docstring) -> dict[str, A
     return {
         "name": name,
         "text": docstring.text.expandtabs(),
+        "elsewhere": docstring.elsewhere,
         "skip": covers(tuple(vars(module).get("__doctest_skip__", ()))),
         "requires": [each for patterns, needed in requires.items() if covers(patterns) for each in needed],
     }

@@ -107,6 +107,8 @@ class Suite:
                 self.module = docstrings.import_file(opening["path"], opening["folder"], opening["module"])
         if self.module:
             self.docstrings = docstrings.find(self.module, opening["written"])
+            if opening["loose"]:
+                self.docstrings.update(docstrings.find_elsewhere(self.module))
         doctest = sys.modules.get("doctest")
         return {
             "fixtures": bool(self.pytest),
