@@ -4,6 +4,7 @@ package notebook
 // but its uses of the library can be judged. A docstring is no page: its sections indent fences at will.
 
 import (
+	"cmp"
 	"strings"
 
 	"nbcheck/internal/diag"
@@ -13,9 +14,24 @@ import (
 
 var shownCodeOpening = lazy.Regexp("^[ \t]*(?:(```+)|\\.\\. code(?:-block)?::) *(?:py|python3?)(\\s.*)?\n")
 
-// mayShowCode tells quickly that most modules show none.
-func mayShowCode(content string) bool {
-	return strings.Contains(content, "```py") || strings.Contains(content, "``` py") || strings.Contains(content, ":: py")
+// mayShowCode tells without parsing that most Python shows none. A docstring comes first, or after
+// a colon, unlike the pages that tests assign and pass on.
+func mayShowCode(code string) bool {
+	hasOpening := func(text string) bool {
+		return strings.Contains(text, "```py") || strings.Contains(text, "``` py") || strings.Contains(text, ":: py")
+	}
+	if !hasOpening(code) {
+		return false
+	}
+	code = source.UnixLines(code)
+	before, at := ":", 0
+	for found := range literals(code, Python) {
+		before, at = cmp.Or(strings.TrimRight(code[at:found.Start], " \t\f\n\\(rRuU"), before), found.End
+		if !found.comment && strings.HasSuffix(before, ":") && hasOpening(code[found.Start:found.End]) {
+			return true
+		}
+	}
+	return false
 }
 
 // addShownCode adds a docstring's Python fences and code directives, but for those that have prompts.
