@@ -195,7 +195,7 @@ func (e *Executor) runOptions() run.Options {
 		Policy:    e.sandboxPolicy(),
 		Selection: o.Selection,
 		Durations: e.knownDurations(),
-		Rules:     engine.Rules{Timeout: cmp.Or(o.Timeout, e.Config.Timeout), UpdateOutput: o.UpdateOutput, Reveals: e.reveals, Noise: e.noise},
+		Rules:     engine.Rules{Timeout: cmp.Or(o.Timeout, e.Config.Timeout), Updates: e.updates, Reveals: e.reveals, Noise: e.noise},
 		Cache:     e.cache,
 		Mask:      e.Secrets.MaskRun,
 		Threads:   max(runtime.GOMAXPROCS(0)/e.Jobs, 1),
@@ -215,6 +215,9 @@ func (e *Executor) runOptions() run.Options {
 	}
 	return options
 }
+
+// updates leaves out the documents that run only as earlier members of a group.
+func (e *Executor) updates(path string) bool { return e.Options.UpdateOutput && e.Covers(path) }
 
 // Execute runs the documents that have code, and hands each run to finished, one at a time, with
 // secrets masked. The run is emptied when finished returns. After Ctrl-C it returns nil, and hands

@@ -108,7 +108,9 @@ func (j *Job) Finish(result *outcome.Result) {
 	}
 	excuseInterpreted(result)
 	unverifiable := excuseUnverifiable(result)
-	j.ledger.rules.mend(result)
+	if updates := j.ledger.rules.Updates; updates != nil && updates(j.Doc.Path) {
+		mend(result)
+	}
 
 	l := j.ledger
 	l.mu.Lock()

@@ -24,8 +24,9 @@ const (
 
 // Rules is what a command's flags change in how blocks are judged.
 type Rules struct {
-	Timeout      time.Duration // of a block that sets none
-	UpdateOutput bool          // stale output is rewritten, and its block passes
+	Timeout time.Duration // of a block that sets none
+	// Updates, if it is set, tells the documents whose stale output is rewritten, so that their blocks pass.
+	Updates func(path string) bool
 	// Show, if it is set, is given each line of output as it comes.
 	Show func(doc *notebook.Document, block *notebook.Block, line string)
 	// Reveals tells a rewrite that would put a secret on a page. It may be nil.
@@ -123,10 +124,10 @@ func (r Rules) judgeMismatches(result *outcome.Result) {
 }
 
 // mend passes a block whose only fault is stale output that can be rewritten.
-func (r Rules) mend(result *outcome.Result) {
+func mend(result *outcome.Result) {
 	unfixable := func(m outcome.Mismatch) bool { return m.Fix == nil }
 	crashed := func(f diag.Finding) bool { return f.Rule == diag.ExecutionFailed }
-	if !r.UpdateOutput || result.Status != outcome.Failed || len(result.Mismatches) == 0 ||
+	if result.Status != outcome.Failed || len(result.Mismatches) == 0 ||
 		slices.ContainsFunc(result.Mismatches, unfixable) || slices.ContainsFunc(result.Findings, crashed) {
 		return
 	}
