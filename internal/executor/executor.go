@@ -294,6 +294,12 @@ func (e *Executor) Record(result *outcome.Run) {
 		block.Required = each.Status == outcome.Unverified && (e.Policy.Strict || e.requires(each.Missing))
 		e.blocks = append(e.blocks, block)
 	}
+	for _, status := range result.Unlisted {
+		e.blocks = append(e.blocks, outcome.Block{
+			Path: path, Line: 1, Language: string(notebook.PyCon), Status: status, Reason: "its docstring is made at run time",
+			Cached: result.Cached && status == outcome.Passed, Required: status == outcome.Unverified && e.Policy.Strict,
+		})
+	}
 }
 
 func (e *Executor) requires(missing string) bool {

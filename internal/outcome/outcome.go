@@ -27,6 +27,7 @@ const (
 type Run struct {
 	Document *notebook.Document
 	Results  []*Result // one a block, in the document's order
+	Unlisted []Status  // of the docstrings that are made at run time, which are no blocks of the document
 	Duration time.Duration
 	Notes    []string          // for the user: which interpreter ran it, a replaced kernel
 	Widgets  json.RawMessage   `json:",omitempty"` // final widget state by model id, as in a notebook's metadata

@@ -154,6 +154,13 @@ func (j *Job) Also(result *outcome.Result) {
 	j.ledger.run.Findings = append(j.ledger.run.Findings, result.Findings...)
 }
 
+// Count adds to the account a docstring that is made at run time.
+func (j *Job) Count(result *outcome.Result) {
+	j.ledger.mu.Lock()
+	defer j.ledger.mu.Unlock()
+	j.ledger.run.Unlisted = append(j.ledger.run.Unlisted, result.Status)
+}
+
 // Result returns what came of one of the document's blocks, or nil if nothing has yet.
 func (j *Job) Result(block *notebook.Block) *outcome.Result {
 	j.ledger.mu.Lock()

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -35,9 +34,6 @@ func (s *session) runDocstrings(ctx context.Context) error {
 		}
 		s.finish(ctx, result)
 	}
-	if len(unwritten) > 0 {
-		s.job.Note("also ran %s that the module makes at run time", diag.Count(len(unwritten), "docstring"))
-	}
 	for i, docstring := range unwritten {
 		code := madeAtRunTime(s.job.Doc.File, docstring.Text)
 		block := &notebook.Block{Code: code, Start: code, Language: notebook.PyCon, Docstring: &notebook.Docstring{}}
@@ -55,6 +51,7 @@ func (s *session) runDocstrings(ctx context.Context) error {
 			result.Error.Text += " (in the docstring that `" + docstring.Name + "` is given at run time)"
 		}
 		s.also(ctx, result)
+		s.job.Count(result)
 	}
 	return nil
 }
