@@ -110,28 +110,24 @@ func (sc scope) find(from *Item, r *Ref, above *Symbol) *Symbol {
 
 // namespace is the state of resolving one run of blocks.
 type namespace struct {
-	page     *Page
-	all      scope
-	above    map[string]*Symbol
-	packages map[string]scope // those that the page shows, other than main
-	open     []*Symbol        // dot imports, and imports of unknown packages that nothing has named
+	page      *Page
+	all       scope
+	above     map[string]*Symbol
+	packages  map[string]scope     // those that the page shows, other than main
+	selected  map[string][]string  // the members that any block takes from each name
+	namesakes map[[2]string]string // what namesakeOf has found, by name and standard package
+	open      []*Symbol            // dot imports, and imports of unknown packages that nothing has named
 }
 
 func (p *Page) resolve(space []*Snippet) {
-	ns := &namespace{page: p, all: scope{}, above: map[string]*Symbol{}, packages: map[string]scope{}}
-	named := map[string]bool{}
+	ns := &namespace{page: p, all: scope{}, above: map[string]*Symbol{}, packages: map[string]scope{}, selected: selections(space...), namesakes: map[[2]string]string{}}
 	for _, s := range space {
 		ns.all.add(s)
-		for _, it := range s.Items {
-			for _, r := range it.Refs {
-				named[r.Name] = named[r.Name] || r.Member != ""
-			}
-		}
 	}
 	for _, s := range space {
 		own := ownScope(s)
 		for _, it := range s.Items {
-			if it.Kind == token.IMPORT && (it.Binds[0].Name == "." || it.guessed && !stdlib.Has(it.Path) && !named[it.Binds[0].Name]) {
+			if it.Kind == token.IMPORT && (it.Binds[0].Name == "." || it.guessed && !stdlib.Has(it.Path) && ns.selected[it.Binds[0].Name] == nil) {
 				ns.open = append(ns.open, it.Binds[0])
 			}
 		}
@@ -148,15 +144,23 @@ func (p *Page) resolve(space []*Snippet) {
 	}
 }
 
-func (ns *namespace) resolveBlock(s *Snippet, own scope) {
+// selections returns the members that some blocks take from each name.
+func selections(snippets ...*Snippet) map[string][]string {
 	selected := map[string][]string{}
-	for _, it := range s.Items {
-		for _, r := range it.Refs {
-			if r.Member != "" {
-				selected[r.Name] = append(selected[r.Name], r.Member)
+	for _, s := range snippets {
+		for _, it := range s.Items {
+			for _, r := range it.Refs {
+				if r.Member != "" {
+					selected[r.Name] = append(selected[r.Name], r.Member)
+				}
 			}
 		}
 	}
+	return selected
+}
+
+func (ns *namespace) resolveBlock(s *Snippet, own scope) {
+	selected := selections(s)
 	for _, it := range s.Items {
 		for _, r := range it.Refs {
 			r.To = own.find(it, r, ns.visible(s, r))
@@ -203,6 +207,8 @@ func (ns *namespace) resolveElsewhere(from *Item, r *Ref, selected []string) {
 		if path, ok := stdlib.Find(r.Name, selected); ok {
 			if !hasMember(path, r.Member) {
 				path = cmp.Or(ns.page.Module().packageNamed(r.Name), path)
+			} else if own := ns.namesakeOf(r.Name, path); own != "" && slices.Contains(ns.page.members(own), r.Member) {
+				path = own
 			}
 			r.To = ns.page.supply(r.Name, path)
 			return
@@ -246,6 +252,25 @@ func (ns *namespace) resolveElsewhere(from *Item, r *Ref, selected []string) {
 		}
 		return
 	}
+}
+
+// namesakeOf returns the module's package of a standard one's name, if the page takes a member that
+// only the module's has. One that both have, such as ast.Node, is then the module's too.
+func (ns *namespace) namesakeOf(name, standard string) string {
+	key := [2]string{name, standard}
+	if own, known := ns.namesakes[key]; known {
+		return own
+	}
+	ns.namesakes[key] = ""
+	for _, member := range ns.selected[name] {
+		if hasMember(standard, member) {
+			continue
+		}
+		if own := ns.page.Module().packageNamed(name); slices.Contains(ns.page.members(own), member) {
+			ns.namesakes[key] = own
+		}
+	}
+	return ns.namesakes[key]
 }
 
 // members returns what a package of the standard library or of the module exports, or else nil.

@@ -172,3 +172,16 @@ func TestModuleOutsideTheProjectIsUnverified(t *testing.T) {
 		t.Errorf("got %+v", result)
 	}
 }
+
+func TestAPageThatUsesItsModulesPackageMeansItThroughout(t *testing.T) {
+	s := setup("auto")
+	s.Root = teaModule(t, map[string]string{
+		"go.mod": "module example.com/tea\ngo 1.22\n", "token/token.go": "package token\ntype Token string\nconst Leaf Token = \"leaf\"\n",
+	})
+	pages := s.Run(t, fence("func show(t token.Token) { println(t) }")+fence("show(token.Leaf)\n_ = token.NewFileSet()"), fence("var _ token.Token = token.ADD"))
+	for _, result := range append(pages[0].Results, pages[1].Results...) {
+		if result.Status != outcome.Passed {
+			t.Errorf("%s: %s", result.Block.Code.Value, result.Reason)
+		}
+	}
+}
