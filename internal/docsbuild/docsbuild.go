@@ -36,8 +36,12 @@ type Plan struct {
 	NoEval    string // its cells do not run, unless one asks to
 	MayRaise  bool
 	Dir       string // where its code runs, if not beside it
+	InTemp    bool   // it runs in an empty folder
 	AnyNested bool   // cells run wherever they stand, and not only at the top level
 
+	SkippedTags, SkippedFlags []Skip // a cell's tags, and the names of its `#|` options
+
+	ImportsFrom        string   // a folder for Python's path, from the document's
 	Variables          []string // NAME=value
 	Root, RootVariable string   // the build's folder, and the variable in which code finds it
 
@@ -54,6 +58,9 @@ type Plan struct {
 	buildRunsNothing                bool
 }
 
+// Skip is a word that keeps a cell from running.
+type Skip struct{ Word, Reason string }
+
 // NoRun says why the build runs none of the document.
 func (p *Plan) NoRun() string { return cmp.Or(p.Omitted, p.excluded, p.off, p.disabled, p.frozen) }
 
@@ -65,18 +72,21 @@ func For(path string, sources []Source) Plan {
 	var plan Plan
 	// Quarto takes even a script, if that has its front matter.
 	forQuarto := slices.ContainsFunc(sources, func(s Source) bool { return s.Kind == QuartoPage && len(s.Values) > 0 })
+	var tools Kind
 	for _, source := range sources {
 		if !source.Kind.builds(path) && (!forQuarto || source.Kind&quarto == 0 || filepath.Ext(path) != ".py") {
 			continue
 		}
 		if name, found := source.Values[Unreadable]; found {
-			plan.Unverifiable = fmt.Sprintf("%s, which has settings of its build, cannot be read", name)
-			plan.Unfollowed = append(plan.Unfollowed, plan.Unverifiable)
+			plan.doubt(fmt.Sprintf("%s, which has settings of its build, cannot be read", name))
 		}
 		if source.Kind == QuartoProject {
 			plan.Root, plan.RootVariable = source.Dir, "QUARTO_PROJECT_DIR"
 		}
-		plan.AnyNested = plan.AnyNested || source.Kind == MySTProject
+		tools |= source.Kind
+		if source.Kind == Metadata && tools&(MySTProject|ConfPy) != MySTProject {
+			source.Kind |= sphinxMetadata
+		}
 		for _, r := range rows {
 			if r.in&source.Kind == 0 {
 				continue
@@ -86,14 +96,18 @@ func For(path string, sources []Source) Plan {
 			}
 		}
 	}
+	plan.AnyNested = tools&MySTProject != 0
 	if plan.buildRunsNothing {
-		plan.DefaultTimeout = 0 // no notebook has had to meet it
+		plan.DefaultTimeout, plan.InTemp = 0, false // no notebook has had to meet them
 	}
 	return plan
 }
 
 // Keys lists the top-level keys that a kind of source is read for.
 func Keys(kind Kind) []string {
+	if kind == Metadata {
+		kind |= sphinxMetadata
+	}
 	var keys []string
 	for _, r := range rows {
 		if first, _, _ := strings.Cut(r.key, "."); r.in&kind != 0 && !slices.Contains(keys, first) {

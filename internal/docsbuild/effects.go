@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,6 +55,10 @@ func (s setting) reasonIf(holds bool) string {
 		return ""
 	}
 	return fmt.Sprintf("`%s: %s` in %s", s.key, s.text(), s.Name)
+}
+
+func (s setting) has(item string) string {
+	return fmt.Sprintf("`%s` in %s has %s", s.key, s.Name, item)
 }
 
 func evaluates(p *Plan, s setting) { p.NoEval = s.reasonIf(s.is("false")) }
@@ -116,11 +119,45 @@ func namesDefaultKernel(p *Plan, s setting) {
 	}
 }
 
-// configuresKernel passes over the arguments that nbsphinx's manual suggests, which only style figures.
-func configuresKernel(p *Plan, s setting) {
-	arguments, complete := s.texts()
-	if !complete || slices.ContainsFunc(arguments, func(argument string) bool { return !strings.HasPrefix(argument, "--InlineBackend.") }) {
-		unverifiable(p, s)
+// addsArguments passes over a kernel's arguments, if each has one of some harmless starts.
+func addsArguments(harmless ...string) effect {
+	return func(p *Plan, s setting) {
+		arguments, complete := s.texts()
+		matters := func(argument string) bool {
+			return !slices.ContainsFunc(harmless, func(start string) bool { return strings.HasPrefix(argument, start) })
+		}
+		if !complete || slices.ContainsFunc(arguments, matters) {
+			unverifiable(p, s)
+		}
+	}
+}
+
+func runsInTemp(p *Plan, s setting) {
+	p.InTemp = s.is("true")
+	if s.isComputed() {
+		unfollowed(p, s)
+	}
+}
+
+// sharesSession is for bookdown, which by default runs all chapters in one R process.
+func sharesSession(p *Plan, s setting) {
+	if !s.is("true") && !s.is("yes") {
+		p.doubt(fmt.Sprintf("nbcheck does not share a session between chapters, as bookdown does without `%s` in %s", s.key, s.Name))
+	}
+}
+
+// skipsFlags takes the names of nbdev's directives, such as `#| notest`, that keep a cell from running.
+func skipsFlags(p *Plan, s setting) {
+	flags, _ := s.texts()
+	for flag := range strings.FieldsSeq(strings.Join(flags, " ")) {
+		p.SkippedFlags = append(p.SkippedFlags, Skip{flag, s.has(flag)})
+	}
+}
+
+// removesCells follows mkdocs-jupyter, which takes only the first tag, and removes its cells before it runs any.
+func removesCells(p *Plan, s setting) {
+	if tags, _ := s.texts(); len(tags) > 0 {
+		p.SkippedTags = append(p.SkippedTags, Skip{tags[0], s.has(tags[0])})
 	}
 }
 
@@ -130,12 +167,13 @@ func runsInProject(p *Plan, s setting) {
 	}
 }
 
-// setsVariables passes on what conf.py puts in the environment, which its kernels inherit. Those that
+// setsVariables passes on what a build puts in the environment, which its kernels inherit. Those that
 // Python reads as it starts would come too late for a warm process.
 func setsVariables(p *Plan, s setting) {
 	variables, _ := s.value.(map[string]any)
+	key := s.key
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		s.key, s.value = "os.environ['"+name+"']", variables[name]
+		s.key, s.value = key+"['"+name+"']", variables[name]
 		switch text, known := s.value.(string); {
 		case name == "PYTHONPATH":
 			unverifiable(p, s)
@@ -154,73 +192,16 @@ func unfollowed(p *Plan, s setting) {
 	}
 }
 
+// doubt notes why the build may pass where nbcheck fails.
+func (p *Plan) doubt(reason string) {
+	p.Unfollowed, p.Unverifiable = append(p.Unfollowed, reason), reason
+}
+
 // unverifiable notes one under which it may also pass where nbcheck fails.
 func unverifiable(p *Plan, s setting) {
 	before := len(p.Unfollowed)
 	unfollowed(p, s)
 	if len(p.Unfollowed) > before {
 		p.Unverifiable = p.Unfollowed[before]
-	}
-}
-
-// matched says which of a setting's patterns takes the document, if one does.
-func (s setting) matched(matches matcher) string {
-	patterns, _ := s.texts()
-	for _, pattern := range patterns {
-		if matches(pattern, s.Dir, s.path) {
-			return fmt.Sprintf("`%s` in %s has %s", s.key, s.Name, pattern)
-		}
-	}
-	return ""
-}
-
-// mayMatch reports whether a pattern that is computed, or only sometimes there, may take the document.
-func (s setting) mayMatch(matches matcher) bool {
-	items, _ := s.value.([]any)
-	_, complete := s.texts()
-	return !complete || slices.ContainsFunc(items, func(item any) bool {
-		pattern, sometimes := item.(Perhaps)
-		return sometimes && matches(string(pattern), s.Dir, s.path)
-	})
-}
-
-// excludes keeps the documents that patterns match from running.
-func excludes(matches matcher) effect {
-	return func(p *Plan, s setting) {
-		p.excluded = cmp.Or(p.excluded, s.matched(matches))
-		if p.excluded == "" && s.mayMatch(matches) {
-			unverifiable(p, s)
-		}
-	}
-}
-
-// omits keeps them out of the build.
-func omits(matches matcher) effect {
-	return func(p *Plan, s setting) {
-		p.Omitted = cmp.Or(p.Omitted, s.matched(matches))
-		if p.Omitted == "" && s.mayMatch(matches) {
-			unfollowed(p, s)
-		}
-	}
-}
-
-// buildsOnly keeps all others out.
-func buildsOnly(matches matcher) effect {
-	return func(p *Plan, s setting) {
-		if patterns, _ := s.texts(); len(patterns) > 0 && s.matched(matches) == "" {
-			p.Omitted = cmp.Or(p.Omitted, fmt.Sprintf("`%s` in %s leaves it out", s.key, s.Name))
-		}
-	}
-}
-
-// renders reads Quarto's list, in which "!" excludes. Quarto runs no .ipynb file unless it is told to, so
-// a list that merely lacks one says nothing about running it.
-func renders(p *Plan, s setting) {
-	omits(func(pattern, dir, path string) bool {
-		rest, negated := strings.CutPrefix(pattern, "!")
-		return negated && matchesAtAnyDepth(rest, dir, path)
-	})(p, s)
-	if !strings.EqualFold(filepath.Ext(s.path), ".ipynb") {
-		buildsOnly(matchesForQuarto)(p, s)
 	}
 }

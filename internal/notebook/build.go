@@ -10,7 +10,9 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/docsbuild"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
+	"nbcheck/internal/plainjson"
 	"nbcheck/internal/source"
 )
 
@@ -51,6 +53,30 @@ func (r *reader) planBuild(metadata map[string]any, shared *Markers) {
 	r.Kernel = cmp.Or(plan.Kernel, r.Kernel, plan.DefaultKernel)
 	r.Settings.Timeout = cmp.Or(plan.Timeout, r.Settings.Timeout)
 	r.unverifiable = plan.Unverifiable
+	if plan.ImportsFrom != "" {
+		r.addPrologue(Python, "__import__('sys').path.insert(0, __import__('os').path.abspath("+plainjson.Quote(plan.ImportsFrom)+"))")
+	}
+	if plan.InTemp {
+		r.addPrologue(Python, "__import__('os').chdir(__import__('tempfile').mkdtemp())")
+		r.addPrologue(R, "setwd(tempdir())")
+		r.addPrologue(Julia, "cd(mktempdir())")
+	}
+}
+
+func (r *reader) addPrologue(language Language, code string) {
+	if r.Prologues == nil {
+		r.Prologues = map[Language]string{}
+	}
+	r.Prologues[language] += code + "\n"
+}
+
+// skipFor keeps a cell from running if a tag or an option of its is among the build's words for that.
+func (m *Markers) skipFor(skips []docsbuild.Skip, word string) {
+	for _, skip := range skips {
+		if skip.Word == word {
+			m.NoRun, m.SkipReason = true, skip.Reason
+		}
+	}
 }
 
 // applyBuild keeps what the build does not run from running, unless the settings say `run`.
@@ -83,8 +109,15 @@ func (r *reader) loseTrack(at diag.Location, what string) {
 func (r *reader) readFirstCell(text *source.Text) {
 	if strings.HasPrefix(text.Value, "---") {
 		r.quartoMatter = markdown.FrontMatter(text.Value, nil)
+	} else if strings.HasPrefix(text.Value, "# ") && strings.Contains(text.Value, "\n- ") { // nbdev's, as a list under the title
+		r.quartoMatter = map[string]any{}
+		for _, item := range listedSetting().FindAllStringSubmatch(text.Value, -1) {
+			r.quartoMatter[item[1]] = item[2]
+		}
 	}
 }
+
+var listedSetting = lazy.Regexp(`(?m)^- +(skip_exec|eval): +(\w+) *$`)
 
 // commentedCells returns the cells within an HTML comment, which Quarto and knitr run all the same.
 func (p *pageReader) commentedCells(comment markdown.Comment) (parts []pagePart) {

@@ -85,6 +85,7 @@ func (r *reader) reportNearMiss(word string, known []string, where *source.Text)
 }
 
 func (r *reader) readTag(m *Markers, tag string, where *source.Text) {
+	m.skipFor(r.Build.SkippedTags, tag)
 	if rest, found := cutMarkerPrefix(strings.Replace(tag, "nbcheck-", "nbcheck:", 1)); found {
 		r.readBlockMarkers(m, rest, where)
 		return

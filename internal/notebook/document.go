@@ -50,6 +50,8 @@ type Document struct {
 	Executed bool           // it is a notebook, or a page whose build runs some of its fences
 	Build    docsbuild.Plan // what its docs build would do with it
 	Runners  Runners
+	// Prologues is the code that the build runs unseen on each language's kernel, before the first cell.
+	Prologues map[Language]string
 
 	CanPair       bool   // it is a notebook whose cells nbcheck reads as jupytext does
 	PairedFormats string // jupytext's `formats`
@@ -81,6 +83,7 @@ type Block struct {
 	Docstring *Docstring // if it stands in one
 
 	Inline  bool   // an expression within prose; in a notebook, Cell is that of the prose
+	GoesOn  bool   // an error ends only its statement, as under knitr's error=TRUE
 	Session string // names its namespace, if that is not the page's
 	// Unverifiable says why the block may fail here and yet pass in the docs build.
 	Unverifiable string

@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"gopkg.in/yaml.v3"
+
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/site/settings"
 	"nbcheck/internal/source"
 )
 
@@ -16,6 +19,7 @@ var (
 	chunkOption   = lazy.Regexp(`(?:^|[\s,(])([\w.]+)\s*=\s*(c\([^)]*\)|"[^"]*"|'[^']*'|[^\s,)}]+)`)
 	chunkDefaults = lazy.Regexp(`(?m)^(?:knitr::)?opts_chunk\$set(\((?:[^()]|\([^()]*\))*\))`)
 	chunkFolder   = lazy.Regexp(`(?m)^[^#\n]*opts_knit\$set\([^)]*root\.dir`)
+	chunkHook     = lazy.Regexp(`(?m)^[^#\n]*\b(read_chunk|knit_child|knit_exit|opts_hooks\$set|knit_engines\$set)\(`)
 	chunkCitation = lazy.Regexp(`(?m)^\s*<<[^<>\n]+>>\s*$`)
 	quotedWord    = lazy.Regexp(`["']([^"']*)["']`)
 
@@ -26,6 +30,9 @@ var (
 // readCellOption reads one option of a cell, which overrides its document's.
 func (r *reader) readCellOption(m *Markers, name, value string, where *source.Text) {
 	on, off := value == "T" || strings.EqualFold(value, "true"), value == "F" || strings.EqualFold(value, "false")
+	if words := strings.Fields(name); len(words) > 0 {
+		m.skipFor(r.Build.SkippedFlags, words[0])
+	}
 	switch name {
 	case "error":
 		m.MayRaise = on || m.MayRaise && !off
@@ -40,7 +47,7 @@ func (r *reader) readCellOption(m *Markers, name, value string, where *source.Te
 			m.NoRun, m.SkipReason = true, "its `eval` is an expression, which nbcheck does not evaluate"
 			r.unverifiable = cmp.Or(r.unverifiable, "nbcheck does not evaluate the `eval` of a cell above")
 		}
-	case "load", "file", "child", "code", "ref.label", "engine", "engine.path":
+	case "load", "file", "child", "code", "ref.label", "opts.label", "engine", "engine.path":
 		r.loseTrack(where.Locate(0, 0), "a cell's `"+name+"`")
 	}
 }
@@ -70,14 +77,37 @@ func (p *pageReader) readChunk(block *Block) {
 	if block.Language != R || block.Markers.NoRun {
 		return
 	}
+	block.GoesOn = block.Markers.MayRaise && (p.Page.FrontMatter["jupyter"] == nil || p.isRMarkdown()) && !p.byJupytext
 	for _, call := range chunkDefaults().FindAllStringSubmatch(code, -1) {
 		p.readChunkOptions(&p.shared, call[1], block.Start)
 	}
 	if chunkFolder().MatchString(code) {
 		p.loseTrack(block.Location(), "knitr's `root.dir`")
 	}
+	if call := chunkHook().FindStringSubmatch(code); call != nil {
+		p.loseTrack(block.Location(), "knitr's `"+call[1]+"`")
+	}
 	if chunkCitation().MatchString(code) {
 		p.loseTrack(block.Location(), "knitr's `<<label>>`")
+	}
+}
+
+// readParams binds the `params` of the front matter: as a list in R, and as names under Quarto's engine for Julia.
+func (p *pageReader) readParams() {
+	var matter struct{ Params yaml.Node }
+	if p.Page.FrontMatter["params"] == nil || yaml.Unmarshal([]byte(p.Page.Text.Value[:p.Page.Body]), &matter) != nil {
+		return
+	}
+	inR := valueSyntaxes[R]
+	inR.list, inR.computes = "c(%s)", true // R's YAML makes a vector of a list
+	p.addPrologue(R, "params <- list()")
+	for pair := range slices.Chunk(matter.Params.Content, 2) {
+		name, value := pair[0].Value, pair[len(pair)-1]
+		if p.Page.FrontMatter["engine"] == "julia" {
+			p.addPrologue(Julia, "const "+name+" = "+valueSyntaxes[Julia].write(value))
+		}
+		value = cmp.Or(settings.Child(value, "value"), value) // it may stand among the settings of an input
+		p.addPrologue(R, "params["+inR.quote(name)+"] <- list("+inR.write(value)+")")
 	}
 }
 

@@ -14,7 +14,9 @@ func (p *pageReader) readMarimoFence(block *Block, in info) bool {
 	language := cmp.Or(in.language, string(Python))
 	inBraces := in.executable || len(in.classes) > 0 && strings.HasPrefix(strings.TrimLeft(block.Start.Value, "`~ "), "{")
 	if !in.isMarimo() && (!inBraces || in.language != string(Python) && in.language != string(SQL)) {
-		if block.Language.Checker() != "" {
+		if block.Language.Checker() == "" {
+			p.addListing(in, block.Code, block.Start)
+		} else {
 			p.countUnchecked(block.Location(), "block", "marimo shows a plain fence as prose")
 		}
 		return false

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/markdown"
 )
 
@@ -16,15 +17,24 @@ func (in *info) isExec() bool {
 	return !slices.Contains([]string{"", "no", "off", "false", "0"}, strings.ToLower(in.attributes["exec"]))
 }
 
-// noteExec reports whether a page has such a fence. They all run where MkDocs does.
+// noteExec reports whether a page has such a fence. They run where MkDocs does, unless all name one `workdir`.
 func (p *pageReader) noteExec(infos []info) bool {
-	if !slices.ContainsFunc(infos, func(in info) bool { return in.isExec() && p.languageNamed(in.language) != "" }) {
+	var workdirs []string
+	for _, in := range infos {
+		if in.isExec() && p.languageNamed(in.language) != "" {
+			workdirs = append(workdirs, in.attributes["workdir"])
+		}
+	}
+	if len(workdirs) == 0 {
 		return false
 	}
 	p.Executed = true
 	if p.Page.Dialect.Flavor == markdown.MkDocs {
 		root := p.Page.Dialect.Root
 		p.Build.Dir, p.Build.Root, p.Build.RootVariable = root, root, "MKDOCS_CONFIG_DIR"
+		if dir := disk.Resolve(root, workdirs[0]); len(slices.Compact(workdirs)) == 1 && disk.Holds(p.options.Root, dir) && disk.IsFolder(dir) {
+			p.Build.Dir = dir
+		}
 	}
 	return true
 }
@@ -45,6 +55,9 @@ func (p *pageReader) readExec(block *Block, in info) {
 		}
 		return
 	}
+	if listed, given := p.Page.Dialect.Plugins["markdown-exec"]["languages"].([]any); given && !slices.Contains(listed, any(in.language)) {
+		m.NoRun, m.SkipReason = true, "`languages` in markdown-exec's options leaves it out"
+	}
 	// The build puts the real output in place of any that a transcript shows.
 	m.Run, m.IgnoreOutput = true, m.IgnoreOutput || block.Language.IsTranscript()
 	m.Raises = m.Raises || block.Language.Input() == Shell && cmp.Or(in.attributes["returncode"], "0") != "0"
@@ -57,8 +70,8 @@ func (p *pageReader) readExec(block *Block, in info) {
 	} else {
 		block.Session = unrunSession + strconv.Itoa(len(p.Blocks)) // a namespace of its own
 	}
-	if in.attributes["workdir"] != "" {
-		block.Unverifiable = "nbcheck does not follow a fence's `workdir`"
+	if dir := in.attributes["workdir"]; dir != "" && disk.Resolve(p.Build.Root, dir) != p.Build.Dir {
+		block.Unverifiable = "nbcheck follows a `workdir` only if it is in the project, and all of a page's fences have it"
 	}
 	if block.Unverifiable != "" {
 		p.countUnchecked(block.Location(), "block", block.Unverifiable)

@@ -128,6 +128,10 @@ func (r *reader) readCellMetadata(block *Block, data string, where *source.Text)
 			}
 		case "nbreg":
 			readRegression(&block.Markers, value)
+		case "nbdev":
+			for name, option := range value.ForEach {
+				r.readCellOption(&block.Markers, name.Str, option.Str, where)
+			}
 		case "nbmake":
 			block.Epilogue = nbmakeEpilogue(value, where)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/docsbuild"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/source"
 )
@@ -43,15 +44,16 @@ func (p *pageReader) readCellSettings(infos []info) {
 	matter := p.Page.FrontMatter
 	jupyter, hasJupyter := matter["jupyter"].(map[string]any)
 	isMyST := matter["jupytext"] != nil || matter["file_format"] == "mystnb"
-	isJupytext := (hasJupyter || p.options.Paired) && !p.hasChunks() && p.Format.Fenced &&
-		!slices.ContainsFunc(infos, func(in info) bool { return in.directive == "code-cell" })
+	hasCodeCell := slices.ContainsFunc(infos, func(in info) bool { return in.directive == "code-cell" })
+	isJupytext := (hasJupyter || p.options.Paired) && !p.hasChunks() && p.Format.Fenced && !hasCodeCell
 	if p.hasChunks() {
 		p.quartoMatter, p.byJupytext = matter, p.isRMarkdown() && (hasJupyter || p.options.Paired)
 	}
 	if isJupytext {
 		p.findJupytextCells(infos)
 	}
-	p.Executed = (matter["kernelspec"] != nil || isMyST || isJupytext || p.hasChunks()) &&
+	lacksKernel := matter["kernelspec"] == nil && hasCodeCell
+	p.Executed = (matter["kernelspec"] != nil || isMyST || lacksKernel && p.inMySTProject() || isJupytext || p.hasChunks()) &&
 		slices.ContainsFunc(infos, func(in info) bool { return in.executable })
 	p.isNotebook = p.Executed || isJupytext || p.byJupytext
 
@@ -66,8 +68,16 @@ func (p *pageReader) readCellSettings(infos []info) {
 	p.kernels = []Language{p.Language}
 	if p.hasChunks() {
 		p.findKernels(infos)
+		p.readParams()
+	}
+	if lacksKernel && p.Build.AnyNested {
+		p.Build.Unfollowed = append(p.Build.Unfollowed, "mystmd refuses to run it, as its front matter has no `kernelspec`")
 	}
 	p.hasExec = p.noteExec(infos)
+}
+
+func (p *pageReader) inMySTProject() bool {
+	return p.options.Builds != nil && slices.ContainsFunc(p.options.Builds(p.Path), func(s docsbuild.Source) bool { return s.Kind == docsbuild.MySTProject })
 }
 
 // guessKernelLanguage goes by the names on a MyST page's cells, where its kernel's own name says nothing.

@@ -30,12 +30,13 @@ type valueSyntax struct {
 	null, yes, no, infinity, nan string
 	list, mapping, pair          string
 	escapes                      *strings.Replacer // beyond JSON's, in a string
+	computes                     bool              // a value that is tagged !r or !expr is code
 }
 
 var valueSyntaxes = map[Language]valueSyntax{
-	Python: {"None", "True", "False", "float('inf')", "float('nan')", "[%s]", "{%s}", "%s: %s", nil},
-	R:      {"NULL", "TRUE", "FALSE", "Inf", "NaN", "list(%s)", "list(%s)", "%s = %s", nil},
-	Julia:  {"nothing", "true", "false", "Inf", "NaN", "[%s]", "Dict(%s)", "%s => %s", strings.NewReplacer("$", `\$`)},
+	Python: {"None", "True", "False", "float('inf')", "float('nan')", "[%s]", "{%s}", "%s: %s", nil, false},
+	R:      {"NULL", "TRUE", "FALSE", "Inf", "NaN", "list(%s)", "list(%s)", "%s = %s", nil, false},
+	Julia:  {"nothing", "true", "false", "Inf", "NaN", "[%s]", "Dict(%s)", "%s => %s", strings.NewReplacer("$", `\$`), false},
 }
 
 // injectParameters puts the assignments in place of an earlier injected cell, else after the cell
@@ -110,6 +111,10 @@ func (s valueSyntax) write(node *yaml.Node) string {
 		return fmt.Sprintf(s.mapping, strings.Join(items, ", "))
 	}
 	switch node.ShortTag() {
+	case "!r", "!expr":
+		if s.computes {
+			return node.Value
+		}
 	case "!!null":
 		return s.null
 	case "!!bool":

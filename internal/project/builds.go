@@ -9,6 +9,7 @@ import (
 
 	"nbcheck/internal/disk"
 	"nbcheck/internal/docsbuild"
+	"nbcheck/internal/include"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/python"
@@ -30,6 +31,7 @@ var buildFiles = []struct {
 	{docsbuild.QuartoFolder, []string{"_metadata.yml", "_metadata.yaml"}, "metadata-files"},
 	{docsbuild.JupyterBook, []string{"_config.yml"}, ""},
 	{docsbuild.MySTProject, []string{"myst.yml"}, "extends"},
+	{docsbuild.Bookdown, []string{"_bookdown.yml"}, ""},
 }
 
 // buildSources lists the settings above a document, the nearest last.
@@ -42,7 +44,8 @@ func (p *Project) buildSources(path string) []docsbuild.Source {
 		top = sources[i].Dir
 	}
 	sources = slices.DeleteFunc(sources, func(s docsbuild.Source) bool {
-		return s.Kind == docsbuild.QuartoFolder && s.Dir != dir && len(s.Dir) <= len(top)
+		return s.Kind == docsbuild.QuartoFolder && s.Dir != dir && len(s.Dir) <= len(top) ||
+			s.Kind == docsbuild.Nbdev && !disk.Holds(filepath.Join(s.Dir, settings.AsText(s.Values["nbs_path"])), path)
 	})
 	if dialect := p.Sites.Dialect(path); dialect != nil {
 		if options := dialect.Plugins["mkdocs-jupyter"]; options != nil {
@@ -71,6 +74,7 @@ func (p *Project) sourcesAbove(dir string) []docsbuild.Source {
 			}
 			sources = append(sources, p.sourcesIn(path, file.kind, file.includes)...)
 		}
+		sources = append(sources, p.nbdevSource(dir)...)
 		// With a _toc.yml, a Sphinx project is no site of Sphinx's to nbcheck, so nothing has read its conf.py.
 		if path := p.firstFile(dir, []string{"conf.py"}); path != "" && p.firstFile(dir, []string{"_toc.yml"}) != "" {
 			code, _ := disk.ReadFile(path, maxTextSize) // what cannot be read sets nothing
@@ -93,15 +97,60 @@ func (p *Project) sourcesIn(path string, kind docsbuild.Kind, includes string) [
 	sources := []docsbuild.Source{{Kind: kind, Name: p.Rel(path), Dir: dir, Values: values}}
 	switch {
 	case kind == docsbuild.QuartoProject:
-		sources[0].Values = values.Merged(settings.Map{"profile": p.hasExecutingProfile(dir)})
+		sources[0].Values = values.Merged(settings.Map{"profile": p.hasExecutingProfile(dir), "_environment": quartoEnvironment(dir)})
+	case kind == docsbuild.Bookdown:
+		sources[0].Values = settings.Map{"new_session": false}.Merged(values)
 	case kind != docsbuild.JupyterBook:
 	case values[docsbuild.Unreadable] != nil && !disk.IsFile(filepath.Join(dir, "_toc.yml")):
 		return nil // Jekyll's has the same name
 	default:
-		listContents(values, dir)
+		if values.Flag("only_build_toc_files", false) {
+			values["only_build_toc_files"] = map[string]any(readSettings(filepath.Join(dir, "_toc.yml")))
+		}
 		sources = append(sources, docsbuild.Source{Kind: docsbuild.ConfPy, Name: p.Rel(path), Dir: dir, Values: values.Section("sphinx").Section("config")})
 	}
 	return sources
+}
+
+// nbdevSource returns the settings of an nbdev project that has its root in a folder.
+func (p *Project) nbdevSource(dir string) []docsbuild.Source {
+	for _, name := range []string{"pyproject.toml", "settings.ini"} {
+		path := p.firstFile(dir, []string{name})
+		content, _ := disk.ReadFile(path, maxTextSize) // most folders have neither
+		var values settings.Map
+		if strings.Contains(content, "[tool.nbdev]") {
+			values = readSettings(path).Section("tool").Section("nbdev")
+		} else if name == "settings.ini" && strings.Contains(content, "lib_path") {
+			values = assignmentsIn(content)
+		} else {
+			continue
+		}
+		values = settings.Map{"nbs_path": "nbs", "tst_flags": "notest"}.Merged(values)
+		return []docsbuild.Source{{Kind: docsbuild.Nbdev, Name: p.Rel(path), Dir: dir, Values: values}}
+	}
+	return nil
+}
+
+var assignment = lazy.Regexp(`(?m)^\x{FEFF}?(?:export +)?(\w+) *= *(.*)`)
+
+// assignmentsIn reads the lines that are `name = value`. A value that may hold more than itself is computed.
+func assignmentsIn(content string) map[string]any {
+	values := map[string]any{}
+	for _, line := range assignment().FindAllStringSubmatch(content, -1) {
+		values[line[1]] = strings.Trim(strings.TrimSpace(line[2]), `"'`)
+		if strings.ContainsAny(line[2], `$#\`) {
+			values[line[1]] = docsbuild.Computed{}
+		}
+	}
+	return values
+}
+
+// quartoEnvironment returns the variables in a project's _environment file. It leaves _environment.local,
+// which is for secrets.
+func quartoEnvironment(dir string) map[string]any {
+	path, _ := include.Confine(dir, filepath.Join(dir, "_environment"))
+	content, _ := disk.ReadFile(path, maxTextSize) // most projects have none
+	return assignmentsIn(content)
 }
 
 // hasExecutingProfile reports whether a file such as _quarto-preview.yml says how cells run.
@@ -114,19 +163,6 @@ func (p *Project) hasExecutingProfile(dir string) bool {
 		values := readSettings(filepath.Join(dir, entry.Name()))
 		return values["execute"] != nil || values["jupyter"] != nil || values.Section("project")["execute-dir"] != nil
 	})
-}
-
-// listContents gives Jupyter Book's only_build_toc_files, if it is on, the files that it stands for.
-func listContents(values settings.Map, dir string) {
-	const key = "only_build_toc_files"
-	if !values.Flag(key, false) {
-		return
-	}
-	var entries []any
-	for _, entry := range settings.AllTexts(map[string]any(readSettings(filepath.Join(dir, "_toc.yml")))) {
-		entries = append(entries, entry)
-	}
-	values[key] = entries
 }
 
 // firstFile returns the path of the first name that a folder holds, or "".
@@ -161,7 +197,9 @@ func (p *Project) confSource(conf *rst.Sphinx) []docsbuild.Source {
 	if conf.Uses("myst_nb", "nbsphinx") {
 		values["os.environ"] = environmentIn(conf.Conf)
 	} else {
-		delete(values, "exclude_patterns") // this build runs no notebook, so it has no say
+		// This build runs no notebook, so it has no say.
+		delete(values, "exclude_patterns")
+		delete(values, "include_patterns")
 	}
 	return []docsbuild.Source{{Kind: docsbuild.ConfPy, Name: p.Rel(conf.Conf), Dir: conf.Root, Values: values}}
 }

@@ -9,6 +9,7 @@ import (
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/plainjson"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/process"
 )
@@ -51,7 +52,16 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 			return result, err
 		}
 	}
-	r := executeRequest(block.Code.Value, block.Inline && f.kernel.python != nil) // IRkernel hides a silent error
+	if prologue := f.job.Doc.Prologues[block.Language]; len(f.cells) == 1 && prologue != "" {
+		if err := f.runUnseen(ctx, result, prologue, "what its docs build runs first"); err != nil || result.Error != nil {
+			return result, err
+		}
+	}
+	code := block.Code.Value
+	if block.GoesOn && !block.Markers.Raises { // IRkernel is built on knitr's evaluate, but has it stop
+		code = "invisible(lapply(Filter(Negate(evaluate::is.source), evaluate::evaluate(" + plainjson.Quote(code) + ", globalenv())), evaluate::replay))"
+	}
+	r := executeRequest(code, block.Inline && f.kernel.python != nil) // IRkernel hides a silent error
 	if f.kernel.python != nil {
 		r.Metadata["nbcheck_block"] = f.kernel.python.Index(block)
 		// A script that names no kernel is an editor's, and VS Code and Spyder give it its file name.
@@ -85,7 +95,7 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 func (f *frontend) runUnseen(ctx context.Context, result *outcome.Result, code, origin string) error {
 	block := result.Block
 	unseen := f.newCell(block)
-	err := f.execute(ctx, unseen, executeRequest(code, true))
+	err := f.execute(ctx, unseen, executeRequest(code, f.kernel.python != nil)) // IRkernel hides a silent error
 	unseen.clear()
 	result.Findings, result.Ended = append(result.Findings, unseen.result.Findings...), unseen.result.Ended
 	if failure := unseen.result.Error; failure != nil {

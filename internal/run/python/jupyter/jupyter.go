@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/python/host"
@@ -28,7 +29,7 @@ type Engine struct {
 // New returns the engine.
 func New(python *host.Host) *Engine {
 	leading := func(job *engine.Job) []string {
-		return append([]string{python.Config.Python.Setup}, leadingCode(job)...)
+		return append([]string{python.Config.Python.Setup, job.Doc.Prologues[notebook.Python]}, leadingCode(job)...)
 	}
 	return &Engine{
 		host:   python,
