@@ -23,14 +23,25 @@ var commonVariables = strings.Fields(`agent api app backend bot cli client confi
 
 // implied returns what a name that the document never binds stands for, or nil.
 func (d *document) implied(name string) *term {
-	if !d.Format.IsDocument() { // a docstring's examples see its module's globals
-		global := &term{kind: member, of: &term{kind: topLevel, name: thisModule}, name: name}
-		if module := d.ours(thisModule).Object; module != nil && isDefinition(module.Member(name).Object) {
-			return global
-		}
-	} else if !d.Format.Fenced {
+	if d.Format.IsDocument() && !d.Format.Fenced {
 		return nil
 	}
+	module := d.impliedModule(name)
+	if d.Format.IsDocument() {
+		return module
+	}
+	// A docstring's examples see its module's globals, unless their runner binds the name otherwise.
+	switch own := d.ours(thisModule).Object; {
+	case own == nil || !isDefinition(own.Member(name).Object):
+		return module
+	case module != nil:
+		return nil
+	}
+	return &term{kind: member, of: &term{kind: topLevel, name: thisModule}, name: name}
+}
+
+// impliedModule returns the project's module that goes by a name, or nil.
+func (d *document) impliedModule(name string) *term {
 	if slices.Contains(d.Settings.Globals, name) || slices.Contains(commonVariables, name) {
 		return nil
 	}

@@ -2,8 +2,8 @@
 //
 // Most docs show code that leans on names which the reader supplies, and there a free name is no
 // mistake. A page that is a program and has lost a line looks different: it leaves nothing out, and
-// nearly all of its names are bound. The checkers of every language hand their free names and their
-// elisions to one Page, which then makes all the names findings, or counts them all as unchecked.
+// nearly all of its names are bound. The checkers of every language hand their free names, elisions and
+// syntax errors to one Page, which then makes all the names findings, or counts them all as unchecked.
 // It looks only at the page, so a hook that checks one file agrees with a check of the project.
 package excerpt
 
@@ -18,6 +18,7 @@ import (
 type Page struct {
 	doc      *notebook.Document
 	free     []Name
+	faults   []Fault
 	resolved map[string]bool
 	elides   bool
 	prose    func() string
@@ -82,17 +83,23 @@ func (p *Page) Resolve(name string) {
 // Add takes a free name of a block that the page Allows.
 func (p *Page) Add(name Name) { p.free = append(p.free, name) }
 
-// Verdict reports the free names, or counts them. The excuse says why the code at an offset of a block
-// is not meant to work, if it is not.
-func (p *Page) Verdict(excuse func(*notebook.Block, int) string) (verdict diag.Verdict) {
-	if p == nil || len(p.free) == 0 {
-		return verdict
+// Verdict reports the syntax errors and the free names, or counts them. The excuse says why the code
+// at an offset of a block is not meant to work, if it is not.
+func (p *Page) Verdict(excuse func(*notebook.Block, int) string) diag.Verdict {
+	if p == nil {
+		return diag.Verdict{}
 	}
-	isProgram := p.isProgram()
+	verdict := p.judgeFaults()
+	isProgram := len(p.free) == 0 || p.isProgram()
 	p.elides = p.elides || !isProgram
 	for _, name := range p.free {
-		reason := inExcerpts
-		if isProgram {
+		var reason string
+		switch {
+		case !isProgram:
+			reason = inExcerpts
+		case showsError(name.Block, "NameError"):
+			reason = showsItsError
+		default:
 			reason = excuse(name.Block, name.Offset)
 		}
 		if reason == "" {

@@ -71,33 +71,24 @@ func (p *Page) meansToImport() bool {
 	opensReadme := isFirst && strings.Contains(strings.ToUpper(filepath.Base(p.doc.Path)), "README")
 	showsOutput := name.Block.Language.IsTranscript() && (name.Kind != Own || !name.IsModule) // a project's doctests are often given its package
 	isRun := opensReadme || showsOutput || runs(name.Block)
-	atTop := !all(p.free, func(name Name) bool { return name.InDefinition })
 	pageRuns := isRun || slices.ContainsFunc(p.doc.Blocks, runs)
-	switch bare := p.bareBlocks(); {
-	case imports(name.Block):
-		return isRun || !slices.ContainsFunc(p.free, isHelper)
+	bare := p.bareBlocks()
+	switch {
+	case imports(name.Block): // but the import in a later block is often there by chance
+		return isRun || !slices.ContainsFunc(p.free, isHelper) && (name.Rule == diag.UnboundName || name.Kind == Usual || bare == 0)
 	case p.elides:
 		return false
-	case bare <= 0 && (name.Kind != Importable || isFirst || isRun): // the page's habit is that each block imports
-		return true
 	case name.Kind == Usual:
-		return pageRuns || name.Continues || atTop && isFirst
-	case name.Continues && isRun:
-		return atTop
+		return pageRuns || name.Continues || isFirst
 	default:
-		return atTop && pageRuns && (isFirst || name.Kind == Own) && bare <= maxBareBlocks
+		return (isRun || pageRuns && !slices.ContainsFunc(p.doc.Blocks, imports)) && bare <= maxBareBlocks
 	}
 }
 
-// bareBlocks returns by how many the page's blocks with no import outnumber those that have one.
-func (p *Page) bareBlocks() int {
-	bare := 0
+// bareBlocks counts the page's blocks that have no import.
+func (p *Page) bareBlocks() (bare int) {
 	for _, block := range p.doc.Blocks {
-		switch {
-		case block.Language.Input() != notebook.Python:
-		case imports(block):
-			bare--
-		default:
+		if block.Language.Input() == notebook.Python && !imports(block) {
 			bare++
 		}
 	}

@@ -62,9 +62,7 @@ func (c *checker) checkBlock(s *Snippet) {
 		c.excerpts.Elide()
 		c.unchecked(s.Block.Location(), "block", "it is part of another file")
 	case s.Syntax != nil:
-		c.verdict.Checked.Blocks++
-		at := s.Block.Code.Locate(s.Syntax.At, s.Syntax.At+1)
-		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.SyntaxError, at, "", "this is not valid Go: %s", s.Syntax.Message))
+		c.syntaxError(s)
 	case s.Block.Markers.Fragment:
 	case s.Excerpt != "":
 		c.excerpts.Elide()
@@ -77,6 +75,27 @@ func (c *checker) checkBlock(s *Snippet) {
 			}
 		}
 	}
+}
+
+// syntaxError reports a block's fault, or leaves that to its page.
+func (c *checker) syntaxError(s *Snippet) {
+	at := s.Block.Code.Locate(s.Syntax.At, s.Syntax.At+1)
+	finding := diag.Findingf(diag.SyntaxError, at, "", "this is not valid Go: %s", s.Syntax.Message)
+	if !c.excerpts.Allows(s.Block) {
+		c.verdict.Checked.Blocks++
+		c.verdict.Findings = append(c.verdict.Findings, finding)
+		return
+	}
+	fault := excerpt.Fault{Finding: finding, Block: s.Block, Offset: s.Syntax.At}
+	if strings.Contains(s.Syntax.Message, "expected ") {
+		fault.Distance = excerpt.DistanceOf(s.Block.Code.Value, s.Syntax.At, func(mended string) int {
+			if err := arrange(mended, scan(mended, 0).segments(len(mended))).parse(); err != nil {
+				return err.At
+			}
+			return -1
+		})
+	}
+	c.excerpts.AddFault(fault)
 }
 
 // isCutFromFile reports whether a block's syntax error is in lines that it takes from a Go file, and not all of them.

@@ -81,7 +81,7 @@ func (c *checker) checkDrift(space []*Snippet) {
 func (d *drift) typeCheck(s *Snippet) {
 	d.snippet = s
 	pkg, own := types.NewPackage("page", s.file.tree.Name.Name), ownScope(s)
-	// go/types must find the declaration of a type that is given a method, or else nothing.
+	// go/types must find the declaration of a type that is given a method or a second name, or else nothing.
 	reserved := map[string]bool{}
 	for _, decl := range s.file.tree.Decls {
 		for _, name := range declaredBy(decl) {
@@ -89,6 +89,11 @@ func (d *drift) typeCheck(s *Snippet) {
 		}
 		if method, ok := decl.(*ast.FuncDecl); ok && method.Recv != nil {
 			reserved[receiverName(method)] = true
+		}
+	}
+	for node := range ast.Preorder(s.file.tree) {
+		if spec, ok := node.(*ast.TypeSpec); ok {
+			reserved[types.ExprString(spec.Type)] = true
 		}
 	}
 	for _, it := range s.Items {

@@ -59,6 +59,7 @@ func TestDriftFromTheModule(t *testing.T) {
 		"other module":   {blocks: []string{"oven.New(1, nil).Plug.Pull()"}, unchecked: 1},
 		"embedded":       {blocks: []string{"var s oven.Smart\nvar h oven.Heater\ns.Pair()\nh.Off()"}, unchecked: 2},
 		"systems":        {blocks: []string{"oven.Vent(1)\noven.Vent(\"a\", 2)"}, unchecked: 1},
+		"second name":    {blocks: []string{"type Tray int", "type Rack Tray\ntype Stove Oven\n_ = oven.Pair"}},
 		"page's method":  {blocks: []string{"func (o *Oven) Roast() {}", "New(1, nil).Roast()"}},
 		"page's version": {blocks: []string{"func New() int { return 1 }\n_ = New()\n_ = oven.Pair"}},
 	} {

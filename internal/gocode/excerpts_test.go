@@ -25,7 +25,9 @@ func TestElisionOnAPageOfExcerpts(t *testing.T) {
 		"package main\nfunc main() {}\nlamp := 1": true,
 	} {
 		doc := page(filepath.Join(t.TempDir(), "page.md"), code)
-		patient, strict := Check(doc, excerpt.Of(doc), noExemption), Check(doc, nil, noExemption)
+		excerpts := excerpt.Of(doc)
+		patient, strict := Check(doc, excerpts, noExemption), Check(doc, nil, noExemption)
+		patient.Merge(excerpts.Verdict(noExemption))
 		if (len(patient.Findings) > 0) != isFault || len(patient.Findings)+len(patient.Unchecked) != 1 || len(strict.Findings) != 1 {
 			t.Errorf("%q: got %+v, and strictly %+v", code, patient, strict)
 		}

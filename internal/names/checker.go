@@ -48,6 +48,8 @@ type document struct {
 	work     *workspace
 	observer *Observer // never nil, though it may have no functions
 	page     *excerpt.Page
+
+	afterExercise map[*notebook.Block]bool // from the first one on; nil until asked
 }
 
 // Check reports syntax errors and every rule on names, in Python blocks and transcripts. The
@@ -81,9 +83,11 @@ func (d *document) read(block *notebook.Block) *snippet {
 	case block.IsExcused() || block.Markers.Template:
 	case c.fault != nil && block.StoresError("SyntaxError", "IndentationError", "TabError"):
 		d.unchecked(block.Location(), "block", "it was saved with its syntax error, as a lesson")
+	case c.fault != nil && !d.page.Allows(block) && d.isExercise(block, true):
+		d.unchecked(block.Location(), "block", leftToStudent)
+		c.events = []event{{kind: maybeBindAny, detail: leftToStudent}}
 	case c.fault != nil:
-		d.verdict.Checked.Blocks++
-		d.syntaxError(c, c.fault)
+		d.syntaxError(c)
 	case block.Markers.Fragment:
 	case c.elision != "":
 		d.page.Elide()

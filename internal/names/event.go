@@ -1,12 +1,21 @@
 package names
 
-import "nbcheck/internal/python"
+import (
+	"nbcheck/internal/excerpt"
+	"nbcheck/internal/python"
+)
 
 // summary is what a block does to the global namespace. It outlives the block's tree.
 type summary struct {
 	events  []event // in the order in which they would happen
-	fault   *python.SyntaxError
+	fault   *fault
 	elision string // why it is no fault that some of the code does not parse
+}
+
+// fault is a block's first syntax error.
+type fault struct {
+	python.SyntaxError
+	distance excerpt.Distance // if the block may be an excerpt
 }
 
 type eventKind uint8

@@ -10,6 +10,7 @@ import (
 	"nbcheck/internal/excerpt"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/python"
 )
 
 // free reports a name that is read without a value, or leaves that to its page if it may be an excerpt's.
@@ -34,6 +35,21 @@ func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag
 		name.IsModule = !isCapitalized(m.name) && strings.HasPrefix(m.Code.Value[m.end:], ".")
 	}
 	ns.page.Add(name)
+}
+
+// distanceOf says how far a syntax error leaves some code from being Python.
+func distanceOf(code string, err *python.SyntaxError) excerpt.Distance {
+	if !strings.HasPrefix(err.Message, "invalid syntax:") && !strings.HasPrefix(err.Message, "invalid character") {
+		return excerpt.Known
+	}
+	return excerpt.DistanceOf(code, err.Start, func(mended string) int {
+		module, err := python.ParseAroundGaps(mended)
+		if err != nil {
+			return err.Start
+		}
+		module.Release()
+		return -1
+	})
 }
 
 // isPlain reports whether a miss's own block deletes the name above, or imports it below. No reader
@@ -112,8 +128,8 @@ var (
 	readersClass = lazy.Regexp(`^[A-Z][a-z]+\.[a-z]`)
 )
 
-// isTakenForGranted lists the usual names of the objects that excerpts lean on, and a type checker's builtin.
-var isTakenForGranted = wordSet("reveal_type api app bot client conn ctx db df engine log logger model request response router server session")
+// isTakenForGranted lists the usual names of the objects that excerpts lean on.
+var isTakenForGranted = wordSet("api app bot client conn ctx db df engine log logger model request response router server session")
 
 func isCapitalized(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
 

@@ -43,7 +43,7 @@ func (d *document) likelyName(at occurrence, bound func() []string) string {
 		candidates = slices.AppendSeq(candidates, strings.FieldsSeq(builtinNames))
 	}
 	likely, _ := diag.LikelyName(at.name, slices.Values(candidates))
-	if likely+"s" == at.name && strings.Contains(at.Code.Value, likely+" in ") { // for row in rows
+	if likely+"s" == at.name && (isBuiltin(likely) || strings.Contains(at.Code.Value, likely+" in ")) { // inputs; for row in rows
 		return ""
 	}
 	return likely

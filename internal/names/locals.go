@@ -24,6 +24,8 @@ func (u *unit) local(use *python.Use) {
 	}
 	var at context
 	switch {
+	case kind == nearMiss && u.mayElide: // an excerpt declares a variable, and takes its value for granted
+		kind = bind
 	case kind == bind && state.early != nil && state.loop.holds(u.extentOf(use.Node).start):
 		state.early = nil // an earlier turn of the loop may have bound it
 	case kind == unbind:

@@ -38,7 +38,7 @@ func (d *document) checkGraph() {
 	if d.ModuleCode != nil {
 		g.module.summary = d.work.summarize(d.ModuleCode.Value, python.TopLevelAwait)
 		if g.module.fault != nil {
-			d.syntaxError(g.module, g.module.fault)
+			d.syntaxError(g.module)
 		}
 	}
 	for _, block := range d.Blocks {

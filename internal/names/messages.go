@@ -2,9 +2,35 @@ package names
 
 import (
 	"fmt"
+	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/excerpt"
+	"nbcheck/internal/python"
 )
+
+// syntaxError reports a block's fault, or leaves that to its page.
+func (d *document) syntaxError(c *snippet) {
+	message, code, at := c.fault.Message, c.Code.Value, c.fault.Start
+	line := strings.TrimSpace(code[strings.LastIndexByte(code[:at], '\n')+1:])
+	switch {
+	case !d.Format.Fenced || c.IPython:
+	case strings.IndexAny(line, "!%") == 0:
+		message += "; IPython's syntax is not Python, so mark the block `" + d.MarkerComment("skip") + "` or change its language"
+	case !c.Markers.Fragment && python.Parses(code, python.Fragment):
+		message += "; if the block is an excerpt, mark it `" + d.MarkerComment("fragment") + "`"
+	}
+	finding := diag.Finding{Rule: diag.SyntaxError, Location: c.Code.Locate(at, c.fault.End), Message: message}
+	switch {
+	case c.hasNoqa(at, diag.SyntaxError):
+		d.verdict.Checked.Blocks++
+	case d.page.Allows(c.Block):
+		d.page.AddFault(excerpt.Fault{Finding: finding, Block: c.Block, Offset: at, Distance: c.fault.distance})
+	default:
+		d.verdict.Checked.Blocks++
+		d.verdict.Findings = append(d.verdict.Findings, finding)
+	}
+}
 
 func (ns *namespace) unbound(at, lost occurrence) {
 	ns.free(miss{occurrence: at, lost: lost}, diag.UnboundName, func() (string, []diag.Note) {

@@ -196,6 +196,8 @@ func (ns *namespace) whyUnchecked(at occurrence, v *variable) string {
 		return reason
 	case v.probed && at.is(deferred|conditional):
 		return "the code tests whether it exists"
+	case ns.mayAwaitStudent(at):
+		return leftToStudent
 	}
 	return ""
 }

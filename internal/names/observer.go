@@ -68,8 +68,8 @@ func (s *summarizer) observeAroundGaps(code string, in setting) {
 	if s.observer == nil || s.elision == "" {
 		return
 	}
-	module := python.ParseAroundGaps(code)
-	if module == nil {
+	module, fault := python.ParseAroundGaps(code)
+	if fault != nil {
 		return
 	}
 	defer module.Release()

@@ -6,7 +6,6 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/notebook"
-	"nbcheck/internal/python"
 )
 
 // reporter gathers one document's verdict.
@@ -53,21 +52,6 @@ func firstTime(set *map[string]bool, key string) bool {
 	}
 	(*set)[key] = true
 	return true
-}
-
-func (r *reporter) syntaxError(c *snippet, err *python.SyntaxError) {
-	message, code := err.Message, c.Code.Value
-	line := strings.TrimSpace(code[strings.LastIndexByte(code[:err.Start], '\n')+1:])
-	switch {
-	case !r.doc.Format.Fenced || c.IPython:
-	case strings.IndexAny(line, "!%") == 0:
-		message += "; IPython's syntax is not Python, so mark the block `" + r.doc.MarkerComment("skip") + "` or change its language"
-	case !c.Markers.Fragment && python.Parses(code, python.Fragment):
-		message += "; if the block is an excerpt, mark it `" + r.doc.MarkerComment("fragment") + "`"
-	}
-	if !c.hasNoqa(err.Start, diag.SyntaxError) {
-		r.verdict.Findings = append(r.verdict.Findings, diag.Finding{Rule: diag.SyntaxError, Location: c.Code.Locate(err.Start, err.End), Message: message})
-	}
 }
 
 // uncheckedName counts a name once, at its first use.

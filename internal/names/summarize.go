@@ -13,7 +13,7 @@ import (
 // summarizer turns the blocks of one document into events, which last until its workspace is released.
 type summarizer struct {
 	events   []event
-	fault    *python.SyntaxError
+	fault    *fault
 	elision  string
 	mayElide bool // the block may be an excerpt
 	// lazyAnnotations is set by `from __future__ import annotations`, and holds for later blocks.
@@ -194,7 +194,10 @@ func (s *summarizer) parse(code string, in setting) *python.Module {
 		s.elision = cmp.Or(s.elision, reason)
 	}
 	if err != nil && s.fault == nil {
-		s.fault = &python.SyntaxError{Message: err.Message, Start: err.Start + in.offset, End: err.End + in.offset}
+		s.fault = &fault{SyntaxError: python.SyntaxError{Message: err.Message, Start: err.Start + in.offset, End: err.End + in.offset}}
+		if s.mayElide {
+			s.fault.distance = distanceOf(code, err)
+		}
 	}
 	return module
 }

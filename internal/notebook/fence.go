@@ -103,7 +103,7 @@ func (r *reader) readInfoMarkers(m *Markers, in info, opening *source.Text) {
 
 const ipythonTranscript = "an IPython transcript"
 
-var ipythonPrompt = lazy.Regexp(`^In \[[\d ]*\]:`)
+var ipythonPrompt = lazy.Regexp(`^In ?\[[\d ]*\]:`)
 
 // inspectCode notes what a fence's content shows it to be, whatever its language says.
 func (p *pageReader) inspectCode(block *Block) {
@@ -117,7 +117,7 @@ func (p *pageReader) inspectCode(block *Block) {
 	if block.Language == Python && startsTranscript(block.Code.Value) {
 		block.Language, block.IPython = PyCon, false
 	}
-	if block.Language == Python && strings.HasPrefix(first, "In [") && ipythonPrompt().MatchString(first) {
+	if block.Language == Python && strings.HasPrefix(first, "In") && ipythonPrompt().MatchString(first) {
 		block.Markers.Skip, block.Markers.SkipReason = true, ipythonTranscript
 	}
 	block.Markers.Template = holdsTemplate(block.Code.Value, block.Language)

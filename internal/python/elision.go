@@ -51,10 +51,9 @@ func ParseExcerpt(src string, mode Mode) (_ *Module, reason string, _ *SyntaxErr
 	return nil, "", cmp.Or(fault, strictFault)
 }
 
-// ParseAroundGaps returns the whole statements of code that leaves something out, or nil.
-func ParseAroundGaps(src string) *Module {
-	m, _ := Parse(src, TopLevelAwait|IPython|Fragment|elided)
-	return m
+// ParseAroundGaps returns the whole statements of code that may leave something out.
+func ParseAroundGaps(src string) (*Module, *SyntaxError) {
+	return Parse(src, TopLevelAwait|IPython|Fragment|elided)
 }
 
 var (

@@ -1,0 +1,133 @@
+package excerpt
+
+// Pages borrow a language's name for its colours: a fence that says `python` may hold a log, a
+// Snakefile or Cython. No list of such texts would ever be whole, so the test is the other way round.
+// A typo is one character away from valid code, and other text is not.
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
+	"nbcheck/internal/notebook"
+)
+
+// Fault is a syntax error that no elision explains.
+type Fault struct {
+	diag.Finding // what to report if its block is meant to be valid
+	Block        *notebook.Block
+	Offset       int // in the block
+	Distance     Distance
+}
+
+// Distance is how far a fault leaves its block from being valid.
+type Distance int
+
+// The distances.
+const (
+	Known Distance = iota // the parser can tell what the mistake is
+	Near                  // one character would mend it
+	Far
+)
+
+const (
+	punctuation = `,:)]}"'=({`
+	maxMended   = 32 << 10 // bytes of code, which is parsed once for each edit
+)
+
+// DistanceOf tries to mend a fault of which the parser can say only that something is unexpected.
+// firstFault returns the offset of the first syntax error in some code, or -1.
+func DistanceOf(code string, at int, firstFault func(string) int) Distance {
+	if len(code) > maxMended {
+		return Near
+	}
+	lineEnd := endOfLine(code, at)
+	lineStart := strings.LastIndexByte(code[:at], '\n') + 1
+	goal := endOfLine(code, min(lineEnd+1, len(code))) // a second typo may follow, further down
+	mends := func(start, end int, text string) bool {
+		next := firstFault(code[:start] + text + code[end:])
+		return next < 0 || next > goal+1
+	}
+	for _, place := range []int{at, endOfCode(code[:at]), endOfCode(code[:lineStart]), endOfCode(code[:lineEnd])} {
+		for _, start := range []int{place - 1, place} {
+			if start >= 0 && start < len(code) && unicode.In(rune(code[start]), unicode.P, unicode.S) && mends(start, start+1, "") {
+				return Near
+			}
+		}
+		for _, mark := range punctuation {
+			if mends(place, place, string(mark)) || place == at && at < lineEnd && strings.ContainsRune(")]}", rune(code[at])) && mends(at, at+1, string(mark)) {
+				return Near
+			}
+		}
+	}
+	return Far
+}
+
+func endOfLine(code string, at int) int {
+	line, _, _ := strings.Cut(code[at:], "\n")
+	return at + len(line)
+}
+
+// endOfCode returns where some code ends, but for white space and a last comment.
+func endOfCode(code string) int {
+	code = strings.TrimRight(code, " \t\n\f")
+	start := strings.LastIndexByte(code, '\n') + 1
+	line, _, _ := strings.Cut(code[start:], " #")
+	line, _, _ = strings.Cut(line, " //")
+	return start + len(strings.TrimRight(line, " \t"))
+}
+
+// AddFault takes a syntax error of a block that the page Allows.
+func (p *Page) AddFault(fault Fault) { p.faults = append(p.faults, fault) }
+
+// judgeFaults reports the syntax errors, or counts their blocks.
+func (p *Page) judgeFaults() (verdict diag.Verdict) {
+	foreign := slices.DeleteFunc(slices.Clone(p.faults), func(fault Fault) bool { return !fault.isForeign() })
+	for _, fault := range p.faults {
+		reason := ""
+		switch {
+		case showsError(fault.Block, "SyntaxError", "IndentationError", "TabError"):
+			reason = showsItsError
+		case fault.Distance == Known || !p.HasProse():
+		case fault.isForeign(), len(foreign) > 1: // or the page has that habit
+			reason = "it is too far from valid code to be a typo, so it may be another language or output"
+		}
+		if reason == "" {
+			verdict.Checked.Blocks++
+			verdict.Findings = append(verdict.Findings, fault.Finding)
+		} else {
+			p.elides = true
+			verdict.Unchecked = append(verdict.Unchecked, diag.UncheckedAt(fault.Block.Location(), "block", reason))
+		}
+	}
+	return verdict
+}
+
+// isForeign reports whether nothing speaks for the block's language: its very first line is far from
+// valid, and starts with none of the words that the language's statements do.
+func (f Fault) isForeign() bool {
+	for line := range f.Block.CodeLines() {
+		return f.Distance == Far && f.Offset <= strings.Index(f.Block.Code.Value, line)+len(line) && !startsStatement().MatchString(line)
+	}
+	return false
+}
+
+var startsStatement = lazy.Regexp(`^[\s>]*(assert|async|class|const|def|for|from|func|if|import|package|return|type|var|while|with) `)
+
+const showsItsError = "the page shows the error that it raises, as a lesson"
+
+// errorReach is how far below a block the page may show its error, in bytes.
+const errorReach = 600
+
+// showsError reports whether the text below a block has the last line of a traceback for one of some exceptions.
+func showsError(block *notebook.Block, exceptions ...string) bool {
+	file, end := block.Code.Origin(len(block.Code.Value))
+	for line := range strings.Lines(file.Value[end:min(end+errorReach, len(file.Value))]) {
+		if name, _, found := strings.Cut(strings.TrimSpace(line), ": "); found && slices.Contains(exceptions, name) {
+			return true
+		}
+	}
+	return false
+}

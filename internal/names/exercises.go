@@ -1,0 +1,51 @@
+package names
+
+// A course's notebook has gaps that the student fills. Until then its later cells lack names, and the
+// cell with the gap may not parse.
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/lazy"
+	"nbcheck/internal/notebook"
+)
+
+const leftToStudent = "an exercise leaves code to the student"
+
+var (
+	asksForCode = lazy.Regexp(`(?i)^#\W*(exercise\b|fill\b.* in\b|.*\b(your (code|solution|answer|turn)|(code|solution|answer)( goes)? here)\b)`)
+	// Finished notebooks have these too, so they count only where code is plainly missing.
+	toDo = lazy.Regexp(`(?i)\bto.?do\b`)
+)
+
+// isExercise reports whether a block asks its reader to write code.
+func (d *document) isExercise(block *notebook.Block, isBroken bool) bool {
+	isEmpty := true
+	for range block.CodeLines() {
+		isEmpty = false
+		break
+	}
+	for _, comment := range block.CommentedLines() {
+		if asksForCode().MatchString(comment) || (isBroken || isEmpty) && toDo().MatchString(comment) {
+			return true
+		}
+	}
+	return isBroken && strings.Contains(strings.ToLower(filepath.Base(d.Path)), "exercise")
+}
+
+// mayAwaitStudent reports whether the answer to an exercise could bind a name in time for a read.
+func (d *document) mayAwaitStudent(at occurrence) bool {
+	if d.page.Allows(at.Block) || usualImports()[at.name] != "" {
+		return false
+	}
+	if d.afterExercise == nil {
+		d.afterExercise = map[*notebook.Block]bool{}
+		first := slices.IndexFunc(d.Blocks, func(block *notebook.Block) bool { return d.isExercise(block, false) })
+		for i := first; i >= 0 && i < len(d.Blocks); i++ {
+			d.afterExercise[d.Blocks[i]] = true
+		}
+	}
+	return d.afterExercise[at.Block] || at.is(deferred) && len(d.afterExercise) > 0
+}
