@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -27,7 +28,7 @@ func TestBackendsAgreeOnProbes(t *testing.T) {
 		"probes.py": probes, "data/a.txt": "one", "data/sub/b.txt": "two", "empty.db": "", ".env": "", "deep/a/b/c/d/e/f/g/h": "", "deep/z/y": "",
 	})
 	before := describe(t, project)
-	env := []string{"PROJECT=" + project, "OUTSIDE=" + t.TempDir(), "PORT=" + portOf(serve(t, "tcp", ":0"))}
+	env := []string{"PROJECT=" + project, "OUTSIDE=" + t.TempDir(), fmt.Sprint("PROCESSORS=", runtime.NumCPU()), "PORT=" + portOf(serve(t, "tcp", ":0"))}
 	each(t, func(t *testing.T, v variant) {
 		t.Parallel()
 		b := newBench(t, v, Policy{Project: project, Env: env}).forking()

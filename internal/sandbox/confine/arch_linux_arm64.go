@@ -14,6 +14,8 @@ func ownPathCalls() map[uintptr]pathCall {
 
 func oldTimeCalls() []uintptr { return nil }
 
+func forkCalls() []uintptr { return nil }
+
 func semaphoreCalls() []uintptr { return []uintptr{unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP} }
 
 type registers struct{ unix.PtraceRegs }

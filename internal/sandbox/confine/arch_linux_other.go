@@ -10,6 +10,8 @@ func ownPathCalls() map[uintptr]pathCall { return map[uintptr]pathCall{} }
 
 func oldTimeCalls() []uintptr { return nil }
 
+func forkCalls() []uintptr { return nil }
+
 func semaphoreCalls() []uintptr { return nil }
 
 const mapCall = 0

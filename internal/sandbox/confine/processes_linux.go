@@ -131,19 +131,21 @@ func (s *supervisor) killAll(chosen func(pid int) bool) {
 
 // running is false for a zombie, which only waits for its parent.
 func running(pid int) bool {
-	state, _ := statOf(pid)
+	state := statField(pid, stateField)
 	return state != "" && state != "Z"
 }
 
-func parentOf(pid int) int {
-	_, parent := statOf(pid)
-	return parent
-}
+// The fields of /proc/PID/stat, counted from after the program's name.
+const stateField, parentField, processorField = 0, 1, 36
 
-func statOf(pid int) (state string, parent int) {
-	stat, _ := os.ReadFile(procPath(pid, "stat")) // it may have ended
-	_, _ = fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent)
-	return state, parent
+// statField returns "" for a process that has ended.
+func statField(pid, index int) string {
+	stat, _ := os.ReadFile(procPath(pid, "stat"))
+	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	if index >= len(fields) {
+		return ""
+	}
+	return string(fields[index])
 }
 
 // enforceLimits ends the processes of a workspace that has too many, or holds too much memory. Resource

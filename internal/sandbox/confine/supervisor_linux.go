@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"sync"
 	"syscall"
 	"time"
@@ -74,7 +75,9 @@ func supervise(scratch string) error {
 			collectOrphans()
 		case <-ended:
 			s.running.Lock()
-			s.killAll(func(pid int) bool { return s.tags.of(pid) != 0 || parentOf(pid) == os.Getpid() })
+			s.killAll(func(pid int) bool {
+				return s.tags.of(pid) != 0 || statField(pid, parentField) == strconv.Itoa(os.Getpid())
+			})
 			collectOrphans()
 			return RemoveTree(scratch)
 		}

@@ -149,7 +149,7 @@ func (s *supervisor) execute(t *task, program *Program) error {
 			rules = s.landlock.rules(t.workspace)
 			first.add("mapping sealed memory", mapCall, sealedStart, sealedSize, unix.PROT_READ, sealedFlags, -1, 0)
 		}
-		if err := filterStep(&first, rules); err != nil {
+		if err := filterStep(&first, append(rules, always(traced, affinityCalls()...)...)); err != nil {
 			return err
 		}
 	}

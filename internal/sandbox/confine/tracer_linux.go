@@ -33,6 +33,7 @@ type tracer struct {
 	threads  map[int]*thread
 	queued   []event // arrived while another thread's event was awaited
 	sealed   sealedMemory
+	pin      pin
 	listings map[listing][]entry
 	inputs   *inputLog // nil unless recording
 }
@@ -102,6 +103,7 @@ func awaitEvent() (next event, err error) {
 }
 
 func (t *tracer) forget(id int) {
+	t.pin.release()
 	if ended := t.threads[id]; ended != nil && ended.unfinished != nil {
 		ended.unfinished.release()
 	}
@@ -172,6 +174,7 @@ func (t *tracer) atSystemCall(thread *thread) bool {
 	case t.handOver(c):
 		return false
 	default:
+		t.pin.follow(thread.id, c.number)
 		c.conclude(c.decide())
 	}
 	return !c.lost
@@ -205,9 +208,11 @@ func (c *call) decide() (int, error) {
 		return c.onFiles(shape)
 	}
 	switch {
-	case c.number == unix.SYS_PTRACE, c.number == unix.SYS_CLONE:
+	case c.number == unix.SYS_PTRACE, c.number == unix.SYS_CLONE && c.args[0]&unix.CLONE_UNTRACED != 0:
 		c.task.workspace.note(Distorted, "the sandbox traces code here, so that code cannot trace or debug a process itself")
 		return 0, unix.EPERM
+	case slices.Contains(affinityCalls(), c.number):
+		return 0, errProceed
 	case slices.Contains(ipcCalls(), c.number):
 		c.task.workspace.note(Refused, "the sandbox cannot give it System V IPC or message queues here, for want of user namespaces")
 		return 0, unix.EPERM
@@ -244,7 +249,7 @@ func (t *tracer) interrupt(member int, running *thread) (threads []*thread) {
 		}
 	}
 	for _, thread := range threads {
-		for state, _ := statOf(thread.id); state == "R"; state, _ = statOf(thread.id) {
+		for statField(thread.id, stateField) == "R" {
 			time.Sleep(50 * time.Microsecond)
 		}
 	}

@@ -99,6 +99,15 @@ def probe_signals_interrupt_nothing() -> None:
     signal.setitimer(signal.ITIMER_REAL, 0)
 
 
+def probe_every_processor() -> None:
+    ours = os.sched_getaffinity(0)
+    assert len(ours) == int(os.environ["PROCESSORS"])
+    for ask in lambda: os.sched_getaffinity(0), lambda: range(int(shell("env -i nproc"))):
+        for _ in range(50):  # for which a tracer pins the thread
+            os.stat("/usr")
+        assert len(ask()) == len(ours)
+
+
 def probe_job_control() -> None:
     child = subprocess.Popen(["sleep", "600"])
     child.send_signal(signal.SIGSTOP)
