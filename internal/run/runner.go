@@ -236,11 +236,12 @@ func (r *Runner) runInOrder(ctx context.Context, u *unit, workspace *sandbox.Wor
 
 // workspaceFor opens the network and services only to a unit in which a block that runs asks for them.
 func (r *Runner) workspaceFor(plans []*plan) sandbox.WorkspaceOptions {
-	options := sandbox.WorkspaceOptions{Name: r.options.Durations.key(plans[0].doc.Path)}
+	options := sandbox.WorkspaceOptions{Name: r.options.Durations.key(plans[0].doc.Path), Installs: true}
 	for _, p := range plans {
 		for _, job := range p.jobs {
 			options.Read = append(options.Read, job.Reads...)
-			options.Installs, options.Traces = options.Installs || job.Installs(), options.Traces || r.options.Policy.Record && job.Traces()
+			options.Named = append(options.Named, job.Named(r.options.Policy.Project)...)
+			options.Traces = options.Traces || r.options.Policy.Record && job.Traces()
 			for _, block := range job.Blocks {
 				options.Network = options.Network || slices.Contains(markersOf(p.doc, block), config.NetworkMarker)
 				options.Services = append(options.Services, r.addresses(p.doc, block)...)

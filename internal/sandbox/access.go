@@ -16,8 +16,8 @@ type access struct {
 	links  map[string]string // the symbolic links by which they were named
 	hidden []string          // secrets within them
 
-	overlays    []string // those that every workspace can write, privately
-	installable []string // those that one can write so if it installs packages
+	overlays    []string // those that can be written, privately
+	installable []string // likewise, by a workspace that Installs
 }
 
 // allow opens a path, if it exists.

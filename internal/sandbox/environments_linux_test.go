@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"fmt"
 	"net"
 	"os"
@@ -106,32 +105,37 @@ func TestRefusedConnectionsReachNothing(t *testing.T) {
 	granted, err := os.MkdirTemp("", "granted") // short, for the sockets
 	must(t, err)
 	defer os.RemoveAll(granted)
-	must(t, cmp.Or(os.MkdirAll(granted+"/read/deep", 0o755), os.Mkdir(granted+"/write", 0o755)))
+	must(t, os.MkdirAll(granted+"/read/deep", 0o755))
 	t.Chdir(granted)
-	each(t, func(t *testing.T, v variant) {
-		var listeners []net.Listener
-		code := "import socket\n"
-		listen := func(network, address, family, target string) {
-			listener, err := net.Listen(network, address)
-			must(t, err)
-			t.Cleanup(func() { listener.Close() })
-			listeners = append(listeners, listener)
-			code += fmt.Sprintf("assert socket.socket(socket.%s).connect_ex(%s)\n", family, strings.ReplaceAll(target, "PORT", portOf(listener.Addr().String())))
-		}
-		listen("unix", "read/deep/s", "AF_UNIX", strconv.Quote(granted+"/read/deep/s"))
-		b := newBench(t, v, Policy{Project: t.TempDir(), Trust: true, Config: config.Sandbox{Read: []string{granted + "/read"}, Write: []string{granted + "/write"}}})
-		listen("unix", granted+"/write/s", "AF_UNIX", strconv.Quote(granted+"/write/s"))
-		listen("unix", "@"+granted, "AF_UNIX", "'\\0"+granted+"'")
-		listen("tcp4", "127.0.0.1:0", "AF_INET", "('127.0.0.1', PORT)")
-		listen("tcp", ":0", "AF_INET6", "('::ffff:127.0.0.1', PORT)")
-		b.prints(b.newWorkspace(WorkspaceOptions{}), code, "")
-		for _, listener := range listeners {
-			must(t, listener.(interface{ SetDeadline(time.Time) error }).SetDeadline(time.Now().Add(10*time.Millisecond)))
-			if _, err := listener.Accept(); err == nil {
-				t.Errorf("%s was reached", listener.Addr())
+	for _, asked := range []config.Sandbox{{Read: []string{granted + "/read", granted + "/s"}}, {Write: []string{granted + "/read"}}} {
+		each(t, func(t *testing.T, v variant) {
+			var listeners []net.Listener
+			code := fmt.Sprintf("import os, socket\nprint(sorted(os.listdir(%q)))\n", granted+"/read")
+			listen := func(network, address, family, target string) {
+				listener, err := net.Listen(network, address)
+				must(t, err)
+				t.Cleanup(func() { listener.Close() })
+				listeners = append(listeners, listener)
+				code += fmt.Sprintf("assert socket.socket(socket.%s).connect_ex(%s)\n", family, strings.ReplaceAll(target, "PORT", portOf(listener.Addr().String())))
 			}
-		}
-	}, namespaces, landlock)
+			for _, name := range []string{"s", "read/deep/s"} {
+				listen("unix", name, "AF_UNIX", strconv.Quote(granted+"/"+name))
+			}
+			b := newBench(t, v, Policy{Project: t.TempDir(), Trust: true, Config: asked})
+			workspace := b.newWorkspace(WorkspaceOptions{})
+			listen("unix", "read/late", "AF_UNIX", strconv.Quote(granted+"/read/late"))
+			listen("unix", "@"+granted, "AF_UNIX", "'\\0"+granted+"'")
+			listen("tcp4", "127.0.0.1:0", "AF_INET", "('127.0.0.1', PORT)")
+			listen("tcp", ":0", "AF_INET6", "('::ffff:127.0.0.1', PORT)")
+			b.prints(workspace, code, "['deep', 'late']")
+			for _, listener := range listeners {
+				must(t, listener.(interface{ SetDeadline(time.Time) error }).SetDeadline(time.Now().Add(10*time.Millisecond)))
+				if _, err := listener.Accept(); err == nil {
+					t.Errorf("%s was reached", listener.Addr())
+				}
+			}
+		}, namespaces, landlock)
+	}
 }
 
 // The tracer passes checked addresses in memory that must stay as it wrote it.

@@ -51,7 +51,11 @@ type bench struct {
 func newBench(t testing.TB, v variant, policy Policy) *bench {
 	t.Helper()
 	policy.Disabled = v == unconfined
-	box, err := open(t.Context(), policy, confine.Setup{Backend: v.backend, NewestABI: v.newestABI, Record: policy.Record && v != unconfined})
+	candidates := []confine.Setup{{Backend: v.backend, NewestABI: v.newestABI, Record: policy.Record && v != unconfined}}
+	if policy.Config.Write != nil { // which rules namespaces out
+		candidates = append(candidates, confine.Setup{Backend: confine.Landlock})
+	}
+	box, err := open(t.Context(), policy, candidates...)
 	must(t, err)
 	t.Cleanup(func() { must(t, box.Close()) })
 	b := &bench{Sandbox: box, t: t, python: testenv.Python(t)}
@@ -110,16 +114,30 @@ func (b *bench) prints(workspace *Workspace, code, want string) {
 // begin returns once code has printed a line. The reader ends when no process has that output any more.
 func (b *bench) begin(workspace *Workspace, code string) (*Process, *bufio.Reader) {
 	b.t.Helper()
+	process, output := b.startPiped(workspace, code)
+	_, err := output.ReadString('\n')
+	must(b.t, err)
+	return process, output
+}
+
+// firstLine leaves the code running.
+func (b *bench) firstLine(workspace *Workspace, code string) string {
+	b.t.Helper()
+	_, output := b.startPiped(workspace, code)
+	line, err := output.ReadString('\n')
+	must(b.t, err)
+	return strings.TrimSpace(line)
+}
+
+func (b *bench) startPiped(workspace *Workspace, code string) (*Process, *bufio.Reader) {
+	b.t.Helper()
 	r, w, err := os.Pipe()
 	must(b.t, err)
 	b.t.Cleanup(func() { r.Close() })
 	process := b.start(workspace, code, Command{Stdout: w, Stderr: os.Stderr})
 	w.Close()
 	must(b.t, r.SetReadDeadline(time.Now().Add(time.Minute)))
-	output := bufio.NewReader(r)
-	_, err = output.ReadString('\n')
-	must(b.t, err)
-	return process, output
+	return process, bufio.NewReader(r)
 }
 
 func must(t testing.TB, err error) {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -52,8 +53,6 @@ type Sandbox struct {
 	unrecorded  string   // why Inputs are not known, unless the setup records them
 	lastingHome string   // the real path of Policy.Home
 	homeLinks   []string // the names in the user's home that can be read at the same place in a private one
-	sockets     []string // that a search of the granted folders found
-	searched    sync.Once
 
 	mu         sync.Mutex
 	workspaces int
@@ -137,6 +136,9 @@ func (s *Sandbox) survey() {
 
 // launch calls survey while the supervisor starts.
 func (s *Sandbox) launch(ctx context.Context, survey func()) (err error) {
+	if s.setup.Backend == confine.Namespaces && slices.ContainsFunc(s.granted.write, isFolder) {
+		return errors.New("a folder under `sandbox.write` would open its Unix sockets")
+	}
 	if s.setup.Scratch, err = makeScratch(s.setup.Project); err != nil {
 		return err
 	}

@@ -37,6 +37,11 @@ func (w *Workspace) Unsupported(began time.Time, causes []string) string {
 			return noServer
 		}
 	}
+	if w.box.setup.Backend == confine.Namespaces {
+		if reason := w.view.LostTrack(w.box.setup.Project, began, len(causes) > 0); reason != "" {
+			return reason
+		}
+	}
 	if reason := w.view.Noted(confine.Distorted, began); reason != "" || len(causes) == 0 {
 		return reason
 	}

@@ -24,7 +24,8 @@ type WorkspaceOptions struct {
 	Name       string   // the document's path from the root, or the group's name: its folder under --keep
 	Network    bool     // the whole network
 	Services   []string // host:port
-	Installs   bool     // its code may install packages, which then go into the environment, privately
+	Installs   bool     // it can write the environment, privately
+	Named      []string // the files and folders that its code names; it gets its own copy of the small ones at the start
 	Traces     bool     // its code may trace or debug a process, which is possible only if its inputs are not recorded
 	Read       []string // paths that other workspaces cannot read; the caller vouches for them
 	WriteCache string   // a name given to Cache; only for a trusted step, which runs none of the project's code
@@ -65,7 +66,10 @@ func (s *Sandbox) Workspace(options WorkspaceOptions) (*Workspace, error) {
 
 // plan returns a workspace that is not open yet, and has no copy of the project.
 func (s *Sandbox) plan(options WorkspaceOptions) *Workspace {
-	view := &confine.View{Network: options.Network, Hidden: s.grantedSockets()}
+	view := &confine.View{Network: options.Network}
+	if named := s.named(options.Named); len(named) > 0 { // nil and empty views would differ
+		view.Named = named
+	}
 	if options.WriteCache == "" {
 		view.Home = s.lastingHome
 	}
@@ -80,7 +84,8 @@ func (s *Sandbox) plan(options WorkspaceOptions) *Workspace {
 	defer s.mu.Unlock()
 	s.workspaces++
 	view.Dir = filepath.Join(s.setup.Scratch, strconv.Itoa(s.workspaces))
-	view.Read, view.Links, view.Hidden = slices.Clone(s.access.read), maps.Clone(s.access.links), append(view.Hidden, s.access.hidden...)
+	view.Read, view.Links, view.Hidden = slices.Clone(s.access.read), maps.Clone(s.access.links), slices.Clone(s.access.hidden)
+	view.Granted = s.granted.real()
 	overlays := s.access.overlays
 	if options.Installs {
 		overlays = slices.Concat(overlays, s.access.installable)
@@ -97,6 +102,15 @@ func (s *Sandbox) plan(options WorkspaceOptions) *Workspace {
 		view.Write = append(view.Write, resolve(s.Cache(options.WriteCache), view.Links))
 	}
 	return &Workspace{box: s, options: options, view: view}
+}
+
+// named returns the real paths of those that lie in the project, up to a number that no workspace would copy.
+func (s *Sandbox) named(paths []string) (real []string) {
+	const most = 256
+	for _, path := range paths[:min(len(paths), most)] {
+		real = append(real, resolve(path, nil))
+	}
+	return slices.DeleteFunc(real, func(path string) bool { return !confine.Within(filepath.Dir(path), s.setup.Project) })
 }
 
 // copyIn returns the place for a view's copy of the project, or "" if the backend needs none.

@@ -135,10 +135,7 @@ func (w *Workspace) eachWritten(globs []string, visit func(name string, file *os
 
 // wrote tells a file that the code wrote from one that came with the project.
 func (w *Workspace) wrote(name string, info fs.FileInfo) bool {
-	switch w.box.setup.Backend {
-	case confine.Namespaces, confine.Landlock:
-		return true
-	case confine.None:
+	if !w.box.confined() {
 		return !info.ModTime().Before(w.opened)
 	}
 	original, err := os.Stat(filepath.Join(w.box.setup.Project, name))

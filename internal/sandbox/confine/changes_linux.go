@@ -26,7 +26,7 @@ func (c *call) remove(o operand, asFolder bool) error {
 	case o.name == "":
 		return unix.EBUSY // a mount
 	case o.lower != "":
-		return c.removeLower(o.node, asFolder)
+		return c.files().removeLower(o.node, asFolder)
 	}
 	return c.passUpper(o, true)
 }
@@ -45,19 +45,20 @@ func (c *call) rename(from, to operand, flags int) error {
 	case replaces && from.isFolder() && to.lower != "" && to.isFolder() && len(c.files().entries(to.node)) > 0:
 		return unix.ENOTEMPTY
 	}
-	err := c.copyUpAll(from.node)
+	err := c.files().copyUpAll(from.node)
 	switch {
 	case err != nil:
 	case replaces && !from.isFolder() && !to.isFolder() && to.lower != "": // which need not be copied to be replaced
 		to.volume.overlay.lower[to.name] = to.lower // so that a listing looks at what is there now
-		err = c.copyUp(to.parent, true)
+		err = c.files().copyUp(to.parent, true)
 	case from.path != to.path:
-		err = c.copyUpAll(to.node)
+		err = c.files().copyUpAll(to.node)
 	}
 	if err != nil {
 		return err
 	}
 	if c.landlock.abi < abiRefer { // which lets nothing move to another folder
+		c.followReplaced() // while the copies have their names
 		return c.onWritable(filepath.Dir(from.upper()), 0, func(source string) error {
 			return c.onWritable(filepath.Dir(to.upper()), 0, func(target string) error {
 				return unix.Renameat2(unix.AT_FDCWD, source+"/"+filepath.Base(from.path), unix.AT_FDCWD, target+"/"+filepath.Base(to.path), uint(flags))
@@ -107,7 +108,7 @@ func (c *call) setMetadata(shape pathCall, o operand, notFound error) error {
 	case o.kind == 0:
 		return unix.ENOENT
 	}
-	if err := c.copyUp(o.node, true); err != nil {
+	if err := c.files().copyUp(o.node, true); err != nil {
 		return err
 	}
 	return c.onWritable(o.upper(), unix.O_NOFOLLOW, change)

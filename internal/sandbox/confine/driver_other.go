@@ -6,10 +6,14 @@ import (
 	"os"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // Forks reports whether this system can fork warm processes into workspaces.
 const Forks = false
+
+// LostTrack has nothing to report, since there are no overlays here.
+func (*View) LostTrack(string, time.Time, bool) string { return "" }
 
 // Driver starts processes as nbcheck's own children.
 type Driver struct {

@@ -26,6 +26,7 @@ func (c *call) onFiles(shape pathCall) (int, error) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	defer c.followReplaced()
 	file, err := c.operand(shape.path, shape.follows(flags))
 	if c.heedHint(file.written) {
 		return 0, nil
@@ -37,6 +38,12 @@ func (c *call) onFiles(shape pathCall) (int, error) {
 	if err == nil && (shape.action == renames || shape.action == links && (file.kind != 0 || file.written == "")) {
 		if to, err = c.operand(shape.to, false); err == nil {
 			c.record(to.node, Listed) // a folder there must be empty
+		}
+	}
+	if err == nil && shape.action == renames {
+		c.recordAll(file.node)
+		if flags&unix.RENAME_EXCHANGE != 0 {
+			c.recordAll(to.node)
 		}
 	}
 	var script []interpreter
@@ -159,7 +166,7 @@ func (c *call) passUpper(o operand, withContent bool) error {
 	if o.isInProc() {
 		return c.pass(o, o.real)
 	}
-	if err := c.copyUp(o.node, withContent); err != nil {
+	if err := c.files().copyUp(o.node, withContent); err != nil {
 		return err
 	}
 	return c.pass(o, o.upper())
@@ -185,22 +192,25 @@ func (c *call) open(o operand, flags int) (int, error) {
 	return 0, c.passExisting(o)
 }
 
-// watch has inotify watch a node where it will be changed. A folder's subfolders are made there
-// first, so that they are not reported as new. Its files may be large, and are not copied.
+// watch has inotify watch a node where it will be changed. What a folder holds is copied first, so
+// that it is not reported as new.
 func (c *call) watch(o operand) error {
+	f := c.files()
 	if o.volume.overlay == nil || o.kind != unix.S_IFDIR && o.kind != unix.S_IFREG {
 		return c.passExisting(o)
 	}
-	if err := c.copyUp(o.node, true); err != nil {
+	if err := f.copyUp(o.node, true); err != nil {
 		return err
 	}
 	if o.isMerged() {
-		c.task.workspace.note(Refused, "the sandbox cannot show a watcher of a folder every change to the checkout's files here, for want of user namespaces")
-		for _, entry := range c.files().entries(o.node) {
+		for _, entry := range f.entries(o.node) {
 			if entry.isFolder() {
-				_ = c.copyUp(entry, true) // a change in it will say why not
+				_ = f.copyUp(entry, true) // a change in it will say why not
+			} else {
+				f.copyEarly(entry)
 			}
 		}
+		f.watched[o.path] = true
 	}
 	return c.pass(o, o.upper())
 }
@@ -208,6 +218,9 @@ func (c *call) watch(o operand) error {
 // describe gives a folder that is in both layers the upper one's times and mode, and the inode by
 // which it is opened. One link tells a walker that the number of subfolders is not known.
 func (c *call) describe(o operand, address uint64) error {
+	if o.kind == unix.S_IFREG && !isModule(o.path) {
+		c.files().copyEarly(o.node)
+	}
 	var lower unix.Stat_t
 	if !o.isMerged() || unix.Lstat(o.lower, &lower) != nil {
 		return c.passExisting(o)

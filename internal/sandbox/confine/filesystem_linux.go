@@ -19,15 +19,20 @@ import (
 
 // fileSystem finds the real file for a path, as the kernel would if a workspace's mounts were real.
 type fileSystem struct {
-	volumes map[string]*volume // by path, with the folders above them
-	aliases [][2]string        // a real folder, and the path at which it is seen
-	scratch string
-	known   *sync.Map // the folders and links that no workspace can change, by real path
+	volumes          map[string]*volume // by path, with the folders above them
+	aliases          [][2]string        // a real folder, and the path at which it is seen
+	view             *View
+	scratch, project string
+	mounted          bool      // the kernel shows the overlays
+	known            *sync.Map // the folders and links that no workspace can change, by real path
 
-	mu      sync.Mutex          // held during a call on files
-	opened  map[string]bool     // the overlays' lower files that have been opened for reading
-	copies  map[string]*os.File // the upper files that replaced those, by the lower file's path
-	closers []io.Closer
+	mu        sync.Mutex          // held during a call on files
+	opened    map[string]bool     // the overlays' lower files that have been opened for reading
+	copies    map[string]*os.File // the upper files that replaced those, by the lower file's path
+	replaced  []node              // as they were before the present call copied them
+	watched   map[string]bool     // the folders, by path
+	allowance allowance           // what is left of it
+	closers   []io.Closer
 }
 
 // volume is a mount in use.
@@ -65,7 +70,8 @@ func (n *node) source() string { return n.volume.source + n.name }
 
 func (s *supervisor) newFileSystem(c *workspace, mounts map[string]mount) (*fileSystem, error) {
 	f := &fileSystem{
-		volumes: map[string]*volume{}, scratch: s.Scratch, known: &s.known, opened: map[string]bool{}, copies: map[string]*os.File{},
+		volumes: map[string]*volume{}, view: c.View, scratch: s.Scratch, project: s.Project, mounted: s.Backend == Namespaces, known: &s.known,
+		opened: map[string]bool{}, copies: map[string]*os.File{}, watched: map[string]bool{}, allowance: earlyAllowance,
 	}
 	c.onClose(f.close)
 	root := filepath.Join(s.Scratch, rootFolder)
@@ -91,6 +97,7 @@ func (s *supervisor) newFileSystem(c *workspace, mounts map[string]mount) (*file
 		f.volumes[path] = v
 	}
 	f.aliases = append(f.aliases, [2]string{root, "/"}, [2]string{s.mask("/"), "/"})
+	f.copyNamed(c.Named)
 	return f, nil
 }
 

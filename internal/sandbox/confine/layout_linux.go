@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -20,6 +21,7 @@ const (
 type mount struct {
 	source   string
 	writable bool
+	granted  bool
 	upper    string // where an overlay's changes go
 	link     string // the target of a symbolic link, which has no source
 }
@@ -35,7 +37,7 @@ func (s *supervisor) mounts(view *View) (map[string]mount, error) {
 		}
 	}
 	for _, path := range view.Read {
-		mounts[path] = mount{source: path}
+		mounts[path] = mount{source: path, granted: slices.Contains(view.Granted, path)}
 	}
 	for i, path := range view.Overlays {
 		mounts[path] = mount{source: path, upper: filepath.Join(view.Outside(Layers), strconv.Itoa(i))}

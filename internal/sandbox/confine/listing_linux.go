@@ -50,7 +50,7 @@ func (e entry) fields(old bool) (kind *byte, name []byte) {
 }
 
 func (c *call) list(folder *node) {
-	if folder.lower == "" {
+	if folder.lower == "" || !folder.inUpper && len(folder.volume.overlay.lower) == 0 {
 		return
 	}
 	c.after = func(size int) (int, error) {

@@ -45,7 +45,7 @@ func (s *supervisor) mountScript(view *View, mounts map[string]mount) (_ script,
 			t.link(path, m.link)
 		case m.writable:
 			t.bind(m.source, path, 0)
-		case m.upper == "":
+		case m.upper == "" && (!m.granted || kindOf(m.source) != unix.S_IFDIR):
 			t.bind(m.source, path, unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NODEV)
 		default:
 			err = cmp.Or(err, s.mountOverlay(t, view, path, m))
@@ -69,20 +69,27 @@ func (s *supervisor) mountScript(view *View, mounts map[string]mount) (_ script,
 
 // mountOverlay names its folders from the scratch folder, through links, since a comma or a colon in a
 // real path would end an option.
+//
+// A granted folder is an overlay without an upper folder. Even a read-only mount would let code connect to
+// a Unix socket there, whereas in an overlay that file is another inode, at which nobody listens.
 func (s *supervisor) mountOverlay(t *tree, view *View, path string, m mount) (err error) {
 	layers := []string{m.source}
 	if path == s.Project {
 		layers = []string{s.mask(path), m.source}
+	} else if m.upper == "" { // it takes two, and the mount point is empty
+		layers = append(layers, filepath.Join(s.Scratch, rootFolder, path))
 	}
 	own := filepath.Join(filepath.Base(view.Dir), "overlay"+strconv.Itoa(len(t.entries)))
 	for i, layer := range layers {
 		layers[i] = own + "-" + strconv.Itoa(i)
 		err = cmp.Or(err, os.Symlink(layer, filepath.Join(s.Scratch, layers[i])))
 	}
-	upper, _ := disk.Within(s.Scratch, m.upper)
-	// Without volatile, unmounting would flush the whole disk.
-	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr,volatile", strings.Join(layers, ":"), upper, own)
-	optional := slices.Contains(view.Overlays, path)
+	options := "userxattr,lowerdir=" + strings.Join(layers, ":")
+	if upper, writable := disk.Within(s.Scratch, m.upper); writable {
+		options += fmt.Sprintf(",upperdir=%s,workdir=%s,volatile", upper, own) // or unmounting would flush the whole disk
+		err = cmp.Or(err, os.MkdirAll(m.upper, 0o755), os.Mkdir(filepath.Join(s.Scratch, own), 0o700))
+	}
+	optional := slices.Contains(view.Overlays, path) && !slices.Contains(view.Granted, path)
 	t.folder(path, func(target string) {
 		if optional { // it stays read-only where it cannot be a layer, as when it holds a mount
 			t.mount(m.source, target, "", unix.MS_BIND|unix.MS_REC, "")
@@ -91,18 +98,17 @@ func (s *supervisor) mountOverlay(t *tree, view *View, path string, m mount) (er
 		}
 		t.mount("overlay", target, "overlay", unix.MS_NODEV, options)
 	})
-	return cmp.Or(err, os.MkdirAll(m.upper, 0o755), os.Mkdir(filepath.Join(s.Scratch, own), 0o700))
+	return err
 }
 
 // hide covers what is hidden outside the project with something that cannot be opened. In a folder
-// that can be written, Landlock could hide nothing, so only sockets are covered there.
+// that can be written, Landlock could hide nothing, so nothing is covered there.
 func (t *tree) hide(view *View, setup *Setup) {
 	for _, path := range slices.Concat(setup.Hidden, view.Hidden) {
 		info, err := os.Lstat(path)
 		_, substituted := setup.Substitutes[path]
 		switch {
-		case err != nil || substituted || Within(path, setup.Project) || !Within(path, slices.Concat(view.Read, view.Write)...):
-		case Within(path, view.Write...) && info.Mode().Type() != fs.ModeSocket:
+		case err != nil || substituted || Within(path, setup.Project) || !Within(path, view.Read...) || Within(path, view.Write...):
 		case info.IsDir():
 			t.entries[path] = func(target string) { t.mount("tmpfs", target, "tmpfs", unix.MS_RDONLY, "mode=0") }
 		default:
@@ -153,10 +159,10 @@ func (t *tree) link(path, to string) {
 	}
 }
 
-// bind shows a file or a folder at a path, if it exists.
+// bind shows a file or a folder at a path, if it exists and is no socket.
 func (t *tree) bind(source, path string, attributes uint64) {
 	info, err := os.Stat(source)
-	if err != nil {
+	if err != nil || info.Mode().Type() == fs.ModeSocket {
 		return
 	}
 	t.entries[path] = func(target string) {

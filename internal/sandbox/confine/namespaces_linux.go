@@ -98,7 +98,7 @@ func (s *supervisor) makeNamespaces(view *View, mounts map[string]mount) (*names
 		orders.Close()
 		return nil, err
 	}
-	if view.Forkable && s.lastPID != nil { // the others have rights or networks of their own
+	if view.Forkable && len(view.Named) == 0 && s.lastPID != nil { // the others have rights, networks or files of their own
 		n.pristine = n.describe(view)
 	}
 	return n, nil
@@ -114,6 +114,13 @@ func (n *namespaces) destroy() {
 }
 
 func (s *supervisor) openNamespaces(c *workspace, mounts map[string]mount) (err error) {
+	if s.traces(c.View) || len(c.Named) > 0 { // before the upper folder is mounted
+		seen := maps.Clone(mounts)
+		seen["/proc"] = mount{source: "/proc"}
+		if c.files, err = s.newFileSystem(c, seen); err != nil {
+			return err
+		}
+	}
 	idle, _ := s.idle.LoadAndDelete(c.Dir)
 	n, reused := idle.(*namespaces)
 	if !reused {
@@ -131,12 +138,6 @@ func (s *supervisor) openNamespaces(c *workspace, mounts map[string]mount) (err 
 		}
 		go closeAll(slices.Collect(maps.Values(files))) // which may unmount, and that waits for every CPU
 	})
-	if s.traces(c.View) {
-		mounts["/proc"] = mount{source: "/proc"}
-		if c.files, err = s.newFileSystem(c, mounts); err != nil {
-			return err
-		}
-	}
 	for _, kind := range []string{"pid", "net", "ipc", "mnt"} {
 		if files[kind], err = os.Open(procPath(n.first.pid, "ns/"+kind)); err != nil {
 			return err

@@ -3,11 +3,9 @@ package confine
 import (
 	"cmp"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -88,7 +86,7 @@ func (n *node) upper() string {
 func (n *node) isMerged() bool { return n.inUpper && n.lower != "" }
 
 // copyUp makes a node changeable at its upper path, or lets it be created there.
-func (c *call) copyUp(n *node, withContent bool) error {
+func (f *fileSystem) copyUp(n *node, withContent bool) error {
 	o := n.volume.overlay
 	switch {
 	case o == nil && !n.volume.writable:
@@ -99,7 +97,7 @@ func (c *call) copyUp(n *node, withContent bool) error {
 		n.inUpper = true
 		return nil
 	}
-	if err := c.copyUp(n.parent, true); err != nil || n.kind == 0 {
+	if err := f.copyUp(n.parent, true); err != nil || n.kind == 0 {
 		return err
 	}
 	// Code may have made the folder read-only, which must not stop it from changing what is there.
@@ -113,8 +111,9 @@ func (c *call) copyUp(n *node, withContent bool) error {
 	}
 	n.inUpper = true
 	if !n.isFolder() {
-		c.replaceDescriptors(n)
-		o.lower[n.name], n.lower, n.real, n.direct = "", "", n.upper(), false
+		f.replaced = append(f.replaced, *n)
+		f.mask(n)
+		n.real, n.direct = n.upper(), false
 	}
 	return nil
 }
@@ -161,22 +160,29 @@ func (o *overlay) resemble(name, source string) error {
 }
 
 // copyUpAll leaves nothing of a node in the lower folder, so that the kernel can move it.
-func (c *call) copyUpAll(n *node) error {
+func (f *fileSystem) copyUpAll(n *node) error {
 	if n.name == "" {
 		return unix.EBUSY // a mount
 	}
-	c.inputs.add(n, Read)
-	if err := c.copyUp(n, true); err != nil || !n.isMerged() {
+	if err := f.copyUp(n, true); err != nil || !n.isMerged() {
 		return err
 	}
-	c.inputs.add(n, Listed)
-	for _, entry := range c.files().entries(n) {
-		if err := c.copyUpAll(entry); err != nil {
+	for _, entry := range f.entries(n) {
+		if err := f.copyUpAll(entry); err != nil {
 			return err
 		}
 	}
-	n.volume.overlay.lower[n.name], n.lower = "", ""
+	f.replaced = append(f.replaced, *n)
+	f.mask(n)
 	return nil
+}
+
+// mask takes a node's lower file out of the overlay.
+func (f *fileSystem) mask(n *node) {
+	if f.watched[n.parent.path] && !n.isFolder() {
+		f.view.note(Distorted, "the sandbox cannot show a watcher of its folder what became of "+filepath.Base(n.path)+", a file of the checkout, for want of user namespaces")
+	}
+	n.volume.overlay.lower[n.name], n.lower = "", ""
 }
 
 // entries returns what a folder of an overlay holds.
@@ -195,92 +201,23 @@ func (f *fileSystem) entries(folder *node) (nodes []*node) {
 }
 
 // removeLower removes a node that has a lower file.
-func (c *call) removeLower(n *node, asFolder bool) error {
+func (f *fileSystem) removeLower(n *node, asFolder bool) error {
 	switch {
 	case n.isFolder() && !asFolder:
 		return unix.EISDIR
 	case asFolder && !n.isFolder():
 		return unix.ENOTDIR
-	case asFolder && len(c.files().entries(n)) > 0:
+	case asFolder && len(f.entries(n)) > 0:
 		return unix.ENOTEMPTY
 	}
 	o := n.volume.overlay
-	err := cmp.Or(c.copyUp(n.parent, true), unix.Access(n.parent.upper(), unix.W_OK))
+	err := cmp.Or(f.copyUp(n.parent, true), unix.Access(n.parent.upper(), unix.W_OK))
 	if err == nil && n.inUpper {
 		err = o.root.Remove("." + n.name)
 	}
 	if err != nil {
 		return err
 	}
-	o.lower[n.name] = ""
+	f.mask(n)
 	return o.root.Chtimes("."+n.parent.name, time.Time{}, time.Now())
 }
-
-// replaceDescriptors has the processes that are reading a lower file go on in its copy, so that
-// they see what is written. Each does so before its next system call.
-func (c *call) replaceDescriptors(n *node) {
-	f, own := c.files(), c.task.workspace
-	if !f.opened[n.lower] {
-		return
-	}
-	for _, pid := range numberedEntries("/proc") {
-		if c.workspaceOf(pid) != own || !slices.Contains(slices.Collect(maps.Values(openFiles(pid))), n.lower) {
-			continue
-		}
-		if c.threads[pid] == nil {
-			own.note(Distorted, "it changed "+filepath.Base(n.path)+" while the process of another block was reading it, which the sandbox cannot show to that one here")
-			continue
-		}
-		if f.copies[n.lower] == nil {
-			copied, err := n.volume.overlay.root.OpenFile("."+n.name, unix.O_PATH, 0)
-			if err != nil {
-				return // code has removed it already
-			}
-			f.copies[n.lower], f.closers = copied, append(f.closers, copied)
-		}
-		for _, thread := range c.interrupt(pid, c.thread) {
-			thread.stale = true
-		}
-	}
-}
-
-// openFiles returns the real paths of a process's descriptors.
-func openFiles(pid int) map[int]string {
-	files := map[int]string{}
-	for _, descriptor := range numberedEntries(procPath(pid, "fd")) {
-		files[descriptor], _ = os.Readlink(descriptorLink(pid, descriptor)) // it may have been closed
-	}
-	return files
-}
-
-func (c *call) reopenCopied() {
-	f, id := c.files(), c.thread.id
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	c.thread.stale = false
-	for descriptor, real := range openFiles(id) {
-		copied := f.copies[real]
-		if copied == nil {
-			continue
-		}
-		path, _ := os.Readlink(ownLink(int(copied.Fd())))
-		flags, _ := strconv.ParseUint(descriptorInfo(id, descriptor, "flags"), 8, 64)
-		position, _ := strconv.ParseUint(descriptorInfo(id, descriptor, "pos"), 10, 64)
-		opened, err := c.inject(unix.SYS_OPENAT, 0, c.seal([]byte(path)), flags|unix.O_CLOEXEC|unix.O_NONBLOCK)
-		if err != nil {
-			continue // the copy has been removed, and with it any change
-		}
-		_, _ = c.inject(unix.SYS_LSEEK, uint64(opened), position, unix.SEEK_SET) // none of these can fail
-		if lock := descriptorInfo(id, descriptor, "lock"); strings.Contains(lock, "FLOCK") {
-			kind := uint64(unix.LOCK_SH)
-			if strings.Contains(lock, "WRITE") {
-				kind = unix.LOCK_EX
-			}
-			_, _ = c.inject(unix.SYS_FLOCK, uint64(opened), kind|unix.LOCK_NB) // unless another process came first
-		}
-		_, _ = c.inject(unix.SYS_DUP3, uint64(opened), uint64(descriptor), flags&unix.O_CLOEXEC)
-		_, _ = c.inject(unix.SYS_CLOSE, uint64(opened))
-	}
-}
-
-func ownLink(descriptor int) string { return "/proc/self/fd/" + strconv.Itoa(descriptor) }

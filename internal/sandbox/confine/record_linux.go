@@ -67,6 +67,20 @@ func (c *call) record(n *node, use Use) {
 	}
 }
 
+// recordAll notes all that is in a file or folder that moves, since its use at the new path names no input.
+func (c *call) recordAll(n *node) {
+	if c.inputs == nil || n.name == "" {
+		return
+	}
+	c.inputs.add(n, Read)
+	if n.isFolder() {
+		c.inputs.add(n, Listed)
+		for _, entry := range c.files().entries(n) {
+			c.recordAll(entry)
+		}
+	}
+}
+
 func (l *inputLog) add(n *node, use Use) {
 	if use == Read && n.kind != unix.S_IFREG || use == Listed && !n.isFolder() {
 		use = Examined

@@ -249,7 +249,7 @@ func (c *call) bindFile(name string) (address, error) {
 		folder, name := filepath.Split(file.upper())
 		return 0, c.onWritable(folder, 0, func(folder string) error { return unix.Link(real, folder+"/"+name) })
 	}
-	return unixAddress(real), c.copyUp(file, true)
+	return unixAddress(real), c.files().copyUp(file, true)
 }
 
 func (c *call) connectFile(name string) (address, error) {

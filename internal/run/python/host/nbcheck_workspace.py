@@ -15,8 +15,7 @@ def start(config: dict[str, bool]) -> None:
         for name in "rename", "replace":
             setattr(os, name, _Rename(name))
             os.supports_dir_fd.add(getattr(os, name))
-    if config["installs"]:
-        _add_user_site()
+    _add_user_site()
 
 
 def _add_user_site() -> None:

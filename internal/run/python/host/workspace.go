@@ -12,6 +12,6 @@ var workspaceSource string
 // workspaceHook lets Python rename folders and import what it installs under every backend.
 func workspaceHook() *Hook {
 	return &Hook{Source: workspaceSource, Start: func(job *engine.Job) any {
-		return map[string]bool{"renames": !job.Workspace.RenamesEverything(), "installs": job.Installs()}
+		return map[string]bool{"renames": !job.Workspace.RenamesEverything()}
 	}}
 }

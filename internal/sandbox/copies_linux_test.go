@@ -1,0 +1,61 @@
+package sandbox
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"nbcheck/internal/testenv"
+)
+
+// What knew a file of the checkout must follow it through a change. Where the file was not named
+// beforehand, a backend may give a cause instead.
+func TestChangedFilesKeepTheirIdentity(t *testing.T) {
+	const preamble = `import ctypes, mmap, os, time
+def watch(folder, event):
+    watcher = ctypes.CDLL(None).inotify_init1(os.O_NONBLOCK)
+    ctypes.CDLL(None).inotify_add_watch(watcher, folder.encode(), event)
+    return watcher
+try:
+    %s
+    print("right")
+except (AssertionError, OSError) as error:
+    print("wrong", error)
+time.sleep(600)`
+	project := testenv.Tree(t, map[string]string{"data/a": "one", "data/deep/b": "two", "large/a": strings.Repeat("x", 17<<20)})
+	each(t, func(t *testing.T, v variant) {
+		b := newBench(t, v, Policy{Project: project}).forking()
+		for _, test := range []struct{ code, underNamespaces, underLandlock string }{
+			{`m = mmap.mmap(os.open("data/a", 0), 0, access=mmap.ACCESS_READ); open("data/a", "r+").write("new"); assert m[:] == b"new"`, "memory map", "memory map"},
+			{`open("data/a", "r+").write("new"); m = mmap.mmap(os.open("data/a", 0), 0, access=mmap.ACCESS_READ); assert m[:] == b"new"`, "", ""},
+			{`before = os.stat("data/a"); open("data/a", "a").write("x"); assert os.path.samestat(before, os.stat("data/a"))`, "", ""},
+			{`os.link("data/a", "link"); assert os.path.samefile("data/a", "link")`, "another inode", ""},
+			{`os.chdir("data/deep"); os.rename("../../data", "../../moved"); assert os.getcwd().endswith("/moved/deep") and open("b")`, "cannot rename", ""},
+			{`top = os.open("data", 0); os.rename("data", "moved"); open("moved/c", "w"); assert "c" in os.listdir(top)`, "cannot rename", ""},
+			{`w = watch("data", 0x200); os.remove("data/a"); assert os.read(w, 99)`, "", ""},
+			{`w = watch("large", 0x200); os.remove("large/a"); assert os.read(w, 99)`, "", "a watcher"},
+		} {
+			for _, named := range [][]string{nil, {filepath.Join(project, "data"), filepath.Join(project, "large")}} {
+				want := map[variant]string{namespaces: test.underNamespaces, landlock: test.underLandlock}[v]
+				if named != nil && !strings.Contains(test.code, "large") {
+					want = ""
+				}
+				workspace, began := b.newWorkspace(WorkspaceOptions{Named: named}), time.Now()
+				printed := b.firstLine(workspace, strings.Replace(preamble, "%s", test.code, 1))
+				var causes []string
+				if printed != "right" {
+					causes = []string{printed}
+				}
+				got := workspace.Unsupported(began, causes)
+				if want == "" && (got != "" || causes != nil) || !strings.Contains(got, want) {
+					t.Errorf("%s\nwith %v named: %s, and unsupported: %q\nwant %q", test.code, named, printed, got, want)
+				}
+				if files, _ := workspace.Collect([]string{"data/deep/*"}); len(files) > 0 {
+					t.Errorf("a copy counts as written: %v", files)
+				}
+				must(t, workspace.Close())
+			}
+		}
+	}, namespaces, landlock)
+}
