@@ -108,12 +108,17 @@ func (r *reader) dialect() *markdown.Dialect {
 	return &dialect
 }
 
-// mystOpener matches a line that opens a cell, or a directive that holds tests.
-var mystOpener = lazy.Regexp("(?:^\uFEFF?|[\r\n])[`:~]{3,}\\{(?:code-cell|eval-rst|doctest|testcode|testsetup)\\}")
+// mystName matches the name of a cell, or of a directive that holds tests. It starts with a fixed
+// character, so a search skips most of a page.
+var mystName = lazy.Regexp(`\{(?:code-cell|eval-rst|doctest|testcode|testsetup)\}`)
 
+// isMyST reports whether a line opens a fence of such a name.
 func isMyST(content string) bool {
-	return slices.ContainsFunc([]string{"{code-cell}", "{eval-rst}", "{doctest}", "{test"}, func(name string) bool { return strings.Contains(content, name) }) &&
-		mystOpener().MatchString(content)
+	content = strings.TrimPrefix(content, source.ByteOrderMark)
+	return slices.ContainsFunc(mystName().FindAllStringIndex(content, -1), func(at []int) bool {
+		start := len(strings.TrimRight(content[:at[0]], "`:~"))
+		return at[0]-start >= len("```") && (start == 0 || content[start-1] == '\n' || content[start-1] == '\r')
+	})
 }
 
 // refuseAnyConflict refuses a page with a merge conflict. One within a fence may be an example,
