@@ -2,24 +2,18 @@
 package process
 
 import (
-	"context"
-	"errors"
+	"io"
+	"os"
 	"strings"
-	"syscall"
-	"time"
+	"sync"
 
-	"nbcheck/internal/diag"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
 )
 
-// interruptGrace is how long a block that ran out of time has to say where it was.
-const interruptGrace = time.Second
-
-// Child is a confined process that runs blocks: one of nbcheck's scripts, or a Jupyter kernel.
+// Child is a confined process with its pipes: one of nbcheck's scripts, or a Jupyter kernel.
 type Child struct {
-	*Link
 	Name string // what messages call it
 	// OutlivesTimeout keeps the process if a block that ran out of time stops when it is interrupted.
 	OutlivesTimeout bool
@@ -27,20 +21,46 @@ type Child struct {
 	process *sandbox.Process
 	exited  chan struct{}
 	exit    sandbox.Exit // valid once exited is closed
+
+	stdout, stderr *tap
+	channel        *channel // nil for a program that is not nbcheck's
+	inbox          chan Message
+	silent         chan struct{} // closed when the channel has ended
+	closed         chan struct{}
+	closing        sync.Once
 }
 
 // Starter starts a command in a workspace.
 type Starter func(sandbox.Command) (*sandbox.Process, error)
 
-// StartChild starts a program. Unless it has a channel, as nbcheck's scripts do, its caller will
-// Deliver its messages.
+// StartChild adds pipes to a command and has start run it. Unless it has a channel, as nbcheck's
+// scripts do, its caller will Deliver its messages.
 func StartChild(start Starter, command sandbox.Command, withChannel bool) (_ *Child, err error) {
-	c := &Child{Name: "Python", exited: make(chan struct{})}
-	c.Link, err = Connect(command, withChannel, func(command sandbox.Command) (err error) {
-		c.process, err = start(command)
-		return err
-	})
-	if err != nil {
+	c := &Child{Name: "Python", exited: make(chan struct{}), inbox: make(chan Message), silent: make(chan struct{}), closed: make(chan struct{})}
+	var stdout, stderr *os.File
+	defer func() {
+		closeAll(append(command.ExtraFiles, stdout, stderr)...)
+		if err != nil {
+			c.closePipes()
+		}
+	}()
+	if c.stdout, stdout, err = newTap(); err != nil {
+		return nil, err
+	}
+	if c.stderr, stderr, err = newTap(); err != nil {
+		return nil, err
+	}
+	command.Stdout, command.Stderr = stdout, stderr
+	if withChannel {
+		if c.channel, command.ExtraFiles, err = newChannel(); err != nil {
+			return nil, err
+		}
+		go func() {
+			defer close(c.silent)
+			readMessages(c.channel.messages, c.Deliver)
+		}()
+	}
+	if c.process, err = start(command); err != nil {
 		return nil, err
 	}
 	go func() {
@@ -53,57 +73,24 @@ func StartChild(start Starter, command sandbox.Command, withChannel bool) (_ *Ch
 // Close ends the process and all that it started.
 func (c *Child) Close() {
 	c.process.Kill()
-	c.Link.Close()
+	c.closing.Do(c.closePipes)
 	<-c.exited
+}
+
+func (c *Child) closePipes() {
+	close(c.closed)
+	for _, t := range []*tap{c.stdout, c.stderr} {
+		if t != nil {
+			t.pipe.Close()
+		}
+	}
+	if c.channel != nil {
+		closeAll(c.channel.requests, c.channel.messages)
+	}
 }
 
 // Exited is closed once the process has ended.
 func (c *Child) Exited() <-chan struct{} { return c.exited }
-
-// Await hands messages to handle until that returns true, and reports whether it did so in time.
-func (c *Child) Await(ctx context.Context, limit time.Duration, handle func(Message) bool) bool {
-	return c.await(ctx, limit, c.exited, handle) == nil
-}
-
-// Watch hands a block's messages to handle until that returns true. If the block runs out of time
-// or the process dies first, the result says so. The only error is the context's.
-func (c *Child) Watch(ctx context.Context, result *outcome.Result, limit time.Duration, handle func(Message) bool) error {
-	fatal := &outcome.Error{Fatal: true}
-	switch err := c.await(ctx, limit, c.exited, handle); {
-	case errors.Is(err, errTimedOut):
-		c.process.Signal(syscall.SIGINT)
-		stopped := c.Await(ctx, interruptGrace, handle)
-		if stopped && result.Error != nil {
-			fatal.At = result.Error.At
-			fatal.Detail = strings.TrimSuffix(result.Error.Detail, result.Error.Type+"\n")
-		} else if last := len(result.Findings) - 1; last >= 0 && result.Findings[last].Rule == diag.ShellCommandFailed {
-			// IPython passes the signal on to a !command, which has not failed by itself.
-			fatal.At, result.Findings = result.Findings[last].Location, result.Findings[:last]
-		}
-		fatal.Text = engine.TimedOut(limit)
-		if stopped && c.OutlivesTimeout {
-			result.Error = fatal
-			return ctx.Err()
-		}
-	case errors.Is(err, errGone):
-		fatal.Text = c.death()
-	default:
-		return err
-	}
-	c.process.Kill()
-	result.Error, result.Ended = fatal, true
-	return ctx.Err()
-}
-
-func (c *Child) death() string {
-	switch {
-	case c.exit.Cause != "":
-		return c.Name + " " + c.exit.String()
-	case c.exit.Signal == syscall.SIGKILL:
-		return c.Name + " died: it " + c.exit.String() + "; the system may have run out of memory"
-	}
-	return c.Name + " died: it " + c.exit.String()
-}
 
 // WhyGone says in one line why the process is gone, or else that it does not answer.
 func (c *Child) WhyGone() string {
@@ -113,18 +100,34 @@ func (c *Child) WhyGone() string {
 		cause = "it " + c.exit.String()
 	default:
 	}
-	return c.WithLastLine(cause)
+	stdout, stderr := c.Tails()
+	printed := strings.TrimSpace(strings.ToValidUTF8(stdout+stderr, ""))
+	return strings.TrimSuffix(cause+": "+printed[strings.LastIndexByte(printed, '\n')+1:], ": ")
+}
+
+// Deliver adds a message to those that the process has sent. It waits until the message is taken,
+// which holds a flood back, and returns false once nobody will.
+func (c *Child) Deliver(message Message) bool {
+	select {
+	case c.inbox <- message:
+		return true
+	case <-c.closed:
+		return false
+	}
+}
+
+// Send queues a request for the channel, encoded as JSON.
+func (c *Child) Send(request any) error { return c.channel.send(request) }
+
+// Route sends all that is printed from now on to a block's outputs, or if those are nil, to the tails.
+func (c *Child) Route(outputs *engine.Collector) {
+	var stdout, stderr io.Writer
+	if outputs != nil {
+		stdout, stderr = outputs.Stream(outcome.Stdout), outputs.Stream(outcome.Stderr)
+	}
+	c.stdout.route(stdout)
+	c.stderr.route(stderr)
 }
 
 // Tails returns, and forgets, the end of what the process wrote that no block's outputs took.
-func (l *Link) Tails() (stdout, stderr string) { return l.stdout.takeTail(), l.stderr.takeTail() }
-
-// WithLastLine adds to a cause the last line of those tails, if they have one.
-func (l *Link) WithLastLine(cause string) string {
-	stdout, stderr := l.Tails()
-	printed := strings.TrimSpace(strings.ToValidUTF8(stdout+stderr, ""))
-	if printed == "" {
-		return cause
-	}
-	return cause + ": " + printed[strings.LastIndexByte(printed, '\n')+1:]
-}
+func (c *Child) Tails() (stdout, stderr string) { return c.stdout.takeTail(), c.stderr.takeTail() }

@@ -22,7 +22,7 @@ func (h *Host) Serve(ctx context.Context, script *Script, workspace *sandbox.Wor
 	if err != nil {
 		return nil, err
 	}
-	if err := greeting(ctx, child.Link); err != nil {
+	if err := greeting(ctx, child); err != nil {
 		child.Close()
 		return nil, fmt.Errorf("%s could not start: %w", h.Shown(python.Path), err)
 	}

@@ -122,7 +122,7 @@ func (h *Host) begin(ctx context.Context, python *Interpreter, job *engine.Job, 
 	if err != nil {
 		return nil, err
 	}
-	if err := greeting(ctx, child.Link); err != nil {
+	if err := greeting(ctx, child); err != nil {
 		child.Close()
 		return nil, err
 	}
@@ -131,19 +131,19 @@ func (h *Host) begin(ctx context.Context, python *Interpreter, job *engine.Job, 
 }
 
 // greeting waits for a process to say that it is ready. If it is not, the error is a refusal.
-func greeting(ctx context.Context, pipes *process.Link) error {
+func greeting(ctx context.Context, child *process.Child) error {
 	var answer struct {
 		refusal
 		Ready bool
 	}
-	err := pipes.Listen(ctx, startLimit, func(message process.Message) bool {
+	answered := child.Await(ctx, startLimit, func(message process.Message) bool {
 		return json.Unmarshal(message.JSON, &answer) == nil && (answer.Ready || answer.Refused != "")
 	})
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case err != nil:
-		return &refusal{Refused: pipes.WithLastLine("it " + err.Error())}
+	case !answered:
+		return &refusal{Refused: child.WhyGone()}
 	case !answer.Ready:
 		return &answer.refusal
 	}

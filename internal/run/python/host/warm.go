@@ -89,7 +89,7 @@ func (h *Host) startEarly(script *Script, jobs []*engine.Job) *warmProcess {
 
 func (h *Host) newRoot(python *Interpreter, script *Script) *warmProcess {
 	root := &warmProcess{ready: make(chan struct{})}
-	h.warming.Go(func() { h.keepWarm(root, func() (*process.Link, error) { return h.startRoot(root, python, script) }) })
+	h.warming.Go(func() { h.keepWarm(root, func() (*process.Child, error) { return h.startRoot(root, python, script) }) })
 	return root
 }
 
@@ -121,7 +121,7 @@ func (h *Host) plan(p *pool, python *Interpreter, script *Script, jobs []*engine
 	for _, imports := range sharedPrefixes(lists, maxBranches) {
 		branch := &warmProcess{imports: imports, parent: p.nearest(imports), ready: make(chan struct{})}
 		p.branches = append(p.branches, branch)
-		h.warming.Go(func() { h.keepWarm(branch, func() (*process.Link, error) { return h.startBranch(branch, python) }) })
+		h.warming.Go(func() { h.keepWarm(branch, func() (*process.Child, error) { return h.startBranch(branch, python) }) })
 	}
 }
 
@@ -163,18 +163,18 @@ func (p *pool) nearest(imports []string) *warmProcess {
 }
 
 // keepWarm starts a warm process, and ends it when the host closes.
-func (h *Host) keepWarm(w *warmProcess, start func() (*process.Link, error)) {
-	var pipes *process.Link
-	pipes, w.err = start()
+func (h *Host) keepWarm(w *warmProcess, start func() (*process.Child, error)) {
+	var child *process.Child
+	child, w.err = start()
 	close(w.ready)
 	if w.err == nil {
 		<-h.closing.Done()
 		w.warm.Close()
-		pipes.Close()
+		child.Close()
 	}
 }
 
-func (h *Host) startRoot(root *warmProcess, python *Interpreter, script *Script) (*process.Link, error) {
+func (h *Host) startRoot(root *warmProcess, python *Interpreter, script *Script) (*process.Child, error) {
 	command, err := h.command(script, Launch{Python: python}, nil)
 	if err != nil {
 		return nil, err
@@ -183,7 +183,7 @@ func (h *Host) startRoot(root *warmProcess, python *Interpreter, script *Script)
 }
 
 // startBranch preloads as many of a branch's imports as prove safe.
-func (h *Host) startBranch(branch *warmProcess, python *Interpreter) (*process.Link, error) {
+func (h *Host) startBranch(branch *warmProcess, python *Interpreter) (*process.Child, error) {
 	parent := branch.parent
 	<-parent.ready
 	if parent.err != nil {
@@ -192,32 +192,34 @@ func (h *Host) startBranch(branch *warmProcess, python *Interpreter) (*process.L
 	// If the parent stopped short, this branch asks for the refused import too, and is refused.
 	for imports := branch.imports; ; {
 		request, _ := json.Marshal(map[string]any{"preload": imports})
-		pipes, err := h.startWarm(branch, sandbox.Command{Env: python.Env()}, func(command sandbox.Command) (*sandbox.Warm, error) {
+		child, err := h.startWarm(branch, sandbox.Command{Env: python.Env()}, func(command sandbox.Command) (*sandbox.Warm, error) {
 			return parent.warm.Branch(command, request)
 		})
 		refused, ok := errors.AsType[*refusal](err)
 		if !ok || refused.Done <= len(parent.imports) {
-			return pipes, err
+			return child, err
 		}
 		imports = imports[:refused.Done]
 	}
 }
 
-func (h *Host) startWarm(w *warmProcess, command sandbox.Command, start func(sandbox.Command) (*sandbox.Warm, error)) (*process.Link, error) {
+func (h *Host) startWarm(w *warmProcess, command sandbox.Command, start func(sandbox.Command) (*sandbox.Warm, error)) (*process.Child, error) {
 	command.Dir = h.Config.Root
-	pipes, err := process.Connect(command, true, func(command sandbox.Command) (err error) {
-		w.warm, err = start(command)
-		return err
-	})
+	child, err := process.StartChild(func(command sandbox.Command) (_ *sandbox.Process, err error) {
+		if w.warm, err = start(command); err != nil {
+			return nil, err
+		}
+		return w.warm.Process, nil
+	}, command, true)
 	if err != nil {
 		return nil, err
 	}
-	if err := greeting(h.closing, pipes); err != nil {
+	if err := greeting(h.closing, child); err != nil {
 		w.warm.Close()
-		pipes.Close()
+		child.Close()
 		return nil, err
 	}
-	return pipes, nil
+	return child, nil
 }
 
 // fork runs a script for a job in a fork of the warm process that has most of its leading imports.
