@@ -69,10 +69,8 @@ func (c *checker) checkBlock(s *Snippet) {
 		c.unchecked(s.Block.Location(), "block", s.Excerpt)
 	default:
 		c.verdict.Checked.Blocks++
-		for _, it := range s.Items {
-			for _, r := range it.Refs {
-				c.checkRef(s, r)
-			}
+		for _, r := range s.refs {
+			c.checkRef(s, r)
 		}
 	}
 }
@@ -130,17 +128,18 @@ func (c *checker) checkMember(s *Snippet, r *Ref) {
 	// Many libraries have a package called errors, log, types or parser.
 	borrowed := strings.Contains(path, "/") || slices.Contains([]string{"cmp", "errors", "flag", "log", "runtime"}, path)
 	_, misspelt := diag.LikelyName(r.Member, slices.Values(members))
+	unchecked := func(reason string) { c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", reason) }
 	switch excuse := c.excuse(s.Block, r.At); {
 	case !standard && excuse != "":
-		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", excuse)
+		unchecked(excuse)
 	case standard && c.page.Module().IsNewer():
-		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", "its module is for a Go that is newer than nbcheck knows")
+		unchecked("its module is for a Go that is newer than nbcheck knows")
 	case r.To.Item.Snippet != s && c.hasNamesake(r):
-		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", "its block does not say which package of that name it means")
+		unchecked("its block does not say which package of that name it means")
 	case standard && r.To.Item.Snippet == nil && borrowed && !misspelt:
-		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", foreign)
+		unchecked(foreign)
 	case !standard && r.To.Item.Snippet == nil && !misspelt && c.excerpts.Allows(s.Block) && !c.isAbout(path):
-		c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", "no import says that it is the module's package of that name")
+		unchecked("no import says that it is the module's package of that name")
 	case c.first(s, diag.UnboundName, name):
 		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.UnboundName, s.Block.Code.Locate(r.At, r.End), name,
 			"package %s has no `%s`%s%s", path, r.Member, release, hint))
@@ -204,14 +203,12 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 // lacksMany reports whether a block lacks more names than slips would explain.
 func lacksMany(s *Snippet) bool {
 	lacking := map[string]bool{}
-	for _, it := range s.Items {
-		for _, r := range it.Refs {
-			if r.To == nil && r.certain && types.Universe.Lookup(r.Name) == nil {
-				lacking[r.Name] = true
-			}
-			if len(lacking) > 2 {
-				return true
-			}
+	for _, r := range s.refs {
+		if r.To == nil && r.certain && types.Universe.Lookup(r.Name) == nil {
+			lacking[r.Name] = true
+		}
+		if len(lacking) > 2 {
+			return true
 		}
 	}
 	return false

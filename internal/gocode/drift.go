@@ -21,11 +21,9 @@ import (
 // usesModule reports whether any of some blocks names a package of the page's module.
 func (p *Page) usesModule(space []*Snippet) bool {
 	for _, s := range space {
-		for _, it := range s.Items {
-			for _, r := range it.Refs {
-				if r.To != nil && r.To.Item.Kind == token.IMPORT && p.Module().library(r.To.Item.Path).name != "" {
-					return true
-				}
+		for _, r := range s.refs {
+			if r.To != nil && r.To.Item.Kind == token.IMPORT && p.Module().library(r.To.Item.Path).name != "" {
+				return true
 			}
 		}
 	}
@@ -88,7 +86,7 @@ func (d *drift) typeCheck(s *Snippet) {
 			reserved[name.Name] = true
 		}
 		if method, ok := decl.(*ast.FuncDecl); ok && method.Recv != nil {
-			reserved[receiverName(method)] = true
+			reserved[receiverType(method).Name] = true
 		}
 	}
 	for node := range ast.Preorder(s.file.tree) {
@@ -96,11 +94,9 @@ func (d *drift) typeCheck(s *Snippet) {
 			reserved[types.ExprString(spec.Type)] = true
 		}
 	}
-	for _, it := range s.Items {
-		for _, r := range it.Refs {
-			if object := d.objectOf(pkg, r); object != nil && object.Type() != nil && !reserved[r.Name] {
-				pkg.Scope().Insert(object)
-			}
+	for _, r := range s.refs {
+		if object := d.objectOf(pkg, r); object != nil && object.Type() != nil && !reserved[r.Name] {
+			pkg.Scope().Insert(object)
 		}
 	}
 	d.info = &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}

@@ -36,9 +36,8 @@ type Module struct {
 // returns the first of them, which can import the others. Elsewhere it returns nil.
 func findModule(dir string) *Module {
 	m := readModule(dir, dir)
-	for root := dir; m == nil && root != filepath.Dir(root); {
-		root = filepath.Dir(root)
-		m = readModule(root, dir)
+	for root := dir; m == nil && root != filepath.Dir(root); root = filepath.Dir(root) {
+		m = readModule(filepath.Dir(root), dir)
 	}
 	work := FindWorkspace(dir)
 	if work == nil {
@@ -50,13 +49,10 @@ func findModule(dir string) *Module {
 			used = append(used, peer)
 		}
 	}
-	if m == nil && used == nil {
-		return nil
-	}
-	if m == nil {
+	if m == nil && used != nil {
 		m = used[0]
 	}
-	if slices.Contains(work.Uses(), m.Dir) {
+	if m != nil && slices.Contains(work.Uses(), m.Dir) {
 		m.Workspace, m.peers = work, used
 	}
 	return m

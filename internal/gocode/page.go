@@ -148,11 +148,9 @@ func (p *Page) resolve(space []*Snippet) {
 func selections(snippets ...*Snippet) map[string][]string {
 	selected := map[string][]string{}
 	for _, s := range snippets {
-		for _, it := range s.Items {
-			for _, r := range it.Refs {
-				if r.Member != "" {
-					selected[r.Name] = append(selected[r.Name], r.Member)
-				}
+		for _, r := range s.refs {
+			if r.Member != "" {
+				selected[r.Name] = append(selected[r.Name], r.Member)
 			}
 		}
 	}

@@ -41,7 +41,7 @@ func parse(block *notebook.Block) *Snippet {
 	if s.Syntax == nil {
 		s.file = f
 		s.readItems(f)
-		f.findRefs()
+		f.findRefs(s)
 		s.Serves = f.serves()
 		s.Excerpt = cmp.Or(s.Excerpt, f.listing(s))
 		if stray := slices.IndexFunc(s.Items, func(it *Item) bool { return it.Kind == Statement }); stray >= 0 && s.Pkg == "main" {
@@ -189,15 +189,7 @@ func (f *file) readFunc(it *Item, decl *ast.FuncDecl) {
 		}
 		return
 	}
-	it.Receiver = &Ref{}
-	for _, field := range decl.Recv.List {
-		for node := range ast.Preorder(field.Type) {
-			if name, ok := node.(*ast.Ident); ok {
-				it.Receiver.At = f.offset(name.Pos()) // findRefs replaces it with the ref there
-				break
-			}
-		}
-	}
+	it.Receiver = &Ref{At: f.offset(receiverType(decl).Pos())} // findRefs replaces it with the ref there
 }
 
 // releases matches the functions and methods that end a resource's life.

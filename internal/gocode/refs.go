@@ -10,7 +10,7 @@ import (
 
 // findRefs gives each item its refs. go/types settles which names are a function's own; the imports
 // are hidden from it, so that every other name is left for the page to resolve.
-func (f *file) findRefs() {
+func (f *file) findRefs(s *Snippet) {
 	undefined := map[token.Pos]bool{}
 	config := types.Config{Error: func(err error) {
 		if e, ok := err.(types.Error); ok && strings.HasPrefix(e.Msg, "undefined") {
@@ -21,16 +21,16 @@ func (f *file) findRefs() {
 	_, _ = config.Check("main", f.fset, []*ast.File{f.withoutImports()}, info) // its errors went to config.Error
 
 	top := map[int]bool{} // where the block's own top-level names are declared
-	for it := range f.nodes {
+	for _, it := range s.Items {
 		for _, sym := range it.Binds {
 			top[sym.At] = it.Receiver == nil && it.Kind != token.IMPORT
 		}
 	}
-	for it, node := range f.nodes {
+	for _, it := range s.Items {
 		if it.Kind == token.IMPORT {
 			continue
 		}
-		ast.PreorderStack(node, nil, func(node ast.Node, stack []ast.Node) bool {
+		ast.PreorderStack(f.nodes[it], nil, func(node ast.Node, stack []ast.Node) bool {
 			name, ok := node.(*ast.Ident)
 			if !ok || name.Name == "_" {
 				return true
@@ -64,7 +64,7 @@ func (f *file) findRefs() {
 			if it.Receiver != nil && it.Receiver.At == r.At {
 				it.Receiver = r
 			}
-			it.Refs = append(it.Refs, r)
+			it.Refs, s.refs = append(it.Refs, r), append(s.refs, r)
 			return true
 		})
 	}

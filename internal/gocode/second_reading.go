@@ -23,11 +23,9 @@ func (p *Page) Unshadow(block *notebook.Block, message string) bool {
 	if !standard || !hasMember(path, member) || s.Whole() || !strings.HasPrefix(complaint, "undefined") && complaint != "is not a type" {
 		return false
 	}
-	for _, it := range s.Items {
-		for _, r := range it.Refs {
-			if r.Name == name && r.Member == member && r.To != nil && r.To.Item.Snippet != s && r.To.Item.HoldsState() {
-				r.To, s.Unshadowed = p.supply(name, path), append(s.Unshadowed, selection)
-			}
+	for _, r := range s.refs {
+		if r.Name == name && r.Member == member && r.To != nil && r.To.Item.Snippet != s && r.To.Item.HoldsState() {
+			r.To, s.Unshadowed = p.supply(name, path), append(s.Unshadowed, selection)
 		}
 	}
 	return slices.Contains(s.Unshadowed, selection)

@@ -18,7 +18,8 @@ type Snippet struct {
 	Block *notebook.Block
 	Order int // among its page's Go blocks
 	Items []*Item
-	file  *file // nil if it does not parse
+	refs  []*Ref // of all its items, in order
+	file  *file  // nil if it does not parse
 
 	Pkg     string // from its package clause
 	Results int    // how many values its bare statements return

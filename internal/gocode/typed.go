@@ -52,7 +52,7 @@ func (m *Module) typeCheck(path string, files []*ast.File) *types.Package {
 			names := declaredBy(decl)
 			prefix := path + "."
 			if method, ok := decl.(*ast.FuncDecl); ok && method.Recv != nil {
-				names, prefix = []*ast.Ident{method.Name}, prefix+receiverName(method)+"."
+				names, prefix = []*ast.Ident{method.Name}, prefix+receiverType(method).Name+"."
 			}
 			for _, name := range names {
 				typed.doubled[prefix+name.Name] = seen[prefix+name.Name]
@@ -65,16 +65,16 @@ func (m *Module) typeCheck(path string, files []*ast.File) *types.Package {
 	return pkg
 }
 
-// receiverName returns the name of a method's type.
-func receiverName(method *ast.FuncDecl) string {
+// receiverType returns the name of a method's type, which is empty if the method lacks one.
+func receiverType(method *ast.FuncDecl) *ast.Ident {
 	for _, field := range method.Recv.List {
 		for node := range ast.Preorder(field.Type) {
 			if name, ok := node.(*ast.Ident); ok {
-				return name.Name
+				return name
 			}
 		}
 	}
-	return ""
+	return &ast.Ident{NamePos: method.Pos()}
 }
 
 // owns reports whether an object is declared in the module or its workspace.
@@ -82,12 +82,17 @@ func (m *Module) owns(object types.Object) bool {
 	return object != nil && object.Pkg() != nil && object.Pkg() == typed.own[m.library(object.Pkg().Path()).dir]
 }
 
-// named returns the declaration of a type or of what it points to, or nil.
-func named(t types.Type) *types.TypeName {
+// pointee returns what a pointer points to, and any other type as it is; both without aliases.
+func pointee(t types.Type) types.Type {
 	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
 		t = pointer.Elem()
 	}
-	if defined, ok := types.Unalias(t).(*types.Named); ok {
+	return types.Unalias(t)
+}
+
+// named returns the declaration of a type or of what it points to, or nil.
+func named(t types.Type) *types.TypeName {
+	if defined, ok := pointee(t).(*types.Named); ok {
 		return defined.Obj()
 	}
 	return nil
@@ -98,16 +103,14 @@ func isValid(t types.Type) bool { return t != nil && t.Underlying() != types.Typ
 // members lists the fields and methods of a type, with those of what it embeds. It reports whether
 // they are all known.
 func members(t types.Type, seen map[*types.TypeName]bool) (names []string, complete bool) {
-	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
+	t = pointee(t)
 	complete = isValid(t)
 	if name := named(t); name != nil && name.Pkg() != nil {
 		if seen[name] {
 			return nil, true
 		}
 		seen[name], complete = true, complete && !typed.doubled[name.Pkg().Path()+"."+name.Name()]
-		for method := range types.Unalias(t).(*types.Named).Methods() {
+		for method := range t.(*types.Named).Methods() {
 			names = append(names, method.Name())
 		}
 	}

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 
+	"nbcheck/internal/disk"
+
 	"golang.org/x/tools/go/gcexportdata"
 )
 
@@ -50,22 +52,17 @@ func (loaded Importer) Import(path string) (*types.Package, error) {
 	return gcexportdata.Read(file, token.NewFileSet(), loaded, path)
 }
 
-var members sync.Map // import path → []string
+var members disk.Memo[[]string] // by import path
 
 // Members returns a package's exported names in order, or nil if they are not known.
 func Members(path string) []string {
-	if names, ok := members.Load(path); ok {
-		return names.([]string)
-	}
-	if !slices.Contains(byName()[Name(path)], path) {
-		return nil
-	}
-	var names []string
-	if pkg, err := (Importer{}).Import(path); err == nil {
-		names = slices.DeleteFunc(pkg.Scope().Names(), func(name string) bool { return !token.IsExported(name) })
-	}
-	members.Store(path, names)
-	return names
+	return members.Get(path, func(path string) []string {
+		pkg, err := Importer{}.Import(path)
+		if err != nil || !Has(path) {
+			return nil
+		}
+		return slices.DeleteFunc(pkg.Scope().Names(), func(name string) bool { return !token.IsExported(name) })
+	})
 }
 
 // Find returns the package that code most likely means by name, given the members that it uses.
