@@ -53,7 +53,7 @@ func (b *Block) whyUnchecked() string {
 	case m.Skip, m.Raises, m.Fragment:
 		return "it is marked `skip`, `raises` or `fragment`"
 	case m.MayRaise:
-		return "its notebook allows errors"
+		return "its notebook or directive allows errors"
 	}
 	return ""
 }

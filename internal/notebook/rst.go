@@ -164,12 +164,12 @@ func (p *pageReader) readDirective(n *rst.Node) {
 			p.readShown(n, language)
 		}
 	case n.Name == "plot":
-		p.addPreamble("plot_pre_code", "import numpy as np\nfrom matplotlib import pyplot as plt")
+		p.addSetting("plot_pre_code", "import numpy as np\nfrom matplotlib import pyplot as plt")
 		p.readShown(n, string(Python))
 	case n.Name == "jupyter-execute":
 		p.readShown(n, "ipython")
 	case n.Name == "ipython":
-		p.uncheckedCode(n, "IPython transcripts are not read")
+		p.readIPython(n)
 	case !rst.IsKnown(n.Name) && !strings.Contains(n.Content.Value, "::") && !strings.Contains(n.Content.Value, ">>>") && mayBindNames(n.Content.Value):
 		p.uncheckedCode(n, "an unknown directive holds it")
 	}
@@ -244,7 +244,7 @@ func (p *pageReader) addNodeBlock(block *Block) {
 		block.Test = &Test{Groups: []string{defaultGroup}}
 	}
 	if block.Test != nil {
-		p.addPreamble("doctest_global_setup", "")
+		p.addSetting("doctest_global_setup", "")
 		p.noteTest(block)
 		if p.options.EveryPrompt {
 			block.UncheckedNames = "pytest's fixtures may bind it"
@@ -255,14 +255,17 @@ func (p *pageReader) addNodeBlock(block *Block) {
 	p.addBlock(block)
 }
 
+func (p *pageReader) addSetting(setting, fallback string) {
+	code, known := p.Sphinx.Setting(setting).Str(fallback)
+	p.addPreamble(setting, code, known)
+}
+
 // addPreamble adds, once, the code that a setting of conf.py has run before a page's own.
-func (p *pageReader) addPreamble(setting, fallback string) {
+func (p *pageReader) addPreamble(setting, code string, known bool) {
 	if slices.Contains(p.preambles, setting) {
 		return
 	}
-	p.preambles = append(p.preambles, setting)
-	code, known := p.Sphinx.Setting(setting).Str(fallback)
-	p.Preamble = append(p.Preamble, code)
+	p.preambles, p.Preamble = append(p.preambles, setting), append(p.Preamble, code)
 	if !known {
 		p.unseen = cmp.Or(p.unseen, "conf.py computes "+setting)
 	}

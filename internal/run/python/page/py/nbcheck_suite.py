@@ -6,7 +6,6 @@ process may have done it already.
 
 from __future__ import annotations
 
-import ast
 import importlib
 import os
 import sys
@@ -160,20 +159,8 @@ def _filter_warnings(filters: list[str]) -> None:
 
 
 def _read_conf(path: str) -> dict[str, Any]:
-    """Run conf.py, for its changes to sys.path and for the settings of sphinx.ext.doctest.
-
-    Its statements run one by one, since most are for a theme or an extension that need not be installed.
-    """
-    conf: dict[str, Any] = {"__file__": path, "tags": _Tags()}
-    with open(path, "rb") as source:
-        statements = ast.parse(source.read(), path).body
-    for statement in statements:
-        try:
-            exec(compile(ast.Module([statement], []), path, "exec", dont_inherit=True), conf)
-        except (Exception, SystemExit) as error:
-            if any(getattr(node, "id", "").startswith("doctest_") for node in ast.walk(statement)):
-                raise host.Unfit(f"line {statement.lineno} of conf.py raised {error!r}") from None
-    os.chdir(os.path.dirname(path))
+    """Return the settings of sphinx.ext.doctest."""
+    conf = __import__("nbcheck_conf").run(path, "doctest_")
     sys.path[:0] = map(os.path.abspath, conf.get("doctest_path", ()))
     flags = _SPHINX_FLAGS
     if "doctest_default_flags" in conf:
@@ -184,7 +171,3 @@ def _read_conf(path: str) -> dict[str, Any]:
         "cleanup": conf.get("doctest_global_cleanup", ""),
         "flags": flags,
     }
-
-
-class _Tags(set[str]):
-    has = set.__contains__
