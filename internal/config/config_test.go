@@ -2,7 +2,6 @@ package config
 
 import (
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -79,11 +78,11 @@ func TestRoot(t *testing.T) {
 
 func TestEveryKeyIsDocumented(t *testing.T) {
 	for line := range strings.Lines(Reference()) {
-		if strings.HasSuffix(line, "): \n") {
-			t.Errorf("no doc tag: %s", line)
+		if strings.HasSuffix(line, "): \n") || strings.Contains(line, " (): ") {
+			t.Errorf("no doc tag, or no word for the type: %s", line)
 		}
 	}
-	if len(keysOf(reflect.TypeFor[Config]())) == 0 {
+	if Reference() == "" {
 		t.Error("no keys were found")
 	}
 }

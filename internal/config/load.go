@@ -50,8 +50,8 @@ func Parse(data []byte, path, root string) (*Config, error) {
 func DecodeDocument(data []byte) (Document, error) {
 	var settings Document
 	err := decode(data, &settings)
-	if misfit := (*misfitError)(nil); errors.As(err, &misfit) {
-		err = errors.New(misfit.message) // its line is not the file's
+	if located, found := errors.AsType[*lineError](err); found {
+		err = errors.New(located.message) // its line is not the file's
 	}
 	return settings, err
 }
@@ -64,7 +64,7 @@ func decode(data []byte, into any) error {
 	if len(tree.Content) == 0 {
 		return nil
 	}
-	if err := fit(tree.Content[0], reflect.TypeOf(into), key{}); err != nil {
+	if err := schemaOf(reflect.TypeOf(into), nil).check(tree.Content[0], ""); err != nil {
 		return err
 	}
 	return tree.Decode(into)

@@ -59,7 +59,7 @@ func ParseParameter(text string) (Parameter, error) {
 // UnmarshalYAML reads a mapping from names to values.
 func (p *Parameters) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind != yaml.MappingNode {
-		return misfit(node, "`parameters` takes `name: value` pairs")
+		return errorAt(node, "`parameters` takes `name: value` pairs")
 	}
 	// Decoding refuses an alias that holds itself, or that expands without bound.
 	if err := node.Decode(new(any)); err != nil {
@@ -68,7 +68,7 @@ func (p *Parameters) UnmarshalYAML(node *yaml.Node) error {
 	for i := 0; i < len(node.Content); i += 2 {
 		name := node.Content[i]
 		if !parameterName().MatchString(name.Value) {
-			return misfit(name, "`%s` cannot be the name of a parameter", name.Value)
+			return errorAt(name, "`%s` cannot be the name of a parameter", name.Value)
 		}
 		*p = append(*p, Parameter{name.Value, node.Content[i+1]})
 	}

@@ -16,112 +16,71 @@ import (
 	"nbcheck/internal/diag"
 )
 
-// misfitError is a key or a value that the settings have no place for.
-type misfitError struct {
+// lineError is a wrong key or value.
+type lineError struct {
 	line    int
 	message string
 }
 
-func (e *misfitError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.message) }
+func (e *lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.message) }
 
-func misfit(node *yaml.Node, format string, args ...any) error {
-	return &misfitError{node.Line, fmt.Sprintf(format, args...)}
+func errorAt(node *yaml.Node, format string, args ...any) error {
+	return &lineError{node.Line, fmt.Sprintf(format, args...)}
 }
 
-// fit checks a YAML tree against a type, in the user's terms: yaml.v3 would speak of Go's.
-func fit(node *yaml.Node, kind reflect.Type, under key) error {
-	if kind.Kind() == reflect.Pointer {
-		kind = kind.Elem()
-	}
+// check holds the YAML under a key against its schema, in the user's terms: yaml.v3 would speak of Go's.
+func (s *schema) check(node *yaml.Node, key string) (err error) {
+	switch {
 	// An alias was checked where it was defined, and following it could take exponential time.
-	if node.Tag == "!!null" || node.Kind == yaml.AliasNode || readsItself(kind) {
-		return nil
-	}
-	switch kind.Kind() {
-	case reflect.Struct, reflect.Map:
-		return fitMapping(node, kind, under)
-	case reflect.Slice:
-		if node.Kind != yaml.SequenceNode {
-			return misfit(node, "`%s` takes a list, such as [%s]", under.name, cmp.Or(node.Value, "a, b"))
-		}
+	case node.Tag == "!!null" || node.Kind == yaml.AliasNode || s.kind == nil:
+	case s.Items != nil && node.Kind != yaml.SequenceNode:
+		return errorAt(node, "`%s` takes a list, such as [%s]", key, cmp.Or(node.Value, "a, b"))
+	case s.Items != nil:
 		for _, item := range node.Content {
-			if err := fit(item, kind.Elem(), under); err != nil {
-				return err
-			}
+			err = cmp.Or(err, s.Items.check(item, key))
 		}
+	case s.Additional == nil:
+		return s.checkScalar(node, key)
+	case node.Kind != yaml.MappingNode && key == "":
+		return errorAt(node, "the settings must be `key: value` pairs")
+	case node.Kind != yaml.MappingNode:
+		return errorAt(node, "`%s` takes `key: value` pairs", key)
+	default:
+		for pair := range slices.Chunk(node.Content, 2) {
+			err = cmp.Or(err, s.checkPair(pair[0], pair[1], key))
+		}
+	}
+	return err
+}
+
+func (s *schema) checkPair(name, value *yaml.Node, section string) error {
+	switch key := strings.TrimPrefix(section+"."+name.Value, "."); {
+	case name.Tag == "!!merge":
 		return nil
+	case s.values != nil:
+		return cmp.Or(s.Names.checkScalar(name, section), s.values.check(value, key))
+	case s.Properties[name.Value] != nil:
+		return s.Properties[name.Value].check(value, key)
 	default:
-		return fitScalar(node, kind, under)
+		known := slices.Sorted(slices.Values(s.keys))
+		advice := cmp.Or(diag.DidYouMean(name.Value, slices.Values(known)), "; the keys here are "+strings.Join(known, ", "))
+		return errorAt(name, "unknown key `%s`%s", key, advice)
 	}
 }
 
-func fitMapping(node *yaml.Node, kind reflect.Type, under key) error {
-	if node.Kind != yaml.MappingNode {
-		if under.name == "" {
-			return misfit(node, "the settings must be `key: value` pairs")
-		}
-		return misfit(node, "`%s` takes `key: value` pairs", under.name)
+func (s *schema) checkScalar(node *yaml.Node, key string) error {
+	if s.Enum != nil && !slices.Contains(s.Enum, node.Value) {
+		advice := cmp.Or(diag.DidYouMean(node.Value, slices.Values(s.Enum)), "; the choices are "+strings.Join(s.Enum, ", "))
+		return errorAt(node, "`%s` does not take `%s`%s", key, node.Value, advice)
 	}
-	for pair := range slices.Chunk(node.Content, 2) {
-		name, value := pair[0], pair[1]
-		if name.Tag == "!!merge" {
-			continue
-		}
-		entry, err := entryOf(name, kind, under)
-		if err != nil {
-			return err
-		}
-		if err := fit(value, entry.kind, entry); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// entryOf returns the key that a name in a mapping stands for, named by its whole path.
-func entryOf(name *yaml.Node, mapping reflect.Type, under key) (key, error) {
-	path := strings.TrimPrefix(under.name+"."+name.Value, ".")
-	if mapping.Kind() == reflect.Map {
-		return key{name: path, kind: mapping.Elem(), choices: under.choices}, fitScalar(name, mapping.Key(), key{name: under.name})
-	}
-	keys := map[string]key{}
-	for _, k := range keysOf(mapping) {
-		keys[k.name] = k
-	}
-	entry, known := keys[name.Value]
-	if !known {
-		advice := cmp.Or(diag.DidYouMean(name.Value, maps.Keys(keys)), "; the keys here are "+strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
-		return key{}, misfit(name, "unknown key `%s`%s", path, advice)
-	}
-	entry.name = path
-	return entry, nil
-}
-
-func fitScalar(node *yaml.Node, kind reflect.Type, under key) error {
-	if choices := choicesOf(kind, under); choices != nil && !slices.Contains(choices, node.Value) {
-		advice := cmp.Or(diag.DidYouMean(node.Value, slices.Values(choices)), "; the choices are "+strings.Join(choices, ", "))
-		return misfit(node, "`%s` does not take `%s`%s", under.name, node.Value, advice)
-	}
-	if kind == durationType {
+	if s.kind == durationType {
 		if length, err := time.ParseDuration(node.Value); err != nil || length <= 0 {
-			return misfit(node, "`%s` takes a duration such as 30s or 5m, not `%s`", under.name, node.Value)
+			return errorAt(node, "`%s` takes a duration such as 30s or 5m, not `%s`", key, node.Value)
 		}
-	} else if node.Decode(reflect.New(kind).Interface()) != nil {
-		return misfit(node, "`%s` takes %s", under.name, describe(kind))
+	} else if node.Decode(reflect.New(s.kind).Interface()) != nil {
+		return errorAt(node, "`%s` takes %s", key, scalars[s.kind.Kind()].takes)
 	}
 	return nil
-}
-
-// describe names a type for the user.
-func describe(kind reflect.Type) string {
-	switch kind.Kind() {
-	case reflect.Bool:
-		return "true or false"
-	case reflect.String:
-		return "a single value"
-	default:
-		return "a number"
-	}
 }
 
 // validate checks what the types cannot say.
