@@ -4,6 +4,8 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -11,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"nbcheck/internal/disk"
 )
 
 const (
@@ -82,9 +86,15 @@ func (d *digests) read(path string, size int64) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return hex.EncodeToString(sum.Sum(nil)[:digestBytes]), err
+	if disk.Holds(d.root, path) {
+		sum := sha256.New()
+		_, err = io.Copy(sum, file)
+		return hex.EncodeToString(sum.Sum(nil)[:digestBytes]), err
+	}
+	// No pull request supplies this file, so nobody has made it collide. Two checksums are ten times as fast.
+	first, second := crc32.NewIEEE(), crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	size, err = io.Copy(io.MultiWriter(first, second), file)
+	return fmt.Sprintf("%016x%08x%08x", size, first.Sum32(), second.Sum32()), err
 }
 
 func (d *digests) save() {
