@@ -32,6 +32,8 @@ func TestDenialsAreExplained(t *testing.T) {
 			{"os.rename('data', 'moved'); 1/0", only(namespaces, "unverified: the sandbox cannot rename")},
 			{"import ctypes; ctypes.CDLL(None).ptrace(2, os.getpid(), 0, 0); 1/0", only(landlock, "unverified: the sandbox traces code here")},
 			{"import ctypes; ctypes.CDLL(None).shmget(0, 0, 0); 1/0", only(landlock, "unverified: the sandbox cannot give it System V IPC")},
+			{"open('/proc/net/tcp'); 1/0", only(landlock, "unverified: the sandbox cannot list its sockets")},
+			{"socket.create_server(('127.0.0.2', 0)); 1/0", only(landlock, "unverified: the sandbox cannot tell 127.0.0.2")},
 			// The document's own faults.
 			{"raise PermissionError(13, 'Permission denied', '/tmp/never-opened')", ""},
 			{"raise OSError(99, os.strerror(99))", ""},

@@ -177,6 +177,7 @@ func TestGitWorksWithoutItsConfig(t *testing.T) {
 	each(t, func(t *testing.T, v variant) {
 		b := newBench(t, v, Policy{Project: project})
 		b.prints(b.newWorkspace(WorkspaceOptions{Name: "docs/page.md"}), "import os; os.system('git ls-files; git status --short; git config http.extraheader')", "a.txt")
+		b.prints(b.newWorkspace(WorkspaceOptions{Named: []string{project + "/src"}}), "import os; os.system('git diff-files')", "")
 		b.prints(b.newWorkspace(WorkspaceOptions{}), "import os; os.system('git clone -q . $TMPDIR/clone && cat $TMPDIR/clone/src/deep/b.txt')", "b")
 	}, namespaces, landlock)
 }

@@ -28,6 +28,8 @@ func (s *Sandbox) openRepository() (secrets []string) {
 	if !isRegular(filepath.Join(own, "HEAD")) || !isFolder(filepath.Join(shared, "objects")) {
 		return nil
 	}
+	// A copy of a file has another inode and ctime, which git's plumbing would take for a change.
+	s.passed = append(s.passed, "GIT_CONFIG_PARAMETERS='core.checkStat=minimal' 'core.trustctime=false'")
 	if top != project {
 		s.access.allow(marker, project)
 		s.passed = append(s.passed, "GIT_DISCOVERY_ACROSS_FILESYSTEM=1") // the project is a mount

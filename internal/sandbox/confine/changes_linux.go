@@ -121,6 +121,8 @@ func (c *call) changeMetadata(shape pathCall, path string) error {
 		return unix.EFBIG
 	case shape.action == truncates:
 		return unix.Truncate(path, int64(value))
+	case shape.action == setsMode && kindOf(path+"/") == unix.S_IFDIR:
+		return unix.Chmod(path, uint32(value))
 	case shape.action == setsMode:
 		return unix.Chmod(path, uint32(value)&^(unix.S_ISUID|unix.S_ISGID))
 	case shape.action == setsOwner:

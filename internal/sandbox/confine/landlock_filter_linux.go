@@ -43,7 +43,7 @@ func (l *landlock) fileRules() []rule {
 
 // socketRules stop every call that takes or returns an address.
 func socketRules(c *workspace) []rule {
-	rules := append(always(traced, unix.SYS_BIND, unix.SYS_CONNECT, unix.SYS_SENDMSG, unix.SYS_SENDMMSG, unix.SYS_GETSOCKNAME, unix.SYS_GETPEERNAME),
+	rules := append(always(traced, unix.SYS_BIND, unix.SYS_CONNECT, unix.SYS_SENDMSG, unix.SYS_RECVMSG, unix.SYS_SENDMMSG, unix.SYS_GETSOCKNAME, unix.SYS_GETPEERNAME),
 		when(unix.SYS_SENDTO, traced, isNot(5, 0)),
 		when(unix.SYS_RECVFROM, traced, isNot(4, 0)),
 		when(unix.SYS_SOCKET, fail(unix.EPROTONOSUPPORT), is(0, unix.AF_NETLINK), isNot(2, unix.NETLINK_ROUTE))) // which lists the interfaces

@@ -17,6 +17,10 @@ func (v *View) note(kind Part, reason string) {
 	_ = os.Chtimes(v.Outside(kind), time.Time{}, time.Now()) // the file system's own clock lags
 }
 
+func (v *View) refuse(what string) {
+	v.note(Refused, "the sandbox cannot "+what+" here, for want of user namespaces")
+}
+
 // Noted returns the latest note of a kind since a time, or "".
 func (v *View) Noted(kind Part, since time.Time) string {
 	if info, err := os.Stat(v.Outside(kind)); err != nil || info.ModTime().Before(since) {

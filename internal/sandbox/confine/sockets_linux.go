@@ -83,9 +83,13 @@ func (c *call) onSocket() (int, error) {
 	case unix.SYS_LISTEN:
 		return c.listen()
 	case unix.SYS_GETSOCKNAME, unix.SYS_GETPEERNAME:
-		return 0, c.restoreAddress(1)
+		return 0, c.restoreAddress(c.args[1], c.args[2])
 	case unix.SYS_RECVFROM:
-		return 0, c.restoreAddress(4)
+		return 0, c.restoreAddress(c.args[4], c.args[5])
+	case unix.SYS_RECVMSG:
+		var name uint64 // the first field of its header; the second is the size
+		_ = readValue(c, c.args[1], &name)
+		return 0, c.restoreAddress(name, c.args[1]+8)
 	case unix.SYS_SETSOCKOPT: // IPV6_V6ONLY, which the real address would not suit
 		var value int32
 		err := readValue(c, c.args[3], &value)
@@ -162,6 +166,8 @@ func (c *call) localAddress(a address) (address, error) {
 		return c.unchanged(a)
 	case !isLocal(asked.Addr()):
 		return nil, unix.EADDRNOTAVAIL
+	case asked.Addr().IsLoopback() && asked.Addr() != loopback(asked.Addr().Is6()):
+		c.task.workspace.refuse("tell " + asked.Addr().String() + " from 127.0.0.1")
 	}
 	socket := c.socket()
 	real, err := s.ports.bind(asked, asked.Addr() == netip.IPv6Unspecified() && !socket.onlyV6)
@@ -276,17 +282,17 @@ func identity(path string) [2]uint64 {
 }
 
 // restoreAddress turns the address that a call returns back into the one that was asked for.
-func (c *call) restoreAddress(arg int) error {
+func (c *call) restoreAddress(at, sizeAt uint64) error {
 	var capacity, size int32
-	if readValue(c, c.args[arg+1], &capacity) != nil {
+	if at == 0 || readValue(c, sizeAt, &capacity) != nil {
 		return errProceed
 	}
 	c.after = func(result int) (int, error) {
 		s := c.sockets()
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		_ = readValue(c, c.args[arg+1], &size) // the kernel has just written it
-		a := c.readAddress(c.args[arg], int(min(capacity, size)))
+		_ = readValue(c, sizeAt, &size) // the kernel has just written it
+		a := c.readAddress(at, int(min(capacity, size)))
 		if name, found := s.asked[a.name()]; found {
 			a = unixAddress(name)
 		} else if asked, found := s.ports.asked(a.internet()); found {
@@ -298,7 +304,7 @@ func (c *call) restoreAddress(arg int) error {
 			return result, nil
 		}
 		size = int32(len(a))
-		return result, cmp.Or(c.write(c.args[arg], a[:min(capacity, size)]), c.write(c.args[arg+1], bytesOf(&size)))
+		return result, cmp.Or(c.write(at, a[:min(capacity, size)]), c.write(sizeAt, bytesOf(&size)))
 	}
 	return errProceed
 }

@@ -214,10 +214,10 @@ func (c *call) decide() (int, error) {
 	case slices.Contains(affinityCalls(), c.number):
 		return 0, errProceed
 	case slices.Contains(ipcCalls(), c.number):
-		c.task.workspace.note(Refused, "the sandbox cannot give it System V IPC or message queues here, for want of user namespaces")
+		c.task.workspace.refuse("give it System V IPC or message queues")
 		return 0, unix.EPERM
 	case slices.Contains(attributeCalls(), c.number):
-		c.task.workspace.note(Refused, "the sandbox cannot let it set extended attributes here, for want of user namespaces")
+		c.task.workspace.refuse("let it set extended attributes")
 		return 0, unix.EOPNOTSUPP
 	case slices.Contains(memoryCalls(), c.number):
 		return 0, c.guardSealedMemory()

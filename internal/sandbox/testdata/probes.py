@@ -50,6 +50,8 @@ def probe_temporary_folders() -> None:
     assert tempfile.gettempdir() == "/tmp"
     with tempfile.TemporaryFile(dir=".") as file:
         os.fchmod(file.fileno(), 0o600)
+    os.chmod("/tmp/probe", 0o2775)
+    assert os.stat("/tmp/probe").st_mode & 0o7777 == 0o2775
 
 
 def probe_readers_see_writes() -> None:
@@ -196,6 +198,8 @@ def probe_datagrams() -> None:
         client.sendto(b"ping", address)
         server.sendmsg([b"pong"], [], 0, server.recvfrom(4)[1])
         assert client.recvfrom(4) == (b"pong", address)
+        server.sendto(b"more", client.getsockname() if family == socket.AF_UNIX else ("127.0.0.1", client.getsockname()[1]))
+        assert client.recvmsg(4)[3] == address
 
 
 def probe_locks_and_terminals() -> None:
