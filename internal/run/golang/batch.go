@@ -103,7 +103,7 @@ func (b *batch) goBuild(ctx context.Context, targets []*target) (complaint strin
 		files["go.work"] = goLine + joinWorkspace(b.module)
 		files[driverDir+"/counters.go"] = withoutConstraints().ReplaceAllString(countersSource, "")
 		flags = append(flags, coverMode, "-coverpkg="+modulePath+"/...")
-		root, modulePath, goWork = scratch, modulePath+"/"+pagesDir, filepath.Join(scratch, "go.work")
+		root, modulePath, goWork = scratch, modulePath+"/"+pagesDir, "auto"
 	}
 	files["go.mod"] = fmt.Sprintf("module %q\n%s", modulePath, goLine)
 

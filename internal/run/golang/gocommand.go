@@ -22,7 +22,7 @@ import (
 var buildFlags = []string{"-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false"}
 
 // goCommand runs the go command, confined and offline, for a module or else for the standard library
-// alone. A go.work that is named replaces the module's own. It returns what a failed command printed.
+// alone. goWork is GOWORK, or "" to follow the module. It returns what a failed command printed.
 func (b *batch) goCommand(ctx context.Context, goWork string, args ...string) (complaint string, err error) {
 	cgo, reads := "0", []string(nil)
 	if b.module != nil {

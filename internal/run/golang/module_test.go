@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -128,6 +129,13 @@ func TestWorkspaces(t *testing.T) {
 
 // The cover tool lengthens lines, so the compiler's columns are not the page's.
 func TestCoverageBlamesTheRightBlock(t *testing.T) {
+	// A link on the way to the cache must not hide the go.work that a measured build writes there.
+	cache, err := os.UserCacheDir()
+	link := filepath.Join(t.TempDir(), "cache")
+	if err := cmp.Or(err, os.Symlink(cache, link)); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("XDG_CACHE_HOME", link)
 	s := setup("auto")
 	s.Root = teaModule(t, inWorkspace)
 	s.Shared.Coverage = &engine.Coverage{GoProfile: func(*engine.Job, string, string, string) {}}
