@@ -71,9 +71,9 @@ func (p *pageReader) planIPython() {
 		firstLines = []string{"import numpy as np", "import matplotlib.pyplot as plt"}
 	}
 	p.addPreamble("ipython_execlines", strings.Join(firstLines, "\n"), known)
-	if p.Sphinx.Uses(ipythonExtension) {
+	if p.Sphinx.Uses(ipythonExtension) && p.Prologues[Python] == "" {
 		p.Build.Dir = strings.TrimSuffix(filepath.Dir(p.Sphinx.Conf), string(filepath.Separator)+"source")
-		p.Prologues = map[Language]string{Python: fmt.Sprintf(afterConf, disk.Rel(p.Build.Dir, p.Sphinx.Conf))}
+		p.addPrologue(Python, fmt.Sprintf(afterConf, disk.Rel(p.Build.Dir, p.Sphinx.Conf)))
 	}
 }
 

@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -99,6 +100,23 @@ func (h *Host) StartCold(ctx context.Context, script *Script, job *engine.Job, l
 		Reason: fmt.Sprintf("%s could not start (%s); repair it or pass --python", python, refused)}
 }
 
+// Serve starts a script that runs no document, but answers requests in a workspace.
+func (h *Host) Serve(ctx context.Context, script *Script, workspace *sandbox.Workspace, args []string) (*process.Child, error) {
+	python, err := h.Interpreter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	command, err := h.command(script, Launch{Python: python, Args: args}, &document{PassedOver: []string{}, Hooks: []any{}})
+	if err != nil {
+		return nil, err
+	}
+	child, err := startReady(ctx, workspace.Start, command)
+	if err != nil {
+		return nil, fmt.Errorf("%s could not start: %w", h.Shown(python.Path), err)
+	}
+	return child, nil
+}
+
 // prepareFonts saves documents that may plot from building matplotlib's font cache, each for itself.
 func (h *Host) prepareFonts(ctx context.Context, python *Interpreter, jobs ...*engine.Job) {
 	if slices.ContainsFunc(jobs, mayPlot) {
@@ -113,25 +131,23 @@ func mayPlot(job *engine.Job) bool {
 	})
 }
 
-// begin starts a script's process and waits until it is ready.
+// begin starts a script's process for a job.
 func (h *Host) begin(ctx context.Context, python *Interpreter, job *engine.Job, start process.Starter, command sandbox.Command) (*Process, error) {
-	if job != nil { // a script that only answers requests has none
-		command.Env = append(job.Variables(), command.Env...)
-	}
-	child, err := process.StartChild(start, command, true)
+	command.Env = append(job.Variables(), command.Env...)
+	child, err := startReady(ctx, start, command)
 	if err != nil {
-		return nil, err
-	}
-	if err := greeting(ctx, child); err != nil {
-		child.Close()
 		return nil, err
 	}
 	child.Tails() // what start-up printed belongs to no block
 	return &Process{Child: child, host: h, python: python, job: job}, nil
 }
 
-// greeting waits for a process to say that it is ready. If it is not, the error is a refusal.
-func greeting(ctx context.Context, child *process.Child) error {
+// startReady starts a process, and waits for it to say that it is ready. If it is not, the error is a refusal.
+func startReady(ctx context.Context, start process.Starter, command sandbox.Command) (*process.Child, error) {
+	child, err := process.StartChild(start, command, true)
+	if err != nil {
+		return nil, err
+	}
 	var answer struct {
 		refusal
 		Ready bool
@@ -139,15 +155,14 @@ func greeting(ctx context.Context, child *process.Child) error {
 	answered := child.Await(ctx, startLimit, func(message process.Message) bool {
 		return json.Unmarshal(message.JSON, &answer) == nil && (answer.Ready || answer.Refused != "")
 	})
-	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case !answered:
-		return &refusal{Refused: child.WhyGone()}
-	case !answer.Ready:
-		return &answer.refusal
+	if !answered {
+		answer.Refused = child.WhyGone()
 	}
-	return nil
+	if ctx.Err() != nil || !answer.Ready {
+		child.Close()
+		return nil, cmp.Or[error](ctx.Err(), &answer.refusal)
+	}
+	return child, nil
 }
 
 func (h *Host) document(job *engine.Job, passedOver []string) *document {

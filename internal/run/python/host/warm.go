@@ -88,9 +88,13 @@ func (h *Host) startEarly(script *Script, jobs []*engine.Job) *warmProcess {
 }
 
 func (h *Host) newRoot(python *Interpreter, script *Script) *warmProcess {
-	root := &warmProcess{ready: make(chan struct{})}
-	h.warming.Go(func() { h.keepWarm(root, func() (*process.Child, error) { return h.startRoot(root, python, script) }) })
-	return root
+	return h.keepWarm(&warmProcess{}, func(root *warmProcess) (*process.Child, error) {
+		command, err := h.command(script, Launch{Python: python}, nil)
+		if err != nil {
+			return nil, err
+		}
+		return h.startWarm(root, command, h.Box.StartWarm)
+	})
 }
 
 // poolFor returns a script's pool, which the first call plans. root is nil unless one has been started.
@@ -119,9 +123,8 @@ func (h *Host) plan(p *pool, python *Interpreter, script *Script, jobs []*engine
 		lists[i], _ = script.preloads(job, python)
 	}
 	for _, imports := range sharedPrefixes(lists, maxBranches) {
-		branch := &warmProcess{imports: imports, parent: p.nearest(imports), ready: make(chan struct{})}
-		p.branches = append(p.branches, branch)
-		h.warming.Go(func() { h.keepWarm(branch, func() (*process.Child, error) { return h.startBranch(branch, python) }) })
+		start := func(branch *warmProcess) (*process.Child, error) { return h.startBranch(branch, python) }
+		p.branches = append(p.branches, h.keepWarm(&warmProcess{imports: imports, parent: p.nearest(imports)}, start))
 	}
 }
 
@@ -162,24 +165,20 @@ func (p *pool) nearest(imports []string) *warmProcess {
 	return best
 }
 
-// keepWarm starts a warm process, and ends it when the host closes.
-func (h *Host) keepWarm(w *warmProcess, start func() (*process.Child, error)) {
-	var child *process.Child
-	child, w.err = start()
-	close(w.ready)
-	if w.err == nil {
-		<-h.closing.Done()
-		w.warm.Close()
-		child.Close()
-	}
-}
-
-func (h *Host) startRoot(root *warmProcess, python *Interpreter, script *Script) (*process.Child, error) {
-	command, err := h.command(script, Launch{Python: python}, nil)
-	if err != nil {
-		return nil, err
-	}
-	return h.startWarm(root, command, h.Box.StartWarm)
+// keepWarm starts a warm process in the background, and ends it when the host closes.
+func (h *Host) keepWarm(w *warmProcess, start func(*warmProcess) (*process.Child, error)) *warmProcess {
+	w.ready = make(chan struct{})
+	h.warming.Go(func() {
+		var child *process.Child
+		child, w.err = start(w)
+		close(w.ready)
+		if w.err == nil {
+			<-h.closing.Done()
+			w.warm.Close()
+			child.Close()
+		}
+	})
+	return w
 }
 
 // startBranch preloads as many of a branch's imports as prove safe.
@@ -205,21 +204,16 @@ func (h *Host) startBranch(branch *warmProcess, python *Interpreter) (*process.C
 
 func (h *Host) startWarm(w *warmProcess, command sandbox.Command, start func(sandbox.Command) (*sandbox.Warm, error)) (*process.Child, error) {
 	command.Dir = h.Config.Root
-	child, err := process.StartChild(func(command sandbox.Command) (_ *sandbox.Process, err error) {
+	child, err := startReady(h.closing, func(command sandbox.Command) (_ *sandbox.Process, err error) {
 		if w.warm, err = start(command); err != nil {
 			return nil, err
 		}
 		return w.warm.Process, nil
-	}, command, true)
-	if err != nil {
-		return nil, err
-	}
-	if err := greeting(h.closing, child); err != nil {
+	}, command)
+	if err != nil && w.warm != nil {
 		w.warm.Close()
-		child.Close()
-		return nil, err
 	}
-	return child, nil
+	return child, err
 }
 
 // fork runs a script for a job in a fork of the warm process that has most of its leading imports.

@@ -32,14 +32,14 @@ func (s *session) runInOrder(ctx context.Context, blocks []*notebook.Block) erro
 
 // runOnPage runs a block in the page's own namespace.
 func (s *session) runOnPage(ctx context.Context, block *notebook.Block) (*outcome.Result, error) {
-	in := space{mainSpace, block.Session}
+	in := space{mainSpace, block.Session, s.job.Namespace(block)}
 	if result, err := s.start(ctx, block); result != nil || err != nil {
 		return result, err
 	}
 	if result, err := s.setUp(ctx, block, filepath.Base(s.job.Doc.Path), true); result != nil || err != nil {
 		return s.halt(result), err
 	}
-	if result, err := s.enter(ctx, block, in, s.job.Namespace(block), piece{}); result != nil || err != nil {
+	if result, err := s.enter(ctx, block, in, s.preamble()); result != nil || err != nil {
 		return result, err
 	}
 	return s.run(ctx, block, request{Space: in})
@@ -182,11 +182,11 @@ func (s *session) conditions(ctx context.Context, block *notebook.Block) (output
 		return nil, nil, nil
 	}
 	if test.PyVersion != "" && !requirement.Allows(test.PyVersion, s.Installed(ctx, s.job)["Python"]) {
-		return nil, &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "it is for Python " + test.PyVersion}, nil
+		return nil, skipped(block, "it is for Python "+test.PyVersion), nil
 	}
 	skip, held, err := s.holds(ctx, block, test.SkipIf)
 	if skip {
-		held = &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "its condition `" + test.SkipIf + "` holds"}
+		held = skipped(block, "its condition `"+test.SkipIf+"` holds")
 	}
 	if held == nil && err == nil {
 		held, err = s.require(ctx, block, test.Modules)
@@ -206,7 +206,7 @@ func (s *session) holds(ctx context.Context, block *notebook.Block, condition st
 		return false, nil, nil
 	}
 	failed, answer, err := s.prepare(ctx, block, request{
-		Do: "run", Space: space{groupSpace, "?"}, Fresh: true, Record: true,
+		Do: "run", Space: space{Kind: groupSpace, Name: "?"}, Record: true,
 		Pieces: []piece{
 			{Code: s.opened.Sphinx.Setup, File: globalSetup},
 			{Code: "print(bool(" + condition + "\n))", File: "condition"},
@@ -231,7 +231,7 @@ func (s *session) require(ctx context.Context, block *notebook.Block, requiremen
 			}
 		}
 		if lack != "" {
-			return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "it requires `" + strings.TrimSpace(text) + "`, and " + lack}, nil
+			return skipped(block, "it requires `"+strings.TrimSpace(text)+"`, and "+lack), nil
 		}
 	}
 	return nil, nil

@@ -16,39 +16,30 @@ import (
 
 // runDocstrings runs each of a module's docstrings in a copy of the module's globals.
 func (s *session) runDocstrings(ctx context.Context) error {
-	var pairs map[*notebook.Block]*found
-	var unwritten []*found
 	for i, block := range s.job.Blocks {
 		if !s.job.Begin(block) {
 			continue
 		}
-		result, err := s.start(ctx, block)
-		if result == nil && err == nil {
-			if pairs == nil {
-				pairs, unwritten = pair(s.job.Doc.Blocks, s.opened.Docstrings)
-			}
-			result, err = s.runDocstring(ctx, block, pairs[block], i == len(s.job.Blocks)-1 && len(unwritten) == 0)
-		}
+		result, err := s.runDocstring(ctx, block, i == len(s.job.Blocks)-1)
 		if err != nil {
 			return err
 		}
 		s.finish(ctx, result)
 	}
-	for i, docstring := range unwritten {
-		code := madeAtRunTime(s.job.Doc.File, docstring.Text)
+	for len(s.unwritten) > 0 {
+		docstring := s.unwritten[0]
+		code, where := madeAtRunTime(s.job.Doc.File, docstring.Text), "in the docstring that `"+docstring.Name+"` is given at run time"
 		block := &notebook.Block{Code: code, Start: code, Language: notebook.PyCon, Docstring: &notebook.Docstring{}}
-		result, err := s.start(ctx, block)
-		if result == nil && err == nil {
-			result, err = s.runDocstring(ctx, block, docstring, i == len(unwritten)-1)
-		}
+		s.pairs[block], s.unwritten = docstring, s.unwritten[1:]
+		result, err := s.runDocstring(ctx, block, true)
 		if err != nil {
 			return err
 		}
 		for i := range result.Mismatches {
-			result.Mismatches[i].Advice = "it is in the docstring that `" + docstring.Name + "` is given at run time"
+			result.Mismatches[i].Advice = "it is " + where
 		}
 		if result.Error != nil {
-			result.Error.Text += " (in the docstring that `" + docstring.Name + "` is given at run time)"
+			result.Error.Text += " (" + where + ")"
 		}
 		s.also(ctx, result)
 		s.job.Count(result)
@@ -56,19 +47,26 @@ func (s *session) runDocstrings(ctx context.Context) error {
 	return nil
 }
 
-func (s *session) runDocstring(ctx context.Context, block *notebook.Block, docstring *found, last bool) (*outcome.Result, error) {
+func (s *session) runDocstring(ctx context.Context, block *notebook.Block, last bool) (*outcome.Result, error) {
+	if result, err := s.start(ctx, block); result != nil || err != nil {
+		return result, err
+	}
+	if s.pairs == nil {
+		s.pairs, s.unwritten = pair(s.job.Doc.Blocks, s.opened.Docstrings)
+	}
+	docstring := s.pairs[block]
 	switch {
 	case docstring == nil && block.Docstring.Copied:
-		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "doctest finds no example in the docstring that it copies"}, nil
+		return skipped(block, "doctest finds no example in the docstring that it copies"), nil
 	case docstring == nil:
-		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "doctest would not find it: it is no docstring of the imported module"}, nil
+		return skipped(block, "doctest would not find it: it is no docstring of the imported module"), nil
 	case docstring.Skip:
-		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "it is listed in `__doctest_skip__`"}, nil
+		return skipped(block, "it is listed in `__doctest_skip__`"), nil
 	}
 	if result, err := s.require(ctx, block, docstring.Requires); result != nil || err != nil {
 		return result, err
 	}
-	if result, err := s.setUp(ctx, block, docstring.Name, last); result != nil || err != nil {
+	if result, err := s.setUp(ctx, block, docstring.Name, last && len(s.unwritten) == 0); result != nil || err != nil {
 		return result, err
 	}
 	actual := block
@@ -76,15 +74,11 @@ func (s *session) runDocstring(ctx context.Context, block *notebook.Block, docst
 		filled := *block
 		filled.Code, actual = madeAtRunTime(block.Start, docstring.Text), &filled
 	}
-	r := request{Space: space{docstringSpace, docstring.Name}, Fresh: true}
-	if setup := s.host.Config.Python.Setup; setup != "" {
-		r.Do, r.Pieces = "run", []piece{{Code: setup, File: "python.setup"}}
-		if result, _, err := s.prepare(ctx, block, r, "`python.setup` of the config"); result != nil || err != nil {
-			return s.halt(result), err
-		}
-		r = request{Space: r.Space}
+	in := space{docstringSpace, docstring.Name, 1}
+	if result, err := s.enter(ctx, block, in); result != nil || err != nil {
+		return result, err
 	}
-	result, err := s.run(ctx, actual, r)
+	result, err := s.run(ctx, actual, request{Space: in})
 	if err != nil {
 		return nil, err
 	}

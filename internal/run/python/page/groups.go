@@ -105,11 +105,12 @@ func (s *session) runInGroup(ctx context.Context, name string, block *notebook.B
 	if result, err := s.start(ctx, block); result != nil || err != nil {
 		return result, err
 	}
-	in, namespace := space{groupSpace, name}, cmp.Or(s.namespaces[space{groupSpace, name}], -1)
+	in := cmp.Or(s.groups[name], space{groupSpace, name, -1})
 	if block.Markers.Fresh {
-		namespace = s.job.Namespace(block)
+		in.Number = s.job.Namespace(block)
 	}
-	if result, err := s.enter(ctx, block, in, namespace, piece{Code: s.opened.Sphinx.Setup, File: globalSetup}); result != nil || err != nil {
+	s.groups[name] = in
+	if result, err := s.enter(ctx, block, in, s.preamble(), piece{Code: s.opened.Sphinx.Setup, File: globalSetup}); result != nil || err != nil {
 		return result, err
 	}
 	r := request{Space: in}
@@ -123,12 +124,11 @@ func (s *session) runInGroup(ctx context.Context, name string, block *notebook.B
 }
 
 func (s *session) leaveGroup(ctx context.Context, g *group) error {
-	in := space{groupSpace, g.name}
-	if s.process == nil || s.rest != nil || s.namespaces[in] == 0 || s.opened.Sphinx.Cleanup == "" {
+	in, ran := s.groups[g.name]
+	if !ran || s.process == nil || s.rest != nil {
 		return nil
 	}
-	r := request{Do: "run", Space: in, Pieces: []piece{{Code: s.opened.Sphinx.Cleanup, File: globalCleanup}}}
-	result, _, err := s.prepare(ctx, g.blocks[len(g.blocks)-1], r, "`"+globalCleanup+"` of conf.py")
+	result, err := s.runSetting(ctx, g.blocks[len(g.blocks)-1], in, piece{Code: s.opened.Sphinx.Cleanup, File: globalCleanup})
 	s.also(ctx, result)
 	return err
 }

@@ -23,7 +23,6 @@ type request struct {
 
 	// To run code.
 	Space    space   `json:"space"`
-	Fresh    bool    `json:"fresh"` // the space begins anew
 	Block    *int    `json:"block"` // nil for code that is not the document's
 	Lend     *int    `json:"lend"`  // the blocks of the page's own namespace after this one may read its names
 	Pieces   []piece `json:"pieces"`
@@ -31,10 +30,11 @@ type request struct {
 	Tolerant bool    `json:"tolerant"` // an exception does not stop the later pieces
 }
 
-// space names one of a process's namespaces.
+// space names one of a process's namespaces. It begins when it is first named, or anew under another number.
 type space struct {
-	Kind string `json:"kind"`
-	Name string `json:"name"`
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Number int    `json:"number"` // with none, it begins anew each time
 }
 
 // The kinds of namespace.

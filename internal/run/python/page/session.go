@@ -3,7 +3,6 @@ package page
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,9 +23,13 @@ type session struct {
 
 	process    *host.Process // nil before the first block, and after a crash
 	opened     reply
-	module     string        // by which it is imported
-	namespaces map[space]int // the ledger's namespace that each space holds
+	module     string // by which it is imported
+	entered    map[space]bool
+	groups     map[string]space // in which each last ran
 	inFixtures bool
+
+	pairs     map[*notebook.Block]*found // of a module, once it has been imported
+	unwritten []*found
 
 	// rest is what comes of every block from now on, once none can run.
 	rest *outcome.Result
@@ -50,12 +53,10 @@ func (s *session) send(ctx context.Context, block *notebook.Block, r request) (r
 	return result, answer, err
 }
 
-func stopped(result *outcome.Result) bool { return result.Error != nil || result.Status != "" }
-
 // prepare sends a request that must succeed before a block can run. what names it in a failure.
 func (s *session) prepare(ctx context.Context, block *notebook.Block, r request, what string) (*outcome.Result, reply, error) {
 	result, answer, err := s.send(ctx, block, r)
-	if err != nil || !stopped(result) {
+	if err != nil || result.Error == nil && result.Status == "" {
 		return nil, answer, err
 	}
 	if result.Error != nil {
@@ -91,7 +92,7 @@ func (s *session) start(ctx context.Context, block *notebook.Block) (result *out
 	if s.process, err = s.host.Start(ctx, s.scriptFor(s.job), s.job); err != nil {
 		return nil, err
 	}
-	s.process.OutlivesTimeout, s.namespaces = true, map[space]int{}
+	s.process.OutlivesTimeout, s.entered, s.groups = true, map[space]bool{}, map[string]space{}
 	open := s.opening()
 	s.module = open.Module
 	what := "the set-up of " + filepath.Base(open.Path)
@@ -99,7 +100,7 @@ func (s *session) start(ctx context.Context, block *notebook.Block) (result *out
 		what = "the import of " + open.Module
 	}
 	result, s.opened, err = s.prepare(ctx, block, request{Do: "open", Open: open}, what)
-	if result != nil && result.Error != nil && isImportError(result.Error) && s.ignoresImportErrors() {
+	if result != nil && result.Error != nil && s.ignores(result.Error) {
 		result = &outcome.Result{Block: block, Status: outcome.Unverified, Missing: "python", Reason: result.Error.Line()}
 	}
 	if culprit := s.malformedIn(result); culprit != nil {
@@ -113,37 +114,41 @@ func (s *session) start(ctx context.Context, block *notebook.Block) (result *out
 	return s.halt(result), err
 }
 
-func isImportError(raised *outcome.Error) bool {
-	return raised.Type == "ImportError" || slices.Contains(raised.Bases, "ImportError")
+// ignores reports whether pytest's settings pass over a module that raises this when it is imported.
+func (s *session) ignores(raised *outcome.Error) bool {
+	isImportError := raised.Type == "ImportError" || slices.Contains(raised.Bases, "ImportError")
+	return isImportError && s.job.Doc.Pytest != nil && s.job.Doc.Pytest.Has("--doctest-ignore-import-errors")
 }
 
-func (s *session) ignoresImportErrors() bool {
-	return s.job.Doc.Pytest != nil && s.job.Doc.Pytest.Has("--doctest-ignore-import-errors")
-}
-
-// enter begins a space anew, with the config's set-up and any more, unless it holds the namespace already.
-func (s *session) enter(ctx context.Context, block *notebook.Block, in space, namespace int, more piece) (*outcome.Result, error) {
-	if s.namespaces[in] == namespace {
+// enter runs `python.setup` and any more code in a space, if that is new.
+func (s *session) enter(ctx context.Context, block *notebook.Block, in space, more ...piece) (*outcome.Result, error) {
+	if s.entered[in] {
 		return nil, nil
 	}
-	s.namespaces[in] = namespace
-	r := request{Do: "run", Space: in, Fresh: true}
-	settings := s.host.Config.Python
-	for _, setup := range []piece{{Code: settings.Setup, File: "python.setup"}, {Code: settings.Preamble, File: "python.preamble"}, more} {
-		if setup.Code == "" && !r.Fresh {
-			continue
-		}
-		r.Pieces = []piece{setup}
-		what := fmt.Sprintf("`%s` of the config", setup.File)
-		if !strings.HasPrefix(setup.File, "python.") {
-			what = fmt.Sprintf("`%s` of conf.py", setup.File)
-		}
-		if result, _, err := s.prepare(ctx, block, r, what); result != nil || err != nil {
+	s.entered[in] = true
+	for _, setup := range append([]piece{{Code: s.host.Config.Python.Setup, File: "python.setup"}}, more...) {
+		if result, err := s.runSetting(ctx, block, in, setup); result != nil || err != nil {
 			return s.halt(result), err
 		}
-		r.Fresh = false
 	}
 	return nil, nil
+}
+
+func (s *session) preamble() piece {
+	return piece{Code: s.host.Config.Python.Preamble, File: "python.preamble"}
+}
+
+// runSetting runs the code of the setting that a piece's File names.
+func (s *session) runSetting(ctx context.Context, block *notebook.Block, in space, setting piece) (*outcome.Result, error) {
+	if setting.Code == "" {
+		return nil, nil
+	}
+	what := "`" + setting.File + "` of conf.py"
+	if strings.HasPrefix(setting.File, "python.") {
+		what = "`" + setting.File + "` of the config"
+	}
+	result, _, err := s.prepare(ctx, block, request{Do: "run", Space: in, Pieces: []piece{setting}}, what)
+	return result, err
 }
 
 // setUp has pytest, if it is there, set up the fixtures of the doctest with a name.
@@ -165,6 +170,10 @@ func (s *session) tearDown(ctx context.Context, block *notebook.Block) error {
 	result, _, err := s.prepare(ctx, block, request{Do: "teardown"}, "the teardown of a fixture")
 	s.also(ctx, result)
 	return err
+}
+
+func skipped(block *notebook.Block, reason string) *outcome.Result {
+	return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: reason}
 }
 
 // also reports what came of code that is no block.

@@ -133,7 +133,7 @@ func unrunnable(block *notebook.Block, examples []example, r rules) *outcome.Res
 	case len(examples) > 0:
 		return nil
 	case block.Test != nil && block.Test.Kind != notebook.Doctest, len(python.Examples(block.Code.Value)) > 0:
-		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: "each of its examples is a comment or marked `+SKIP`"}
+		return skipped(block, "each of its examples is a comment or marked `+SKIP`")
 	}
 	return &outcome.Result{Block: block, Status: outcome.Unverified, Reason: "it is a transcript with no `>>>` prompt; name the fence `python` or `text`"}
 }

@@ -49,6 +49,7 @@ class Space:
 
     def __init__(self, names: dict[str, Any], module: ModuleType | None) -> None:
         self.names, self.module = names, module
+        self.number = 0
         self.sources: list[str] = []
         self.futures = _FUTURES if names.get("annotations") is __future__.annotations else 0
         self.borrowed: dict[str, Any] = {}
@@ -127,11 +128,11 @@ class Page:
         return Space(self.suite.globals_of(name), None)
 
     def enter(self, request: dict[str, Any]) -> None:
-        key = request["space"]["kind"], request["space"]["name"]
-        if request["fresh"]:
-            self.space = self.start(*key)
-            self.spaces[key] = self.space
-        self.space = self.spaces[key]
+        kind, name, number = request["space"].values()
+        if not number or (kind, name) not in self.spaces or self.spaces[kind, name].number != number:
+            self.spaces[kind, name] = self.start(kind, name)
+        self.space = self.spaces[kind, name]
+        self.space.number = number
         if self.space.module:
             sys.modules["__main__"] = self.space.module
             if above := [at for at in self.lent if request["block"] is not None and at < request["block"]]:
