@@ -23,10 +23,13 @@ import (
 // execution is the flags of a command that runs code. Each command registers the groups that it takes.
 type execution struct {
 	*invocation
-	docstrings bool
-	selectionFlags
-	run        executor.Options
-	parameters config.Parameters
+	run executor.Options
+
+	// As they were written, since they need the config to make sense.
+	docstrings        bool
+	expression, shard string
+	switches          map[string]*pflag.Flag
+	parameters        config.Parameters
 }
 
 // newExecution gives a command all of the flags for running code.

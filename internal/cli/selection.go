@@ -15,13 +15,6 @@ import (
 // mostShards is the size of GitHub's largest matrix, four times over.
 const mostShards = 1024
 
-// selectionFlags is the flags that choose what runs, as they were written.
-type selectionFlags struct {
-	expression string
-	shard      string
-	switches   map[string]*pflag.Flag
-}
-
 func (e *execution) registerSelection(flags *pflag.FlagSet) {
 	flags.StringVarP(&e.expression, "markers", "m", "", "run only the blocks whose markers match `EXPRESSION`, such as \"not slow\"")
 	flags.BoolVar(&e.docstrings, "docstrings", false, "also run the examples in Python's docstrings")

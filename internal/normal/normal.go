@@ -61,15 +61,8 @@ func (n *Normaliser) replace(text string) string {
 		return text
 	}
 	pieces, names := n.objects.Split(text)
-	for i := range pieces {
-		for _, replacement := range replacements {
-			if n.err == nil {
-				pieces[i], n.err = replacement.Apply(pieces[i])
-			}
-		}
-	}
-	for i, name := range names {
-		pieces[i] += name
+	for i, name := range append(names, "") {
+		pieces[i] = replaceAll(replacements, pieces[i], &n.err) + name
 	}
 	return strings.Join(pieces, "")
 }

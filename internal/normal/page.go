@@ -14,7 +14,7 @@ func (r *Rules) Expected(text string) string {
 	n.Also(r.secrets)
 	text = n.dropLines(n.replace(text))
 	for _, m := range r.masks {
-		if slices.Contains(r.presets, m.group) && strings.Contains(text, m.cue) {
+		if slices.Contains(r.presets, m.group) {
 			text = mapLines(text, m.cue, m.apply)
 		}
 	}

@@ -118,3 +118,13 @@ func (r *Replacement) Apply(text string) (string, error) {
 	}, -1, -1)
 	return replaced, r.pattern.explain(err)
 }
+
+// replaceAll applies replacements in order, and none once one has failed.
+func replaceAll(replacements []*Replacement, text string, failed *error) string {
+	for _, replacement := range replacements {
+		if *failed == nil {
+			text, *failed = replacement.Apply(text)
+		}
+	}
+	return text
+}

@@ -152,12 +152,7 @@ func (r *Rules) Redactor(folders map[string]string, hide func(string) string, fa
 		for _, folder := range paths {
 			text = replacePath(text, folder, folders[folder])
 		}
-		for _, secret := range r.secrets {
-			if *failed == nil {
-				text, *failed = secret.Apply(text)
-			}
-		}
-		return text
+		return replaceAll(r.secrets, text, failed)
 	}
 	return func(text string) string { return ThroughStyles(text, redact) }
 }

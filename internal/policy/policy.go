@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/policy/accepted"
@@ -25,12 +26,14 @@ type Policy struct {
 	project    *project.Project
 	severities map[diag.Rule]diag.Severity
 	accepted   *accepted.List
-	ignores    ignores
+
+	mu      sync.Mutex
+	ignores map[string][]ignore // by file
 }
 
 // New returns a policy that has accepted nothing yet.
 func New(p *project.Project, options Options) *Policy {
-	policy := &Policy{Strict: options.Strict, project: p, accepted: &accepted.List{}, severities: map[diag.Rule]diag.Severity{}}
+	policy := &Policy{Strict: options.Strict, project: p, accepted: &accepted.List{}, severities: map[diag.Rule]diag.Severity{}, ignores: map[string][]ignore{}}
 	for _, info := range diag.Rules {
 		policy.severities[info.Rule] = options.severity(info, p.Config.Rules[info.Rule])
 	}

@@ -46,7 +46,7 @@ func (s *command) changedBlocks(run *outcome.Run) (blocks []*notebook.Block) {
 	}
 	var c *snapshot.Comparison
 	if s.options.Against == AgainstBaseline {
-		if b, page, err := s.loadBaseline(t); b != nil && err == nil {
+		if b, page, err := s.loadBaseline(t.manifest.Document); b != nil && err == nil {
 			c, _ = s.compareWithBaseline(b, page, t)
 		}
 	} else if old, err := s.rebuild(t.doc, s.options.Against); old != nil && err == nil {
@@ -59,8 +59,8 @@ func (s *command) changedBlocks(run *outcome.Run) (blocks []*notebook.Block) {
 }
 
 // loadBaseline returns nil if the document has none.
-func (s *command) loadBaseline(t *taken) (b *store.Baseline, page *snapshot.Snapshot, err error) {
-	b, err = s.store.Load(s.Context, t.manifest.Document)
+func (s *command) loadBaseline(document string) (b *store.Baseline, page *snapshot.Snapshot, err error) {
+	b, err = s.store.Load(s.Context, document)
 	if b != nil {
 		page, err = b.Snapshot()
 	}
@@ -95,7 +95,7 @@ var errOutdated = errors.New("the cached outputs differ")
 
 func (s *command) againstBaseline(t *taken) error {
 	name := t.manifest.Document
-	b, old, err := s.loadBaseline(t)
+	b, old, err := s.loadBaseline(t.manifest.Document)
 	switch {
 	case store.IsDamaged(err):
 		s.reportDamage(t.doc, err)
@@ -268,39 +268,4 @@ func cellNames(pairs []*snapshot.Pair) string {
 		return pairs[0].Name()
 	}
 	return pairs[0].Name() + " and " + diag.Count(len(pairs)-1, "other")
-}
-
-// reportUnfit repeats why a slot's run was not sound, since that run's findings are not at hand.
-func (s *command) reportUnfit(t *taken, consequence string) {
-	unfit := t.manifest.Unfit
-	if unfit.Rule == "" && s.options.Mode != Accept {
-		s.leaveUnchecked("document", "unverified in "+t.origin, t.doc.Path, true)
-		return
-	}
-	s.verdict.Add(diag.Findingf(cmp.Or(unfit.Rule, diag.ExecutionFailed), diag.FileStart(t.doc.Path), "", "in %s, %s, so %s", t.origin, unfit.Reason, consequence))
-}
-
-func (s *command) reportMissing(doc *notebook.Document, slot string) {
-	if slot == "" && s.isNewlyRead(doc) {
-		s.leaveUnchecked("document", "the baselines are older than nbcheck's reading of its format; `nbcheck snapshot --update` records it", doc.Path, false)
-		s.addRow(s.Rel(doc.Path), Row{State: "not compared"})
-		return
-	}
-	message := "the document has no baseline; record one with `nbcheck snapshot --update`"
-	if slot != "" {
-		message = "the document is not in " + sideName(slot)
-	}
-	s.verdict.Add(diag.Findingf(diag.SnapshotMissing, diag.FileStart(doc.Path), "", "%s", message))
-	s.addRow(s.Rel(doc.Path), Row{State: "missing"})
-}
-
-func (s *command) reportDamage(doc *notebook.Document, err error) {
-	s.verdict.Add(diag.Findingf(diag.SnapshotMissing, diag.FileStart(doc.Path), "",
-		"the baseline is damaged: %v; restore it, or record it again with `nbcheck snapshot --update`", err))
-	s.addRow(s.Rel(doc.Path), Row{State: "damaged"})
-}
-
-func (s *command) reportEdit(document string) {
-	s.verdict.Add(diag.Findingf(diag.SnapshotChanged, s.inStore(store.PageFile(document)), "",
-		"the page does not match the digest in its manifest; restore it, or record it again with `nbcheck snapshot --update`"))
 }

@@ -49,8 +49,8 @@ func (s *command) gate(found *survey) error {
 			replaying = append(replaying, doc)
 		}
 		if decision.Action == gate.Fail {
-			s.verdict.Add(diag.Findingf(diag.SnapshotUnbumped, diag.FileStart(doc.Path), "",
-				"since %s, %s; if that is meant, raise the version with `nbcheck snapshot --update --bump`", s.options.Gate, decision.Reason))
+			s.report(diag.SnapshotUnbumped, doc,
+				"since %s, %s; if that is meant, raise the version with `nbcheck snapshot --update --bump`", s.options.Gate, decision.Reason)
 		}
 		if s.needsBaseline(doc) || decision.Action == gate.Fail {
 			s.addRow(s.Rel(doc.Path), Row{Decision: string(decision.Action), Reason: decision.Reason})

@@ -69,11 +69,11 @@ func (s *command) upload(p *store.Publisher, doc *notebook.Document) error {
 		return nil
 	}
 	files, size, err := p.Publish(s.Context, b)
-	conflict, isConflict := errors.AsType[*store.ConflictError](err)
+	conflict, isConflict := errors.AsType[store.ConflictError](err)
 	switch {
 	case isConflict:
-		s.verdict.Add(diag.Findingf(diag.SnapshotUnbumped, diag.FileStart(doc.Path), "",
-			"%v; pull first, or raise the version with `nbcheck snapshot --update --bump`", conflict))
+		s.report(diag.SnapshotUnbumped, doc,
+			"%v; pull first, or raise the version with `nbcheck snapshot --update --bump`", conflict)
 	case err != nil:
 		return err
 	case files == 0:

@@ -208,20 +208,6 @@ func (s *command) reportOrphans(found *survey) error {
 	return err
 }
 
-func (s *command) inStore(file string) diag.Location {
-	return diag.FileStart(s.Abs(s.store.Path(file)))
-}
-
-func (s *command) leaveUnchecked(what, reason, path string, strict bool) {
-	if path != "" || s.Options.ShardIndex <= 1 {
-		s.verdict.Leave(diag.Unchecked{What: what, Reason: reason, Count: 1, Path: path, Strict: strict})
-	}
-}
-
-func (s *command) leaveUnlisted() {
-	s.leaveUnchecked("bucket", "it may not be listed (s3:ListBucket), so its orphans are unknown", "", false)
-}
-
 // isOnlyText is false of a module whose docstrings this command does not run, as another may.
 func isOnlyText(doc *notebook.Document) bool {
 	return !project.IsDocument(doc) && doc.Docstrings == nil

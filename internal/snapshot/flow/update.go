@@ -43,13 +43,13 @@ func (s *command) requireBaselines() error {
 	recordedAny := slices.ContainsFunc(s.rows, func(row Row) bool { return row.State != notRecorded })
 	for _, t := range s.unverified {
 		old, _, err := s.soundBaseline(t.manifest.Document)
-		switch at, reason := diag.FileStart(t.doc.Path), t.manifest.Unfit.Reason; {
+		switch reason := t.manifest.Unfit.Reason; {
 		case err != nil:
 			return err
 		case old == nil:
-			s.verdict.Add(diag.Findingf(diag.SnapshotMissing, at, "", "the document is left with no baseline, since %s", reason))
+			s.report(diag.SnapshotMissing, t.doc, "the document is left with no baseline, since %s", reason)
 		case !recordedAny:
-			s.verdict.Add(diag.Findingf(diag.SnapshotMissing, at, "", "no new baseline was recorded, since %s", reason))
+			s.report(diag.SnapshotMissing, t.doc, "no new baseline was recorded, since %s", reason)
 		}
 	}
 	return nil
@@ -241,24 +241,17 @@ func (s *command) inherit(t *taken, old *store.Baseline) (isReusable bool, err e
 
 // soundBaseline returns no baseline and an empty snapshot where there is nothing to build on.
 func (s *command) soundBaseline(document string) (*store.Baseline, *snapshot.Snapshot, error) {
-	b, err := s.store.Load(s.Context, document)
-	if b != nil && !b.Edited() {
-		var recorded *snapshot.Snapshot
-		recorded, err = b.Snapshot()
-		if err == nil {
-			return b, recorded, nil
-		}
+	b, page, err := s.loadBaseline(document)
+	if page != nil && !b.Edited() {
+		return b, page, nil
 	}
-	if store.IsDamaged(err) {
-		err = nil
-	}
-	return nil, &snapshot.Snapshot{}, err
+	return nil, &snapshot.Snapshot{}, store.UnlessDamaged(err)
 }
 
 func (s *command) warnOfSize(doc *notebook.Document, b *store.Baseline) {
 	threshold := cmp.Or(s.Config.Snapshot.WarnSize, defaultWarnSize)
 	if file, size := b.Largest(); size > threshold {
-		s.verdict.Add(diag.Findingf(diag.SnapshotLarge, diag.FileStart(doc.Path), "",
-			"the baseline has a file of %d bytes, over the threshold of %d: %s; print less, or raise `snapshot.warn-size`", size, threshold, s.store.Path(file)))
+		s.report(diag.SnapshotLarge, doc,
+			"the baseline has a file of %d bytes, over the threshold of %d: %s; print less, or raise `snapshot.warn-size`", size, threshold, s.store.Path(file))
 	}
 }

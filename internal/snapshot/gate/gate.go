@@ -108,7 +108,7 @@ func (g *Gate) Decide(ctx context.Context, doc *notebook.Document, group []*note
 	name := g.Project.Rel(doc.Path)
 	now, err := g.Store.Manifest(ctx, name)
 	if now == nil {
-		return because(Compare, "it has no sound baseline"), unlessDamaged(err)
+		return because(Compare, "it has no sound baseline"), store.UnlessDamaged(err)
 	}
 	folder, stored, err := g.storeOf(ctx, g.Project.Config)
 	if err != nil {
@@ -158,7 +158,7 @@ func (g *Gate) judgeBaseline(ctx context.Context, name string, now *store.Manife
 	before, err := store.ParseManifest(data, name)
 	switch {
 	case err != nil:
-		return because(Authorised, "its baseline is new"), unlessDamaged(err)
+		return because(Authorised, "its baseline is new"), store.UnlessDamaged(err)
 	case now.Version < before.Version:
 		return because(Fail, "its version fell from %d to %d", before.Version, now.Version), nil
 	case now.Version > before.Version:
@@ -169,15 +169,7 @@ func (g *Gate) judgeBaseline(ctx context.Context, name string, now *store.Manife
 	case now.Page != before.Page || baseline != nil && baseline.Edited():
 		return because(Fail, "its baseline changed, and its version is still %d", now.Version), nil
 	case err != nil:
-		return because(Compare, "it has no sound baseline"), unlessDamaged(err)
+		return because(Compare, "it has no sound baseline"), store.UnlessDamaged(err)
 	}
 	return Decision{}, nil
-}
-
-// unlessDamaged leaves a damaged baseline to be reported where it is compared.
-func unlessDamaged(err error) error {
-	if store.IsDamaged(err) {
-		return nil
-	}
-	return err
 }

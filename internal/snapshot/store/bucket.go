@@ -47,7 +47,7 @@ type bucket struct {
 	client *s3.Client
 
 	listing sync.Once
-	tags    map[string]string
+	tags    map[string]string // of the files that it had when it was listed
 	listErr error
 }
 
@@ -183,7 +183,7 @@ func (b *bucket) replace(ctx context.Context, file, tag string, content []byte) 
 	err := b.upload(ctx, file, content, condition)
 	switch {
 	case hasCode(err, "PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"):
-		return &ConflictError{"another command published the baseline at the same time"}
+		return ConflictError("another command published the baseline at the same time")
 	case hasCode(err, "NotImplemented"): // a service that has no conditional writes
 		return b.put(ctx, file, content)
 	}

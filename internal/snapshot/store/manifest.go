@@ -63,6 +63,14 @@ func IsDamaged(err error) bool {
 	return found
 }
 
+// UnlessDamaged drops an error that is reported where the baseline is compared.
+func UnlessDamaged(err error) error {
+	if IsDamaged(err) {
+		return nil
+	}
+	return err
+}
+
 // ParseManifest reads and checks the manifest of a document.
 func ParseManifest(data []byte, document string) (*Manifest, error) {
 	if bytes.Contains(data, []byte("\n<<<<<<< ")) {

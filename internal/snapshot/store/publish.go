@@ -19,17 +19,16 @@ import (
 type Publisher struct {
 	store    *Store
 	dryRun   bool
-	tags     map[string]string // of the files that the bucket had at the start
-	uploaded disk.Memo[error]  // by file
+	uploaded disk.Memo[error] // by file
 
 	Local, Remote []string // the documents that have a baseline on each side
 	Unlisted      bool     // the bucket may not be listed, so Remote is empty
 }
 
 // ConflictError says why a baseline must not replace the one in the bucket.
-type ConflictError struct{ Reason string }
+type ConflictError string
 
-func (e *ConflictError) Error() string { return e.Reason }
+func (e ConflictError) Error() string { return string(e) }
 
 // Publisher lists both sides. Under dryRun it changes nothing.
 func (s *Store) Publisher(ctx context.Context, dryRun bool) (*Publisher, error) {
@@ -40,9 +39,8 @@ func (s *Store) Publisher(ctx context.Context, dryRun bool) (*Publisher, error) 
 	s.bucket.settings.Anonymous = s.bucket.settings.Anonymous && dryRun
 	p := &Publisher{store: s, dryRun: dryRun}
 	var listing, walking error
-	p.tags, listing = s.bucket.list(ctx)
+	p.Remote, listing = s.bucket.documents(ctx)
 	p.Local, walking = s.folder.documents()
-	p.Remote, _ = s.bucket.documents(ctx) // it fails as the listing did
 	p.Unlisted = errors.Is(listing, ErrUnlisted)
 	if p.Unlisted {
 		listing = nil
@@ -85,11 +83,11 @@ func (m *Manifest) conflictWith(published *Manifest) error {
 	switch {
 	case published == nil || m.Version > published.Version:
 	case m.Version < published.Version:
-		return &ConflictError{fmt.Sprintf("the bucket has version %d of the baseline, and this is version %d", published.Version, m.Version)}
+		return ConflictError(fmt.Sprintf("the bucket has version %d of the baseline, and this is version %d", published.Version, m.Version))
 	case m.Revision < published.Revision:
-		return &ConflictError{"the bucket has a newer baseline of the same version"}
+		return ConflictError("the bucket has a newer baseline of the same version")
 	case m.Revision == published.Revision && m.Page != published.Page:
-		return &ConflictError{"the bucket has another baseline of the same version"}
+		return ConflictError("the bucket has another baseline of the same version")
 	}
 	return nil
 }
@@ -116,7 +114,7 @@ func (p *Publisher) uploadObjects(ctx context.Context, b *Baseline) (files, size
 
 // has reports whether the bucket holds a file intact. An ETag is an MD5 unless the bucket encrypts.
 func (p *Publisher) has(ctx context.Context, file string, content []byte) bool {
-	tag, listed := p.tags[file]
+	tag, listed := p.store.bucket.tags[file]
 	if !listed && !p.Unlisted || tag == fmt.Sprintf("%x", md5.Sum(content)) {
 		return listed
 	}
@@ -129,7 +127,7 @@ func (p *Publisher) Sweep() error {
 	if p.dryRun {
 		return nil
 	}
-	return p.store.sweep(func(name string) bool { return p.tags[ObjectFile(name)] != "" })
+	return p.store.sweep(func(name string) bool { return p.store.bucket.tags[ObjectFile(name)] != "" })
 }
 
 // Withdraw deletes a document's manifest from the bucket. Its objects stay, for older commits.
