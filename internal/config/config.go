@@ -55,3 +55,65 @@ type Requirement struct {
 	Address string `yaml:"address" doc:"The service's host:port, which the sandbox opens once the service is enabled."`
 	Remedy  string `yaml:"remedy" doc:"What to tell a user who lacks it."`
 }
+
+// Reading says which files and fences are read.
+type Reading struct {
+	Notebooks  []string            `yaml:"notebooks" doc:"Globs of folders where every .py file must be a notebook."`
+	Languages  map[string][]string `yaml:"languages" doc:"Which fence names count as python, pycon, go, shell, console, json, yaml or toml. A list replaces that language's default, and an empty one turns it off."`
+	Docstrings bool                `yaml:"docstrings" doc:"Run the examples in docstrings, as --docstrings does."`
+	Changelogs bool                `yaml:"changelogs" doc:"Check and run the code in changelogs, although it describes old versions."`
+}
+
+// Python says how Python code runs.
+type Python struct {
+	Path     string  `yaml:"path" doc:"The interpreter, or its environment's folder. Default: the active or local environment, then PATH."`
+	Preamble string  `yaml:"preamble" doc:"Code that runs before the first block of every Markdown page."`
+	Setup    string  `yaml:"setup" doc:"Code that runs unseen before every Python document, notebooks too, and before the preamble."`
+	Seed     *uint32 `yaml:"seed" doc:"Seeds random, numpy and torch in every Python document."`
+
+	DoctestFlags []string `yaml:"doctest-flags" enum:"ELLIPSIS,NORMALIZE_WHITESPACE,IGNORE_EXCEPTION_DETAIL,DONT_ACCEPT_TRUE_FOR_1,DONT_ACCEPT_BLANKLINE,NUMBER" doc:"doctest's options for every transcript."`
+
+	WarningsAreErrors bool             `yaml:"warnings-are-errors" doc:"Raise Python's warnings as exceptions."`
+	AllowedWarnings   []AllowedWarning `yaml:"allowed-warnings" doc:"Warnings that stay warnings under warnings-are-errors."`
+}
+
+// AllowedWarning pins an exception to a message and a module, so that it hides nothing else.
+type AllowedWarning struct {
+	Message string `yaml:"message" json:"message" doc:"Text that the warning's message contains."`
+	Module  string `yaml:"module" json:"module" doc:"The module or package that the warning points at; __main__ for the document's own code."`
+}
+
+// Go says how Go blocks run.
+type Go struct {
+	Engine string `yaml:"engine" enum:"auto,toolchain,yaegi" doc:"What runs Go blocks. Default: the toolchain if there is one."`
+}
+
+// Shell says how shell blocks run.
+type Shell struct {
+	Run bool `yaml:"run" doc:"Run every sh, bash and console block, not only those marked run."`
+}
+
+// Runner says how the fences of one language run.
+type Runner struct {
+	Command string `yaml:"command" doc:"A shell command, in which {file} holds the block and {dir} is a folder for what it builds."`
+	Suffix  string `yaml:"suffix" doc:"The end of that file's name. Default: the language's usual one."`
+}
+
+// Sandbox asks for more than executed code gets by default. A pull request can edit the config, so
+// whatever widens the sandbox takes effect only under --trust-config.
+type Sandbox struct {
+	Env       []string `yaml:"env" doc:"More variables to pass on, by name or by a pattern such as MY_*. Needs --trust-config."`
+	Read      []string `yaml:"read" doc:"More paths that can be read, hidden files of the project included. Needs --trust-config."`
+	Write     []string `yaml:"write" doc:"Folders outside the project that can be written, such as a download cache. Needs --trust-config."`
+	Memory    string   `yaml:"memory" doc:"How much memory one document's processes may hold. Default: 8GiB. Raising it needs --trust-config."`
+	Processes int      `yaml:"processes" doc:"How many processes one document may have at once. Default: 512. Raising it needs --trust-config."`
+	FileSize  string   `yaml:"file-size" doc:"How large a written file may grow. Default: 4GiB. Raising it needs --trust-config."`
+}
+
+// ForRunning returns the settings that can change what any document's code does. It names those
+// that cannot, so that a new one counts until it is known not to.
+func (c Config) ForRunning() Config {
+	c.Root, c.Path, c.Exclude, c.Globals, c.Rules, c.Documents = "", "", nil, nil, nil, nil
+	c.Site, c.Translations, c.Snapshot = Site{}, Translations{}, Snapshot{}
+	return c
+}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
@@ -73,4 +74,13 @@ func (p *Parameters) UnmarshalYAML(node *yaml.Node) error {
 		*p = append(*p, Parameter{name.Value, node.Content[i+1]})
 	}
 	return nil
+}
+
+// MarshalJSON gives a parameter's value without its place in a file, for digests.
+func (p Parameter) MarshalJSON() ([]byte, error) {
+	value, err := yaml.Marshal(p.Value)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal([]string{p.Name, string(value)})
 }

@@ -14,8 +14,8 @@ import (
 
 // This file finds which hex and which words an output uses as ids. ids.go renumbers them.
 
-// notice looks for the libraries whose ids have no shape of their own.
-func (d *ids) notice(source string) {
+// detectLibraries looks for the libraries whose ids have no shape of their own.
+func (d *ids) detectLibraries(source string) {
 	d.selected, d.referenced = namesIn(source, classSelector), namesIn(source, numberedReference)
 	d.bokeh = d.bokeh || strings.Contains(source, "Bokeh") || strings.Contains(source, "bokeh") || strings.Contains(source, "data-root-id")
 	if !strings.Contains(source, "vega-lite") {

@@ -10,6 +10,9 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
+// x/net/html's renderer keeps all white space, and the order of attributes, which differ between
+// releases of the libraries that write HTML. This writer gives equal pages equal text, a block a line.
+
 // htmlWriter writes a tree so that only white space that a browser would show survives.
 type htmlWriter struct {
 	*Normaliser

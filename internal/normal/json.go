@@ -23,7 +23,7 @@ func (n *Normaliser) JSON(source string) string {
 	if !json.Valid([]byte(source)) {
 		return n.File(source)
 	}
-	n.ids.notice(source)
+	n.ids.detectLibraries(source)
 	text := n.dropLines(n.replace(ExtractImages(n.ids.canonicalJSON(source, true), n.objects)))
 	text = n.withoutMarkupIDs(text)
 	if n.ids.bokeh || n.ids.vega {

@@ -139,8 +139,8 @@ func (s byteSet) covers(other byteSet) bool {
 	return other[0]&^s[0]|other[1]&^s[1]|other[2]&^s[2]|other[3]&^s[3] == 0
 }
 
-func chooseMasks(presets, keep []string) (masks, signed []mask) {
+func chooseMasks(presets, keep []string) (masks, byLibrary []mask) {
 	isKept := func(m mask) bool { return slices.Contains(keep, m.group) }
 	chosen := slices.DeleteFunc(presetMasks(), func(m mask) bool { return !slices.Contains(presets, m.group) })
-	return append(slices.DeleteFunc(defaultMasks(), isKept), chosen...), slices.DeleteFunc(signedMasks(), isKept)
+	return append(slices.DeleteFunc(defaultMasks(), isKept), chosen...), slices.DeleteFunc(libraryMasks(), isKept)
 }

@@ -37,7 +37,7 @@ func (n *Normaliser) Err() error { return n.err }
 
 // Text normalises what a program printed.
 func (n *Normaliser) Text(text string) string {
-	return n.builtIn(n.rules.maskSigned(n.dropLines(n.replace(printable(compare.Terminal(text))))))
+	return n.builtIn(n.rules.maskByLibrary(n.dropLines(n.replace(printable(compare.Terminal(text))))))
 }
 
 // File normalises a text file, in which a carriage return ends a line and redraws nothing.
@@ -89,8 +89,8 @@ func (n *Normaliser) dropLines(text string) string {
 // prepareMarkup does what comes before HTML, a script or JSON is parsed.
 func (n *Normaliser) prepareMarkup(source string) string {
 	source = printable(withLineFeeds(compare.StripEscapes(source)))
-	n.ids.notice(source)
-	return withoutSpans(n.rules.maskSigned(n.replace(ExtractImages(source, n.objects))), n.rules.mask)
+	n.ids.detectLibraries(source)
+	return withoutSpans(n.rules.maskByLibrary(n.replace(ExtractImages(source, n.objects))), n.rules.mask)
 }
 
 func withLineFeeds(text string) string {

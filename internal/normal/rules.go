@@ -23,7 +23,7 @@ type Rules struct {
 	written       string // all but the replacements, for Digest
 	masks         []mask
 	cueBytes      []byteSet // of each of masks
-	signedMasks   []mask
+	libraryMasks  []mask
 	tempNames     tempNames
 	replacements  []*Replacement
 	secrets       []*Replacement
@@ -34,7 +34,7 @@ type Rules struct {
 // Compile checks a project's rules, and reads its sanitize files from the project's folder.
 func Compile(settings config.SnapshotRules, project fs.FS) (*Rules, error) {
 	r := &Rules{keep: settings.Keep, presets: settings.Presets, tempNames: newTempNames("", "")}
-	r.masks, r.signedMasks = chooseMasks(settings.Presets, settings.Keep)
+	r.masks, r.libraryMasks = chooseMasks(settings.Presets, settings.Keep)
 	for _, m := range r.masks {
 		r.cueBytes = append(r.cueBytes, bytesIn(m.cue))
 	}

@@ -11,6 +11,9 @@ import (
 	"nbcheck/internal/lazy"
 )
 
+// A report quotes code and outputs, and a terminal or a CI runner obeys some of what it is shown. So all
+// of the user's text goes through this file, which makes it inert: it is shown, and does nothing.
+
 var colourCodes = lazy.Regexp(`\x1b\[[0-9;]*m`)
 
 // CI runners obey these anywhere in a line of their log.

@@ -14,6 +14,9 @@ import (
 	"nbcheck/internal/object"
 )
 
+// Snapshots are compared cell by cell, and then output by output. An image stands in text as its
+// digest, so two that look the same are first given one name, and the text is compared after that.
+
 // Comparison is two snapshots of one document, cell by cell.
 type Comparison struct {
 	Pairs   []*Pair // in the new order, with each cell that is gone after the one that it followed

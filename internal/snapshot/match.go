@@ -8,6 +8,9 @@ import (
 	"nbcheck/internal/compare"
 )
 
+// A baseline has no line numbers, so cells are paired in two passes: those whose code is the same,
+// wherever they moved, and then the edited ones, by their outputs and their neighbours.
+
 // matching says which old cell each new one is, so that a cell that was inserted, moved or edited
 // is the only one that differs.
 type matching struct {

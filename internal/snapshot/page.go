@@ -68,9 +68,9 @@ func (s *Snapshot) Page(document string) Page {
 func (p *Page) write(output Output, wholePage bool) {
 	tag, body, hidden := "pre", "", ""
 	if output.Markup {
-		tag, body = "div", p.withoutHeavyCode(shield(output.Text+"\n"))
+		tag, body = "div", p.withoutHeavyCode(escapeMarks(output.Text+"\n"))
 	} else {
-		body = shield(escapeText(output.Text))
+		body = escapeMarks(escapeText(output.Text))
 	}
 	switch {
 	case output.Type == svgType && output.Markup && isStandalone(body):
@@ -115,20 +115,20 @@ func (p *Page) withoutHeavyCode(markup string) string {
 	return markup
 }
 
-// shielded is what an output must not bring into a page: our own marks, and what redirects or ends
+// reserved is what an output must not bring into a page: our own marks, and what redirects or ends
 // it. Each gets a tilde after its bracket, and so does a tilde that is there already.
-var shielded = [...]string{"<~", "<!--", "<meta ", "<plaintext"}
+var reserved = [...]string{"<~", "<!--", "<meta ", "<plaintext"}
 
-// shield disarms markup in a way that can be undone. It also ends no line in white space, which
+// escapeMarks makes them plain text, in a way that can be undone. It also ends no line in white space, which
 // editors and commit hooks would strip.
-func shield(markup string) string {
-	for _, start := range shielded {
+func escapeMarks(markup string) string {
+	for _, start := range reserved {
 		markup = replaceTag(markup, start, "<~"+start[1:])
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(markup, " \n", " "+spaceMark+"\n"), "\t\n", "\t"+spaceMark+"\n")
 }
 
-func unshield(markup string) string {
+func unescapeMarks(markup string) string {
 	return replaceTag(replaceTag(markup, spaceMark, ""), "<~", "<")
 }
 

@@ -54,9 +54,9 @@ func (p Page) output(startTag, body string) (Output, error) {
 	output := Output{Type: attribute(startTag, "data-type"), Markup: startTag[1] == 'd', Alternative: strings.HasSuffix(startTag, " hidden>")}
 	body, err := p.withParts(body, maxPartDepth)
 	if output.Markup {
-		output.Text = strings.TrimSuffix(unshield(body), "\n")
+		output.Text = strings.TrimSuffix(unescapeMarks(body), "\n")
 	} else {
-		output.Text = strings.ReplaceAll(strings.ReplaceAll(unshield(body), "&lt;", "<"), "&amp;", "&")
+		output.Text = strings.ReplaceAll(strings.ReplaceAll(unescapeMarks(body), "&lt;", "<"), "&amp;", "&")
 	}
 	return output, err
 }

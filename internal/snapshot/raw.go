@@ -67,7 +67,7 @@ func (b *Builder) Record(run *outcome.Run) (*Raw, error) {
 		raw.Cells = append(raw.Cells, RawCell{Key: pageKey, Outputs: r.file(doc.Path, []byte(doc.File.Value))})
 	}
 	// Where nothing went wrong, a block is blocked because the program chose to end before it.
-	troubled := slices.ContainsFunc(run.Results, func(result *outcome.Result) bool {
+	wentWrong := slices.ContainsFunc(run.Results, func(result *outcome.Result) bool {
 		return result.Status == outcome.Failed || result.Status == outcome.Unverified
 	})
 	for _, result := range run.Results {
@@ -77,14 +77,14 @@ func (b *Builder) Record(run *outcome.Run) (*Raw, error) {
 			cell.State = Ignored
 		case status == outcome.Passed:
 			cell.Outputs = r.outputs(result.Outputs)
-		case result.Deselected || troubled && status != outcome.Skipped:
+		case result.Deselected || wentWrong && status != outcome.Skipped:
 			cell.State = NotRun
 		}
 		raw.Cells = append(raw.Cells, cell)
 	}
 	for _, path := range slices.Sorted(maps.Keys(run.Files)) {
 		cell := RawCell{Key: fileKey + r.redact(path), State: NotRun}
-		if !troubled {
+		if !wentWrong {
 			cell.State, cell.Outputs = Ran, r.file(path, run.Files[path])
 		}
 		raw.Cells = append(raw.Cells, cell)

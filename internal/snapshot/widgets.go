@@ -49,8 +49,8 @@ type widgetTree struct {
 // reference comes before the id by which one model names another.
 const reference = "IPY_MODEL_"
 
-// plumbing is the state that says how a widget is wired to a browser, and not what it shows.
-var plumbing = []string{"_model_module", "_model_module_version", "_view_module", "_view_module_version", "_view_count", "msg_id"}
+// browserState is the state that says how a widget is wired to a browser, and not what it shows.
+var browserState = []string{"_model_module", "_model_module_version", "_view_module", "_view_module_version", "_view_count", "msg_id"}
 
 func (w *widgetTree) model(id string) any {
 	if number, written := w.numbers[id]; written {
@@ -67,7 +67,7 @@ func (w *widgetTree) model(id string) any {
 		switch value := members[name]; {
 		case name == "outputs" && saved.Get("model_name").Str == "OutputModel":
 			w.captured = append(w.captured, outcome.SavedOutputs(value)...)
-		case value.Type != gjson.Null && !slices.Contains(plumbing, name):
+		case value.Type != gjson.Null && !slices.Contains(browserState, name):
 			state[name] = w.value(value)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"nbcheck/internal/diag"
 )
 
+// A text is mostly never located, so its lines are indexed only when a finding first asks.
+
 // ByteOrderMark may start a UTF-8 file.
 const ByteOrderMark = "\uFEFF"
 

@@ -15,7 +15,7 @@ import (
 )
 
 // compare is --compare and --replay.
-func (s *command) compare(found *survey) error {
+func (s *command) compare(found *documents) error {
 	docs, judge := found.docs, s.againstSlot
 	switch s.options.Against {
 	case AgainstBaseline:
@@ -175,7 +175,7 @@ func (s *command) againstSlot(t *taken) error {
 }
 
 // withStoredOutputs returns the documents whose format saves outputs, and those that they need.
-func (s *command) withStoredOutputs(found *survey) []*notebook.Document {
+func (s *command) withStoredOutputs(found *documents) []*notebook.Document {
 	storesOutputs := func(doc *notebook.Document) bool { return doc.Format.JSON }
 	if !slices.ContainsFunc(found.all, storesOutputs) && slices.ContainsFunc(found.all, executor.HasWork) && s.WalksFolders() {
 		s.verdict.Add(diag.Findingf(diag.NothingChecked, s.Location(), "", "found no .ipynb file, and no other format stores outputs"))

@@ -29,7 +29,7 @@ const (
 	List    Mode = "list"
 )
 
-var modes = map[Mode]func(*command, *survey) error{
+var modes = map[Mode]func(*command, *documents) error{
 	Update: (*command).update, Accept: (*command).update, Compare: (*command).compare, Replay: (*command).compare,
 	Gate: (*command).gate, Publish: (*command).publishBaselines, List: (*command).listBaselines,
 }
@@ -93,7 +93,7 @@ func Run(runs *executor.Executor, options Options) (result *executor.Result, rev
 	if options.Mode != Update {
 		s.Instrument = func(options *run.Options) { options.Rules.Changed = s.changedBlocks }
 	}
-	found, err := s.survey("snapshot --" + string(options.Mode) + " --against " + options.Against)
+	found, err := s.findDocuments("snapshot --" + string(options.Mode) + " --against " + options.Against)
 	if err != nil {
 		return nil, nil, err
 	}

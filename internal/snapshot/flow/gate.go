@@ -11,7 +11,7 @@ import (
 
 // gate is --gate. An authorised document is compared too, since a raised version vouches for the
 // baseline, and not for what was edited after it.
-func (s *command) gate(found *survey) error {
+func (s *command) gate(found *documents) error {
 	g, err := gate.Open(s.Context, s.options.Gate, gate.Sources{Project: s.Project, Store: s.store, Inputs: s.inputs, SetEnv: s.Options.SetEnv, Installed: s.installed})
 	if err != nil {
 		return err

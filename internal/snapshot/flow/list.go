@@ -11,7 +11,7 @@ import (
 )
 
 // listBaselines is --list. It judges nothing, so it has no findings of its own.
-func (s *command) listBaselines(found *survey) error {
+func (s *command) listBaselines(found *documents) error {
 	s.prefetch(found.docs)
 	orphans, err := s.storedOrphans(found)
 	if err != nil {
@@ -45,15 +45,15 @@ func (s *command) stateOf(doc *notebook.Document) (Row, error) {
 	inputs, err := s.inputs.Digest(doc)
 	hasCode := b.Code == snapshot.CodeDigest(doc)
 	// The first release's digest missed some lines, so it cannot vouch for a document that has such.
-	isUnvouched := !hasCode && b.Rules != s.builder.RulesDigest() && snapshot.HadReleasedCode(doc, b.Code)
+	mayHaveCode := !hasCode && b.Rules != s.builder.RulesDigest() && snapshot.HadReleasedCode(doc, b.Code)
 	var changed []string
-	if !hasCode && !isUnvouched {
+	if !hasCode && !mayHaveCode {
 		changed = append(changed, "code")
 	}
 	if b.Inputs != inputs {
 		changed = append(changed, "inputs")
 	}
-	if isUnvouched || !s.builder.HasSameRules(b.Rules) {
+	if mayHaveCode || !s.builder.HasSameRules(b.Rules) {
 		changed = append(changed, "rules")
 	}
 	if len(changed) > 0 {

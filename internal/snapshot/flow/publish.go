@@ -13,7 +13,7 @@ import (
 )
 
 // publishBaselines is --publish.
-func (s *command) publishBaselines(found *survey) error {
+func (s *command) publishBaselines(found *documents) error {
 	p, err := s.store.Publisher(s.Context, s.options.DryRun)
 	if err != nil {
 		return err

@@ -14,13 +14,16 @@ import (
 	"nbcheck/internal/snapshot/store"
 )
 
+// --update runs each document twice, and records it only if the runs agree. What has not changed keeps
+// the old baseline's bytes, so that git shows no noise.
+
 const (
 	defaultWarnSize = 1_000_000
 	notRecorded     = "not recorded"
 )
 
 // update is --update and --accept.
-func (s *command) update(found *survey) error {
+func (s *command) update(found *documents) error {
 	s.prefetch(found.docs)
 	err := s.store.Prepare()
 	switch {
@@ -51,24 +54,6 @@ func (s *command) requireBaselines() error {
 		case !recordedAny:
 			s.report(diag.SnapshotMissing, t.doc, "no new baseline was recorded, since %s", reason)
 		}
-	}
-	return nil
-}
-
-func (s *command) removeOrphans(found *survey) error {
-	recorded, err := s.store.Local()
-	if err != nil {
-		return err
-	}
-	for _, o := range s.orphans(found, recorded) {
-		row := Row{State: "removed", Reason: "the document " + o.reason}
-		// What does not read as a manifest may be a file of the user's, in a folder that the store shares.
-		if _, err := s.store.Manifest(s.Context, o.document); (o.mayReturn() || err != nil) && !s.options.Prune {
-			row.State, row.Reason = "kept", row.Reason+"; --prune removes its baseline"
-		} else if err := s.store.Remove(o.document); err != nil {
-			return err
-		}
-		s.addRow(o.document, row)
 	}
 	return nil
 }
@@ -228,7 +213,7 @@ func (s *command) inherit(t *taken, old *store.Baseline) (isReusable bool, err e
 		return false, err
 	}
 	if masked {
-		s.store.Condemn(old.Manifest)
+		s.store.MarkLeaked(old.Manifest)
 	}
 	if t.raw.IsPartial() {
 		for _, file := range t.raw.Inherit(earlier) {

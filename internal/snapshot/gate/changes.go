@@ -17,6 +17,9 @@ import (
 	"nbcheck/internal/snapshot/store"
 )
 
+// This file looks for a reason to compare a document. Each function returns one, or "". Git answers
+// for the files that it tracks, and the digests and versions in the manifest for all else.
+
 // sourcesOf lists a document's own file, and those that its code is included from.
 func (g *Gate) sourcesOf(doc *notebook.Document) []string {
 	sources := []string{doc.Path}

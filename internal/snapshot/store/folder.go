@@ -14,6 +14,10 @@ import (
 	"nbcheck/internal/object"
 )
 
+// A store must survive a kill at any moment, and a checkout that git has given CRLF. So files are
+// renamed into place, a manifest is written only after all that it names, and unused objects are
+// deleted last.
+
 // tempPrefix starts the name of a file or a slot that is still being written.
 const tempPrefix = ".tmp-"
 

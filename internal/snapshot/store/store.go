@@ -30,8 +30,8 @@ type Store struct {
 	folder folder
 	bucket *bucket
 
-	fetched   disk.FallibleMemo[[]byte] // from the bucket, by file
-	condemned []string
+	fetched disk.FallibleMemo[[]byte] // from the bucket, by file
+	leaked  []string
 }
 
 // Open opens the store that a project's config names. It reaches no bucket yet. Unless the config
@@ -188,7 +188,7 @@ func (s *Store) Save(ctx context.Context, b *Baseline) error {
 			b.Revision++
 		}
 	}
-	return s.locked(func() error { return errors.Join(s.instructGit(), s.folder.save(b)) })
+	return s.locked(func() error { return errors.Join(s.writeGitFiles(), s.folder.save(b)) })
 }
 
 // Former returns the manifest that a new baseline follows. That of a document with no sound one
@@ -201,11 +201,11 @@ func (s *Store) Former(ctx context.Context, document string) (*Manifest, error) 
 	return cmp.Or(m, &Manifest{}), err
 }
 
-// Condemn has Sweep delete the objects of a baseline that held a secret, published or not.
-func (s *Store) Condemn(m *Manifest) { s.condemned = append(s.condemned, m.stored()...) }
+// MarkLeaked has Sweep delete the objects of a baseline that held a secret, published or not.
+func (s *Store) MarkLeaked(m *Manifest) { s.leaked = append(s.leaked, m.stored()...) }
 
-// instructGit keeps objects out of diffs, or out of git altogether where a bucket holds them.
-func (s *Store) instructGit() error {
+// writeGitFiles keeps objects out of diffs, or out of git altogether where a bucket holds them.
+func (s *Store) writeGitFiles() error {
 	if _, err := s.folder.read(".gitattributes"); errors.Is(err, fs.ErrNotExist) {
 		if err := s.folder.write(".gitattributes", []byte(ObjectFile("sha256-* binary\n"))); err != nil {
 			return err
@@ -225,7 +225,7 @@ func (s *Store) Remove(document string) error {
 // Sweep deletes what no baseline needs any longer. With a bucket, git does not hold the objects, so
 // the folder may have the only copy of another branch's: those wait for Publisher.Sweep.
 func (s *Store) Sweep() error {
-	return s.sweep(func(name string) bool { return s.bucket == nil || slices.Contains(s.condemned, name) })
+	return s.sweep(func(name string) bool { return s.bucket == nil || slices.Contains(s.leaked, name) })
 }
 
 func (s *Store) sweep(isExpendable func(object string) bool) error {

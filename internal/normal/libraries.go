@@ -2,9 +2,9 @@ package normal
 
 import "strings"
 
-// signedMasks take out what would be data, if another part of the same output did not show which library
+// libraryMasks take out what would be data, if another part of the same output did not show which library
 // wrote it. Their cue is that part, and they see a whole output before it is parsed.
-func signedMasks() []mask {
+func libraryMasks() []mask {
 	// statsmodels stamps each summary with the clock, in text, HTML and LaTeX. One of its forms shows
 	// only minutes, so that two runs agree and the next does not.
 	const stamp = `(\b(?:Date|Time):(?: {2,}|\}? *& *|</t[dh]>\s*<t[dh]>\s*))` +
@@ -26,9 +26,9 @@ func signedMasks() []mask {
 	}
 }
 
-// maskSigned applies the signed masks to a whole output.
-func (r *Rules) maskSigned(output string) string {
-	for _, m := range r.signedMasks {
+// maskByLibrary applies those masks to a whole output.
+func (r *Rules) maskByLibrary(output string) string {
+	for _, m := range r.libraryMasks {
 		if strings.Contains(output, m.cue) {
 			output = m.apply(output)
 		}

@@ -2,13 +2,10 @@ package flow
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -20,81 +17,8 @@ import (
 	"nbcheck/internal/snapshot/store"
 )
 
-// survey is the documents of a snapshot command.
-type survey struct {
-	files []project.File
-	all   []*notebook.Document
-	docs  []*notebook.Document // of this shard, and with something to snapshot
-}
-
-func (s *command) survey(command string) (*survey, error) {
-	files, err := s.Sources(project.FindOptions{NamedHTML: true})
-	if err != nil {
-		return nil, err
-	}
-	pages, err := s.builtPages(files)
-	if err != nil {
-		return nil, err
-	}
-	files = slices.DeleteFunc(append(files, pages...), func(file project.File) bool {
-		return notebook.FormatOf(file.Path).Rendered && s.inputs.IsOwn(s.Rel(file.Path))
-	})
-	slices.SortFunc(files, func(a, b project.File) int { return strings.Compare(a.Path, b.Path) })
-	files = slices.CompactFunc(files, func(a, b project.File) bool { return a.Path == b.Path })
-	all := s.Read(slices.Clone(files))
-	for _, doc := range all {
-		if !filepath.IsLocal(s.Rel(doc.Path)) {
-			return nil, fmt.Errorf("%s is outside the project %s, so it can have no baseline there", doc.Path, s.Root)
-		}
-	}
-	mine, err := s.Share(command, all)
-	return &survey{files, all, slices.DeleteFunc(slices.Clone(mine), func(doc *notebook.Document) bool { return !hasOutputs(doc) })}, err
-}
-
-func (s *command) prefetch(docs []*notebook.Document) {
-	var names []string
-	for _, doc := range docs {
-		names = append(names, s.Rel(doc.Path))
-	}
-	s.store.Prefetch(s.Context, names)
-}
-
-func hasOutputs(doc *notebook.Document) bool {
-	return len(doc.Blocks) > 0 || doc.Format.Rendered && len(doc.Problems.Findings) == 0
-}
-
-// needsBaseline is false of a document of which this command runs nothing.
-func (s *command) needsBaseline(doc *notebook.Document) bool {
-	return doc.Format.Rendered || slices.ContainsFunc(doc.Blocks, func(block *notebook.Block) bool { return s.Options.Selection.Exclusion(doc, block) == nil })
-}
-
-// builtPages lists the .html files that the config or a PATH names. A folder names those in it only
-// if it is a built site, or holds nothing else: among sources they are templates.
-func (s *command) builtPages(sources []project.File) ([]project.File, error) {
-	var named []string
-	for _, glob := range s.Config.Snapshot.HTML {
-		found, _ := doublestar.Glob(os.DirFS(s.Root), strings.Trim(path.Clean(glob), "/")) // config has checked the pattern
-		if len(found) == 0 && s.IsWhole() {
-			s.leaveUnchecked("glob", "`snapshot.html` names `"+glob+"`, which matches nothing; build the site first", "", true)
-		}
-		for _, name := range slices.DeleteFunc(found, s.inputs.IsOwn) {
-			named = append(named, s.Abs(name))
-		}
-	}
-	for _, path := range s.Paths {
-		path = s.Absolute(path)
-		if disk.IsFile(filepath.Join(path, "index.html")) && path != s.Root || !slices.ContainsFunc(sources, func(file project.File) bool { return disk.Holds(path, file.Path) }) {
-			named = append(named, path)
-		}
-	}
-	if len(named) == 0 {
-		return nil, nil
-	}
-	files, err := s.Find(named, project.FindOptions{HTML: true, ForceExclude: s.ForceExclude})
-	return slices.DeleteFunc(files, func(file project.File) bool {
-		return !notebook.FormatOf(file.Path).Rendered || !s.Covers(file.Path)
-	}), err
-}
+// A baseline without a document must not pass in silence, and must not be lost to a stray `exclude` or
+// an unbuilt site either. So each orphan has a reason, which decides whether --update removes it.
 
 // orphan is a baseline that guards nothing.
 type orphan struct{ document, reason string }
@@ -113,16 +37,8 @@ func (o orphan) mayReturn() bool {
 	return o.reason == notBuilt || o.reason == excluded || o.reason == allSkipped
 }
 
-// isAllSkipped is true of a sound document of which no flags would run anything.
-func (s *command) isAllSkipped(doc *notebook.Document) bool {
-	return len(doc.Blocks) > 0 && len(doc.Problems.Findings) == 0 && !slices.ContainsFunc(doc.Blocks, func(block *notebook.Block) bool {
-		left := s.Options.Selection.Exclusion(doc, block)
-		return left == nil || left.Deselected
-	})
-}
-
 // isUnbuilt tells a page whose whole site is absent from one that its site no longer has.
-func (s *command) isUnbuilt(page string, found *survey) bool {
+func (s *command) isUnbuilt(page string, found *documents) bool {
 	if !notebook.FormatOf(page).Rendered || !s.Ignored(page) {
 		return false
 	}
@@ -145,7 +61,7 @@ func (s *command) isUnbuilt(page string, found *survey) bool {
 }
 
 // orphans goes through the documents that have a baseline. Of several shards, only the first does.
-func (s *command) orphans(found *survey, recorded []string) []orphan {
+func (s *command) orphans(found *documents, recorded []string) []orphan {
 	if s.Options.ShardIndex > 1 {
 		return nil
 	}
@@ -181,7 +97,7 @@ func (s *command) orphans(found *survey, recorded []string) []orphan {
 	return orphans
 }
 
-func (s *command) storedOrphans(found *survey) ([]orphan, error) {
+func (s *command) storedOrphans(found *documents) ([]orphan, error) {
 	recorded, err := s.store.Documents(s.Context)
 	if errors.Is(err, store.ErrUnlisted) {
 		s.leaveUnlisted()
@@ -190,7 +106,7 @@ func (s *command) storedOrphans(found *survey) ([]orphan, error) {
 	return s.orphans(found, recorded), err
 }
 
-func (s *command) reportOrphans(found *survey) error {
+func (s *command) reportOrphans(found *documents) error {
 	orphans, err := s.storedOrphans(found)
 	for _, o := range orphans {
 		if o.reason == pairedCopy {
@@ -211,4 +127,22 @@ func (s *command) reportOrphans(found *survey) error {
 // isOnlyText is false of a module whose docstrings this command does not run, as another may.
 func isOnlyText(doc *notebook.Document) bool {
 	return !project.IsDocument(doc) && doc.Docstrings == nil
+}
+
+func (s *command) removeOrphans(found *documents) error {
+	recorded, err := s.store.Local()
+	if err != nil {
+		return err
+	}
+	for _, o := range s.orphans(found, recorded) {
+		row := Row{State: "removed", Reason: "the document " + o.reason}
+		// What does not read as a manifest may be a file of the user's, in a folder that the store shares.
+		if _, err := s.store.Manifest(s.Context, o.document); (o.mayReturn() || err != nil) && !s.options.Prune {
+			row.State, row.Reason = "kept", row.Reason+"; --prune removes its baseline"
+		} else if err := s.store.Remove(o.document); err != nil {
+			return err
+		}
+		s.addRow(o.document, row)
+	}
+	return nil
 }
