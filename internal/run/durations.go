@@ -1,6 +1,7 @@
 package run
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
@@ -16,6 +17,7 @@ import (
 
 	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/source"
 )
 
 // DurationsFile is the committed record by which shards are balanced.
@@ -38,7 +40,7 @@ func LoadDurations(root, path string) (*Durations, error) {
 	d := &Durations{root: root, seconds: map[string]float64{}}
 	data, err := os.ReadFile(path)
 	if err == nil {
-		err = json.Unmarshal(data, &d.seconds)
+		err = json.Unmarshal(bytes.TrimPrefix(data, []byte(source.ByteOrderMark)), &d.seconds)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return d, fmt.Errorf("%s: %w; write it again with --record-durations", path, err)

@@ -3,11 +3,13 @@ package run
 import (
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/testenv"
 )
 
 func TestShardsAreWholeBalancedAndKeepGroups(t *testing.T) {
@@ -39,5 +41,13 @@ func TestShardsAreWholeBalancedAndKeepGroups(t *testing.T) {
 		if units := unitsOf(docs, durations); len(units) > 0 && slices.Max(loads)-slices.Min(loads) > units[0].seconds {
 			t.Fatalf("the loads %v differ by more than the slowest unit, %v", loads, units[0].seconds)
 		}
+	}
+}
+
+func TestDurationsAreReadAsEditorsSaveThem(t *testing.T) {
+	root := testenv.Tree(t, map[string]string{DurationsFile: "\uFEFF{\r\n\t\"a.md\": 2\r\n}"})
+	durations, err := LoadDurations(root, filepath.Join(root, DurationsFile))
+	if err != nil || durations.seconds["a.md"] != 2 {
+		t.Errorf("got %v and %v", durations.seconds, err)
 	}
 }
