@@ -64,7 +64,7 @@ func (e *Executor) writeNotebooks() error {
 	n := &e.notebooks
 	if n.folder != nil {
 		count, err := n.folder.Deliver()
-		if err = errors.Join(n.err, err); err != nil {
+		if err := errors.Join(n.err, err); err != nil {
 			return fmt.Errorf("--executed: %w", err)
 		}
 		e.verdict.Note("wrote " + diag.Count(count, "executed notebook") + " into " + e.Shown(n.folder.Path))

@@ -1,6 +1,7 @@
 package run
 
-// queue lets some functions run at once, and starts them in the order in which they joined.
+// queue lets some functions run at once, and starts them in the order in which they joined. A semaphore
+// would start documents in the order in which their workspaces happened to open.
 type queue struct {
 	running chan struct{}
 	last    chan struct{} // closed once the latest to join has started

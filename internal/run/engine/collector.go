@@ -1,5 +1,8 @@
 package engine
 
+// Code can print without end, so what a block and its document keep is bounded. What is cut still
+// goes into a checksum, so that a snapshot notices when it changes.
+
 import (
 	"fmt"
 	"hash/crc32"

@@ -14,14 +14,14 @@ const exitStatus = "exit status "
 // causesOf returns what ended a block, and nothing that it only printed or asserted on the way.
 func causesOf(result *outcome.Result) (causes []string) {
 	if slices.ContainsFunc(result.Findings, func(f diag.Finding) bool { return f.Rule == diag.ShellCommandFailed }) {
-		causes = []string{lastWords(result.Outputs)} // a !command raises nothing
+		causes = []string{lastLine(result.Outputs)} // a !command raises nothing
 	}
 	switch raised := result.Error; {
 	case raised == nil:
 		return causes
 	case isAssertion(raised):
 	case raised.Type == "CalledProcessError", strings.HasPrefix(raised.Type, exitStatus):
-		causes = []string{lastWords(result.Outputs)}
+		causes = []string{lastLine(result.Outputs)}
 		if raised.Type != "CalledProcessError" && !strings.HasPrefix(raised.Text, "`") { // which only quote the command
 			causes = append(causes, raised.Text)
 		}
@@ -52,9 +52,9 @@ func isAssertion(raised *outcome.Error) bool {
 		slices.Contains([]string{"`false`", "`test", "`[", "`[[", "`exit", "`grep", "`diff", "`cmp"}, command)
 }
 
-// lastWords returns the last line of standard error, or else of standard output, above those that
+// lastLine returns the last line of standard error, or else of standard output, above those that
 // `go run` and make add.
-func lastWords(outputs []outcome.Output) string {
+func lastLine(outputs []outcome.Output) string {
 	for _, stream := range []string{outcome.Stderr, outcome.Stdout} {
 		printed := slices.DeleteFunc(slices.Clone(outputs), func(output outcome.Output) bool { return output.Name != stream })
 		for _, line := range slices.Backward(strings.Split(lastOutput(printed), "\n")) {

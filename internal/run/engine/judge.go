@@ -123,7 +123,7 @@ func (r Rules) judgeMismatches(result *outcome.Result) {
 	}
 }
 
-// mend passes a block whose only fault is stale output that can be rewritten.
+// acceptRewrites passes a block whose only fault is stale output that can be rewritten.
 func mend(result *outcome.Result) {
 	unfixable := func(m outcome.Mismatch) bool { return m.Fix == nil }
 	crashed := func(f diag.Finding) bool { return f.Rule == diag.ExecutionFailed }
@@ -155,7 +155,7 @@ func excuseInterpreted(result *outcome.Result) {
 	default:
 		return
 	}
-	leaveToGo(result, why)
+	unverifiedWithoutGo(result, why)
 }
 
 // excuseChanged does the same for output that is not the recorded one.
@@ -167,12 +167,12 @@ func (r Rules) excuseChanged(run *outcome.Run) {
 	changed := r.Changed(run)
 	for _, result := range run.Results {
 		if passedOnYaegi(result) && slices.Contains(changed, result.Block) {
-			leaveToGo(result, "and under yaegi its output is not the recorded one")
+			unverifiedWithoutGo(result, "and under yaegi its output is not the recorded one")
 		}
 	}
 }
 
-func leaveToGo(result *outcome.Result, why string) {
+func unverifiedWithoutGo(result *outcome.Result, why string) {
 	result.Status, result.Missing, result.Reason = outcome.Unverified, "go", "interpreted by yaegi, "+why+"; install Go to judge it"
 	result.Error, result.Mismatches, result.Findings = nil, nil, nil
 }

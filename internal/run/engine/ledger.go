@@ -1,5 +1,8 @@
 package engine
 
+// A page may have blocks in several languages, whose engines all run at once. The ledger is what they
+// share: it makes them take turns in the page's order, and holds each result as it comes.
+
 import (
 	"sync"
 	"sync/atomic"

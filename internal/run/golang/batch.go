@@ -1,5 +1,9 @@
 package golang
 
+// Starting the go command costs more than compiling a page, so the programs of many pages are built by
+// one. When that fails, the search for the block at fault goes from cheap to dear: the errors that name
+// a line, then each import alone, then half of the programs at a time.
+
 import (
 	"context"
 	"fmt"

@@ -48,8 +48,8 @@ func (c *toolchain) makeFolders(pages map[*engine.Job]*page) error {
 // scratch names a new folder within this run's.
 func (c *toolchain) scratch() string { return filepath.Join(c.folder, rand.Text()) }
 
-// shelve puts a program where its page's workspace can read it.
-func (t *target) shelve() error {
+// linkForPage puts a program where its page's workspace can read it.
+func (t *target) linkForPage() error {
 	if t.shown != "" {
 		return nil
 	}

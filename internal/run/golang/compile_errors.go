@@ -46,7 +46,7 @@ func (b *batch) reportErrors(targets []*target, complaint string) (found bool) {
 			block, at := t.Locate(line, column)
 			message := programLine().ReplaceAllStringFunc(m[4], func(place string) string { return "line " + strconv.Itoa(t.pageLine(place)) })
 			if first, _, _ := strings.Cut(message, "\n"); b.module != nil && unavailable().MatchString(first) && !b.lostFromModule(first) {
-				t.page.giveUp(missingModule, b.unavailability(first), append(t.importers(first), block)...)
+				t.page.leaveUnverified(missingModule, b.unavailability(first), append(t.importers(first), block)...)
 			} else {
 				t.page.reject(block, at, strings.Replace(message, "; to add it:", "", 1))
 			}
@@ -84,7 +84,8 @@ func (b *batch) reportImports(ctx context.Context, targets []*target) (found boo
 				continue
 			}
 			if _, tried := complaints[imported.Path]; !tried {
-				if complaints[imported.Path], err = b.buildPackage(ctx, imported.Path); err != nil {
+				complaints[imported.Path], err = b.buildPackage(ctx, imported.Path)
+				if err != nil {
 					return false, err
 				}
 			}
@@ -100,7 +101,7 @@ func (b *batch) reportImports(ctx context.Context, targets []*target) (found boo
 // reportForAll gives blocks a complaint that points into none of them.
 func (b *batch) reportForAll(p *page, blocks []*notebook.Block, complaint string) {
 	if unavailable().MatchString(complaint) {
-		p.giveUp(missingModule, "its module cannot be built here: "+b.unavailability(complaint), blocks...)
+		p.leaveUnverified(missingModule, "its module cannot be built here: "+b.unavailability(complaint), blocks...)
 		return
 	}
 	for _, block := range blocks {

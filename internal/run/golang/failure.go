@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	// crash matches the start of the runtime's last words.
+	// crash matches the start of what the runtime prints as it crashes.
 	crash = lazy.Regexp(`(?m)(panic|fatal error): (.*)$`)
 	// frame matches a call in a stack trace: the function, its file and its line.
 	frame = lazy.Regexp(`(?m)^(\S.*?)(?:\([^()]*\))?\n\t(.+):(\d+)(?: .*)?$`)

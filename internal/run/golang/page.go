@@ -23,8 +23,8 @@ type page struct {
 	folder  string                              // the only folder of the cache that its workspace can read
 }
 
-// verdict returns the result of a block that cannot run, or nil if it can.
-func (p *page) verdict(block *notebook.Block) *outcome.Result {
+// cannotRun returns the result of a block that cannot run, or nil if it can.
+func (p *page) cannotRun(block *notebook.Block) *outcome.Result {
 	step, result := p.steps[block], &outcome.Result{Block: block}
 	switch {
 	case p.faults[block] != nil:
@@ -65,7 +65,7 @@ func (p *page) reject(block *notebook.Block, at diag.Location, message string) {
 		return // it is planned again
 	}
 	if reason := gocode.Excuse(block, message); reason != "" {
-		p.giveUp("", reason+markNoRun, block)
+		p.leaveUnverified("", reason+markNoRun, block)
 		return
 	}
 	line := fmt.Sprintf("line %d: %s\n", at.Line, message)
@@ -78,8 +78,8 @@ func (p *page) reject(block *notebook.Block, at diag.Location, message string) {
 	}
 }
 
-// giveUp records that blocks cannot be judged here.
-func (p *page) giveUp(missing, reason string, blocks ...*notebook.Block) {
+// leaveUnverified records that blocks cannot be judged here.
+func (p *page) leaveUnverified(missing, reason string, blocks ...*notebook.Block) {
 	for _, block := range blocks {
 		if p.faults[block] == nil {
 			p.faults[block] = &outcome.Result{Block: block, Status: outcome.Unverified, Missing: missing, Reason: reason}

@@ -45,7 +45,7 @@ func (r *runner) end(t *target) {
 }
 
 func (r *runner) run(ctx context.Context, block *notebook.Block) (*outcome.Result, error) {
-	if result := r.verdict(block); result != nil {
+	if result := r.cannotRun(block); result != nil {
 		return result, nil
 	}
 	step := r.steps[block]

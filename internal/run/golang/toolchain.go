@@ -117,9 +117,9 @@ func (c *toolchain) lacksImports(t *target, module *gocode.Module) (lacks bool) 
 		host, _, _ := strings.Cut(imported.Path, "/")
 		switch {
 		case imported.Path == "C":
-			t.page.giveUp("cgo", "it uses cgo, which nbcheck does not build", imported.Blocks...)
+			t.page.leaveUnverified("cgo", "it uses cgo, which nbcheck does not build", imported.Blocks...)
 		case module == nil && strings.Contains(host, "."):
-			t.page.giveUp(missingModule, "it imports "+imported.Path+", and no go.mod encloses the page", imported.Blocks...)
+			t.page.leaveUnverified(missingModule, "it imports "+imported.Path+", and no go.mod encloses the page", imported.Blocks...)
 		default:
 			continue
 		}
@@ -129,7 +129,7 @@ func (c *toolchain) lacksImports(t *target, module *gocode.Module) (lacks bool) 
 }
 
 func (c *toolchain) command(t *target) (sandbox.Command, error) {
-	err := t.shelve()
+	err := t.linkForPage()
 	command := sandbox.Command{Path: t.shown}
 	if err != nil || c.shared.Coverage == nil || c.moduleOf(t) == nil {
 		return command, err

@@ -27,7 +27,8 @@ func (yaegi) build(_ context.Context, targets []*target) error {
 	if err != nil {
 		return err
 	}
-	if importer[program.DriverPath], err = (&types.Config{Importer: importer}).Check(program.DriverPath, fset, []*ast.File{file}, nil); err != nil {
+	importer[program.DriverPath], err = (&types.Config{Importer: importer}).Check(program.DriverPath, fset, []*ast.File{file}, nil)
+	if err != nil {
 		return err
 	}
 	for _, t := range targets {
@@ -45,7 +46,7 @@ func typeCheck(t *target, importer stdlib.Importer) error {
 	for _, imported := range t.Imports {
 		if _, err := importer.Import(imported.Path); err != nil {
 			t.ready = false
-			t.page.giveUp("go", "yaegi cannot import "+imported.Path+advice, imported.Blocks...)
+			t.page.leaveUnverified("go", "yaegi cannot import "+imported.Path+advice, imported.Blocks...)
 		}
 	}
 	if !t.ready {
@@ -65,7 +66,7 @@ func typeCheck(t *target, importer stdlib.Importer) error {
 		block, at := t.Locate(position.Line, position.Column)
 		t.ready = false
 		if t.page.code.Module().IsNewer() {
-			t.page.giveUp("go", "its module is for a Go newer than "+stdlib.Version()+", in which it does not compile"+advice, block)
+			t.page.leaveUnverified("go", "its module is for a Go newer than "+stdlib.Version()+", in which it does not compile"+advice, block)
 		} else {
 			t.page.reject(block, at, e.Msg)
 		}
@@ -76,7 +77,7 @@ func typeCheck(t *target, importer stdlib.Importer) error {
 	for _, imported := range t.Imports {
 		if !interpreter.Offers(imported.Path) {
 			t.ready = false
-			t.page.giveUp("go", "it compiles, but yaegi cannot import "+imported.Path+advice, imported.Blocks...)
+			t.page.leaveUnverified("go", "it compiles, but yaegi cannot import "+imported.Path+advice, imported.Blocks...)
 		}
 	}
 	return nil

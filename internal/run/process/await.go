@@ -18,8 +18,8 @@ var (
 )
 
 const (
-	// lastWords is how long messages that a dead process had sent may take to arrive.
-	lastWords = 300 * time.Millisecond
+	// drainLimit is how long messages that a dead process had sent may take to arrive.
+	drainLimit = 300 * time.Millisecond
 	// interruptGrace is how long a block that ran out of time has to say where it was.
 	interruptGrace = time.Second
 )
@@ -83,7 +83,7 @@ func (c *Child) await(ctx context.Context, limit time.Duration, handle func(Mess
 			}
 		case <-gone:
 			gone, silent, ending = nil, c.silent, errGone
-			timer.Reset(lastWords)
+			timer.Reset(drainLimit)
 		case <-silent:
 			return ending
 		case <-timer.C:

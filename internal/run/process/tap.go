@@ -1,5 +1,8 @@
 package process
 
+// A child answers on its channel, and prints on two other pipes. All that it printed before an answer
+// is in those pipes by then, so emptying them at that moment separates one block's output from the next.
+
 import (
 	"io"
 	"os"

@@ -50,7 +50,7 @@ func run(path string) error {
 		return err
 	}
 	exports := interp.Exports{
-		".": {"MapTypes": reflect.ValueOf(sensitive())},
+		".": {"MapTypes": reflect.ValueOf(methodLookups())},
 		program.DriverPath + "/driver": {
 			"Open": reflect.ValueOf(driver.Open), "Add": reflect.ValueOf(driver.Add),
 			"Returned": reflect.ValueOf(driver.Returned), "Serve": reflect.ValueOf(driver.Serve),
@@ -104,8 +104,8 @@ func export(exports interp.Exports, importer stdlib.Importer, path string) {
 	}
 }
 
-// sensitive lists the functions that take any value but look for certain methods on it.
-func sensitive() map[reflect.Value][]reflect.Type {
+// methodLookups lists the functions that take any value but look for certain methods on it.
+func methodLookups() map[reflect.Value][]reflect.Type {
 	looksFor := map[reflect.Value][]reflect.Type{
 		reflect.ValueOf(json.Marshal):   {reflect.TypeFor[json.Marshaler](), reflect.TypeFor[encoding.TextMarshaler]()},
 		reflect.ValueOf(json.Unmarshal): {reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[encoding.TextUnmarshaler]()},

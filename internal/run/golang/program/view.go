@@ -1,5 +1,8 @@
 package program
 
+// A page may redefine a name, or give a type more methods as it goes. So each block has its own view:
+// the items that it needs, as they stand at its place. Blocks whose views agree can share a program.
+
 import (
 	"cmp"
 	"fmt"
