@@ -14,7 +14,9 @@ from typing import Any
 
 import nbcheck_host as host
 import pytest
+from _pytest import runner
 from _pytest.config import _prepareconfig
+from _pytest.doctest import _get_checker
 
 
 class Session:
@@ -42,11 +44,18 @@ class Session:
         config._do_configure()
         config.hook.pytest_sessionstart(session=self.session)
         self.top = config.hook.pytest_collect_directory(path=self.root, parent=self.session)
+        _get_checker()  # its first call compiles patterns, which each fork would repeat
 
     def pytest_collect_file(self, file_path: Path, parent: Any) -> Any:
         """Give a page a node even if no plug-in that is installed would."""
         if file_path.suffix != ".py":
             return _Page.from_parent(parent, path=file_path)
+
+    @pytest.hookimpl(tryfirst=True)  # type: ignore[misc,untyped-decorator,unused-ignore]
+    def pytest_runtest_protocol(self, item: Any, nextitem: Any) -> bool:
+        """Run an item once, and spare the plug-ins its report, which nobody would read."""
+        runner.runtestprotocol(item, log=False, nextitem=nextitem)
+        return True
 
     def pytest_runtest_makereport(self, call: Any) -> None:
         if call.excinfo:

@@ -38,14 +38,19 @@ def warm(plan: dict[str, Any]) -> None:
 
 def _has_threads() -> bool:
     """Tell whether a fork would lack a thread. OpenBLAS ends its own at a fork, and jemalloc needs none."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        os.waitpid(os.fork() or os._exit(0), 0)
+    if _count_threads() > 1:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            os.waitpid(os.fork() or os._exit(0), 0)
+    return _count_threads() > 1
+
+
+def _count_threads() -> int:
     names = []
     for task in os.listdir("/proc/self/task") if os.path.isdir("/proc/self/task") else ():
         with suppress(OSError), open(f"/proc/self/task/{task}/comm") as name:
             names.append(name.read())
-    return threading.active_count() > 1 or sum("jemalloc" not in name for name in names) > 1
+    return max(threading.active_count(), sum("jemalloc" not in name for name in names))
 
 
 def suite_for(settings: dict[str, Any]) -> Suite:
