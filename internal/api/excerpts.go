@@ -131,7 +131,7 @@ func (d *document) mayBeInstance(t *term, f *fault) bool {
 
 var aliasedImport = lazy.Regexp(`^[\s>]*(?:from +([\w.]+) +)?import +([\w.]+) +as +(\w+)`)
 
-// usualAliases returns the module that each alias stands for in most of the imports on some pages and
+// usualAliases returns the module that each alias stands for in nearly all imports on some pages and
 // in the packages' own docstrings, or else by common use.
 func usualAliases(pages []project.File, packages map[string]library.Object) map[string]string {
 	var paths []string
@@ -165,7 +165,7 @@ func usualAliases(pages []project.File, packages map[string]library.Object) map[
 		}
 		for module, count := range modules {
 			// A single letter is as often a variable.
-			if 2*count > total && len(alias) > 1 {
+			if 10*count >= 9*total && len(alias) > 1 {
 				aliases[alias] = module
 			}
 		}

@@ -97,6 +97,8 @@ func (p *Page) Verdict(excuse func(*notebook.Block, int) string) diag.Verdict {
 		switch {
 		case !isProgram:
 			reason = inExcerpts
+		case isFromOtherFile(name.Block):
+			reason = fromOtherFile
 		case showsError(name.Block, "NameError"):
 			reason = showsItsError
 		default:

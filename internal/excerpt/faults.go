@@ -5,6 +5,7 @@ package excerpt
 // A typo is one character away from valid code, and other text is not.
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -90,6 +91,8 @@ func (p *Page) judgeFaults() (verdict diag.Verdict) {
 		switch {
 		case showsError(fault.Block, "SyntaxError", "IndentationError", "TabError"):
 			reason = showsItsError
+		case isFromOtherFile(fault.Block):
+			reason = fromOtherFile
 		case fault.Distance == Known || !p.HasProse():
 		case fault.isForeign(), len(foreign) > 1: // or the page has that habit
 			reason = "it is too far from valid code to be a typo, so it may be another language or output"
@@ -115,6 +118,15 @@ func (f Fault) isForeign() bool {
 }
 
 var startsStatement = lazy.Regexp(`^[\s>]*(assert|async|class|const|def|for|from|func|if|import|package|return|type|var|while|with) `)
+
+const fromOtherFile = "it comes from a file in another language"
+
+// isFromOtherFile reports whether a block includes a file whose name says that it is no Python or Go.
+func isFromOtherFile(block *notebook.Block) bool {
+	page, _ := block.Start.Origin(0)
+	file, _ := block.Code.Origin(0)
+	return file != page && !slices.Contains([]string{"", ".py", ".pyi", ".go", ".txt", ".md", ".rst"}, filepath.Ext(file.Path()))
+}
 
 const showsItsError = "the page shows the error that it raises, as a lesson"
 

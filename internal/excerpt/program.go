@@ -23,12 +23,13 @@ const (
 	namesPerSlip = 40
 	maxSlips     = 3
 
-	maxImported   = 4 // names that one lost import is taken to have bound
-	maxBareBlocks = 3 // past this, showing no imports is a page's habit
+	namesPerImport = 5 // the same, for free names that may be one import
+	maxImported    = 4 // names that one lost import is taken to have bound
+	maxBareBlocks  = 3 // past this, showing no imports is a page's habit
 )
 
 var (
-	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz)|func|xxx+|(?i:my|your|some|do|example)_\w+|([Mm]y|[Yy]our|[Ss]ome|Example)([A-Z]\w*)?)$`)
+	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz)|func|xxx+|(?i:my|your|some|do|example)_\w+|\w+_(my|your)_\w+|([Mm]y|[Yy]our|[Ss]ome|Example)([A-Z]\w*)?)$`)
 	printCall   = lazy.Regexp(`\b(print|Print(ln|f)?)\(`)
 	importLine  = lazy.Regexp(`(?m)^[ \t>.]*(from \S+ +)?import `)
 	gap         = lazy.Regexp(`(?m)(#|//|^) *(\.\.\.|…)`)
@@ -74,6 +75,8 @@ func (p *Page) meansToImport() bool {
 	pageRuns := isRun || slices.ContainsFunc(p.doc.Blocks, runs)
 	bare := p.bareBlocks()
 	switch {
+	case len(p.free) > 1 && !isRun && len(p.resolved) < namesPerImport*len(p.free) && all(p.free, isOfNoKnownModule):
+		return false
 	case imports(name.Block): // but the import in a later block is often there by chance
 		return isRun || !slices.ContainsFunc(p.free, isHelper) && (name.Rule == diag.UnboundName || name.Kind == Usual || bare == 0)
 	case p.elides:
@@ -114,6 +117,8 @@ func isHelper(name Name) bool {
 func mayBeStale(name Name) bool {
 	return name.Kind != Own && name.Kind != Importable && name.Subject != strings.ToUpper(name.Subject)
 }
+
+func isOfNoKnownModule(name Name) bool { return name.Module == "" }
 
 func isPrinted(name Name) bool { return printCall().MatchString(name.Excerpt) }
 

@@ -125,8 +125,8 @@ func (c *checker) checkMember(s *Snippet, r *Ref) {
 		return
 	}
 	name, hint := r.Name+"."+r.Member, diag.DidYouMean(r.Member, slices.Values(members))
-	// Many libraries have a package called errors, log, types or parser.
-	borrowed := strings.Contains(path, "/") || slices.Contains([]string{"cmp", "errors", "flag", "log", "runtime"}, path)
+	// Most standard packages share their name with a library or a usual variable: errors, log, path.
+	borrowed := !slices.Contains(strings.Fields("bufio bytes context fmt io maps math os regexp slices sort strconv strings sync time"), path)
 	_, misspelt := diag.LikelyName(r.Member, slices.Values(members))
 	unchecked := func(reason string) { c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", reason) }
 	switch excuse := c.excuse(s.Block, r.At); {

@@ -59,6 +59,8 @@ func TestCheck(t *testing.T) {
 		"typo":             {blocks: []string{"total := 1", "fmt.Println(totl) // want unbound-name totl", "fmt.Println(totl)"}},
 		"missing import":   {blocks: []string{`import "strings"`, program + "func main() {\n\tfmt.Println(strings.ToUpper(\"a\")) // want unbound-name strings\n}"}},
 		"missing member":   {blocks: []string{"fmt.Printline(1) // want unbound-name fmt.Printline", "http.Gett(\"\") // want unbound-name http.Gett"}},
+		"usual variable":   {blocks: []string{`_ = path.String()`}, unchecked: 1},
+		"method":           {blocks: []string{"Light(\n\tlamp a.Lamp,\n) error {\n}"}, unchecked: 1},
 		"borrowed name":    {blocks: []string{`errors.Wrapf(nil, "a")`}, unchecked: 1},
 		"rival packages":   {blocks: []string{"rand.IntN(2)", "rand.Intn(2)", "_ = rand.Reader", "template.HTML(\"\")"}},
 		"unused":           {blocks: []string{"import \"os\"\nx := 1\nvar y int"}},

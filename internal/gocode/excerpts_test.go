@@ -17,6 +17,7 @@ func TestElisionOnAPageOfExcerpts(t *testing.T) {
 		"f()\n\n# Try it\ncurl -X POST lamps":    false,
 		"a := f()\na.Get(key any) any // or nil": false,
 		"package main\nimport \"os\"":            false,
+		"import (\n+\t\"os\"\n)":                 false,
 		"package main\nlamp := 1":                false,
 
 		"func f() {\n\tg()":                       true,

@@ -37,7 +37,7 @@ func quotation(code string, tokens lexemes, fault *syntaxError) string {
 			return "it is part of a type, a switch or a literal"
 		}
 	}
-	if listsSignatures(code) {
+	if listsSignatures(code) || isMethod(code) {
 		return signatures
 	}
 	return ""
@@ -53,6 +53,7 @@ func lacksComma(code string, fault *syntaxError) bool {
 var (
 	placeholder    = lazy.Regexp(`^(<[\pL][^\n<>]*>|\.\.|\?\?)`)
 	command        = lazy.Regexp(`^\s*(#.*\s+)?(\$ |curl |go [a-z]+ [-.\w]|[a-z][-\w]* [-\w ]+ --\w|(===|---) [A-Z]|(SELECT|INSERT|UPDATE|DELETE) )`)
+	diffLine       = lazy.Regexp(`^[-+]([ \t]|\n)`)
 	commentAsValue = lazy.Regexp(`\w :?= *// *\.\.\.`)
 	// A call has nothing after its brackets.
 	signatureLine = lazy.Regexp(`^\s*(\w+\.)?\w+\((\w+( [^"(),]+)?(, )?)*\) +(\([^()]+\)|[*\[\]\w.]+)\s*(//.*)?(\n|$)`)
@@ -78,6 +79,8 @@ func elision(code string, tokens lexemes, syntax *syntaxError) string {
 		return "it has a placeholder"
 	case command().MatchString(code), command().MatchString(fromLine):
 		return "it shows a command, a query or output"
+	case diffLine().MatchString(fromLine):
+		return "it shows a diff"
 	case signatureLine().MatchString(fromLine):
 		return signatures
 	}
@@ -131,6 +134,16 @@ func parseWithin(around, code string) *ast.File {
 		return nil
 	}
 	return file
+}
+
+// isMethod knows a function that is shown without `func`, by its results or its body.
+func isMethod(code string) bool {
+	file := parseWithin("func %s", code)
+	if file == nil {
+		return false
+	}
+	function := file.Decls[0].(*ast.FuncDecl)
+	return function.Body != nil || function.Type.Results != nil
 }
 
 var qualifier = lazy.Regexp(`(?m)^[ \t]*(?:func )?\w+\.`)

@@ -105,14 +105,15 @@ func (c *class) initializer() Call {
 	if slices.ContainsFunc(c.hierarchy.order, func(base value) bool { _, unknown := base.(unknownBase); return unknown }) {
 		return Call{Unchecked: uncheckedBase} // its metaclass sees the arguments first
 	}
-	for _, base := range c.hierarchy.order {
+	namedTuple := slices.Index(c.hierarchy.order, value(external("typing.NamedTuple"))) - 1 // its subclasses add no field
+	for i, base := range c.hierarchy.order {
 		switch base := base.(type) {
 		case *classDef:
 			options, isDataclass := c.hierarchy.dataclasses[base]
 			switch {
 			case base.names["__init__"] != nil || base.attributes["__init__"]:
 				return c.method("__init__")
-			case isDataclass && options.keywords["init"] != "False", c.derivesFrom("typing.NamedTuple") && len(base.fields) > 0:
+			case isDataclass && options.keywords["init"] != "False", i == namedTuple:
 				return newSearch().generatedInitializer(base)
 			}
 		case external:

@@ -212,7 +212,7 @@ func (r *reader) set(use *python.Use, object *python.Node, name string) {
 	case name != "":
 		r.changes.note(assigns, name)
 		r.changes.note(assigns, r.original(owner)+"."+name)
-	case use.Symbol.Variable == nil && owner != "":
+	case owner != "" && (use.Symbol.Variable == nil || r.isImported(use.Symbol.Variable)):
 		r.changes.note(exposes, r.original(owner))
 	default:
 		r.changes.note(setter, within)
@@ -220,6 +220,13 @@ func (r *reader) set(use *python.Use, object *python.Node, name string) {
 			r.class(around.Node).open = true // it may be an instance that a class method has made
 		}
 	}
+}
+
+// isImported reports whether an import binds a function's variable.
+func (r *reader) isImported(variable *python.Symbol) bool {
+	return slices.ContainsFunc(r.Uses, func(use python.Use) bool {
+		return use.Action == python.Bind && use.Node.Kind == python.Alias && use.Symbol.Variable == variable
+	})
 }
 
 // original returns the name that a global had before an import renamed it.

@@ -57,18 +57,19 @@ func ParseAroundGaps(src string) (*Module, *SyntaxError) {
 }
 
 var (
-	startsOutput = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cd|export) +[\w.-])`)
-	hasPrompt    = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
-	isOutput     = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|[\x{2190}-\x{2BFF}])`)
-	hasGap       = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.\[\w+\]|\$\{|= +#`)
-	isEntry      = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
-	hasCode      = lazy.Regexp(`[(=\[{"]|(?m)^[\s\f]*(import|from|def|class|if|for|while|try|with|return|print|raise|async|assert|del|not)\b`)
-	inAngles     = lazy.Regexp(`^<[^\s<=>][^\n]*>`)
-	isSignature  = lazy.Regexp(`^[\s\f]*((async )?def |class )?[\w.]+(\[[^\n]*\])?\(([^()]|\([^()]*\))*\)( *-> *[^\n:]+|( *#.*)?)(\n+\S|\s*$)`)
-	hasParameter = lazy.Regexp(`^\s*(async |def |class )|\) *->|[(,]\s*(\*{0,2}\w+ *:|[*/] *[,)])|\[,`)
-	namesFault   = lazy.Regexp(`(?i)#.*(syntax ?error|indentation ?error|invalid syntax)`)
-	admitsFault  = lazy.Regexp(`(?i)#\W*(\w*error|invalid|illegal|wrong|bad|missing)\b`)
-	isDiff       = lazy.Regexp(`(?m)^[ \t]*-.*\n[ \t]*\+`)
+	startsOutput    = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cd|export) +[\w.-])`)
+	hasPrompt       = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
+	isOutput        = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|[\x{2190}-\x{2BFF}])`)
+	hasGap          = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.\[\w+\]|\$\{|= +#`)
+	isEntry         = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
+	hasCode         = lazy.Regexp(`[(=\[{"]|(?m)^[\s\f]*(import|from|def|class|if|for|while|try|with|return|print|raise|async|assert|del|not)\b`)
+	inAngles        = lazy.Regexp(`^<[^\s<=>][^\n]*>`)
+	isSignature     = lazy.Regexp(`^[\s\f]*((async )?def |class )?[\w.]+(\[[^\n]*\])?\(([^()]|\([^()]*\))*\)( *-> *[^\n:]+|( *#.*)?)(\n+\S|\s*$)`)
+	hasParameter    = lazy.Regexp(`^\s*(async |def |class )|\) *->|[(,]\s*(\*{0,2}\w+ *:|[*/] *[,)])|\[,`)
+	namesFault      = lazy.Regexp(`(?i)#.*(syntax ?error|indentation ?error|invalid syntax)`)
+	admitsFault     = lazy.Regexp(`(?i)#\W*(\w*error|invalid|illegal|wrong|bad|missing)\b`)
+	isDiff          = lazy.Regexp(`(?m)^[ \t]*-.*\n[ \t]*\+`)
+	announcesOutput = lazy.Regexp(`(?i)\n#+ *(prints|outputs?|returns|results?|gives|shows):?\s*\n[^\n]*$`)
 	// In a transcript, a line that starts with dots may be a remark, whose prompt is blanked by now.
 	isRemark = lazy.Regexp(`^\f+[ \t]*(\pL+ \pL+[^=(\[:]*|=== *=.*)$`)
 )
@@ -92,13 +93,13 @@ func explain(m *Module, fault *SyntaxError) string {
 		return leavesOut
 	case strings.Trim(line, " \t\f") == ".":
 		return leavesOut
-	case inAngles().MatchString(after), hasGap().MatchString(line), strings.HasSuffix(before, "=") && strings.HasPrefix(after, "?"):
+	case inAngles().MatchString(after), hasGap().MatchString(line), hasGap().MatchString(lineBefore), strings.HasSuffix(before, "=") && strings.HasPrefix(after, "?"):
 		return placeholder
 	case namesFault().MatchString(src), admitsFault().MatchString(line):
 		return lesson
 	case !lacksComma && (strings.Contains(line, ",") && isListOfItems(src) || isEntry().MatchString(statement)):
 		return items
-	case isOutput().MatchString(line), !hasCode().MatchString(src) && strings.ContainsFunc(src, unicode.IsLetter):
+	case isOutput().MatchString(line), announcesOutput().MatchString(src[:fault.Start]), !hasCode().MatchString(src) && strings.ContainsFunc(src, unicode.IsLetter):
 		return notCode
 	case !lacksComma || strings.HasPrefix(after, "["):
 		if found := isSignature().FindString(statement); hasParameter().MatchString(found) {
