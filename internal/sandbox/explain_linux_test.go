@@ -34,6 +34,7 @@ func TestDenialsAreExplained(t *testing.T) {
 			{"import ctypes; ctypes.CDLL(None).shmget(0, 0, 0); 1/0", only(landlock, "unverified: the sandbox cannot give it System V IPC")},
 			{"open('/proc/net/tcp'); 1/0", only(landlock, "unverified: the sandbox cannot list its sockets")},
 			{"socket.create_server(('127.0.0.2', 0)); 1/0", only(landlock, "unverified: the sandbox cannot tell 127.0.0.2")},
+			{"open('/proc/self/clear_refs', 'w')", "unverified: the sandbox lets nothing in /proc"},
 			// The document's own faults.
 			{"raise PermissionError(13, 'Permission denied', '/tmp/never-opened')", ""},
 			{"raise OSError(99, os.strerror(99))", ""},

@@ -9,12 +9,13 @@ import (
 	"nbcheck/internal/sandbox/confine"
 )
 
-// These are what one backend cannot do for a block and another can, so that the block is neither
+// These are what the sandbox cannot do for a block, so that the block is neither
 // passed nor failed.
 const (
 	noServer  = "the sandbox cannot give it a server on loopback on macOS; mark the document `network` and pass --run-network"
 	noRename  = "the sandbox cannot rename a folder of the checkout, or a file to or from /tmp, for this program; mv can"
 	noLink    = "a file of the checkout gets a new inode in the sandbox when it is linked; give `git clone` the flag --no-hardlinks"
+	noProc    = "the sandbox lets nothing in /proc be written"
 	noNesting = "nbcheck cannot run within its own sandbox here, for want of user namespaces; see `nbcheck doctor`"
 )
 
@@ -29,6 +30,8 @@ func (w *Workspace) Unsupported(began time.Time, causes []string) string {
 		switch backend := w.box.setup.Backend; {
 		case crossDevice.in(line) && !slices.ContainsFunc(pathsIn(line), w.isForeign):
 			return noRename
+		case denied.in(line) && strings.Contains(line, "/proc/self/"):
+			return noProc
 		case relinked.in(line):
 			return noLink
 		case strings.Contains(line, cannotConfine+" (") && backend != confine.Namespaces:
@@ -38,7 +41,7 @@ func (w *Workspace) Unsupported(began time.Time, causes []string) string {
 		}
 	}
 	if w.box.setup.Backend == confine.Namespaces {
-		if reason := w.view.LostTrack(w.box.setup.Project, began, len(causes) > 0); reason != "" {
+		if reason := w.view.LostTrack(w.box.setup.Project, began); reason != "" {
 			return reason
 		}
 	}

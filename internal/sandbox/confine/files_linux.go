@@ -180,7 +180,7 @@ func (c *call) open(o operand, flags int) (int, error) {
 	case isTerminal && o.kind != 0:
 		return c.openTerminal(terminal, flags)
 	case o.isInProc() && strings.HasSuffix(o.path, "/net/tcp") && !c.task.workspace.Network:
-		c.task.workspace.refuse("list its sockets by the addresses that it gave them")
+		c.task.workspace.note(Distorted, "the sandbox cannot list its sockets by the addresses that it gave them here, for want of user namespaces")
 	case o.kind != 0 && flags&exclusive == exclusive:
 		return 0, unix.EEXIST
 	case creates, writes && o.isFolder() && flags&unix.O_TMPFILE == unix.O_TMPFILE:

@@ -13,8 +13,7 @@ import (
 
 // LostTrack says what has lost track of a file that the kernel's overlay has copied since a time, or
 // returns "". Under Namespaces nothing watches code as it runs, so this looks at what it has left.
-// A link matters only to code that has failed.
-func (v *View) LostTrack(project string, since time.Time, failed bool) (reason string) {
+func (v *View) LostTrack(project string, since time.Time) (reason string) {
 	const clockLag = 10 * time.Millisecond // of the file system's
 	upper := v.Outside(Written)
 	changed := map[string]string{} // the copies, by the path at which they are seen
@@ -24,9 +23,10 @@ func (v *View) LostTrack(project string, since time.Time, failed bool) (reason s
 		case err != nil || entry.IsDir() && kindOf(seen) != unix.S_IFDIR:
 			return fs.SkipDir
 		case !entry.Type().IsRegular() || kindOf(seen) == 0 || unix.Lstat(path, &info) != nil:
-		case failed && info.Nlink > 1 && !Within(seen, v.Named...):
+		case time.Unix(info.Ctim.Unix()).Before(since.Add(-clockLag)):
+		case info.Nlink > 1 && !Within(seen, v.Named...):
 			reason = "it linked " + entry.Name() + ", a file of the checkout, and in the sandbox the link has another inode; link a copy"
-		case time.Unix(info.Ctim.Unix()).After(since.Add(-clockLag)):
+		default:
 			changed[seen] = path
 		}
 		return nil
