@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/sandbox/confine"
 )
 
@@ -34,7 +35,7 @@ func (a *access) allow(path, project string) {
 // allowPrivateWrites opens a folder as the project is open.
 func (a *access) allowPrivateWrites(path, project string) {
 	a.allow(path, project)
-	if real := resolve(path, nil); isFolder(real) {
+	if real := resolve(path, nil); disk.IsFolder(real) {
 		a.overlays = append(a.overlays, real)
 	}
 }
@@ -55,7 +56,8 @@ func resolve(path string, links map[string]string) string {
 		if err != nil || followed == mostLinks {
 			return path
 		}
-		if followed++; links != nil {
+		followed++
+		if links != nil {
 			links[path] = target
 		}
 		if !filepath.IsAbs(target) {
@@ -137,9 +139,8 @@ func (s *Sandbox) openSearchPath(variable, path string) {
 
 // openPrograms opens the programs in a folder, which may hold anything else too.
 func (s *Sandbox) openPrograms(dir string) {
-	entries, _ := os.ReadDir(dir) // nor can code find a program there
-	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); isProgram(path) {
+	for _, path := range entriesOf(dir) {
+		if isProgram(path) {
 			s.access.allow(path, s.setup.Project)
 		}
 	}

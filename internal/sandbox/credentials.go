@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"nbcheck/internal/disk"
 )
 
 // These tables name the files that well-known tools keep credentials in. A pattern matches a
@@ -72,7 +74,7 @@ func matcher(table string) func(dir, name string) bool {
 // clients keep what stands for a key. A key may follow its certificates.
 func holdsPrivateKey(path string) bool {
 	const mostBytes = 64 << 10
-	if !isRegular(path) {
+	if !disk.IsFile(path) {
 		return false
 	}
 	file, err := os.Open(path)
@@ -83,9 +85,4 @@ func holdsPrivateKey(path string) bool {
 	start, _ := io.ReadAll(io.LimitReader(file, mostBytes))
 	return slices.ContainsFunc([]string{"PRIVATE KEY-----", "PRIVATE KEY BLOCK-----", `"client_secret": "`, `"client_secret":"`},
 		func(mark string) bool { return bytes.Contains(start, []byte(mark)) })
-}
-
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }

@@ -90,7 +90,7 @@ func (w *Workspace) realPath(path string) string {
 func (w *Workspace) explainPath(path string, wasDenied bool) string {
 	s := w.box
 	advise := func(what, key string) string {
-		if key == "write" && !isFolder(path) {
+		if key == "write" && !disk.IsFolder(path) {
 			path = filepath.Dir(path)
 		}
 		return fmt.Sprintf("the sandbox %s list %s under `sandbox.%s` and pass --trust-config", what, s.shown(path), key)
@@ -110,7 +110,7 @@ func (w *Workspace) explainPath(path string, wasDenied bool) string {
 	case wasDenied:
 		return advise("lets nothing outside the project be written;", "write")
 	case s.setup.Backend == confine.Seatbelt: // elsewhere, what is not found does not exist
-	case !readable && filepath.Dir(path) != s.home && !confine.Within("/tmp", filepath.Dir(path)) && isFolder(filepath.Dir(path)):
+	case !readable && filepath.Dir(path) != s.home && !confine.Within("/tmp", filepath.Dir(path)) && disk.IsFolder(filepath.Dir(path)):
 		return advise("hides that folder; to write there,", "write")
 	}
 	return ""
@@ -125,11 +125,6 @@ func (s *Sandbox) shown(path string) string {
 		return filepath.Join("~", name)
 	}
 	return path
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // isProgram tells the program that reports an error from the file that the error is about.

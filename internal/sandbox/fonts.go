@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	_ "embed"
@@ -37,10 +38,9 @@ func (s *Sandbox) PrepareFonts(ctx context.Context, python Command) {
 		if !exists(dir) {
 			s.listFonts(ctx, python, dir)
 		}
-		entries, _ := os.ReadDir(dir) // without them, matplotlib lists the fonts itself
-		for _, entry := range entries {
-			if list, err := os.ReadFile(filepath.Join(dir, entry.Name())); err == nil {
-				s.fonts.lists.LoadOrStore(entry.Name(), list)
+		for _, path := range entriesOf(dir) {
+			if list, err := os.ReadFile(path); err == nil { // or else matplotlib lists the fonts itself
+				s.fonts.lists.LoadOrStore(filepath.Base(path), list)
 			}
 		}
 	})
@@ -97,9 +97,7 @@ func (f *fonts) install(home string) (err error) {
 		return nil // a trusted config has opened the user's own
 	}
 	for name, list := range f.lists.Range {
-		if err = save(home, filepath.Join(dir, name.(string)), bytes.NewReader(list.([]byte))); err != nil {
-			break
-		}
+		err = cmp.Or(err, save(home, filepath.Join(dir, name.(string)), bytes.NewReader(list.([]byte))))
 	}
 	return err
 }

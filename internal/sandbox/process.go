@@ -29,13 +29,6 @@ type Command struct {
 // Exit is how a process ended. The zero value is success.
 type Exit = confine.Exit
 
-// The limits that an Exit can name.
-const (
-	MemoryLimit   = confine.Memory
-	ProcessLimit  = confine.Processes
-	FileSizeLimit = confine.FileSize
-)
-
 // Process is a started command, with all that it starts.
 type Process struct {
 	task    *confine.Task
@@ -67,7 +60,7 @@ func (w *Workspace) start(command Command, program confine.Program, from *Proces
 	program.Env = (&exec.Cmd{Env: w.environment(command.Env)}).Environ() // keeps the last of each name
 
 	streams, err := connect(command)
-	defer streams.handedOver()
+	defer confine.CloseAll(streams.theirs)
 	if err != nil {
 		return nil, err
 	}

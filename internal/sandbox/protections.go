@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -54,12 +55,9 @@ func (s *Sandbox) Protections() []Protection {
 }
 
 func (s *Sandbox) list(paths []string) string {
-	if len(paths) == 0 {
-		return "nothing"
-	}
 	shown := make([]string, len(paths))
 	for i, path := range paths {
 		shown[i] = s.shown(path)
 	}
-	return strings.Join(shown, ", ")
+	return cmp.Or(strings.Join(shown, ", "), "nothing")
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/sandbox/confine"
 )
@@ -25,7 +26,7 @@ func (s *Sandbox) openRepository() (secrets []string) {
 	marker := filepath.Join(top, ".git")
 	own := pathIn(marker, "gitdir:", top, marker)
 	shared := pathIn(filepath.Join(own, "commondir"), "", own, own)
-	if !isRegular(filepath.Join(own, "HEAD")) || !isFolder(filepath.Join(shared, "objects")) {
+	if !disk.IsFile(filepath.Join(own, "HEAD")) || !disk.IsFolder(filepath.Join(shared, "objects")) {
 		return nil
 	}
 	// A copy of a file has another inode and ctime, which git's plumbing would take for a change.
@@ -46,7 +47,8 @@ func (s *Sandbox) openRepository() (secrets []string) {
 // pathIn returns the path that one of git's files holds, which may start at dir.
 func pathIn(file, prefix, dir, otherwise string) string {
 	path, found := strings.CutPrefix(string(readRegular(file)), prefix)
-	switch path = strings.TrimSpace(path); {
+	path = strings.TrimSpace(path)
+	switch {
 	case !found || path == "":
 		return otherwise
 	case filepath.IsAbs(path):
@@ -63,7 +65,7 @@ var gitFormat = lazy.Regexp(`(?im)^[ \t]*(objectformat|refstorage)[ \t]*=[ \t]*\
 func (s *Sandbox) gitSubstitutes() map[string]string {
 	substitutes := map[string]string{}
 	for _, path := range s.setup.Hidden {
-		if !strings.HasPrefix(filepath.Base(path), "config") || !isRegular(filepath.Join(path, "..", "HEAD")) {
+		if !strings.HasPrefix(filepath.Base(path), "config") || !disk.IsFile(filepath.Join(path, "..", "HEAD")) {
 			continue
 		}
 		if format := gitFormat().FindAllString(string(readRegular(path)), -1); format != nil {

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/sandbox/confine"
 )
 
@@ -100,11 +101,10 @@ func open(ctx context.Context, policy Policy, candidates ...confine.Setup) (*San
 	}
 	s.setup.Limits, s.unrecorded = s.granted.limits, "what code reads is recorded only in the sandbox, on Linux"
 	s.passed = variables(append(strings.Fields(passedVariables), s.granted.env...))
-	switch err := s.openHome(); {
-	case err != nil:
+	if err := s.openHome(); err != nil {
 		return nil, err
-	case policy.Disabled:
-	case project == filepath.Dir(project):
+	}
+	if !policy.Disabled && project == filepath.Dir(project) {
 		return nil, fmt.Errorf("the project's root is %s, which leaves the sandbox nothing to protect; run nbcheck in the project's own folder, or pass --no-sandbox", project)
 	}
 	survey := sync.OnceFunc(s.survey)
@@ -136,7 +136,7 @@ func (s *Sandbox) survey() {
 
 // launch calls survey while the supervisor starts.
 func (s *Sandbox) launch(ctx context.Context, survey func()) (err error) {
-	if s.setup.Backend == confine.Namespaces && slices.ContainsFunc(s.granted.write, isFolder) {
+	if s.setup.Backend == confine.Namespaces && slices.ContainsFunc(s.granted.write, disk.IsFolder) {
 		return errors.New("a folder under `sandbox.write` would open its Unix sockets")
 	}
 	if s.setup.Scratch, err = makeScratch(s.setup.Project); err != nil {
@@ -146,7 +146,8 @@ func (s *Sandbox) launch(ctx context.Context, survey func()) (err error) {
 		return errors.Join(err, confine.RemoveTree(s.setup.Scratch))
 	}
 	survey()
-	if err = s.driver.Prepare(s.setup); err == nil && s.confined() {
+	err = s.driver.Prepare(s.setup)
+	if err == nil && s.confined() {
 		var beside errgroup.Group
 		beside.Go(s.prepareWorkspaces)
 		err = cmp.Or(s.probe(ctx), beside.Wait())

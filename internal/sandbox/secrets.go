@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/sandbox/confine"
 )
 
@@ -43,8 +44,7 @@ func (s *Sandbox) ownFolders() (folders []string) {
 			continue
 		}
 		for parent := filepath.Dir(folder); parent != s.setup.Project; parent = filepath.Dir(parent) {
-			entries, _ := os.ReadDir(parent) // it need not exist
-			if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() != filepath.Base(folder) }) {
+			if slices.ContainsFunc(entriesOf(parent), func(path string) bool { return path != folder }) {
 				break
 			}
 			folder = parent
@@ -88,11 +88,11 @@ func findSecrets(dir string) (found []string) {
 	folder.Close()
 	for _, entry := range entries {
 		name := entry.Name()
-		isDir := entry.IsDir() || entry.Type() == fs.ModeSymlink && isFolder(filepath.Join(dir, name))
+		isDir := entry.IsDir() || entry.Type() == fs.ModeSymlink && disk.IsFolder(filepath.Join(dir, name))
 		switch {
 		case holdsCredentials(dir, name, isDir):
 			// A link is followed, or its target could be read under its own name.
-			if path := resolve(filepath.Join(dir, name), nil); isRegular(path) || isDir && !confine.Within(dir, path) {
+			if path := resolve(filepath.Join(dir, name), nil); disk.IsFile(path) || isDir && !confine.Within(dir, path) {
 				found = append(found, path)
 			}
 		case entry.IsDir() && name == ".git":
@@ -106,14 +106,9 @@ func findSecrets(dir string) (found []string) {
 
 // rootOnly lists what other users cannot read, such as /etc/shadow.
 func rootOnly(dir string) (found []string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if entry.Type() == fs.ModeSymlink {
-			continue
-		}
-		path := filepath.Join(dir, entry.Name())
-		switch info, err := entry.Info(); {
-		case err != nil || info.Size() == 0 && !info.IsDir():
+	for _, path := range entriesOf(dir) {
+		switch info, err := os.Lstat(path); {
+		case err != nil || info.Mode().Type() == fs.ModeSymlink || info.Size() == 0 && !info.IsDir():
 		case info.Mode().Perm()&0o004 == 0:
 			found = append(found, path)
 		case info.IsDir():
@@ -160,5 +155,5 @@ func Exposed(policy Policy) (values map[string]string, files []string) {
 
 func isOrLiesInSecret(path string) bool {
 	dir := filepath.Dir(path)
-	return dir != path && (holdsCredentials(dir, filepath.Base(path), isFolder(path)) || isOrLiesInSecret(dir))
+	return dir != path && (holdsCredentials(dir, filepath.Base(path), disk.IsFolder(path)) || isOrLiesInSecret(dir))
 }

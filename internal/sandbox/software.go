@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/git"
 	"nbcheck/internal/sandbox/confine"
 )
@@ -100,7 +101,7 @@ func (s *Sandbox) openLinkedPackages(packages string) {
 			continue
 		}
 		target, err := os.Readlink(filepath.Join(path, "METADATA"))
-		if info := filepath.Dir(target); err == nil && filepath.IsAbs(info) && filepath.Base(info) == filepath.Base(path) && isRegular(target) {
+		if info := filepath.Dir(target); err == nil && filepath.IsAbs(info) && filepath.Base(info) == filepath.Base(path) && disk.IsFile(target) {
 			wheels = append(wheels, filepath.Dir(info))
 		}
 	}
@@ -129,9 +130,8 @@ func (s *Sandbox) tracked(dir string) bool {
 
 // editableSources reads the folders that .pth files name, and those that import hooks serve (PEP 610).
 func editableSources(packages string) (sources []string) {
-	entries, _ := os.ReadDir(packages) // nor can Python read what is unreadable here
-	for _, entry := range entries {
-		switch path := filepath.Join(packages, entry.Name()); filepath.Ext(path) {
+	for _, path := range entriesOf(packages) {
+		switch filepath.Ext(path) {
 		case ".pth":
 			for line := range strings.Lines(string(readRegular(path))) {
 				sources = append(sources, strings.TrimSpace(line))
@@ -153,7 +153,7 @@ func editableSources(packages string) (sources []string) {
 
 // readRegular returns nothing for a link to a device, which might never end.
 func readRegular(path string) []byte {
-	if !isRegular(path) {
+	if !disk.IsFile(path) {
 		return nil
 	}
 	content, _ := os.ReadFile(path)

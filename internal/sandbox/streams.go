@@ -6,6 +6,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"nbcheck/internal/sandbox/confine"
 )
 
 // lingering is how long output is still read after a command has ended. It matters only when a
@@ -18,84 +20,56 @@ type streams struct {
 	theirs  []*os.File // opened here for the process
 	outputs []*os.File // our ends of its output pipes
 	copying sync.WaitGroup
-	drained sync.Once
 }
 
 func connect(command Command) (*streams, error) {
 	s := &streams{}
-	err := errors.Join(s.input(command.Stdin), s.output(command.Stdout))
+	err := errors.Join(s.add(command.Stdin, s.feed), s.add(command.Stdout, s.collect))
 	if err == nil && command.Stderr == command.Stdout {
 		s.files = append(s.files, s.files[1]) // one pipe keeps the order of the two
 		return s, nil
 	}
-	return s, errors.Join(err, s.output(command.Stderr))
+	return s, errors.Join(err, s.add(command.Stderr, s.collect))
 }
 
-func (s *streams) input(from io.Reader) error {
-	if direct, err := s.direct(from); direct {
-		return err
+// add gives the process its next descriptor. For a stream that is no file, serve takes one end of a
+// pipe and returns the other.
+func (s *streams) add(stream any, serve func(stream any, r, w *os.File) *os.File) (err error) {
+	file, isFile := stream.(*os.File)
+	if stream == nil {
+		file, err = os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	} else if !isFile {
+		r, w, err := os.Pipe()
+		if err != nil {
+			return err
+		}
+		file = serve(stream, r, w)
 	}
-	r, w, err := os.Pipe()
-	if err != nil {
-		return err
+	if !isFile {
+		s.theirs = append(s.theirs, file)
 	}
-	s.give(r)
+	s.files = append(s.files, file)
+	return err
+}
+
+func (s *streams) feed(from any, r, w *os.File) *os.File {
 	go func() {
 		defer w.Close()
-		_, _ = io.Copy(w, from) // a process need not read its input
+		_, _ = io.Copy(w, from.(io.Reader)) // a process need not read its input
 	}()
-	return nil
+	return r
 }
 
-func (s *streams) output(to io.Writer) error {
-	if direct, err := s.direct(to); direct {
-		return err
-	}
-	r, w, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	s.give(w)
+func (s *streams) collect(to any, r, w *os.File) *os.File {
 	s.outputs = append(s.outputs, r)
 	s.copying.Go(func() {
 		defer r.Close()
-		_, _ = io.Copy(to, r)
+		_, _ = io.Copy(to.(io.Writer), r)
 	})
-	return nil
-}
-
-// direct deals with a stream that needs no pipe.
-func (s *streams) direct(stream any) (bool, error) {
-	switch stream := stream.(type) {
-	case nil:
-		null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
-		s.give(null)
-		return true, err
-	case *os.File:
-		s.files = append(s.files, stream)
-		return true, nil
-	}
-	return false, nil
-}
-
-func (s *streams) give(file *os.File) {
-	s.files, s.theirs = append(s.files, file), append(s.theirs, file)
-}
-
-func (s *streams) handedOver() {
-	for _, file := range s.theirs {
-		file.Close()
-	}
+	return w
 }
 
 func (s *streams) drain() {
-	s.drained.Do(func() {
-		giveUp := time.AfterFunc(lingering, func() {
-			for _, file := range s.outputs {
-				file.Close()
-			}
-		})
-		defer giveUp.Stop()
-		s.copying.Wait()
-	})
+	defer time.AfterFunc(lingering, func() { confine.CloseAll(s.outputs) }).Stop()
+	s.copying.Wait()
 }

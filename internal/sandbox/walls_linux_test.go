@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/sandbox/confine"
 	"nbcheck/internal/testenv"
 )
@@ -160,7 +161,7 @@ print("none")`, strings.Join(workspace.view.Writable(), ":"))
 		t.Errorf("a warm process printed %s", &output)
 	}
 	for _, folder := range workspace.view.Writable() {
-		if !isFolder(folder) || isLink(folder+".link") {
+		if !disk.IsFolder(folder) || isLink(folder+".link") {
 			t.Errorf("%s was moved, or has a link beside it", folder)
 		}
 	}

@@ -67,8 +67,11 @@ func (s *Sandbox) Workspace(options WorkspaceOptions) (*Workspace, error) {
 // plan returns a workspace that is not open yet, and has no copy of the project.
 func (s *Sandbox) plan(options WorkspaceOptions) *Workspace {
 	view := &confine.View{Network: options.Network}
-	if named := s.named(options.Named); len(named) > 0 { // nil and empty views would differ
-		view.Named = named
+	const mostNamed = 256 // more than a workspace would copy
+	for _, path := range options.Named[:min(len(options.Named), mostNamed)] {
+		if real := resolve(path, nil); confine.Within(filepath.Dir(real), s.setup.Project) {
+			view.Named = append(view.Named, real)
+		}
 	}
 	if options.WriteCache == "" {
 		view.Home = s.lastingHome
@@ -102,15 +105,6 @@ func (s *Sandbox) plan(options WorkspaceOptions) *Workspace {
 		view.Write = append(view.Write, resolve(s.Cache(options.WriteCache), view.Links))
 	}
 	return &Workspace{box: s, options: options, view: view}
-}
-
-// named returns the real paths of those that lie in the project, up to a number that no workspace would copy.
-func (s *Sandbox) named(paths []string) (real []string) {
-	const most = 256
-	for _, path := range paths[:min(len(paths), most)] {
-		real = append(real, resolve(path, nil))
-	}
-	return slices.DeleteFunc(real, func(path string) bool { return !confine.Within(filepath.Dir(path), s.setup.Project) })
 }
 
 // copyIn returns the place for a view's copy of the project, or "" if the backend needs none.
@@ -168,7 +162,8 @@ func (w *Workspace) makeFolders() error {
 	if err != nil {
 		return err
 	}
-	if w.opened = info.ModTime(); !w.box.confined() {
+	w.opened = info.ModTime()
+	if !w.box.confined() {
 		return nil
 	}
 	for _, part := range confine.Folders() {

@@ -28,9 +28,7 @@ type pin struct {
 }
 
 // affinityCalls are stopped only to lift the pin.
-func affinityCalls() []uintptr {
-	return append(forkCalls(), unix.SYS_CLONE, unix.SYS_SCHED_GETAFFINITY, unix.SYS_SCHED_SETAFFINITY)
-}
+var affinityCalls = append(forkCalls, unix.SYS_CLONE, unix.SYS_SCHED_GETAFFINITY, unix.SYS_SCHED_SETAFFINITY)
 
 // follow is told of each call at which a thread stops.
 func (p *pin) follow(thread int, number uintptr) {

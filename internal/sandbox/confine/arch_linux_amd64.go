@@ -29,11 +29,11 @@ func ownPathCalls() map[uintptr]pathCall {
 	}
 }
 
-func oldTimeCalls() []uintptr { return []uintptr{unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT} }
-
-func forkCalls() []uintptr { return []uintptr{unix.SYS_FORK, unix.SYS_VFORK} }
-
-func semaphoreCalls() []uintptr { return []uintptr{unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP} }
+var (
+	oldTimeCalls   = []uintptr{unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT}
+	forkCalls      = []uintptr{unix.SYS_FORK, unix.SYS_VFORK}
+	semaphoreCalls = []uintptr{unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP}
+)
 
 type registers struct{ unix.PtraceRegs }
 

@@ -12,11 +12,9 @@ func ownPathCalls() map[uintptr]pathCall {
 	return map[uintptr]pathCall{unix.SYS_NEWFSTATAT: {action: describes, path: pathArg{0, 1}, flags: 3, value: 2}}
 }
 
-func oldTimeCalls() []uintptr { return nil }
+var oldTimeCalls, forkCalls []uintptr
 
-func forkCalls() []uintptr { return nil }
-
-func semaphoreCalls() []uintptr { return []uintptr{unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP} }
+var semaphoreCalls = []uintptr{unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP}
 
 type registers struct{ unix.PtraceRegs }
 

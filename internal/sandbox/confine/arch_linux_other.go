@@ -8,11 +8,7 @@ import "golang.org/x/sys/unix"
 
 func ownPathCalls() map[uintptr]pathCall { return map[uintptr]pathCall{} }
 
-func oldTimeCalls() []uintptr { return nil }
-
-func forkCalls() []uintptr { return nil }
-
-func semaphoreCalls() []uintptr { return nil }
+var oldTimeCalls, forkCalls, semaphoreCalls []uintptr
 
 const mapCall = 0
 

@@ -72,7 +72,6 @@ func (c *call) rename(from, to operand, flags int) error {
 // link refuses to link a read-only lower file, such as one of git's objects. Its copy would have
 // another inode than lstat has told, for which `git clone` stops; refused, git copies the file itself.
 func (c *call) link(from, to operand) error {
-	var info unix.Stat_t
 	switch {
 	case from.isInProc() || from.written == "": // a file that has no name yet
 		if from.written != "" {
@@ -83,7 +82,7 @@ func (c *call) link(from, to operand) error {
 		return unix.ENOENT
 	case to.kind != 0:
 		return unix.EEXIST
-	case from.volume != to.volume, from.lower != "" && unix.Lstat(from.lower, &info) == nil && info.Mode&0o222 == 0:
+	case from.volume != to.volume, from.lower != "" && lstat(from.lower).Mode&0o222 == 0:
 		return unix.EXDEV
 	}
 	if err := c.passUpper(from, true); err != errProceed {

@@ -24,10 +24,9 @@ var earlyAllowance = allowance{files: 256, bytes: 16 << 20}
 
 // covers takes a file, or all that is in a folder, off the allowance, and reports whether it sufficed.
 func (a *allowance) covers(path string) bool {
-	var info unix.Stat_t
-	err := unix.Lstat(path, &info)
+	info := lstat(path)
 	a.files, a.bytes = a.files-1, a.bytes-info.Size
-	if err != nil || a.files < 0 || a.bytes < 0 {
+	if a.files < 0 || a.bytes < 0 {
 		return false
 	}
 	if info.Mode&unix.S_IFMT != unix.S_IFDIR {

@@ -223,10 +223,10 @@ func (c *call) describe(o operand, address uint64) error {
 	if o.kind == unix.S_IFREG && !isModule(o.path) {
 		c.files().copyEarly(o.node)
 	}
-	var lower unix.Stat_t
-	if !o.isMerged() || unix.Lstat(o.lower, &lower) != nil {
+	if !o.isMerged() {
 		return c.passExisting(o)
 	}
+	lower := lstat(o.lower)
 	c.after = func(int) (int, error) {
 		if c.number == unix.SYS_STATX {
 			var info unix.Statx_t
@@ -244,14 +244,13 @@ func (c *call) describe(o operand, address uint64) error {
 
 // checkAccess answers for a lower file as for its copy, which would be the user's own.
 func (c *call) checkAccess(o operand, modeArg int) error {
-	var info unix.Stat_t
 	switch v := o.volume; {
 	case o.isMerged():
 		return c.pass(o, o.upper())
 	case c.args[modeArg]&unix.W_OK == 0 || o.kind == 0 || v.writable || o.isInProc():
 	case v.overlay == nil:
 		return unix.EROFS
-	case !o.inUpper && unix.Lstat(o.real, &info) == nil && info.Mode&0o200 != 0:
+	case !o.inUpper && lstat(o.real).Mode&0o200 != 0:
 		c.passed[modeArg] &^= unix.W_OK
 	}
 	return c.passExisting(o)

@@ -138,7 +138,8 @@ func makeMountPoint(folder, name string, v *volume) error {
 		return err
 	}
 	defer root.Close()
-	switch err = root.MkdirAll(filepath.Dir(name), 0o755); {
+	err = root.MkdirAll(filepath.Dir(name), 0o755)
+	switch {
 	case err != nil:
 	case v.link != "":
 		err = root.Symlink(v.link, name)

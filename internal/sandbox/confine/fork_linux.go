@@ -63,11 +63,12 @@ func (s *supervisor) forkWarm(t *task, program *Program) error {
 	var news forkNews // each line adds to it
 	_ = c.SetReadDeadline(time.Now().Add(forkLimit))
 	for err == nil && (news.Pid == 0 || !news.Ready) {
-		if err = c.in.Decode(&news); news.Error != "" {
+		err = c.in.Decode(&news)
+		if news.Error != "" {
 			err = errors.New(news.Error)
 		}
 	}
-	if err = cmp.Or(err, c.SetReadDeadline(time.Time{})); err != nil {
+	if err := cmp.Or(err, c.SetReadDeadline(time.Time{})); err != nil {
 		c.Close()
 		return err
 	}

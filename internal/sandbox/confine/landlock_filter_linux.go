@@ -32,8 +32,8 @@ func (l *landlock) fileRules() []rule {
 	}
 	// Landlock does not protect a file's times or attributes.
 	return slices.Concat(rules,
-		always(fail(unix.ENOSYS), append(oldTimeCalls(), unix.SYS_SETXATTRAT)...),
-		always(traced, attributeCalls()...),
+		always(fail(unix.ENOSYS), append([]uintptr{unix.SYS_SETXATTRAT}, oldTimeCalls...)...),
+		always(traced, attributeCalls...),
 		always(fail(unix.EOPNOTSUPP), unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR),
 		[]rule{
 			when(unix.SYS_IOCTL, fail(unix.EOPNOTSUPP), is(1, unix.FS_IOC_SETFLAGS)),
@@ -77,7 +77,7 @@ func (l *landlock) processRules() []rule {
 		// The tracer must be able to read a process, and to stop all that share its descriptors.
 		when(unix.SYS_PRCTL, ignored, is(0, unix.PR_SET_DUMPABLE)),
 		when(unix.SYS_CLONE, denied, masked(0, unix.CLONE_FILES|unix.CLONE_THREAD, unix.CLONE_FILES)))
-	rules = slices.Concat(rules, always(denied, semaphoreCalls()...), always(traced, ipcCalls()...))
+	rules = slices.Concat(rules, always(denied, semaphoreCalls...), always(traced, ipcCalls...))
 	if l.abi >= abiScopes {
 		return rules
 	}
@@ -85,21 +85,15 @@ func (l *landlock) processRules() []rule {
 		when(unix.SYS_TGKILL, allowed, is(2, uint32(unix.SIGURG))), // harmless, and Go's scheduler sends many
 		when(unix.SYS_PIDFD_SEND_SIGNAL, fail(unix.ENOSYS)),
 		when(unix.SYS_FCNTL, denied, is(1, unix.F_SETOWN)), when(unix.SYS_FCNTL, denied, is(1, unix.F_SETOWN_EX)))
-	return append(rules, always(traced, signalCalls()...)...)
+	return append(rules, always(traced, signalCalls...)...)
 }
 
-func attributeCalls() []uintptr {
-	return []uintptr{unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR}
-}
+var attributeCalls = []uintptr{unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR}
 
-func ipcCalls() []uintptr {
-	return []uintptr{unix.SYS_SHMGET, unix.SYS_MSGGET, unix.SYS_SEMGET, unix.SYS_MQ_OPEN}
-}
+var ipcCalls = []uintptr{unix.SYS_SHMGET, unix.SYS_MSGGET, unix.SYS_SEMGET, unix.SYS_MQ_OPEN}
 
 // signalCalls take their target as the first argument.
-func signalCalls() []uintptr {
-	return []uintptr{unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO}
-}
+var signalCalls = []uintptr{unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO}
 
 // lastRules stop a process from shedding the tag by which it is counted and ended, and from adding a
 // filter, which could fake the result of a call that the tracer has it make.

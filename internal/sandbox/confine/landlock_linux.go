@@ -34,10 +34,8 @@ type landlock struct {
 	abi     int
 	handled uint64 // the rights that are denied unless a rule grants them
 
-	mu       sync.Mutex
-	readable map[string][]grant // by the path that they open
-
-	kept sync.Map // rule sets, by their paths, since one has a rule for most entries of /etc
+	readable sync.Map // grants, by the path that they open
+	kept     sync.Map // rule sets, by their paths, since one has a rule for most entries of /etc
 }
 
 // landlockABI returns the version of Landlock that the kernel offers, or 0.
@@ -50,7 +48,7 @@ func landlockABI() int {
 }
 
 func newLandlock(newest int) (*landlock, error) {
-	l := &landlock{abi: landlockABI(), readable: map[string][]grant{}}
+	l := &landlock{abi: landlockABI()}
 	if newest > 0 {
 		l.abi = min(l.abi, newest)
 	}
@@ -74,7 +72,7 @@ func (s *supervisor) openLandlock(c *workspace, mounts map[string]mount) (err er
 			read = append(read, m.source)
 		}
 	}
-	devices := append(harmlessDevices(), "/dev/ptmx")
+	devices := append([]string{"/dev/ptmx"}, harmlessDevices...)
 	for _, path := range append(devices, "/dev/pts", "/proc") {
 		mounts[path] = mount{source: path, writable: true} // as far as Landlock lets them be
 	}
@@ -123,10 +121,12 @@ func (l *landlock) ruleset(read, hidden, write []string, sockets string) (*os.Fi
 	ruleset := os.NewFile(descriptor, "ruleset")
 	grants := []grant{{sockets, unix.LANDLOCK_ACCESS_FS_MAKE_SOCK}}
 	for _, path := range read {
-		grants = append(grants, l.readGrants(path, hidden)...)
+		around, _ := l.readable.LoadOrStore(path, sync.OnceValue(func() []grant { return grantsAround(path, hidden) }))
+		grants = append(grants, around.(func() []grant)()...)
 	}
 	for _, path := range write {
-		grants = append(grants, grantOf(resolved(path), l.handled&^deviceRights)...)
+		real, _ := filepath.EvalSymlinks(path) // what is missing stays closed
+		grants = append(grants, grantOf(real, l.handled&^deviceRights)...)
 	}
 	for _, g := range grants {
 		if err := g.addTo(descriptor); err != nil {
@@ -157,22 +157,6 @@ func (g grant) addTo(ruleset uintptr) error {
 	return nil
 }
 
-func resolved(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return path
-}
-
-func (l *landlock) readGrants(path string, hidden []string) []grant {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.readable[path] == nil {
-		l.readable[path] = grantsAround(path, hidden)
-	}
-	return l.readable[path]
-}
-
 // grantsAround lets all of a path be read but what is hidden. Landlock has no rule that denies, so a
 // folder that holds something hidden is granted entry by entry.
 func grantsAround(path string, hidden []string) []grant {
@@ -183,9 +167,8 @@ func grantsAround(path string, hidden []string) []grant {
 		return grantOf(path, readRights)
 	}
 	grants := grantOf(path, unix.LANDLOCK_ACCESS_FS_READ_DIR)
-	entries, _ := os.ReadDir(path) // what cannot be listed stays closed
-	for _, entry := range entries {
-		grants = append(grants, grantsAround(filepath.Join(path, entry.Name()), hidden)...)
+	for _, name := range namesIn(path) {
+		grants = append(grants, grantsAround(filepath.Join(path, name), hidden)...)
 	}
 	return grants
 }

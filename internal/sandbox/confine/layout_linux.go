@@ -71,9 +71,7 @@ func (s *supervisor) mounts(view *View) (map[string]mount, error) {
 }
 
 // harmlessDevices can be read and written. A workspace's /dev/tty is never the user's terminal.
-func harmlessDevices() []string {
-	return strings.Fields("/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty")
-}
+var harmlessDevices = strings.Fields("/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty")
 
 func (s *supervisor) mask(path string) string { return filepath.Join(s.Scratch, maskFolder, path) }
 

@@ -107,9 +107,8 @@ func (c *call) listUpper(folder *node, key listing) (int, error) {
 	if !begun {
 		entries, _ := fs.ReadDir(folder.volume.overlay.root.FS(), cmp.Or(strings.TrimPrefix(folder.name, "/"), ".")) // it may have been removed
 		for _, found := range entries {
-			var info unix.Stat_t
 			name := found.Name()
-			if kindOf(folder.lower+"/"+name) == 0 && unix.Lstat(folder.upper()+"/"+name, &info) == nil {
+			if info := lstat(folder.upper() + "/" + name); info.Mode != 0 && kindOf(folder.lower+"/"+name) == 0 {
 				left = append(left, newEntry(name, &info, c.number != unix.SYS_GETDENTS64))
 			}
 		}

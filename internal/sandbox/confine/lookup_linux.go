@@ -12,11 +12,13 @@ import (
 	"nbcheck/internal/lazy"
 )
 
-func kindOf(path string) uint32 {
-	var info unix.Stat_t
-	_ = unix.Lstat(path, &info) // which leaves the mode 0
-	return info.Mode & unix.S_IFMT
+// lstat returns the zero value for a file that is missing.
+func lstat(path string) (info unix.Stat_t) {
+	_ = unix.Lstat(path, &info)
+	return info
 }
+
+func kindOf(path string) uint32 { return lstat(path).Mode & unix.S_IFMT }
 
 type knownFile struct {
 	kind   uint32
@@ -129,10 +131,12 @@ func (f *fileSystem) find(path string, how lookup) (*node, error) {
 		if target == "" {
 			continue
 		}
-		if followed++; followed > mostLinks {
+		followed++
+		if followed > mostLinks {
 			return nil, unix.ELOOP
 		}
-		if rest = target; slash {
+		rest = target
+		if slash {
 			rest += "/" + after
 		}
 		if filepath.IsAbs(target) {

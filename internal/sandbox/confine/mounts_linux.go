@@ -118,7 +118,7 @@ func (t *tree) hide(view *View, setup *Setup) {
 }
 
 func (t *tree) devices(limits Limits) {
-	for _, device := range harmlessDevices() {
+	for _, device := range harmlessDevices {
 		t.bind(device, device, unix.MOUNT_ATTR_RDONLY) // which protects the node, and lets data through
 	}
 	t.link("/dev/ptmx", "pts/ptmx")

@@ -31,8 +31,7 @@ func inUserNamespace(attr *syscall.SysProcAttr, project string) (err error) {
 		unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_SYS_PTRACE, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE,
 		unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN, unix.CAP_LEASE,
 	}
-	var owner unix.Stat_t
-	if err := unix.Stat(project, &owner); err != nil || int(owner.Uid) != uid || int(owner.Gid) != gid {
+	if owner := lstat(project); int(owner.Uid) != uid || int(owner.Gid) != gid {
 		return errors.New("an overlay cannot write a project that belongs to another user or group")
 	}
 	return nil
@@ -136,7 +135,7 @@ func (s *supervisor) openNamespaces(c *workspace, mounts map[string]mount) (err 
 		} else {
 			n.destroy()
 		}
-		go closeAll(slices.Collect(maps.Values(files))) // which may unmount, and that waits for every CPU
+		go CloseAll(slices.Collect(maps.Values(files))) // which may unmount, and that waits for every CPU
 	})
 	for _, kind := range []string{"pid", "net", "ipc", "mnt"} {
 		if files[kind], err = os.Open(procPath(n.first.pid, "ns/"+kind)); err != nil {

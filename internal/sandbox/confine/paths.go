@@ -48,3 +48,10 @@ func EmptyFolder(dir string) error {
 	}
 	return err
 }
+
+// CloseAll closes files to which nothing has been written.
+func CloseAll(files []*os.File) {
+	for _, file := range files {
+		file.Close()
+	}
+}

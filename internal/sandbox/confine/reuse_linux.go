@@ -3,6 +3,7 @@ package confine
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -88,8 +89,7 @@ func (n *namespaces) traffic() []byte {
 
 // stateOf returns the zero value for a file that is missing.
 func stateOf(path string) fileState {
-	var info unix.Stat_t
-	_ = unix.Lstat(path, &info)
+	info := lstat(path)
 	state := fileState{inode: info.Ino, mode: info.Mode, owner: info.Uid, group: info.Gid}
 	if info.Mode&unix.S_IFMT != unix.S_IFDIR {
 		state.changed = info.Ctim
@@ -97,11 +97,7 @@ func stateOf(path string) fileState {
 	}
 	names := make([]byte, 256)
 	size, err := unix.Llistxattr(path, names)
-	if err != nil {
-		state.attributes = err.Error()
-	} else {
-		state.attributes = string(names[:size])
-	}
+	state.attributes = fmt.Sprint(names[:max(size, 0)], err)
 	return state
 }
 

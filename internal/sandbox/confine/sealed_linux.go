@@ -71,9 +71,7 @@ func (c *call) release() {
 }
 
 // memoryCalls take an address and a length as their first arguments.
-func memoryCalls() []uintptr {
-	return []uintptr{mapCall, unix.SYS_MUNMAP, unix.SYS_MPROTECT, unix.SYS_PKEY_MPROTECT, unix.SYS_MADVISE, unix.SYS_MREMAP}
-}
+var memoryCalls = []uintptr{mapCall, unix.SYS_MUNMAP, unix.SYS_MPROTECT, unix.SYS_PKEY_MPROTECT, unix.SYS_MADVISE, unix.SYS_MREMAP}
 
 // sealRules stop the calls whose range starts low enough to reach the sealed memory.
 func sealRules() []rule {
@@ -84,7 +82,7 @@ func sealRules() []rule {
 		when(mapCall, allowed, masked(3, unix.MAP_FIXED, 0)),
 		when(unix.SYS_MREMAP, traced, append(low(4), hasAny(3, unix.MREMAP_FIXED))...),
 	}
-	for _, call := range memoryCalls() {
+	for _, call := range memoryCalls {
 		rules = append(rules, when(call, traced, low(0)...))
 	}
 	return append(rules, always(fail(unix.ENOSYS), unix.SYS_USERFAULTFD, unix.SYS_PROCESS_MADVISE)...)

@@ -276,8 +276,7 @@ func (c *call) connectFile(name string) (address, error) {
 }
 
 func identity(path string) [2]uint64 {
-	var info unix.Stat_t
-	_ = unix.Lstat(path, &info) // no socket has the inode 0
+	info := lstat(path)
 	return [2]uint64{uint64(info.Dev), info.Ino}
 }
 

@@ -22,11 +22,9 @@ func claim(scratch string) error {
 
 // removeStale removes the user's scratch folders whose supervisors were killed along with nbcheck.
 func removeStale(base string) {
-	entries, _ := os.ReadDir(base) // a later run will try again
-	for _, entry := range entries {
-		dir := filepath.Join(base, entry.Name())
-		var owner unix.Stat_t
-		if matched, _ := filepath.Match(ScratchPattern, entry.Name()); !matched || !entry.IsDir() || unix.Lstat(dir, &owner) != nil || int(owner.Uid) != os.Geteuid() {
+	for _, name := range namesIn(base) {
+		dir := filepath.Join(base, name)
+		if matched, _ := filepath.Match(ScratchPattern, name); !matched || kindOf(dir) != unix.S_IFDIR || int(lstat(dir).Uid) != os.Geteuid() {
 			continue
 		}
 		if file, err := os.Open(filepath.Join(dir, claimName)); err == nil {

@@ -89,7 +89,7 @@ func (s *supervisor) serve(c *conversation, files []*os.File) {
 	var r request
 	switch err := c.in.Decode(&r); {
 	case err != nil:
-		closeAll(files)
+		CloseAll(files)
 	case r.Setup != nil:
 		c.answer(0, s.prepare(*r.Setup))
 	case r.View != nil:
@@ -161,7 +161,8 @@ func (c *workspace) onClose(f func()) { c.cleanups = append(c.cleanups, f) }
 func (s *supervisor) serveWorkspace(call *conversation, view *View) {
 	c := &workspace{View: view, id: s.nextID(), closed: make(chan struct{})}
 	err := s.openWorkspace(c)
-	if call.answer(c.id, err); err == nil {
+	call.answer(c.id, err)
+	if err == nil {
 		_, _ = io.Copy(io.Discard, call) // until nbcheck closes the workspace
 	}
 	s.closeWorkspace(c)

@@ -33,11 +33,12 @@ const forkServerVariable = "NBCHECK_FORK_SERVER"
 func (s *supervisor) serveTask(c *conversation, workspaceID int, program *Program) {
 	t := &task{id: s.nextID()}
 	err := s.startTask(t, workspaceID, program)
-	closeAll(program.Files)
+	CloseAll(program.Files)
 	if t.forks != nil {
 		defer t.forks.Close()
 	}
-	if c.answer(t.id, err); err != nil {
+	c.answer(t.id, err)
+	if err != nil {
 		return
 	}
 	go s.obey(c, t)
@@ -95,21 +96,16 @@ func (s *supervisor) startTask(t *task, workspaceID int, program *Program) error
 		if t.waiting, t.gate, err = os.Pipe(); err != nil {
 			return err
 		}
-		defer closeAll([]*os.File{t.waiting, t.gate})
+		defer CloseAll([]*os.File{t.waiting, t.gate})
 	}
 	if program.Serves {
 		control, theirs, err := socketPair(unix.SOCK_SEQPACKET)
 		if err != nil {
 			return err
 		}
-		defer theirs.Close()
 		t.forks = control
 		program.Env = append(program.Env, forkServerVariable+"="+strconv.Itoa(len(program.Files)))
-		duplicate, err := unix.FcntlInt(theirs.Fd(), unix.F_DUPFD_CLOEXEC, mostFiles)
-		if err != nil {
-			return err
-		}
-		program.Files = append(program.Files, os.NewFile(uintptr(duplicate), "socket"))
+		program.Files = append(program.Files, theirs)
 	}
 	t.files = len(program.Files)
 	switch {
@@ -149,7 +145,7 @@ func (s *supervisor) execute(t *task, program *Program) error {
 			rules = s.landlock.rules(t.workspace)
 			first.add("mapping sealed memory", mapCall, sealedStart, sealedSize, unix.PROT_READ, sealedFlags, -1, 0)
 		}
-		if err := filterStep(&first, append(rules, always(traced, affinityCalls()...)...)); err != nil {
+		if err := filterStep(&first, append(rules, always(traced, affinityCalls...)...)); err != nil {
 			return err
 		}
 	}

@@ -96,8 +96,9 @@ func (t *tracer) next() (event, error) {
 }
 
 func awaitEvent() (next event, err error) {
-	for err = unix.EINTR; err == unix.EINTR; {
-		next.thread, err = unix.Wait4(-1, &next.status, unix.WALL|unix.WNOTHREAD, nil)
+	next.thread, err = unix.Wait4(-1, &next.status, unix.WALL|unix.WNOTHREAD, nil)
+	if err == unix.EINTR {
+		return awaitEvent()
 	}
 	return next, err
 }
@@ -211,17 +212,17 @@ func (c *call) decide() (int, error) {
 	case c.number == unix.SYS_PTRACE, c.number == unix.SYS_CLONE && c.args[0]&unix.CLONE_UNTRACED != 0:
 		c.task.workspace.note(Distorted, "the sandbox traces code here, so that code cannot trace or debug a process itself")
 		return 0, unix.EPERM
-	case slices.Contains(affinityCalls(), c.number):
+	case slices.Contains(affinityCalls, c.number):
 		return 0, errProceed
-	case slices.Contains(ipcCalls(), c.number):
+	case slices.Contains(ipcCalls, c.number):
 		c.task.workspace.refuse("give it System V IPC or message queues")
 		return 0, unix.EPERM
-	case slices.Contains(attributeCalls(), c.number):
+	case slices.Contains(attributeCalls, c.number):
 		c.task.workspace.refuse("let it set extended attributes")
 		return 0, unix.EOPNOTSUPP
-	case slices.Contains(memoryCalls(), c.number):
+	case slices.Contains(memoryCalls, c.number):
 		return 0, c.guardSealedMemory()
-	case slices.Contains(signalCalls(), c.number):
+	case slices.Contains(signalCalls, c.number):
 		return 0, c.signal()
 	}
 	return c.onSocket()

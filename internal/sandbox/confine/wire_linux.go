@@ -52,7 +52,8 @@ func socketPair(kind int) (ours *net.UnixConn, theirs *os.File, err error) {
 		return nil, nil, err
 	}
 	ours, err = unixConn(os.NewFile(uintptr(ends[0]), "socket"))
-	return ours, os.NewFile(uintptr(ends[1]), "socket"), err
+	theirs, unmoved := outOfTheWay(ends[1])
+	return ours, theirs, cmp.Or(err, unmoved)
 }
 
 func unixConn(file *os.File) (*net.UnixConn, error) {
@@ -78,7 +79,7 @@ func dial(control *net.UnixConn, message any, files []*os.File) (*conversation, 
 	runtime.KeepAlive(files)
 	theirs.Close()
 	c := &conversation{conn, json.NewDecoder(conn)}
-	if err = cmp.Or(err, c.send(message)); err != nil {
+	if err := cmp.Or(err, c.send(message)); err != nil {
 		conn.Close()
 		return nil, err
 	}
@@ -125,12 +126,6 @@ func (c *conversation) answer(id int, err error) {
 		r.Error = err.Error()
 	}
 	_ = c.send(r) // if nbcheck is gone, the control socket says so
-}
-
-func closeAll(files []*os.File) {
-	for _, file := range files {
-		file.Close()
-	}
 }
 
 var errSupervisorGone = errors.New("the sandbox's supervisor has ended")
