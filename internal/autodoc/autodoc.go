@@ -20,7 +20,7 @@ import (
 
 const maxModuleSize = 32 << 20
 
-var directives = []string{"automodule", "autoclass", "autoexception", "autofunction", "autodecorator", "automethod", "autoproperty"}
+var directives = []string{"automodule", "autoclass", "autoexception", "autofunction", "autodecorator", "automethod", "autoproperty", "autoattribute"}
 
 // finder serves all the pages of a project.
 type finder struct {
@@ -66,6 +66,7 @@ type target struct {
 	object     library.Object // nil for a property, and whatever else only its owner's source shows
 	definition notebook.Definition
 	path       string
+	isAlias    bool // of a class, for which autodoc only names the original
 }
 
 func (p *page) documented(n *rst.Node) (all []notebook.Definition) {
@@ -105,6 +106,9 @@ func (p *page) resolve(n *rst.Node, at source.Place) []target {
 			return []target{t}
 		}
 	}
+	if n.Name == "autoattribute" { // only a property has a docstring
+		return nil
+	}
 	p.doc.Problems.Unchecked = append(p.doc.Problems.Unchecked, diag.UncheckedAt(at.Locate(), "docstring", "autodoc takes it from an object that the project's source does not show"))
 	return nil
 }
@@ -132,6 +136,7 @@ func (p *page) member(owner target, name string, preferModule bool) (target, boo
 		object = module
 	}
 	if t, found := p.targetOf(object); found {
+		t.isAlias = object.Info().Kind == library.Class && !strings.HasSuffix("."+t.definition.Name, "."+name)
 		return t, true
 	}
 	name = strings.TrimPrefix(owner.definition.Name+"."+name, ".")
@@ -159,6 +164,9 @@ const maxDepth = 3
 
 // expand appends a target's definition, and those of the members that the directive asks for.
 func (p *page) expand(all []notebook.Definition, n *rst.Node, t target, depth int) []notebook.Definition {
+	if t.isAlias {
+		return all
+	}
 	all = append(all, t.definition)
 	if t.object == nil || t.object.Info().Kind == library.Function || depth == maxDepth {
 		return all
