@@ -50,22 +50,22 @@ func (b *Builder) Build(raw *Raw, doc *notebook.Document) (*Snapshot, error) {
 	s := &Snapshot{Objects: raw.Objects}
 	rules := b.rulesFor(doc)
 	for i, block := range blocksOf(raw, doc) {
-		given := raw.Cells[i]
-		cell := &Cell{Key: given.Key, State: given.State, Block: block}
+		given := raw.Entries[i]
+		entry := &Entry{Key: given.Key, State: given.State, Block: block}
 		var markers notebook.Markers
 		if block != nil {
 			markers = block.Markers
 		}
-		cell.Tolerance = compare.Tolerance{
+		entry.Tolerance = compare.Tolerance{
 			Relative: *cmp.Or(markers.Rtol, doc.Settings.Rtol, b.settings.Rtol, new(compare.LastDigits)),
 			Absolute: *cmp.Or(markers.Atol, doc.Settings.Atol, b.settings.Atol, new(0.0)),
 		}
 		if markers.IgnoreOutput {
-			cell.State = Ignored
-		} else if err := cell.fill(given.Outputs, rules.New(s.Objects), s.Objects); err != nil {
+			entry.State = Ignored
+		} else if err := entry.fill(given.Outputs, rules.New(s.Objects), s.Objects); err != nil {
 			return nil, fmt.Errorf("%s: %w", doc.Path, err)
 		}
-		s.Cells = append(s.Cells, cell)
+		s.Entries = append(s.Entries, entry)
 	}
 	return s, nil
 }
@@ -81,12 +81,12 @@ func (b *Builder) rulesFor(doc *notebook.Document) *normal.Rules {
 	return b.rules.For(code.String(), "")
 }
 
-// blocksOf finds the block of each raw cell: by its code, or else by its place.
+// blocksOf finds the block of each raw entry: by its code, or else by its place.
 func blocksOf(raw *Raw, doc *notebook.Document) []*notebook.Block {
 	var recorded, present []string
-	for _, cell := range raw.Cells {
-		if cell.Key != pageKey && !strings.HasPrefix(cell.Key, fileKey) {
-			recorded = append(recorded, cell.Key)
+	for _, entry := range raw.Entries {
+		if entry.Key != pageKey && !strings.HasPrefix(entry.Key, fileKey) {
+			recorded = append(recorded, entry.Key)
 		}
 	}
 	byKey := map[string][]*notebook.Block{}
@@ -94,7 +94,7 @@ func blocksOf(raw *Raw, doc *notebook.Document) []*notebook.Block {
 		key := keyOf(block)
 		present, byKey[key] = append(present, key), append(byKey[key], block)
 	}
-	blocks := make([]*notebook.Block, len(raw.Cells))
+	blocks := make([]*notebook.Block, len(raw.Entries))
 	for _, gap := range compare.Align(recorded, present) {
 		copy(blocks[gap.OldStart:gap.OldEnd], doc.Blocks[gap.NewStart:gap.NewEnd])
 	}
@@ -106,7 +106,7 @@ func blocksOf(raw *Raw, doc *notebook.Document) []*notebook.Block {
 	return blocks
 }
 
-func (c *Cell) fill(outputs []outcome.Output, n *normal.Normaliser, objects object.Set) error {
+func (c *Entry) fill(outputs []outcome.Output, n *normal.Normaliser, objects object.Set) error {
 	rules, err := compileNbreg(c.Block)
 	for i, output := range outputs {
 		switch output.Type {
@@ -137,16 +137,16 @@ func (c *Cell) fill(outputs []outcome.Output, n *normal.Normaliser, objects obje
 }
 
 // add leaves out what the rules have emptied. An empty file is still a file.
-func (c *Cell) add(output Output) {
+func (c *Entry) add(output Output) {
 	if output.Text != "" || c.File() != "" {
 		c.Outputs = append(c.Outputs, output)
 	}
 }
 
 // represent normalises one form of an output in the way that suits its type.
-func represent(n *normal.Normaliser, objects object.Set, cell *Cell, mime string, data json.RawMessage) Output {
+func represent(n *normal.Normaliser, objects object.Set, entry *Entry, mime string, data json.RawMessage) Output {
 	value := gjson.ParseBytes(data)
-	output, isFile := Output{Type: mime}, cell.Key == pageKey || cell.File() != ""
+	output, isFile := Output{Type: mime}, entry.Key == pageKey || entry.File() != ""
 	switch text := value.Str; {
 	case objects[text] != nil && object.IsImage(text):
 		output.Text, output.Markup = `<img src="`+text+`">`, true

@@ -14,23 +14,23 @@ import (
 	"nbcheck/internal/object"
 )
 
-// Snapshots are compared cell by cell, and then output by output. An image stands in text as its
+// Snapshots are compared entry by entry, and then output by output. An image stands in text as its
 // digest, so two that look the same are first given one name, and the text is compared after that.
 
-// Comparison is two snapshots of one document, cell by cell.
+// Comparison is two snapshots of one document, entry by entry.
 type Comparison struct {
-	Pairs   []*Pair // in the new order, with each cell that is gone after the one that it followed
+	Pairs   []*Pair // in the new order, with each entry that is gone after the one that it followed
 	Objects object.Set
 
 	IgnoredImages int // under `images: ignore`
 	settings      config.SnapshotRules
 }
 
-// Pair is one cell on both sides. A side that lacks it is nil.
+// Pair is one entry on both sides. A side that lacks it is nil.
 type Pair struct {
-	Old, New    *Cell
+	Old, New    *Entry
 	Differences []Difference
-	follows     *Cell // of a cell that is gone: the new cell before its place
+	follows     *Entry // of an entry that is gone: the new entry before its place
 }
 
 // Difference is an output that changed. A side that lacks it is nil.
@@ -63,22 +63,22 @@ func (b *Builder) Compare(before, after *Snapshot) *Comparison {
 	c := &Comparison{Objects: object.Set{}, settings: b.settings}
 	maps.Copy(c.Objects, before.Objects)
 	maps.Copy(c.Objects, after.Objects)
-	partner := match(before.Cells, after.Cells)
-	// A file may be missing only because the cell that writes it did not run.
-	partial := slices.ContainsFunc(after.Cells, func(cell *Cell) bool { return cell.State == NotRun })
+	partner := match(before.Entries, after.Entries)
+	// A file may be missing only because the block that writes it did not run.
+	partial := slices.ContainsFunc(after.Entries, func(entry *Entry) bool { return entry.State == NotRun })
 
-	gone := map[*Cell][]*Pair{}
-	var last *Cell
-	for _, cell := range before.Cells {
-		if partner[cell] != nil {
-			last = partner[cell]
-		} else if !partial || cell.File() == "" {
-			gone[last] = append(gone[last], &Pair{Old: cell, follows: last})
+	gone := map[*Entry][]*Pair{}
+	var last *Entry
+	for _, entry := range before.Entries {
+		if partner[entry] != nil {
+			last = partner[entry]
+		} else if !partial || entry.File() == "" {
+			gone[last] = append(gone[last], &Pair{Old: entry, follows: last})
 		}
 	}
 	c.Pairs = gone[nil]
-	for _, cell := range after.Cells {
-		c.Pairs = append(append(c.Pairs, &Pair{Old: partner[cell], New: cell}), gone[cell]...)
+	for _, entry := range after.Entries {
+		c.Pairs = append(append(c.Pairs, &Pair{Old: partner[entry], New: entry}), gone[entry]...)
 	}
 	for _, pair := range c.Pairs {
 		if pair.New == nil || pair.New.State == Ran {
@@ -94,8 +94,8 @@ func (c *Comparison) Changes() []*Pair {
 	return slices.DeleteFunc(slices.Clone(c.Pairs), func(pair *Pair) bool { return len(pair.Differences) == 0 })
 }
 
-// KeepUnchanged returns the new snapshot with the old outputs of each cell that has not changed, so
-// that noise within the tolerance, or on stderr, never shows in git. Words that the cell no longer
+// KeepUnchanged returns the new snapshot with the old outputs of each entry that has not changed, so
+// that noise within the tolerance, or on stderr, never shows in git. Words that the entry no longer
 // prints there are not kept, since they may be a secret.
 func (c *Comparison) KeepUnchanged() *Snapshot {
 	kept := &Snapshot{Objects: c.Objects}
@@ -103,11 +103,11 @@ func (c *Comparison) KeepUnchanged() *Snapshot {
 		if pair.New == nil {
 			continue
 		}
-		cell, old := *pair.New, cmp.Or(pair.Old, &Cell{})
-		if len(pair.Differences) == 0 && cell.State == Ran && hasWordsOf(cell.stderr(), old.stderr()) {
-			cell.Outputs = old.Outputs
+		entry, old := *pair.New, cmp.Or(pair.Old, &Entry{})
+		if len(pair.Differences) == 0 && entry.State == Ran && hasWordsOf(entry.stderr(), old.stderr()) {
+			entry.Outputs = old.Outputs
 		}
-		kept.Cells = append(kept.Cells, &cell)
+		kept.Entries = append(kept.Entries, &entry)
 	}
 	return kept
 }
@@ -122,22 +122,22 @@ func hasWordsOf(text, earlier string) bool {
 	return !slices.ContainsFunc(strings.FieldsFunc(earlier, isBreak), func(word string) bool { return !words[word] })
 }
 
-func (c *Comparison) compared(cell *Cell) []Output {
+func (c *Comparison) compared(entry *Entry) []Output {
 	switch {
-	case cell == nil:
+	case entry == nil:
 		return nil
 	case c.settings.Stderr:
-		return cell.Outputs
+		return entry.Outputs
 	}
-	return cell.withoutStderr()
+	return entry.withoutStderr()
 }
 
 func (c *Comparison) ignores(mime string) bool {
 	return c.settings.Images == config.IgnoreImages && strings.HasPrefix(mime, "image/")
 }
 
-func (c *Comparison) ignoredImages(cell *Cell) (count int) {
-	for _, output := range c.compared(cell) {
+func (c *Comparison) ignoredImages(entry *Entry) (count int) {
+	for _, output := range c.compared(entry) {
 		_, names := c.Objects.Split(output.Text)
 		if c.ignores(output.Type) {
 			count++
@@ -150,7 +150,7 @@ func (c *Comparison) ignoredImages(cell *Cell) (count int) {
 
 func (c *Comparison) differ(pair *Pair, before, after []Output) {
 	add := func(before, after *Output) {
-		if d := c.difference(before, after, pair.Cell().Tolerance); d.TextChanged || len(d.Images) > 0 {
+		if d := c.difference(before, after, pair.Entry().Tolerance); d.TextChanged || len(d.Images) > 0 {
 			pair.Differences = append(pair.Differences, d)
 		}
 	}

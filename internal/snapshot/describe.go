@@ -12,30 +12,30 @@ import (
 	"nbcheck/internal/run/engine"
 )
 
-// shownDifferences is how many of a cell's changed outputs a finding shows.
+// shownDifferences is how many of an entry's changed outputs a finding shows.
 const shownDifferences = 5
 
-// Cell returns the newer side.
-func (p *Pair) Cell() *Cell { return cmp.Or(p.New, p.Old) }
+// Entry returns the newer side.
+func (p *Pair) Entry() *Entry { return cmp.Or(p.New, p.Old) }
 
-// Name names the cell in a sentence.
+// Name names the entry in a sentence.
 func (p *Pair) Name() string {
-	switch cell := p.Cell(); {
-	case cell.File() != "":
-		return "the file " + cell.File()
-	case cell.Key == pageKey:
+	switch entry := p.Entry(); {
+	case entry.File() != "":
+		return "the file " + entry.File()
+	case entry.Key == pageKey:
 		return "the page"
-	case p.New != nil && cell.Block != nil:
-		return engine.Place(cell.Block)
+	case p.New != nil && entry.Block != nil:
+		return engine.Place(entry.Block)
 	case p.follows != nil && p.follows.Block != nil:
 		return "a cell after " + engine.Place(p.follows.Block)
 	}
 	return "a cell that is gone"
 }
 
-// Summary says in a sentence how the cell differs from the other side, which other names.
+// Summary says in a sentence how the entry differs from the other side, which other names.
 func (p *Pair) Summary(other string) string {
-	isBlock := p.Cell().File() == "" && p.Cell().Key != pageKey
+	isBlock := p.Entry().File() == "" && p.Entry().Key != pageKey
 	switch {
 	case !isBlock && p.New == nil:
 		return fmt.Sprintf("%s is in %s, and was not written", p.Name(), other)
@@ -51,14 +51,14 @@ func (p *Pair) Summary(other string) string {
 	return fmt.Sprintf("the output of %s differs from %s", p.Name(), other)
 }
 
-// Finding reports the pair's differences at the cell.
+// Finding reports the pair's differences at the entry.
 func (p *Pair) Finding(rule diag.Rule, doc *notebook.Document, message string) diag.Finding {
 	at := diag.FileStart(doc.Path)
 	if p.New != nil && p.New.Block != nil {
 		at = p.New.Block.Location()
 		at.Excerpt, at.Caret = "", diag.Span{}
 	}
-	return diag.Finding{Rule: rule, Location: at, Subject: p.Cell().File(), Message: message, Detail: p.diff()}
+	return diag.Finding{Rule: rule, Location: at, Subject: p.Entry().File(), Message: message, Detail: p.diff()}
 }
 
 func (p *Pair) diff() string {

@@ -50,7 +50,7 @@ func sortedWords(text string) []string {
 	return slices.Sorted(slices.Values(anyWord().FindAllString(text, -1)))
 }
 
-// FlakyAdvice says what to do about a cell that differs between two runs, by what differed.
+// FlakyAdvice says what to do about an entry that differs between two runs, by what differed.
 func (p *Pair) FlakyAdvice() string {
 	var first, second strings.Builder
 	for _, d := range p.Readable() {
@@ -60,7 +60,7 @@ func (p *Pair) FlakyAdvice() string {
 		}
 	}
 	lastResort := ", or mark it `ignore-output`"
-	if p.Cell().File() != "" {
+	if p.Entry().File() != "" {
 		lastResort = ", or take it out of `outputs`"
 	}
 	if first.Len() == 0 {

@@ -14,7 +14,7 @@ func TestFlakyAdviceFitsWhatDiffered(t *testing.T) {
 		"`python.seed`":  {"[ 0.5 -1.25]", "[-0.125  3.0 ]"},
 		"random choices": {"sencha", "oolong"},
 	} {
-		cell := &Cell{Outputs: []Output{{Type: "stdout"}}}
+		cell := &Entry{Outputs: []Output{{Type: "stdout"}}}
 		pair := Pair{New: cell, Differences: []Difference{{New: &cell.Outputs[0], TextChanged: true, oldText: texts[0], newText: texts[1]}}}
 		if got := pair.FlakyAdvice(); !strings.Contains(got, want) {
 			t.Errorf("%q: got %q, want %s", texts, got, want)

@@ -9,7 +9,7 @@ import (
 )
 
 // A page is HTML that a browser shows, and that reads back exactly without an HTML parser: a
-// section a cell, and in it an element an output, which ends at a comment that no output can hold.
+// section an entry, and in it an element an output, which ends at a comment that no output can hold.
 
 const (
 	// The policy keeps outputs from running scripts or fetching anything.
@@ -46,19 +46,19 @@ func (s *Snapshot) Page(document string) Page {
 	p := Page{Keys: []string{}, Objects: object.Set{}}
 	p.HTML = fmt.Appendf(nil, "%s<base href=\"%sobjects/\">\n<title>%s</title>\n%s%s",
 		pageHead, strings.Repeat("../", strings.Count(document, "/")), escapeAttribute(document), pageStyle, bodyMark)
-	for _, cell := range withOutput(s.Cells) {
-		p.Keys = append(p.Keys, cell.Key)
+	for _, entry := range withOutput(s.Entries) {
+		p.Keys = append(p.Keys, entry.Key)
 		switch {
-		case cell.State != Ran:
-			p.HTML = fmt.Appendf(p.HTML, "<section data-state=\"%s\">\n", escapeAttribute(string(cell.State)))
-		case cell.File() != "":
-			p.HTML = fmt.Appendf(p.HTML, "<section><h2>%s</h2>\n", escapeAttribute(cell.File()))
+		case entry.State != Ran:
+			p.HTML = fmt.Appendf(p.HTML, "<section data-state=\"%s\">\n", escapeAttribute(string(entry.State)))
+		case entry.File() != "":
+			p.HTML = fmt.Appendf(p.HTML, "<section><h2>%s</h2>\n", escapeAttribute(entry.File()))
 		default:
 			p.HTML = append(p.HTML, "<section>\n"...)
 		}
-		for _, output := range cell.Outputs {
+		for _, output := range entry.Outputs {
 			p.Objects.Take(s.Objects, output.Text)
-			p.write(output, cell.Key == pageKey)
+			p.write(output, entry.Key == pageKey)
 		}
 		p.HTML = append(p.HTML, "</section>\n"...)
 	}

@@ -17,16 +17,16 @@ func (p Page) Snapshot() (*Snapshot, error) {
 		return nil, errors.New("it is not a page of outputs")
 	}
 	s := &Snapshot{Objects: p.Objects}
-	var cell *Cell
+	var entry *Entry
 	for rest != "" {
 		var line string
 		line, rest, _ = strings.Cut(rest, "\n")
 		switch {
-		case cell == nil && strings.HasPrefix(line, "<section"):
-			cell = &Cell{State: State(attribute(line, "data-state"))}
-		case cell != nil && line == "</section>":
-			s.Cells, cell = append(s.Cells, cell), nil
-		case cell != nil && (strings.HasPrefix(line, "<pre ") || strings.HasPrefix(line, "<div ")):
+		case entry == nil && strings.HasPrefix(line, "<section"):
+			entry = &Entry{State: State(attribute(line, "data-state"))}
+		case entry != nil && line == "</section>":
+			s.Entries, entry = append(s.Entries, entry), nil
+		case entry != nil && (strings.HasPrefix(line, "<pre ") || strings.HasPrefix(line, "<div ")):
 			var body string
 			body, rest, found = strings.Cut(rest, "</"+line[1:4]+">"+endMark)
 			if !found {
@@ -36,16 +36,16 @@ func (p Page) Snapshot() (*Snapshot, error) {
 			if err != nil {
 				return nil, err
 			}
-			cell.Outputs = append(cell.Outputs, output)
+			entry.Outputs = append(entry.Outputs, output)
 		default:
 			return nil, fmt.Errorf("it has the stray line `%.60s`", line)
 		}
 	}
-	if cell != nil || len(s.Cells) != len(p.Keys) {
-		return nil, fmt.Errorf("it has %d cells, and its manifest lists %d", len(s.Cells), len(p.Keys))
+	if entry != nil || len(s.Entries) != len(p.Keys) {
+		return nil, fmt.Errorf("it has %d cells, and its manifest lists %d", len(s.Entries), len(p.Keys))
 	}
 	for i, key := range p.Keys {
-		s.Cells[i].Key = key
+		s.Entries[i].Key = key
 	}
 	return s, nil
 }

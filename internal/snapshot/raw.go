@@ -20,12 +20,12 @@ import (
 // Raw is a document's outputs before any rule but the secret ones. It is stored beside the page, so
 // that the page can be built again under other rules.
 type Raw struct {
-	Cells   []RawCell  `json:"cells"`
+	Entries []RawEntry `json:"cells"`
 	Objects object.Set `json:"-"`
 }
 
-// RawCell is the outputs of one Cell, in nbformat's shape. Binary data is an object's name.
-type RawCell struct {
+// RawEntry is the outputs of one Entry, in nbformat's shape. Binary data is an object's name.
+type RawEntry struct {
 	Key     string           `json:"key"`
 	State   State            `json:"state,omitempty"`
 	Outputs []outcome.Output `json:"outputs,omitempty"`
@@ -64,61 +64,61 @@ func (b *Builder) Record(run *outcome.Run) (*Raw, error) {
 	r := recorder{objects: object.Set{}, widgets: gjson.ParseBytes(run.Widgets).Map(), redact: b.rules.Redactor(b.folderNames(run.Folders), b.secrets.Mask, &failed)}
 	raw := &Raw{Objects: r.objects}
 	if doc := run.Document; doc.Format.Rendered {
-		raw.Cells = append(raw.Cells, RawCell{Key: pageKey, Outputs: r.file(doc.Path, []byte(doc.File.Value))})
+		raw.Entries = append(raw.Entries, RawEntry{Key: pageKey, Outputs: r.file(doc.Path, []byte(doc.File.Value))})
 	}
 	// Where nothing went wrong, a block is blocked because the program chose to end before it.
 	wentWrong := slices.ContainsFunc(run.Results, func(result *outcome.Result) bool {
 		return result.Status == outcome.Failed || result.Status == outcome.Unverified
 	})
 	for _, result := range run.Results {
-		cell := RawCell{Key: keyOf(result.Block)}
+		entry := RawEntry{Key: keyOf(result.Block)}
 		switch status := result.Status; {
 		case result.Block.Markers.IgnoreOutput, result.Varies && !result.Block.Markers.CheckOutput:
-			cell.State = Ignored
+			entry.State = Ignored
 		case status == outcome.Passed:
-			cell.Outputs = r.outputs(result.Outputs)
+			entry.Outputs = r.outputs(result.Outputs)
 		case result.Deselected || wentWrong && status != outcome.Skipped:
-			cell.State = NotRun
+			entry.State = NotRun
 		}
-		raw.Cells = append(raw.Cells, cell)
+		raw.Entries = append(raw.Entries, entry)
 	}
 	for _, path := range slices.Sorted(maps.Keys(run.Files)) {
-		cell := RawCell{Key: fileKey + r.redact(path), State: NotRun}
+		entry := RawEntry{Key: fileKey + r.redact(path), State: NotRun}
 		if !wentWrong {
-			cell.State, cell.Outputs = Ran, r.file(path, run.Files[path])
+			entry.State, entry.Outputs = Ran, r.file(path, run.Files[path])
 		}
-		raw.Cells = append(raw.Cells, cell)
+		raw.Entries = append(raw.Entries, entry)
 	}
 	return raw, failed
 }
 
 // IsPartial reports whether some of the document did not run.
 func (r *Raw) IsPartial() bool {
-	return slices.ContainsFunc(r.Cells, func(cell RawCell) bool { return cell.State == NotRun })
+	return slices.ContainsFunc(r.Entries, func(entry RawEntry) bool { return entry.State == NotRun })
 }
 
-// Inherit takes from an earlier run the outputs of the cells that were not selected this time, and
+// Inherit takes from an earlier run the outputs of the blocks that were not selected this time, and
 // the files that they may have written. It returns the files that it has put back as a whole run
-// left them, since those cells may add to them.
+// left them, since those blocks may add to them.
 func (r *Raw) Inherit(earlier *Raw) (restored []string) {
 	wasWhole := !earlier.IsPartial()
-	waiting := map[string][]RawCell{}
-	for _, cell := range earlier.Cells {
-		waiting[cell.Key] = append(waiting[cell.Key], cell)
+	waiting := map[string][]RawEntry{}
+	for _, entry := range earlier.Entries {
+		waiting[entry.Key] = append(waiting[entry.Key], entry)
 	}
-	for i, cell := range r.Cells {
-		if same := waiting[cell.Key]; len(same) > 0 {
-			waiting[cell.Key] = same[1:]
-			if cell.State == NotRun {
-				r.Cells[i] = same[0]
-			} else if file, isFile := strings.CutPrefix(cell.Key, fileKey); isFile && wasWhole && !reflect.DeepEqual(cell, same[0]) {
-				r.Cells[i], restored = same[0], append(restored, file)
+	for i, entry := range r.Entries {
+		if same := waiting[entry.Key]; len(same) > 0 {
+			waiting[entry.Key] = same[1:]
+			if entry.State == NotRun {
+				r.Entries[i] = same[0]
+			} else if file, isFile := strings.CutPrefix(entry.Key, fileKey); isFile && wasWhole && !reflect.DeepEqual(entry, same[0]) {
+				r.Entries[i], restored = same[0], append(restored, file)
 			}
 		}
 	}
-	for _, cell := range earlier.Cells {
-		if strings.HasPrefix(cell.Key, fileKey) && len(waiting[cell.Key]) > 0 {
-			r.Cells = append(r.Cells, cell)
+	for _, entry := range earlier.Entries {
+		if strings.HasPrefix(entry.Key, fileKey) && len(waiting[entry.Key]) > 0 {
+			r.Entries = append(r.Entries, entry)
 		}
 	}
 	maps.Copy(r.Objects, earlier.Objects)

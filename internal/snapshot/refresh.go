@@ -39,16 +39,16 @@ func (b *Builder) Refresh(raw *Raw, doc *notebook.Document, digest, environment 
 	}
 	var failed error
 	r := recorder{objects: raw.Objects, redact: rules.Redactor(b.folderNames(outcome.Folders{Environment: environment}), b.secrets.Mask, &failed)}
-	for i, cell := range raw.Cells {
-		if path, isFile := strings.CutPrefix(cell.Key, fileKey); isFile {
-			raw.Cells[i].Key = fileKey + r.redact(path)
-			masked = masked || raw.Cells[i].Key != cell.Key
+	for i, entry := range raw.Entries {
+		if path, isFile := strings.CutPrefix(entry.Key, fileKey); isFile {
+			raw.Entries[i].Key = fileKey + r.redact(path)
+			masked = masked || raw.Entries[i].Key != entry.Key
 		}
-		for j, before := range cell.Outputs {
+		for j, before := range entry.Outputs {
 			before.Data = maps.Clone(before.Data)
-			b.secrets.MaskOutput(&cell.Outputs[j])
-			r.refresh(&cell.Outputs[j])
-			masked = masked || !reflect.DeepEqual(before, cell.Outputs[j])
+			b.secrets.MaskOutput(&entry.Outputs[j])
+			r.refresh(&entry.Outputs[j])
+			masked = masked || !reflect.DeepEqual(before, entry.Outputs[j])
 		}
 	}
 	return masked, failed
@@ -56,9 +56,9 @@ func (b *Builder) Refresh(raw *Raw, doc *notebook.Document, digest, environment 
 
 // Mask takes today's secrets out of a stored snapshot.
 func (b *Builder) Mask(s *Snapshot) {
-	for _, cell := range s.Cells {
-		for i := range cell.Outputs {
-			cell.Outputs[i].Text = b.secrets.Mask(cell.Outputs[i].Text)
+	for _, entry := range s.Entries {
+		for i := range entry.Outputs {
+			entry.Outputs[i].Text = b.secrets.Mask(entry.Outputs[i].Text)
 		}
 	}
 }
@@ -74,32 +74,32 @@ func (r *recorder) refresh(output *outcome.Output) {
 	}
 }
 
-// rekey gives the cells of the first release's baselines the keys that their blocks have today.
+// rekey gives the entries of the first release's baselines the keys that their blocks have today.
 func rekey(raw *Raw, doc *notebook.Document) {
 	waiting := map[string][]string{}
 	for _, block := range doc.Blocks {
 		released := releasedKeyOf(block)
 		waiting[released] = append(waiting[released], keyOf(block))
 	}
-	for i, cell := range raw.Cells {
-		if keys := waiting[cell.Key]; len(keys) > 0 {
-			raw.Cells[i].Key, waiting[cell.Key] = keys[0], keys[1:]
+	for i, entry := range raw.Entries {
+		if keys := waiting[entry.Key]; len(keys) > 0 {
+			raw.Entries[i].Key, waiting[entry.Key] = keys[0], keys[1:]
 		}
 	}
 }
 
 // Joined returns a snapshot as if all of its blocks were one.
 func Joined(s *Snapshot) *Snapshot {
-	blocks := slices.DeleteFunc(slices.Clone(s.Cells), func(cell *Cell) bool { return cell.File() != "" })
+	blocks := slices.DeleteFunc(slices.Clone(s.Entries), func(entry *Entry) bool { return entry.File() != "" })
 	if len(blocks) == 0 {
 		return s
 	}
 	whole := *blocks[0]
 	whole.Outputs = nil
 	stderr := ""
-	for _, cell := range blocks {
-		whole.State, stderr = cmp.Or(whole.State, cell.State), stderr+cell.stderr()
-		for _, output := range cell.withoutStderr() {
+	for _, entry := range blocks {
+		whole.State, stderr = cmp.Or(whole.State, entry.State), stderr+entry.stderr()
+		for _, output := range entry.withoutStderr() {
 			if last := len(whole.Outputs) - 1; last >= 0 && output.Type == outcome.Stdout && whole.Outputs[last].Type == outcome.Stdout {
 				whole.Outputs[last].Text += output.Text
 			} else {
@@ -108,5 +108,5 @@ func Joined(s *Snapshot) *Snapshot {
 		}
 	}
 	whole.add(Output{Type: outcome.Stderr, Text: stderr})
-	return &Snapshot{Cells: append([]*Cell{&whole}, s.Cells[len(blocks):]...), Objects: s.Objects}
+	return &Snapshot{Entries: append([]*Entry{&whole}, s.Entries[len(blocks):]...), Objects: s.Objects}
 }

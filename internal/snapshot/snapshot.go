@@ -17,11 +17,11 @@ import (
 
 // Snapshot is the normalised outputs of one document.
 type Snapshot struct {
-	Cells   []*Cell
+	Entries []*Entry
 	Objects object.Set // at least the images that the outputs name
 }
 
-// State says why a cell has no outputs to compare.
+// State says why an entry has no outputs to compare.
 type State string
 
 // The states.
@@ -31,9 +31,9 @@ const (
 	NotRun  State = "not-run" // it failed, was blocked or unverified, or was not selected
 )
 
-// Cell is the outputs of one block, one declared file, or a whole .html document.
-type Cell struct {
-	Key     string // a digest of the code, which follows a cell wherever it moves
+// Entry is the outputs of one block, one declared file, or a whole .html document.
+type Entry struct {
+	Key     string // a digest of the code, which follows an entry wherever it moves
 	State   State
 	Outputs []Output
 
@@ -47,16 +47,16 @@ const (
 	pageKey = "page"
 )
 
-// File returns the path of the declared output that a cell stands for, or "".
-func (c *Cell) File() string {
+// File returns the path of the declared output that an entry stands for, or "".
+func (c *Entry) File() string {
 	if path, isFile := strings.CutPrefix(c.Key, fileKey); isFile {
 		return path
 	}
 	return ""
 }
 
-// isSilent is true of a cell that a page leaves out.
-func (c *Cell) isSilent() bool { return len(c.Outputs) == 0 && c.State == Ran }
+// isSilent is true of an entry that a page leaves out.
+func (c *Entry) isSilent() bool { return len(c.Outputs) == 0 && c.State == Ran }
 
 // Output is one representation of one output.
 type Output struct {
@@ -66,13 +66,13 @@ type Output struct {
 	Alternative bool // a richer form of the same output comes before it
 }
 
-func (c *Cell) stderr() string {
+func (c *Entry) stderr() string {
 	if i := slices.IndexFunc(c.Outputs, isStderr); i >= 0 {
 		return c.Outputs[i].Text
 	}
 	return ""
 }
 
-func (c *Cell) withoutStderr() []Output { return slices.DeleteFunc(slices.Clone(c.Outputs), isStderr) }
+func (c *Entry) withoutStderr() []Output { return slices.DeleteFunc(slices.Clone(c.Outputs), isStderr) }
 
 func isStderr(output Output) bool { return output.Type == outcome.Stderr }

@@ -186,7 +186,7 @@ func TestARunsOwnFoldersAreNotRecorded(t *testing.T) {
 	b := newBuilder(t, config.SnapshotRules{})
 	run := savedRun("", cell("a", stream("stdout", "/s/7/copy/p/a /s/7/tmp/tmpabcd1234 /s/7/home "+b.root+"/b "+b.root+"2")))
 	run.Folders = outcome.Folders{Project: "/s/7/copy/p", Home: "/s/7/home", Temp: "/s/7/tmp"}
-	got := take(t, b, run).Cells[0].Outputs[0].Text
+	got := take(t, b, run).Entries[0].Outputs[0].Text
 	if want := "$PROJECT/a $TMP/tmp[random] $HOME $PROJECT/b "; !strings.HasPrefix(got, want) || strings.HasSuffix(got, "$PROJECT2") {
 		t.Errorf("got %q, want %q and another folder", got, want)
 	}
@@ -223,9 +223,9 @@ func TestAPageReadsBackExactly(t *testing.T) {
 		objects.Add([]byte("pixels"), ".png"),
 	}
 	for range 500 {
-		s := &Snapshot{Objects: objects, Cells: []*Cell{{Key: "ignored", State: Ignored}}}
+		s := &Snapshot{Objects: objects, Entries: []*Entry{{Key: "ignored", State: Ignored}}}
 		for _, key := range []string{"code", fileKey + "a\n<b>", pageKey} {
-			c := &Cell{Key: key}
+			c := &Entry{Key: key}
 			for range 1 + random.IntN(2) {
 				output := Output{Type: []string{"stdout", svgType, "\"odd\n>"}[random.IntN(3)], Markup: random.IntN(2) == 0, Alternative: random.IntN(2) == 0}
 				for range random.IntN(12) {
@@ -233,14 +233,14 @@ func TestAPageReadsBackExactly(t *testing.T) {
 				}
 				c.Outputs = append(c.Outputs, output)
 			}
-			s.Cells = append(s.Cells, c)
+			s.Entries = append(s.Entries, c)
 		}
 		page := s.Page("docs/a.ipynb")
 		if text := string(page.HTML); strings.Contains(text, " \n") || strings.Count(text, "<meta ") != 2 {
 			t.Fatalf("the page has trailing white space, or an output's meta element:\n%.2000s", text)
 		}
-		if read, err := page.Snapshot(); err != nil || !reflect.DeepEqual(read.Cells, s.Cells) {
-			cells, _ := json.Marshal(s.Cells)
+		if read, err := page.Snapshot(); err != nil || !reflect.DeepEqual(read.Entries, s.Entries) {
+			cells, _ := json.Marshal(s.Entries)
 			t.Fatalf("%v: %.2000s", err, cells)
 		}
 	}
@@ -256,11 +256,11 @@ func TestHeavyOutputsLeaveThePage(t *testing.T) {
 }
 
 func TestJoinedCellsKeepTheirStderr(t *testing.T) {
-	printing := func(out, err string) *Cell {
-		return &Cell{Outputs: []Output{{Type: outcome.Stdout, Text: out}, {Type: outcome.Stderr, Text: err}}}
+	printing := func(out, err string) *Entry {
+		return &Entry{Outputs: []Output{{Type: outcome.Stdout, Text: out}, {Type: outcome.Stderr, Text: err}}}
 	}
-	joined := Joined(&Snapshot{Cells: []*Cell{printing("1\n", "a\n"), printing("2\n", "b\n")}})
-	if want := printing("1\n2\n", "a\nb\n"); len(joined.Cells) != 1 || !slices.Equal(joined.Cells[0].Outputs, want.Outputs) {
-		t.Errorf("got %+v", joined.Cells[0])
+	joined := Joined(&Snapshot{Entries: []*Entry{printing("1\n", "a\n"), printing("2\n", "b\n")}})
+	if want := printing("1\n2\n", "a\nb\n"); len(joined.Entries) != 1 || !slices.Equal(joined.Entries[0].Outputs, want.Outputs) {
+		t.Errorf("got %+v", joined.Entries[0])
 	}
 }

@@ -23,9 +23,9 @@ import (
 	"nbcheck/internal/object"
 )
 
-// This file identifies what outputs come from: a cell's code, a document's, and its inputs.
+// This file identifies what outputs come from: a block's code, a document's, and its inputs.
 
-// keyOf passes over blank lines and comment lines, so that a cell stays itself when it gets a marker.
+// keyOf passes over blank lines and comment lines, so that a block stays itself when it gets a marker.
 func keyOf(block *notebook.Block) string { return keyOfLines(block.CodeLines()) }
 
 // releasedKeyOf is the key in baselines of the first release, which took any line that starts as

@@ -31,30 +31,30 @@ func StoredRun(doc *notebook.Document) *outcome.Run {
 // NarrowToStored leaves out of a snapshot the cells that cannot be held against what its notebook
 // has stored, or that lax passes over, and returns the reason for each.
 func (s *Snapshot) NarrowToStored(stored *Snapshot, lax bool) (reasons []string) {
-	s.Cells = slices.DeleteFunc(s.Cells, func(cell *Cell) bool { return cell.File() != "" })
-	saved := map[*notebook.Block]*Cell{}
-	for _, cell := range stored.Cells {
-		saved[cell.Block] = cell
+	s.Entries = slices.DeleteFunc(s.Entries, func(entry *Entry) bool { return entry.File() != "" })
+	saved := map[*notebook.Block]*Entry{}
+	for _, entry := range stored.Entries {
+		saved[entry.Block] = entry
 	}
-	for _, cell := range s.Cells {
-		switch old := saved[cell.Block]; {
-		case cell.State != Ran || old == nil:
+	for _, entry := range s.Entries {
+		switch old := saved[entry.Block]; {
+		case entry.State != Ran || old == nil:
 			continue
-		case cell.Block.Markers.Skip || cell.Block.Markers.NoRun: // it is listed as skipped
-		case lax && !cell.Block.Markers.CheckOutput:
+		case entry.Block.Markers.Skip || entry.Block.Markers.NoRun: // it is listed as skipped
+		case lax && !entry.Block.Markers.CheckOutput:
 			reasons = append(reasons, "under --lax, only those marked `check-output` are compared")
 		case old.State == NotRun:
 			reasons = append(reasons, "saved without having run")
-		case cell.showsWidget() && !old.showsWidget() && bytes.Contains(cell.Block.StoredOutputs(), []byte(widgetViewType)):
+		case entry.showsWidget() && !old.showsWidget() && bytes.Contains(entry.Block.StoredOutputs(), []byte(widgetViewType)):
 			reasons = append(reasons, "the notebook was saved without the state of its widgets")
 		default:
 			continue
 		}
-		cell.State = NotRun
+		entry.State = NotRun
 	}
 	return reasons
 }
 
-func (c *Cell) showsWidget() bool {
+func (c *Entry) showsWidget() bool {
 	return slices.ContainsFunc(c.Outputs, func(output Output) bool { return output.Type == widgetType })
 }

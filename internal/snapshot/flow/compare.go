@@ -53,7 +53,7 @@ func (s *command) changedBlocks(run *outcome.Run) (blocks []*notebook.Block) {
 		c = s.builder.Compare(old.snapshot, t.snapshot)
 	}
 	for _, pair := range cmp.Or(c, &snapshot.Comparison{}).Changes() {
-		blocks = append(blocks, pair.Cell().Block)
+		blocks = append(blocks, pair.Entry().Block)
 	}
 	return blocks
 }
@@ -254,7 +254,7 @@ func (s *command) judge(t *taken, c *snapshot.Comparison, oldName, advice string
 	}
 	switch changes := c.Changes(); {
 	case len(changes) > 0:
-		return Row{State: "changed", Reason: cellNames(changes)}, nil
+		return Row{State: "changed", Reason: entryNames(changes)}, nil
 	case unfit != nil:
 		return Row{State: "incomplete", Reason: unfit.Reason}, nil
 	case len(compared) == 0:
@@ -263,7 +263,7 @@ func (s *command) judge(t *taken, c *snapshot.Comparison, oldName, advice string
 	return Row{State: unchanged}, nil
 }
 
-func cellNames(pairs []*snapshot.Pair) string {
+func entryNames(pairs []*snapshot.Pair) string {
 	if len(pairs) == 1 {
 		return pairs[0].Name()
 	}

@@ -31,7 +31,7 @@ func (s *command) isNewlyRead(doc *notebook.Document) bool {
 	})
 }
 
-// asReleased returns a snapshot in the cells that its baseline has: a light script was one.
+// asReleased returns a snapshot in the entries that its baseline has: a light script was one.
 func (s *command) asReleased(t *taken, b *store.Baseline) *taken {
 	if !t.doc.Format.Paragraphs || !s.isReleased(b.Manifest) {
 		return t

@@ -117,7 +117,7 @@ func (s *command) findFlaky(first, second *taken) {
 	for _, pair := range flaky {
 		s.verdict.Add(pair.Finding(diag.SnapshotFlaky, first.doc, pair.Name()+" differs between two runs; "+pair.FlakyAdvice()))
 	}
-	first.manifest.Unfit = &store.Unfit{Rule: diag.SnapshotFlaky, Reason: cellNames(flaky) + " differed between two runs"}
+	first.manifest.Unfit = &store.Unfit{Rule: diag.SnapshotFlaky, Reason: entryNames(flaky) + " differed between two runs"}
 }
 
 func (s *command) conclude(t *taken) error {
@@ -194,7 +194,7 @@ func (s *command) recordBaseline(t *taken) error {
 	s.warnOfSize(t.doc, b)
 	row := Row{State: "recorded", Version: b.Version}
 	if old != nil && len(changes) > 0 {
-		row.Reason = cellNames(changes) + " changed"
+		row.Reason = entryNames(changes) + " changed"
 	} else if old != nil && b.Page == old.Page && b.Version == old.Version {
 		row.State = unchanged
 	}

@@ -28,7 +28,7 @@ type Page struct{ documents []document }
 type document struct {
 	Path             string
 	OldName, NewName string
-	Changed, Others  []cell
+	Changed, Others  []entry
 }
 
 type section struct {
@@ -36,7 +36,7 @@ type section struct {
 	Documents []document
 }
 
-type cell struct {
+type entry struct {
 	Title, Code string
 	Old, New    []view
 	Diffs       []diff
@@ -57,7 +57,7 @@ type imageDiff struct {
 func (p *Page) Add(path, oldName, newName string, c *snapshot.Comparison, mask func(string) string) {
 	doc := document{Path: path, OldName: oldName, NewName: newName}
 	for _, pair := range c.Pairs {
-		shown := cell{Title: pair.Name(), New: views(pair.New, c.Objects, nil)}
+		shown := entry{Title: pair.Name(), New: views(pair.New, c.Objects, nil)}
 		if pair.New != nil && pair.New.Block != nil {
 			shown.Code = shorten(mask(pair.New.Block.Code.Value), maxText)
 		}
@@ -76,7 +76,7 @@ func (p *Page) Add(path, oldName, newName string, c *snapshot.Comparison, mask f
 	p.documents = append(p.documents, doc)
 }
 
-func (shown *cell) explain(pair *snapshot.Pair, c *snapshot.Comparison) {
+func (shown *entry) explain(pair *snapshot.Pair, c *snapshot.Comparison) {
 	for _, d := range pair.Readable() {
 		for _, image := range d.Images {
 			shown.Images = append(shown.Images, imageDiff{
@@ -89,10 +89,10 @@ func (shown *cell) explain(pair *snapshot.Pair, c *snapshot.Comparison) {
 	}
 }
 
-// withChanges returns the documents that have changed cells of one kind, with only those.
-func (p *Page) withChanges(isKind func(cell) bool) (found []document) {
+// withChanges returns the documents that have changed entries of one kind, with only those.
+func (p *Page) withChanges(isKind func(entry) bool) (found []document) {
 	for _, doc := range p.documents {
-		doc.Changed = slices.DeleteFunc(slices.Clone(doc.Changed), func(c cell) bool { return !isKind(c) })
+		doc.Changed = slices.DeleteFunc(slices.Clone(doc.Changed), func(c entry) bool { return !isKind(c) })
 		if len(doc.Changed) > 0 {
 			found = append(found, doc)
 		}
@@ -100,13 +100,13 @@ func (p *Page) withChanges(isKind func(cell) bool) (found []document) {
 	return found
 }
 
-// HTML returns the page, with the command's findings that are not about one changed cell.
+// HTML returns the page, with the command's findings that are not about one changed entry.
 func (p *Page) HTML(summary string, findings []diag.Finding) ([]byte, error) {
 	slices.SortStableFunc(p.documents, func(a, b document) int { return cmp.Compare(a.Path, b.Path) })
 	// After an upgrade, many shifted plots would bury one changed number.
 	sections := []section{
-		{"text", "Changed", p.withChanges(func(c cell) bool { return len(c.Diffs) > 0 })},
-		{"pictures", "Only pictures changed", p.withChanges(func(c cell) bool { return len(c.Diffs) == 0 })},
+		{"text", "Changed", p.withChanges(func(c entry) bool { return len(c.Diffs) > 0 })},
+		{"pictures", "Only pictures changed", p.withChanges(func(c entry) bool { return len(c.Diffs) == 0 })},
 	}
 	var out bytes.Buffer
 	content := map[string]any{"Summary": summary, "Sections": sections, "Documents": p.documents, "Findings": findings}

@@ -48,7 +48,7 @@ func outputs(t *testing.T, ink color.Color, markup string) *snapshot.Snapshot {
 		t.Fatal(err)
 	}
 	objects := object.Set{}
-	return &snapshot.Snapshot{Objects: objects, Cells: []*snapshot.Cell{
+	return &snapshot.Snapshot{Objects: objects, Entries: []*snapshot.Entry{
 		{Key: "same", Outputs: []snapshot.Output{{Type: "stdout", Text: "steady text"}}},
 		{Key: "plot", Outputs: []snapshot.Output{{Type: "image/png", Text: `<img src="` + objects.Add(encoded.Bytes(), ".png") + `">`, Markup: true}}},
 		{Key: "file:" + markup, Outputs: []snapshot.Output{{Type: "text/html", Text: `">` + markup, Markup: true}, {Type: "stdout", Text: "</pre>" + markup}}},

@@ -33,7 +33,7 @@ const frameHead = `<!DOCTYPE html><style>body{font:14px system-ui,sans-serif;mar
 	`table{border-collapse:collapse;border:0}td,th{padding:3px 8px;border:0;border-bottom:1px solid #ddd;text-align:right}` +
 	`[` + changedMark + `]{background:#ffe08a!important}</style>`
 
-// markedViews shows both sides of a changed cell, with the changed cells of its tables marked.
+// markedViews shows both sides of a changed entry, with the changed cells of its tables marked.
 func markedViews(pair *snapshot.Pair, objects object.Set) (before, after []view) {
 	marked := map[string]string{}
 	for _, d := range pair.Differences {
@@ -44,7 +44,7 @@ func markedViews(pair *snapshot.Pair, objects object.Set) (before, after []view)
 	return views(pair.Old, objects, marked), views(pair.New, objects, marked)
 }
 
-func views(c *snapshot.Cell, objects object.Set, marked map[string]string) []view {
+func views(c *snapshot.Entry, objects object.Set, marked map[string]string) []view {
 	if c == nil {
 		return nil
 	}

@@ -32,7 +32,7 @@ type Manifest struct {
 	Environment map[string]string `json:"environment,omitempty"` // the versions of the interpreter and of the loaded packages
 
 	Page    string   `json:"page"` // a digest
-	Cells   []string `json:"cells"`
+	Entries []string `json:"cells"`
 	Raw     string   `json:"raw"` // an object's name
 	Objects []string `json:"objects"`
 
@@ -122,7 +122,7 @@ func NewBaseline(m Manifest, page snapshot.Page, raw *snapshot.Raw) (*Baseline, 
 	}
 	content := maps.Clone(page.Objects)
 	content.Take(raw.Objects, string(encoded))
-	m.Format, m.Page, m.Cells = Format, object.Digest(page.HTML), page.Keys
+	m.Format, m.Page, m.Entries = Format, object.Digest(page.HTML), page.Keys
 	m.Objects = slices.AppendSeq([]string{}, maps.Keys(content))
 	slices.Sort(m.Objects)
 	m.Raw = content.Add(encoded, ".json")
@@ -137,7 +137,7 @@ func (b *Baseline) Snapshot() (*snapshot.Snapshot, error) {
 	if bytes.Contains(b.HTML, []byte("\n<<<<<<< ")) && b.Edited() {
 		return nil, damaged("its page has a merge conflict")
 	}
-	s, err := snapshot.Page{HTML: b.HTML, Keys: b.Cells, Objects: b.Content}.Snapshot()
+	s, err := snapshot.Page{HTML: b.HTML, Keys: b.Entries, Objects: b.Content}.Snapshot()
 	if err != nil {
 		return nil, damaged("its page cannot be read: %v", err)
 	}

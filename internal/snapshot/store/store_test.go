@@ -35,8 +35,8 @@ func baseline(t *testing.T, document string, version int) *Baseline {
 	t.Helper()
 	objects := object.Set{}
 	image := objects.Add(fmt.Append(nil, document, version), ".png")
-	s := snapshot.Snapshot{Objects: objects, Cells: []*snapshot.Cell{{Key: "a", Outputs: []snapshot.Output{{Type: "image/png", Text: image, Markup: true}}}}}
-	b, err := NewBaseline(Manifest{Document: document, Version: version}, s.Page(document), &snapshot.Raw{Cells: []snapshot.RawCell{{Key: image}}})
+	s := snapshot.Snapshot{Objects: objects, Entries: []*snapshot.Entry{{Key: "a", Outputs: []snapshot.Output{{Type: "image/png", Text: image, Markup: true}}}}}
+	b, err := NewBaseline(Manifest{Document: document, Version: version}, s.Page(document), &snapshot.Raw{Entries: []snapshot.RawEntry{{Key: image}}})
 	must(t, err)
 	return b
 }
