@@ -40,7 +40,7 @@ func TestCatalogues(t *testing.T) {
 		{name: "a page that was never extracted", files: book(entry("src/a.md:1", "Tea", "Té")), want: []string{"`po/es.po` has none of its messages", "es 1/2"}},
 		{name: "a stray string", files: book(header + "#| \"a\"\n\"b\"\n"), named: []string{"src/a.md"}, want: []string{"po/es.po:7 unreadable", "its catalogue cannot be read"}},
 		{name: "a conflict", files: book(header + "<<<<<<< HEAD\n"), named: []string{"src/a.md"}, want: []string{"po/es.po:6 unreadable", "its catalogue cannot be read"}},
-		{name: "a catalogue for each folder", files: sphinx("", tree{es + "g.po": entry("../../g/a.rst:2", "Pot", "Tetera") + entry("../../g/b.rst:2", "Cup", ""), "locales/fr/LC_MESSAGES/sphinx.po": header}),
+		{name: "a catalogue for each folder", files: sphinx("", tree{es + "g.po": entry("../../g/a.rst:2", "Pot", "Tetera") + entry("../../g/b.rst:2", "Cup", ""), "locales/fr/LC_MESSAGES/sphinx.po": header, "locales/de/LC_MESSAGES/program.po": header}),
 			want: []string{"g/b.rst:1 missing-translation es", "`locales/es/LC_MESSAGES/index.po` does not exist", "es 1/3"}},
 		{name: "a catalogue for each page", files: sphinx("gettext_compact = False\nlocale_dirs = ['po']", tree{"po/es/LC_MESSAGES/g/a.po": entry("x.py:1", "Pot", "Tetera")}),
 			want: []string{"`po/es/LC_MESSAGES/g/b.po` does not exist", "index.po` does not exist", "es 1/3"}},

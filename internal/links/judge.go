@@ -86,7 +86,13 @@ func (c *Checker) worksOnGitHub(file, fragment string) bool {
 	}
 	fragment = strings.ToLower(fragment)
 	found, _ := c.lookUp(file, fragment)
-	return found || fragment == "readme" && strings.HasPrefix(strings.ToUpper(path.Base(file)), "README")
+	return found || fragment == "readme" && site.IsReadme(file)
+}
+
+// isBuilt reports whether a build writes a missing target. A URL may name a folder as well as a page.
+func (c *Checker) isBuilt(link pending, wanted string) bool {
+	isURL := site.IsMarkdown(wanted) && !strings.Contains(link.written, path.Ext(wanted))
+	return c.project.IsBuilt(wanted) || isURL && c.project.IsBuilt(path.Join(site.Stem(wanted), "index.md"))
 }
 
 func unchecked(what, reason string) ruling {
@@ -99,7 +105,7 @@ func (c *Checker) rule(link pending, at reading) ruling {
 		return c.ruleOnHeading(link, at.Fault)
 	case at.Unchecked != "":
 		return unchecked("link", at.Unchecked)
-	case at.Fault != "" && at.Wanted != "" && c.project.IsBuilt(at.Wanted):
+	case at.Fault != "" && at.Wanted != "" && c.isBuilt(link, at.Wanted):
 		return unchecked("link", "the target is generated, by `site.generated`, .gitignore or a build script")
 	case at.Fault != "":
 		return ruling{rule: diag.BrokenLink, cause: at.Fault + schemeHint(link.written)}

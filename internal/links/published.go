@@ -59,6 +59,8 @@ func (c *Checker) resolveURL(address string) (pending, bool) {
 			if target, inside := s.Published(cmp.Or(location, "/")); inside {
 				if c.isHostedApart(location, target) {
 					target = site.Target{Unchecked: "the host may serve such a file from elsewhere"}
+				} else if target.Fault != "" {
+					target = target.Unless(s.MayRedirect())
 				}
 				return pending{noun: "link", written: strings.Clone(address), fragment: strings.Clone(fragment), readings: []reading{{Target: target}}}, true
 			}
@@ -70,12 +72,13 @@ func (c *Checker) resolveURL(address string) (pending, bool) {
 var (
 	download  = lazy.Regexp(`(?i)\.(png|jpe?g|gif|svg|webp|mp4|webm|pdf|zip|gz|tgz|whl|exe)$`)
 	installer = lazy.Regexp(`^/(install|get)[-\w]*\.(sh|ps1|py)$`)
+	shortcut  = lazy.Regexp(`^/(chat|discord|donate|forum|github|matrix|newsletter|slack|sponsor|survey|twitter|youtube|zulip)/?$`)
 )
 
-// isHostedApart reports whether a missing file is of a kind that hosts serve beside the built site: an
-// installer, or a picture or a download whose whole folder is missing too.
+// isHostedApart reports whether a missing target is of a kind that hosts serve beside the built site: an
+// installer, a short link to another service, or a picture or a download whose whole folder is missing too.
 func (c *Checker) isHostedApart(location string, target site.Target) bool {
-	return target.Fault != "" && (installer().MatchString(location) ||
+	return target.Fault != "" && (installer().MatchString(location) || shortcut().MatchString(location) ||
 		download().MatchString(target.Wanted) && !disk.IsFolder(c.project.Abs(path.Dir(target.Wanted))))
 }
 

@@ -39,7 +39,7 @@ func parseTarget(link outline.Link) (parsed site.Link, fragment, unchecked strin
 			target += call[2]
 		}
 	}
-	if strings.ContainsAny(target, "{}`|") || strings.HasPrefix(target, "$") || strings.Contains(target, "<%") || isPlaceholder(target) {
+	if strings.ContainsAny(target, "{}`|") || placeholder().MatchString(target) {
 		return parsed, "", templated
 	}
 	parsed.Path, fragment = splitURL(target)
@@ -52,10 +52,8 @@ func parseTarget(link outline.Link) (parsed site.Link, fragment, unchecked strin
 	return parsed, fragment, ""
 }
 
-// isPlaceholder recognises a name such as DOWNLOAD_URL, which a script or the reader replaces.
-func isPlaceholder(target string) bool {
-	return target == "..." || target == "…" || (target == "URL" || strings.HasSuffix(target, "_URL") || strings.HasSuffix(target, "_LINK")) && target == strings.ToUpper(target)
-}
+// placeholder matches what a script or the reader replaces, such as DOWNLOAD_URL, $NAME or path/to/file.
+var placeholder = lazy.Regexp(`^(?:\.\.\.|…|URL|[A-Z]+(?:_[A-Z]+)+)$|^\$|\$[A-Z_]{3}|(?:^|/)path/to/|<%`)
 
 // splitURL returns the decoded path and fragment of a URL without a host.
 func splitURL(target string) (location, fragment string) {

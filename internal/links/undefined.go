@@ -24,6 +24,8 @@ func (r *reader) readUndefined(link outline.Link) {
 	switch {
 	case strings.Contains(link.Written, "://"):
 		target.Fault = "a URL goes in parentheses, not in brackets"
+	case r.project.Sites.IsForGenerator(r.file):
+		target = site.Target{Unchecked: site.ForUnknownGenerator}
 	case link.Unchecked == "" && plainLabel().MatchString(link.Written) && resolvesOnlyItsOwn(own):
 		headingIn = own
 	case link.Unchecked != "" || r.mayDefine(link.Written):

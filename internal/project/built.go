@@ -10,7 +10,7 @@ import (
 
 // IsBuilt reports whether a missing file, given from the root, is one that a script creates.
 func (p *Project) IsBuilt(file string) bool {
-	return config.Matches(p.Config.Site.Generated, file) || p.Ignored(p.Abs(file)) || p.Sites.Copies(file)
+	return config.Matches(p.Config.Site.Generated, file) || p.Ignored(p.Abs(file)) || p.Sites.MayWrite(file)
 }
 
 // excuseBuiltIncludes counts as unchecked each include of a file that only a build has.

@@ -11,7 +11,7 @@ func (p *Project) isProseOnly(page string) bool {
 	return !p.Config.Reading.Changelogs && isChangelog(p.Rel(page))
 }
 
-var changelogNames = []string{"changelog", "changelogs", "changes", "history", "news", "releasenotes", "releases", "whatsnew"}
+var changelogNames = []string{"changes", "history", "news"}
 
 // isChangelog knows a changelog by its name, in any locale, or by its folder's. Lessons are called
 // history.md and news.md too, so such names count only in capitals or at the root.
@@ -19,18 +19,22 @@ func isChangelog(relative string) bool {
 	folder, name := path.Split(relative)
 	name, _, _ = strings.Cut(name, ".")
 	folded := foldName(name)
-	if unnumbered := strings.TrimRight(folded, "v0123456789"); unnumbered == "changelog" || unnumbered == "releasenotes" || unnumbered == "whatsnew" {
+	if isPlainlyChangelog(strings.TrimRight(folded, "v0123456789")) || strings.HasPrefix(name, "changelog_") {
 		return true
 	}
 	if slices.Contains(changelogNames, folded) && (folder == "" || name == strings.ToUpper(name)) || strings.HasSuffix(name, "_HISTORY") {
 		return true
 	}
 	for part := range strings.SplitSeq(folder, "/") {
-		if folded := foldName(strings.TrimSuffix(part, ".d")); folded == "changelog" || folded == "changelogs" || folded == "releasenotes" || folded == "whatsnew" || part == ".changeset" {
+		if isPlainlyChangelog(foldName(strings.TrimSuffix(part, ".d"))) || part == ".changeset" {
 			return true
 		}
 	}
 	return false
+}
+
+func isPlainlyChangelog(folded string) bool {
+	return slices.Contains([]string{"changelog", "changelogs", "releasenotes", "releases", "relnotes", "whatsnew"}, folded)
 }
 
 func foldName(name string) string {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"nbcheck/internal/config/gitignore"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/site"
@@ -22,16 +23,21 @@ var (
 	testFolder     = lazy.Regexp(`^_?((\w+[-_])?(tests|fixtures)|tests[-_]\w+|test|e2e)$`)
 	docsFolders    = []string{"doc", "docs", "documentation", "content", "examples", "notebooks", "tutorials"}
 
-	vendorFolder  = lazy.Regexp(`^_?(vendor(ed)?|third[-_]?party|3rd[-_]?party|extern(al)?)$`)
-	archiveFolder = lazy.Regexp(`(^|[-_])archived?$`)
+	vendorFolder  = lazy.Regexp(`^_?(vendor(ed)?|third[-_]?party|3rd[-_]?party|extern(al)?|deps)$`)
+	archiveFolder = lazy.Regexp(`(^|[-_])(archived?|obsolete|attic)$`)
 )
+
+const byTool = "written by a tool"
 
 // WhyNotDocs says why a file is passed over, unless the user has named it or its folder; or "".
 // A hook names every file, so under ForceExclude that does not count.
 func (s *Scope) WhyNotDocs(file File) string {
 	relative := s.Rel(file.Path)
 	folder, kind := s.folderApart(relative)
-	if folder == "" || path.Dir(relative) == folder && strings.HasPrefix(strings.ToUpper(path.Base(relative)), "README") {
+	if folder == "" && s.isWrittenByTool(relative) {
+		folder, kind = path.Dir(relative), byTool
+	}
+	if folder == "" || kind != byTool && path.Dir(relative) == folder && site.IsReadme(relative) {
 		return ""
 	}
 	isNamed := slices.ContainsFunc(s.Paths, func(given string) bool {
@@ -56,12 +62,18 @@ func (p *Project) folderApart(file string) (folder, kind string) {
 		switch {
 		case testDataFolder().MatchString(part):
 			return folder, "a test fixture"
-		case !inDocs && testFolder().MatchString(part):
+		case p.Sites.IsTheme(folder):
+			return folder, "part of a site's theme"
+		case part[0] == '.' && part != "." && part != ".github", i == 1 && parts[0] == ".github":
+			kind = "a tool's settings or prompts"
+		case !inDocs && testFolder().MatchString(part), i > 0 && parts[i-1] == "resources" && strings.HasSuffix(part, "test"):
 			kind = "a test fixture"
 		case !inDocs && vendorFolder().MatchString(part):
 			kind = "a copy of another project's"
 		case p.isSuperseded(folder) && !strings.HasSuffix(path.Dir(folder), "versioned_docs"): // Docusaurus builds those
 			return folder, "for an earlier release"
+		case part == "revdep" && hasSibling(p.Abs(folder), "DESCRIPTION"): // R's reports on a package's dependents
+			kind = byTool
 		case archiveFolder().MatchString(part):
 			kind = "archived"
 		default:
@@ -74,7 +86,7 @@ func (p *Project) folderApart(file string) (folder, kind string) {
 	return "", ""
 }
 
-var versionFolder = lazy.Regexp(`^(?:docs?[-_])?(?:v|version[-_]?)(\d+)\.(\d+)\b`)
+var versionFolder = lazy.Regexp(`^(?:docs?[-_])?(?:v|version[-_]?v?)(\d+)\.(\d+)(?:\.(\d+))?\b`)
 
 // isSuperseded reports whether a folder is named for a version, and stands beside the current docs or a later version.
 func (p *Project) isSuperseded(folder string) bool {
@@ -98,7 +110,8 @@ func versionOf(name string) []int {
 	}
 	major, _ := strconv.Atoi(match[1]) // too many digits give the largest number
 	minor, _ := strconv.Atoi(match[2])
-	return []int{major, minor}
+	patch, _ := strconv.Atoi(match[3])
+	return []int{major, minor, patch}
 }
 
 // IsOldVersion reports whether the file at an absolute path is in a site's copy of its docs for an earlier release.
@@ -110,4 +123,28 @@ func (p *Project) IsOldVersion(file string) bool {
 	}
 	layout, _, _ := site.Owns(file)
 	return layout != nil && layout.Old
+}
+
+// isWrittenByTool reports whether .gitattributes says so of a Markdown file outside any site.
+// Projects mark notebooks so only to keep them out of diffs.
+func (p *Project) isWrittenByTool(file string) bool {
+	if !site.IsMarkdown(file) || site.IsReadme(file) || path.Dir(file) == "." || p.Sites.Of(file) != nil {
+		return false
+	}
+	marked, _ := p.generated().Match(file, false)
+	return marked
+}
+
+// readGenerated returns the patterns to which the root's .gitattributes gives linguist-generated.
+func (p *Project) readGenerated() gitignore.Patterns {
+	content, _ := disk.ReadFile(p.Abs(".gitattributes"), maxTextSize) // most projects have none
+	var patterns []string
+	for line := range strings.Lines(content) {
+		if words := strings.Fields(line); slices.Contains(words, "linguist-generated") || slices.Contains(words, "linguist-generated=true") {
+			patterns = append(patterns, words[0])
+		} else if strings.Contains(line, "linguist-generated") {
+			patterns = append(patterns, "!"+words[0])
+		}
+	}
+	return gitignore.Parse(strings.Join(patterns, "\n"))
 }

@@ -7,8 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/config/gitignore"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/docsbuild"
 	"nbcheck/internal/notebook"
@@ -23,13 +25,14 @@ type Project struct {
 	Sites   *site.Sites
 	Folders *disk.Folders
 
-	pytest   *pytest.Configs
-	store    string // the snapshots' folder
-	runners  notebook.Runners
-	builds   disk.Memo[[]docsbuild.Source]  // by folder
-	pairings disk.Memo[pairingConfig]       // by folder
-	sessions disk.Memo[map[string][]string] // the pages that have each, by the folder of their site
-	ignores  disk.Memo[*ignoreFile]         // by folder
+	pytest    *pytest.Configs
+	generated func() gitignore.Patterns // by .gitattributes
+	store     string                    // the snapshots' folder
+	runners   notebook.Runners
+	builds    disk.Memo[[]docsbuild.Source]  // by folder
+	pairings  disk.Memo[pairingConfig]       // by folder
+	sessions  disk.Memo[map[string][]string] // the pages that have each, by the folder of their site
+	ignores   disk.Memo[*ignoreFile]         // by folder
 }
 
 // Open prepares the project that a config belongs to. It walks nothing.
@@ -49,7 +52,9 @@ func Open(cfg *config.Config) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Root: cfg.Root, Config: cfg, Sites: sites, Folders: folders, runners: runners, pytest: &pytest.Configs{Root: cfg.Root}, store: filepath.Join(cfg.Root, cfg.Snapshot.Folder())}, nil
+	p := &Project{Root: cfg.Root, Config: cfg, Sites: sites, Folders: folders, runners: runners, pytest: &pytest.Configs{Root: cfg.Root}, store: filepath.Join(cfg.Root, cfg.Snapshot.Folder())}
+	p.generated = sync.OnceValue(p.readGenerated)
+	return p, nil
 }
 
 // Excluded reports whether the config's `exclude` covers an absolute path.

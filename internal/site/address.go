@@ -123,6 +123,14 @@ func (s *Site) Published(location string) (Target, bool) {
 	return target.Unless(s.Unchecked), true
 }
 
+// MayRedirect says why the host may answer a URL that the site lacks, or returns "".
+func (s *Site) MayRedirect() string {
+	if file := s.hostRules().unread; file != "" {
+		return "`" + file + "` may redirect it"
+	}
+	return ""
+}
+
 // isOtherBuild reports whether an address starts as Read the Docs' do, or with a language that the site lacks.
 func (s *Site) isOtherBuild(address string) bool {
 	first, _, _ := strings.Cut(address, "/")

@@ -21,9 +21,53 @@ type copied struct{ from, to string }
 // outputFolders are the usual names of the folder that a site is built into.
 var outputFolders = []string{"site", "_site", "public", "build", "static", "html"}
 
-// Copies reports whether one of the project's build scripts creates a file by copying.
-func (s *Sites) Copies(file string) bool {
-	return slices.ContainsFunc(s.files.copies(), func(c copied) bool { return s.files.supplies(c, file) })
+// MayWrite reports whether one of the project's build scripts copies a missing file into place, or names it.
+func (s *Sites) MayWrite(file string) bool {
+	return s.files.isNamedByScript(file) || slices.ContainsFunc(s.files.copies(), func(c copied) bool { return s.files.supplies(c, file) })
+}
+
+// taskFiles are the files, besides shell scripts, that say how a project is built.
+var taskFiles = []string{
+	".gitlab-ci.yml", ".readthedocs.yaml", ".readthedocs.yml", "netlify.toml", "Makefile", "justfile", "Justfile", "Taskfile.yml",
+	"package.json", "tox.ini", "noxfile.py", "BUILD", "BUILD.bazel", "CMakeLists.txt",
+}
+
+// isNamedByScript reports whether a script in a folder above a page spells out its path from there.
+// Scripts name the files at the root for many reasons, so those do not count.
+func (t *Tree) isNamedByScript(file string) bool {
+	if Escapes(file) || !strings.Contains(file, "/") || !IsMarkdown(file) && path.Ext(file) != ".rst" {
+		return false
+	}
+	for dir := file; dir != "."; {
+		dir = path.Dir(dir)
+		if name, _ := Below(dir, file); t.scriptWords.Get(dir, t.wordsOfScripts)[name] {
+			return true
+		}
+	}
+	return false
+}
+
+var pagePath = lazy.Regexp(`[\w./-]+\.(?:mdx?|rst)\b`)
+
+// wordsOfScripts returns the paths of pages in a folder's scripts.
+func (t *Tree) wordsOfScripts(dir string) map[string]bool {
+	scripts := slices.DeleteFunc(t.Names(dir), func(name string) bool { return !slices.Contains(taskFiles, name) && path.Ext(name) != ".sh" })
+	if dir == "." {
+		scripts = slices.Concat(scripts, t.workflows(), t.Glob("scripts/*"))
+	}
+	words := map[string]bool{}
+	for _, script := range scripts {
+		code, _ := t.Read(path.Join(dir, script))
+		for line := range strings.Lines(code) {
+			if strings.Contains(line, ".md") || strings.Contains(line, ".rst") {
+				line, _, _ = strings.Cut(line, "# ")
+				for _, word := range pagePath().FindAllString(line, -1) {
+					words[path.Clean("/" + word)[1:]] = true
+				}
+			}
+		}
+	}
+	return words
 }
 
 // copiesIntoOutput reports whether a build script adds an address to a built site.

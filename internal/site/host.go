@@ -24,22 +24,20 @@ func (t *Tree) FollowOnHost(from, link string) Target {
 		}
 	}
 	switch {
-	case isAbove(t.repository(), file) && (!IsDocument(file) || isHostRoute(file)):
+	case isAbove(t.repository(), file) && (!IsDocument(file) || isHostRoute(file)), strings.HasPrefix(link, "/../"):
 		return Target{Unchecked: "above the repository, as a link to its issues or releases is"}
 	case strings.HasPrefix(link, "/") && !IsMarkdown(from):
 		return Target{Unchecked: "a path from the root of a notebook server"}
-	case strings.Contains(strings.ToUpper(from), "_TEMPLATE") && strings.Contains(from, ".git"):
-		return Target{Unchecked: "in a template for issues or pull requests"}
 	case t.inEmptySubmodule(file):
 		return Target{Unchecked: "in a submodule that is not checked out"}
 	}
 	return t.Missing(file)
 }
 
-// isHostRoute reports whether a path above the repository is one under which its host shows files.
+// isHostRoute reports whether a path above the repository is one under which its host shows files, or a tag's.
 func isHostRoute(file string) bool {
 	route, _, _ := strings.Cut(strings.TrimLeft(file, "./"), "/")
-	return slices.Contains([]string{"blob", "tree", "raw", "wiki", "edit", "main", "master"}, route)
+	return slices.Contains([]string{"blob", "tree", "raw", "wiki", "edit", "main", "master"}, route) || versionName().MatchString(route)
 }
 
 // isAbove reports whether a path leaves top, which is the project's root or a folder above it.
@@ -63,16 +61,4 @@ func (t *Tree) inEmptySubmodule(file string) bool {
 		file = path.Dir(file)
 	}
 	return t.IsFolder(file) && len(t.list(file)) == 0 && t.IsFile(path.Join(t.repository(), ".gitmodules"))
-}
-
-// generatorKeys are those of front matter that only a site generator has a use for.
-var generatorKeys = []string{"title", "layout", "permalink", "slug", "sidebar_label", "sidebar_position"}
-
-// isForGenerator reports whether a page outside any site shows that it is written for one.
-func (t *Tree) isForGenerator(file string) bool {
-	if path.Ext(file) == ".mdx" || !IsMarkdown(file) {
-		return IsMarkdown(file)
-	}
-	matter := t.frontMatter(file, nil)
-	return slices.ContainsFunc(generatorKeys, func(key string) bool { return matter[key] != nil })
 }

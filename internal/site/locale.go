@@ -9,8 +9,11 @@ const languageCodes = " aa ab ae af ak am an ar as av ay az ba be bg bi bm bn bo
 	" ne ng nl nn no nr nv ny oc oj om or os pa pi pl ps pt qu rm rn ro ru rw sa sc sd se sg si sk sl sm sn so sq sr ss st" +
 	" su sv sw ta te tg th ti tk tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu "
 
-// LooksLikeLocale accepts es, en-US, pt_BR and zh-Hans.
+// LooksLikeLocale accepts es, en-US, pt_BR, zh-Hans and, with its region, a code of three letters: ckb-IR.
 func LooksLikeLocale(name string) bool {
+	if len(name) == len("ckb-IR") && (name[3] == '-' || name[3] == '_') && strings.Trim(name[4:], "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "" {
+		return name[:3] == strings.ToLower(name[:3])
+	}
 	if len(name) < 2 || len(name) > len("zh-Hant-TW") || !strings.Contains(languageCodes, " "+name[:2]+" ") {
 		return false
 	}

@@ -18,7 +18,8 @@ type hostRules struct {
 	patterns []redirect
 	// markdown says that the host serves pages as Markdown too, under their URL with .md.
 	markdown bool
-	anyCase  bool // the host, as Netlify does, serves a path in any case
+	unread   string // a file with more rules, which are a program or in a form that is not read
+	anyCase  bool   // the host, as Netlify does, serves a path in any case
 }
 
 // redirect is a rule with placeholders.
@@ -106,6 +107,12 @@ func (h *hostRules) next(location string) (destination string, understood bool) 
 	return "", true
 }
 
+// unreadRules are the files in which other hosts, or programs, redirect.
+var unreadRules = []string{
+	".htaccess", "firebase.json", "staticwebapp.config.json", "nginx.conf", "Caddyfile", "_worker.js", "functions/_middleware.js",
+	"functions/_middleware.ts", "middleware.js", "middleware.ts", "netlify/edge-functions", "layouts/index.redirects", "layouts/home.redirects",
+}
+
 // readHostRules reads Vercel's config, Netlify's, and the _redirects file that Netlify, Cloudflare
 // and GitLab share. A file that does not parse gives no rules, as its host would refuse it.
 func (s *Site) readHostRules() *hostRules {
@@ -122,6 +129,11 @@ func (s *Site) readHostRules() *hostRules {
 		}
 		rules.addRedirectsFile(read("_redirects"))
 		rules.addRedirectsFile(read("layouts/index.redirects")) // from which Hugo makes that file
+		for _, name := range unreadRules {
+			if file := path.Join(dir, name); s.Files.Exists(file) && (path.Ext(name) != ".redirects" || strings.Contains(read(name), "{{")) {
+				rules.unread = file
+			}
+		}
 		rules.anyCase = rules.anyCase || read("netlify.toml") != ""
 		rules.addNetlify(read("netlify.toml"))
 		rules.addVercel(read("vercel.json"))

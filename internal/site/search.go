@@ -48,7 +48,7 @@ func (f Folder) Has(name string) bool { return f.Files.list(f.Dir)[name] != abse
 // NewSite starts a site whose generator is run in the folder.
 func (f Folder) NewSite(configFile string, flavor markdown.Flavor) *Site {
 	site := &Site{Config: configFile, Files: f.Files, Dir: f.Dir, Dialect: &markdown.Dialect{Flavor: flavor, Root: f.Files.Abs(f.Dir), Project: f.Config.Root}}
-	site.hostRules = sync.OnceValue(site.readHostRules)
+	site.hostRules, site.themeWords = sync.OnceValue(site.readHostRules), sync.OnceValue(site.findThemeWords)
 	return site
 }
 

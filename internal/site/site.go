@@ -34,6 +34,7 @@ type Site struct {
 	Catalogs  *Catalogs              // nil unless gettext translates its pages
 	Output    []string               // folders that the build writes
 	Templates []string               // folders whose Markdown is only ever part of other pages
+	Themes    []string               // folders of its theme, plugins and static files, which hold no docs
 	Included  []string               // the configs of other sites, whose pages it builds as its own
 	Includes  func(file string) bool // whether a page takes in a file; nil if that is not known
 	Entries   []Entry
@@ -47,8 +48,9 @@ type Site struct {
 	// Tentative says that only a marker file stands for the site, so another may claim its pages.
 	Tentative bool
 
-	hostRules func() *hostRules
-	answers   disk.Memo[Target] // by address
+	hostRules  func() *hostRules
+	themeWords func() map[string]bool
+	answers    disk.Memo[Target] // by address
 }
 
 // Generator is all that differs from one site generator to the next. Its methods are called

@@ -110,20 +110,41 @@ func (s *Sites) IsOutput(absolute string) bool {
 // MayAddAnchor says why a site's build may give a page an anchor beyond the known ones, or returns "".
 func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
 	if site := s.Of(file); site != nil {
+		if site.themeWords()[anchor.WordsOf(fragment)] {
+			return "the site's own theme or plugin may add it"
+		}
 		return site.Generator.MayAddAnchor(file, fragment, known)
 	}
-	if !s.files.isForGenerator(file) {
-		return ""
-	}
 	text, _ := s.files.Read(file)
-	return anchor.MayBeAdded(file, text, fragment)
+	switch {
+	case s.files.isForGenerator(file):
+		return anchor.MayBeRespelt(file, text, fragment, known)
+	case IsMarkdown(file) && !IsReadme(file) && anchor.HasAttribute(text, fragment): // which GitHub would show as text
+		return anchor.GivenByAttribute
+	}
+	return ""
 }
 
-// IsWrittenForPages reports whether a file that stands beside a site's config has a link that works
-// from the site's pages, as in a draft or a copy of them.
+// IsWrittenForPages reports whether a file that is no page has a link that works from a site's pages,
+// as in a draft, a part that a component shows, or a folder that a script copies among them.
 func (s *Sites) IsWrittenForPages(file, link string) bool {
-	return !strings.HasPrefix(path.Base(file), "README") && slices.ContainsFunc(s.in(path.Dir(file)), func(site *Site) bool {
-		return len(site.Layouts) > 0 && s.files.IsFile(path.Join(site.Layouts[0].Dir(), link))
+	dir := path.Dir(file)
+	return !IsReadme(file) && link != "" && slices.ContainsFunc(s.near(dir), func(site *Site) bool {
+		if address, absolute := strings.CutPrefix(link, "/"); absolute {
+			return Holds(site.Dir, file) && site.Answer(Browse("", address)).Fault == ""
+		}
+		return slices.ContainsFunc(site.Layouts, func(l *Layout) bool {
+			top, _, _ := strings.Cut(dir, "/")
+			isCopied := l.Dir() != "." && s.files.IsFolder(path.Join(l.Dir(), top))
+			return isCopied && s.files.IsFile(path.Join(l.Dir(), dir, link)) || site.Dir == dir && s.files.IsFile(path.Join(l.Dir(), link))
+		})
+	})
+}
+
+// IsTheme reports whether a folder holds a site's theme, templates or static files.
+func (s *Sites) IsTheme(dir string) bool {
+	return slices.ContainsFunc(s.near(dir), func(site *Site) bool {
+		return slices.Contains(site.Themes, dir) && !slices.ContainsFunc(site.Layouts, func(l *Layout) bool { return Holds(dir, l.Dir()) })
 	})
 }
 

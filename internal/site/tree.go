@@ -26,9 +26,12 @@ type Tree struct {
 	root        string
 	folders     *disk.Folders
 	listings    disk.Memo[map[string]kind]
-	corrections disk.Memo[string] // by missing path, since many pages share a broken link
+	corrections disk.Memo[string]          // by missing path, since many pages share a broken link
+	scriptWords disk.Memo[map[string]bool] // by folder
+	notices     disk.Memo[bool]
 	matters     disk.Memo[settings.Map]
 
+	names         func() map[string]bool
 	repository    func() string
 	copies        func() []copied
 	deployedApart func() []string
@@ -37,7 +40,7 @@ type Tree struct {
 func newTree(root string, folders *disk.Folders) *Tree {
 	t := &Tree{root: root, folders: folders}
 	t.repository, t.copies = sync.OnceValue(t.findRepository), sync.OnceValue(t.findCopies)
-	t.deployedApart = sync.OnceValue(t.findDeployedApart)
+	t.deployedApart, t.names = sync.OnceValue(t.findDeployedApart), sync.OnceValue(t.findNames)
 	return t
 }
 

@@ -1,9 +1,12 @@
 package site
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
+
+	"nbcheck/internal/markdown"
 )
 
 // Link is a link without its fragment.
@@ -72,15 +75,14 @@ func (v View) Follow(link Link) Target {
 	}
 	var target Target
 	switch {
+	case link.Shortcode && (v.site == nil || v.site.Dialect.Flavor != markdown.Hugo):
+		return Target{Unchecked: cmp.Or(v.unchecked, "Hugo would resolve it, and no site of Hugo's has the page")}
 	case link.Path == "" && (link.Label == "" || v.site == nil):
 		target = Target{File: v.File}
 	case v.site == nil:
 		target = v.files.FollowOnHost(v.File, link.Path)
-		isBuiltPage := path.Ext(link.Path) == ".html" && !link.IsAbsolute() && IsMarkdown(v.File) && path.Dir(v.File) != "."
-		section, _, _ := strings.Cut(strings.TrimPrefix(link.Path, "/"), "/")
-		isRoute := link.IsAbsolute() && path.Ext(link.Path) == "" && Holds("docs", v.File) && !v.files.IsFolder(section)
-		if target.Fault != "" && v.unchecked == "" && !link.NamesFile() && (isBuiltPage || isRoute || v.files.isForGenerator(v.File)) {
-			return Target{Unchecked: "the page is written for a site generator that nbcheck does not know"}
+		if v.unchecked == "" && v.files.isOffHost(v.File, link, target) {
+			return Target{Unchecked: ForUnknownGenerator}
 		}
 	default:
 		target = v.site.Generator.Follow(v, link)
@@ -99,23 +101,14 @@ func (s *Sites) isTemplate(file string) bool {
 	})
 }
 
-// isOverlay reports whether a file is in a folder such as i18n/fr, which need not hold every page that it links to.
-func isOverlay(file string) bool {
-	parts := strings.Split(path.Dir(file), "/")
-	at := slices.IndexFunc(parts, func(name string) bool { return name == "i18n" || name == "l10n" || name == "locales" })
-	return at >= 0 && at+1 < len(parts) && LooksLikeLocale(parts[at+1]) && !strings.HasPrefix(path.Base(file), "README")
-}
-
 // Views returns the ways in which a document is shown: in its own locale, and then in each locale
 // that shows it for want of a translation.
 func (s *Sites) Views(file string) []View {
 	site := s.Of(file)
 	if site == nil {
-		own := View{File: file, files: s.files}
+		own := View{File: file, files: s.files, unchecked: whyShownElsewhere(file)}
 		if s.isTemplate(file) {
 			own.unchecked = unpublished
-		} else if isOverlay(file) {
-			own.unchecked = "in a translation that an unknown build lays over its sources"
 		}
 		return []View{own}
 	}

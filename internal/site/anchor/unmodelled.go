@@ -16,6 +16,7 @@ import (
 var (
 	// addedContent matches an include, a template's tag or a script.
 	addedContent = lazy.Regexp(`\{%-?\s*include|\{\{\s*[#<%]|@include:|<script|(?m:^#+ .*\{\{)`)
+	bracketedID  = lazy.Regexp(`(?m)^#+ .+ \[([\w-]+)\]\s*$`)
 	componentTag = lazy.Regexp(`(?m)^<(?:[A-Z]|[a-z]+-)`)
 )
 
@@ -38,11 +39,11 @@ func MayBeAdded(file, text, fragment string) string {
 // GivenByAttribute is why an id that HasAttribute finds is unchecked.
 const GivenByAttribute = "an attribute gives the id, if the site's generator reads it"
 
-// HasAttribute reports whether a text has {#id} or a form like it.
+// HasAttribute reports whether a text has {#id} or a form like it, or a heading that ends in [id].
 func HasAttribute(text, id string) bool {
 	return slices.ContainsFunc([]string{"#" + id + "}", "#" + id + " }", "#" + id + " .", "{#" + id + " ", "[#" + id + "]"}, func(form string) bool {
 		return strings.Contains(text, form)
-	})
+	}) || slices.ContainsFunc(bracketedID().FindAllStringSubmatch(text, -1), func(match []string) bool { return match[1] == id })
 }
 
 // withoutFences drops what stands between pairs of fence marks, if they all pair up.
@@ -59,15 +60,37 @@ func withoutFences(text string) string {
 
 // MayBeReworded is MayBeAdded for a generator whose ids keep a heading's letters, by a rule of its own.
 func MayBeReworded(file, text, fragment string, known []string) string {
-	words := wordsOf(fragment)
-	if slices.ContainsFunc(known, func(id string) bool { return mayBecome(wordsOf(id), words) }) {
-		return "a heading has those words, and the site's generator joins them by its own rule"
+	words := WordsOf(fragment)
+	isEntity := func(word string) bool { return strings.Contains(text, " &"+word+"; ") } // which some rules keep by its name
+	if slices.ContainsFunc(known, func(id string) bool { return mayBecome(WordsOf(id), words) }) || slices.ContainsFunc(strings.Split(fragment, "-"), isEntity) {
+		return reworded
 	}
 	return MayBeAdded(file, text, fragment)
 }
 
-// wordsOf keeps the letters of an id, without case or accents. Digits go too, since rules number repeats.
-func wordsOf(id string) string {
+// MayBeRespelt is MayBeAdded for a generator of which nothing is known. Its id may have a heading's
+// letters with any signs between them, and those of the headings above it first.
+func MayBeRespelt(file, text, fragment string, known []string) string {
+	words := WordsOf(fragment)
+	var starts, ends bool
+	for _, id := range known {
+		if own := WordsOf(id); own != "" {
+			starts, ends = starts || strings.HasPrefix(words, own), ends || strings.HasSuffix(words, own)
+		}
+	}
+	if strings.Contains(fragment, "/") {
+		return "a script may read it, as a route or a tab"
+	}
+	if starts && ends {
+		return reworded
+	}
+	return MayBeAdded(file, text, fragment)
+}
+
+const reworded = "a heading has those words, and the site's generator joins them by its own rule"
+
+// WordsOf keeps the letters of an id, without case or accents. Digits go too, since rules number repeats.
+func WordsOf(id string) string {
 	return strings.Map(func(c rune) rune {
 		if unicode.IsLetter(c) {
 			return unicode.ToLower(c)

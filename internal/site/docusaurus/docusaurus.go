@@ -42,13 +42,19 @@ func Load(at site.Folder) []*site.Site {
 	code, values := d.ReadScript()
 	d.Dialect.MDX = cmp.Or(values.Section("markdown").Text("format"), "mdx") == "mdx"
 	d.Output = []string{path.Join(d.Dir, "build"), path.Join(d.Dir, ".docusaurus")}
-	d.Templates = []string{path.Join(d.Dir, "src")}
+	d.Templates = []string{path.Join(d.Dir, "src"), path.Join(d.Dir, "plugins")}
 	if base := values.Text("baseUrl"); base != "" {
 		d.SetURL(strings.TrimSuffix(values.Text("url"), "/") + base)
 		d.SharedHost = d.SharedHost || d.HasPlaceholderURL()
 	}
 	d.trailingSlash, d.redirects = values.Flag("trailingSlash", false), code.TextsOf("from")
 	d.generates = code.Mentions("createRedirects", "addRoute", "openapi", "redocusaurus", "typedoc", "remote-content")
+	for _, options := range optionsOf(values.List("plugins"), "client-redirects") { // they may be in another file
+		for _, item := range options.List("redirects") {
+			from := settings.AsMap(item).Texts("from")
+			d.redirects, d.generates = append(d.redirects, from...), d.generates || len(from) == 0
+		}
+	}
 	d.layOut(values)
 	if values == nil || values.Computes("presets") && values["presets"] != nil {
 		d.NotModelled("the site's config is computed", "only running `"+d.Config+"` would tell where its pages are; write `presets` out in it")

@@ -159,7 +159,7 @@ func (d *generator) Serve(address string) site.Target {
 	}
 	_, rest := d.pages.CutLocale(site.PageStem(address))
 	static := path.Join(d.Dir, "static", rest)
-	if file := d.Files.First(static, static+"/index.html"); file != "" || rest == "" || slices.Contains([]string{"search", "sitemap.xml", "404.html"}, rest) {
+	if file := d.Files.First(static, static+".html", static+"/index.html"); file != "" || rest == "" || slices.Contains([]string{"search", "sitemap.xml", "404.html"}, rest) {
 		return site.Target{File: file}
 	}
 	switch parts := "/" + rest + "/"; {

@@ -14,16 +14,17 @@ import (
 
 // profile says how to recognise a generator, and the little that is known of it.
 type profile struct {
-	name    string
-	markers string // the files or folders, of which one stands in the site's folder
-	holding string // what the marker must contain, where its name is too common
-	pages   string // their folder
-	setting string // the marker's key, or table and key, that names another
-	routes  string // where URLs start, below the pages' folder
-	output  string
-	flavor  markdown.Flavor
-	anchors anchorRule
-	ids     bool // {#id} ends a heading, though not in its flavor
+	name       string
+	markers    string // the files or folders, of which one stands in the site's folder
+	holding    string // what the marker must contain, where its name is too common
+	pages      string // their folder
+	setting    string // the marker's key, or table and key, that names another
+	routes     string // where URLs start, below the pages' folder
+	output     string
+	flavor     markdown.Flavor
+	anchors    anchorRule
+	ids        bool // {#id} ends a heading, though not in its flavor
+	namesPages bool // it writes and names the pages that links are meant for, so they need not be files
 }
 
 // anchorRule is how much is known of the ids that a generator gives to headings.
@@ -42,6 +43,7 @@ var profiles = [...]profile{
 	{name: "Sphinx", markers: "conf.py", holding: "extensions", output: "_build", flavor: markdown.MyST, anchors: ownAnchors},
 	{name: "Zola", markers: "config.toml zola.toml", holding: "base_url", pages: "content", output: "public", anchors: ownAnchors},
 	{name: "Zensical", markers: "zensical.toml", pages: "docs", setting: "project.docs_dir", output: "site", anchors: ownAnchors},
+	{name: "pydoc-markdown", markers: "pydoc-markdown.yml pydoc-markdown.yaml", pages: "docs", anchors: ownAnchors, namesPages: true},
 	{name: "VuePress", markers: ".vuepress", anchors: wordAnchors},
 	{name: "Astro", markers: "astro.config.mjs astro.config.ts astro.config.js astro.config.mts", pages: "src", routes: "content/docs", output: "dist", anchors: wordAnchors},
 	{name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", anchors: ownAnchors},
@@ -97,6 +99,7 @@ func (p profile) site(at site.Folder, marker string) *site.Site {
 	if p.anchors == ownAnchors {
 		g.AnchorsUnchecked = p.name + " makes anchors by its own rule"
 	}
+	g.Themes = []string{path.Join(at.Dir, "_layouts"), path.Join(at.Dir, ".vuepress")}
 	if p.output != "" {
 		g.Output = []string{path.Join(at.Dir, p.output)}
 	}

@@ -13,6 +13,18 @@ func (g *generator) Publishes(file, _ string) bool {
 }
 
 func (g *generator) Follow(from site.View, link site.Link) site.Target {
+	target := g.followFromFile(from, link)
+	if link.IsAbsolute() || link.NamesFile() {
+		return target
+	}
+	// If the page's URL is a folder, its links start one level deeper.
+	if deeper := g.Serve(path.Join(site.Stem(from.Page), link.Path)).File; deeper != "" && deeper != target.File {
+		return target.Unless(g.unknownURLs())
+	}
+	return target
+}
+
+func (g *generator) followFromFile(from site.View, link site.Link) site.Target {
 	byFile := g.Files.FollowOnHost(from.File, link.Path)
 	if byFile.Exists() || byFile.Unchecked != "" && !link.IsAbsolute() {
 		return byFile
@@ -29,7 +41,7 @@ func (g *generator) Follow(from site.View, link site.Link) site.Target {
 		address = site.Browse("", strings.TrimLeft(link.Path, "@~/"))
 	}
 	served := g.Serve(address)
-	if link.NamesFile() && !served.Exists() && !g.mayClimbURL(from, link) {
+	if link.NamesFile() && !served.Exists() && !g.mayClimbURL(from, link) && !g.namesPages {
 		return byFile
 	}
 	return served
@@ -49,5 +61,9 @@ func (g *generator) Serve(address string) site.Target {
 	if found := g.Files.First(candidates...); found != "" {
 		return site.Target{File: found, AnchorsUnchecked: g.AnchorsUnchecked}
 	}
-	return site.Target{Unchecked: "nbcheck does not know the URLs that " + g.name + " makes"}
+	return site.Target{Unchecked: g.unknownURLs()}
+}
+
+func (g *generator) unknownURLs() string {
+	return "nbcheck does not know the URLs that " + g.name + " makes"
 }

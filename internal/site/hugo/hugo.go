@@ -173,7 +173,7 @@ func (h *generator) findMounts() {
 	}
 	for _, theme := range themes {
 		dir := path.Join(h.Dir, cmp.Or(h.values.Text("themesdir"), "themes"), theme)
-		roots = append(roots, dir)
+		roots, h.Themes = append(roots, dir), append(h.Themes, dir)
 		h.unseen = h.unseen || len(h.Files.Names(dir)) == 0
 	}
 	statics := h.values.Texts("staticdir")

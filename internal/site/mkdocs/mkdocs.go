@@ -98,6 +98,7 @@ func load(at site.Folder, file string) (*generator, settings.Map) {
 	}
 	if custom := values.Section("theme").Text("custom_dir"); custom != "" {
 		m.themeDir = s.Path(custom, "")
+		s.Themes = []string{m.themeDir}
 	}
 	s.Dialect.Plugins = map[string]map[string]any{}
 	for name, options := range named(values["plugins"]) {

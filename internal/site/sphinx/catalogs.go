@@ -5,25 +5,34 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"nbcheck/internal/pyvalue"
 	"nbcheck/internal/site"
 )
 
-// findCatalogs takes for a locale each folder under locale_dirs that has a catalogue. sphinx.po alone
-// makes none, since it holds the theme's words.
+// findCatalogs takes for a locale each folder under locale_dirs that has a catalogue of some page. Those of
+// the theme's words, or of the program's own, make none.
 func (g *generator) findCatalogs() {
 	dirs, _ := g.conf.Setting("locale_dirs").Strings()
 	if len(dirs) == 0 {
 		dirs = []string{"locales"}
 	}
 	source, _ := g.conf.Setting("language").Str("en")
-	isCatalog := func(file string) bool { return path.Ext(file) == ".po" && path.Base(file) != "sphinx.po" }
+	catalogs := sync.OnceValue(func() (files []string) {
+		for name := range g.documents() {
+			for _, domain := range g.domainsOf(name) {
+				files = append(files, domain+".po")
+			}
+		}
+		return files
+	})
 	folders := map[string][]string{} // by locale
 	for _, dir := range dirs {
 		for _, locale := range g.Files.Names(path.Join(g.source, dir)) {
 			folder := path.Join(g.source, dir, locale, "LC_MESSAGES")
-			if slices.ContainsFunc(g.Files.Walk(folder), isCatalog) && (locale != source || !strings.HasPrefix(source, "en")) {
+			isThere := func(file string) bool { return g.Files.IsFile(path.Join(folder, file)) }
+			if g.Files.IsFolder(folder) && slices.ContainsFunc(catalogs(), isThere) && (locale != source || !strings.HasPrefix(source, "en")) {
 				folders[locale] = append(folders[locale], folder)
 			}
 		}

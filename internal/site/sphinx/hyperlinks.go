@@ -86,7 +86,7 @@ func (j *judgement) noteSupplier(reference rst.Reference, names map[string]bool)
 		names[name] = true
 		return ""
 	}
-	return cmp.Or(j.index().unchecked, j.unknown())
+	return cmp.Or(j.index().unchecked, j.fromCode("citation", name), j.unknown())
 }
 
 func (j *judgement) substitutionSupplier() string {

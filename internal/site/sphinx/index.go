@@ -23,6 +23,7 @@ type index struct {
 	missing  []string        // the files that pages include or list, and which only a build could have
 	stubs    []string        // the folders in which autosummary writes pages
 
+	takesDocstrings  bool
 	describesObjects bool   // Python's or another domain's
 	unchecked        string // why the built project may have more labels
 }
@@ -113,7 +114,7 @@ func (g *generator) addPage(x *index, name string, page *rst.Page) {
 			}
 		case n.Kind != rst.Directive || !rst.Generates(n.Name) || n.Name == "raw":
 		case strings.HasPrefix(n.Name, "auto"):
-			x.unchecked = cmp.Or(x.unchecked, "a docstring that autodoc brings in may define it")
+			x.takesDocstrings = true
 			if writesStubs {
 				x.stubs = append(x.stubs, g.fileFrom(file, folder))
 			}

@@ -56,7 +56,7 @@ func (c *Checker) Add(doc *notebook.Document) diag.Verdict {
 	j := &judgement{doc: doc, file: file}
 	j.page(doc.RST)
 	j.hyperlinks(owner != nil && owner.Names != nil)
-	return c.parts.withhold(doc, strings.HasPrefix(strings.ToUpper(path.Base(file)), "README"), j.verdict)
+	return c.parts.withhold(doc, site.IsReadme(file), j.verdict)
 }
 
 func (g *generator) judge(doc *notebook.Document, isBuilt func(file string) bool) diag.Verdict {

@@ -26,9 +26,10 @@ type generator struct {
 	excluded []string // patterns, from the source folder
 	harmless []string // extensions that nbcheck.yaml vouches for
 
-	documents func() map[string]string // the file of each page, by Sphinx's name for it
-	index     func() *index
-	unknown   func() string
+	documents    func() map[string]string // the file of each page, by Sphinx's name for it
+	index        func() *index
+	unknown      func() string
+	labelsInCode func() map[string]bool
 }
 
 // telltales are settings of which a conf.py that is Sphinx's has one.
@@ -59,8 +60,15 @@ func Load(at site.Folder) []*site.Site {
 	if g.source != at.Dir || path.Base(at.Dir) == "source" {
 		g.Output = append(g.Output, path.Join(path.Dir(g.source), "build"))
 	}
+	for _, setting := range [...]string{"html_theme_path", "templates_path", "html_static_path"} {
+		folders, _ := g.conf.Setting(setting).Strings()
+		for _, folder := range folders {
+			g.Themes = append(g.Themes, g.Path(folder, ""))
+		}
+	}
 	g.findExcluded()
 	g.documents, g.index, g.unknown = sync.OnceValue(g.findDocuments), sync.OnceValue(g.readIndex), sync.OnceValue(g.findUnknown)
+	g.labelsInCode = sync.OnceValue(g.findLabelsInCode)
 	g.Names = &site.Names{Builds: g.buildsFile, Judge: g.judge, MayWrite: g.fileSupplier}
 	g.Names.Includes = func(file string) bool { return g.index().included[g.Files.Abs(file)] }
 	g.AddLayout(site.PlainLayout(at.Files, g.source))

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/pyvalue"
+	"nbcheck/internal/rst"
 	"nbcheck/internal/site"
 )
 
@@ -20,7 +22,11 @@ var harmless = strings.Fields(`sphinx.ext myst_parser myst_nb nbsphinx nbsphinx_
 	sphinx_panels sphinx_prompt sphinx_reredirects sphinx_search sphinx_sitemap sphinx_tabs sphinx_togglebutton sphinx_codeautolink
 	sphinx_removed_in sphinxext.opengraph sphinxext.rediraffe notfound hoverxref jupyter_sphinx pytest_doctestplus pallets_sphinx_themes
 	sphinxcontrib.jquery sphinxcontrib.log_cabinet sphinxcontrib.mermaid sphinxcontrib.spelling sphinxcontrib.towncrier
-	sphinxcontrib.video sphinxcontrib.youtube sphinxcontrib_trio alabaster furo pydata_sphinx_theme sphinx_book_theme sphinx_rtd_theme`)
+	sphinxcontrib.video sphinxcontrib.youtube sphinxcontrib_trio alabaster furo pydata_sphinx_theme sphinx_book_theme sphinx_rtd_theme
+	autodocsumm sphinx-prompt sphinx_autosummary_accessors sphinx_gallery sphinx_immaterial sphinx_markdown_builder sphinx_paramlinks
+	sphinx_remove_toctrees sphinx_substitution_extensions sphinx_thebe sphinx_tippy sphinx_toggleprompt versionwarning
+	sphinxcontrib.bibtex sphinxcontrib.googleanalytics sphinxcontrib.inkscapeconverter sphinxcontrib.katex sphinxcontrib.plantuml
+	sphinxcontrib.programoutput sphinxcontrib.rsvgconverter`)
 
 // hooks are signs that conf.py takes part in the build.
 var hooks = []string{".connect(", "add_directive", "setup_extension", "add_transform", "subprocess", "os.system", "shutil", "write", "symlink"}
@@ -70,7 +76,64 @@ func (g *generator) fromIntersphinx(kind, target string) string {
 
 // labelSupplier says why a label or a term that no page defines may exist all the same.
 func (g *generator) labelSupplier(kind, target string) string {
-	return cmp.Or(g.Unchecked, g.fromIntersphinx(kind, target), g.index().unchecked, g.unknown())
+	return cmp.Or(g.Unchecked, g.fromIntersphinx(kind, target), g.index().unchecked, g.fromCode(kind, target), g.unknown())
+}
+
+// fromCode says why a docstring or a gallery's script may define a label, a term or a citation.
+func (g *generator) fromCode(kind, target string) string {
+	name, hasGallery := rst.Normal(target), g.conf.Uses("sphinx_gallery.gen_gallery")
+	switch {
+	case hasGallery && strings.HasPrefix(name, "sphx_glr_"):
+		return byGallery
+	case !hasGallery && !g.index().takesDocstrings:
+		return ""
+	case kind != "label" || g.conf.Uses("sphinx.ext.autosectionlabel") || g.labelsInCode()[name],
+		g.index().takesDocstrings && g.Files.First("pyproject.toml", "setup.py", "setup.cfg") == "": // the package is elsewhere
+		return "a docstring that autodoc brings in, or a gallery's script, may define it"
+	}
+	return ""
+}
+
+const byGallery = "sphinx-gallery may write it"
+
+// labelInCode matches a label of reStructuredText's or MyST's, or the name of a figure or a table.
+var labelInCode = lazy.Regexp(`\.\. +_\x60?([^\n\x60]+?)\x60? ?:(?:\s|\\n|$)|\(([\w.:-]+)\)=\s|:(?:name|label): +(\S+)`)
+
+// docstringFiles are the endings of the files in which docstrings and galleries are written.
+var docstringFiles = []string{".py", ".pyi", ".pyx", ".pxi", ".c", ".cc", ".cpp", ".h", ".rs", ".rst", ".txt", ".md"}
+
+// findLabelsInCode searches the whole project, since only importing it would tell where a docstring is from.
+func (g *generator) findLabelsInCode() map[string]bool {
+	labels := map[string]bool{}
+	for _, file := range g.Files.Walk(".") {
+		if !slices.Contains(docstringFiles, path.Ext(file)) || g.buildsFile(file) || strings.Contains(file, "/site-packages/") {
+			continue
+		}
+		code, _ := g.Files.Read(file)
+		for line := range strings.Lines(code) {
+			if !slices.ContainsFunc([]string{".. _", ")=", ":name:", ":label:"}, func(sign string) bool { return strings.Contains(line, sign) }) {
+				continue
+			}
+			for _, match := range labelInCode().FindAllStringSubmatch(line, -1) {
+				labels[strings.Clone(rst.Normal(match[1]+match[2]+match[3]))] = true
+			}
+		}
+	}
+	return labels
+}
+
+// isInGallery reports whether sphinx-gallery may write a file.
+func (g *generator) isInGallery(file string) bool {
+	settings := g.conf.Setting("sphinx_gallery_conf")
+	folders, known := settings.Get("gallery_dirs").Strings()
+	references, alsoKnown := settings.Get("backreferences_dir").Strings()
+	if len(folders) == 0 {
+		folders = []string{"auto_examples"}
+	}
+	holds := func(folder string) bool { return site.Holds(path.Join(g.source, folder), file) }
+	isComputed := (!known || !alsoKnown) && !g.Files.IsFolder(path.Dir(file))
+	return g.conf.Uses("sphinx_gallery.gen_gallery") &&
+		(isComputed || slices.ContainsFunc(append(folders, references...), holds) || site.Stem(path.Base(file)) == "sg_execution_times")
 }
 
 // fileSupplier says why the build may write a file that is missing. A project that keeps a
@@ -88,16 +151,27 @@ func (g *generator) fileSupplier(file string) string {
 		return "files outside the project are not read"
 	case slices.ContainsFunc(g.index().stubs, isStub):
 		return "autosummary may write it"
+	case g.isInGallery(file):
+		return byGallery
+	case derivedName().MatchString(file):
 	case g.Files.IsFile(".gitignore") && g.Files.IsFolder(path.Dir(file)) && !g.namesInScript(path.Base(file)):
 		return ""
 	}
 	return g.unknown()
 }
 
+// derivedName matches the files that extensions make of others: pages for language models, and rst.linker's copies.
+var derivedName = lazy.Regexp(`\bllms[\w-]*\.txt$|\.html\.md$| \(links\)\.\w+$`)
+
+// namesInScript reports whether conf.py, or a script beside it, names a file. A page may have any suffix.
 func (g *generator) namesInScript(name string) bool {
+	names := []string{name}
+	if stem, isPage := g.nameOf(name); isPage {
+		names = append(names, stem+".md", stem+".rst", stem+".ipynb")
+	}
 	return slices.ContainsFunc(slices.Concat(g.Files.Glob(path.Join(g.Dir, "*.py")), g.Files.Glob(path.Join(g.Dir, "*ext*/*.py"))), func(script string) bool {
 		code, _ := g.Files.Read(script)
-		return strings.Contains(code, name)
+		return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(code, name) })
 	})
 }
 

@@ -46,6 +46,7 @@ func Load(at site.Folder) []*site.Site {
 	v.Generator, v.index = v, sync.OnceValue(v.buildIndex)
 	v.src = v.Path(v.values.Text("srcDir"), ".")
 	v.Output = []string{v.Path(v.values.Text("outDir"), ".vitepress/dist")}
+	v.Themes = []string{path.Join(at.Dir, ".vitepress")}
 	v.Dialect.ExplicitIDs, v.Dialect.Includes, v.Dialect.Root = true, markdown.VitePressIncludes, v.Files.Abs(v.src)
 	included := sync.OnceValue(v.findIncluded)
 	v.Includes = func(file string) bool { return included()[file] }

@@ -1,0 +1,34 @@
+package site
+
+import (
+	"path"
+	"slices"
+
+	"nbcheck/internal/lazy"
+	"nbcheck/internal/site/anchor"
+)
+
+// themeCode are the endings of the files in which a site's own theme and plugins are written.
+var themeCode = []string{".html", ".jinja", ".js", ".jsx", ".mjs", ".ts", ".tsx", ".mts", ".vue", ".astro", ".rb"}
+
+// writtenAnchor matches an element's id, or a Markdown heading within a program's string.
+var writtenAnchor = lazy.Regexp(`\bid=["']([\w-]+)["']|(?m:^|\\n|["'\x60])#{2,6} ([\pL -]+)`)
+
+// findThemeWords returns the words of each id and heading that the site's own code spells out. Only
+// running it would tell which pages get them.
+func (s *Site) findThemeWords() map[string]bool {
+	words := map[string]bool{}
+	for _, dir := range slices.Concat(s.Themes, s.Templates) {
+		for _, file := range s.Files.Walk(dir) {
+			if !slices.Contains(themeCode, path.Ext(file)) || slices.ContainsFunc(s.Output, func(built string) bool { return Holds(built, file) }) {
+				continue
+			}
+			code, _ := s.Files.Read(file)
+			for _, match := range writtenAnchor().FindAllStringSubmatch(code, -1) {
+				words[anchor.WordsOf(match[1]+match[2])] = true
+			}
+		}
+	}
+	delete(words, "")
+	return words
+}

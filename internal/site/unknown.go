@@ -1,0 +1,108 @@
+package site
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"nbcheck/internal/lazy"
+)
+
+// This file is about the pages of no known site. They are held to the rules of the repository's
+// host, but that is an assumption: many are published by a generator that is unknown, or is kept in
+// another repository. So a link is not called broken where its page, or its own form, shows that.
+
+// ForUnknownGenerator is why such a link is unchecked.
+const ForUnknownGenerator = "the page is written for a site generator that nbcheck does not know"
+
+// IsReadme reports whether a file is one that the repository's host shows with its folder.
+func IsReadme(file string) bool { return strings.HasPrefix(strings.ToUpper(path.Base(file)), "README") }
+
+// IsForGenerator reports whether a file is in no site, and shows that it is written for one.
+func (s *Sites) IsForGenerator(file string) bool {
+	return s.Of(file) == nil && s.files.isForGenerator(file)
+}
+
+func (t *Tree) isForGenerator(file string) bool {
+	if path.Ext(file) == ".mdx" || !IsMarkdown(file) {
+		return IsMarkdown(file)
+	}
+	// The front matter of a tool's prompts and forms gives them a name.
+	matter := t.frontMatter(file, nil)
+	return matter["title"] != nil || len(matter) > 0 && matter["name"] == nil || strings.Contains("/"+file, "/content/") && !IsReadme(file)
+}
+
+// isOffHost reports whether a link is meant for a generator, given where it leads on the host.
+func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
+	switch {
+	case link.Path == "/": // the site's home page
+		return t.isForGenerator(from)
+	case onHost.Fault == "":
+		return false
+	case t.isForGenerator(from):
+		if link.Image && t.names()[path.Base(link.Path)] { // generators gather pictures in places of their own
+			return true
+		}
+		return !link.NamesFile() || t.isFoundFromElsewhere(from, link.Path)
+	case t.saysGenerated(from):
+		return true
+	case !IsMarkdown(from):
+		return IsDocument(from) && builtName().MatchString(link.Path)
+	case link.IsAbsolute():
+		section, _, _ := strings.Cut(link.Path[1:], "/")
+		return !IsReadme(from) && !t.Exists(path.Join(t.repository(), section))
+	case path.Ext(link.Path) == ".html":
+		return !link.NamesFile() && path.Dir(from) != "."
+	}
+	return !IsReadme(from) && t.IsFile(path.Join(path.Dir(from), link.Path)+".md")
+}
+
+// generatedNotice matches the comment with which a tool starts a page that nobody should edit.
+var generatedNotice = lazy.Regexp(`(?i)^\s*<!--[^>]{0,80}(auto-?generated|automatically generated|do not edit)`)
+
+// saysGenerated reports whether a tool wrote a page, which is then mostly copied into a site. A
+// README is shown where it stands.
+func (t *Tree) saysGenerated(file string) bool {
+	return IsMarkdown(file) && !IsReadme(file) && t.notices.Get(file, func(string) bool {
+		text, _ := t.Read(file)
+		return generatedNotice().MatchString(text)
+	})
+}
+
+// builtName matches what a notebook links to only when a site takes it in: a label, or another kind of page.
+var builtName = lazy.Regexp(`^[a-z]\w*_\w+$|\.(?:rst|html)$`)
+
+// findNames returns the name of each file in the project.
+func (t *Tree) findNames() map[string]bool {
+	names := map[string]bool{}
+	for _, file := range t.Walk(".") {
+		names[path.Base(file)] = true
+	}
+	return names
+}
+
+// isFoundFromElsewhere reports whether a path leads to a file from where generators start it: at the
+// page itself, whose URL is a folder, or at the top of the pages, which may be any folder above.
+func (t *Tree) isFoundFromElsewhere(from, link string) bool {
+	for start := Stem(from); !t.IsFile(path.Join(start, link)); start = path.Dir(start) {
+		if start == "." || Escapes(start) {
+			return false
+		}
+	}
+	return true
+}
+
+var templatePath = lazy.Regexp(`(?i)(?:^|/)[_.]?templates?[/.]|[-_]template[/.]|\{\{`)
+
+// whyShownElsewhere says why a file's links are not meant for the place where it stands, or returns "".
+func whyShownElsewhere(file string) string {
+	parts := strings.Split(path.Dir(file), "/")
+	at := slices.IndexFunc(parts, func(name string) bool { return name == "i18n" || name == "l10n" || name == "locales" })
+	switch {
+	case at >= 0 && at+1 < len(parts) && LooksLikeLocale(parts[at+1]) && !IsReadme(file):
+		return "in a translation that an unknown build lays over its sources"
+	case templatePath().MatchString(file) && !Holds("docs/templates", file):
+		return "in a template, whose links are meant for what is made from it"
+	}
+	return ""
+}
