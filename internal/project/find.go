@@ -20,10 +20,11 @@ type File struct {
 	Explicit bool     // it was named itself, not found in a folder
 	Aliases  []string // its other paths, through symbolic links; it is read once, at Path
 
-	real    string // Path with every link resolved
-	linked  bool   // it was reached through a link
-	doctest bool   // it is a text file whose prompts, if it has any, are to run
-	err     error  // why it, or the folder at Path, cannot be read
+	real    string          // Path with every link resolved
+	linked  bool            // it was reached through a link
+	doctest bool            // it is a text file whose prompts, if it has any, are to run
+	named   map[string]bool // all the paths that were given
+	err     error           // why it, or the folder at Path, cannot be read
 }
 
 // FindOptions says which files to list beyond notebooks, pages and .py files.
@@ -47,7 +48,7 @@ func (p *Project) find(paths []string, options FindOptions) ([]File, diag.Verdic
 	if len(paths) == 0 {
 		paths = []string{p.Root}
 	}
-	w := newWalker(p, options)
+	w, named := newWalker(p, options), map[string]bool{}
 	for _, given := range paths {
 		path, err := filepath.Abs(given)
 		if err != nil {
@@ -59,9 +60,13 @@ func (p *Project) find(paths []string, options FindOptions) ([]File, diag.Verdic
 		} else if err != nil {
 			return nil, diag.Verdict{}, err
 		}
+		named[path] = true
 		w.addNamed(path, info.Mode().Type())
 	}
 	w.finish()
+	for i := range w.files {
+		w.files[i].named = named
+	}
 	if options.Doctests {
 		w.files = p.keepDoctests(w.files)
 	}

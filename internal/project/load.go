@@ -56,7 +56,7 @@ func (p *Project) Load(file File) *notebook.Document {
 				options.Format = notebook.FormatOfPage(file.Path)
 			}
 			options.Pytest = p.pytest.For(file.Path)
-			options.EveryPrompt = file.doctest || format.Fenced && options.Pytest.CollectsText(file.Path)
+			options.EveryPrompt = file.doctest || format.Fenced && options.Pytest.CollectsText(file.Path, file.named)
 		}
 		doc := notebook.Read(file.Path, content, options)
 		p.excuseBuiltIncludes(doc)

@@ -11,6 +11,21 @@ import (
 	"nbcheck/internal/disk"
 )
 
+// TestPaths returns where a bare `pytest` starts, if that runs any doctests.
+func (c *Config) TestPaths() (paths []string) {
+	if !c.Has("--doctest-modules") && !c.Plus() && c.values("--doctest-glob") == nil {
+		return nil
+	}
+	for _, entry := range c.Words("testpaths") {
+		found, _ := filepath.Glob(filepath.Join(c.Root, entry)) // a bad pattern finds nothing
+		paths = append(paths, found...)
+	}
+	if paths == nil {
+		return []string{c.Root}
+	}
+	return paths
+}
+
 // CollectsModule reports whether a bare `pytest` runs the docstrings of a Python file.
 func (c *Config) CollectsModule(path string) bool {
 	paths := c.Words("testpaths")
@@ -18,8 +33,8 @@ func (c *Config) CollectsModule(path string) bool {
 	return (c.Has("--doctest-modules") || c.Plus()) && (paths == nil || slices.ContainsFunc(paths, within)) && !c.Ignores(path)
 }
 
-// CollectsText reports whether pytest runs every prompt of a page or a text file.
-func (c *Config) CollectsText(path string) bool {
+// CollectsText reports whether pytest runs every prompt of a page or a text file, if it is given some paths.
+func (c *Config) CollectsText(path string, given map[string]bool) bool {
 	globs := c.values("--doctest-glob")
 	if c.Has("--doctest-rst") || c.Lines("doctest_rst") != nil {
 		globs = append(globs, "*."+c.textFormat())
@@ -28,17 +43,27 @@ func (c *Config) CollectsText(path string) bool {
 	if extension := filepath.Ext(path); (extension == ".rst" || extension == ".txt") && slices.ContainsFunc(c.Words("testpaths"), named) {
 		return true
 	}
-	return slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, path) }) && !c.Ignores(path)
+	return slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, path) }) && !c.ignores(path, given)
 }
 
 // Ignores reports whether pytest leaves a file out unless it is named. Importing setup.py, __main__.py
 // or Sphinx's conf.py would run a program.
-func (c *Config) Ignores(path string) bool {
+func (c *Config) Ignores(path string) bool { return c.ignores(path, nil) }
+
+func (c *Config) ignores(path string, given map[string]bool) bool {
 	patterns := slices.Concat(c.Words("norecursedirs"), c.Words("doctest_norecursedirs"), []string{"setup.py", "__main__.py", "conf.py"})
 	for _, entry := range slices.Concat(c.values("--ignore"), c.values("--ignore-glob")) {
 		patterns = append(patterns, filepath.Join(c.Root, entry))
 	}
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return c.anyAbove(path, pattern) })
+	for each := range c.above(path) {
+		if given[each] || each == c.Root {
+			break
+		}
+		if slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, each) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Requires returns what doctestplus's doctest_subpackage_requires asks for a file.

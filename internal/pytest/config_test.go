@@ -22,7 +22,7 @@ func TestEachKindOfFileIsRead(t *testing.T) {
 		root := testenv.Tree(t, files)
 		page := filepath.Join(root, "docs", "a.md")
 		c := (&Configs{Root: root}).For(page)
-		if options := c.Options(); c.Root != root || !c.CollectsText(page) || fmt.Sprint(c.Flags(true)) != "[NUMBER]" || len(options) > 3 || options[len(options)-1] != "-ra" {
+		if options := c.Options(); c.Root != root || !c.CollectsText(page, nil) || fmt.Sprint(c.Flags(true)) != "[NUMBER]" || len(options) > 3 || options[len(options)-1] != "-ra" {
 			t.Errorf("%q: got %+v, with the options %q", files, c, options)
 		}
 	}

@@ -33,10 +33,12 @@ type suite struct {
 
 	Pytest    bool     `json:"pytest"`   // use the real one, if it is installed
 	Fixtures  bool     `json:"fixtures"` // the examples cannot be judged without it
+	Named     bool     `json:"named"`    // pytest would pass over the document, had it not been named
 	Plus      bool     `json:"plus"`
 	Options   []string `json:"options"`
 	Config    string   `json:"config"`
 	Conftests []string `json:"conftests"`
+	TestPaths []string `json:"testpaths"`
 }
 
 // suiteOf returns nil for a page that only nbcheck runs. inside turns a path into the one that the process sees.
@@ -49,9 +51,12 @@ func (e *Engine) suiteOf(job *engine.Job, inside func(string) string) *suite {
 		return nil
 	}
 	config := doc.Pytest
-	s := &suite{Root: inside(config.Root), Plus: config.Plus(), Options: config.Options(), Config: inside(config.File)}
+	s := &suite{Root: inside(config.Root), Named: config.Ignores(doc.Path), Plus: config.Plus(), Options: config.Options(), Config: inside(config.File)}
 	for _, folder := range config.Words("pythonpath") {
 		s.Path = append(s.Path, filepath.Join(s.Root, folder))
+	}
+	for _, path := range config.TestPaths() {
+		s.TestPaths = append(s.TestPaths, inside(path))
 	}
 	// First, or a plug-in of pytest might import an installed copy of the package.
 	if folder, name := moduleOf(doc); doc.Docstrings != nil && packageOf(folder, name) != "" {

@@ -9,6 +9,7 @@ from __future__ import annotations
 import doctest
 import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +31,12 @@ class Session:
         args = [f"--rootdir={self.root}", f"--confcutdir={self.root}", "--capture=no", "--assert=plain"]
         args += ["-c", settings["config"]] if settings["config"] else []
         args += ["-o", "addopts=" + shlex.join(settings["options"] or ()), "--doctest-modules"]
+        args += ["-o", "norecursedirs="] if settings["named"] else []
         try:
-            # As arguments, conftest.py files are loaded early enough to add options.
-            config: Any = _prepareconfig([*args, *(settings["conftests"] or ())], [self])
+            config = self.configure(args, settings)
         except pytest.UsageError as error:
-            raise host.Unfit(f"pytest refuses its settings: {str(error).strip().splitlines()[-1]}") from None
+            reason = str(error).rpartition("error: ")[2].strip().splitlines()[0]
+            raise host.Unfit(f"pytest refuses its settings: {reason}") from None
         except Exception as error:
             raise getattr(error, "cause", error) from None
         # doctestplus steps aside for --doctest-modules, unless it has its own option too.
@@ -45,6 +47,17 @@ class Session:
         config.hook.pytest_sessionstart(session=self.session)
         self.top = config.hook.pytest_collect_directory(path=self.root, parent=self.session)
         _get_checker()  # its first call compiles patterns, which each fork would repeat
+
+    def configure(self, args: list[str], settings: dict[str, Any]) -> Any:
+        """The conftest.py files of pytest's arguments are loaded early enough to add options.
+
+        Those of testpaths count too, unless they fail: the tests may need more than the examples do.
+        """
+        args = [*args, *(settings["conftests"] or ())]
+        if settings["testpaths"]:
+            with suppress(Exception, pytest.skip.Exception):
+                return _prepareconfig([*args, *settings["testpaths"]], [self])
+        return _prepareconfig(args, [self])
 
     def pytest_collect_file(self, file_path: Path, parent: Any) -> Any:
         """Give a page a node even if no plug-in that is installed would."""
