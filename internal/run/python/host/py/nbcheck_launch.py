@@ -8,6 +8,7 @@ The working folder is not on sys.path until the script puts it there.
 
 from __future__ import annotations
 
+import functools
 import gc
 import json
 import os
@@ -25,7 +26,11 @@ def launch(setup: dict[str, Any]) -> None:
         __import__("nbcheck_inputs").install()
     gc.disable()  # imports make little garbage, and looking for it is a tenth of their time
     environment = dict(os.environ)
+    importer: Any = sys.modules["_frozen_importlib_external"]
+    stat = importer._path_stat
     if setup["document"] is None:
+        # Nothing changes what a warm process imports, and under a tracer each look costs a stop.
+        importer._path_stat = functools.lru_cache(None)(stat)
         __import__("nbcheck_forkserver")  # first, so that no subprocess inherits its socket
         os.chdir("/")  # a warm process serves every folder, so it must see the files of none
     try:
@@ -48,6 +53,7 @@ def launch(setup: dict[str, Any]) -> None:
         except host.Unfit as error:
             _refuse(str(error))
     document = setup["document"] or _stay_warm(script, environment, setup["never"])
+    importer._path_stat = stat
     gc.freeze()
     gc.enable()
     host.begin(document["hooks"])
