@@ -158,7 +158,8 @@ func (f folder) sweep(isExpendable func(object string) bool) error {
 	}
 	for _, file := range files {
 		name := path.Base(file)
-		if strings.HasPrefix(file, tempPrefix) || file == ObjectFile(name) && object.IsName(name) && !used[name] && isExpendable(name) {
+		isUnfinished := strings.HasPrefix(file, tempPrefix) && !strings.ContainsAny(file[1:], "./") // a document's name may start so too
+		if isUnfinished || file == ObjectFile(name) && object.IsName(name) && !used[name] && isExpendable(name) {
 			err = errors.Join(err, f.remove(file))
 		}
 	}
