@@ -17,19 +17,20 @@ func load(t *testing.T, content string) (*Config, error) {
 
 func TestErrorsNameTheKeyAndTheRemedy(t *testing.T) {
 	for content, want := range map[string]string{
-		"exclde: []":                  "line 1: unknown key `exclde`; did you mean `exclude`?",
-		"site:\n  ulr: x":             "line 2: unknown key `site.ulr`; did you mean `url`?",
-		"documents:\n- zzzzzz: 1":     "the keys here are atol,",
-		"globals: spark":              "`globals` takes a list, such as [spark]",
-		"rules: {unbound-nmae: off}":  "did you mean `unbound-name`?",
-		"rules: {unbound-name: loud}": "the choices are error, warning, off",
-		"timeout: 30":                 "takes a duration such as 30s or 5m, not `30`",
-		"shell: {run: perhaps}":       "`shell.run` takes true or false",
-		"site: 3":                     "`site` takes `key: value` pairs",
-		"- a":                         "the settings must be `key: value` pairs",
-		"exclude: ['[']":              "`[` is not a valid glob",
-		"notebooks: ['nb/{a']":        "`nb/{a` is not a valid glob",
-		"documents: [{group: a}]":     "entry 1 of `documents` has no `paths`",
+		"exclde: []":                      "line 1: unknown key `exclde`; did you mean `exclude`?",
+		"site:\n  ulr: x":                 "line 2: unknown key `site.ulr`; did you mean `url`?",
+		"documents:\n- zzzzzz: 1":         "the keys here are atol,",
+		"globals: spark":                  "`globals` takes a list, such as [spark]",
+		"rules: {unbound-nmae: off}":      "did you mean `unbound-name`?",
+		"rules: {unbound-name: loud}":     "the choices are error, warning, off",
+		"timeout: 30":                     "takes a duration such as 30s or 5m, not `30`",
+		"shell: {run: perhaps}":           "`shell.run` takes true or false",
+		"site: 3":                         "`site` takes `key: value` pairs",
+		"- a":                             "the settings must be `key: value` pairs",
+		"exclude: ['[']":                  "`[` is not a valid glob",
+		"notebooks: ['nb/{a']":            "`nb/{a` is not a valid glob",
+		"exclude: [a]\n---\nglobals: [b]": "line 2: the settings after this `---` would not be read",
+		"documents: [{group: a}]":         "entry 1 of `documents` has no `paths`",
 		"documents: [{paths: [a], markers: [slow]}]": "the marker `slow` is not declared",
 		"requires: {db: {remedy: start it}}":         "`requires.db` names nothing to look for",
 		"requires: {db: {address: localhost}}":       "takes host:port",
@@ -37,6 +38,14 @@ func TestErrorsNameTheKeyAndTheRemedy(t *testing.T) {
 	} {
 		if _, err := load(t, content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestEmptyYAMLDocumentsAreNoFault(t *testing.T) {
+	for _, content := range []string{"", "# nothing yet\n", "---\n", "---\nglobals: [a]\n---\n", "globals: [a]\n...\n"} {
+		if _, err := load(t, content); err != nil {
+			t.Errorf("%q: %v", content, err)
 		}
 	}
 }

@@ -1,8 +1,11 @@
 package config
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path/filepath"
 	"reflect"
@@ -57,9 +60,13 @@ func DecodeDocument(data []byte) (Document, error) {
 }
 
 func decode(data []byte, into any) error {
-	var tree yaml.Node
-	if err := yaml.Unmarshal(data, &tree); err != nil {
+	var tree, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	if err := cmp.Or(decoder.Decode(&tree), decoder.Decode(&second)); err != nil && !errors.Is(err, io.EOF) {
 		return err
+	}
+	if len(second.Content) > 0 && second.Content[0].Tag != "!!null" {
+		return errorAt(&second, "the settings after this `---` would not be read; remove that line")
 	}
 	if len(tree.Content) == 0 {
 		return nil
