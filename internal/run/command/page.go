@@ -117,7 +117,8 @@ func (p *page) script(block *notebook.Block, code, dir string) string {
 	if strings.ContainsAny(dir, " \t\n'\"\\$`&|;<>()*?[#~") {
 		dir = process.ShellQuote(dir)
 	}
-	return fmt.Sprintf("printf %%s %s >%s || exit\n%s\n", process.ShellQuote(code), file, strings.NewReplacer("{file}", file, "{dir}", dir).Replace(command))
+	// ext4 flushes a file that one descriptor empties and fills, which takes a tenth of the time of a short block.
+	return fmt.Sprintf("true >%[2]s && printf %%s %[1]s >>%[2]s || exit\n%[3]s\n", process.ShellQuote(code), file, strings.NewReplacer("{file}", file, "{dir}", dir).Replace(command))
 }
 
 // source runs a script in a subshell, and returns its status. One shell serves the page, since a
@@ -151,6 +152,7 @@ func (p *page) execute(ctx context.Context, block *notebook.Block, blocks []*not
 	text, lastLines := program(blocks)
 	_, exchange := p.job.Workspace.Exchange()
 	dir := filepath.Join(exchange, p.dir)
+	_ = p.exchange.Remove(filepath.Join(p.dir, scriptName)) // a new file is not flushed either
 	if err := p.exchange.WriteFile(filepath.Join(p.dir, scriptName), []byte(p.script(block, text.Value, dir)), 0o644); err != nil {
 		return nil, err
 	}
