@@ -54,7 +54,6 @@ func TestPlans(t *testing.T) {
 	check("a.qmd", "/site, tea", in(QuartoProject, "{project: {execute-dir: project}, jupyter: tea}"))
 	check("a.qmd", "", in(QuartoPage, "julia: {exeflags: [--project=@., --threads=2]}"))
 	check("a.qmd", "nbcheck does not follow `julia.exeflags` in F, unverifiable", in(QuartoPage, "julia: {exeflags: [--project=env]}"))
-	check("a.qmd", "nbcheck does not follow `project.pre-render` in F", in(QuartoProject, "project: {pre-render: make.py}"))
 	check("a.Rmd", "", in(Bookdown, "new_session: yes"))
 	check("a.Rmd", "nbcheck does not share a session between chapters, as bookdown does without `new_session` in F, unverifiable", in(Bookdown, "new_session: false"))
 

@@ -77,7 +77,6 @@ var rows = []row{
 	{QuartoProject, "book", rendersChapters},
 	{QuartoProject, "_environment", setsVariables},
 	{QuartoProject, "profile", unfollowed},
-	{QuartoProject, "project.pre-render", unfollowed},
 	{quarto, "ipynb-filters", unverifiable},
 	{quarto, "knitr.opts_knit.root.dir", unverifiable},
 	{quarto, "julia.exeflags", addsArguments("--project=@.", "--threads", "--color")},

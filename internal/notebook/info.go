@@ -44,6 +44,9 @@ func (r *reader) parseInfo(text string) info {
 	if len(in.words) > 0 && !in.executable && slices.Contains([]string{"out", "output", "trace", "traceback"}, in.words[0]) {
 		return info{language: "text"} // what was printed, in the language's colours
 	}
+	if engine := in.attributes["engine"]; engine != "" && in.executable && in.language == string(R) {
+		in.language = strings.ToLower(engine) // knitr's older spelling of {bash}
+	}
 	if in.language == "" && in.directive == "" {
 		if i := slices.IndexFunc(in.classes, func(class string) bool { return class == "sql" || r.languageNamed(class) != "" }); i >= 0 {
 			in.language = in.classes[i]

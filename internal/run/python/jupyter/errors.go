@@ -45,7 +45,7 @@ func (c *cell) noteError(m message, failed bool) {
 }
 
 var (
-	juliaType = lazy.Regexp(`^(\w*(?:Error|Exception|Mismatch))\b:?\s*`)
+	juliaType = lazy.Regexp(`^(?:LoadError: )*(\w*(?:Error|Exception|Mismatch))\b:?\s*`) // a macro adds a LoadError
 	// The frames of IJulia's own call, below the cell's.
 	juliaEval = lazy.Regexp(`\n *\[\d+\] eval\(m::Module, e::Any\)\n.*$`)
 )

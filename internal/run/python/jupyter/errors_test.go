@@ -23,6 +23,7 @@ func TestErrorsOfOtherKernels(t *testing.T) {
 			"3 UndefVarError: `z` not defined|Stacktrace:\n   @ Main ./In[3]:2\n   @ In[5]:3"},
 		{notebook.Julia, "a\nsqrt(-1)", "DomainError with -1.0", "   @ In[5]:2", "2 DomainError: with -1.0|@ In[5]:2"},
 		{notebook.Julia, "a\nb +*", "ParseError:\n# Error @ In[5]:2:4", "", "2 ParseError: # Error @ In[5]:2:4|"},
+		{notebook.Julia, "@brew", "LoadError: UndefVarError: `@brew`\nin expression starting at In[5]:1", "", "1 UndefVarError: `@brew`\nin expression starting at In[5]:1|"},
 		{notebook.Julia, `error("no tea")`, "no tea", "   @ In[55]:7", "0 ErrorException: no tea|@ In[55]:7"},
 
 		{notebook.R, "# mugs\nmugs2 <- 1\nmugs + 1", "Error: object 'mugs' not found\n", "Traceback:\n", "3 Error: object 'mugs' not found|"},
