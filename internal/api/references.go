@@ -31,7 +31,7 @@ func (d *document) checkReferences() {
 			result.unchecked = d.excuseReference(ref, result)
 		}
 		switch {
-		case result.found:
+		case result.found, ref.Of != "" && result.word < len(result.words)-1: // its directive is reported
 		case result.unchecked != "":
 			d.leave(diag.UncheckedAt(ref.At.Locate(), "reference", result.unchecked))
 		case result.owner != nil:
@@ -49,7 +49,7 @@ func (d *document) resolveReference(ref notebook.APIReference) (best resolution)
 		if slices.Contains(scope, "") {
 			continue
 		}
-		words := strings.Split(strings.Join(append(scope, ref.Target), "."), ".")
+		words := strings.Split(strings.Join(append(scope, strings.TrimPrefix(ref.Of+".", ".")+ref.Target), "."), ".")
 		if slices.Contains(words, "") {
 			continue
 		}

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"nbcheck/internal/names"
+	"nbcheck/internal/notebook"
 	"nbcheck/internal/python"
+	"nbcheck/internal/source"
 )
 
 // variableKey is a global's name, or a local's symbol in one tree.
@@ -91,6 +93,8 @@ func (a *analysis) valueOf(code *names.Code, use *python.Use) *term {
 		return nil
 	case v.bound && a.onPage && v.code.Block != code.Block && v.value.isImport() && slices.Contains(commonVariables, v.name):
 		return nil // a module to one block, and an object to the next
+	case v.bound && a.onPage && v.value.kind == member && fileOf(v.code.Block) != fileOf(code.Block) && v.code.Block != nil:
+		return nil // an included example is a program of its own
 	case v.bound && a.onPage && v.code.Block != code.Block:
 		return &term{kind: anyValue, variable: v} // a page may show alternatives side by side
 	case v.bound && !v.volatile && !isDeferred(use) && v.reaches(code, use.Node):
@@ -99,6 +103,15 @@ func (a *analysis) valueOf(code *names.Code, use *python.Use) *term {
 		return &term{kind: anyValue, variable: v}
 	}
 	return &term{kind: anyImport, variable: v}
+}
+
+// fileOf returns nil for code that is in no block.
+func fileOf(block *notebook.Block) *source.Text {
+	if block == nil {
+		return nil
+	}
+	file, _ := block.Code.Origin(0)
+	return file
 }
 
 // reaches reports whether the last binding is the one that a read gets.

@@ -15,6 +15,7 @@ import (
 // APIReference is a place where a page names a Python object.
 type APIReference struct {
 	Target   string // dotted, without "~" or "()"; a leading dot asks for any name that ends so
+	Of       string // the object whose member Target is, if a directive names the two apart
 	Module   string // the current one, in which Sphinx looks too
 	Class    string // likewise, within Module
 	Imported bool   // a build imports it, as for autodoc's directives; otherwise it is only linked to
@@ -50,10 +51,15 @@ func (d *Document) APIReferences() []APIReference {
 			for _, entry := range n.Entries() {
 				add(entry.Value(), n.Module, name, n.Parent, entry)
 			}
-		case name == "automodule":
-			add(n.Argument.Value(), "", name, nil, n.Argument)
 		case strings.HasPrefix(name, "auto") && rst.IsKnown(name):
-			add(strings.Replace(n.Argument.Value(), "::", ".", 1), n.Module, name, n.Parent, n.Argument)
+			target, module, parent := strings.Replace(n.Argument.Value(), "::", ".", 1), n.Module, n.Parent
+			if name == "automodule" {
+				module, parent = "", nil
+			}
+			add(target, module, name, parent, n.Argument)
+			for _, member := range namedMembers(n) {
+				all = append(all, APIReference{Target: member.Value(), Of: ObjectName(target), Module: module, Imported: true, At: member})
+			}
 		}
 	}
 	if domain, _ := d.Sphinx.Setting("primary_domain").Str("py"); domain == "py" {
@@ -64,6 +70,21 @@ func (d *Document) APIReferences() []APIReference {
 		}
 	}
 	return all
+}
+
+var memberName = lazy.Regexp(`[^\s,]+`)
+
+// namedMembers returns the names in an autodoc directive's `:members:`.
+func namedMembers(n *rst.Node) (names []source.Place) {
+	for _, option := range n.Options {
+		if option.Name != "members" || option.Value == "" {
+			continue
+		}
+		for _, found := range memberName().FindAllStringIndex(option.At.Value(), -1) {
+			names = append(names, source.Place{In: option.At.In, Start: option.At.Start + found[0], End: option.At.Start + found[1]})
+		}
+	}
+	return names
 }
 
 var dottedName = lazy.Regexp(`^[\pL_][\pL\d_]*(\.[\pL_][\pL\d_]*)+$`)

@@ -67,7 +67,7 @@ func (r *reader) readPage() {
 	p.next = p.shared
 	if r.isProseOnly(r.Path) {
 		for _, fence := range page.Fences {
-			r.countUnchecked(page.Text.Locate(fence.Span.Start, fence.Span.Start), "block", "a changelog's code describes old versions")
+			r.countUnchecked(page.Text.Locate(fence.Span.Start, fence.Span.Start), "block", inChangelog)
 		}
 		return
 	}
@@ -82,6 +82,8 @@ func (r *reader) readPage() {
 		r.reportNoCells()
 	}
 }
+
+const inChangelog = "a changelog's code describes old versions"
 
 func (r *reader) isProseOnly(path string) bool {
 	return r.options.ProseOnly != nil && r.options.ProseOnly(path)

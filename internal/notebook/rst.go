@@ -33,13 +33,16 @@ func (r *reader) readRST() {
 		r.refuseCellCount()
 		return
 	}
-	if !r.isProseOnly(r.Path) {
-		p := &pageReader{reader: r}
-		for _, n := range r.RST.Nodes {
+	p, isChangelog := &pageReader{reader: r}, r.isProseOnly(r.Path)
+	for _, n := range r.RST.Nodes {
+		switch {
+		case !isChangelog:
 			p.readNode(n)
+		case n.Kind == rst.Literal, n.Kind == rst.Doctest, slices.Contains(codeDirectives, n.Name):
+			r.countUnchecked(n.At.Locate(), "block", inChangelog)
 		}
-		p.reportUnusedMarker()
 	}
+	p.reportUnusedMarker()
 	r.refuseRSTConflict()
 }
 
