@@ -7,6 +7,7 @@ import errno
 import os
 import site
 import sys
+from importlib import machinery
 from typing import Any
 
 
@@ -23,7 +24,12 @@ def _add_user_site() -> None:
     folder = site.ENABLE_USER_SITE and site.USER_SITE
     for i, path in enumerate(sys.path):
         if folder and folder not in sys.path and path.endswith("-packages") and not os.access(path, os.W_OK):
-            os.makedirs(folder, exist_ok=True)
+            # Python would remember that the folder is missing. A finder looks again.
+            sys.path_importer_cache[folder] = machinery.FileFinder(
+                folder,
+                (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+                (machinery.SourceFileLoader, machinery.SOURCE_SUFFIXES),
+            )
             sys.path.insert(i, folder)
 
 
