@@ -31,6 +31,7 @@ time.sleep(600)`
 			{`open("data/a", "r+").write("new"); m = mmap.mmap(os.open("data/a", 0), 0, access=mmap.ACCESS_READ); assert m[:] == b"new"`, "", ""},
 			{`before = os.stat("data/a"); open("data/a", "a").write("x"); assert os.path.samestat(before, os.stat("data/a"))`, "", ""},
 			{`os.link("data/a", "link"); assert os.path.samefile("data/a", "link")`, "another inode", ""},
+			{`os.link("large/a", "link"); assert os.path.samefile("large/a", "link")`, "another inode", ""},
 			{`os.chdir("data/deep"); os.rename("../../data", "../../moved"); assert os.getcwd().endswith("/moved/deep") and open("b")`, "cannot rename", ""},
 			{`top = os.open("data", 0); os.rename("data", "moved"); open("moved/c", "w"); assert "c" in os.listdir(top)`, "cannot rename", ""},
 			{`w = watch("data", 0x200); os.remove("data/a"); assert os.read(w, 99)`, "", ""},

@@ -24,7 +24,7 @@ func (v *View) LostTrack(project string, since time.Time) (reason string) {
 			return fs.SkipDir
 		case !entry.Type().IsRegular() || kindOf(seen) == 0 || unix.Lstat(path, &info) != nil:
 		case time.Unix(info.Ctim.Unix()).Before(since.Add(-clockLag)):
-		case info.Nlink > 1 && !Within(seen, v.Named...):
+		case info.Nlink > 1 && isKernelsCopy(path):
 			reason = "it linked " + entry.Name() + ", a file of the checkout, and in the sandbox the link has another inode; link a copy"
 		default:
 			changed[seen] = path
@@ -46,6 +46,11 @@ func (v *View) LostTrack(project string, since time.Time) (reason string) {
 		}
 	}
 	return reason
+}
+
+func isKernelsCopy(path string) bool {
+	_, err := unix.Lgetxattr(path, "user.overlay.origin", nil)
+	return err == nil
 }
 
 // differs reports whether a map shows something else than a file holds.
