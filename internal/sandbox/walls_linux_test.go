@@ -68,7 +68,11 @@ func TestWalls(t *testing.T) {
 			if fork {
 				b.forking()
 			}
-			b.prints(b.newWorkspace(WorkspaceOptions{}), code, strings.Join(want, "\n"))
+			var named []string // which must not be copied past the walls
+			for name := range strings.FieldsSeq(".env .git app leak settings") {
+				named = append(named, filepath.Join(policy.Project, name))
+			}
+			b.prints(b.newWorkspace(WorkspaceOptions{Named: map[bool][]string{true: named}[fork]}), code, strings.Join(want, "\n"))
 		}
 	}, unconfined, namespaces, landlock, oldLandlock)
 }

@@ -31,6 +31,9 @@ func (c *call) onFiles(shape pathCall) (int, error) {
 	if c.heedHint(file.written) {
 		return 0, nil
 	}
+	if err == nil && file.isInProc() { // where the affinity can be read too
+		c.pin.release()
+	}
 	var to operand
 	if err == nil && shape.action != namesFolder {
 		c.record(file.node, shape.use(flags))

@@ -104,10 +104,14 @@ def probe_signals_interrupt_nothing() -> None:
 def probe_every_processor() -> None:
     ours = os.sched_getaffinity(0)
     assert len(ours) == int(os.environ["PROCESSORS"])
-    for ask in lambda: os.sched_getaffinity(0), lambda: range(int(shell("env -i nproc"))):
+
+    def listed() -> list[str]:
+        return [line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("Cpus_allowed")]
+
+    for ask, want in (lambda: os.sched_getaffinity(0), ours), (lambda: int(shell("env -i nproc")), len(ours)), (listed, listed()):
         for _ in range(50):  # for which a tracer pins the thread
             os.stat("/usr")
-        assert len(ask()) == len(ours)
+        assert ask() == want
 
 
 def probe_job_control() -> None:
