@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,11 +16,19 @@ import (
 // These guess from a job's code what its workspace must allow. A wrong yes only costs time, and after
 // a wrong no the block's reason names the sandbox.
 
-var tracer = lazy.Regexp(`\b(gdb|lldb|dlv|[sl]trace|py-spy|nbcheck)[ "']`)
+var (
+	tracer = lazy.Regexp(`\b(gdb|lldb|dlv|[sl]trace|py-spy|nbcheck)[ "']`)
+	mapper = lazy.Regexp(`(ACCESS|PROT)_READ|(mmap_mode=|memmap\(.*)["']r["']`)
+)
 
 // Traces reports whether the job may trace or debug a process.
-func (j *Job) Traces() bool {
-	return slices.ContainsFunc(j.Blocks, func(block *notebook.Block) bool { return tracer().MatchString(block.Code.Value) })
+func (j *Job) Traces() bool { return j.mentions(tracer()) }
+
+// Maps reports whether the job may map a file for reading.
+func (j *Job) Maps() bool { return j.mentions(mapper()) }
+
+func (j *Job) mentions(pattern *regexp.Regexp) bool {
+	return slices.ContainsFunc(j.Blocks, func(block *notebook.Block) bool { return pattern.MatchString(block.Code.Value) })
 }
 
 // Named returns the files and folders that the job's strings and commands name, from its folder or the root.
