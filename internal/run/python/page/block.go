@@ -9,8 +9,10 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/names"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
+	"nbcheck/internal/run/engine"
 	"nbcheck/internal/run/expect"
 	"nbcheck/internal/run/python/requirement"
 )
@@ -96,10 +98,10 @@ func (s *session) run(ctx context.Context, block *notebook.Block, r request) (*o
 			}
 		}
 	}
-	switch fixture := lackedFixture(result); {
-	case fixture != "":
+	switch lack := s.excusedName(result); {
+	case lack != "":
 		s.claims.drop(index)
-		result.Status, result.Reason = outcome.Unverified, fmt.Sprintf("it needs the pytest fixture `%s`; bind that name in `python.preamble`", fixture)
+		result.Status, result.Reason = outcome.Unverified, lack
 	case block.Markers.IgnoreOutput:
 		judgeExceptions(result, examples, answer.Pieces)
 	case slices.ContainsFunc(answer.Pieces, func(r report) bool { return r.Cut }):
@@ -142,18 +144,18 @@ func (s *session) checkerAgrees(ctx context.Context, result *outcome.Result, e *
 // rulesFor returns how a block's examples are read and compared.
 func (s *session) rulesFor(block *notebook.Block) rules {
 	doc := s.job.Doc
-	names := s.host.Config.Python.DoctestFlags
+	flags := s.host.Config.Python.DoctestFlags
 	bySphinx, byPytest := block.Test != nil && followsSphinx(s.job), doc.EveryPrompt || doc.Docstrings != nil
 	if bySphinx {
-		names = slices.Concat(names, s.opened.Sphinx.Flags)
+		flags = slices.Concat(flags, s.opened.Sphinx.Flags)
 	} else if doc.Pytest != nil {
-		names = slices.Concat(names, doc.Pytest.Flags(byPytest))
+		flags = slices.Concat(flags, doc.Pytest.Flags(byPytest))
 	}
 	r := rules{
 		registered: s.opened.Registered, strict: bySphinx || byPytest,
 		online: slices.Contains(slices.Concat(doc.Settings.Markers, block.Markers.Labels), config.NetworkMarker),
 	}
-	for _, name := range names {
+	for _, name := range flags {
 		if expect.IsOption(name) || slices.Contains(r.registered, name) {
 			r.options = append(r.options, "+"+name)
 		}
@@ -164,11 +166,23 @@ func (s *session) rulesFor(block *notebook.Block) rules {
 	return r
 }
 
-// lackedFixture returns the fixture for want of which a block raised, if there is one.
-func lackedFixture(result *outcome.Result) string {
-	for _, name := range result.Block.Markers.Fixtures {
-		if result.Error != nil && result.Error.Type == "NameError" && strings.HasPrefix(result.Error.Text, "name '"+name+"' ") {
-			return name
+// excusedName explains a NameError for a name that nbcheck did not supply, and another runner may.
+func (s *session) excusedName(result *outcome.Result) string {
+	if result.Error == nil || result.Error.Type != "NameError" {
+		return ""
+	}
+	name, _, _ := strings.Cut(strings.TrimPrefix(result.Error.Text, "name '"), "'")
+	block, doc := result.Block, s.job.Doc
+	if slices.Contains(block.Markers.Fixtures, name) {
+		return fmt.Sprintf("it needs the pytest fixture `%s`; bind that name in `python.preamble`", name)
+	}
+	// Where no runner is configured, nothing says that a page's bare transcripts stand on their own.
+	if block.Test == nil || doc.EveryPrompt || doc.Sphinx.Uses("sphinx.ext.doctest") {
+		return ""
+	}
+	for _, above := range doc.Blocks[:s.job.Index(block)] {
+		if binds, _, _ := names.Uses(above); above.Markers.NoRun && slices.Contains(binds, name) {
+			return fmt.Sprintf("it reads `%s` from %s, which is only shown; put `%s` above the page's title", name, engine.Place(above), doc.MarkerComment("run"))
 		}
 	}
 	return ""
