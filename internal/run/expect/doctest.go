@@ -24,7 +24,7 @@ type Flags uint16
 const (
 	Skip Flags = 1 << iota
 	Ellipsis
-	normalizeWhitespace
+	NormalizeWhitespace
 	ignoreExceptionDetail
 	dontAcceptTrueFor1
 	dontAcceptBlankLine
@@ -48,7 +48,7 @@ const BlankLine = "<BLANKLINE>"
 
 var flagByName = sync.OnceValue(func() map[string]Flags {
 	return map[string]Flags{
-		"SKIP": Skip, "ELLIPSIS": Ellipsis, "NORMALIZE_WHITESPACE": normalizeWhitespace,
+		"SKIP": Skip, "ELLIPSIS": Ellipsis, "NORMALIZE_WHITESPACE": NormalizeWhitespace,
 		"IGNORE_EXCEPTION_DETAIL": ignoreExceptionDetail, "DONT_ACCEPT_TRUE_FOR_1": dontAcceptTrueFor1,
 		"DONT_ACCEPT_BLANKLINE": dontAcceptBlankLine, "NUMBER": number,
 		"ALLOW_UNICODE": allowUnicode, "ALLOW_BYTES": allowBytes,
@@ -149,7 +149,7 @@ func sameText(want, got string, f Flags) bool {
 	if f&number != 0 {
 		got = roundLike(want, got)
 	}
-	if f&normalizeWhitespace != 0 {
+	if f&NormalizeWhitespace != 0 {
 		want, got = strings.Join(strings.Fields(want), " "), strings.Join(strings.Fields(got), " ")
 	}
 	return want == got || f&Ellipsis != 0 && matchesEllipsis(want, got)

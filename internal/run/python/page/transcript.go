@@ -218,6 +218,8 @@ func (e *example) mismatch(block *notebook.Block, did report) outcome.Mismatch {
 		m.Advice = "for `...` to match any text, add `# doctest: +ELLIPSIS`, or list ELLIPSIS under `python.doctest-flags`"
 	case did.raised() != "" && expect.ExceptionName(raises) != expect.ExceptionName(did.raised()):
 		m.Advice = "it raised another kind of exception"
+	case strings.Contains(got, "\t") && e.flags&expect.NormalizeWhitespace == 0 && (block.Test != nil || block.Docstring != nil):
+		m.Advice = "it has a tab, which doctest cannot show; add `# doctest: +NORMALIZE_WHITESPACE`"
 	case e.output != nil && want == "":
 		m.Advice = "print nothing, or add a `testoutput`"
 	case e.output != nil && block.Docstring != nil:
