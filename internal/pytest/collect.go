@@ -26,16 +26,25 @@ func (c *Config) TestPaths() (paths []string) {
 	return paths
 }
 
+// Deselects reports whether addopts leaves out tests by their names.
+func (c *Config) Deselects() bool { return c.values("--deselect") != nil || c.values("-k") != nil }
+
 // CollectsModule reports whether a bare `pytest` runs the docstrings of a Python file.
 func (c *Config) CollectsModule(path string) bool {
+	return (c.Has("--doctest-modules") || c.Plus()) && c.inTestPaths(path) && !c.Ignores(path)
+}
+
+func (c *Config) inTestPaths(path string) bool {
 	paths := c.Words("testpaths")
-	within := func(entry string) bool { return c.anyAbove(path, filepath.Join(c.Root, entry)) }
-	return (c.Has("--doctest-modules") || c.Plus()) && (paths == nil || slices.ContainsFunc(paths, within)) && !c.Ignores(path)
+	return paths == nil || slices.ContainsFunc(paths, func(entry string) bool { return c.anyAbove(path, filepath.Join(c.Root, entry)) })
 }
 
 // CollectsText reports whether pytest runs every prompt of a page or a text file, if it is given some paths.
 func (c *Config) CollectsText(path string, given map[string]bool) bool {
 	globs := c.values("--doctest-glob")
+	if globs == nil && c.File != "" && c.inTestPaths(path) {
+		globs = []string{"test*.txt"}
+	}
 	if c.Has("--doctest-rst") || c.Lines("doctest_rst") != nil {
 		globs = append(globs, "*."+c.textFormat())
 	}

@@ -73,7 +73,7 @@ func (e *Engine) suiteOf(job *engine.Job, inside func(string) string) *suite {
 	if conftests != nil {
 		s.Conftests = []string{inside(conftests[0])} // the others are loaded as their folders are collected
 	}
-	s.Pytest = s.Fixtures || s.Plus || conftests != nil || strings.Contains(doc.File.Value, "pytest.importorskip(")
+	s.Pytest = s.Fixtures || s.Plus || conftests != nil || config.Deselects() || strings.Contains(doc.File.Value, "pytest.importorskip(")
 	return s
 }
 

@@ -98,10 +98,12 @@ class Session:
         if self.file is None:
             pytest.skip("pytest does not collect its file")
         items = self.collect(self.file)
-        self.session.config.hook.pytest_collection_modifyitems(
-            session=self.session, config=self.session.config, items=list(items)
-        )
         self.items = {item.name: item for item in items}
+        self.session.config.hook.pytest_collection_modifyitems(
+            session=self.session, config=self.session.config, items=items
+        )
+        for item in set(self.items.values()).difference(items):
+            item.add_marker(pytest.mark.skip("pytest deselects it"))
         return self.file
 
     def within(self, name: str, last: bool, body: Callable[[Any], None]) -> None:
