@@ -34,6 +34,7 @@ type Name struct {
 	Module       string // that would import it, if it is Own or Usual
 	IsModule     bool   // it is used as one, and so has an import to itself
 	InDefinition bool   // of a function or a class, which may be shown only for its shape
+	InFunction   bool   // the former
 	Continues    bool   // its block uses what another has bound
 }
 

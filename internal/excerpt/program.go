@@ -77,14 +77,16 @@ func (p *Page) meansToImport() bool {
 	switch {
 	case len(p.free) > 1 && !isRun && len(p.resolved) < namesPerImport*len(p.free) && all(p.free, isOfNoKnownModule):
 		return false
-	case imports(name.Block): // but the import in a later block is often there by chance
-		return isRun || !slices.ContainsFunc(p.free, isHelper) && (name.Rule == diag.UnboundName || name.Kind == Usual || bare == 0)
+	case name.Rule == diag.UsedBeforeBound && name.Kind != Usual && !isRun && bare > 0: // a later example happens to import it
+		return false
+	case imports(name.Block):
+		return isRun || pageRuns && !name.InFunction || !slices.ContainsFunc(p.free, isHelper)
 	case p.elides:
 		return false
 	case name.Kind == Usual:
 		return pageRuns || name.Continues || isFirst
 	default:
-		return (isRun || pageRuns && !slices.ContainsFunc(p.doc.Blocks, imports)) && bare <= maxBareBlocks
+		return (isRun || pageRuns && !name.InDefinition) && bare <= maxBareBlocks
 	}
 }
 

@@ -26,6 +26,7 @@ func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag
 		return
 	}
 	name := excerpt.Name{Block: m.Block, Offset: int(m.start), InDefinition: m.is(deferred|annotation|inClass) && m.call.snippet == nil}
+	name.InFunction = name.InDefinition && m.is(deferred)
 	name.Rule, name.Location, name.Subject = rule, m.location(), strings.Clone(m.name)
 	name.Message, name.Notes = explain()
 	// With more free names than this, it no longer matters what each one is.
@@ -114,7 +115,7 @@ func (d *document) isImportable(at occurrence) bool {
 		return at.is(called) || strings.HasSuffix(at.Code.Value[:at.start], "@") || isCapitalized(at.name) && strings.ToUpper(at.name) != at.name
 	}
 	return isCapitalized(at.name) || isCapitalized(attribute) || d.importsModule(at.name) || strings.Contains(d.File.Value, "install "+at.name) ||
-		len(at.name) > 3 && strings.Contains(at.Code.Value, "import ") && strings.Contains(at.Code.Value, "print(") && !at.is(deferred) && startsCall().MatchString(attribute)
+		len(at.name) > 3 && strings.Contains(d.File.Value, "import ") && strings.Contains(at.Code.Value, "print(") && !at.is(deferred) && startsCall().MatchString(attribute)
 }
 
 // isSpeltAlike tells a slip from a class beside its instance, as in LAMP_SHADE = LampShade().
@@ -136,7 +137,7 @@ func isCapitalized(name string) bool { return name != "" && 'A' <= name[0] && na
 // isStandardModule adds to the usual imports. It leaves out names that are as often variables.
 var isStandardModule = wordSet(`abc ast atexit binascii bisect builtins bz2 cmath codecs concurrent configparser contextvars copy
 	ctypes decimal difflib dis doctest enum errno fnmatch fractions gc getpass gettext gzip hmac http importlib ipaddress locale
-	lzma mimetypes mmap multiprocessing numbers pdb pkgutil platform pprint secrets shlex signal smtplib socket ssl string struct
+	lzma mimetypes mmap mock multiprocessing numbers pdb pkgutil platform pprint secrets shlex signal smtplib socket ssl string struct
 	sysconfig tarfile timeit tkinter tokenize tomllib traceback tracemalloc turtle types unicodedata unittest weakref webbrowser xml
 	zipfile zlib zoneinfo`)
 
