@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -174,13 +175,7 @@ func bundle(data map[string]json.RawMessage, mask func(string) string) object {
 	return split
 }
 
-func lines(text string) []string {
-	split := []string{}
-	for line := range strings.Lines(text) {
-		split = append(split, line)
-	}
-	return split
-}
+func lines(text string) []string { return slices.AppendSeq([]string{}, strings.Lines(text)) }
 
 // decode returns an empty object for anything that is not one.
 func decode(raw json.RawMessage) object {

@@ -50,28 +50,14 @@ func (d *Dialect) Names(extension, option string, fallback ...string) []string {
 	}
 	var names []string
 	for _, item := range list {
-		if name := nameOf(item); name != "" {
+		if mapping, ok := item.(map[string]any); ok {
+			item = mapping["name"]
+		}
+		if name, _ := item.(string); name != "" {
 			names = append(names, name)
 		}
 	}
 	return names
-}
-
-// Lists reports whether names would hold a name, without making the list.
-func (d *Dialect) Lists(extension, option, name string, fallback ...string) bool {
-	list := Option[[]any](d, extension, option, nil)
-	if list == nil {
-		return slices.Contains(fallback, name)
-	}
-	return name != "" && slices.ContainsFunc(list, func(item any) bool { return nameOf(item) == name })
-}
-
-func nameOf(item any) string {
-	if mapping, ok := item.(map[string]any); ok {
-		item = mapping["name"]
-	}
-	name, _ := item.(string)
-	return name
 }
 
 // HasTemplates reports whether a plugin runs a page through Jinja, or reads tags like Jinja's.

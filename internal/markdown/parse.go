@@ -134,13 +134,6 @@ func NewReader(page *Page) *Reader {
 // Finish scans the prose and puts every list in reading order.
 func (r *Reader) Finish() {
 	r.Links = slices.Grow(r.Links, strings.Count(r.Working, "]("))
-	headings := 0
-	for i := range r.Runs {
-		if r.Runs[i].Kind == InHeading {
-			headings++
-		}
-	}
-	r.Headings = slices.Grow(r.Headings, headings)
 	for _, p := range r.Runs {
 		r.scan(p)
 	}

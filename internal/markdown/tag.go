@@ -69,6 +69,8 @@ func decodeValue(value string) string {
 	return string(decoded)
 }
 
+var embeddingTags = []string{"video", "audio", "source", "iframe", "embed"}
+
 // readAttributes takes the links and ids from a tag that stands at start.
 func (r *Reader) readAttributes(tag string, start int) {
 	name := tagName(tag)
@@ -86,7 +88,7 @@ func (r *Reader) readAttributes(tag string, start int) {
 		case key == "id", key == "name" && name == "a":
 			r.AddAnchor(decodeValue(value), !r.InTree || key == "name")
 		case value == "" || slices.Contains(linked, key):
-		case image, key == "href" && name == "a", key == "src" && embeds(name):
+		case image, key == "href" && name == "a", key == "src" && slices.Contains(embeddingTags, name):
 			linked = append(linked, key)
 			link(span, image)
 		case key == "srcset" && (name == "img" || name == "source") && !strings.ContainsAny(value, "{"+string(scan.Masked)):
@@ -116,8 +118,4 @@ func sourceSet(tag string, value diag.Span) iter.Seq[diag.Span] {
 			}
 		}
 	}
-}
-
-func embeds(tag string) bool {
-	return tag == "video" || tag == "audio" || tag == "source" || tag == "iframe" || tag == "embed"
 }

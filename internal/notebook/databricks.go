@@ -45,21 +45,23 @@ func (r *reader) readDatabricks(text *source.Text) bool {
 	mark := 0
 	for i, end := range append(marks, len(text.Value)) {
 		span := trimmed(text.Value, diag.Span{Start: min(nextLine(text.Value, mark), end), End: end})
-		var b source.Builder
-		b.Copy(text, span.Start, span.Start)
-		for at, line := range lines(text.Value, span) {
-			if rest, isMagic := strings.CutPrefix(line, "# MAGIC"); isMagic {
-				b.Copy(text, at+len(line)-len(strings.TrimPrefix(rest, " ")), at+len(line))
-			} else if !strings.HasPrefix(line, "# DBTITLE ") {
-				b.Copy(text, at, at+len(line))
-			}
-		}
-		code := b.Text()
+		code := copyLines(&source.Builder{}, text, span, databricksMargin).Text()
 		code.Cell = i + 1
 		r.addCell(newBlock(Block{Code: code, Start: code, Language: Python, Cell: i + 1, IPython: true}))
 		mark = end
 	}
 	return true
+}
+
+// databricksMargin is the length of what Databricks adds to a line. A title is all its own.
+func databricksMargin(line string) int {
+	if strings.HasPrefix(line, "# DBTITLE ") {
+		return len(line)
+	}
+	if rest, isMagic := strings.CutPrefix(line, "# MAGIC"); isMagic {
+		return len(line) - len(strings.TrimPrefix(rest, " "))
+	}
+	return 0
 }
 
 // readDatabricksCell gives a cell the language of its magic, and reports whether it is code.

@@ -97,7 +97,6 @@ type Block struct {
 	// Of a marimo cell. Its Code is what marimo compiles: dedented, without the final return.
 	Params   []string // which bind nothing
 	Setup    bool     // `with app.setup`
-	TopLevel bool     // @app.function or @app.class_definition
 	Disabled bool     // marimo runs neither it nor its dependants
 
 	// Injected marks the cell that assigns the parameters, which is not in the file.

@@ -225,8 +225,5 @@ func (r *reader) cellText(cell *jsonCell) *source.Text {
 	if cell.kind != "heading" {
 		return text
 	}
-	var heading source.Builder
-	heading.Replace(text, 0, "# ")
-	heading.Copy(text, 0, len(text.Value))
-	return heading.Text()
+	return written(text, "# ", text)
 }

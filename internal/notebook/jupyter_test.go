@@ -98,7 +98,10 @@ func TestVersion3OutputsAreUpgraded(t *testing.T) {
 func TestNbmakeMetadata(t *testing.T) {
 	doc := read("a.ipynb", ipynb(`{"execution": {"timeout": 90}}`,
 		codeCell("1", `{"nbmake": {"mock": {"a": "it's", "b": [true, null, {"k": 1.5}]}, "post_cell_execute": ["c = 3"]}}`)))
-	expectLines(t, []string{doc.Blocks[0].Epilogue.Value, doc.Settings.Timeout.String()}, "a = \"it's\"\nb = [True, None, {\"k\": 1.5}]\nc = 3\n", "1m30s")
+	expectLines(t, []string{doc.Blocks[0].Epilogue.Value, doc.Settings.Timeout.String()}, `a = __import__('json').loads("\"it's\"")
+b = __import__('json').loads("[true, null, {\"k\": 1.5}]")
+c = 3
+`, "1m30s")
 }
 
 func TestPastedImagesAreNotCopiedFromProse(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/source"
 )
 
@@ -26,12 +27,7 @@ func findLine(text string, from int, prefix string) int {
 }
 
 // nextLine returns where the line after the one that holds offset starts, or len(text).
-func nextLine(text string, offset int) int {
-	if end := strings.IndexByte(text[offset:], '\n'); end >= 0 {
-		return offset + end + 1
-	}
-	return len(text)
-}
+func nextLine(text string, offset int) int { return min(scan.LineEnd(text, offset)+1, len(text)) }
 
 // lines yields each line of a span of text, with its line end, and the offset at which it starts.
 func lines(text string, span diag.Span) iter.Seq2[int, string] {
@@ -50,13 +46,7 @@ func lines(text string, span diag.Span) iter.Seq2[int, string] {
 func whole(text string) diag.Span { return diag.Span{End: len(text)} }
 
 // indentOf counts the spaces and tabs that start a line.
-func indentOf(line string) int {
-	n := 0
-	for n < len(line) && (line[n] == ' ' || line[n] == '\t') {
-		n++
-	}
-	return n
-}
+func indentOf(line string) int { return scan.SkipBlanks(line, 0) }
 
 // dedent returns a span of text with up to width spaces or tabs taken off the start of each line.
 // Most code has no finding, so the map back to text is built only if one asks for it.
@@ -77,11 +67,27 @@ func dedent(text *source.Text, span diag.Span, width int) (_ *source.Text, even 
 		rest = rest[end:]
 	}
 	return source.Deferred(value.String(), func(b *source.Builder) {
-		b.Copy(text, span.Start, span.Start)
-		for at, line := range lines(text.Value, span) {
-			b.Copy(text, at+min(indentOf(line), width), at+len(line))
-		}
+		copyLines(b, text, span, func(line string) int { return min(indentOf(line), width) })
 	}), even
+}
+
+// copyLines copies the lines of a span, each less as many bytes at its start as margin says.
+func copyLines(b *source.Builder, text *source.Text, span diag.Span, margin func(line string) int) *source.Builder {
+	b.Copy(text, span.Start, span.Start)
+	for at, line := range lines(text.Value, span) {
+		b.Copy(text, at+margin(line), at+len(line))
+	}
+	return b
+}
+
+// written returns a text that is in no file, located where another starts, and then any texts that are.
+func written(at *source.Text, value string, rest ...*source.Text) *source.Text {
+	var b source.Builder
+	b.Replace(at, 0, value)
+	for _, text := range rest {
+		b.Copy(text, 0, len(text.Value))
+	}
+	return b.Text()
 }
 
 // dedentAll removes the indentation that the lines of a span share, as textwrap.dedent does.
@@ -129,10 +135,10 @@ func dedentPython(text *source.Text, span diag.Span, width int) *source.Text {
 
 // trimmed narrows a span of text to leave out blank lines at its start and white space at its end.
 func trimmed(text string, span diag.Span) diag.Span {
-	for span.End > span.Start && isSpace(text[span.End-1]) {
+	for span.End > span.Start && scan.IsSpace(text[span.End-1]) {
 		span.End--
 	}
-	for at := span.Start; at < span.End && isSpace(text[at]); at++ {
+	for at := span.Start; at < span.End && scan.IsSpace(text[at]); at++ {
 		if text[at] == '\n' {
 			span.Start = at + 1
 		}
@@ -140,11 +146,4 @@ func trimmed(text string, span diag.Span) diag.Span {
 	return span
 }
 
-func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' }
-
-func skipSpace(text string) string {
-	for text != "" && isSpace(text[0]) {
-		text = text[1:]
-	}
-	return text
-}
+func skipSpace(text string) string { return text[scan.SkipSpace(text, 0):] }

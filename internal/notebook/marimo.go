@@ -153,7 +153,6 @@ func (m *marimoReader) readDecorated(list []statement) int {
 	if cellKind(m.head(list[own])) == "cell" {
 		m.addCell(block, list[own], definition, m.cellBody(block, definition, named))
 	} else {
-		block.TopLevel = true
 		m.addCell(block, list[own], list[own], m.text.Slice(list[own].headEnd, definition.end))
 	}
 	return count + 1

@@ -50,13 +50,10 @@ func (p *pageReader) numberMarimoCell(block *Block, fence diag.Span) {
 
 // sqlCell returns the Python that marimo makes of a SQL fence.
 func sqlCell(query *source.Text, attributes map[string]string) *source.Text {
-	var b source.Builder
-	b.Replace(query, 0, html.UnescapeString(cmp.Or(attributes["query"], "_df"))+` = mo.sql(f"""`)
-	b.Copy(query, 0, len(query.Value))
+	opening := html.UnescapeString(cmp.Or(attributes["query"], "_df")) + ` = mo.sql(f"""`
 	closing := `"""`
 	if engine := attributes["engine"]; engine != "" {
 		closing += ", engine=" + html.UnescapeString(engine)
 	}
-	b.Replace(query, 0, closing+")\n")
-	return b.Text()
+	return written(query, opening, query, written(query, closing+")\n"))
 }

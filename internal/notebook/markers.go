@@ -119,7 +119,13 @@ func (p *markerParser) reason() string {
 
 // apply reads one marker, and reports whether it was sound.
 func (p *markerParser) apply(word string) bool {
-	switch m := p.markers; strings.ToLower(word) {
+	m := p.markers
+	flags := map[string]*bool{"no-run": &m.NoRun, "fragment": &m.Fragment, "run": &m.Run, "fresh": &m.Fresh, "continuation": &m.Continues}
+	if flag := flags[strings.ToLower(word)]; flag != nil {
+		*flag = true
+		return true
+	}
+	switch strings.ToLower(word) {
 	case "skip":
 		m.Skip, m.SkipReason = true, p.reason()
 	case "skip-file":
@@ -131,16 +137,6 @@ func (p *markerParser) apply(word string) bool {
 		} else if list, found := p.bracketed(); found {
 			m.RaisesType = strings.TrimSpace(list)
 		}
-	case "no-run":
-		m.NoRun = true
-	case "fragment":
-		m.Fragment = true
-	case "run":
-		m.Run = true
-	case "fresh":
-		m.Fresh = true
-	case "continuation":
-		m.Continues = true
 	case "ignore-output":
 		m.IgnoreOutput, m.CheckOutput = true, false
 	case "check-output":

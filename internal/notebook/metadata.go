@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/plainjson"
 	"nbcheck/internal/source"
 )
 
@@ -159,7 +159,7 @@ func nbmakeEpilogue(nbmake gjson.Result, where *source.Text) *source.Text {
 	var code strings.Builder
 	if mock := nbmake.Get("mock"); mock.IsObject() {
 		for name, value := range mock.ForEach {
-			code.WriteString(name.Str + " = " + pythonLiteral(value) + "\n")
+			code.WriteString(name.Str + " = __import__('json').loads(" + plainjson.Quote(value.Raw) + ")\n")
 		}
 	}
 	for _, line := range stringsOf(nbmake.Get("post_cell_execute")) {
@@ -168,31 +168,5 @@ func nbmakeEpilogue(nbmake gjson.Result, where *source.Text) *source.Text {
 	if code.Len() == 0 {
 		return nil
 	}
-	var b source.Builder
-	b.Replace(where, max(strings.Index(where.Value, "nbmake"), 0), code.String())
-	return b.Text()
-}
-
-func pythonLiteral(value gjson.Result) string {
-	switch value.Type {
-	case gjson.Null:
-		return "None"
-	case gjson.True:
-		return "True"
-	case gjson.False:
-		return "False"
-	case gjson.String:
-		return strconv.Quote(value.Str)
-	case gjson.Number:
-		return value.Raw
-	}
-	var items []string
-	for key, item := range value.ForEach {
-		if value.IsObject() {
-			items = append(items, pythonLiteral(key)+": "+pythonLiteral(item))
-		} else {
-			items = append(items, pythonLiteral(item))
-		}
-	}
-	return value.Raw[:1] + strings.Join(items, ", ") + value.Raw[len(value.Raw)-1:]
+	return written(where.Slice(max(strings.Index(where.Value, "nbmake"), 0), len(where.Value)), code.String())
 }

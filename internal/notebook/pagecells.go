@@ -159,8 +159,5 @@ func (p *pageReader) expressionParts() (parts []pagePart) {
 
 // withCellMagic returns code below the magic that hands it to another language.
 func withCellMagic(code, at *source.Text, language, arguments string) *source.Text {
-	var b source.Builder
-	b.Replace(at, 0, strings.TrimSpace("%%"+language+" "+arguments)+"\n")
-	b.Copy(code, 0, len(code.Value))
-	return b.Text()
+	return written(at, strings.TrimSpace("%%"+language+" "+arguments)+"\n", code)
 }

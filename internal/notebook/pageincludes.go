@@ -12,17 +12,11 @@ import (
 
 // This file finds where a page's readers see code that nbcheck does not.
 
-// The includes of Jinja, Liquid, Hugo, Quarto, mdBook and VitePress, a snippet that was not
-// expanded, and MyST's directives.
-var namedInclude = lazy.Regexp(`^(\{(%-?|\{[<%#]) *(include|readfile)|<<< |-+8<-+ |` + "[`:]{3,}" + `\{(literal)?include\})`)
+// The includes of Jinja, Liquid, Hugo, Quarto, mdBook, FastAPI, markdown-include and VitePress, a
+// snippet that was not expanded, and MyST's directives.
+var namedInclude = lazy.Regexp(`^(\{(%-?|\{[<%#]) *(include|readfile)|\{\*.*\*\}|\{!.*!\}|<<< |-+8<-+ |` + "[`:]{3,}" + `\{(literal)?include\})`)
 
 func isInclude(line string) bool {
-	switch {
-	case strings.HasPrefix(line, "{*"): // FastAPI's
-		return strings.Contains(line[2:], "*}")
-	case strings.HasPrefix(line, "{!"): // markdown-include's
-		return strings.Contains(line[2:], "!}")
-	}
 	return strings.IndexByte("{<-`:", line[0]) >= 0 && (strings.Contains(line, "{") || strings.Contains(line, "<-") || strings.HasPrefix(line, "<<<")) && namedInclude().MatchString(line)
 }
 

@@ -13,7 +13,6 @@ import (
 	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/plainjson"
-	"nbcheck/internal/source"
 )
 
 // Parameters become a cell of their own, as under papermill. So the static checks, the engine,
@@ -73,10 +72,8 @@ func (r *reader) injectParameters() {
 	for _, parameter := range r.Settings.Parameters {
 		code += parameter.Name + " = " + syntax.write(parameter.Value) + "\n"
 	}
-	var text source.Builder
-	text.Replace(neighbour.Start, 0, code)
 	injected := newBlock(Block{
-		Code: text.Text(), Start: neighbour.Start, Language: neighbour.Language, Cell: neighbour.Cell, ID: injectedTag, IPython: true,
+		Code: written(neighbour.Start, code), Start: neighbour.Start, Language: neighbour.Language, Cell: neighbour.Cell, ID: injectedTag, IPython: true,
 		Injected: true, metadata: `{"tags": ["` + injectedTag + `"]}`,
 	})
 	r.Blocks = slices.Replace(r.Blocks, from, to, injected)

@@ -83,10 +83,5 @@ func commentSign(line string) int {
 
 // uncommented returns a span of text without the comment sign that starts each line.
 func uncommented(text *source.Text, span diag.Span) *source.Text {
-	var b source.Builder
-	b.Copy(text, span.Start, span.Start)
-	for at, line := range lines(text.Value, span) {
-		b.Copy(text, at+commentSign(line), at+len(line))
-	}
-	return b.Text()
+	return copyLines(&source.Builder{}, text, span, commentSign).Text()
 }

@@ -103,9 +103,9 @@ func TestNoTruncationOfAMarimoFilePassesInSilence(t *testing.T) {
 func TestMarimoCellFacts(t *testing.T) {
 	var got []string
 	for _, b := range read("a.py", marimoCases[0].content).Blocks {
-		got = append(got, fmt.Sprint(b.ID, " ", b.Params, b.Setup, b.TopLevel, b.Disabled))
+		got = append(got, fmt.Sprint(b.ID, " ", b.Params, b.Setup, b.Disabled))
 	}
-	expectLines(t, got, "setup [] true false false", "named [a b] false false false", "f [] false true false", "C [] false true false", "_ [] false false true")
+	expectLines(t, got, "setup [] true false", "named [a b] false false", "f [] false false", "C [] false false", "_ [] false true")
 }
 
 func TestModuleCodeHoldsWhatNoCellDoes(t *testing.T) {

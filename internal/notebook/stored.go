@@ -101,21 +101,12 @@ func upgradeDisplay(old gjson.Result, kind string) map[string]any {
 	return map[string]any{"output_type": kind, "data": data, "metadata": metadata}
 }
 
-func mimeType(short string) string {
-	switch short {
-	case "text":
-		return "text/plain"
-	case "html", "latex":
-		return "text/" + short
-	case "png", "jpeg":
-		return "image/" + short
-	case "svg":
-		return "image/svg+xml"
-	case "json", "javascript":
-		return "application/" + short
-	}
-	return short
+var version3Types = map[string]string{
+	"text": "text/plain", "html": "text/html", "latex": "text/latex", "png": "image/png", "jpeg": "image/jpeg",
+	"svg": "image/svg+xml", "json": "application/json", "javascript": "application/javascript",
 }
+
+func mimeType(short string) string { return cmp.Or(version3Types[short], short) }
 
 func joinedLines(value gjson.Result) string {
 	items := stringsOf(value)

@@ -106,7 +106,7 @@ var slashBlocks = [...]struct {
 // slashExtension returns the extension that gives a block its name, or "".
 func slashExtension(d *markdown.Dialect, name string) string {
 	for _, block := range &slashBlocks {
-		if d.Has(block.extension) && (name == block.name || d.Lists(block.extension, "types", name, block.types...)) {
+		if d.Has(block.extension) && (name == block.name || slices.Contains(d.Names(block.extension, "types", block.types...), name)) {
 			return block.extension
 		}
 	}

@@ -32,6 +32,7 @@ func UnknownExtensions(d *markdown.Dialect) []string {
 
 // extensions is what a site switches on among Python-Markdown's block rules.
 type extensions struct {
+	customFences                                                []string
 	superfences, markdownInHTML, definitionLists, abbreviations bool
 	saneLists, saneHeaders, fancyLists, indentedCode            bool
 	includes, maths, footnotes, templates                       bool
@@ -39,6 +40,7 @@ type extensions struct {
 
 func extensionsOf(d *markdown.Dialect) extensions {
 	return extensions{
+		customFences:    d.Names("pymdownx.superfences", "custom_fences"),
 		superfences:     d.Has("pymdownx.superfences"),
 		markdownInHTML:  d.Has("md_in_html"),
 		definitionLists: d.Has("def_list"),

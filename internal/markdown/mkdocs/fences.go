@@ -165,7 +165,7 @@ func (m *reader) parseHeader(info string) (header fenceHeader, valid bool) {
 	if !m.on.superfences {
 		return header, rest == "" || braced && language == "" || plainOptions().MatchString(rest)
 	}
-	header.custom = m.Dialect.Lists("pymdownx.superfences", "custom_fences", language)
+	header.custom = slices.Contains(m.on.customFences, language)
 	return header, rest == "" || braced || markdown.Option(m.Dialect, "pymdownx.superfences", "relaxed_headers", false) ||
 		anyOptions().MatchString(rest) && (m.mayTakeOptions(language) || onlyHighlightOptions(rest))
 }

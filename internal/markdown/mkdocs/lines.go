@@ -1,6 +1,7 @@
 package mkdocs
 
 import (
+	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
@@ -161,10 +162,8 @@ func looseDetab(lines []line, levels int) {
 }
 
 func blockLength(lines []line) int {
-	for i, l := range lines {
-		if l.blank() {
-			return i
-		}
+	if i := slices.IndexFunc(lines, line.blank); i >= 0 {
+		return i
 	}
 	return len(lines)
 }

@@ -111,12 +111,7 @@ func unindented(code *source.Text, indentation string) *source.Text {
 	return b.Text()
 }
 
-func firstLine(text string) string {
-	for line := range strings.Lines(text) {
-		return line
-	}
-	return ""
-}
+func firstLine(text string) string { return strings.SplitAfterN(text, "\n", 2)[0] }
 
 func incomplete(command string) bool {
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
