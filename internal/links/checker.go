@@ -68,15 +68,17 @@ func New(p *project.Project) *Checker {
 // for concurrent use, and keeps none of the document.
 func (c *Checker) Add(doc *notebook.Document, aliases ...string) {
 	r := c.read(doc)
+	for _, alias := range aliases { // a README that is also the site's index is read both ways
+		if isPage(doc) && c.project.Sites.Of(c.project.Rel(alias)) != nil {
+			page := c.read(c.project.Load(project.File{Path: alias}))
+			page.includes = append(page.includes, doc.Path)
+			page.commit()
+		}
+	}
 	for text := range outline.Written(doc) {
 		r.scan(text)
 	}
 	r.commit()
-	for _, alias := range aliases { // a README that is also the site's index is read both ways
-		if isPage(doc) && c.project.Sites.Of(c.project.Rel(alias)) != nil {
-			c.read(c.project.Load(project.File{Path: alias})).commit()
-		}
-	}
 }
 
 // Finish judges what was added. With whole, that is the entire project, and every site's config

@@ -20,7 +20,7 @@ import (
 // too, so those names count only outside the docs.
 var (
 	testDataFolder = lazy.Regexp(`^(test[-_]?(data|files|fixtures|inputs|cases)|__(fixtures?|tests?|snapshots|mocks|testfixtures)__)$`)
-	testFolder     = lazy.Regexp(`^_?((\w+[-_])?(tests|fixtures)|tests[-_]\w+|test|e2e)$`)
+	testFolder     = lazy.Regexp(`^_?((\w+[-_])?(tests|fixtures)|tests[-_]\w+|test_\w+|test|e2e)$`)
 	docsFolders    = []string{"doc", "docs", "documentation", "content", "examples", "notebooks", "tutorials"}
 
 	vendorFolder  = lazy.Regexp(`^_?(vendor(ed)?|third[-_]?party|3rd[-_]?party|extern(al)?|deps)$`)
@@ -68,6 +68,8 @@ func (p *Project) folderApart(file string) (folder, kind string) {
 			kind = "a tool's settings or prompts"
 		case !inDocs && testFolder().MatchString(part), i > 0 && parts[i-1] == "resources" && strings.HasSuffix(part, "test"):
 			kind = "a test fixture"
+		case i > 0 && vendorFolder().MatchString(parts[i-1]) && p.firstFile(p.Abs(folder), []string{"LICENSE"}) != "":
+			return folder, "a copy of another project's"
 		case !inDocs && vendorFolder().MatchString(part):
 			kind = "a copy of another project's"
 		case p.isSuperseded(folder) && !strings.HasSuffix(path.Dir(folder), "versioned_docs"): // Docusaurus builds those

@@ -17,9 +17,10 @@ type hostRules struct {
 	exact    map[string]string // destinations, by path without a final slash
 	patterns []redirect
 	// markdown says that the host serves pages as Markdown too, under their URL with .md.
-	markdown bool
-	unread   string // a file with more rules, which are a program or in a form that is not read
-	anyCase  bool   // the host, as Netlify does, serves a path in any case
+	markdown    bool
+	unread      string // a file with more rules, which are a program or in a form that is not read
+	unreadWords map[string]bool
+	anyCase     bool // the host, as Netlify does, serves a path in any case
 }
 
 // redirect is a rule with placeholders.
@@ -64,7 +65,9 @@ func (s *Site) followRedirects(address string) Target {
 			return Target{Unchecked: "the host may serve the page in any case of letters"}
 		}
 		next, understood := rules.next(base + address)
-		if !understood {
+		if section, _, _ := strings.Cut(address, "/"); next == "" && rules.unreadWords[section] && !s.HasSection(address) {
+			return Target{Unchecked: s.MayRedirect()}
+		} else if !understood || strings.Contains(next, "{{") {
 			return Target{Unchecked: "a redirect with a pattern that nbcheck cannot read may apply"}
 		} else if next == "" {
 			break
@@ -116,7 +119,7 @@ var unreadRules = []string{
 // readHostRules reads Vercel's config, Netlify's, and the _redirects file that Netlify, Cloudflare
 // and GitLab share. A file that does not parse gives no rules, as its host would refuse it.
 func (s *Site) readHostRules() *hostRules {
-	rules := &hostRules{exact: map[string]string{}}
+	rules := &hostRules{exact: map[string]string{}, unreadWords: map[string]bool{}}
 	folders := []string{".", s.Dir, path.Join(s.Dir, "static"), path.Join(s.Dir, "public")}
 	for _, layout := range s.Layouts {
 		folders = append(folders, layout.Dir(), path.Join(layout.Dir(), "public"))
@@ -132,6 +135,9 @@ func (s *Site) readHostRules() *hostRules {
 		for _, name := range unreadRules {
 			if file := path.Join(dir, name); s.Files.Exists(file) && (path.Ext(name) != ".redirects" || strings.Contains(read(name), "{{")) {
 				rules.unread = file
+				for word := range strings.FieldsFuncSeq(read(name), func(c rune) bool { return strings.ContainsRune("/\"'^$ \t\r\n", c) }) {
+					rules.unreadWords[word] = true
+				}
 			}
 		}
 		rules.anyCase = rules.anyCase || read("netlify.toml") != ""

@@ -35,12 +35,12 @@ func (t *Tree) isForGenerator(file string) bool {
 // isOffHost reports whether a link is meant for a generator, given where it leads on the host.
 func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 	switch {
-	case link.Path == "/": // the site's home page
-		return t.isForGenerator(from)
+	case link.Path == "/": // the home page of a site, or of a notebook server
+		return t.isForGenerator(from) || !IsMarkdown(from)
 	case onHost.Fault == "":
 		return false
 	case t.isForGenerator(from):
-		if link.Image && t.names()[path.Base(link.Path)] { // generators gather pictures in places of their own
+		if link.Image && t.HasName(link.Path) { // generators gather pictures in places of their own
 			return true
 		}
 		return !link.NamesFile() || t.isFoundFromElsewhere(from, link.Path)
@@ -72,7 +72,9 @@ func (t *Tree) saysGenerated(file string) bool {
 // builtName matches what a notebook links to only when a site takes it in: a label, or another kind of page.
 var builtName = lazy.Regexp(`^[a-z]\w*_\w+$|\.(?:rst|html)$`)
 
-// findNames returns the name of each file in the project.
+// HasName reports whether a file anywhere in the project has the name that a path ends in.
+func (t *Tree) HasName(file string) bool { return t.names()[path.Base(file)] }
+
 func (t *Tree) findNames() map[string]bool {
 	names := map[string]bool{}
 	for _, file := range t.Walk(".") {

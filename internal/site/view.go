@@ -20,9 +20,9 @@ type Link struct {
 }
 
 // NamesFile reports whether a link is to a source file under any generator. Raw HTML resolves
-// against a URL, and themes supply files of their own.
+// against a URL, themes supply files of their own, and a build may choose a picture's extension.
 func (l Link) NamesFile() bool {
-	return !l.IsAbsolute() && !l.HTML && (l.Image && !strings.HasSuffix(l.Path, ".*") || IsDocument(l.Path) || path.Ext(l.Path) == ".qmd")
+	return !l.IsAbsolute() && !l.HTML && (l.Image && path.Ext(l.Path) != "" && path.Ext(l.Path) != ".*" || IsDocument(l.Path) || path.Ext(l.Path) == ".qmd")
 }
 
 // IsAbsolute accepts the aliases that generators have for the top of their pages.

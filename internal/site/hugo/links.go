@@ -68,6 +68,9 @@ func (h *generator) Follow(from site.View, link site.Link) site.Target {
 	if file := cmp.Or(h.resource(resource), h.mounted(inContent(".", link.Path))); file != "" {
 		return site.Target{File: file}
 	}
+	if link.Image && h.themed && !link.IsAbsolute() && h.Files.HasName(link.Path) {
+		return site.Target{Unchecked: "a theme's render hook may find the picture elsewhere"}
+	}
 	if strings.HasPrefix(link.Path, "/") { // themes put the site's own path before it
 		return h.Answer(site.Browse("", link.Path[1:]))
 	}

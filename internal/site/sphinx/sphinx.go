@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/pyvalue"
 	"nbcheck/internal/rst"
@@ -20,7 +21,7 @@ import (
 type generator struct {
 	*site.Site
 	conf     *rst.Sphinx
-	code     string   // of conf.py
+	code     string   // of conf.py, without the comments that sphinx-quickstart fills it with
 	source   string   // the folder of the pages
 	suffixes []string // of the files that are pages
 	excluded []string // patterns, from the source folder
@@ -35,6 +36,8 @@ type generator struct {
 // telltales are settings of which a conf.py that is Sphinx's has one.
 var telltales = []string{"extensions", "master_doc", "root_doc", "html_theme", "source_suffix"}
 
+var commentLine = lazy.Regexp(`(?m)^[ \t]*#.*`)
+
 // Load recognises a project by its conf.py.
 func Load(at site.Folder) []*site.Site {
 	if at.Taken || !at.Has("conf.py") || at.Has("_toc.yml") { // Jupyter Book writes its own
@@ -45,7 +48,7 @@ func Load(at site.Folder) []*site.Site {
 	settings, fault := pyvalue.Read(code)
 	g := &generator{
 		Site: at.NewSite(file, markdown.MyST), conf: &rst.Sphinx{Conf: at.Files.Abs(file), Settings: settings},
-		code: code, harmless: at.Config.Site.HarmlessExtensions,
+		code: commentLine().ReplaceAllString(code, ""), harmless: at.Config.Site.HarmlessExtensions,
 	}
 	g.findSuffixes()
 	if !g.findSource() && !slices.ContainsFunc(telltales, func(name string) bool { return strings.Contains("\n"+code, "\n"+name) }) {
