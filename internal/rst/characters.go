@@ -74,7 +74,7 @@ func unescape(text string) string {
 
 // collapse makes each run of white space one space.
 func collapse(text string) string {
-	if strings.IndexByte(text, ' ') < 0 && strings.IndexByte(text, '\n') < 0 {
+	if !strings.ContainsFunc(text, unicode.IsSpace) {
 		return text
 	}
 	return strings.Join(strings.Fields(text), " ")

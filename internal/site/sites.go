@@ -119,7 +119,7 @@ func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
 	switch {
 	case s.files.isForGenerator(file):
 		return anchor.MayBeRespelt(file, text, fragment, known)
-	case IsMarkdown(file) && !IsReadme(file) && anchor.HasAttribute(text, fragment): // which GitHub would show as text
+	case IsMarkdown(file) && anchor.EndsHeading(text, fragment):
 		return anchor.GivenByAttribute
 	}
 	return ""

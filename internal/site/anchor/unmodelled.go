@@ -39,11 +39,16 @@ func MayBeAdded(file, text, fragment string) string {
 // GivenByAttribute is why an id that HasAttribute finds is unchecked.
 const GivenByAttribute = "an attribute gives the id, if the site's generator reads it"
 
-// HasAttribute reports whether a text has {#id} or a form like it, or a heading that ends in [id].
+// HasAttribute reports whether a text has {#id} or a form like it.
 func HasAttribute(text, id string) bool {
 	return slices.ContainsFunc([]string{"#" + id + "}", "#" + id + " }", "#" + id + " .", "{#" + id + " ", "[#" + id + "]"}, func(form string) bool {
 		return strings.Contains(text, form)
-	}) || slices.ContainsFunc(bracketedID().FindAllStringSubmatch(text, -1), func(match []string) bool { return match[1] == id })
+	}) || EndsHeading(text, id)
+}
+
+// EndsHeading reports whether a heading ends in [id], which only a generator has a use for.
+func EndsHeading(text, id string) bool {
+	return slices.ContainsFunc(bracketedID().FindAllStringSubmatch(text, -1), func(match []string) bool { return match[1] == id })
 }
 
 // withoutFences drops what stands between pairs of fence marks, if they all pair up.

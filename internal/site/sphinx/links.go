@@ -119,6 +119,8 @@ func (g *generator) Serve(address string) site.Target {
 		return site.Target{Unchecked: "Sphinx may copy it into the built site"}
 	case g.URL != nil:
 		return site.Target{Unchecked: "the site's host may add versions, languages and redirects"}
+	case strings.HasSuffix(address, "/index.html") && !g.Files.IsFolder(path.Join(g.source, path.Dir(address))):
+		return site.Target{Unchecked: "it may be another build, copied into the site"}
 	case strings.HasSuffix(address, ".html"):
 		return g.document("", "/"+name)
 	}
