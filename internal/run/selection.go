@@ -14,6 +14,9 @@ import (
 	"nbcheck/internal/outcome"
 )
 
+// doctestMarker is carried by what a runner of doctests would take, unless the config declares that name.
+const doctestMarker = "doctest"
+
 // Selection decides which blocks a command runs.
 type Selection struct {
 	config     *config.Config
@@ -27,7 +30,7 @@ type Selection struct {
 func NewSelection(cfg *config.Config, expression string, enabled []string) (*Selection, error) {
 	s := &Selection{config: cfg, enabled: enabled, expression: expression}
 	var err error
-	s.matches, err = parseExpression(expression, cfg.MarkerNames())
+	s.matches, err = parseExpression(expression, append(cfg.MarkerNames(), doctestMarker))
 	return s, err
 }
 
@@ -84,7 +87,12 @@ func (s *Selection) Exclusion(doc *notebook.Document, block *notebook.Block) *ou
 	if reason := s.authorsReason(doc, block); reason != "" {
 		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: reason}
 	}
-	if reason := s.commandsReason(markersOf(doc, block)); reason != "" {
+	markers := markersOf(doc, block)
+	isDoctest := block.Test != nil || block.Docstring != nil || doc.EveryPrompt && block.Language == notebook.PyCon
+	if _, declared := s.config.Markers[doctestMarker]; isDoctest && !declared {
+		markers = append(markers, doctestMarker)
+	}
+	if reason := s.commandsReason(markers); reason != "" {
 		return &outcome.Result{Block: block, Status: outcome.Skipped, Reason: reason, Deselected: true}
 	}
 	if doc.EngineOf(block) == "" {
