@@ -241,6 +241,7 @@ func (r *Runner) workspaceFor(plans []*plan) sandbox.WorkspaceOptions {
 		for _, job := range p.jobs {
 			options.Read = append(options.Read, job.Reads...)
 			options.Named = append(options.Named, job.Named(r.options.Policy.Project)...)
+			options.Maps = options.Maps || job.Maps()
 			options.Traces = options.Traces || r.options.Policy.Record && job.Traces()
 			for _, block := range job.Blocks {
 				options.Network = options.Network || slices.Contains(markersOf(p.doc, block), config.NetworkMarker)

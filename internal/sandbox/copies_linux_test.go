@@ -28,6 +28,7 @@ time.sleep(600)`
 		b := newBench(t, v, Policy{Project: project}).forking()
 		for _, test := range []struct{ code, underNamespaces, underLandlock string }{
 			{`m = mmap.mmap(os.open("data/a", 0), 0, access=mmap.ACCESS_READ); open("data/a", "r+").write("new"); assert m[:] == b"new"`, "memory map", "memory map"},
+			{`assert (mmap.mmap(os.open("data/a", 0), 0, prot=mmap.PROT_READ), open("data/a", "r+").write("new"))[0][:] == b"new"`, "memory map", "memory map"},
 			{`open("data/a", "r+").write("new"); m = mmap.mmap(os.open("data/a", 0), 0, access=mmap.ACCESS_READ); assert m[:] == b"new"`, "", ""},
 			{`before = os.stat("data/a"); open("data/a", "a").write("x"); assert os.path.samestat(before, os.stat("data/a"))`, "", ""},
 			{`os.link("data/a", "link"); assert os.path.samefile("data/a", "link")`, "another inode", ""},
@@ -42,7 +43,7 @@ time.sleep(600)`
 				if named != nil && !strings.Contains(test.code, "large") {
 					want = ""
 				}
-				workspace, began := b.newWorkspace(WorkspaceOptions{Named: named}), time.Now()
+				workspace, began := b.newWorkspace(WorkspaceOptions{Named: named, Maps: strings.Contains(test.code, "PROT_READ")}), time.Now()
 				printed := b.firstLine(workspace, strings.Replace(preamble, "%s", test.code, 1))
 				var causes []string
 				if printed != "right" {

@@ -41,7 +41,7 @@ func (w *Workspace) Unsupported(began time.Time, causes []string) string {
 		}
 	}
 	if w.box.setup.Backend == confine.Namespaces {
-		if reason := w.view.LostTrack(w.box.setup.Project, began); reason != "" {
+		if reason := w.view.LostTrack(w.box.setup.Project, began, w.options.Maps); reason != "" {
 			return reason
 		}
 	}

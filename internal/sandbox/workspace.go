@@ -26,6 +26,7 @@ type WorkspaceOptions struct {
 	Services   []string // host:port
 	Installs   bool     // it can write the environment, privately
 	Named      []string // the files and folders that its code names; it gets its own copy of the small ones at the start
+	Maps       bool     // its code may map a file for reading
 	Traces     bool     // its code may trace or debug a process, which is possible only if its inputs are not recorded
 	Read       []string // paths that other workspaces cannot read; the caller vouches for them
 	WriteCache string   // a name given to Cache; only for a trusted step, which runs none of the project's code

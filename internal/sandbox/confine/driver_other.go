@@ -13,7 +13,7 @@ import (
 const Forks = false
 
 // LostTrack has nothing to report, since there are no overlays here.
-func (*View) LostTrack(string, time.Time) string { return "" }
+func (*View) LostTrack(string, time.Time, bool) string { return "" }
 
 // Driver starts processes as nbcheck's own children.
 type Driver struct {

@@ -13,7 +13,8 @@ import (
 
 // LostTrack says what has lost track of a file that the kernel's overlay has copied since a time, or
 // returns "". Under Namespaces nothing watches code as it runs, so this looks at what it has left.
-func (v *View) LostTrack(project string, since time.Time) (reason string) {
+// A memory map that has been closed leaves nothing, so any copy counts against code that maps files.
+func (v *View) LostTrack(project string, since time.Time, maps bool) (reason string) {
 	const clockLag = 10 * time.Millisecond // of the file system's
 	upper := v.Outside(Written)
 	changed := map[string]string{} // the copies, by the path at which they are seen
@@ -26,6 +27,8 @@ func (v *View) LostTrack(project string, since time.Time) (reason string) {
 		case time.Unix(info.Ctim.Unix()).Before(since.Add(-clockLag)):
 		case info.Nlink > 1 && isKernelsCopy(path):
 			reason = "it linked " + entry.Name() + ", a file of the checkout, and in the sandbox the link has another inode; link a copy"
+		case maps && isKernelsCopy(path):
+			reason = staleMap(path)
 		default:
 			changed[seen] = path
 		}

@@ -125,5 +125,5 @@ func sharedMaps(pid int) (found []memoryMap) {
 }
 
 func staleMap(path string) string {
-	return "it changed " + filepath.Base(path) + ", a file of the checkout, which the sandbox cannot show in the memory map that was made before; map a copy"
+	return "it changed " + filepath.Base(path) + ", a file of the checkout, which the sandbox cannot show in a memory map that was made before; map a copy"
 }
