@@ -27,10 +27,12 @@ time.sleep(600)`
 	each(t, func(t *testing.T, v variant) {
 		b := newBench(t, v, Policy{Project: project}).forking()
 		for _, test := range []struct{ code, underNamespaces, underLandlock string }{
-			{`m = mmap.mmap(os.open("data/a", 0), 0, access=mmap.ACCESS_READ); open("data/a", "r+").write("new"); assert m[:] == b"new"`, "memory map", "memory map"},
-			{`assert (mmap.mmap(os.open("data/a", 0), 0, prot=mmap.PROT_READ), open("data/a", "r+").write("new"))[0][:] == b"new"`, "memory map", "memory map"},
+			{`m = mmap.mmap(os.open("data/a", 0), 0, access=mmap.ACCESS_READ); open("data/a", "r+").write("new"); assert m[:] == b"new"`, "memory map", ""},
+			{`m = mmap.mmap(os.open("large/a", 0), 0, access=mmap.ACCESS_READ); open("large/a", "r+").write("y"); assert m[:1] == b"y"`, "memory map", "memory map"},
+			{`assert (mmap.mmap(os.open("data/a", 0), 0, prot=mmap.PROT_READ), open("data/a", "r+").write("new"))[0][:] == b"new"`, "memory map", ""},
 			{`open("data/a", "r+").write("new"); m = mmap.mmap(os.open("data/a", 0), 0, access=mmap.ACCESS_READ); assert m[:] == b"new"`, "", ""},
 			{`before = os.stat("data/a"); open("data/a", "a").write("x"); assert os.path.samestat(before, os.stat("data/a"))`, "", ""},
+			{`before = os.fstat(os.open("data/a", 0)); open("data/a", "a").write("x"); assert os.path.samestat(before, os.stat("data/a"))`, "", ""},
 			{`os.link("data/a", "link"); assert os.path.samefile("data/a", "link")`, "another inode", ""},
 			{`os.link("large/a", "link"); assert os.path.samefile("large/a", "link")`, "another inode", ""},
 			{`os.chdir("data/deep"); os.rename("../../data", "../../moved"); assert os.getcwd().endswith("/moved/deep") and open("b")`, "cannot rename", ""},

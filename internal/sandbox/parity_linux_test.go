@@ -27,6 +27,9 @@ func TestBackendsAgreeOnProbes(t *testing.T) {
 	project := testenv.Tree(t, map[string]string{
 		"probes.py": probes, "data/a.txt": "one", "data/sub/b.txt": "two", "empty.db": "", ".env": "", "deep/a/b/c/d/e/f/g/h": "", "deep/z/y": "",
 	})
+	for _, name := range []string{"data/a.txt", "data/sub/b.txt", "empty.db"} { // a second name keeps a file from being copied early
+		must(t, os.Link(filepath.Join(project, name), filepath.Join(t.TempDir(), "link")))
+	}
 	before := describe(t, project)
 	env := []string{"PROJECT=" + project, "OUTSIDE=" + t.TempDir(), fmt.Sprint("PROCESSORS=", runtime.NumCPU()), "PORT=" + portOf(serve(t, "tcp", ":0"))}
 	each(t, func(t *testing.T, v variant) {

@@ -3,6 +3,7 @@ package confine
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -12,7 +13,7 @@ import (
 // first one loses track of it: a memory map, a watcher, an inode's number, a working folder. And the
 // kernel's overlay cannot rename a folder that it has not made. None of that befalls what is copied
 // before code knows it. So the files that a document names are copied at the start, and under Landlock
-// so are those that it examines or watches, as far as an allowance goes.
+// so are those that it opens, examines or watches, as far as an allowance goes.
 
 // allowance bounds what a workspace copies without need, to about 20 ms of work.
 type allowance struct {
@@ -70,8 +71,9 @@ func (f *fileSystem) copyEarly(n *node) {
 	}
 }
 
-// isModule reports whether Python's imports may examine a file, which they do to thousands.
-func isModule(path string) bool {
-	extension := filepath.Ext(path)
-	return extension == ".py" || extension == ".so"
+// copyAtFirstSight passes over modules, of which Python's imports look at thousands.
+func (f *fileSystem) copyAtFirstSight(n *node) {
+	if n.kind == unix.S_IFREG && !slices.Contains([]string{".py", ".pyc", ".so"}, filepath.Ext(n.path)) {
+		f.copyEarly(n)
+	}
 }

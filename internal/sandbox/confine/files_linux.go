@@ -192,7 +192,8 @@ func (c *call) open(o operand, flags int) (int, error) {
 		emptied := flags&unix.O_TRUNC != 0 && unix.Access(o.real, unix.W_OK) == nil
 		return 0, c.passUpper(o, !emptied)
 	case o.kind == unix.S_IFREG && o.lower != "":
-		c.files().opened[o.lower] = true
+		c.files().copyAtFirstSight(o.node)
+		c.files().opened[o.lower] = !o.inUpper
 	}
 	return 0, c.passExisting(o)
 }
@@ -223,9 +224,7 @@ func (c *call) watch(o operand) error {
 // describe gives a folder that is in both layers the upper one's times and mode, and the inode by
 // which it is opened. One link tells a walker that the number of subfolders is not known.
 func (c *call) describe(o operand, address uint64) error {
-	if o.kind == unix.S_IFREG && !isModule(o.path) {
-		c.files().copyEarly(o.node)
-	}
+	c.files().copyAtFirstSight(o.node)
 	if !o.isMerged() {
 		return c.passExisting(o)
 	}
