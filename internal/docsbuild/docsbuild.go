@@ -29,6 +29,9 @@ type Perhaps string
 // Unreadable is the key under which a source names a file of its settings that cannot be read.
 const Unreadable = "\x00"
 
+// Unpublished is the key under which a source says that its site leaves the document out.
+const Unpublished = "\x01"
+
 // Plan is what the settings come to for one document. A string that is not empty is the reason for
 // what its field says, and names the setting.
 type Plan struct {

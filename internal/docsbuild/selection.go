@@ -115,3 +115,9 @@ func testsFolder(p *Plan, s setting) {
 	p.ImportsFrom, _ = filepath.Rel(filepath.Dir(s.path), s.Dir) // both are absolute
 	p.Variables = append(p.Variables, "IN_TEST=1")
 }
+
+func leavesOut(p *Plan, s setting) {
+	if s.is("true") {
+		p.Omitted = cmp.Or(p.Omitted, "`exclude_docs`, `draft_docs` or a plugin keeps it out of the site")
+	}
+}

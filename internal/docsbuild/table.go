@@ -140,6 +140,7 @@ var rows = []row{
 	{MkDocsJupyter, "execute_ignore", excludes(matchesFromRight)},
 	{MkDocsJupyter, "ignore", omits(matchesFromRight)},
 	{MkDocsJupyter, "include", buildsOnly(matchesFromRight)},
+	{MkDocsJupyter, Unpublished, leavesOut},
 	{MkDocsJupyter, "kernel_name", replacesKernel},
 	{MkDocsJupyter, "remove_tag_config.remove_cell_tags", removesCells},
 }

@@ -11,7 +11,9 @@ import (
 
 var (
 	// Jinja, Liquid, Hugo, mdBook, markdown-include, FastAPI's includes and an unexpanded snippet.
-	templateTag = lazy.Regexp(`\{%|\{\{([<%#]|- )|(^|[^\w\]}])\{\{ +[\w.$][^{}\n]* \}\}|(?m:^\s*(\{\{\.\w+\}\}|\{!.*!\}|\{\*.*\*\}|-+8<-+.*)\s*$)`)
+	templateTag = lazy.Regexp(`\{%|\{\{([<%#]|- )|(?m:^\s*(\{\{\.\w+\}\}|\{!.*!\}|\{\*.*\*\}|-+8<-+.*)\s*$)`)
+	// In R's tidy evaluation and in Rust's macros, this is code.
+	valueTag = lazy.Regexp(`(^|[^\w\]}])\{\{ +[\w.$][^{}\n]* \}\}`)
 	// In Python, these braces would be a set of sets. In Go they are an ordinary literal.
 	tightTemplateTag = lazy.Regexp(`(?m)^[^!%\n]*\{\{ *[\w.][^{}\n]*\}\}`)
 )
@@ -38,7 +40,8 @@ func holdsTemplate(code string, language Language) bool {
 		rest = diag.Span{Start: found.End, End: len(code)}
 	}
 	bare.WriteString(code[rest.Start:])
-	return templateTag().MatchString(bare.String()) || language == Python && tightTemplateTag().MatchString(bare.String())
+	return templateTag().MatchString(bare.String()) || language != R && language != Rust && valueTag().MatchString(bare.String()) ||
+		language == Python && tightTemplateTag().MatchString(bare.String())
 }
 
 // transcriptCode returns a transcript's input, or all of it if it has none.

@@ -49,6 +49,7 @@ func (p *Project) buildSources(path string) []docsbuild.Source {
 	})
 	if dialect := p.Sites.Dialect(path); dialect != nil {
 		if options := dialect.Plugins["mkdocs-jupyter"]; options != nil {
+			options = settings.Map{docsbuild.Unpublished: filepath.Ext(path) == ".ipynb" && !p.Sites.Publishes(p.Rel(path))}.Merged(options)
 			sources = append(sources, docsbuild.Source{Kind: docsbuild.MkDocsJupyter, Name: "mkdocs-jupyter's options", Values: options})
 		}
 		if conf := dialect.Sphinx; conf != nil {

@@ -2,11 +2,14 @@
 package process
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"strings"
 	"sync"
 
+	"nbcheck/internal/compare"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/engine"
 	"nbcheck/internal/sandbox"
@@ -101,9 +104,12 @@ func (c *Child) WhyGone() string {
 	default:
 	}
 	stdout, stderr := c.Tails()
-	printed := strings.TrimSpace(strings.ToValidUTF8(stdout+stderr, ""))
-	return strings.TrimSuffix(cause+": "+printed[strings.LastIndexByte(printed, '\n')+1:], ": ")
+	printed := strings.TrimSpace(compare.StripEscapes(strings.ToValidUTF8(stdout+stderr, "")))
+	return strings.TrimSuffix(cause+": "+cmp.Or(errorLine().FindString(printed), printed[strings.LastIndexByte(printed, '\n')+1:]), ": ")
 }
+
+// Julia and R give the cause above the trace, where Python gives it last.
+var errorLine = lazy.Regexp(`(?m)^(?:ERROR: |Error in ).*`)
 
 // Deliver adds a message to those that the process has sent. It waits until the message is taken,
 // which holds a flood back, and returns false once nobody will.
