@@ -19,6 +19,8 @@ from _pytest import runner
 from _pytest.config import _prepareconfig
 from _pytest.doctest import _get_checker
 
+_PLUS_OPTIONS = "--doctest-plus", "--doctest-rst", "--doctest-only", "--doctest-ufunc", "--text-file-format"
+
 
 class Session:
     def __init__(self, settings: dict[str, Any]) -> None:
@@ -58,6 +60,11 @@ class Session:
             with suppress(Exception, pytest.skip.Exception):
                 return _prepareconfig([*args, *settings["testpaths"]], [self])
         return _prepareconfig(args, [self])
+
+    def pytest_load_initial_conftests(self, early_config: Any, args: list[str]) -> None:
+        """nbcheck follows doctestplus's options without it, but pytest would refuse them."""
+        if not hasattr(early_config.known_args_namespace, "doctest_plus"):
+            args[:] = [arg for arg in args if not arg.startswith(_PLUS_OPTIONS)]
 
     def pytest_collect_file(self, file_path: Path, parent: Any) -> Any:
         """Give a page a node even if no plug-in that is installed would."""
