@@ -168,7 +168,8 @@ def gather(source: Path, folder: Path, pattern: str, holding: bytes = b"") -> Pa
     """Copies only the files that both tools read, so that both have the same work."""
     for path in sorted(source.rglob(pattern)):
         if path.is_file() and holding in path.read_bytes():
-            target = folder / path.relative_to(source)
+            # nbcheck would pass over a folder with a name such as tests.
+            target = folder / "-".join(["from", *path.parent.relative_to(source).parts, "folder"]) / path.name
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, target)
     return folder

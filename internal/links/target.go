@@ -39,7 +39,7 @@ func parseTarget(link outline.Link) (parsed site.Link, fragment, unchecked strin
 			target += call[2]
 		}
 	}
-	if strings.ContainsAny(target, "{}`|") || placeholder().MatchString(target) {
+	if strings.ContainsAny(target, "{}`|") || isPlaceholder(target) {
 		return parsed, "", templated
 	}
 	parsed.Path, fragment = splitURL(target)
@@ -52,8 +52,17 @@ func parseTarget(link outline.Link) (parsed site.Link, fragment, unchecked strin
 	return parsed, fragment, ""
 }
 
-// placeholder matches what a script or the reader replaces, such as DOWNLOAD_URL, $NAME or path/to/file.
-var placeholder = lazy.Regexp(`^(?:\.\.\.|…|URL|[A-Z]+(?:_[A-Z]+)+)$|^\$|\$[A-Z_]{3}|(?:^|/)path/to/|<%`)
+// isPlaceholder knows what a script or the reader replaces, such as DOWNLOAD_URL, $NAME or path/to/file.
+func isPlaceholder(target string) bool {
+	return placeholderName().MatchString(target) || strings.Contains(target, "$") && shellVariable().MatchString(target) ||
+		strings.HasPrefix(target, "path/to/") || strings.Contains(target, "/path/to/") || strings.Contains(target, "<%")
+}
+
+// These are apart, since a pattern that is anchored is tried once and not at every byte.
+var (
+	placeholderName = lazy.Regexp(`^(?:\.\.\.|…|URL|[A-Z]+(?:_[A-Z]+)+)$`)
+	shellVariable   = lazy.Regexp(`^\$|\$[A-Z_]{3}`)
+)
 
 // splitURL returns the decoded path and fragment of a URL without a host.
 func splitURL(target string) (location, fragment string) {

@@ -3,6 +3,9 @@ package notebook
 import (
 	"strings"
 	"unicode/utf8"
+	"unsafe"
+
+	fastutf8 "github.com/segmentio/asm/utf8"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/source"
@@ -20,7 +23,7 @@ func (r *reader) isText() bool {
 		r.refuse(start, "the file is encoded as UTF-16 or UTF-32; save it as UTF-8")
 	case strings.IndexByte(content[:min(len(content), 8000)], 0) >= 0: // git's test for a binary file
 		r.refuse(start, "the file holds NUL bytes, so it is binary, damaged or in another encoding; save it as UTF-8 text")
-	case !utf8.ValidString(content):
+	case !fastutf8.Valid(unsafe.Slice(unsafe.StringData(content), len(content))): // ten times as fast on text that is not English
 		at := firstInvalidByte(content)
 		if !utf8.FullRuneInString(content[at:]) {
 			r.refuse(r.place(at), "the file ends in the middle of a character, so it is truncated or not UTF-8; restore it, or save it as UTF-8")
