@@ -33,6 +33,7 @@ time.sleep(600)`
 			{`open("data/a", "r+").write("new"); m = mmap.mmap(os.open("data/a", 0), 0, access=mmap.ACCESS_READ); assert m[:] == b"new"`, "", ""},
 			{`before = os.stat("data/a"); open("data/a", "a").write("x"); assert os.path.samestat(before, os.stat("data/a"))`, "", ""},
 			{`before = os.fstat(os.open("data/a", 0)); open("data/a", "a").write("x"); assert os.path.samestat(before, os.stat("data/a"))`, "", ""},
+			{`open("data/a", "a"); assert {e.name: e.inode() for e in os.scandir("data")}["a"] == os.lstat("data/a").st_ino`, "", ""},
 			{`os.link("data/a", "link"); assert os.path.samefile("data/a", "link")`, "another inode", ""},
 			{`os.link("large/a", "link"); assert os.path.samefile("large/a", "link")`, "another inode", ""},
 			{`os.chdir("data/deep"); os.rename("../../data", "../../moved"); assert os.getcwd().endswith("/moved/deep") and open("b")`, "cannot rename", ""},

@@ -83,10 +83,12 @@ func (c *call) listLower(folder *node, size int) (int, error) {
 		kind, text := e.fields(old)
 		name := unix.ByteSliceToString(text)
 		if _, replaced := folder.volume.overlay.lower[folder.name+"/"+name]; replaced {
-			changed, *kind = true, byte(c.files().child(folder, name).kind>>kindShift)
+			now := c.files().child(folder, name)
+			changed, *kind = true, byte(now.kind>>kindShift)
 			if *kind == 0 {
 				continue
 			}
+			binary.NativeEndian.PutUint64(e, lstat(now.real).Ino)
 		}
 		kept = append(kept, e...)
 	}
