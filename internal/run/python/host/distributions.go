@@ -6,6 +6,7 @@ package host
 import (
 	"bufio"
 	"context"
+	"net/textproto"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,14 +49,8 @@ func (d *distribution) readHeader() {
 		if err != nil {
 			continue
 		}
-		for lines := bufio.NewScanner(file); (d.name == "" || d.version == "") && lines.Scan(); {
-			switch key, value, _ := strings.Cut(lines.Text(), ":"); key {
-			case "Name":
-				d.name = requirement.NormalName(strings.TrimSpace(value))
-			case "Version":
-				d.version = strings.TrimSpace(value)
-			}
-		}
+		header, _ := textproto.NewReader(bufio.NewReader(file)).ReadMIMEHeader() // what precedes a fault will do
+		d.name, d.version = requirement.NormalName(header.Get("Name")), header.Get("Version")
 		file.Close()
 		return
 	}
@@ -135,7 +130,7 @@ func (p *Process) versionsOf(files []string) outcome.Versions {
 // findRepository returns the top of the git checkout that holds a project, or else the project.
 func findRepository(project string) string {
 	for dir := project; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+		if disk.Exists(filepath.Join(dir, ".git")) {
 			return dir
 		}
 	}

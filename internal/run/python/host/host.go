@@ -5,13 +5,11 @@ package host
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"nbcheck/internal/disk"
 	"nbcheck/internal/run/engine"
@@ -40,8 +38,7 @@ type Host struct {
 
 // New returns a host that has started nothing yet.
 func New(shared *engine.Shared) *Host {
-	h := &Host{Shared: shared, pools: map[poolKey]*pool{}}
-	h.Hooks = append(seedHooks(shared.Config.Python), workspaceHook())
+	h := &Host{Shared: shared, Hooks: ownHooks(shared.Config.Python), pools: map[poolKey]*pool{}}
 	h.closing, h.close = context.WithCancel(context.Background())
 	h.repository = sync.OnceValue(func() string { return findRepository(shared.Config.Root) })
 	h.pick = sync.OnceValues(func() (choice, error) { return find(shared.Python, shared.Config.Python.Path, shared.Config.Root) })
@@ -67,26 +64,6 @@ type Script struct {
 	// Light says that the script imports little. So slow standard modules are worth preloading, and
 	// a lone document is not worth a warm process.
 	Light bool
-}
-
-// Hook is Python that runs beside every document, in its process.
-type Hook struct {
-	// Source is a module that defines any of four functions:
-	//
-	//	prepare(config)                   once, before any preloading or fork
-	//	start(config)                     in the document's workspace, before its first block
-	//	register(filename, block, lines)  before code with that file name runs; block indexes
-	//	                                  Doc.Blocks, and lines is as in nbcheck_host.register
-	//	stop()                            after the last block; its result goes to Done as JSON
-	Source string
-	Config any           // for prepare
-	Limit  time.Duration // for stop(), if that may be slow
-	Never  []string      // top-level packages that must not be preloaded, even from site-packages
-
-	Start func(job *engine.Job) any // returns the config for start; it may be nil
-	// Done is called while the job's workspace is still open. The result is nil if the process died.
-	// It may be nil.
-	Done func(job *engine.Job, result json.RawMessage)
 }
 
 // Unavailable says that a document cannot be judged on this machine.

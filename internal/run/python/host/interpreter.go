@@ -56,6 +56,19 @@ func (h *Host) Other(ctx context.Context, name, origin string) (*Interpreter, er
 	return h.inspectOnce(ctx, name, func() (choice, error) { return named(name, h.Config.Root, origin, h.Config.Root) })
 }
 
+// Programs names the interpreter that would run a job. It starts none, unless one must be built.
+func (h *Host) Programs(ctx context.Context, job *engine.Job) []string {
+	if h.InlineDeps || job.Doc.Settings.Python != "" {
+		python, err := h.InterpreterFor(ctx, job.Doc)
+		if err != nil {
+			return nil
+		}
+		return []string{python.Path}
+	}
+	picked, _ := h.pick() // without one, its path is empty
+	return []string{picked.path}
+}
+
 // Shown returns a path from the project's root if it lies within.
 func (h *Host) Shown(path string) string {
 	if disk.Holds(h.Config.Root, filepath.Clean(path)) {

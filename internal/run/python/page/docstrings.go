@@ -99,7 +99,7 @@ func (s *session) malformedIn(result *outcome.Result) *notebook.Block {
 	}
 	complaint := doctestComplaint().FindStringSubmatch(result.Error.Text)
 	for _, block := range s.job.Blocks {
-		if complaint != nil && block.Docstring != nil && strings.TrimSuffix(s.module+"."+block.Docstring.Name, ".") == complaint[1] {
+		if complaint != nil && block.Docstring != nil && s.testName(space{Kind: docstringSpace, Name: block.Docstring.Name}) == complaint[1] {
 			return block
 		}
 	}
