@@ -52,12 +52,12 @@ func (s publishedSite) holds(address string) bool {
 }
 
 // resolveURL makes a link of a whole URL, if one of the project's sites publishes it.
-func (c *Checker) resolveURL(address string) (pending, bool) {
-	for _, s := range c.published() {
+func (r *reader) resolveURL(address string) (pending, bool) {
+	for _, s := range r.published() {
 		if rest, ok := s.within(address); ok {
 			location, fragment := splitURL(rest)
 			if target, inside := s.Published(cmp.Or(location, "/")); inside {
-				if c.isHostedApart(location, target) {
+				if r.isHostedApart(location, target) || r.leavesOwnSite(s, target) {
 					target = site.Target{Unchecked: "the host may serve such a file from elsewhere"}
 				} else if target.Fault != "" {
 					target = target.Unless(s.MayRedirect())
@@ -80,6 +80,14 @@ var (
 func (c *Checker) isHostedApart(location string, target site.Target) bool {
 	return target.Fault != "" && (installer().MatchString(location) || shortcut().MatchString(location) ||
 		download().MatchString(target.Wanted) && !disk.IsFolder(c.project.Abs(path.Dir(target.Wanted))))
+}
+
+// leavesOwnSite reports whether a site's page spells out the host to reach into a folder that the site
+// lacks altogether. Its links to the site's own pages need no host, so that is another service's.
+func (r *reader) leavesOwnSite(s publishedSite, target site.Target) bool {
+	layout, page, _ := s.Owns(target.Wanted)
+	return target.Fault != "" && layout != nil && strings.Contains(strings.TrimSuffix(page, "/index.md"), "/") &&
+		!s.HasSection(page) && r.project.Sites.Of(r.file) == s.Site
 }
 
 // scan finds links into the published site anywhere in a text.

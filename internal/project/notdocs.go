@@ -64,8 +64,8 @@ func (p *Project) folderApart(file string) (folder, kind string) {
 			return folder, "a test fixture"
 		case p.Sites.IsTheme(folder):
 			return folder, "part of a site's theme"
-		case part[0] == '.' && part != "." && part != ".github", i == 1 && parts[0] == ".github":
-			kind = "a tool's settings or prompts"
+		case i == 1 && (parts[0] == ".github" || parts[0] == ".gitlab") && strings.Contains(part, "template"):
+			kind = "a form for issues or pull requests"
 		case !inDocs && testFolder().MatchString(part), i > 0 && parts[i-1] == "resources" && strings.HasSuffix(part, "test"):
 			kind = "a test fixture"
 		case i > 0 && vendorFolder().MatchString(parts[i-1]) && p.firstFile(p.Abs(folder), []string{"LICENSE"}) != "":

@@ -112,7 +112,7 @@ func (h *hostRules) next(location string) (destination string, understood bool) 
 
 // unreadRules are the files in which other hosts, or programs, redirect.
 var unreadRules = []string{
-	".htaccess", "firebase.json", "staticwebapp.config.json", "nginx.conf", "Caddyfile", "_worker.js", "functions/_middleware.js",
+	".htaccess", "app.yaml", "firebase.json", "staticwebapp.config.json", "nginx.conf", "Caddyfile", "_worker.js", "functions/_middleware.js",
 	"functions/_middleware.ts", "middleware.js", "middleware.ts", "netlify/edge-functions", "layouts/index.redirects", "layouts/home.redirects",
 }
 

@@ -117,6 +117,8 @@ func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
 	}
 	text, _ := s.files.Read(file)
 	switch {
+	case strings.Contains(text, "("+fragment+")=") || strings.Contains(text, ":label: "+fragment) || strings.Contains(text, ":name: "+fragment):
+		return "it is a label, if MyST reads the page"
 	case s.files.isForGenerator(file):
 		return anchor.MayBeRespelt(file, text, fragment, known)
 	case IsMarkdown(file) && anchor.EndsHeading(text, fragment):

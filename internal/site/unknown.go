@@ -94,7 +94,15 @@ func (t *Tree) isFoundFromElsewhere(from, link string) bool {
 	return true
 }
 
-var templatePath = lazy.Regexp(`(?i)(?:^|/)[_.]?templates?[/.]|[-_]template[/.]|\{\{`)
+// isForTool reports whether a file is in a hidden folder, other than among those that GitHub shows.
+func isForTool(file string) bool {
+	return file[0] == '.' && !Escapes(file) && path.Dir(file) != ".github" && !IsReadme(file)
+}
+
+var (
+	templatePath = lazy.Regexp(`(?i)(?:^|/)[_.]?templates?[/.]|[-_]template[/.]|\{\{`)
+	partsFolder  = lazy.Regexp(`^_(?:includes?|partials|shared|snippets|fragments)$|^partials$`)
+)
 
 // whyShownElsewhere says why a file's links are not meant for the place where it stands, or returns "".
 func whyShownElsewhere(file string) string {
@@ -103,6 +111,8 @@ func whyShownElsewhere(file string) string {
 	switch {
 	case at >= 0 && at+1 < len(parts) && LooksLikeLocale(parts[at+1]) && !IsReadme(file):
 		return "in a translation that an unknown build lays over its sources"
+	case slices.ContainsFunc(parts, partsFolder().MatchString) && !IsReadme(file):
+		return "in a part that is meant for the pages that include it"
 	case templatePath().MatchString(file) && !Holds("docs/templates", file):
 		return "in a template, whose links are meant for what is made from it"
 	}

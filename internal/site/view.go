@@ -84,6 +84,9 @@ func (v View) Follow(link Link) Target {
 		if v.unchecked == "" && v.files.isOffHost(v.File, link, target) {
 			return Target{Unchecked: ForUnknownGenerator}
 		}
+		if v.unchecked == "" && target.Fault != "" && isForTool(v.File) {
+			return Target{Unchecked: "in a tool's hidden folder, and the tool chooses where paths start"}
+		}
 	default:
 		target = v.site.Generator.Follow(v, link)
 	}
