@@ -3,6 +3,8 @@ package notebook
 import (
 	"slices"
 	"strings"
+
+	"nbcheck/internal/markdown/scan"
 )
 
 // info is a fence's info string, in any renderer's spelling.
@@ -90,7 +92,7 @@ func infoTokens(text string) []string {
 				tokens = append(tokens, text[start:at])
 			}
 			start = at + 1
-		} else if i := strings.IndexByte(`"'[`, text[at]); i >= 0 && at < lastCloser[i] {
+		} else if i := strings.IndexByte(`"'[`, text[at]); i >= 0 && at < lastCloser[i] && (i == 2 || scan.ByteAt(text, at-1) != text[at]) { // a doubled quote is a slip, which MkDocs forgives
 			at += 1 + strings.IndexByte(text[at+1:], `"']`[i])
 		}
 	}
