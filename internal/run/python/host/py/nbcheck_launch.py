@@ -28,9 +28,10 @@ def launch(setup: dict[str, Any]) -> None:
     environment = dict(os.environ)
     importer: Any = sys.modules["_frozen_importlib_external"]
     stat = importer._path_stat
+    cached_stat = functools.lru_cache(None)(stat)  # held to the end: to free it, a fork would copy its pages
     if setup["document"] is None:
         # Nothing changes what a warm process imports, and under a tracer each look costs a stop.
-        importer._path_stat = functools.lru_cache(None)(stat)
+        importer._path_stat = cached_stat
         __import__("nbcheck_forkserver")  # first, so that no subprocess inherits its socket
         os.chdir("/")  # a warm process serves every folder, so it must see the files of none
     try:
