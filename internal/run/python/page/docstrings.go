@@ -43,6 +43,9 @@ func (s *session) runDocstrings(ctx context.Context) error {
 		}
 		s.also(ctx, result)
 		s.job.Count(result)
+		if result.Status == outcome.Unverified {
+			s.job.Note("%s (%s)", result.Reason, where)
+		}
 	}
 	return nil
 }
@@ -116,7 +119,7 @@ func madeAtRunTime(at *source.Text, text string) *source.Text {
 	return b.Text()
 }
 
-// pair gives each block its docstring, and returns those of the module that have no block.
+// pair gives each block its docstring, and returns those of the module that have examples but no block.
 func pair(blocks []*notebook.Block, docstrings []*found) (pairs map[*notebook.Block]*found, unwritten []*found) {
 	pairs, unwritten = map[*notebook.Block]*found{}, slices.Clone(docstrings)
 	examples := map[*found]string{}
@@ -139,7 +142,7 @@ func pair(blocks []*notebook.Block, docstrings []*found) (pairs map[*notebook.Bl
 			}
 		}
 	}
-	return pairs, slices.DeleteFunc(unwritten, func(f *found) bool { return f.Elsewhere })
+	return pairs, slices.DeleteFunc(unwritten, func(f *found) bool { return f.Elsewhere || examples[f] == "" })
 }
 
 // examplesOf returns a text's code and outputs, white space aside.
