@@ -42,7 +42,7 @@ type Plan struct {
 	InTemp    bool   // it runs in an empty folder
 	AnyNested bool   // cells run wherever they stand, and not only at the top level
 
-	SkippedTags, SkippedFlags []Skip // a cell's tags, and the names of its `#|` options
+	SkippedTags, SkippedFlags, SkippedCode []Skip // a cell's tags, the names of its `#|` options, and text within it
 
 	ImportsFrom        string   // a folder for Python's path, from the document's
 	Variables          []string // NAME=value

@@ -114,6 +114,7 @@ func testsFolder(p *Plan, s setting) {
 	}
 	p.ImportsFrom, _ = filepath.Rel(filepath.Dir(s.path), s.Dir) // both are absolute
 	p.Variables = append(p.Variables, "IN_TEST=1")
+	p.SkippedCode = []Skip{{"nbdev_export(", "nbdev does not run the cell that exports"}}
 }
 
 func leavesOut(p *Plan, s setting) {

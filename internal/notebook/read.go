@@ -113,6 +113,11 @@ func (r *reader) addCell(block *Block) {
 		return
 	}
 	r.readQuartoOptions(block)
+	for _, skip := range r.Build.SkippedCode {
+		if strings.Contains(block.Code.Value, skip.Word) {
+			block.Markers.NoRun, block.Markers.SkipReason = true, skip.Reason
+		}
+	}
 	r.add(block)
 }
 
