@@ -75,6 +75,8 @@ func (s *command) orphans(found *documents, recorded []string) []orphan {
 		doc := present[name]
 		switch _, err := os.Stat(path); {
 		case !s.Covers(path):
+		case doc != nil && s.isAllSkipped(doc) && s.isNewlySkipped(doc):
+			s.leaveUnchecked("baseline", "of a document that its docs build does not run; give it `run: true`, or remove the baseline", path, false)
 		case doc != nil && s.isAllSkipped(doc):
 			orphans = append(orphans, orphan{name, allSkipped})
 		case doc != nil && executor.HasWork(doc):

@@ -31,12 +31,30 @@ func (s *command) isNewlyRead(doc *notebook.Document) bool {
 	})
 }
 
-// asReleased returns a snapshot in the entries that its baseline has: a light script was one.
+// isNewlySkipped is true of a document that has such a baseline, and that its docs build does not run.
+func (s *command) isNewlySkipped(doc *notebook.Document) bool {
+	m, _ := s.store.Manifest(s.Context, s.Rel(doc.Path)) // one that is damaged is an orphan like any other
+	return doc.Build.Restricts() && s.isReleased(m)
+}
+
+// asReleased returns a snapshot in the entries that its baseline has: a light script was one, and a
+// cell ran even if its docs build does not run it.
 func (s *command) asReleased(t *taken, b *store.Baseline) *taken {
-	if !t.doc.Format.Paragraphs || !s.isReleased(b.Manifest) {
+	if !t.doc.Executed || !s.isReleased(b.Manifest) {
 		return t
 	}
-	joined := *t
-	joined.snapshot = snapshot.Joined(t.snapshot)
-	return &joined
+	released := *t
+	if t.doc.Format.Paragraphs {
+		released.snapshot = snapshot.Joined(t.snapshot)
+		return &released
+	}
+	released.snapshot = &snapshot.Snapshot{Objects: t.snapshot.Objects}
+	for _, entry := range t.snapshot.Entries {
+		copied := *entry
+		if entry.Block != nil && entry.Block.Markers.NoRun {
+			copied.State = snapshot.NotRun
+		}
+		released.snapshot.Entries = append(released.snapshot.Entries, &copied)
+	}
+	return &released
 }
