@@ -9,7 +9,6 @@ import (
 
 	"nbcheck/internal/disk"
 	"nbcheck/internal/docsbuild"
-	"nbcheck/internal/include"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/python"
@@ -149,8 +148,11 @@ func assignmentsIn(content string) map[string]any {
 // quartoEnvironment returns the variables in a project's _environment file. It leaves _environment.local,
 // which is for secrets.
 func quartoEnvironment(dir string) map[string]any {
-	path, _ := include.Confine(dir, filepath.Join(dir, "_environment"))
-	content, _ := disk.ReadFile(path, maxTextSize) // most projects have none
+	path := filepath.Join(dir, "_environment")
+	if info, err := disk.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return nil // a link may lead to a file that the sandbox hides
+	}
+	content, _ := disk.ReadFile(path, maxTextSize) // what cannot be read sets nothing
 	return assignmentsIn(content)
 }
 
