@@ -75,7 +75,7 @@ func (c *Checker) Add(doc *notebook.Document, aliases ...string) {
 			page.commit()
 		}
 	}
-	for text := range outline.Written(doc) {
+	for _, text := range outline.Written(doc) {
 		r.scan(text)
 	}
 	r.commit()

@@ -38,14 +38,14 @@ func (c *Checker) read(doc *notebook.Document) *reader {
 	if isPage(doc) {
 		r.own = c.anchorsOf(doc)
 	}
-	for link := range outline.Links(doc) {
+	outline.EachLink(doc, func(link outline.Link) {
 		if link.Included != "" {
 			r.includes, r.hasLabels = append(r.includes, link.Included), link.Labels
 		}
 		if link.Included == "" || !link.Labels { // else it is judged in its own file
 			r.readLink(link)
 		}
-	}
+	})
 	// A notebook's anchors cost a parse of every cell, so they are made only if it needs them itself.
 	if r.own == nil && slices.ContainsFunc(r.found, func(link pending) bool { return link.readings[0].File == r.file }) {
 		r.own = c.anchorsOf(doc)

@@ -4,7 +4,6 @@
 package outline
 
 import (
-	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,30 +33,24 @@ type Link struct {
 	Unchecked string
 }
 
-// Links yields a document's links.
-func Links(doc *notebook.Document) iter.Seq[Link] {
-	return func(yield func(Link) bool) {
-		if doc.Page != nil && !yieldPage(doc.Page, doc.Path, yield) {
-			return
-		}
-		if doc.RST != nil && !yieldRST(doc, yield) {
-			return
-		}
-		for _, cell := range doc.Prose {
-			if !yieldCell(cell, func(link Link) bool { return yield(acrossCells(link, doc)) }) {
-				return
-			}
-		}
+// EachLink visits a document's links.
+func EachLink(doc *notebook.Document, visit func(Link)) {
+	if doc.Page != nil {
+		visitPage(doc.Page, doc.Path, visit)
+	}
+	if doc.RST != nil {
+		visitRST(doc, visit)
+	}
+	for _, cell := range doc.Prose {
+		visitCell(cell, func(link Link) { visit(acrossCells(link, doc)) })
 	}
 }
 
-// yieldPage takes the path of a page that may include others.
-func yieldPage(page *markdown.Page, path string, yield func(Link) bool) bool {
+// visitPage takes the path of a page that may include others.
+func visitPage(page *markdown.Page, path string, visit func(Link)) {
 	flavor := page.Dialect.Flavor
 	for _, written := range page.Undefined {
-		if !yield(Link{Link: written, Text: page.Text, Undefined: true}) {
-			return false
-		}
+		visit(Link{Link: written, Text: page.Text, Undefined: true})
 	}
 	for _, written := range page.Links {
 		link := Link{Link: written, Text: page.Text, Built: flavor == markdown.MyST || flavor == markdown.Quarto, Labels: flavor == markdown.MyST}
@@ -73,11 +66,8 @@ func yieldPage(page *markdown.Page, path string, yield func(Link) bool) bool {
 				link.Included = file.Path()
 			}
 		}
-		if !yield(link) {
-			return false
-		}
+		visit(link)
 	}
-	return true
 }
 
 // acrossCells excuses a reference that another cell defines. Jupyter shows it as text, but most
@@ -89,26 +79,24 @@ func acrossCells(link Link, doc *notebook.Document) Link {
 	return link
 }
 
-func yieldCell(cell *source.Text, yield func(Link) bool) bool {
+func visitCell(cell *source.Text, visit func(Link)) {
 	targets, onlyThose := markdown.WebLinks(cell.Value)
 	if !onlyThose {
-		return yieldPage(markdown.ParseCell(cell), "", yield)
+		visitPage(markdown.ParseCell(cell), "", visit)
+		return
 	}
 	var span diag.Span
 	for _, target := range targets {
 		span.Start = span.End + strings.Index(cell.Value[span.End:], target)
 		span.End = span.Start + len(target)
-		if !yield(Link{Link: markdown.Link{Span: span, Written: target, Target: target}, Text: cell}) {
-			return false
-		}
+		visit(Link{Link: markdown.Link{Span: span, Written: target, Target: target}, Text: cell})
 	}
-	return true
 }
 
 // templateInclude matches {% include "a.md" %}, {% include-markdown "a.md" %} and {! a.md !}.
 var templateInclude = lazy.Regexp(`\{%-?\s*include(?:-markdown)?\s+["']([^"'\n]+)["']|\{!>?\s*(\S+\.md)\s*!\}`)
 
-// Unexpanded lists the files that a plugin may put into a page, whose links Links does not yield.
+// Unexpanded lists the files that a plugin may put into a page, whose links EachLink does not visit.
 // Plugins differ in where a path starts: at the page, or at the site's config.
 func Unexpanded(doc *notebook.Document) []string {
 	if doc.Page == nil || doc.Page.AnchorsUnchecked == "" {
@@ -122,24 +110,14 @@ func Unexpanded(doc *notebook.Document) []string {
 	return paths
 }
 
-// Written yields the texts that a document's author wrote, which a notebook's outputs are not.
-func Written(doc *notebook.Document) iter.Seq[*source.Text] {
-	return func(yield func(*source.Text) bool) {
-		if !doc.Format.JSON {
-			if doc.File != nil {
-				yield(doc.File)
-			}
-			return
-		}
-		for _, cell := range doc.Prose {
-			if !yield(cell) {
-				return
-			}
-		}
-		for _, block := range doc.Blocks {
-			if !yield(block.Code) {
-				return
-			}
-		}
+// Written returns the texts that a document's author wrote, which a notebook's outputs are not.
+func Written(doc *notebook.Document) []*source.Text {
+	if !doc.Format.JSON && doc.File != nil {
+		return []*source.Text{doc.File}
 	}
+	texts := slices.Clone(doc.Prose)
+	for _, block := range doc.Blocks {
+		texts = append(texts, block.Code)
+	}
+	return texts
 }

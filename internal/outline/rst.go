@@ -9,9 +9,9 @@ import (
 	"nbcheck/internal/rst"
 )
 
-// yieldRST yields the hyperlinks and images of reStructuredText, and of MyST's directives. A hyperlink
+// visitRST visits the hyperlinks and images of reStructuredText, and of MyST's directives. A hyperlink
 // goes into the built page as it is, like one in raw HTML.
-func yieldRST(doc *notebook.Document, yield func(Link) bool) bool {
+func visitRST(doc *notebook.Document, visit func(Link)) {
 	for _, written := range doc.RST.Links {
 		link := Link{Text: written.At.In, Link: markdown.Link{
 			Span: diag.Span{Start: written.At.Start, End: written.At.End}, Written: written.Target, Target: written.Target,
@@ -30,11 +30,8 @@ func yieldRST(doc *notebook.Document, yield func(Link) bool) bool {
 		if file := written.At.Path(); file != doc.Path {
 			link.Included, link.Labels = file, !written.Image || doc.Sphinx == nil
 		}
-		if !yield(link) {
-			return false
-		}
+		visit(link)
 	}
-	return true
 }
 
 func structureOfRST(doc *notebook.Document) Structure {

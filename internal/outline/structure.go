@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -42,11 +41,7 @@ func StructureOf(doc *notebook.Document) Structure {
 		for _, h := range page.Headings {
 			s.Headings = append(s.Headings, Heading{h.Level, strings.Clone(h.Text), page.Text.Locate(h.Span.Start, h.Span.End)})
 		}
-		for offset, line := range proseLines(page) {
-			if file, _ := page.Text.Origin(offset); file.Path() == doc.Path {
-				s.Prose = append(s.Prose, line)
-			}
-		}
+		s.Prose = append(s.Prose, proseLines(page, doc.Path)...)
 	}
 	return s
 }
@@ -75,18 +70,18 @@ func isBlank(page *markdown.Page) bool {
 	return strings.TrimSpace(page.Text.Value[offset:]) == ""
 }
 
-// proseLines yields the lines of a page's body that are outside fences, with their offsets.
-func proseLines(page *markdown.Page) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		offset, fences := page.Body, page.Fences
-		for line := range strings.Lines(page.Text.Value[page.Body:]) {
-			for len(fences) > 0 && fences[0].Span.End <= offset {
-				fences = fences[1:]
-			}
-			if inFence := len(fences) > 0 && fences[0].Span.Start < offset+len(line); !inFence && !yield(offset, line) {
-				return
-			}
-			offset += len(line)
+// proseLines returns the lines of a page's body that are outside fences, and stand in one file.
+func proseLines(page *markdown.Page, path string) (lines []string) {
+	offset, fences := page.Body, page.Fences
+	for line := range strings.Lines(page.Text.Value[page.Body:]) {
+		for len(fences) > 0 && fences[0].Span.End <= offset {
+			fences = fences[1:]
 		}
+		inFence := len(fences) > 0 && fences[0].Span.Start < offset+len(line)
+		if file, _ := page.Text.Origin(offset); !inFence && file.Path() == path {
+			lines = append(lines, line)
+		}
+		offset += len(line)
 	}
+	return lines
 }

@@ -37,11 +37,6 @@ func isPlainlyChangelog(folded string) bool {
 	return slices.Contains([]string{"changelog", "changelogs", "releasenotes", "releases", "relnotes", "whatsnew"}, folded)
 }
 
-func foldName(name string) string {
-	return strings.Map(func(c rune) rune {
-		if c == '-' || c == '_' || c == ' ' {
-			return -1
-		}
-		return c
-	}, strings.ToLower(name))
-}
+var separators = strings.NewReplacer("-", "", "_", "", " ", "")
+
+func foldName(name string) string { return separators.Replace(strings.ToLower(name)) }

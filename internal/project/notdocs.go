@@ -102,18 +102,14 @@ func (p *Project) isSuperseded(folder string) bool {
 	})
 }
 
-func versionOf(name string) []int {
-	if !strings.Contains(name, ".") {
-		return nil
+func versionOf(name string) (numbers []int) {
+	if match := versionFolder().FindStringSubmatch(name); match != nil {
+		for _, digits := range match[1:] {
+			number, _ := strconv.Atoi(digits) // too many digits give the largest number
+			numbers = append(numbers, number)
+		}
 	}
-	match := versionFolder().FindStringSubmatch(name)
-	if match == nil {
-		return nil
-	}
-	major, _ := strconv.Atoi(match[1]) // too many digits give the largest number
-	minor, _ := strconv.Atoi(match[2])
-	patch, _ := strconv.Atoi(match[3])
-	return []int{major, minor, patch}
+	return numbers
 }
 
 // IsOldVersion reports whether the file at an absolute path is in a site's copy of its docs for an earlier release.

@@ -46,7 +46,7 @@ func isAbove(top, file string) bool { return Holds(path.Join(top, ".."), file) }
 // findRepository returns the root of the git repository that holds the project, or else the project's.
 func (t *Tree) findRepository() string {
 	for dir := "."; ; dir = path.Join(dir, "..") {
-		if marker := path.Join(dir, ".git"); t.canList(marker) || disk.IsFile(t.Abs(marker)) {
+		if disk.Exists(t.Abs(path.Join(dir, ".git"))) {
 			return dir
 		}
 		if absolute := t.Abs(dir); absolute == filepath.Dir(absolute) {

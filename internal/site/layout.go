@@ -17,9 +17,12 @@ type Layout struct {
 	Inferred bool
 	// Optional says that its pages may be translated and need not be: a blog, or an old version.
 	Optional bool
-	Old      bool   // it is kept for a release before the latest
-	Fallback bool   // a locale shows the source of a page that it lacks
-	Route    string // what starts the addresses of its pages
+	Old      bool // it is kept for a release before the latest
+	Fallback bool // a locale shows the source of a page that it lacks
+	// Pair returns a locale's version of a file, where the generator pairs pages by more than their
+	// names. It may be nil, and with "" the names decide.
+	Pair  func(file, locale string) string
+	Route string // what starts the addresses of its pages
 
 	files    *Tree
 	formsOf  func(locale string) []Form

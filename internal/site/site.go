@@ -64,9 +64,6 @@ type Generator interface {
 	Serve(address string) Target
 	// MayAddAnchor says why the build may give a page an id beyond the known ones, or returns "".
 	MayAddAnchor(file, fragment string, known []string) string
-	// Counterpart returns a locale's version of a file, where the generator pairs pages by more than
-	// their names. With "", the layout decides.
-	Counterpart(file, locale string) string
 }
 
 // Names is how a site's pages refer to each other by more than their paths, as with Sphinx's labels.

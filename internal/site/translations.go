@@ -41,8 +41,8 @@ func (s *Sites) Publishes(file string) bool {
 
 // Counterpart returns the file that a locale has for the same page as another file, or "".
 func (l *Layout) Counterpart(file, locale string) string {
-	if l.Site != nil {
-		if paired := l.Site.Generator.Counterpart(file, locale); paired != "" {
+	if l.Pair != nil {
+		if paired := l.Pair(file, locale); paired != "" {
 			return paired
 		}
 	}
@@ -83,7 +83,7 @@ func (s *Sites) findTranslations() []*Layout {
 	case len(given.Locales) > 0 || given.Source != "":
 		for i, layout := range generated {
 			generated[i] = NewLayout(s.files, source, locales, slices.Sorted(maps.Keys(layout.forms)), layout.formsOf)
-			generated[i].Site, generated[i].Optional = layout.Site, layout.Optional
+			generated[i].Site, generated[i].Optional, generated[i].Pair = layout.Site, layout.Optional, layout.Pair
 		}
 	}
 	return append(layouts, generated...)

@@ -71,16 +71,11 @@ func (t *Tree) kindsIn(dir string) map[string]kind {
 		switch mode, linked := entry.Type(), entry.Type()&fs.ModeSymlink != 0; {
 		case mode.IsRegular() || linked && disk.IsFile(t.Abs(path.Join(dir, entry.Name()))):
 			kinds[entry.Name()] = regular
-		case mode.IsDir() || linked && t.canList(path.Join(dir, entry.Name())):
+		case mode.IsDir() || linked && disk.IsFolder(t.Abs(path.Join(dir, entry.Name()))):
 			kinds[entry.Name()] = folder
 		}
 	}
 	return kinds
-}
-
-func (t *Tree) canList(dir string) bool {
-	_, err := t.folders.List(t.Abs(dir))
-	return err == nil
 }
 
 // kind tells what stands at a clean path.

@@ -2,6 +2,7 @@
 package anchor
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -90,8 +91,4 @@ func (s *Set) add(id string) {
 	}
 }
 
-func (s *Set) mayHaveMore(reason string) {
-	if s.Unchecked == "" {
-		s.Unchecked = reason
-	}
-}
+func (s *Set) mayHaveMore(reason string) { s.Unchecked = cmp.Or(s.Unchecked, reason) }

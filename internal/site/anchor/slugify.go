@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 )
 
@@ -73,7 +74,7 @@ type pymdownxRule struct {
 
 func (r pymdownxRule) slug(text, separator string) string {
 	form := map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD, "NFKC": norm.NFKC, "NFKD": norm.NFKD}[r.form]
-	text = strings.TrimSpace(withoutTags(form.String(text)))
+	text = strings.TrimSpace(tag().ReplaceAllString(form.String(text), ""))
 	switch r.letterCase {
 	case "lower":
 		text = lower(text)
@@ -94,16 +95,5 @@ func (r pymdownxRule) slug(text, separator string) string {
 	return text
 }
 
-// withoutTags drops all that stands between angle brackets, even if it was code.
-func withoutTags(text string) string {
-	var b strings.Builder
-	for {
-		before, inside, _ := strings.Cut(text, "<")
-		_, after, closed := strings.Cut(inside, ">")
-		if !closed {
-			return b.String() + text
-		}
-		b.WriteString(before)
-		text = after
-	}
-}
+// tag matches all that stands between angle brackets, even if it was code.
+var tag = lazy.Regexp(`<[^>]*>`)

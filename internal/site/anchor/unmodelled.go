@@ -95,14 +95,7 @@ func MayBeRespelt(file, text, fragment string, known []string) string {
 const reworded = "a heading has those words, and the site's generator joins them by its own rule"
 
 // WordsOf keeps the letters of an id, without case or accents. Digits go too, since rules number repeats.
-func WordsOf(id string) string {
-	return strings.Map(func(c rune) rune {
-		if unicode.IsLetter(c) {
-			return unicode.ToLower(c)
-		}
-		return -1
-	}, norm.NFKD.String(id))
-}
+func WordsOf(id string) string { return strings.ToLower(keep(norm.NFKD.String(id), unicode.IsLetter)) }
 
 // mayBecome reports whether a rule can make one id's letters of another's. It may drop an emoji's
 // name or a badge at either end, or spell another script in ASCII.

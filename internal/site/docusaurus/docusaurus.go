@@ -154,5 +154,3 @@ func (d *generator) addDocs(options settings.Map) {
 }
 
 func (d *generator) MayAddAnchor(_, _ string, _ []string) string { return "" }
-
-func (d *generator) Counterpart(_, _ string) string { return "" }

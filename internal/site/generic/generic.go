@@ -125,5 +125,3 @@ func (g *generator) MayAddAnchor(file, fragment string, known []string) string {
 	}
 	return anchor.MayBeAdded(file, text, fragment)
 }
-
-func (g *generator) Counterpart(_, _ string) string { return "" }

@@ -1,7 +1,6 @@
 package hugo
 
 import (
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -64,38 +63,32 @@ func matchesAny(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "/"), name) })
 }
 
-// contentOf yields each file of a language with its page: its own first, and then the mounted ones.
-func (h *generator) contentOf(locale string) iter.Seq2[string, string] {
-	return func(yield func(file, page string) bool) {
-		taken := map[string]bool{}
-		for _, file := range h.layout.Files(locale) {
-			page, _, _ := h.layout.Split(file)
-			taken[page] = true
-			if !yield(file, page) {
-				return
-			}
+// contentFile is a file among the content, with the page that it stands for.
+type contentFile struct{ file, page string }
+
+// contentOf lists the files of a language: its own first, and then the mounted ones.
+func (h *generator) contentOf(locale string) (all []contentFile) {
+	taken := map[string]bool{}
+	for _, file := range h.layout.Files(locale) {
+		page, _, _ := h.layout.Split(file)
+		all, taken[page] = append(all, contentFile{file, page}), true
+	}
+	for _, m := range h.content {
+		isOwn := m.target == "." && m.source == path.Dir(h.layout.Path("page", locale))
+		if isOwn || !matchesAny(m.locales, locale) {
+			continue
 		}
-		for _, m := range h.content {
-			isOwn := m.target == "." && m.source == path.Dir(h.layout.Path("page", locale))
-			if isOwn || !matchesAny(m.locales, locale) {
-				continue
+		for _, file := range h.Files.Walk(m.source) {
+			name, _ := site.Below(m.source, file)
+			if file == m.source {
+				name = ""
 			}
-			for _, file := range h.Files.Walk(m.source) {
-				name, _ := site.Below(m.source, file)
-				if file == m.source {
-					name = ""
-				}
-				page := path.Join(m.target, name)
-				if taken[page] || matchesAny(m.except, name) || len(m.only) > 0 && !matchesAny(m.only, name) {
-					continue
-				}
-				taken[page] = true
-				if !yield(file, page) {
-					return
-				}
+			if page := path.Join(m.target, name); !taken[page] && !matchesAny(m.except, name) && (len(m.only) == 0 || matchesAny(m.only, name)) {
+				all, taken[page] = append(all, contentFile{file, page}), true
 			}
 		}
 	}
+	return all
 }
 
 // isMountedUnseen reports whether a path among the content would come from a folder that is not there.

@@ -156,6 +156,7 @@ func (h *generator) layOut() {
 			return []site.Form{site.InFolder(dir), site.Tagged(dir, locale), site.Tagged(sourceDir, locale)}
 		}
 	})
+	h.layout.Pair = h.pair
 	h.AddLayout(h.layout)
 	if own[source] == "" && h.Files.IsFolder(path.Join(shared, source)) && h.layout.Find("_index.md", source) == "" {
 		h.NotModelled("the site's content is mounted by a config that is not there",

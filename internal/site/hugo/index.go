@@ -92,7 +92,8 @@ func (h *generator) buildIndex() *pageIndex {
 	for _, locale := range h.layout.All() {
 		permalinks := h.permalinks(locale)
 		add(h.prefix(locale), "")
-		for file, page := range h.contentOf(locale) {
+		for _, content := range h.contentOf(locale) {
+			file, page := content.file, content.page
 			isOwn := h.layout.Find(page, locale) == file
 			if !isOwn && !isContent(file) {
 				add(h.prefix(locale)+page, file)

@@ -80,9 +80,9 @@ func day(value any) string {
 	return text
 }
 
-// Counterpart pairs pages by their translationKey, and then by their logical path, so that tea.md,
+// pair matches pages by their translationKey, and then by their logical path, so that tea.md,
 // Tea.markdown and tea/index.md are one page.
-func (h *generator) Counterpart(file, locale string) string {
+func (h *generator) pair(file, locale string) string {
 	page, _, _ := h.layout.Split(file)
 	if key := h.translationKey(file); key != "" && h.index().keyed[logicalPath{locale, key}] != "" {
 		return h.index().keyed[logicalPath{locale, key}]

@@ -155,5 +155,3 @@ func (b *generator) MayAddAnchor(file, fragment string, known []string) string {
 	}
 	return reason
 }
-
-func (b *generator) Counterpart(_, _ string) string { return "" }

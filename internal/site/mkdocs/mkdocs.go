@@ -128,8 +128,8 @@ func load(at site.Folder, file string) (*generator, settings.Map) {
 		}
 		snippets["base_path"] = bases
 	}
-	if !s.Files.IsFolder(m.docs) {
-		m.lacksDocs()
+	if !s.Files.IsFolder(m.docs) && m.Unchecked == "" { // a script may assemble it before each build
+		m.NotModelled("the site's docs_dir is not there", "`"+m.Config+"` builds from `"+m.docs+"`, which is not there")
 	}
 	m.layOut(values, chain, at.Config.Translations.Source)
 	m.readNav(chain, cmp.Or(validation.Section("nav").Text("absolute_links"), validation.Text("absolute_links")) == "relative_to_docs")
@@ -170,12 +170,3 @@ func (m *generator) plugin(name string) settings.Map { return m.Dialect.Plugins[
 func (m *generator) has(plugins ...string) bool {
 	return slices.ContainsFunc(plugins, func(name string) bool { return m.plugin(name) != nil })
 }
-
-// lacksDocs handles a docs_dir that is not there. A script may assemble it before each build.
-func (m *generator) lacksDocs() {
-	if m.Unchecked == "" {
-		m.NotModelled("the site's docs_dir is not there", "`"+m.Config+"` builds from `"+m.docs+"`, which is not there")
-	}
-}
-
-func (m *generator) Counterpart(_, _ string) string { return "" }

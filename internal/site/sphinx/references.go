@@ -224,7 +224,5 @@ func (j *judgement) isBuiltPage(file string) bool {
 }
 
 func (j *judgement) leave(at source.Place, reason string) {
-	file, offset := at.In.Origin(at.Start)
-	line, _ := file.LineAt(offset)
-	j.verdict.Unchecked = append(j.verdict.Unchecked, diag.UncheckedAt(diag.Location{Path: file.Path(), Line: line}, "reference", reason))
+	j.verdict.Unchecked = append(j.verdict.Unchecked, diag.UncheckedAt(at.Locate(), "reference", reason))
 }

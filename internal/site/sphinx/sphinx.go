@@ -172,8 +172,6 @@ func (g *generator) fileFrom(page, target string) string {
 	return path.Join(path.Dir(page), target)
 }
 
-func (g *generator) Counterpart(_, _ string) string { return "" }
-
 // buildsFile is builds for a path from the project's root.
 func (g *generator) buildsFile(file string) bool {
 	page, inside := site.Below(g.source, file)

@@ -74,7 +74,7 @@ func (s *generator) layOut(options settings.Map) {
 	}
 	forms := site.FolderForms(s.Files, dir, folderOf(source))
 	s.layout = site.NewLayout(s.Files, source, locales, nil, func(locale string) []site.Form { return forms(folderOf(locale)) })
-	s.layout.Fallback, s.layout.Inferred = true, isComputed
+	s.layout.Fallback, s.layout.Inferred, s.layout.Pair = true, isComputed, s.pair
 	s.AddLayout(s.layout)
 }
 
@@ -88,8 +88,8 @@ func (s *generator) MayAddAnchor(file, fragment string, known []string) string {
 	return anchor.MayBeReworded(file, text, fragment, known)
 }
 
-// Counterpart pairs pages by their names without an extension.
-func (s *generator) Counterpart(file, locale string) string {
+// pair matches pages by their names without an extension.
+func (s *generator) pair(file, locale string) string {
 	page, _, _ := s.layout.Split(file)
 	for _, extension := range pageExtensions {
 		if paired := s.layout.Find(site.Stem(page)+extension, locale); paired != "" {

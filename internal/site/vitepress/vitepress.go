@@ -138,5 +138,3 @@ func (v *generator) MayAddAnchor(file, fragment string, known []string) string {
 	text, _ := v.Files.Read(file)
 	return anchor.MayBeReworded(file, text, fragment, known)
 }
-
-func (v *generator) Counterpart(_, _ string) string { return "" }
