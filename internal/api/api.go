@@ -67,6 +67,9 @@ type document struct {
 // Check reports what package names finds, and every use of an API that cannot work.
 func (c *Checker) Check(doc *notebook.Document, page *excerpt.Page) diag.Verdict {
 	d := &document{Checker: c, Document: doc, folder: filepath.Dir(doc.Path)}
+	if doc.Format.Fenced && c.source.IsPackage(d.folder) { // its readers import the package, and are not in it
+		d.folder = c.source.Home(d.folder)
+	}
 	if c.installed != nil || doc.Format.Fenced || slices.ContainsFunc(doc.Blocks, d.importsOurs) {
 		d.startAnalysis()
 	}

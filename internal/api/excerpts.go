@@ -113,12 +113,14 @@ func (d *document) mayBeInstance(t *term, f *fault) bool {
 	if t.kind != member || t.of.variable == nil || t.of.variable.bound {
 		return false
 	}
-	module := f.owner.object
-	for _, name := range module.Names(false) {
-		if strings.EqualFold(name, strings.ReplaceAll(module.Info().Name, "_", "")) {
-			if class := module.Member(name).Object; class != nil && class.Info().Kind == library.Class && !class.Member(t.name).Missing {
-				return true
-			}
+	modules := []library.Object{f.owner.object}
+	for _, name := range f.owner.object.Names(true) {
+		modules = append(modules, f.owner.object.Submodule(name).Object)
+	}
+	namesake := strings.ReplaceAll(f.owner.object.Info().Name, "_", "")
+	for _, module := range modules {
+		if class := classNamed(module, namesake); class != nil && !class.Member(t.name).Missing {
+			return true
 		}
 	}
 	return d.objects.Get(t.of.variable.name, func(name string) bool {
@@ -127,6 +129,22 @@ func (d *document) mayBeInstance(t *term, f *fault) bool {
 			return strings.Contains(text, "\n"+name+" = ")
 		})
 	})
+}
+
+// classNamed returns a module's class of a name in any case, or nil. The module may be nil.
+func classNamed(module library.Object, name string) library.Object {
+	if module == nil {
+		return nil
+	}
+	for _, member := range module.Names(false) {
+		if !strings.EqualFold(member, name) {
+			continue
+		}
+		if class := module.Member(member).Object; class != nil && class.Info().Kind == library.Class {
+			return class
+		}
+	}
+	return nil
 }
 
 var aliasedImport = lazy.Regexp(`^[\s>]*(?:from +([\w.]+) +)?import +([\w.]+) +as +(\w+)`)

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"path/filepath"
 	"strings"
 
 	"nbcheck/internal/diag"
@@ -97,10 +98,18 @@ func (d *document) excuse(t *term, f *fault) string {
 		return uncheckedPlaceholder
 	case d.isCodeOfAnotherVersion(t.block, t.span.Start):
 		return uncheckedVersion
+	case t.kind != call && d.isBuilt(f.owner.object, t.name):
+		return "a build writes that module"
 	case d.mayBeInstance(t, f):
 		return "the name may be a variable, and not the package"
 	}
 	return ""
+}
+
+// isBuilt reports whether a package would have a module of a name once it is built.
+func (d *document) isBuilt(owner library.Object, name string) bool {
+	folder, file := filepath.Split(owner.Info().Path)
+	return owner.Info().Kind == library.Module && file == "__init__.py" && d.project.Ignored(folder+name+".py")
 }
 
 var errorComment = lazy.Regexp(`\A.*(#|\n\s*#).*(\b(Type|Attribute|Import|ModuleNotFound)Error\b|(?i:\b(raises|fails|error)\b\W*$))`)

@@ -86,7 +86,7 @@ func (p *Page) meansToImport() bool {
 	case name.Kind == Usual:
 		return pageRuns || name.Continues || isFirst
 	default:
-		return (isRun || pageRuns && !name.InDefinition) && bare <= maxBareBlocks
+		return (isRun || pageRuns && len(p.free) == 1 && !name.InDefinition) && bare <= maxBareBlocks
 	}
 }
 

@@ -13,6 +13,7 @@ func TestElisionOnAPageOfExcerpts(t *testing.T) {
 	for code, isFault := range map[string]bool{
 		"func f() {":                             false,
 		"func f() {\n\tg()\n\t// and so on":      false,
+		"db := // your own\nq := New(db)":        false,
 		"key := <your key>":                      false,
 		"f()\n\n# Try it\ncurl -X POST lamps":    false,
 		"a := f()\na.Get(key any) any // or nil": false,

@@ -54,7 +54,7 @@ var (
 	placeholder    = lazy.Regexp(`^(<[\pL][^\n<>]*>|\.\.|\?\?)`)
 	command        = lazy.Regexp(`^\s*(#.*\s+)?(\$ |curl |go [a-z]+ [-.\w]|[a-z][-\w]* [-\w ]+ --\w|(===|---) [A-Z]|(SELECT|INSERT|UPDATE|DELETE) )`)
 	diffLine       = lazy.Regexp(`^[-+]([ \t]|\n)`)
-	commentAsValue = lazy.Regexp(`\w :?= *// *\.\.\.`)
+	commentAsValue = lazy.Regexp(`\w :?= *//`)
 	// A call has nothing after its brackets.
 	signatureLine = lazy.Regexp(`^\s*(\w+\.)?\w+\((\w+( [^"(),]+)?(, )?)*\) +(\([^()]+\)|[*\[\]\w.]+)\s*(//.*)?(\n|$)`)
 )

@@ -51,9 +51,11 @@ func (p *Project) WhyUnchecked(folder string, imports []string, owner Object, na
 		p.innermost(folder, dotted).reach(reached)
 	}
 	var owners, handedTo []string
+	var assignsItself bool
 	switch owner := owner.(type) {
 	case *module:
 		owners, handedTo = []string{filepath.Base(owner.stem)}, owner.outline().handedTo
+		assignsItself = owner.outline().changes.notes[change{assigns, name}] // perhaps through a second name
 		owner.reach(reached)
 	case *class:
 		for _, def := range owner.hierarchy.classes {
@@ -72,7 +74,7 @@ func (p *Project) WhyUnchecked(folder string, imports []string, owner Object, na
 	_, isClass := owner.(*class)
 	switch {
 	case anyNote(assigns, owners, "."+name), !isClass && anyNote(assigns, []string{"module", "mod"}, "."+name),
-		isClass && !python.IsDunder(name) && anyNote(assigns, []string{name}, ""):
+		isClass && !python.IsDunder(name) && anyNote(assigns, []string{name}, ""), assignsItself && !found:
 		return uncheckedAssigned
 	case found:
 	case !isClass && (anyNote(exposes, owners, "") || anyNote(provides, []string{name}, "") || anyNote(fillsModule, handedTo, "")):
@@ -100,7 +102,7 @@ func (p *Project) innermost(folder, dotted string) *module {
 // findDependencies lists the modules that importing this one runs first, or that its code imports.
 func (m *module) findDependencies() []*module {
 	var all []*module
-	if folder := filepath.Dir(m.stem); m.project.isPackage(folder) {
+	if folder := filepath.Dir(m.stem); m.project.IsPackage(folder) {
 		all = append(all, m.project.locate(folder, "."))
 	}
 	for _, dotted := range m.outline().imports {

@@ -108,7 +108,7 @@ func (m *module) isShared() bool {
 	if m.path != "" || m.folder == "" {
 		return false
 	}
-	if parent := filepath.Dir(m.stem); m.project.isPackage(parent) { // it may extend its __path__, as for plugins
+	if parent := filepath.Dir(m.stem); m.project.IsPackage(parent) { // it may extend its __path__, as for plugins
 		outer := m.project.child(filepath.Dir(parent), filepath.Base(parent))
 		return outer != nil && outer.outline().open
 	}

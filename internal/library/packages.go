@@ -18,7 +18,7 @@ func (p *Project) Packages() map[string]Object {
 	packages := map[string]Object{}
 	for _, root := range roots {
 		for name, held := range p.list(root) {
-			if held&isFolder != 0 && name != "tests" && p.isPackage(filepath.Join(root, name)) {
+			if held&isFolder != 0 && name != "tests" && p.IsPackage(filepath.Join(root, name)) {
 				packages[name] = p.child(root, name)
 			}
 		}

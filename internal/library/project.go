@@ -72,7 +72,8 @@ func (p *Project) isBelowRoot(folder string) bool {
 	return disk.Holds(p.root, folder) && folder != p.root
 }
 
-func (p *Project) isPackage(folder string) bool { return p.list(folder)["__init__"]&hasSource != 0 }
+// IsPackage reports whether a folder has an __init__.py.
+func (p *Project) IsPackage(folder string) bool { return p.list(folder)["__init__"]&hasSource != 0 }
 
 // Offers reports whether code in a folder may find one of the project's modules under a name. It is
 // quicker than Locate.
@@ -99,9 +100,9 @@ func (p *Project) Home(folder string) string { return p.homes.Get(folder, p.find
 
 func (p *Project) findHome(folder string) string {
 	home := folder
-	for ; folder != filepath.Dir(folder) && (p.isPackage(folder) || p.isBelowRoot(folder) && !p.isDistribution(folder)); folder = filepath.Dir(folder) {
+	for ; folder != filepath.Dir(folder) && (p.IsPackage(folder) || p.isBelowRoot(folder) && !p.isDistribution(folder)); folder = filepath.Dir(folder) {
 		isNamespace := folder == home && p.holdsOnlyPackages(folder) && !slices.Contains(sourceFolders, filepath.Base(folder))
-		if p.isPackage(folder) || isNamespace && p.isBelowRoot(folder) {
+		if p.IsPackage(folder) || isNamespace && p.isBelowRoot(folder) {
 			home = filepath.Dir(folder)
 		}
 	}
@@ -140,7 +141,7 @@ func (p *Project) holdsOnlyPackages(folder string) bool {
 func (p *Project) holdsPackage(folder string) bool {
 	return p.withPackages.Get(folder, func(folder string) bool {
 		for name, held := range p.list(folder) {
-			if held&isFolder != 0 && p.isPackage(filepath.Join(folder, name)) {
+			if held&isFolder != 0 && p.IsPackage(filepath.Join(folder, name)) {
 				return true
 			}
 		}
@@ -156,7 +157,7 @@ func (p *Project) child(folder, name string) *module {
 	}
 	return p.modules.Get(filepath.Join(folder, name), func(stem string) *module {
 		switch {
-		case held&isFolder != 0 && p.isPackage(stem):
+		case held&isFolder != 0 && p.IsPackage(stem):
 			return p.newModule(stem, filepath.Join(stem, "__init__.py"), stem)
 		case held&hasSource != 0:
 			return p.newModule(stem, stem+".py", "")

@@ -48,6 +48,8 @@ func (d *document) provides(block *notebook.Block, name string) bool {
 		return !d.Format.JSON
 	case name == "__builtin__" && !d.Format.Fenced:
 		return true
+	case name == "getfixture": // pytest's, for doctests
+		return block.Language.IsTranscript()
 	case name == "reveal_type": // a type checker's builtin
 		return d.page.Allows(block)
 	}

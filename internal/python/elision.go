@@ -57,10 +57,10 @@ func ParseAroundGaps(src string) (*Module, *SyntaxError) {
 }
 
 var (
-	startsOutput    = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cd|export) +[\w.-])`)
+	startsOutput    = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|https?://|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cd|export) +[\w.-])`)
 	hasPrompt       = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
-	isOutput        = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|[\x{2190}-\x{2BFF}])`)
-	hasGap          = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.\[\w+\]|\$\{|= +#`)
+	isOutput        = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|\w+Error: |[\x{2190}-\x{2BFF}])`)
+	hasGap          = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.[\[{]\w+[\]}]|\$\{|= +#`)
 	isEntry         = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
 	hasCode         = lazy.Regexp(`[(=\[{"]|(?m)^[\s\f]*(import|from|def|class|if|for|while|try|with|return|print|raise|async|assert|del|not)\b`)
 	inAngles        = lazy.Regexp(`^<[^\s<=>][^\n]*>`)
@@ -83,7 +83,7 @@ func explain(m *Module, fault *SyntaxError) string {
 	lacksComma := strings.HasSuffix(fault.Message, "comma?")
 	statement := src[m.statementStart(fault.Start):]
 	switch {
-	case strings.HasPrefix(after, "//"): // another language's comment is a mistake, even before dots
+	case strings.HasPrefix(after, "//") && !strings.HasSuffix(before, ":"): // another language's comment is a mistake, even before dots
 		return ""
 	case startsOutput().MatchString(src), hasPrompt().MatchString(src), isDiff().MatchString(src), isRemark().MatchString(line):
 		return notCode
@@ -150,11 +150,12 @@ func (l *lexer) skipElidedItems() bool {
 	}
 	previous, rest := l.tokens[len(l.tokens)-1], strings.TrimLeft(l.src[l.pos+length:], " \t")
 	separated := previous.kind == tComma || previous.kind == tLeftParen || previous.kind == tLeftBrace
-	startsLine := !separated && previous.kind != tLeftBracket && strings.Contains(l.src[previous.end:l.pos], "\n")
+	isItem := previous.kind == tLeftBracket && strings.IndexAny(rest, ",]") == 0 // Python's own Ellipsis
+	startsLine := !separated && !isItem && strings.Contains(l.src[previous.end:l.pos], "\n")
 	if !separated && !startsLine || rest != "" && strings.IndexByte(",)]}#\n", rest[0]) < 0 {
 		return false
 	}
-	if !separated {
+	if !separated && previous.kind != tLeftBracket {
 		l.emit(tComma, 0)
 	}
 	l.pos, l.elision = len(l.src)-len(strings.TrimPrefix(rest, ",")), leavesOut
