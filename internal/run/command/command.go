@@ -112,6 +112,6 @@ func (e *Engine) Run(ctx context.Context, job *engine.Job) error {
 	if err != nil {
 		return err
 	}
-	defer p.close()
+	defer p.close(ctx)
 	return job.RunEach(ctx, p.run)
 }

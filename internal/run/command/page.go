@@ -61,11 +61,20 @@ func newPage(job *engine.Job, command string, env []string) (*page, error) {
 	return p, exchange.Mkdir(p.dir, 0o755)
 }
 
-func (p *page) close() {
+// close removes the code's files. A workspace that is left as it was found can serve another page.
+func (p *page) close(ctx context.Context) {
+	var files []string
+	for _, block := range p.job.Blocks {
+		files = append(files, p.file(block))
+	}
+	files = slices.Compact(files)
+	if p.shell != nil {
+		_, _ = p.shell.Ask(ctx, "exec rm -f "+strings.Join(files, " ")+"\n", io.Discard, io.Discard, process.Allow(time.Second))
+	}
 	p.stop()
 	p.exchange.Close()
-	for _, block := range p.job.Blocks {
-		_ = os.Remove(filepath.Join(p.job.Dir(), p.file(block))) // it is there only where code may write to the real project
+	for _, file := range files {
+		_ = os.Remove(filepath.Join(p.job.Dir(), file)) // it is there only where code may write to the real project
 	}
 }
 
