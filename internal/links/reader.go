@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
@@ -67,7 +69,7 @@ func (r *reader) readLink(link outline.Link) {
 		r.count(link.Text, link.Span, unchecked)
 		return
 	}
-	if link.HTML && parsed.Path == "" && r.own != nil && !r.own.Has(fragment) && ornament().MatchString(link.Text.Value[link.Span.End:]) {
+	if parsed.Path == "" && r.own != nil && !r.own.Has(fragment) && isOrnament(link) {
 		r.count(link.Text, link.Span, "it may be there only for its tooltip or its picture")
 		return
 	}
@@ -94,9 +96,16 @@ func (r *reader) readLink(link outline.Link) {
 	r.keep(pending{noun: noun, written: link.Written, parsed: parsed, fragment: fragment, readings: readings}, link.Text, link.Span)
 }
 
-// ornament matches the rest of an <a> tag that is there for its tooltip or its picture. Badges and tables
-// of contributors give those any fragment, so that a click does nothing.
+// ornament matches the rest of an <a> tag that is there for its tooltip or its picture.
 var ornament = lazy.Regexp(`^[^<>]*(\btitle=|>\s*<(img|picture)\b)`)
+
+// isOrnament knows the links of badges and of tables of contributors, which have any fragment, so that a
+// click does nothing. In Markdown, such a link is a sign with a title.
+func isOrnament(link outline.Link) bool {
+	before, after := link.Text.Value[:link.Span.Start], link.Text.Value[link.Span.End:]
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimSuffix(before, "]("))
+	return link.HTML && ornament().MatchString(after) || strings.HasPrefix(after, ` "`) && unicode.In(last, unicode.So, unicode.Mn)
+}
 
 // asBuilt gives a second reading to a link that names no file, in a page whose own syntax shows
 // that a generator renders it, even where no site's config is found.

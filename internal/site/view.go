@@ -127,6 +127,9 @@ func (s *Sites) Views(file string) []View {
 		}
 		return []View{own}
 	}
+	if site.Names != nil && !site.Builds(file) { // it only stands among the pages
+		own.site = nil
+	}
 	views := []View{own}
 	if locale == layout.Source && layout.Fallback {
 		for _, other := range layout.Locales {

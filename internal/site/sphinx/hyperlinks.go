@@ -90,7 +90,9 @@ func (j *judgement) noteSupplier(reference rst.Reference, names map[string]bool)
 }
 
 func (j *judgement) substitutionSupplier() string {
-	takesEntities := func(n *rst.Node) bool { return n.Name == "include" && strings.HasPrefix(n.Path(), "<") }
+	takesEntities := func(n *rst.Node) bool {
+		return n.Kind == rst.Directive && n.Name == "include" && strings.HasPrefix(n.Path(), "<")
+	}
 	switch {
 	case slices.ContainsFunc(j.doc.RST.Nodes, takesEntities) || j.generator != nil && strings.Contains(j.code, "include:: <"):
 		return "one of docutils' own files may define it"

@@ -14,10 +14,6 @@ import (
 // Follow resolves an image by its file, a Markdown link as MyST does, and any other as a browser does.
 func (g *generator) Follow(from site.View, link site.Link) site.Target {
 	switch {
-	case !g.builds(from.Page) && link.Label != "":
-		return site.Target{File: from.File}
-	case !g.builds(from.Page):
-		return g.Files.FollowOnHost(from.File, link.Path)
 	case link.Label != "":
 		return g.followLabel(from.File, link.Label)
 	case link.HTML:
