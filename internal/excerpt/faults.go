@@ -11,7 +11,6 @@ import (
 	"unicode"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 )
 
@@ -35,6 +34,7 @@ const (
 
 const (
 	punctuation = `,:)]}"'=({`
+	operators   = punctuation + "[.;+-*/%&|^~<>!?@$#`\\"
 	maxMended   = 32 << 10 // bytes of code, which is parsed once for each edit
 )
 
@@ -52,10 +52,9 @@ func DistanceOf(code string, at int, firstFault func(string) int) Distance {
 		return next < 0 || next > goal+1
 	}
 	for _, place := range []int{at, endOfCode(code[:at]), endOfCode(code[:lineStart]), endOfCode(code[:lineEnd])} {
-		for _, start := range []int{place - 1, place} {
-			if start >= 0 && start < len(code) && unicode.In(rune(code[start]), unicode.P, unicode.S) && mends(start, start+1, "") {
-				return Near
-			}
+		before, after := len(strings.TrimRight(code[:place], operators)), len(code)-len(strings.TrimLeft(code[place:], operators))
+		if before < place && mends(place-1, place, "") || after > place && (mends(place, place+1, "") || mends(place, after, "")) {
+			return Near
 		}
 		for _, mark := range punctuation {
 			if mends(place, place, string(mark)) || place == at && at < lineEnd && strings.ContainsRune(")]}", rune(code[at])) && mends(at, at+1, string(mark)) {
@@ -93,9 +92,11 @@ func (p *Page) judgeFaults() (verdict diag.Verdict) {
 			reason = showsItsError
 		case isFromOtherFile(fault.Block):
 			reason = fromOtherFile
+		case isOnlyWords(fault.Block.Code.Value):
+			reason = notCode
 		case fault.Distance == Known || !p.HasProse():
 		case fault.isForeign(), len(foreign) > 1: // or the page has that habit
-			reason = "it is too far from valid code to be a typo, so it may be another language or output"
+			reason = notCode
 		}
 		if reason == "" {
 			verdict.Checked.Blocks++
@@ -112,12 +113,27 @@ func (p *Page) judgeFaults() (verdict diag.Verdict) {
 // valid, and starts with none of the words that the language's statements do.
 func (f Fault) isForeign() bool {
 	for line := range f.Block.CodeLines() {
-		return f.Distance == Far && f.Offset <= strings.Index(f.Block.Code.Value, line)+len(line) && !startsStatement().MatchString(line)
+		return f.Distance == Far && f.Offset <= strings.Index(f.Block.Code.Value, line)+len(line) && !startsStatement(line)
 	}
 	return false
 }
 
-var startsStatement = lazy.Regexp(`^[\s>]*(assert|async|class|const|def|for|from|func|if|import|package|return|type|var|while|with) `)
+const notCode = "it is too far from valid code to be a typo, so it may be another language or output"
+
+var keywords = strings.Fields("assert async class const def del for from func if import package print raise return try type var while with")
+
+// startsStatement reports whether a line's first word is one of those keywords, or a slip for one.
+func startsStatement(line string) bool {
+	word := strings.TrimLeft(line, " \t>.")
+	word = word[:len(word)-len(strings.TrimLeftFunc(word, unicode.IsLetter))]
+	_, isSlip := diag.LikelyName(word, slices.Values(keywords))
+	return isSlip || slices.Contains(keywords, word)
+}
+
+// isOnlyWords reports whether a text has words, and nothing that code would have.
+func isOnlyWords(text string) bool {
+	return !strings.ContainsAny(text, `(=[{"`) && strings.ContainsFunc(text, unicode.IsLetter) && !slices.ContainsFunc(strings.Split(text, "\n"), startsStatement)
+}
 
 const fromOtherFile = "it comes from a file in another language"
 

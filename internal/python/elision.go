@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"nbcheck/internal/lazy"
 )
@@ -62,7 +61,6 @@ var (
 	isOutput        = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|\w+Error: |[\x{2190}-\x{2BFF}])`)
 	hasGap          = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.[\[{]\w+[\]}]|\$\{|= +#`)
 	isEntry         = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
-	hasCode         = lazy.Regexp(`[(=\[{"]|(?m)^[\s\f]*(import|from|def|class|if|for|while|try|with|return|print|raise|async|assert|del|not)\b`)
 	inAngles        = lazy.Regexp(`^<[^\s<=>][^\n]*>`)
 	isSignature     = lazy.Regexp(`^[\s\f]*((async )?def |class )?[\w.]+(\[[^\n]*\])?\(([^()]|\([^()]*\))*\)( *-> *[^\n:]+|( *#.*)?)(\n+\S|\s*$)`)
 	hasParameter    = lazy.Regexp(`^\s*(async |def |class )|\) *->|[(,]\s*(\*{0,2}\w+ *:|[*/] *[,)])|\[,`)
@@ -99,7 +97,7 @@ func explain(m *Module, fault *SyntaxError) string {
 		return lesson
 	case !lacksComma && (strings.Contains(line, ",") && isListOfItems(src) || isEntry().MatchString(statement)):
 		return items
-	case isOutput().MatchString(line), announcesOutput().MatchString(src[:fault.Start]), !hasCode().MatchString(src) && strings.ContainsFunc(src, unicode.IsLetter):
+	case isOutput().MatchString(line), announcesOutput().MatchString(src[:fault.Start]):
 		return notCode
 	case !lacksComma || strings.HasPrefix(after, "["):
 		if found := isSignature().FindString(statement); hasParameter().MatchString(found) {

@@ -19,7 +19,7 @@ func TestElisionIsNoFault(t *testing.T) {
 		forNotebook: {"!pip install a\nimport a", "%matplotlib inline", "%%time\nf()"},
 		placeholder: {"key = <your key>", "a = ?", "<Lamp object at 0x10>", "def f():\n    {write your code}", "f()\n${imports}", "from a.[kind] import b", "f(a.{kind})", "a =  # your key\nf(a)", "f(\n a=  # your key\n)"},
 		signature:   {"def f(a: int) -> str\ndef g()", "Lamp.light(colour: str, *, dim=False) -> None", "range(stop[, step])"},
-		notCode:     {"ValueError: no such lamp here", "Traceback (most recent call last):", "pip install lamps", "https://example.com/lamp.py#L1", "import a\nImportError: no module a", "import a\n>>> a.b\n1", "/usr/bin/lamp", "f(\n -a=1,\n +a=2,\n)", "\f\ff()\n\f\flook at the result ...", "f()\n$ python a.py", "print(a)\n>> 3", "url()\n/a/b", "f()\n# prints\n  wick  oil\n  1  2", "| a | f(b) |\n|--|--|", "lamp:\n  colour: amber", "Error\n├── Dim(Error)"},
+		notCode:     {"ValueError: no such lamp here", "Traceback (most recent call last):", "pip install lamps", "https://example.com/lamp.py#L1", "import a\nImportError: no module a", "import a\n>>> a.b\n1", "/usr/bin/lamp", "f(\n -a=1,\n +a=2,\n)", "\f\ff()\n\f\flook at the result ...", "f()\n$ python a.py", "print(a)\n>> 3", "url()\n/a/b", "f()\n# prints\n  wick  oil\n  1  2", "| a | f(b) |\n|--|--|", "Error\n├── Dim(Error)"},
 		lesson:      {"class = 3  # SyntaxError", "2a = 1  # invalid"},
 		items:       {"a: int, b: str", "a='b', c='d'", "'a': 1,\n'b': 2,", "# one\n'a': [1]\n\n# or\n'a': 2"},
 	} {
