@@ -35,3 +35,9 @@ func IsFolder(path string) bool {
 
 // RealPath returns a path with every symbolic link in it resolved.
 func RealPath(path string) (string, error) { return filepath.EvalSymlinks(path) }
+
+// Glob returns the paths that match a pattern. A malformed one matches none.
+func Glob(pattern string) []string {
+	paths, _ := filepath.Glob(pattern)
+	return paths
+}

@@ -17,8 +17,7 @@ func (c *Config) TestPaths() (paths []string) {
 		return nil
 	}
 	for _, entry := range c.Words("testpaths") {
-		found, _ := filepath.Glob(filepath.Join(c.Root, entry)) // a bad pattern finds nothing
-		paths = append(paths, found...)
+		paths = append(paths, disk.Glob(filepath.Join(c.Root, entry))...)
 	}
 	if paths == nil {
 		return []string{c.Root}
