@@ -33,6 +33,7 @@ func (r *Reader) include(n *Node) {
 	}
 	isCode := n.Name == "literalinclude" || n.Has("literal", "code")
 	path, found := r.includes.Find(n.Argument, name, r.resolve(name, n.Argument))
+	isLacking := r.Sought[name] != nil // so that the built page gets nothing from it
 	expanded := found && r.includes.Enter(n.Argument, name, path, func(text *source.Text) bool {
 		clip := clipInclude
 		if n.Name == "literalinclude" {
@@ -43,6 +44,7 @@ func (r *Reader) include(n *Node) {
 		case r.includes.Exhausted():
 		case fault != "":
 			r.includes.Missing(n.Argument, name, "%s %s; correct either", name, fault)
+			isLacking = true
 		case isCode:
 			n.Content = part
 		case parser == "", strings.EqualFold(parser, "rst"), strings.EqualFold(parser, "restructuredtext"):
@@ -54,7 +56,7 @@ func (r *Reader) include(n *Node) {
 	})
 	switch {
 	case expanded || isCode:
-	case r.Sought[name] != nil:
+	case isLacking:
 		r.Unchecked = cmp.Or(r.Unchecked, MissingInclude)
 	default:
 		r.Unchecked = UnreadInclude

@@ -31,6 +31,7 @@ type generator struct {
 	index        func() *index
 	unknown      func() string
 	labelsInCode func() map[string]bool
+	holdsPackage func() bool
 }
 
 // telltales are settings of which a conf.py that is Sphinx's has one.
@@ -71,7 +72,7 @@ func Load(at site.Folder) []*site.Site {
 	}
 	g.findExcluded()
 	g.documents, g.index, g.unknown = sync.OnceValue(g.findDocuments), sync.OnceValue(g.readIndex), sync.OnceValue(g.findUnknown)
-	g.labelsInCode = sync.OnceValue(g.findLabelsInCode)
+	g.labelsInCode, g.holdsPackage = sync.OnceValue(g.findLabelsInCode), sync.OnceValue(g.findPackage)
 	g.Names = &site.Names{Builds: g.buildsFile, Judge: g.judge, MayWrite: g.fileSupplier}
 	g.Names.Includes = func(file string) bool { return g.index().included[g.Files.Abs(file)] }
 	g.AddLayout(site.PlainLayout(at.Files, g.source))

@@ -3,6 +3,7 @@ package sphinx
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,7 +30,10 @@ var harmless = strings.Fields(`sphinx.ext myst_parser myst_nb nbsphinx nbsphinx_
 	sphinxcontrib.programoutput sphinxcontrib.rsvgconverter`)
 
 // hooks are signs that conf.py takes part in the build.
-var hooks = []string{".connect(", "add_directive", "setup_extension", "add_transform", "subprocess", "os.system", "shutil", "write", "symlink"}
+var hooks = lazy.Regexp(`\.connect\(|add_directive|setup_extension|add_transform|subprocess|os\.system|shutil|write\w*\(|symlink`)
+
+// idleHook matches a handler of an event that only picks or words the objects, or comes after references are resolved.
+var idleHook = lazy.Regexp(`\.connect\(\s*["'](\w+-skip-member|autodoc-process-(signature|bases)|html-page-context)["']`)
 
 // findUnknown names what may add anything to the build, or returns "".
 func (g *generator) findUnknown() string {
@@ -43,7 +47,7 @@ func (g *generator) findUnknown() string {
 	if !complete {
 		return "conf.py computes its extensions, one of which may supply it"
 	}
-	if slices.ContainsFunc(hooks, func(sign string) bool { return strings.Contains(g.code, sign) }) {
+	if hooks().MatchString(idleHook().ReplaceAllString(g.code, "")) {
 		return "conf.py has code that may supply it"
 	}
 	scripts := []string{g.Config, path.Join(g.Dir, "Makefile"), path.Join(g.Dir, "../Makefile"), "Makefile", ".readthedocs.yaml", ".readthedocs.yml", "tox.ini", "noxfile.py", "pyproject.toml"}
@@ -82,13 +86,14 @@ func (g *generator) labelSupplier(kind, target string) string {
 // fromCode says why a docstring or a gallery's script may define a label, a term or a citation.
 func (g *generator) fromCode(kind, target string) string {
 	name, hasGallery := rst.Normal(target), g.conf.Uses("sphinx_gallery.gen_gallery")
+	_, title, _ := strings.Cut(name, ":") // autosectionlabel may put the page's name before it
 	switch {
 	case hasGallery && strings.HasPrefix(name, "sphx_glr_"):
 		return byGallery
 	case !hasGallery && !g.index().takesDocstrings:
 		return ""
-	case kind != "label" || g.conf.Uses("sphinx.ext.autosectionlabel") || g.labelsInCode()[name],
-		g.index().takesDocstrings && g.Files.First("pyproject.toml", "setup.py", "setup.cfg") == "": // the package is elsewhere
+	case g.labelsInCode()[name], title != "" && g.labelsInCode()[title], kind == "term" && g.labelsInCode()[glossary],
+		g.index().takesDocstrings && !g.holdsPackage():
 		return "a docstring that autodoc brings in, or a gallery's script, may define it"
 	}
 	return ""
@@ -96,27 +101,44 @@ func (g *generator) fromCode(kind, target string) string {
 
 const byGallery = "sphinx-gallery may write it"
 
-// labelInCode matches a label of reStructuredText's or MyST's, or the name of a figure or a table.
-var labelInCode = lazy.Regexp(`\.\. +_\x60?([^\n\x60]+?)\x60? ?:(?:\s|\\n|$)|\(([\w.:-]+)\)=\s|:(?:name|label): +(\S+)`)
+// findPackage tells a project from a repository of docs alone, whose docstrings are elsewhere.
+func (g *generator) findPackage() bool {
+	return slices.ContainsFunc([]string{"pyproject.toml", "setup.py", "setup.cfg", "*/__init__.py", "src/*/__init__.py"},
+		func(pattern string) bool { return len(g.Files.Glob(pattern)) > 0 })
+}
+
+// glossary stands for all terms among the labels in code.
+const glossary = "glossary::"
+
+// labelInCode matches a label of reStructuredText's or MyST's, the name of a figure or a table, a citation, or a glossary.
+var labelInCode = lazy.Regexp(`\.\. +_\x60?([^\n\x60]+?)\x60? ?:(?:\s|\\n|$)|\(([\w.:-]+)\)=\s|:(?:name|label): +(\S+)|\.\. +\[(\S+)\]|\.\. +(glossary::)`)
+
+// titleInCode matches an underlined title, in a string or in a comment.
+var titleInCode = lazy.Regexp(`(?m)^[ \t#]*(?:r?"""|r?''')?(\S.*)\n[ \t#]*[-=~^*+#"'.:_]{3,}\r?$`)
 
 // docstringFiles are the endings of the files in which docstrings and galleries are written.
 var docstringFiles = []string{".py", ".pyi", ".pyx", ".pxi", ".c", ".cc", ".cpp", ".h", ".rs", ".rst", ".txt", ".md"}
 
 // findLabelsInCode searches the whole project, since only importing it would tell where a docstring is from.
 func (g *generator) findLabelsInCode() map[string]bool {
-	labels := map[string]bool{}
+	labels, labelsTitles := map[string]bool{}, g.conf.Uses("sphinx.ext.autosectionlabel")
+	add := func(pattern *regexp.Regexp, text string) {
+		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+			labels[strings.Clone(rst.Normal(strings.Join(match[1:], "")))] = true
+		}
+	}
 	for _, file := range g.Files.Walk(".") {
 		if !slices.Contains(docstringFiles, path.Ext(file)) || g.buildsFile(file) || strings.Contains(file, "/site-packages/") {
 			continue
 		}
 		code, _ := g.Files.Read(file)
 		for line := range strings.Lines(code) {
-			if !slices.ContainsFunc([]string{".. _", ")=", ":name:", ":label:"}, func(sign string) bool { return strings.Contains(line, sign) }) {
-				continue
+			if slices.ContainsFunc([]string{".. _", ".. [", ")=", ":name:", ":label:", glossary}, func(sign string) bool { return strings.Contains(line, sign) }) {
+				add(labelInCode(), line)
 			}
-			for _, match := range labelInCode().FindAllStringSubmatch(line, -1) {
-				labels[strings.Clone(rst.Normal(match[1]+match[2]+match[3]))] = true
-			}
+		}
+		if labelsTitles {
+			add(titleInCode(), strings.ReplaceAll(code, "`", ""))
 		}
 	}
 	return labels
