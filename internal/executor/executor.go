@@ -291,7 +291,11 @@ func (e *Executor) Record(result *outcome.Run) {
 		e.FailFast(each.Findings...)
 		block := outcome.BlockOf(path, each, e.Absolute)
 		block.Cached = result.Cached && each.Status == outcome.Passed
-		block.Required = each.Status == outcome.Unverified && (e.Policy.Strict || e.requires(each.Missing))
+		isRequired := e.requires(each.Missing)
+		if isRequired && each.Status == outcome.Skipped { // doctestplus's requirements only skip
+			block.Status = outcome.Unverified
+		}
+		block.Required = block.Status == outcome.Unverified && (e.Policy.Strict || isRequired)
 		e.blocks = append(e.blocks, block)
 	}
 	for _, status := range result.Unlisted {

@@ -48,7 +48,7 @@ type Result struct {
 	Block    *notebook.Block
 	Status   Status
 	Reason   string // for every status but Passed
-	Missing  string // the requirement that an unverified block lacks: "python", "go", "postgres"
+	Missing  string // the requirement that an unverified or skipped block lacks: "python", "go", "postgres"
 	Outputs  []Output
 	Error    *Error // what it raised, even where that was expected
 	Duration time.Duration

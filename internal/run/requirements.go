@@ -16,6 +16,7 @@ import (
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
 	"nbcheck/internal/run/command"
@@ -36,6 +37,12 @@ func SameRequirement(a, b string) bool {
 	return a == b || b != "" && strings.HasSuffix(a, ":"+b) || a != "" && strings.HasSuffix(b, ":"+a)
 }
 
+// doctestplusNeeds matches the text in which a module or a page lists its requirements for doctestplus.
+var (
+	doctestplusNeeds = lazy.Regexp(`__doctest_requires__[^}]*|doctest-requires.*`)
+	packageName      = lazy.Regexp(`[\w.-]+`)
+)
+
 // CheckRequired refuses a --require that names nothing, since that gate could never fail.
 func CheckRequired(cfg *config.Config, docs []*notebook.Document, required []string) error {
 	if len(required) == 0 {
@@ -44,6 +51,9 @@ func CheckRequired(cfg *config.Config, docs []*notebook.Document, required []str
 	known := slices.AppendSeq(slices.Clone(enginesNeed), maps.Keys(cfg.Requires))
 	for _, doc := range docs {
 		known = append(known, doc.Kernel)
+		for _, line := range doctestplusNeeds().FindAllString(doc.File.Value, -1) {
+			known = append(known, packageName().FindAllString(line, -1)...)
+		}
 		for _, block := range doc.Blocks {
 			known = append(append(known, RequiresOf(doc, block)...), string(block.Language))
 			known = append(known, command.ProgramNames(doc.Runners[block.Language].Command)...)

@@ -245,7 +245,9 @@ func (s *session) require(ctx context.Context, block *notebook.Block, requiremen
 			}
 		}
 		if lack != "" {
-			return skipped(block, "it requires `"+strings.TrimSpace(text)+"`, and "+lack), nil
+			result := skipped(block, "it requires `"+strings.TrimSpace(text)+"`, and "+lack)
+			result.Missing = strings.TrimSpace(text[:strings.IndexAny(text+";", "<>=!~[;")])
+			return result, nil
 		}
 	}
 	return nil, nil
