@@ -20,7 +20,7 @@ import (
 
 const maxModuleSize = 32 << 20
 
-var directives = []string{"automodule", "autoclass", "autoexception", "autofunction", "autodecorator", "automethod", "autoproperty", "autoattribute"}
+var directives = []string{"automodule", "autoclass", "autoexception", "autofunction", "autodecorator", "automethod", "autoproperty", "autoattribute", "autodata"}
 
 // finder serves all the pages of a project.
 type finder struct {
@@ -106,7 +106,7 @@ func (p *page) resolve(n *rst.Node, at source.Place) []target {
 			return []target{t}
 		}
 	}
-	if n.Name == "autoattribute" { // only a property has a docstring
+	if n.Name == "autoattribute" || n.Name == "autodata" { // most variables have no docstring
 		return nil
 	}
 	p.doc.Problems.Unchecked = append(p.doc.Problems.Unchecked, diag.UncheckedAt(at.Locate(), "docstring", "autodoc takes it from an object that the project's source does not show"))

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"nbcheck/internal/disk"
@@ -54,7 +55,7 @@ func (e *Expander) includeMyST(fence Fence, opening source.Place, indent string)
 	at := source.Place{In: opening.In, Start: fence.Span.Start, End: opening.End}
 	path, found := e.Includes.Find(at, name, e.mystPath(name, at))
 	options, plain := parseIncludeOptions(fence.Code)
-	if !found || !plain || !strings.EqualFold(filepath.Ext(name), ".md") {
+	if !found || !plain || !slices.Contains([]string{".md", ".myst", ".inc", ".txt"}, strings.ToLower(filepath.Ext(name))) {
 		return false
 	}
 	return e.Includes.Enter(at, name, path, func(text *source.Text) bool {

@@ -14,10 +14,10 @@ import (
 	"nbcheck/internal/source"
 )
 
-// Definition is a module, a class or a function.
+// Definition is a module, a class, a function, or a variable that has a docstring below it.
 type Definition struct {
 	Name string // dotted, within the module
-	Line int    // of that name; 0 for the module
+	Line int    // of that name; 0 for the module, and -1 for a variable
 
 	// Group, if set, takes the place of the default one: the docstring has a generated page to itself.
 	Group string
@@ -38,18 +38,40 @@ func Definitions(file *source.Text) []Definition {
 	}
 	defer tree.Release()
 	all := []Definition{{}}
-	walkDefinitions(tree, tree.Body, "", false, func(node *python.Node, name string, _ bool) {
+	walkDefinitions(tree, tree.Body, "", false, func(node *python.Node, name string, inFunction bool) {
+		mayTest := node.Kind == python.String && (strings.Contains(tree.Text(node), ">>>") || strings.Contains(tree.Text(node), ".. test"))
+		variable := ""
+		if mayTest && !inFunction {
+			variable = assignedAbove(tree, node)
+		}
+		if variable != "" {
+			name = strings.TrimPrefix(name+"."+variable, ".")
+			all = append(all, Definition{Name: name, Line: -1})
+		}
 		latest := &all[len(all)-1]
 		switch {
 		case node.Kind == python.FunctionDef || node.Kind == python.ClassDef:
 			line, _ := text.LineAt(int(node.Child(python.Name).Start))
 			all = append(all, Definition{Name: name, Line: line})
-		case isDocstring(node) && latest.Name == name && (strings.Contains(tree.Text(node), ">>>") || strings.Contains(tree.Text(node), ".. test")):
+		case mayTest && (isDocstring(node) || variable != "") && latest.Name == name:
 			latest.text, latest.docstring = docstringOf(text, node)
 			latest.docstring.Name = name
 		}
 	})
 	return all
+}
+
+// assignedAbove returns the target of the assignment that a statement follows, if it follows one.
+func assignedAbove(tree *python.Module, statement *python.Node) string {
+	if statement.Parent.Kind != python.Block {
+		return ""
+	}
+	for above := range statement.Parent.Children() {
+		if above.Next == statement && (above.Kind == python.Assign || above.Kind == python.AnnAssign) {
+			return tree.Text(above.First)
+		}
+	}
+	return ""
 }
 
 // BringDocstrings adds the tests of the definitions that each of the page's directives documents.

@@ -153,6 +153,8 @@ func shownLanguage(n *rst.Node) string {
 
 func (p *pageReader) readDirective(n *rst.Node) {
 	switch language := shownLanguage(n); {
+	case n.Content == nil && n.Argument.End > n.At.End && (isTestDirective(n.Name) || slices.Contains(codeDirectives, n.Name)):
+		p.uncheckedCode(n, "Sphinx takes its code for the directive's argument; put a blank line above it")
 	case isTestDirective(n.Name):
 		p.readTestDirective(n)
 	case n.Name == "nbcheck":
@@ -160,6 +162,8 @@ func (p *pageReader) readDirective(n *rst.Node) {
 	case n.Name == "literalinclude" || n.Name == "include":
 		p.readIncluded(n)
 	case n.Content == nil:
+	case p.options.EveryPrompt && rst.IsKnown(n.Name) && promptLine().MatchString(n.Content.Value):
+		p.readShown(n, string(PyCon))
 	case slices.Contains(codeDirectives, n.Name):
 		if language == "" {
 			p.readUnnamedCode(n)
@@ -245,6 +249,9 @@ func (p *pageReader) nodeBlock(n *rst.Node, language Language) *Block {
 func (p *pageReader) addNodeBlock(block *Block) {
 	if block.Language == PyCon && p.options.EveryPrompt && block.Test == nil {
 		block.Test = &Test{Groups: []string{defaultGroup}}
+	}
+	if p.options.Excluded {
+		block.UncheckedNames = "in a file that other pages include"
 	}
 	if block.Test != nil {
 		p.addSetting("doctest_global_setup", "")

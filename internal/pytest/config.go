@@ -143,7 +143,7 @@ func (c *Config) Has(option string) bool { return slices.Contains(c.options, opt
 func (c *Config) values(option string) (values []string) {
 	for i, word := range c.options {
 		if value, joined := strings.CutPrefix(word, option+"="); joined {
-			values = append(values, value)
+			values = append(values, strings.Trim(value, `'"`)) // a list in TOML may keep a shell's quotes
 		} else if word == option && i+1 < len(c.options) {
 			values = append(values, c.options[i+1])
 		}
