@@ -16,6 +16,10 @@ func (t *textReader) directive(n *Node, block []line, margin int32) {
 		block = block[1:]
 	}
 	head := untilBlank(block)
+	prompt := slices.IndexFunc(head, func(l line) bool { return strings.HasPrefix(t.textOf(l), ">>>") })
+	if prompt >= 0 && form == 0 {
+		head, n.Cramped = head[:prompt], true
+	}
 	content := skipBlank(block[len(head):])
 	options := slices.IndexFunc(head, func(l line) bool { return l.indent == margin && fieldMarker(t.textOf(l)) > 0 })
 	if options >= 0 {

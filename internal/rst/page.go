@@ -61,6 +61,7 @@ type Node struct {
 	// is known to be markup. That of one that shows a file is the part of the file that it shows.
 	Content *source.Text
 	Prefix  string // what must start a new line of Content on disk
+	Cramped bool   // Content is a transcript with no blank line above it, which docutils takes for the argument
 
 	Highlight string // the language that the latest `highlight` directive named
 	Module    string // Sphinx's current Python module
