@@ -17,6 +17,7 @@ type access struct {
 	links  map[string]string // the symbolic links by which they were named
 	hidden []string          // secrets within them
 
+	sources     []string // the other checkouts among them
 	overlays    []string // those that can be written, privately
 	installable []string // likewise, by a workspace that Installs
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"nbcheck/internal/config"
+	"nbcheck/internal/sandbox/confine"
 	"nbcheck/internal/testenv"
 )
 
@@ -107,8 +108,16 @@ func TestRefusedConnectionsReachNothing(t *testing.T) {
 	defer os.RemoveAll(granted)
 	must(t, os.MkdirAll(granted+"/read/deep", 0o755))
 	t.Chdir(granted)
-	for _, asked := range []config.Sandbox{{Read: []string{granted + "/read", granted + "/s"}}, {Write: []string{granted + "/read"}}} {
+	for _, asked := range []config.Sandbox{
+		{Read: []string{granted + "/read", granted + "/s"}},
+		{Write: []string{granted + "/read"}},
+		{Read: []string{granted + "/read", granted + "/read/deep"}},
+		{}, // it is on PYTHONPATH
+	} {
 		each(t, func(t *testing.T, v variant) {
+			if asked.Read == nil && asked.Write == nil {
+				t.Setenv("PYTHONPATH", granted+"/read")
+			}
 			var listeners []net.Listener
 			code := fmt.Sprintf("import os, socket\nprint(sorted(os.listdir(%q)))\n", granted+"/read")
 			listen := func(network, address, family, target string) {
@@ -135,6 +144,26 @@ func TestRefusedConnectionsReachNothing(t *testing.T) {
 				}
 			}
 		}, namespaces, landlock)
+	}
+}
+
+func TestAGrantWithinSoftwareOpensNoSocket(t *testing.T) {
+	libraries, err := os.MkdirTemp("", "lib") // short, for the socket
+	must(t, err)
+	defer os.RemoveAll(libraries)
+	must(t, os.Mkdir(libraries+"/data", 0o755))
+	t.Setenv("LD_LIBRARY_PATH", libraries)
+	socket := serve(t, "unix", libraries+"/data/s")
+	each(t, func(t *testing.T, v variant) {
+		b := newBench(t, v, Policy{Project: t.TempDir(), Trust: true, Config: config.Sandbox{Read: []string{libraries + "/data"}}})
+		b.prints(b.newWorkspace(WorkspaceOptions{}), fmt.Sprintf("import errno, socket; print(errno.errorcode[socket.socket(socket.AF_UNIX).connect_ex(%q)])", socket), "ECONNREFUSED")
+	}, namespaces, landlock)
+}
+
+func TestAWritableFolderWithoutLandlockNamesTheRemedy(t *testing.T) {
+	policy := Policy{Project: t.TempDir(), Trust: true, Config: config.Sandbox{Write: []string{t.TempDir()}}}
+	if _, err := open(t.Context(), policy, confine.Setup{Backend: confine.Namespaces}); err == nil || !strings.Contains(err.Error(), "--home") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -137,7 +137,7 @@ func (s *Sandbox) survey() {
 // launch calls survey while the supervisor starts.
 func (s *Sandbox) launch(ctx context.Context, survey func()) (err error) {
 	if s.setup.Backend == confine.Namespaces && slices.ContainsFunc(s.granted.write, disk.IsFolder) {
-		return errors.New("a folder under `sandbox.write` would open its Unix sockets")
+		return errors.New("it cannot close the Unix sockets of a folder under `sandbox.write`, so list that under `sandbox.read`, or keep downloads with --home")
 	}
 	if s.setup.Scratch, err = makeScratch(s.setup.Project); err != nil {
 		return err

@@ -162,6 +162,8 @@ func readRegular(path string) []byte {
 
 // openSource opens another checkout, with its secrets hidden as the project's are.
 func (s *Sandbox) openSource(path string) {
-	s.access.hidden = append(s.access.hidden, s.ungranted(findSecrets(resolve(path, nil)))...)
+	real := resolve(path, nil)
+	s.access.hidden = append(s.access.hidden, s.ungranted(findSecrets(real))...)
+	s.access.sources = append(s.access.sources, real)
 	s.access.allow(path, s.setup.Project)
 }

@@ -89,7 +89,7 @@ func (s *Sandbox) plan(options WorkspaceOptions) *Workspace {
 	s.workspaces++
 	view.Dir = filepath.Join(s.setup.Scratch, strconv.Itoa(s.workspaces))
 	view.Read, view.Links, view.Hidden = slices.Clone(s.access.read), maps.Clone(s.access.links), slices.Clone(s.access.hidden)
-	view.Granted = s.granted.real()
+	view.Granted, view.Sources = s.granted.real(), outermost(s.access.sources)
 	overlays := s.access.overlays
 	if options.Installs {
 		overlays = slices.Concat(overlays, s.access.installable)

@@ -58,7 +58,8 @@ type View struct {
 	Copy        string            // under Seatbelt: the project's writable clone
 	Read, Write []string          // outside the project, with no symbolic link in them
 	Overlays    []string          // folders within Read that can be written as the project can, privately
-	Granted     []string          // those of Read that may hold another program's Unix sockets
+	Granted     []string          // those within Read that the config names, whose Unix sockets must be out of reach
+	Sources     []string          // other checkouts within Read, whose sockets are so too unless they hold a mount
 	Named       []string          // what code is likely to use in the project, with no symbolic link in it
 	Home        string            // what the home starts with. With the Network it is that folder itself
 	Links       map[string]string // the symbolic links that lead to those, and their targets

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // Names in the scratch folder.
@@ -21,7 +23,7 @@ const (
 type mount struct {
 	source   string
 	writable bool
-	granted  bool
+	shared   bool   // other programs may have Unix sockets in it
 	upper    string // where an overlay's changes go
 	link     string // the target of a symbolic link, which has no source
 }
@@ -37,7 +39,13 @@ func (s *supervisor) mounts(view *View) (map[string]mount, error) {
 		}
 	}
 	for _, path := range view.Read {
-		mounts[path] = mount{source: path, granted: slices.Contains(view.Granted, path)}
+		mounts[path] = mount{source: path}
+	}
+	covered := slices.Concat([]string{s.Project}, view.Overlays, view.Write, s.Hidden, view.Hidden)
+	for _, path := range slices.Concat(view.Granted, view.Sources) {
+		if kindOf(path) == unix.S_IFDIR && !Within(path, covered...) {
+			mounts[path] = mount{source: path, shared: true}
+		}
 	}
 	for i, path := range view.Overlays {
 		mounts[path] = mount{source: path, upper: filepath.Join(view.Outside(Layers), strconv.Itoa(i))}

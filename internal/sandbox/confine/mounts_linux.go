@@ -45,7 +45,7 @@ func (s *supervisor) mountScript(view *View, mounts map[string]mount) (_ script,
 			t.link(path, m.link)
 		case m.writable:
 			t.bind(m.source, path, 0)
-		case m.upper == "" && (!m.granted || kindOf(m.source) != unix.S_IFDIR):
+		case m.upper == "" && !m.shared:
 			t.bind(m.source, path, unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NODEV)
 		default:
 			err = cmp.Or(err, s.mountOverlay(t, view, path, m))
@@ -70,16 +70,15 @@ func (s *supervisor) mountScript(view *View, mounts map[string]mount) (_ script,
 // mountOverlay names its folders from the scratch folder, through links, since a comma or a colon in a
 // real path would end an option.
 //
-// A granted folder is an overlay without an upper folder. Even a read-only mount would let code connect to
+// A shared folder is an overlay without an upper folder. Even a read-only mount would let code connect to
 // a Unix socket there, whereas in an overlay that file is another inode, at which nobody listens.
 func (s *supervisor) mountOverlay(t *tree, view *View, path string, m mount) (err error) {
 	layers := []string{m.source}
 	if path == s.Project {
 		layers = []string{s.mask(path), m.source}
-	} else if m.upper == "" { // it takes two, and the mount point is empty
-		layers = append(layers, filepath.Join(s.Scratch, rootFolder, path))
 	}
 	own := filepath.Join(filepath.Base(view.Dir), "overlay"+strconv.Itoa(len(t.entries)))
+	err = os.Mkdir(filepath.Join(s.Scratch, own), 0o700)
 	for i, layer := range layers {
 		layers[i] = own + "-" + strconv.Itoa(i)
 		err = cmp.Or(err, os.Symlink(layer, filepath.Join(s.Scratch, layers[i])))
@@ -87,9 +86,12 @@ func (s *supervisor) mountOverlay(t *tree, view *View, path string, m mount) (er
 	options := "userxattr,lowerdir=" + strings.Join(layers, ":")
 	if upper, writable := disk.Within(s.Scratch, m.upper); writable {
 		options += fmt.Sprintf(",upperdir=%s,workdir=%s,volatile", upper, own) // or unmounting would flush the whole disk
-		err = cmp.Or(err, os.MkdirAll(m.upper, 0o755), os.Mkdir(filepath.Join(s.Scratch, own), 0o700))
+		err = cmp.Or(err, os.MkdirAll(m.upper, 0o755))
+	} else { // it takes two layers, and neither may lie in the other
+		t.mount("tmpfs", own, "tmpfs", 0, "")
+		options += ":" + own
 	}
-	optional := slices.Contains(view.Overlays, path) && !slices.Contains(view.Granted, path)
+	optional := slices.Contains(slices.Concat(view.Overlays, view.Sources), path) && !slices.Contains(view.Granted, path)
 	t.folder(path, func(target string) {
 		if optional { // it stays read-only where it cannot be a layer, as when it holds a mount
 			t.mount(m.source, target, "", unix.MS_BIND|unix.MS_REC, "")

@@ -97,7 +97,7 @@ func stateOf(path string) fileState {
 	}
 	names := make([]byte, 256)
 	size, err := unix.Llistxattr(path, names)
-	state.attributes = fmt.Sprint(names[:max(size, 0)], err)
+	state.attributes = fmt.Sprint(string(names[:max(size, 0)]), err)
 	return state
 }
 
