@@ -41,6 +41,7 @@ func TestDenialsAreExplained(t *testing.T) {
 			{"raise ValueError('protocol not supported: gopher')", ""},
 			{"raise OSError(18, os.strerror(18), '/mnt/disk/a', None, 'a')", ""},
 			{"open('missing.csv')", ""},
+			{"os.system('cp -a data copy; sed -i s/a/b/ data/a'); 1/0", ""},
 			{"open('/no/such/folder/file')", ""},
 			{"open(os.path.expanduser('~/missing'))", ""},
 			{"open('/tmp/missing-' + os.urandom(8).hex())", ""},

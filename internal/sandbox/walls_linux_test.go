@@ -40,6 +40,8 @@ var walls = [][2]string{
 	{"change its mode by a descriptor", "os.fchmod(os.open(SOFTWARE + '/pyvenv.cfg', os.O_RDONLY), 0o666)"},
 	{"change its owner", "os.chown(SOFTWARE + '/pyvenv.cfg', os.getuid(), -1)"},
 	{"change its time", "os.utime(SOFTWARE + '/pyvenv.cfg', (1, 1))"},
+	{"change its attributes", "os.setxattr(SOFTWARE + '/pyvenv.cfg', 'user.a', b'')"},
+	{"change them by a descriptor", "os.setxattr(os.open(SOFTWARE + '/pyvenv.cfg', os.O_RDONLY), 'user.a', b'')"},
 	{"link to it", "os.link(SOFTWARE + '/pyvenv.cfg', 'hard')"},
 	{"write the cache", "open(CACHE + '/planted', 'w')"},
 	{"read shared memory", "open(SHARED, 'r+').read()"},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -126,12 +127,31 @@ func (c *call) changeMetadata(shape pathCall, path string) error {
 		return unix.Chmod(path, uint32(value)&^(unix.S_ISUID|unix.S_ISGID))
 	case shape.action == setsOwner:
 		return unix.Chown(path, c.integer(shape.value), c.integer(shape.value+1))
+	case shape.action >= setsAttribute:
+		return c.changeAttribute(shape.action, path)
 	case value == 0:
 		return unix.UtimesNanoAt(unix.AT_FDCWD, path, nil, 0)
 	case readValue(c, value, &times) != nil:
 		return unix.EFAULT
 	}
 	return unix.UtimesNanoAt(unix.AT_FDCWD, path, times[:], 0)
+}
+
+// changeAttribute allows only the attributes that take no privilege, since the tracer may be root.
+func (c *call) changeAttribute(action action, path string) error {
+	const longestName, largestValue = 256, 64 << 10
+	name, err := c.readText(c.args[1], longestName)
+	switch {
+	case err != nil:
+		return err
+	case !strings.HasPrefix(name, "user.") && !strings.HasPrefix(name, "system.posix_acl_"):
+		return unix.EOPNOTSUPP
+	case action == removesAttribute:
+		return unix.Removexattr(path, name)
+	case c.args[3] > largestValue:
+		return unix.E2BIG
+	}
+	return unix.Setxattr(path, name, c.read(c.args[2], c.integer(3)), c.integer(4))
 }
 
 // onWritable opens a file, and acts on it by a name that cannot be redirected, if the workspace may change it.

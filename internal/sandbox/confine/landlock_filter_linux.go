@@ -32,9 +32,8 @@ func (l *landlock) fileRules() []rule {
 	}
 	// Landlock does not protect a file's times or attributes.
 	return slices.Concat(rules,
-		always(fail(unix.ENOSYS), append([]uintptr{unix.SYS_SETXATTRAT}, oldTimeCalls...)...),
-		always(traced, attributeCalls...),
-		always(fail(unix.EOPNOTSUPP), unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR),
+		always(fail(unix.ENOSYS), append([]uintptr{unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTRAT}, oldTimeCalls...)...),
+		always(fail(unix.EOPNOTSUPP), unix.SYS_FILE_SETATTR),
 		[]rule{
 			when(unix.SYS_IOCTL, fail(unix.EOPNOTSUPP), is(1, unix.FS_IOC_SETFLAGS)),
 			when(unix.SYS_IOCTL, fail(unix.EOPNOTSUPP), is(1, fsSetAttributes)),
@@ -87,8 +86,6 @@ func (l *landlock) processRules() []rule {
 		when(unix.SYS_FCNTL, denied, is(1, unix.F_SETOWN)), when(unix.SYS_FCNTL, denied, is(1, unix.F_SETOWN_EX)))
 	return append(rules, always(traced, signalCalls...)...)
 }
-
-var attributeCalls = []uintptr{unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR}
 
 var ipcCalls = []uintptr{unix.SYS_SHMGET, unix.SYS_MSGGET, unix.SYS_SEMGET, unix.SYS_MQ_OPEN}
 

@@ -43,6 +43,8 @@ const (
 	setsMode
 	setsOwner
 	setsTimes
+	setsAttribute
+	removesAttribute
 )
 
 var pathCalls = sync.OnceValue(func() map[uintptr]pathCall {
@@ -78,6 +80,12 @@ var pathCalls = sync.OnceValue(func() map[uintptr]pathCall {
 		unix.SYS_FCHOWN:            {action: setsOwner, path: pathArg{0, none}, value: 1},
 		unix.SYS_FCHOWNAT:          {action: setsOwner, path: first, flags: 4, value: 2},
 		unix.SYS_UTIMENSAT:         {action: setsTimes, path: first, flags: 3, value: 2},
+		unix.SYS_SETXATTR:          {action: setsAttribute, path: plain},
+		unix.SYS_LSETXATTR:         {action: setsAttribute, path: plain, implied: unix.AT_SYMLINK_NOFOLLOW},
+		unix.SYS_FSETXATTR:         {action: setsAttribute, path: pathArg{0, none}},
+		unix.SYS_REMOVEXATTR:       {action: removesAttribute, path: plain},
+		unix.SYS_LREMOVEXATTR:      {action: removesAttribute, path: plain, implied: unix.AT_SYMLINK_NOFOLLOW},
+		unix.SYS_FREMOVEXATTR:      {action: removesAttribute, path: pathArg{0, none}},
 	}
 	maps.Copy(calls, ownPathCalls())
 	return calls

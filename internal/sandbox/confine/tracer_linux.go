@@ -217,9 +217,6 @@ func (c *call) decide() (int, error) {
 	case slices.Contains(ipcCalls, c.number):
 		c.task.workspace.refuse("give it System V IPC or message queues")
 		return 0, unix.EPERM
-	case slices.Contains(attributeCalls, c.number):
-		c.task.workspace.refuse("let it set extended attributes")
-		return 0, unix.EOPNOTSUPP
 	case slices.Contains(memoryCalls, c.number):
 		return 0, c.guardSealedMemory()
 	case slices.Contains(signalCalls, c.number):

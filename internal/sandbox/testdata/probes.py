@@ -54,6 +54,14 @@ def probe_temporary_folders() -> None:
     assert os.stat("/tmp/probe").st_mode & 0o7777 == 0o2775
 
 
+def probe_extended_attributes() -> None:
+    with open("tagged", "w") as file:
+        os.setxattr(file.fileno(), "user.a", b"one")
+    shell("cp -a tagged tagged-copy")
+    os.removexattr("tagged", "user.a")
+    assert os.getxattr("tagged-copy", "user.a") == b"one" and "user.a" not in os.listxattr("tagged")
+
+
 def probe_readers_see_writes() -> None:
     with open("data/a.txt", "rb", buffering=0) as reader:
         assert reader.read(1) == b"o"
