@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -60,6 +62,29 @@ time.sleep(600)`
 					t.Errorf("a copy counts as written: %v", files)
 				}
 				must(t, workspace.Close())
+			}
+		}
+	}, namespaces, landlock)
+}
+
+func TestACopyIsNoChange(t *testing.T) {
+	project := testenv.Tree(t, map[string]string{"data/a": "one", "data/b": "two", "data/c": "six"})
+	data := filepath.Join(project, "data")
+	must(t, os.Chmod(data, os.ModeSetgid|0o775))
+	for _, name := range []string{"a", "b", "c", "."} {
+		must(t, os.Chtimes(filepath.Join(data, name), time.Time{}, time.Unix(5, 0)))
+	}
+	each(t, func(t *testing.T, v variant) {
+		b := newBench(t, v, Policy{Project: project})
+		for _, named := range [][]string{nil, {data}} {
+			workspace := b.newWorkspace(WorkspaceOptions{Named: named})
+			b.prints(workspace, `import os
+open("data/c"), open("data/b", "r+")
+print(os.stat("data").st_mtime, oct(os.stat("data").st_mode))
+os.replace("data/b", "data/a")`, "5.0 0o42775")
+			files, err := workspace.Collect([]string{"**"})
+			if got := fmt.Sprintf("%s", files); err != nil || got != "map[data/a:two]" {
+				t.Errorf("with %v named, collected %s, %v", named, got, err)
 			}
 		}
 	}, namespaces, landlock)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -119,14 +120,17 @@ func (w *Workspace) eachWritten(globs []string, visit func(name string, file *os
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() || !w.wrote(name, info) {
+		if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
 		file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(visit(name, file), file.Close()); err != nil {
+		if w.wrote(name, file) {
+			err = visit(name, file)
+		}
+		if err := errors.Join(err, file.Close()); err != nil {
 			return err
 		}
 	}
@@ -134,10 +138,25 @@ func (w *Workspace) eachWritten(globs []string, visit func(name string, file *os
 }
 
 // wrote tells a file that the code wrote from one that came with the project.
-func (w *Workspace) wrote(name string, info fs.FileInfo) bool {
-	if !w.box.confined() {
-		return !info.ModTime().Before(w.opened)
+func (w *Workspace) wrote(name string, file *os.File) bool {
+	info, err := file.Stat()
+	if err != nil || !w.box.confined() {
+		return err != nil || !info.ModTime().Before(w.opened)
 	}
-	original, err := os.Stat(filepath.Join(w.box.setup.Project, name))
-	return err != nil || original.Size() != info.Size() || !original.ModTime().Equal(info.ModTime())
+	original, err := os.OpenFile(filepath.Join(w.box.setup.Project, name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return true
+	}
+	defer original.Close()
+	if before, err := original.Stat(); err != nil || before.Size() != info.Size() || !before.ModTime().Equal(info.ModTime()) {
+		return true
+	}
+	// A checkout gives many files one time, which a file keeps when it is moved over another. A clone of the
+	// whole project is too large to read.
+	checksum := func(file *os.File) uint32 {
+		sum := crc32.NewIEEE()
+		_, _ = io.Copy(sum, io.NewSectionReader(file, 0, info.Size())) // what cannot be read differs
+		return sum.Sum32()
+	}
+	return w.view.Copy == "" && checksum(original) != checksum(file)
 }

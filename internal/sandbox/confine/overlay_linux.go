@@ -100,9 +100,14 @@ func (f *fileSystem) copyUp(n *node, withContent bool) error {
 	if err := f.copyUp(n.parent, true); err != nil || n.kind == 0 {
 		return err
 	}
-	// Code may have made the folder read-only, which must not stop it from changing what is there.
 	name, folder := "."+n.name, "."+n.parent.name
-	if info, err := o.root.Stat(folder); err == nil && info.Mode()&0o200 == 0 && o.root.Chmod(folder, info.Mode()|0o200) == nil {
+	info, err := o.root.Stat(folder)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = o.root.Chtimes(folder, time.Time{}, info.ModTime()) }() // to code, the folder has not changed
+	// Code may have made the folder read-only, which must not stop it from changing what is there.
+	if info.Mode()&0o200 == 0 && o.root.Chmod(folder, info.Mode()|0o200) == nil {
 		defer func() { _ = o.root.Chmod(folder, info.Mode()) }() // it has just succeeded
 	}
 	if err := o.copy(name, n, withContent); err != nil {
@@ -154,7 +159,7 @@ func (o *overlay) resemble(name, source string) error {
 	}
 	mode := info.Mode().Perm()
 	if info.IsDir() {
-		mode |= 0o700 // the checkout may be read-only
+		mode = info.Mode() | 0o700 // the checkout may be read-only
 	}
 	return cmp.Or(o.root.Chmod(name, mode), o.root.Chtimes(name, time.Time{}, info.ModTime()))
 }
