@@ -54,7 +54,7 @@ time.sleep(600)`
 				if printed != "right" {
 					causes = []string{printed}
 				}
-				got := workspace.Unsupported(began, causes)
+				got := workspace.Unsupported(began, causes != nil, causes)
 				if want == "" && (got != "" || causes != nil) || !strings.Contains(got, want) {
 					t.Errorf("%s\nwith %v named: %s, and unsupported: %q\nwant %q", test.code, named, printed, got, want)
 				}

@@ -53,7 +53,7 @@ func TestDenialsAreExplained(t *testing.T) {
 			workspace := b.newWorkspace(WorkspaceOptions{Name: "docs/page.md"})
 			output, exit := b.run(workspace, "import os, socket\n"+test[0])
 			reason := workspace.Explain(workspace.Outside(output))
-			unsupported := workspace.Unsupported(time.Time{}, []string{output[strings.LastIndexByte(output, '\n')+1:]})
+			unsupported := workspace.Unsupported(time.Time{}, true, []string{output[strings.LastIndexByte(output, '\n')+1:]})
 			unverified := unsupported != ""
 			if unverified {
 				reason = "unverified: " + unsupported

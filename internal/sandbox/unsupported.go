@@ -21,8 +21,8 @@ const (
 
 // Unsupported says what the backend could not do for a block that began at a time, or returns "".
 // The causes are those of its failure, if any: the error and those that led to it, or a command's
-// last words. They hold nothing else that was printed, and no source code.
-func (w *Workspace) Unsupported(began time.Time, causes []string) string {
+// last words. They hold nothing else that was printed, and no source code, so a failed assertion has none.
+func (w *Workspace) Unsupported(began time.Time, failed bool, causes []string) string {
 	if w == nil || !w.box.confined() { // a block that no engine ran has no workspace
 		return ""
 	}
@@ -45,7 +45,7 @@ func (w *Workspace) Unsupported(began time.Time, causes []string) string {
 			return reason
 		}
 	}
-	if reason := w.view.Noted(confine.Distorted, began); reason != "" || len(causes) == 0 {
+	if reason := w.view.Noted(confine.Distorted, began); reason != "" || !failed && len(causes) == 0 {
 		return reason
 	}
 	return w.view.Noted(confine.Refused, began)

@@ -45,11 +45,16 @@ func (j *Job) judge(result *outcome.Result) {
 			result.Findings[i].Detail = lastOutput(result.Outputs)
 		}
 	}
-	markers := result.Block.Markers
-	switch unsupported := j.Workspace.Unsupported(time.Now().Add(-result.Duration), causesOf(result)); {
-	case unsupported != "":
+	began, unjudged := time.Now().Add(-result.Duration), *result
+	j.judgeOutcome(result)
+	if unsupported := j.Workspace.Unsupported(began, result.Status == outcome.Failed, causesOf(&unjudged)); unsupported != "" {
+		*result = unjudged
 		result.Status, result.Reason, result.Missing = outcome.Unverified, unsupported, "sandbox"
-		return
+	}
+}
+
+func (j *Job) judgeOutcome(result *outcome.Result) {
+	switch markers := result.Block.Markers; {
 	case result.Error != nil && !excused(result):
 		judgeError(result, j.Workspace)
 		return
