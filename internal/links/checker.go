@@ -13,17 +13,20 @@ import (
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/markdown/mkdocs"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outline"
 	"nbcheck/internal/project"
 	"nbcheck/internal/site"
+	"nbcheck/internal/site/anchor"
 )
 
 // Checker collects the links of documents, and judges them.
 type Checker struct {
 	project   *project.Project
 	published func() []publishedSite
+	onGitHub  disk.Memo[anchor.Set] // the ids that GitHub gives to sites' pages
 
 	mutex     sync.Mutex
 	anchors   map[string]*outline.Anchors // by path from the root

@@ -8,9 +8,12 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outline"
 	"nbcheck/internal/site"
+	"nbcheck/internal/site/anchor"
+	"nbcheck/internal/source"
 )
 
 // ruling is what a link comes to in one locale: sound, broken or unchecked.
@@ -78,15 +81,23 @@ func (c *Checker) isSplit(link pending, own ruling) bool {
 	return own.rule != "" || cutShort || strings.ContainsAny(rest, "/#")
 }
 
-// worksOnGitHub reports whether a page outside any site has an anchor by GitHub's own additions: it
-// tries a fragment in lower case too, and gives a README the id "readme".
-func (c *Checker) worksOnGitHub(file, fragment string) bool {
-	if !site.IsMarkdown(file) || c.project.Sites.Of(file) != nil {
+// worksOnGitHub reports whether a link that is followed on GitHub finds its anchor there. GitHub has its
+// own ids even for a site's page, tries a fragment in lower case too, and calls each page "readme".
+func (c *Checker) worksOnGitHub(link pending, file string) bool {
+	sites, fragment := c.project.Sites, strings.ToLower(link.fragment)
+	switch {
+	case !site.IsMarkdown(file):
+		return false
+	case sites.Of(file) == nil:
+		found, _ := c.lookUp(file, fragment)
+		return found || fragment == "readme"
+	case sites.Of(link.document) != nil || link.parsed.Path == "": // which a whole URL and a config's entry lack
 		return false
 	}
-	fragment = strings.ToLower(fragment)
-	found, _ := c.lookUp(file, fragment)
-	return found || fragment == "readme" && site.IsReadme(file)
+	return fragment == "readme" || c.onGitHub.Get(file, func(string) anchor.Set {
+		text, _ := sites.Of(file).Files.Read(file)
+		return anchor.Of(markdown.Parse(source.File(c.project.Abs(file), text), nil))
+	}).Has(fragment)
 }
 
 // isBuilt reports whether a build writes a missing target. A URL may name a folder as well as a page.
@@ -115,7 +126,7 @@ func (c *Checker) rule(link pending, at reading) ruling {
 		return unchecked("anchor", cmp.Or(at.AnchorsUnchecked, outline.NotAPage))
 	}
 	found, reason := c.lookUp(at.File, link.fragment)
-	if found || c.worksOnGitHub(at.File, link.fragment) {
+	if found || c.worksOnGitHub(link, at.File) {
 		return ruling{}
 	}
 	if reason := cmp.Or(reason, at.AnchorsUnchecked); reason != "" {

@@ -57,7 +57,7 @@ func (r *reader) resolveURL(address string) (pending, bool) {
 		if rest, ok := s.within(address); ok {
 			location, fragment := splitURL(rest)
 			if target, inside := s.Published(cmp.Or(location, "/")); inside {
-				if r.isHostedApart(location, target) || r.leavesOwnSite(s, target) {
+				if r.isHostedApart(location, target) || r.leavesOwnSite(s, location, target) {
 					target = site.Target{Unchecked: "the host may serve such a file from elsewhere"}
 				} else if target.Fault != "" {
 					target = target.Unless(s.MayRedirect())
@@ -84,10 +84,13 @@ func (c *Checker) isHostedApart(location string, target site.Target) bool {
 
 // leavesOwnSite reports whether a site's page spells out the host to reach into a folder that the site
 // lacks altogether. Its links to the site's own pages need no host, so that is another service's.
-func (r *reader) leavesOwnSite(s publishedSite, target site.Target) bool {
+func (r *reader) leavesOwnSite(s publishedSite, location string, target site.Target) bool {
 	layout, page, _ := s.Owns(target.Wanted)
-	return target.Fault != "" && layout != nil && strings.Contains(strings.TrimSuffix(page, "/index.md"), "/") &&
-		!s.HasSection(page) && r.project.Sites.Of(r.file) == s.Site
+	if layout == nil { // a static file
+		page = strings.TrimPrefix(location, s.URL.Path)
+	}
+	return target.Wanted != "" && strings.Contains(strings.TrimSuffix(page, "/index.md"), "/") && !s.HasSection(page) &&
+		!disk.IsFolder(r.project.Abs(path.Dir(target.Wanted))) && r.project.Sites.Of(r.file) == s.Site
 }
 
 // scan finds links into the published site anywhere in a text.

@@ -150,7 +150,7 @@ func CutBase(location, base string) (string, bool) {
 		return "", true
 	}
 	address, inside := strings.CutPrefix(location, base)
-	return Browse("", address), inside
+	return Browse("", strings.TrimLeft(address, "/")), inside
 }
 
 // HasSection reports whether the first part of an address names some of the site's own sources.

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -35,7 +36,7 @@ var taskFiles = []string{
 // isNamedByScript reports whether a script in a folder above a page spells out its path from there.
 // Scripts name the files at the root for many reasons, so those do not count.
 func (t *Tree) isNamedByScript(file string) bool {
-	if Escapes(file) || !strings.Contains(file, "/") || !IsMarkdown(file) && path.Ext(file) != ".rst" {
+	if !fs.ValidPath(file) || !strings.Contains(file, "/") || !IsMarkdown(file) && path.Ext(file) != ".rst" {
 		return false
 	}
 	for dir := file; dir != "."; {

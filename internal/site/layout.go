@@ -55,7 +55,7 @@ func (f Form) page(file string) (string, bool) {
 	}
 	page, starts := strings.CutPrefix(file, f.before)
 	page, ends := strings.CutSuffix(page, f.after)
-	if !starts || !ends || page == "" || Escapes(page) {
+	if !starts || !ends || page == "" || page[0] == '/' || Escapes(page) {
 		return "", false
 	}
 	if f.tag == "" {

@@ -36,7 +36,9 @@ const MaxRedirects = 10
 const RedirectedAway = "a redirect leads to another site, or to an anchor of its own"
 
 // Answer tells what a visitor gets at an address: the generator's work, or else the host's.
-func (s *Site) Answer(address string) Target { return s.answers.Get(address, s.followRedirects) }
+func (s *Site) Answer(address string) Target {
+	return s.answers.Get(strings.TrimLeft(address, "/"), s.followRedirects) // hosts take two slashes for one
+}
 
 func (s *Site) followRedirects(address string) Target {
 	direct := s.Generator.Serve(address)
