@@ -251,6 +251,9 @@ func (p *pageReader) addNodeBlock(block *Block) {
 	if block.Language == PyCon && p.options.EveryPrompt && block.Test == nil {
 		block.Test = &Test{Groups: []string{defaultGroup}}
 	}
+	if p.options.EveryPrompt && block.Code.Locate(0, 0).Path != p.Path && !block.Markers.Run && !p.Settings.Run {
+		block.Markers.NoRun, block.Markers.SkipReason = true, "pytest does not follow includes"
+	}
 	if p.options.Excluded {
 		block.UncheckedNames = "in a file that other pages include"
 	}

@@ -115,10 +115,7 @@ class Session:
 
     def within(self, name: str, last: bool, body: Callable[[Any], None]) -> None:
         """Call body with the item of a doctest, while its fixtures are set up."""
-        item = self.items.get(name)
-        if item is None:
-            test = doctest.DocTest([], {}, name, str(self.file.path), 0, None)
-            item = pytest.DoctestItem.from_parent(self.file, name=name, runner=_RUNNER, dtest=test)
+        item = self.items.get(name) or _empty_item(self.file, name)
         if item.get_closest_marker("xfail"):
             pytest.skip("pytest expects it to fail")
         item.runtest = lambda: body(item)
@@ -132,9 +129,18 @@ class Session:
 _RUNNER = doctest.DocTestRunner(verbose=False)
 
 
-class _Page(pytest.File):  # type: ignore[misc,unused-ignore]
+def _empty_item(file: Any, name: str) -> Any:
+    test = doctest.DocTest([], {}, name, str(file.path), 0, None)
+    return pytest.DoctestItem.from_parent(file, name=name, runner=_RUNNER, dtest=test)
+
+
+class _Page(pytest.Module):  # type: ignore[misc,unused-ignore]
+    """A module with nothing to import, as pytest's own is, so that fixtures of that scope work."""
+
+    obj = None
+
     def collect(self) -> list[Any]:
-        return []
+        return [_empty_item(self, self.path.name)]
 
 
 def _may_hold_doctests(node: Any) -> bool:
