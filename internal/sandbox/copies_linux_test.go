@@ -25,7 +25,8 @@ try:
 except (AssertionError, OSError) as error:
     print("wrong", error)
 time.sleep(600)`
-	project := testenv.Tree(t, map[string]string{"data/a": "one", "data/deep/b": "two", "large/a": strings.Repeat("x", 17<<20)})
+	project := testenv.Tree(t, map[string]string{"data/a": "one", "data/deep/b": "two", "large/a": strings.Repeat("x", 17<<20), "twins/a": ""})
+	must(t, os.Link(filepath.Join(project, "twins/a"), filepath.Join(project, "twins/b")))
 	each(t, func(t *testing.T, v variant) {
 		b := newBench(t, v, Policy{Project: project}).forking()
 		for _, test := range []struct{ code, underNamespaces, underLandlock string }{
@@ -38,6 +39,7 @@ time.sleep(600)`
 			{`open("data/a", "a"); assert {e.name: e.inode() for e in os.scandir("data")}["a"] == os.lstat("data/a").st_ino`, "", ""},
 			{`os.link("data/a", "link"); assert os.path.samefile("data/a", "link")`, "another inode", ""},
 			{`os.link("large/a", "link"); assert os.path.samefile("large/a", "link")`, "another inode", ""},
+			{`open("twins/a", "w").write("new"); assert open("twins/b").read()`, "hard links", "hard links"},
 			{`os.chdir("data/deep"); os.rename("../../data", "../../moved"); assert os.getcwd().endswith("/moved/deep") and open("b")`, "cannot rename", ""},
 			{`top = os.open("data", 0); os.rename("data", "moved"); open("moved/c", "w"); assert "c" in os.listdir(top)`, "cannot rename", ""},
 			{`w = watch("data", 0x200); os.remove("data/a"); assert os.read(w, 99)`, "", ""},
@@ -45,7 +47,7 @@ time.sleep(600)`
 		} {
 			for _, named := range [][]string{nil, {filepath.Join(project, "data"), filepath.Join(project, "large")}} {
 				want := map[variant]string{namespaces: test.underNamespaces, landlock: test.underLandlock}[v]
-				if named != nil && !strings.Contains(test.code, "large") {
+				if named != nil && strings.Contains(test.code, `"data`) {
 					want = ""
 				}
 				workspace, began := b.newWorkspace(WorkspaceOptions{Named: named, Maps: strings.Contains(test.code, "PROT_READ")}), time.Now()

@@ -189,6 +189,9 @@ func (c *call) open(o operand, flags int) (int, error) {
 	case creates, writes && o.isFolder() && flags&unix.O_TMPFILE == unix.O_TMPFILE:
 		return 0, c.passUpper(o, true)
 	case writes && o.kind == unix.S_IFREG && flags&unix.O_DIRECTORY == 0:
+		if o.lower != "" && o.volume.source == c.Project && lstat(o.lower).Nlink > 1 {
+			c.task.workspace.note(Refused, partedLinks(o.path))
+		}
 		emptied := flags&unix.O_TRUNC != 0 && unix.Access(o.real, unix.W_OK) == nil
 		return 0, c.passUpper(o, !emptied)
 	case o.kind == unix.S_IFREG && o.lower != "":

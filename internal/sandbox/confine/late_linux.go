@@ -30,6 +30,9 @@ func (v *View) LostTrack(project string, since time.Time, maps bool) (reason str
 		case maps && isKernelsCopy(path):
 			reason = staleMap(path)
 		default:
+			if lstat(seen).Nlink > 1 {
+				v.note(Refused, partedLinks(path))
+			}
 			changed[seen] = path
 		}
 		return nil
@@ -49,6 +52,11 @@ func (v *View) LostTrack(project string, since time.Time, maps bool) (reason str
 		}
 	}
 	return reason
+}
+
+// partedLinks is a refusal, since a file's other names mostly lie outside the project, where they do not matter.
+func partedLinks(path string) string {
+	return "it changed " + filepath.Base(path) + ", a file of the checkout, which the sandbox cannot show through its other hard links"
 }
 
 func isKernelsCopy(path string) bool {
