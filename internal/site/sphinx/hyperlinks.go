@@ -24,7 +24,9 @@ func (j *judgement) hyperlinks(inProject bool) {
 		return
 	}
 	shared, supplier := j.sharedWithPage(inProject)
-	supplier = cmp.Or(page.Unchecked, supplier)
+	if page.Unchecked != rst.MissingInclude || j.generator == nil || j.mayWriteInclude() {
+		supplier = cmp.Or(page.Unchecked, supplier)
+	}
 	names, substitutions := map[string]bool{}, map[string]bool{}
 	for _, name := range builtInSubstitutions {
 		substitutions[name] = true
@@ -52,6 +54,16 @@ func (j *judgement) hyperlinks(inProject bool) {
 	for _, reference := range page.Substitutions {
 		j.settleName(reference, substitutions, supplier, "the page has no substitution of this name", "; define it, or escape the bar")
 	}
+}
+
+// mayWriteInclude reports whether the build may supply a file that the page includes and the sources lack.
+func (j *judgement) mayWriteInclude() bool {
+	for _, paths := range j.doc.RST.Sought {
+		if file := j.Files.Rel(paths[0]); j.isBuilt(file) || j.fileSupplier(file) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 func (j *judgement) settleName(reference rst.Reference, defined map[string]bool, supplier, fault, remedy string) {
