@@ -83,7 +83,7 @@ type Block struct {
 	Docstring *Docstring // if it stands in one
 
 	Inline  bool   // an expression within prose; in a notebook, Cell is that of the prose
-	GoesOn  bool   // an error ends only its statement, as under knitr's error=TRUE
+	GoesOn  bool   // an error ends only its statement, as under knitr's error=TRUE, or in markdown-exec's shell
 	Session string // names its namespace, if that is not the page's
 	// Unverifiable says why the block may fail here and yet pass in the docs build.
 	Unverifiable string
@@ -132,6 +132,9 @@ func (b *Block) Location() diag.Location {
 	at.Cell, at.CellLine = b.Cell, 0
 	return at
 }
+
+// IsBuilt reports whether a page's build runs the block, and so pays no heed to the output that it shows.
+func (b *Block) IsBuilt() bool { return b.executable }
 
 // IsExcused reports whether the block's author allows it to be wrong, so that no check may blame it.
 func (b *Block) IsExcused() bool { return b.Markers.Skip || b.Markers.Raises || b.Markers.MayRaise }

@@ -60,7 +60,10 @@ func (p *pageReader) readExec(block *Block, in info) {
 	}
 	// The build puts the real output in place of any that a transcript shows.
 	m.Run, m.IgnoreOutput = true, m.IgnoreOutput || block.Language.IsTranscript()
-	m.Raises = m.Raises || block.Language.Input() == Shell && cmp.Or(in.attributes["returncode"], "0") != "0"
+	block.GoesOn = block.Language.Input() == Shell // only the shell's last status counts
+	if status := cmp.Or(in.attributes["returncode"], "0"); block.GoesOn && status != "0" {
+		m.Raises, m.RaisesType = true, "exit status "+status
+	}
 	if session := in.attributes["session"]; session != "" && block.Language.Input() == Python {
 		block.Session = session
 		if p.options.SessionElsewhere != nil && p.options.SessionElsewhere(p.Path, session) {

@@ -31,7 +31,7 @@ func (s *session) runBlock(ctx context.Context, block *notebook.Block) (*outcome
 func (s *session) runScript(ctx context.Context, result *outcome.Result) (err error) {
 	block := result.Block
 	out := s.job.Collect(block)
-	result.Error, err = s.run(ctx, block.Code, out.Stream(outcome.Stdout), out.Stream(outcome.Stderr), process.Allow(s.job.Timeout(block)))
+	result.Error, err = s.run(ctx, block.Code, block.GoesOn, out.Stream(outcome.Stdout), out.Stream(outcome.Stderr), process.Allow(s.job.Timeout(block)))
 	result.Outputs = s.outputs(out)
 	return err
 }
@@ -50,14 +50,18 @@ func (s *session) runTranscript(ctx context.Context, t transcript, result *outco
 	allowed := process.Allow(s.job.Timeout(block))
 	for i, e := range t.exchanges {
 		out := s.job.Collect(block)
-		failure, err := s.run(ctx, e.command, out.Stream(outcome.Stdout), nil, allowed)
+		failure, err := s.run(ctx, e.command, block.GoesOn, out.Stream(outcome.Stdout), nil, allowed)
 		if err != nil {
 			return err
 		}
 		outputs := s.outputs(out)
 		result.Outputs = append(result.Outputs, outputs...)
 		printed := outcome.Printed(outputs, outcome.Stdout)
-		if failure != nil && (failure.Fatal || markers.Raises || !t.showsFailure(i, printed)) {
+		counts := failure != nil && (markers.Raises || !t.showsFailure(i, printed))
+		if block.GoesOn {
+			counts = i == len(t.exchanges)-1
+		}
+		if failure != nil && (failure.Fatal || counts) {
 			result.Error = cmp.Or(result.Error, failure)
 			if failure.Fatal || !markers.Raises && !markers.MayRaise {
 				result.Error, result.Mismatches = failure, nil

@@ -9,14 +9,18 @@ import (
 )
 
 // lenientLines lists the lines from `set +e` to `set -e`, on which a command may fail, as the
-// driver reads them. It cannot see for itself, since errexit is off to begin with.
-func lenientLines(name, script string) string {
+// driver reads them. It cannot see for itself, since errexit is off to begin with. If the script
+// goes on after errors, it starts as if with `set +e`.
+func lenientLines(name, script string, goesOn bool) string {
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
 		return ""
 	}
 	var lines strings.Builder
 	var from uint // the line of a `set +e` that is in force
+	if goesOn {
+		from = 1
+	}
 	endBefore := func(end uint) {
 		for line := from; from > 0 && line < max(end, from+1); line++ {
 			fmt.Fprintf(&lines, " %s:%d ", name, line)

@@ -73,7 +73,7 @@ func (s *session) close() {
 
 // run runs a script, and returns its error if it fails. With no stderr, that goes to stdout, as on
 // a terminal.
-func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr io.Writer, allowed process.Allowance) (*outcome.Error, error) {
+func (s *session) run(ctx context.Context, script *source.Text, goesOn bool, stdout, stderr io.Writer, allowed process.Allowance) (*outcome.Error, error) {
 	s.scripts++
 	name := strconv.Itoa(s.scripts)
 	if err := s.exchange.WriteFile(filepath.Join(s.dir, name), []byte(script.Value+"\n"), 0o644); err != nil {
@@ -94,7 +94,7 @@ func (s *session) run(ctx context.Context, script *source.Text, stdout, stderr i
 		redirect, stderr = ">&61 2>&1", stdout
 	}
 	// The trap is set each time, since a block may have set its own.
-	request += fmt.Sprintf("{ set -o errtrace; trap \"$__nbcheck_trap\" ERR; __nbcheck_lenient+=%s; } 2>/dev/null\n", process.ShellQuote(lenientLines(name, script.Value)))
+	request += fmt.Sprintf("{ set -o errtrace; trap \"$__nbcheck_trap\" ERR; __nbcheck_lenient+=%s; } 2>/dev/null\n", process.ShellQuote(lenientLines(name, script.Value, goesOn)))
 	// The lines around the script are kept out of a trace, in case the page has run `set -x`.
 	request += fmt.Sprintf("{ __nbcheck_begin && :; } 2>/dev/null\n. %s </dev/null %s\n{ __nbcheck_end %s $?; } 2>/dev/null\n",
 		process.ShellQuote(s.inside+"/"+name), redirect, s.process.Mark)

@@ -152,7 +152,7 @@ func (s *session) rulesFor(block *notebook.Block) rules {
 		flags = slices.Concat(flags, doc.Pytest.Flags(byPytest))
 	}
 	r := rules{
-		registered: s.opened.Registered, strict: bySphinx || byPytest,
+		registered: s.opened.Registered, strict: bySphinx || byPytest, built: block.IsBuilt(),
 		online: slices.Contains(slices.Concat(doc.Settings.Markers, block.Markers.Labels), config.NetworkMarker),
 	}
 	for _, name := range flags {

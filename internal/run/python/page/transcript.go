@@ -38,6 +38,7 @@ type rules struct {
 	registered []string // the options that the project has added to doctest's
 	strict     bool     // the project's own runner has them too, so nothing is accepted that doctest refuses
 	online     bool
+	built      bool // the build runs the code alone, so a traceback that the page shows excuses nothing
 }
 
 // readTranscript returns the examples that are to run.
@@ -45,6 +46,9 @@ func readTranscript(text string, r rules) (examples []example) {
 	number := 0
 	for _, e := range splitExamples(text, r.strict) {
 		e.number = number
+		if r.built {
+			e.whole = ""
+		}
 		if !onlyComments(e.code) {
 			number++
 		}
