@@ -143,7 +143,8 @@ func (w *Workspace) explainVariable(text string) string {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		named := func(other string) bool { return strings.HasPrefix(other, name+"=") }
-		if len(name) > 2 && name != "PWD" && slices.Contains(words, name) && !slices.ContainsFunc(passed, named) {
+		// Every panic in Rust names its variable.
+		if len(name) > 2 && name != "PWD" && name != "RUST_BACKTRACE" && slices.Contains(words, name) && !slices.ContainsFunc(passed, named) {
 			return fmt.Sprintf("the sandbox does not pass the variable %s on; pass --env %[1]s, or list it under `sandbox.env` and pass --trust-config", name)
 		}
 	}

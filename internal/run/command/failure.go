@@ -23,9 +23,11 @@ const (
 	shownLines     = 20
 )
 
-// missingProgram returns the program that the shell could not find, if that is why the command failed.
-func missingProgram(result *outcome.Result, status int) string {
-	if found := notFound().FindStringSubmatch(outcome.Printed(result.Outputs, outcome.Stderr)); found != nil && status == notFoundStatus {
+// missingProgram returns the program that the shell could not find, unless the command has a fallback.
+// The status does not always tell: a pipe or a `!` hides it.
+func missingProgram(result *outcome.Result, status int, command string) string {
+	found := notFound().FindStringSubmatch(outcome.Printed(result.Outputs, outcome.Stderr))
+	if found != nil && (status == notFoundStatus || strings.Contains(found[0], scriptName) && !strings.Contains(command, "||")) {
 		return found[1]
 	}
 	return ""

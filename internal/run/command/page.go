@@ -178,12 +178,15 @@ func (p *page) execute(ctx context.Context, block *notebook.Block, blocks []*not
 		result.Outputs[i].Text = plain.Replace(p.job.Workspace.Outside(result.Outputs[i].Text))
 	}
 	p.blamed = block
-	if result.Error != nil || status == 0 {
+	if result.Error != nil {
 		return result, nil
 	}
-	if name := missingProgram(result, status); name != "" {
+	if name := missingProgram(result, status, p.command); name != "" {
 		result.Status, result.Missing = outcome.Unverified, filepath.Base(name)
 		result.Reason = fmt.Sprintf("`%s` is not installed, and `runners` needs it for %s", name, block.Language)
+		return result, nil
+	}
+	if status == 0 {
 		return result, nil
 	}
 	var line int
