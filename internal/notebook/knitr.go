@@ -21,6 +21,7 @@ var (
 	chunkFolder   = lazy.Regexp(`(?m)^[^#\n]*opts_knit\$set\([^)]*root\.dir`)
 	chunkHook     = lazy.Regexp(`(?m)^[^#\n]*\b(read_chunk|knit_child|knit_exit|opts_hooks\$set|knit_engines\$set)\(`)
 	chunkCitation = lazy.Regexp(`(?m)^\s*<<[^<>\n]+>>\s*$`)
+	inactiveChunk = lazy.Regexp(`\bactive=["'](?:Rmd)?["']`) // jupytext's raw cell
 	quotedWord    = lazy.Regexp(`["']([^"']*)["']`)
 
 	rReadsPython = lazy.Regexp(`\bpy\$|reticulate`)
@@ -99,7 +100,7 @@ func (p *pageReader) readParams() {
 		return
 	}
 	inR := valueSyntaxes[R]
-	inR.list, inR.computes = "c(%s)", true // R's YAML makes a vector of a list
+	inR.list, inR.asKnitr = "c(%s)", true // R's YAML makes a vector of a list
 	p.addPrologue(R, "params <- list()")
 	for pair := range slices.Chunk(matter.Params.Content, 2) {
 		name, value := pair[0].Value, pair[len(pair)-1]

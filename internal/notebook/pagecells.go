@@ -52,6 +52,11 @@ func (p *pageReader) readCellSettings(infos []info) {
 	if isJupytext {
 		p.findJupytextCells(infos)
 	}
+	for i, fence := range p.Page.Fences {
+		if p.byJupytext && inactiveChunk().MatchString(fence.Info) {
+			infos[i].executable = false
+		}
+	}
 	lacksKernel := matter["kernelspec"] == nil && hasCodeCell
 	p.Executed = (matter["kernelspec"] != nil || isMyST || lacksKernel && p.inMySTProject() || isJupytext || p.hasChunks()) &&
 		slices.ContainsFunc(infos, func(in info) bool { return in.executable })

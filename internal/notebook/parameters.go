@@ -29,7 +29,7 @@ type valueSyntax struct {
 	null, yes, no, infinity, nan string
 	list, mapping, pair          string
 	escapes                      *strings.Replacer // beyond JSON's, in a string
-	computes                     bool              // a value that is tagged !r or !expr is code
+	asKnitr                      bool              // !r and !expr tag code, and YAML is 1.1, with integers of their own
 }
 
 var valueSyntaxes = map[Language]valueSyntax{
@@ -109,8 +109,12 @@ func (s valueSyntax) write(node *yaml.Node) string {
 	}
 	switch node.ShortTag() {
 	case "!r", "!expr":
-		if s.computes {
+		if s.asKnitr {
 			return node.Value
+		}
+	case "!!str":
+		if truth := map[string]string{"yes": s.yes, "on": s.yes, "no": s.no, "off": s.no}[strings.ToLower(node.Value)]; s.asKnitr && node.Style == 0 && truth != "" {
+			return truth
 		}
 	case "!!null":
 		return s.null
@@ -118,6 +122,9 @@ func (s valueSyntax) write(node *yaml.Node) string {
 		return map[bool]string{true: s.yes, false: s.no}[strings.EqualFold(node.Value, "true")]
 	case "!!int":
 		if number, isDecimal := new(big.Int).SetString(strings.ReplaceAll(node.Value, "_", ""), 10); isDecimal {
+			if s.asKnitr && number.BitLen() < 32 {
+				return number.String() + "L"
+			}
 			return number.String() // without leading zeros, which Python refuses
 		}
 		return node.Value

@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
@@ -9,7 +10,8 @@ import (
 )
 
 // This file compares the files of a paired notebook. Their formats differ in where cells end, in which
-// comments are prose, and in whether magics are commented out, so none of that counts.
+// comments are prose, in whether magics are commented out, and in whether a magic or a fence names a
+// cell's language, so none of that counts.
 
 var magicLine = lazy.Regexp(`^(?:# ?)*\s*((?:\w+\s*=\s*)?(?:%{1,3}[a-zA-Z]|[!?]\s*[a-zA-Z.~$/{]).*|\S+\?)$`)
 
@@ -29,6 +31,9 @@ func (d *Document) comparableLines() (all []codeLine) {
 			text := strings.TrimLeft(line, " \t")
 			if strings.ContainsAny(text, "%!?") && magicLine().MatchString(text) {
 				text = magicLine().FindStringSubmatch(text)[1]
+				if name, isCellMagic := strings.CutPrefix(strings.Fields(text)[0], "%%"); isCellMagic && slices.Contains(cellLanguages, name) {
+					continue
+				}
 			} else if text == "" || text[0] == '#' {
 				continue
 			} else {
