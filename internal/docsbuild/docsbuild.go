@@ -58,6 +58,7 @@ type Plan struct {
 	Unverifiable string   // one of those, under which a failure here need not be one in the build
 
 	off, disabled, frozen, excluded string
+	converted                       string
 	buildRunsNothing                bool
 }
 
@@ -104,6 +105,20 @@ func For(path string, sources []Source) Plan {
 		plan.DefaultTimeout, plan.InTemp = 0, false // no notebook has had to meet them
 	}
 	return plan
+}
+
+// Converted names the setting by which a build makes a notebook of a file, if there is one.
+func Converted(path string, sources []Source) string {
+	// This is asked of every file, and few projects have such a setting.
+	mayConvert := func(s Source) bool {
+		return s.Kind == MkDocsJupyter || s.Values[mystFormats] != nil || s.Values[nbsphinxFormats] != nil
+	}
+	if slices.ContainsFunc(sources, mayConvert) {
+		if plan := For(path, sources); plan.NoRun() == "" {
+			return plan.converted
+		}
+	}
+	return ""
 }
 
 // Keys lists the top-level keys that a kind of source is read for.

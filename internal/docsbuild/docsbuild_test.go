@@ -55,11 +55,16 @@ func TestPlans(t *testing.T) {
 	check("a.qmd", "", in(QuartoPage, "julia: {exeflags: [--project=@., --threads=2]}"))
 	check("a.qmd", "nbcheck does not follow `julia.exeflags` in F, unverifiable", in(QuartoPage, "julia: {exeflags: [--project=env]}"))
 	check("a.Rmd", "", in(Bookdown, "new_session: yes"))
-	check("a.Rmd", "nbcheck does not share a session between chapters, as bookdown does without `new_session` in F, unverifiable", in(Bookdown, "new_session: false"))
+	check("a.Rmd", "/site, nbcheck does not share a session between chapters, as bookdown does without `new_session` in F, unverifiable", in(Bookdown, "new_session: false"))
+	check("index.Rmd", "/site", in(Bookdown, "new_session: false"))
+	check("vignettes/a.Rmd", "", in(Bookdown, "new_session: false"))
+	check("a.Rmd", "`rmd_files` in F leaves it out", in(Bookdown, "rmd_files: {html: [index.Rmd]}"))
+	check("more/a.Rmd", "", in(Bookdown, "{rmd_files: [index.Rmd], rmd_subdir: true}"))
 
 	book := in(QuartoProject, "book: {chapters: [index.qmd, {part: Tea, chapters: [tea/a.qmd]}], appendices: [z.qmd]}")
 	check("tea/a.qmd", "", book)
 	check("z.qmd", "", book)
+	check("404.qmd", "", book)
 	check("a.qmd", "`book` in F leaves it out", book)
 
 	contents := in(MySTProject, "project: {exclude: [old/a.md], toc: [{file: index.md}, {title: Old, children: [{pattern: old/*.md}]}]}")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -139,9 +140,15 @@ func runsInTemp(p *Plan, s setting) {
 	}
 }
 
-// sharesSession is for bookdown, which by default runs all chapters in one R process.
+// sharesSession is for bookdown, which by default runs all chapters in one R process, in the book's
+// folder. The index comes first, so it owes nothing to the others.
 func sharesSession(p *Plan, s setting) {
-	if !s.is("true") && !s.is("yes") {
+	isChapter := filepath.Dir(s.path) == s.Dir || s.Values["rmd_files"] != nil || s.Values["rmd_subdir"] != nil
+	if s.is("true") || s.is("yes") || !isChapter {
+		return
+	}
+	p.Dir = s.Dir
+	if s.path != filepath.Join(s.Dir, "index.Rmd") {
 		p.doubt(fmt.Sprintf("nbcheck does not share a session between chapters, as bookdown does without `%s` in %s", s.key, s.Name))
 	}
 }

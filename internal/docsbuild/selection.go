@@ -87,10 +87,36 @@ func buildsListed(matches matcher) effect {
 	}
 }
 
-// rendersChapters is for Quarto's books, with the same exception as renders.
+// rendersChapters is for Quarto's books, with the same exception as renders. Their 404 page needs no entry.
 func rendersChapters(p *Plan, s setting) {
 	if _, listed := lookUp(s.value, "chapters"); listed && !strings.EqualFold(filepath.Ext(s.path), ".ipynb") {
+		s.value = []any{s.value, "404.*"}
 		buildsListed(matchesFromFolder)(p, s)
+	}
+}
+
+// bindsChapters is for bookdown's list, to which `rmd_subdir` adds whole folders.
+func bindsChapters(p *Plan, s setting) {
+	if s.Values["rmd_subdir"] == nil {
+		buildsListed(matchesFromFolder)(p, s)
+	}
+}
+
+// runsScripts follows mkdocs-jupyter, to which even a script without cells is a notebook.
+func runsScripts(p *Plan, s setting) {
+	if s.is("true") {
+		s.value = map[string]any{".py": true}
+		converts(p, s)
+	}
+}
+
+// converts notes a file that a function of the project's choice makes a notebook.
+func converts(p *Plan, s setting) {
+	formats, _ := s.value.(map[string]any)
+	for suffix := range formats {
+		if strings.HasSuffix(s.path, suffix) && s.path != filepath.Join(s.Dir, "conf.py") {
+			p.converted = fmt.Sprintf("nbcheck does not follow `%s` in %s, which makes it a notebook", s.key, s.Name)
+		}
 	}
 }
 

@@ -21,7 +21,7 @@ const (
 	MySTProject                     // myst.yml
 	MkDocsJupyter                   // the plugin's options in mkdocs.yml
 	Nbdev                           // [tool.nbdev] in pyproject.toml, or settings.ini
-	Bookdown                        // _bookdown.yml
+	Bookdown                        // _bookdown.yml, or the defaults of a book without one
 	Metadata                        // a notebook's own, or a page's front matter
 	sphinxMetadata                  // the same, unless only mystmd builds it, which passes over other tools' keys
 
@@ -44,6 +44,9 @@ func (k Kind) builds(path string) bool {
 	}
 	return k&(quarto|Nbdev|Bookdown) == 0
 }
+
+// The settings that make notebooks of other files, by their suffixes.
+const mystFormats, nbsphinxFormats = "nb_custom_formats", "nbsphinx_custom_formats"
 
 // A row says what one setting does.
 type row struct {
@@ -87,6 +90,7 @@ var rows = []row{
 	{QuartoPage, "runtime", unverifiable}, // R Markdown's Shiny
 	{QuartoPage, "engine", offAt("markdown")},
 
+	{Bookdown, "rmd_files", bindsChapters},
 	{Bookdown, "new_session", sharesSession},
 	{Bookdown, "before_chapter_script", unverifiable},
 
@@ -123,8 +127,11 @@ var rows = []row{
 
 	{ConfPy, "include_patterns", buildsOnly(matchesForSphinx)},
 	{ConfPy, "os.environ", setsVariables},
+	{ConfPy, mystFormats, converts},
+	{ConfPy, nbsphinxFormats, converts},
 
 	{MySTProject, "project.exclude", omits(matchesFromFolder)},
+	{MySTProject, "_toc.yml", buildsContents},
 	{MySTProject, "project.toc", buildsContents},
 	{own, "skip_execution", offAt("true")}, // its older name
 	{own, "execute.skip", offAt("true")},
@@ -137,6 +144,7 @@ var rows = []row{
 	{sphinxMetadata, "nbsphinx.allow_errors", allowsErrors},
 	{sphinxMetadata, "nbsphinx.timeout", limitsTime},
 
+	{MkDocsJupyter, "execute", runsScripts},
 	{MkDocsJupyter, "execute_ignore", excludes(matchesFromRight)},
 	{MkDocsJupyter, "ignore", omits(matchesFromRight)},
 	{MkDocsJupyter, "include", buildsOnly(matchesFromRight)},

@@ -13,6 +13,7 @@ import (
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/plainjson"
+	"nbcheck/internal/site/settings"
 	"nbcheck/internal/source"
 )
 
@@ -105,10 +106,11 @@ func (r *reader) loseTrack(at diag.Location, what string) {
 	r.countUnchecked(at, "block", r.unverifiable)
 }
 
-// readFirstCell takes the front matter that Quarto and nbdev look for in a notebook's first cell.
+// readFirstCell takes the front matter that Quarto and nbdev look for in a notebook's first Markdown
+// or raw cell.
 func (r *reader) readFirstCell(text *source.Text) {
 	if strings.HasPrefix(text.Value, "---") {
-		r.quartoMatter = markdown.FrontMatter(text.Value, nil)
+		r.quartoMatter = settings.Map(r.quartoMatter).Merged(markdown.FrontMatter(text.Value, nil))
 	} else if strings.HasPrefix(text.Value, "# ") && strings.Contains(text.Value, "\n- ") { // nbdev's, as a list under the title
 		r.quartoMatter = map[string]any{}
 		for _, item := range listedSetting().FindAllStringSubmatch(text.Value, -1) {

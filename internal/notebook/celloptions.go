@@ -42,11 +42,13 @@ func cutMySTOptions(block *Block) cellOptions {
 }
 
 // readQuartoOptions reads the `#|` comments at the top of a cell. nbdev has them below a cell magic,
-// and Quarto above one, which works because it takes them off.
+// and Quarto above one, which works because it takes them off. Only knitr minds a blank line above them.
 func (r *reader) readQuartoOptions(block *Block) {
 	code, end := block.Code, 0
 	if strings.HasPrefix(code.Value, "%%") {
 		end = nextLine(code.Value, 0)
+	} else if block.Language != R {
+		end = len(code.Value) - len(strings.TrimLeft(code.Value, "\n"))
 	}
 	options := cellOptions{where: code}
 	for at, line := range lines(code.Value, diag.Span{Start: end, End: len(code.Value)}) {

@@ -19,6 +19,7 @@ const (
 var (
 	databricksGlobals = strings.Fields("spark sc sqlContext dbutils display displayHTML getArgument sql table udf _sqldf")
 	needsCluster      = lazy.Regexp(`\b(spark|pyspark|sc|sqlContext|dbutils|dlt|databricks|dbfs|displayHTML|getArgument|_sqldf)\b|(^|[^\w.])(sql|table|udf)\(|@udf|/Volumes/|/Workspace/`)
+	commentLine       = lazy.Regexp(`(?m)^[ \t]*#.*`)
 
 	// With one % sign, these take the whole cell.
 	databricksLanguages = map[string]Language{"%sql": SQL, "%scala": "scala", "%r": R, "%sh": "%sh", "%fs": "%fs", "%run": "%run"}
@@ -85,7 +86,7 @@ func (r *reader) readDatabricksCell(block *Block) bool {
 	case language != "":
 		block.Language = language
 	}
-	if block.Language != r.Language || needsCluster().MatchString(code.Value) {
+	if block.Language != r.Language || needsCluster().MatchString(commentLine().ReplaceAllString(code.Value, "")) {
 		r.unverifiable = "it needs a Databricks cluster"
 	}
 	return true

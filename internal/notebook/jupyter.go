@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -178,8 +179,10 @@ func (r *reader) readCells(outline *jsonNotebook) {
 	metadata := r.File.Slice(outline.metadata.Start, outline.metadata.End)
 	r.metadata = metadata.Value
 	r.Executed = true
-	if cells := outline.cells; len(cells) > 0 && cells[0].kind != "code" && cells[0].isText {
-		r.readFirstCell(r.cellText(&cells[0]))
+	for _, kind := range [...]string{"markdown", "raw"} {
+		if i := slices.IndexFunc(outline.cells, func(cell jsonCell) bool { return cell.kind == kind && cell.isText }); i >= 0 {
+			r.readFirstCell(r.cellText(&outline.cells[i]))
+		}
 	}
 	shared := r.readNotebookMetadata(metadata.Value, metadata)
 	if len(outline.cells) == 0 {

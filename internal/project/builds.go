@@ -2,6 +2,7 @@ package project
 
 import (
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -74,7 +75,7 @@ func (p *Project) sourcesAbove(dir string) []docsbuild.Source {
 			}
 			sources = append(sources, p.sourcesIn(path, file.kind, file.includes)...)
 		}
-		sources = append(sources, p.nbdevSource(dir)...)
+		sources = slices.Concat(sources, p.nbdevSource(dir), p.bareBookdownSource(dir))
 		// With a _toc.yml, a Sphinx project is no site of Sphinx's to nbcheck, so nothing has read its conf.py.
 		if path := p.firstFile(dir, []string{"conf.py"}); path != "" && p.firstFile(dir, []string{"_toc.yml"}) != "" {
 			code, _ := disk.ReadFile(path, maxTextSize) // what cannot be read sets nothing
@@ -100,16 +101,49 @@ func (p *Project) sourcesIn(path string, kind docsbuild.Kind, includes string) [
 		sources[0].Values = values.Merged(settings.Map{"profile": p.hasExecutingProfile(dir), "_environment": quartoEnvironment(dir)})
 	case kind == docsbuild.Bookdown:
 		sources[0].Values = settings.Map{"new_session": false}.Merged(values)
+	case kind == docsbuild.MySTProject && values.Section("project")["toc"] == nil:
+		sources[0].Values = values.Merged(contentsUnder("_toc.yml", dir))
 	case kind != docsbuild.JupyterBook:
 	case values[docsbuild.Unreadable] != nil && !disk.IsFile(filepath.Join(dir, "_toc.yml")):
 		return nil // Jekyll's has the same name
 	default:
 		if values.Flag("only_build_toc_files", false) {
-			values["only_build_toc_files"] = map[string]any(readSettings(filepath.Join(dir, "_toc.yml")))
+			maps.Copy(values, contentsUnder("only_build_toc_files", dir))
 		}
 		sources = append(sources, docsbuild.Source{Kind: docsbuild.ConfPy, Name: p.Rel(path), Dir: dir, Values: values.Section("sphinx").Section("config")})
 	}
 	return sources
+}
+
+// contentsUnder gives a key the _toc.yml of a folder, if that can be read.
+func contentsUnder(key, dir string) settings.Map {
+	if contents := readSettings(filepath.Join(dir, "_toc.yml")); contents["root"] != nil {
+		return settings.Map{key: map[string]any(contents)}
+	}
+	return nil
+}
+
+var bookdownSite = lazy.Regexp(`(?m)^site: *["']?bookdown::`)
+
+// bareBookdownSource returns the defaults of a book that only its index.Rmd declares.
+func (p *Project) bareBookdownSource(dir string) []docsbuild.Source {
+	path := p.firstFile(dir, []string{"_bookdown.yml", "index.Rmd"})
+	if filepath.Base(path) != "index.Rmd" {
+		return nil
+	}
+	if content, _ := disk.ReadFile(path, maxTextSize); !bookdownSite().MatchString(content) { // loading it reports any fault
+		return nil
+	}
+	return []docsbuild.Source{{Kind: docsbuild.Bookdown, Name: p.Rel(filepath.Join(dir, "_bookdown.yml")), Dir: dir, Values: settings.Map{"new_session": false}}}
+}
+
+// whyConverted names the setting by which only its build takes a file for a notebook, if there is one.
+// A page without code loses nothing by that.
+func (p *Project) whyConverted(doc *notebook.Document) string {
+	if doc.Executed || len(doc.Blocks) == 0 && notebook.FormatOf(doc.Path).Fenced {
+		return ""
+	}
+	return docsbuild.Converted(doc.Path, p.buildSources(doc.Path))
 }
 
 // nbdevSource returns the settings of an nbdev project that has its root in a folder.
@@ -247,6 +281,14 @@ func plainValue(value pyvalue.Value) any {
 			items[i] = plainValue(item)
 		}
 		return items
+	case value.Kind == pyvalue.Dict:
+		byKey := map[string]any{}
+		for _, key := range value.Items {
+			if key.Kind == pyvalue.String {
+				byKey[key.Text] = plainValue(value.Get(key.Text))
+			}
+		}
+		return byKey
 	case err == nil:
 		return number
 	}

@@ -84,6 +84,9 @@ func (s *Scope) Each(files []File, visit func(int, *notebook.Document)) diag.Ver
 			verdict.Leave(diag.UncheckedAt(diag.FileStart(doc.Path), "notebook", "it is a copy that --executed wrote"))
 			return
 		}
+		if reason := s.whyConverted(doc); reason != "" {
+			verdict.Leave(diag.UncheckedAt(diag.FileStart(doc.Path), "document", reason))
+		}
 		s.pair(doc, files)
 		s.Loaded(doc)
 		visit(i, doc)
