@@ -63,7 +63,7 @@ func (s *Site) followRedirects(address string) Target {
 		if rules.markdown && path.Ext(address) == ".md" && s.Generator.Serve(Stem(address)+"/").Exists() {
 			return Target{Unchecked: "the host may serve a page as Markdown"}
 		}
-		if rules.anyCase && s.Files.hasInAnotherCase(target.Wanted) {
+		if rules.anyCase && (s.Files.hasInAnotherCase(target.Wanted) || s.Generator.Serve(strings.ToLower(address)).Exists()) {
 			return Target{Unchecked: "the host may serve the page in any case of letters"}
 		}
 		next, understood := rules.next(base + address)

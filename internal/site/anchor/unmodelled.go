@@ -16,6 +16,7 @@ import (
 var (
 	// addedContent matches an include, a template's tag or a script.
 	addedContent = lazy.Regexp(`\{%-?\s*include|\{\{\s*[#<%]|@include:|<script|(?m:^#+ .*\{\{)`)
+	templateTag  = lazy.Regexp(`(?s)\{%.*?%\}`)
 	bracketedID  = lazy.Regexp(`(?m)^#+ .+ \[([\w-]+)\]\s*$`)
 	componentTag = lazy.Regexp(`(?m)^<(?:[A-Z]|[a-z]+-)`)
 )
@@ -30,10 +31,16 @@ func MayBeAdded(file, text, fragment string) string {
 		return "a layout may make a section of that key in the front matter"
 	case HasAttribute(text, fragment):
 		return GivenByAttribute
-	case addedContent().MatchString(text), path.Ext(file) != ".mdx" && componentTag().MatchString(text):
+	case addedContent().MatchString(text), isInTag(text, fragment), path.Ext(file) != ".mdx" && componentTag().MatchString(text):
 		return "an include or a component may add to the page"
 	}
 	return ""
+}
+
+// isInTag reports whether a template's tag is given a fragment's words, and so may make an id of them.
+func isInTag(text, fragment string) bool {
+	words := WordsOf(fragment)
+	return words != "" && slices.ContainsFunc(templateTag().FindAllString(text, -1), func(tag string) bool { return strings.Contains(WordsOf(tag), words) })
 }
 
 // GivenByAttribute is why an id that HasAttribute finds is unchecked.

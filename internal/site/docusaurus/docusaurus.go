@@ -26,6 +26,7 @@ type generator struct {
 	blog, pages   *site.Layout
 	redirects     []string // the addresses that plugin-client-redirects is given
 	generates     bool     // a plugin may add routes
+	extended      bool     // it has a plugin from elsewhere, which may add routes beside the docs
 	trailingSlash bool
 	index         func() *pageIndex
 	categorySlugs func() []string
@@ -55,6 +56,9 @@ func Load(at site.Folder) []*site.Site {
 			d.redirects, d.generates = append(d.redirects, from...), d.generates || len(from) == 0
 		}
 	}
+	d.extended = slices.ContainsFunc(values.List("plugins"), func(item any) bool {
+		return !strings.HasPrefix(settings.AsText(append(settings.AsList(item), nil)[0]), "@docusaurus/")
+	})
 	d.layOut(values)
 	if values == nil || values.Computes("presets") && values["presets"] != nil {
 		d.NotModelled("the site's config is computed", "only running `"+d.Config+"` would tell where its pages are; write `presets` out in it")

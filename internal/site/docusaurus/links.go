@@ -176,6 +176,9 @@ func (d *generator) Serve(address string) site.Target {
 			wanted = layout.Path(page+".md", layout.Source)
 		}
 	}
+	if d.extended && !slices.ContainsFunc(d.docs, func(l *site.Layout) bool { return strings.HasPrefix(rest+"/", l.Route) }) && path.Ext(rest) == "" {
+		return site.Target{Unchecked: "Docusaurus or a plugin may generate the target"}
+	}
 	return d.NotServed(address, wanted)
 }
 
