@@ -56,6 +56,8 @@ func (s *search) function(def *functionDef, through *class) Answer {
 		}
 	}
 	switch {
+	case def.onlyRaises && def.signature.Name == "__new__":
+		f.call.Unchecked = "its class cannot be called, so it stands for something else"
 	case static && (!takesClass || through == nil):
 		f.call.Signatures = []Signature{def.signature}
 	case takesClass || through.instance:

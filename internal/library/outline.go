@@ -58,6 +58,7 @@ type functionDef struct {
 	signature  Signature
 	decorators []application
 
+	onlyRaises   bool         // it is a stub, which something else stands in for
 	returnsFirst bool         // every return gives back its first parameter
 	touchesFirst bool         // it hands that parameter on, or reaches into it
 	returned     *functionDef // the nested function that every return gives back

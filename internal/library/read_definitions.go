@@ -42,9 +42,10 @@ func passing(parameter *python.Node) Passing {
 	return PositionalOrKeyword
 }
 
-// noteReturns recognizes a decorator that gives back what it is given, or that makes such a decorator.
+// noteReturns recognizes a stub, and a decorator that gives back what it is given, or that makes such a decorator.
 func (r *reader) noteReturns(f *functionDef, def *python.Node) {
 	last := def.Last().Last()
+	f.onlyRaises = last.Kind == python.Raise && last == def.Last().First
 	if last.Kind != python.Return || def.Is(python.Yields) {
 		return
 	}

@@ -7,6 +7,7 @@ package names
 
 import (
 	"cmp"
+	"strings"
 	"sync"
 
 	"nbcheck/internal/diag"
@@ -81,6 +82,8 @@ func (d *document) read(block *notebook.Block) *snippet {
 	*c = snippet{Block: block, summary: d.work.block(block), silent: block.IsExcused() || block.Markers.Fragment}
 	switch {
 	case block.IsExcused() || block.Markers.Template:
+	case c.fault != nil && block.Expected != nil && strings.Contains(block.Expected.Text.Value, "SyntaxError"):
+		d.unchecked(block.Location(), "block", "its expected output is its syntax error")
 	case c.fault != nil && block.StoresError("SyntaxError", "IndentationError", "TabError"):
 		d.unchecked(block.Location(), "block", "it was saved with its syntax error, as a lesson")
 	case c.fault != nil && !d.page.Allows(block) && d.isExercise(block, true):

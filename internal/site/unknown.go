@@ -23,9 +23,15 @@ func (s *Sites) IsForGenerator(file string) bool {
 	return s.Of(file) == nil && s.files.isForGenerator(file)
 }
 
+// generatorMarkup matches what no host renders: an admonition, a tab, or a link to an object by its name.
+var generatorMarkup = lazy.Regexp("\n(?:!!! \\w|::: ?\\w|=== \")|`\\]\\[\\w+\\.[\\w.]+\\]")
+
 func (t *Tree) isForGenerator(file string) bool {
 	if path.Ext(file) == ".mdx" || !IsMarkdown(file) {
 		return IsMarkdown(file)
+	}
+	if text, _ := t.Read(file); !IsReadme(file) && generatorMarkup().MatchString(text) {
+		return true
 	}
 	// The front matter of a tool's prompts and forms gives them a name.
 	matter := t.frontMatter(file, nil)

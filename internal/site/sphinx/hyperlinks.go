@@ -125,7 +125,10 @@ func (j *judgement) sharedWithPage(inProject bool) (parts []*rst.Page, supplier 
 		return nil, ""
 	}
 	parts, complete := j.sharedParts()
+	_, exclusionsKnown := j.conf.Setting("exclude_patterns").Strings()
 	switch {
+	case !exclusionsKnown && j.Names.Includes(j.file):
+		return parts, "conf.py may exclude it, as a part of the page that includes it"
 	case !complete:
 		return parts, "conf.py computes the text that it adds to every page"
 	case strings.Contains(j.code, "source-read"):
