@@ -91,6 +91,8 @@ func explain(m *Module, fault *SyntaxError) string {
 		return leavesOut
 	case strings.Trim(line, " \t\f") == ".":
 		return leavesOut
+	case strings.HasPrefix(line, ".") && (before == "" || strings.HasSuffix(src[:fault.Start], "\n\n")):
+		return continues
 	case inAngles().MatchString(after), hasGap().MatchString(line), hasGap().MatchString(lineBefore), strings.HasSuffix(before, "=") && strings.HasPrefix(after, "?"):
 		return placeholder
 	case namesFault().MatchString(src), admitsFault().MatchString(line):

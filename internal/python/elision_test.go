@@ -15,7 +15,7 @@ func TestElisionIsNoFault(t *testing.T) {
 			"... 'a': b ...", "a: B ...", "(a\n ...\n .b())", "import a\n# ...\n    def f(self): pass", "from a import ...", "a = [\n ...\n # ours\n 'b',\n]", "a = 1\n.\n.\nb = 2",
 		},
 		unfinished:  {"a = f(", "a = [\n  1,\n", "a = 1 +", "@route('/')", "try:\n    a()", "a = [\n  ...,\n  # more\n  f(1)\n  # and so on\n"},
-		continues:   {"except E as e:\n    log(e)", "elif a:\n    b()\nelse:\n    c()"},
+		continues:   {".where(a)\n.all()", "import a\n\n.where(a)", "except E as e:\n    log(e)", "elif a:\n    b()\nelse:\n    c()"},
 		forNotebook: {"!pip install a\nimport a", "%matplotlib inline", "%%time\nf()"},
 		placeholder: {"key = <your key>", "a = ?", "<Lamp object at 0x10>", "def f():\n    {write your code}", "f()\n${imports}", "from a.[kind] import b", "f(a.{kind})", "a =  # your key\nf(a)", "f(\n a=  # your key\n)"},
 		signature:   {"def f(a: int) -> str\ndef g()", "Lamp.light(colour: str, *, dim=False) -> None", "range(stop[, step])"},

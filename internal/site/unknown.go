@@ -45,6 +45,9 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 		return t.isForGenerator(from) || !IsMarkdown(from)
 	case onHost.Fault == "":
 		return false
+	case (t.isForGenerator(from) || path.Ext(from) == ".qmd") && orderPrefix().MatchString(path.Base(from)) &&
+		!orderPrefix().MatchString(path.Base(link.Path)) && t.HasName(link.Path):
+		return true // generators drop the numbers that order pages
 	case t.isForGenerator(from):
 		if link.Image && t.HasName(link.Path) { // generators gather pictures in places of their own
 			return true
@@ -52,6 +55,8 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 		return !link.NamesFile() || t.isFoundFromElsewhere(from, link.Path)
 	case t.saysGenerated(from):
 		return true
+	case path.Ext(from) == ".rst" && !IsReadme(from): // it may be a part, whose paths start at the whole
+		return path.Ext(link.Path) == ".html" || t.isFoundFromElsewhere(from, link.Path)
 	case !IsMarkdown(from):
 		return IsDocument(from) && builtName().MatchString(link.Path)
 	case link.IsAbsolute():
@@ -78,13 +83,15 @@ func (t *Tree) saysGenerated(file string) bool {
 // builtName matches what a notebook links to only when a site takes it in: a label, or another kind of page.
 var builtName = lazy.Regexp(`^[a-z]\w*_\w+$|\.(?:rst|html)$`)
 
-// HasName reports whether a file anywhere in the project has the name that a path ends in.
+// HasName reports whether a file anywhere in the project has the name that a path ends in, after any number.
 func (t *Tree) HasName(file string) bool { return t.names()[path.Base(file)] }
+
+var orderPrefix = lazy.Regexp(`^\d{1,3}[-_]`)
 
 func (t *Tree) findNames() map[string]bool {
 	names := map[string]bool{}
 	for _, file := range t.Walk(".") {
-		names[path.Base(file)] = true
+		names[path.Base(file)], names[orderPrefix().ReplaceAllString(path.Base(file), "")] = true, true
 	}
 	return names
 }

@@ -117,6 +117,8 @@ func (g *generator) Serve(address string) site.Target {
 		return site.Target{Unchecked: "the site's host may add versions, languages and redirects"}
 	case strings.HasSuffix(address, "/index.html") && !g.Files.IsFolder(path.Join(g.source, path.Dir(address))):
 		return site.Target{Unchecked: "it may be another build, copied into the site"}
+	case strings.HasSuffix(address, ".html") && strings.Contains(g.code, path.Base(address)):
+		return site.Target{Unchecked: "conf.py names it, and so may write it"}
 	case strings.HasSuffix(address, ".html"):
 		return g.document("", "/"+name)
 	}
