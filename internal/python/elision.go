@@ -61,7 +61,7 @@ var (
 	isOutput        = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|\w+Error: |[\x{2190}-\x{2BFF}])`)
 	hasGap          = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.[\[{]\w+[\]}]|\$\{|= +#`)
 	isEntry         = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
-	inAngles        = lazy.Regexp(`^<[^\s<=>][^\n]*>`)
+	inAngles        = lazy.Regexp(`^<<?[^\s<=>][^\n]*>`)
 	isSignature     = lazy.Regexp(`^[\s\f]*((async )?def |class )?[\w.]+(\[[^\n]*\])?\(([^()]|\([^()]*\))*\)( *-> *[^\n:]+|( *#.*)?)(\n+\S|\s*$)`)
 	hasParameter    = lazy.Regexp(`^\s*(async |def |class )|\) *->|[(,]\s*(\*{0,2}\w+ *:|[*/] *[,)])|\[,`)
 	namesFault      = lazy.Regexp(`(?i)#.*(syntax ?error|indentation ?error|invalid syntax)`)
