@@ -129,8 +129,11 @@ class Page:
 
     def enter(self, request: dict[str, Any]) -> None:
         kind, name, number = request["space"].values()
-        if not number or (kind, name) not in self.spaces or self.spaces[kind, name].number != number:
+        is_new = not number or (kind, name) not in self.spaces or self.spaces[kind, name].number != number
+        if is_new:
             self.spaces[kind, name] = self.start(kind, name)
+        if is_new or kind == "group":  # as doctest does for each test, and to Sphinx each block is one
+            sys.displayhook = sys.__displayhook__
         self.space = self.spaces[kind, name]
         self.space.number = number
         if self.space.module:
