@@ -137,6 +137,54 @@ func (w *Workspace) eachWritten(globs []string, visit func(name string, file *os
 	return nil
 }
 
+// Written lists the files and folders that warming has made in the project or the home. A fork lacks them.
+func (w *Warm) Written() []string {
+	workspace, s := w.workspace, w.workspace.box
+	if !s.confined() {
+		return nil
+	}
+	inProject := entriesBelow(workspace.view.Outside(confine.Written), func(root *os.Root, name string, entry fs.DirEntry) bool {
+		if !entry.Type().IsRegular() {
+			_, err := os.Lstat(filepath.Join(s.setup.Project, name))
+			return err != nil
+		}
+		file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+		if err != nil {
+			return true
+		}
+		defer file.Close()
+		return workspace.wrote(name, file)
+	})
+	// Each fork points matplotlib at its own home.
+	given := append([]string{fontsFolder(), ".config/matplotlib", ".cache/fontconfig"}, s.homeLinks...)
+	inHome := entriesBelow(workspace.view.Outside(confine.Home), func(_ *os.Root, name string, _ fs.DirEntry) bool {
+		return !slices.ContainsFunc(given, func(path string) bool { return confine.Within(name, path) || confine.Within(path, name) })
+	})
+	for _, name := range inHome {
+		inProject = append(inProject, "~/"+name)
+	}
+	return inProject
+}
+
+// entriesBelow lists those that pass a test or cannot be read, but for Python's bytecode.
+func entriesBelow(dir string, test func(root *os.Root, name string, entry fs.DirEntry) bool) (names []string) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return []string{"."}
+	}
+	defer root.Close()
+	_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && entry.Name() == "__pycache__" {
+			return fs.SkipDir
+		}
+		if err != nil || name != "." && test(root, name, entry) {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
+}
+
 // wrote tells a file that the code wrote from one that came with the project.
 func (w *Workspace) wrote(name string, file *os.File) bool {
 	info, err := file.Stat()

@@ -64,6 +64,8 @@ type Script struct {
 	// Light says that the script imports little. So slow standard modules are worth preloading, and
 	// a lone document is not worth a warm process.
 	Light bool
+	// RunsProject says that its warm() runs the project's code.
+	RunsProject bool
 }
 
 // Unavailable says that a document cannot be judged on this machine.

@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -35,10 +36,12 @@ type poolKey struct {
 type warmProcess struct {
 	imports []string
 	parent  *warmProcess
+	trusted bool // it runs only an engine's code, whose forks do without what that writes
 
-	ready chan struct{} // closed once the rest is set
-	warm  *sandbox.Warm
-	err   error
+	ready   chan struct{} // closed once the rest is set
+	warm    *sandbox.Warm
+	written []string
+	err     error
 }
 
 // Prepare opens the jobs' Python to the workspaces that are made from now on, and begins to warm
@@ -88,7 +91,7 @@ func (h *Host) startEarly(script *Script, jobs []*engine.Job) *warmProcess {
 }
 
 func (h *Host) newRoot(python *Interpreter, script *Script) *warmProcess {
-	return h.keepWarm(&warmProcess{}, func(root *warmProcess) (*process.Child, error) {
+	return h.keepWarm(&warmProcess{trusted: !script.RunsProject}, func(root *warmProcess) (*process.Child, error) {
 		command, err := h.command(script, Launch{Python: python}, nil)
 		if err != nil {
 			return nil, err
@@ -210,10 +213,27 @@ func (h *Host) startWarm(w *warmProcess, command sandbox.Command, start func(san
 		}
 		return w.warm.Process, nil
 	}, command)
+	if err == nil {
+		if err = w.checkWrites(); err != nil {
+			child.Close()
+			child = nil
+		}
+	}
 	if err != nil && w.warm != nil {
 		w.warm.Close()
 	}
 	return child, err
+}
+
+// checkWrites refuses a process that has made a file or a folder, since its forks would not find it.
+func (w *warmProcess) checkWrites() error {
+	w.written = w.warm.Written()
+	for _, name := range w.written {
+		if !w.trusted && (w.parent == nil || !slices.Contains(w.parent.written, name)) {
+			return fmt.Errorf("preparing it wrote %q", name)
+		}
+	}
+	return nil
 }
 
 // fork runs a script for a job in a fork of the warm process that has most of its leading imports.

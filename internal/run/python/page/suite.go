@@ -156,7 +156,7 @@ func (e *Engine) warmSuites(ctx context.Context, jobs []*engine.Job) (others []*
 		}
 		w.Modules = append(w.Modules, commonImports(w.jobs)...)
 		settings, _ := json.Marshal(w)
-		script := &host.Script{Module: e.script.Module, Files: files, Args: []string{string(settings)}}
+		script := &host.Script{Module: e.script.Module, Files: files, Args: []string{string(settings)}, RunsProject: true}
 		for _, job := range w.jobs {
 			e.scripts.Store(job, script)
 		}
