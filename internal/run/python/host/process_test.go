@@ -134,6 +134,7 @@ func TestPreloading(t *testing.T) {
 		"seaborn.py":     witness + "import ipywidgets",
 		"xarray.py":      witness + "import threading; threading.Thread(target=threading.Event().wait, daemon=True).start()",
 		"statsmodels.py": witness + "import own",
+		"networkx.py":    witness + "os.mkdir(os.path.expanduser('~/.made'))",
 		"ipywidgets.py":  "",
 		"own.pth":        testenv.Tree(t, map[string]string{"own.py": "", "pyproject.toml": ""}),
 	})
@@ -143,6 +144,7 @@ func TestPreloading(t *testing.T) {
 		{"warns", "", "sklearn", "", "True False kept"},
 		{"imports ipywidgets", "", "seaborn", "", "True False kept"},
 		{"starts a thread", "", "xarray", "", "True False kept"},
+		{"writes in the home", "", "networkx", "", "True False kept"},
 		{"imports an editable package", "", "statsmodels", "", "True False kept"},
 		{"a dependency is shadowed", "", "pandas", "optional.py", "False False kept"},
 		{"a standard module is shadowed", "import statistics\n", "pandas", "statistics.py", "False False kept"},
