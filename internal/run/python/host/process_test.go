@@ -144,7 +144,7 @@ func TestPreloading(t *testing.T) {
 		{"warns", "", "sklearn", "", "True False kept"},
 		{"imports ipywidgets", "", "seaborn", "", "True False kept"},
 		{"starts a thread", "", "xarray", "", "True False kept"},
-		{"writes in the home", "", "networkx", "", "True False kept"},
+		{"writes in the home", "", "networkx", "", "False False kept"},
 		{"imports an editable package", "", "statsmodels", "", "True False kept"},
 		{"a dependency is shadowed", "", "pandas", "optional.py", "False False kept"},
 		{"a standard module is shadowed", "import statistics\n", "pandas", "statistics.py", "False False kept"},
