@@ -51,6 +51,9 @@ type opening struct {
 	Stay    bool     `json:"stay"`    // in the document's folder, though its suite has another
 	Filters []string `json:"filters"` // of warnings
 
+	// Of a Sphinx page: the dotted names whose modules autodoc would have imported.
+	Documented []string `json:"documented"`
+
 	// Of a module.
 	Folder  string   `json:"folder"` // from which it is imported
 	Module  string   `json:"module"`

@@ -110,6 +110,8 @@ func (s *session) opening() *opening {
 	open.Stay = slices.ContainsFunc(s.job.Blocks, func(block *notebook.Block) bool { return block.Test == nil && !block.Language.IsTranscript() })
 	if s.suite != nil && s.suite.Conf == "" {
 		open.Filters = doc.Pytest.WarningFilters()
+	} else if s.suite != nil {
+		open.Documented = documentedIn(doc)
 	}
 	if doc.Docstrings != nil {
 		folder, name := moduleOf(doc)
@@ -120,6 +122,22 @@ func (s *session) opening() *opening {
 		}
 	}
 	return open
+}
+
+func documentedIn(doc *notebook.Document) []string {
+	names := map[string]bool{}
+	for _, ref := range doc.APIReferences() {
+		if !ref.Imported || ref.Of != "" {
+			continue
+		}
+		if ref.Module != "" {
+			names[ref.Module+"."+ref.Target] = true
+		}
+		if ref.Module == "" || strings.Contains(ref.Target, ".") {
+			names[ref.Target] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
 }
 
 // warmUp is what a suite's warm process does.

@@ -13,6 +13,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from types import ModuleType
 from typing import Any
 
 import nbcheck_docstrings as docstrings
@@ -102,6 +103,8 @@ class Suite:
     def open(self, opening: dict[str, Any]) -> dict[str, Any]:
         """Import a module, or collect a page. The result is the reply to the opening."""
         self.restore_scratch()
+        for name in opening["documented"] or ():
+            _import_owner(name)
         if self.pytest:
             node = self.pytest.open(opening["path"])
             self.module = opening["module"] and node.obj
@@ -149,6 +152,18 @@ class Suite:
                 else:
                     with open(path, "xb") as copy:
                         copy.write(content)
+
+
+def _import_owner(name: str) -> None:
+    """Import the modules that lead to an object, as autodoc does, which passes over a failure."""
+    first, *rest = name.split(".")
+    with suppress(Exception, SystemExit), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        module = importlib.import_module(first)
+        for word in rest:
+            if not isinstance(vars(module).get(word, module), ModuleType):
+                return
+            module = importlib.import_module(f"{module.__name__}.{word}")
 
 
 def _filter_warnings(filters: list[str]) -> None:
