@@ -160,10 +160,10 @@ func (w *Warm) Written() []string {
 	inHome := entriesBelow(workspace.view.Outside(confine.Home), func(_ *os.Root, name string, _ fs.DirEntry) bool {
 		return !slices.ContainsFunc(given, func(path string) bool { return confine.Within(name, path) || confine.Within(path, name) })
 	})
-	for _, name := range inHome {
-		inProject = append(inProject, "~/"+name)
+	for i, name := range inHome {
+		inHome[i] = "~/" + name
 	}
-	return inProject
+	return slices.Concat(inProject, inHome)
 }
 
 // entriesBelow lists those that pass a test or cannot be read, but for Python's bytecode.
