@@ -47,6 +47,7 @@ type analysis struct {
 
 	questions []*term
 	imports   []string        // the modules that it imports
+	unused    map[string]bool // the names that a plain `import` has bound, and nothing has read since
 	assigned  map[string]bool // the attributes that it sets, or asks about
 	altered   []*term         // the objects on which it may set any
 	altersAny bool            // one of those is not known
@@ -65,7 +66,7 @@ type expression struct {
 }
 
 func (a *analysis) observe() *names.Observer {
-	a.assigned, a.values = map[string]bool{}, map[expression]*term{}
+	a.unused, a.assigned, a.values = map[string]bool{}, map[string]bool{}, map[expression]*term{}
 	return &names.Observer{
 		Start:  func() { a.variables = map[variableKey]*variable{} },
 		Use:    a.use,
@@ -137,6 +138,9 @@ func (a *analysis) importOne(code *names.Code, alias *python.Node) *term {
 	if statement.Kind == python.Import {
 		top, last := a.module(code, alias.First)
 		if alias.First == alias.Last() {
+			if top != nil {
+				a.unused[top.name] = true
+			}
 			return top
 		}
 		return last
@@ -184,6 +188,7 @@ func (a *analysis) assignedValue(code *names.Code, target *python.Node) *term {
 // read follows the attributes and calls that start at a name.
 func (a *analysis) read(code *names.Code, use *python.Use) {
 	n, word := use.Node, use.Node
+	delete(a.unused, code.Text(n))
 	current := a.valueOf(code, use)
 	for ; n != a.outermost; n = n.Parent {
 		if n.Parent.Kind == python.Attribute {

@@ -23,6 +23,9 @@ func (d *document) judges() []*judge {
 		if d.observer.Written[name] {
 			return "the document writes that module"
 		}
+		if !found && d.importsPlugin() {
+			return "a plug-in that the document imports may add it"
+		}
 		return d.source.WhyUnchecked(d.folder, d.imports, owner, name, found)
 	})}
 	if d.asksInstalled() {
@@ -33,6 +36,18 @@ func (d *document) judges() []*judge {
 		d.leave(diag.UncheckedAt(diag.FileStart(d.Path), "document", "it has a Python of its own, whose packages are not asked"))
 	}
 	return all
+}
+
+// importsPlugin reports whether a module whose name starts with that of our package is imported only for its effects.
+func (d *document) importsPlugin() bool {
+	for name := range d.unused {
+		for end := 1; end < len(name) && d.ours(name).Object == nil; end++ {
+			if host := d.ours(name[:end]).Object; host != nil && isPackage(host) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // answer judges every question.
