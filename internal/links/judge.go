@@ -100,10 +100,10 @@ func (c *Checker) worksOnGitHub(link pending, file string) bool {
 	}).Has(fragment)
 }
 
-// isBuilt reports whether a build writes a missing target. A URL may name a folder as well as a page.
+// isBuilt reports whether a build writes a missing target. A URL may name a folder or a notebook as well as a page.
 func (c *Checker) isBuilt(link pending, wanted string) bool {
 	isURL := site.IsMarkdown(wanted) && !strings.Contains(link.written, path.Ext(wanted))
-	return c.project.IsBuilt(wanted) || isURL && c.project.IsBuilt(path.Join(site.Stem(wanted), "index.md"))
+	return c.project.IsBuilt(wanted) || isURL && (c.project.IsBuilt(site.Stem(wanted)+"/index.md") || c.project.Sites.MayWrite(site.Stem(wanted)+".ipynb"))
 }
 
 func unchecked(what, reason string) ruling {

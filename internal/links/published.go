@@ -125,7 +125,7 @@ var testSource = lazy.Regexp(`^test_|[._-](?:test|spec)\.\w+$|Tests?\.\w+$`)
 func (r *reader) addURL(text *source.Text, span diag.Span) {
 	raw, after := text.Value[span.Start:span.End], text.Value[span.End:]
 	address := trimPunctuation(text.Value[:span.Start], raw)
-	if more, continued := adjacentString(after); continued && !strings.Contains(more, "://") {
+	if more, continued := adjacentString(after); continued && !strings.Contains(more, "://") && !r.isConfig() {
 		address = trimPunctuation("", raw+more)
 	}
 	link, ours := r.resolveURL(address)
@@ -152,8 +152,12 @@ func (r *reader) addURL(text *source.Text, span diag.Span) {
 
 // isSetting reports whether a URL is a config's statement of where the site is, and no link.
 func (r *reader) isSetting(address string) bool {
-	return slices.Contains([]string{".yml", ".yaml", ".toml", ".json"}, path.Ext(r.file)) && slices.ContainsFunc(r.published(), func(s publishedSite) bool {
+	return r.isConfig() && slices.ContainsFunc(r.published(), func(s publishedSite) bool {
 		rest, _ := s.within(address)
 		return strings.TrimSuffix(rest, "/")+"/" == s.URL.Path
 	})
+}
+
+func (r *reader) isConfig() bool {
+	return slices.Contains([]string{".yml", ".yaml", ".toml", ".json"}, path.Ext(r.file))
 }

@@ -93,19 +93,21 @@ func visitCell(cell *source.Text, visit func(Link)) {
 	}
 }
 
-// templateInclude matches {% include "a.md" %}, {% include-markdown "a.md" %} and {! a.md !}.
-var templateInclude = lazy.Regexp(`\{%-?\s*include(?:-markdown)?\s+["']([^"'\n]+)["']|\{!>?\s*(\S+\.md)\s*!\}`)
+// templateInclude matches {% include "a.md" %}, {% include-markdown "a.md" %}, {! a.md !} and a hook's <!-- include: a.md -->.
+var templateInclude = lazy.Regexp(`\{%-?\s*include(?:-markdown)?\s+["']([^"'\n]+)["']|\{!>?\s*(\S+\.md)\s*!\}|<!--\s*include:?\s+(\S+\.md)\b`)
 
 // Unexpanded lists the files that a plugin may put into a page, whose links EachLink does not visit.
 // Plugins differ in where a path starts: at the page, or at the site's config.
 func Unexpanded(doc *notebook.Document) []string {
-	if doc.Page == nil || doc.Page.AnchorsUnchecked == "" {
+	if doc.Page == nil || doc.Page.AnchorsUnchecked == "" && !slices.ContainsFunc(doc.Page.Comments, func(comment markdown.Comment) bool {
+		return strings.HasPrefix(strings.TrimSpace(comment.Text.Value), "include")
+	}) {
 		return nil
 	}
 	var paths []string
 	for _, match := range templateInclude().FindAllStringSubmatch(doc.Page.Text.Value, -1) {
-		name := match[1] + match[2]
-		paths = append(paths, filepath.Join(filepath.Dir(doc.Path), name), filepath.Join(doc.Page.Dialect.Root, name))
+		name := match[1] + match[2] + match[3]
+		paths = append(paths, filepath.Join(filepath.Dir(doc.Path), name), filepath.Join(doc.Page.Dialect.Root, name), filepath.Join(doc.Page.Dialect.Project, name))
 	}
 	return paths
 }

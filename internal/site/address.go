@@ -62,7 +62,7 @@ func (s *Site) visitAbsolute(link string) Target {
 }
 
 // versionName matches the folder of one version of a site, as mike and Read the Docs name it.
-var versionName = lazy.Regexp(`^(latest|stable|dev|develop|devel|development|main|master|head|trunk|edge|unstable|next|nightly|v?\d+(\.(\d+|x))*([-.]?(a|b|rc|dev|post|alpha|beta)\.?\d*)*)$`)
+var versionName = lazy.Regexp(`^(latest|stable|dev|develop|devel|development|main|master|head|trunk|edge|unstable|next|nightly|prerelease|canary|v?\d+(\.(\d+|x))*([-.]?(a|b|rc|dev|post|alpha|beta)\.?\d*)*)$`)
 
 // cutVersion removes a leading version, with the language that Read the Docs puts before it.
 func cutVersion(address string) (language, version, rest string) {
@@ -131,11 +131,15 @@ func (s *Site) MayRedirect() string {
 	return ""
 }
 
-// isOtherBuild reports whether an address starts as Read the Docs' do, or with a language that the site lacks.
+// isOtherBuild reports whether an address starts as Read the Docs' do, with a language that the site
+// lacks, or with a version in a place or a form of the host's own: docs/latest, dev-v2.
 func (s *Site) isOtherBuild(address string) bool {
-	first, _, _ := strings.Cut(address, "/")
+	first, rest, _ := strings.Cut(address, "/")
+	second, _, isFolder := strings.Cut(rest, "/")
+	alias, number, _ := strings.Cut(first, "-")
 	isOwn := func(l *Layout) bool { return len(l.Locales) > 0 }
-	return LooksLikeLocale(first) && !slices.ContainsFunc(s.Layouts, isOwn) || first == "projects" && strings.Contains(s.URL.Host, "readthedocs")
+	return LooksLikeLocale(first) && !slices.ContainsFunc(s.Layouts, isOwn) || first == "projects" && strings.Contains(s.URL.Host, "readthedocs") ||
+		isFolder && versionName().MatchString(second) && strings.Trim(second, "0123456789") != "" || versionName().MatchString(alias) && versionName().MatchString(number)
 }
 
 // isDownload reports whether an address names a file at the project's root that is no page, such

@@ -13,14 +13,15 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-const copiedByScript = "a build script copies the target into place"
+const copiedByScript = "a build script puts the target in place"
 
 // copied is a file or folder that a project's build script puts somewhere else, as with
-// `cp README.md docs/index.md` before a build or `mv htmlcov site/coverage` after one.
+// `cp README.md docs/index.md` before a build or `mv htmlcov site/coverage` after one. What another
+// command writes is from "".
 type copied struct{ from, to string }
 
 // outputFolders are the usual names of the folder that a site is built into.
-var outputFolders = []string{"site", "_site", "public", "build", "static", "html"}
+var outputFolders = []string{"site", "_site", "public", "build", "static", "html", "gh-pages"}
 
 // MayWrite reports whether one of the project's build scripts copies a missing file into place, or names it.
 func (s *Sites) MayWrite(file string) bool {
@@ -87,19 +88,17 @@ func (t *Tree) copiesIntoOutput(address string) bool {
 // generated, and may hold anything.
 func (t *Tree) supplies(c copied, file string) bool {
 	rest, inside := strings.CutPrefix(file+"/", c.to+"/")
-	return inside && (t.kind(c.from) == absent || t.kind(path.Join(c.from, rest)) != absent)
+	return inside && (c.from == "" || t.kind(c.from) == absent || t.kind(path.Join(c.from, rest)) != absent)
 }
 
-// findCopies reads the copying commands in the project's CI configs and task files.
+// findCopies reads the commands in the project's CI configs and task files.
 func (t *Tree) findCopies() []copied {
 	scripts := []string{".gitlab-ci.yml", ".readthedocs.yaml", ".readthedocs.yml", "netlify.toml", "Makefile", "justfile"}
 	scripts = append(scripts, t.workflows()...)
 	var all []copied
 	for _, file := range scripts {
 		for _, code := range t.shellIn(file) {
-			for _, paths := range copiedPaths(code) {
-				all = append(all, t.copiesOf(paths[:len(paths)-1], paths[len(paths)-1])...)
-			}
+			all = append(all, t.writtenBy(code)...)
 		}
 	}
 	return all
@@ -141,7 +140,7 @@ func (t *Tree) isDeployedApart(address string) bool {
 // shellIn returns what may be shell code in a file: each string of a config, or each line of a task file.
 func (t *Tree) shellIn(file string) []string {
 	content, _ := t.Read(file)
-	if !mayCopy(content) {
+	if !mayWrite(content) {
 		return nil
 	}
 	if slices.Contains(settings.Extensions, path.Ext(file)) {
@@ -155,19 +154,22 @@ func (t *Tree) shellIn(file string) []string {
 	return lines
 }
 
-var copyCommands = []string{"cp", "mv", "ln", "rsync"}
+var (
+	copyCommands  = []string{"cp", "mv", "ln", "rsync"}
+	outputOptions = []string{"-o", "--out", "--output", "--output-dir", "--output-directory"}
+)
 
-// mayCopy spares most scripts a parse.
-func mayCopy(code string) bool {
-	return slices.ContainsFunc(copyCommands, func(command string) bool { return strings.Contains(code, command+" ") })
+// mayWrite spares most scripts a parse.
+func mayWrite(code string) bool {
+	return slices.ContainsFunc(slices.Concat(copyCommands, outputOptions, []string{" >"}), func(word string) bool { return strings.Contains(code, word+" ") })
 }
 
 // workflowExpression matches what GitHub fills in before the shell sees a step.
 var workflowExpression = lazy.Regexp(`\$\{\{.*?\}\}`)
 
-// copiedPaths returns the sources and then the destination of each command that copies.
-func copiedPaths(code string) [][]string {
-	if !mayCopy(code) {
+// writtenBy returns what some shell code copies, redirects its output to, or names as its output.
+func (t *Tree) writtenBy(code string) (all []copied) {
+	if !mayWrite(code) {
 		return nil
 	}
 	code = workflowExpression().ReplaceAllLiteralString(code, "$filled")
@@ -175,22 +177,46 @@ func copiedPaths(code string) [][]string {
 	if err != nil {
 		return nil
 	}
-	var all [][]string
+	text := func(word *syntax.Word) string {
+		return strings.Trim(code[word.Pos().Offset():word.End().Offset()], `"'`)
+	}
 	for node := range syntax.Preorder(program) {
-		call, isCall := node.(*syntax.CallExpr)
-		if !isCall {
-			continue
-		}
-		command := slices.IndexFunc(call.Args, func(word *syntax.Word) bool { return slices.Contains(copyCommands, word.Lit()) })
-		var paths []string
-		for _, word := range call.Args[command+1:] {
-			if text := strings.Trim(code[word.Pos().Offset():word.End().Offset()], `"'`); text != "" && text[0] != '-' {
-				paths = append(paths, text)
+		switch node := node.(type) {
+		case *syntax.Redirect:
+			if node.Op == syntax.RdrOut {
+				all = append(all, copied{to: path.Clean(text(node.Word))})
 			}
+		case *syntax.CallExpr:
+			var words []string
+			for _, word := range node.Args {
+				words = append(words, text(word))
+			}
+			all = append(all, t.writtenByCommand(words)...)
 		}
-		if command >= 0 && len(paths) > 1 {
-			all = append(all, paths)
+	}
+	return all
+}
+
+func (t *Tree) writtenByCommand(words []string) (all []copied) {
+	operands := func(words []string) []string {
+		return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "" || word[0] == '-' })
+	}
+	if command := slices.IndexFunc(words, func(word string) bool { return slices.Contains(copyCommands, word) }); command >= 0 {
+		if paths := operands(words[command+1:]); len(paths) > 1 {
+			return t.copiesOf(paths[:len(paths)-1], paths[len(paths)-1])
 		}
+	}
+	option := slices.IndexFunc(words, func(word string) bool { return slices.Contains(outputOptions, word) })
+	if option < 0 || option == len(words)-1 {
+		return nil
+	}
+	output := path.Clean(words[option+1])
+	if !t.IsFolder(output) && !slices.Contains(outputFolders, path.Base(output)) {
+		return []copied{{to: output}}
+	}
+	// In a folder that holds more, a tool for API pages writes one for each package that it is given.
+	for _, name := range operands(words[1:]) {
+		all = append(all, copied{to: path.Join(output, path.Base(name))})
 	}
 	return all
 }

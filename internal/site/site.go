@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
@@ -116,10 +117,13 @@ func (s *Site) Path(given, otherwise string) string {
 	return path.Join(s.Dir, filepath.ToSlash(cmp.Or(given, otherwise)))
 }
 
+// codeHosts show repositories, and serve no site, whatever a config says.
+var codeHosts = []string{"github.com", "gitlab.com", "codeberg.org", "bitbucket.org"}
+
 // SetURL records where the site is published, if the text says so.
 func (s *Site) SetURL(text string) {
 	address, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || address.Host == "" {
+	if err != nil || address.Host == "" || slices.Contains(codeHosts, strings.ToLower(address.Host)) {
 		return
 	}
 	address.Host = strings.ToLower(address.Host)

@@ -113,7 +113,7 @@ func isForTool(file string) bool {
 }
 
 var (
-	templatePath = lazy.Regexp(`(?i)(?:^|/)[_.]?templates?[/.]|[-_]template[/.]|\{\{`)
+	templatePath = lazy.Regexp(`(?i)(?:^|/)[_.]?templates?[/.]|[-_]template[/.]|\.(?:src|in|tm?pl|template)\.\w+$|\{\{`)
 	partsFolder  = lazy.Regexp(`^_(?:includes?|partials|shared|snippets|fragments)$|^partials$`)
 )
 

@@ -15,7 +15,7 @@ import (
 
 var (
 	// addedContent matches an include, a template's tag or a script.
-	addedContent = lazy.Regexp(`\{%-?\s*include|\{\{\s*[#<%]|@include:|<script|(?m:^#+ .*\{\{)`)
+	addedContent = lazy.Regexp(`\{%-?\s*include|\{\{\s*[#<%]|@include:|::include\{|<!--\s*include\b|<script|(?m:^#+ .*\{\{)`)
 	templateTag  = lazy.Regexp(`(?s)\{%.*?%\}`)
 	bracketedID  = lazy.Regexp(`(?m)^#+ .+ \[([\w-]+)\]\s*$`)
 	componentTag = lazy.Regexp(`(?m)^<(?:[A-Z]|[a-z]+-)`)

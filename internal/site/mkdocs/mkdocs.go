@@ -41,7 +41,7 @@ type generator struct {
 
 // isConfig accepts the usual names, and variants such as mkdocs.es.yml.
 func isConfig(name string) bool {
-	return isYAML(name) && (strings.HasPrefix(name, "mkdocs") || strings.HasPrefix(name, "properdocs"))
+	return isYAML(name) && slices.ContainsFunc([]string{"mkdocs", "properdocs", "zensical"}, func(tool string) bool { return strings.HasPrefix(name, tool) })
 }
 
 func isYAML(name string) bool {

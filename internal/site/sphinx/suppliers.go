@@ -30,7 +30,7 @@ var harmless = strings.Fields(`sphinx.ext myst_parser myst_nb nbsphinx nbsphinx_
 	sphinxcontrib.programoutput sphinxcontrib.rsvgconverter`)
 
 // hooks are signs that conf.py takes part in the build.
-var hooks = lazy.Regexp(`\.connect\(|add_directive|setup_extension|add_transform|subprocess|os\.system|shutil|write\w*\(|symlink`)
+var hooks = lazy.Regexp(`\.connect\(|add_directive|setup_extension|add_transform|subprocess|os\.system|shutil|write\w*\(|symlink|(?m:^\w+\.(?:auto)?(?:gen|convert|build|make|create)\w*\()`)
 
 // idleHook matches a handler of an event that only picks or words the objects, or comes after references are resolved.
 var idleHook = lazy.Regexp(`\.connect\(\s*["'](\w+-skip-member|autodoc-process-(signature|bases)|html-page-context)["']`)
