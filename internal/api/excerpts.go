@@ -89,7 +89,7 @@ func (d *document) observeUnlabelled() {
 
 const uncheckedPlaceholder = "the name is a placeholder"
 
-var placeholder = lazy.Regexp(`^([mM]y|[yY]our|MY|YOUR)([A-Z_]|module|package|func|class|app|plugin)|^(?i:x{3,}|xyz)$|^(LIB|MODULE|PACKAGE|PLUGIN)_?NAME$`)
+var placeholder = lazy.Regexp(`^([mM]y|[yY]our|MY|YOUR)([A-Z_]|module|package|func|class|app|plugin)|^Some[A-Z]|^(?i:x|x{3,}|xyz)$|^Foo$|^(LIB|MODULE|PACKAGE|PLUGIN)_?NAME$`)
 
 // isPlaceholder reports whether a name stands for one that the reader is to choose.
 func isPlaceholder(name string) bool { return placeholder().MatchString(name) }
@@ -109,21 +109,26 @@ func importLines(text string) iter.Seq[string] {
 
 // mayBeInstance reports whether a member that an implied package lacks is one of the class that is
 // named like the package, as when `redis` is a Redis; or the project's pages give that name to an object.
-func (d *document) mayBeInstance(t *term, f *fault) bool {
+func (d *document) mayBeInstance(j *judge, t *term) bool {
+	isDirect := t.of != nil && t.of.of == nil
+	for t.of != nil && t.of.of != nil { // a submodule may be named like the object's attribute
+		t = t.of
+	}
 	if t.kind != member || t.of.variable == nil || t.of.variable.bound {
 		return false
 	}
-	modules := []library.Object{f.owner.object}
-	for _, name := range f.owner.object.Names(true) {
-		modules = append(modules, f.owner.object.Submodule(name).Object)
+	implied := j.evaluate(t.of).object
+	modules := []library.Object{implied}
+	for _, name := range implied.Names(true) {
+		modules = append(modules, implied.Submodule(name).Object)
 	}
-	namesake := strings.ReplaceAll(f.owner.object.Info().Name, "_", "")
+	namesake := strings.ReplaceAll(implied.Info().Name, "_", "")
 	for _, module := range modules {
 		if class := classNamed(module, namesake); class != nil && !class.Member(t.name).Missing {
 			return true
 		}
 	}
-	return d.objects.Get(t.of.variable.name, func(name string) bool {
+	return isDirect && d.objects.Get(t.of.variable.name, func(name string) bool {
 		return slices.ContainsFunc(d.pages(), func(page project.File) bool {
 			text, _ := disk.ReadFile(page.Path, python.MaxSize) // its own check says if it cannot be read
 			return strings.Contains(text, "\n"+name+" = ")

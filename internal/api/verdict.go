@@ -2,6 +2,7 @@ package api
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
@@ -64,7 +65,7 @@ func (d *document) answer() {
 		for i, j := range judges {
 			result := j.evaluate(t)
 			if result.fault != nil {
-				d.report(t, result.fault, i == 0, silenced)
+				d.report(j, t, i == 0, silenced)
 			}
 			if result.judged {
 				unchecked = ""
@@ -82,8 +83,8 @@ func (d *document) answer() {
 
 // report adds a finding, once for each block, unless something excuses it. What one of the project's
 // own modules lacks is reported once for the document, as an unbound name is.
-func (d *document) report(t *term, f *fault, own bool, silenced func(*notebook.Block, int, diag.Rule) bool) {
-	finding, span := d.finding(t, f)
+func (d *document) report(j *judge, t *term, own bool, silenced func(*notebook.Block, int, diag.Rule) bool) {
+	finding, span := d.finding(t, j.evaluate(t).fault)
 	about := statement{finding.Message, t.block}
 	if own && finding.Rule == diag.MissingImport {
 		about.block = nil
@@ -91,7 +92,7 @@ func (d *document) report(t *term, f *fault, own bool, silenced func(*notebook.B
 	if d.said[about] || silenced(t.block, span.Start, finding.Rule) {
 		return
 	}
-	if excuse := d.excuse(t, f); excuse != "" {
+	if excuse := d.excuse(j, t); excuse != "" {
 		d.count(t, excuse)
 		return
 	}
@@ -101,7 +102,7 @@ func (d *document) report(t *term, f *fault, own bool, silenced func(*notebook.B
 }
 
 // excuse returns why a fault is no error, or "".
-func (d *document) excuse(t *term, f *fault) string {
+func (d *document) excuse(j *judge, t *term) string {
 	switch {
 	case t.excused != "":
 		return t.excused
@@ -113,9 +114,9 @@ func (d *document) excuse(t *term, f *fault) string {
 		return uncheckedPlaceholder
 	case d.isCodeOfAnotherVersion(t.block, t.span.Start):
 		return uncheckedVersion
-	case t.kind != call && d.isBuilt(f.owner.object, t.name):
+	case t.kind != call && d.isBuilt(j.evaluate(t.of).object, t.name):
 		return "a build writes that module"
-	case d.mayBeInstance(t, f):
+	case d.mayBeInstance(j, t):
 		return "the name may be a variable, and not the package"
 	}
 	return ""
@@ -124,7 +125,9 @@ func (d *document) excuse(t *term, f *fault) string {
 // isBuilt reports whether a package would have a module of a name once it is built.
 func (d *document) isBuilt(owner library.Object, name string) bool {
 	folder, file := filepath.Split(owner.Info().Path)
-	return owner.Info().Kind == library.Module && file == "__init__.py" && d.project.Ignored(folder+name+".py")
+	return owner.Info().Kind == library.Module && file == "__init__.py" && slices.ContainsFunc([]string{".py", "/module.py"}, func(suffix string) bool {
+		return d.project.Ignored(folder + name + suffix)
+	})
 }
 
 var errorComment = lazy.Regexp(`\A.*(#|\n\s*#).*(\b(Type|Attribute|Import|ModuleNotFound)Error\b|(?i:\b(raises|fails|error)\b\W*$))`)

@@ -19,7 +19,7 @@ var (
 	// datedPath is a page that nobody updates: a post, a release's notes, a copy for an old version, a proposal.
 	datedPath = lazy.Regexp(`(^|/)(_?posts|blogs?|news|releases?|changes|whats[-_]?new|versioned_docs|archived?|legacy|` +
 		`adrs?|rfcs?|designs?|proposals|plans|decisions|(v|version[-_]?)\d+(\.[\dx]+)*|\d+(\.[\dx]+)+)/|` +
-		`(^|\D)(19|20)\d\d[-_/][01]\d[-_/][0-3]\d(\D|$)|_template\.|[-_/]legacy\.|/\d{4}-[a-z][^/]*$|(^|/)(roadmap|news|releases?|release[-_]?notes?|whats[-_]?new|[a-z]{1,3}[ei]p[-_]?\d+)[-_.][^/]*$`)
+		`(^|\D)(19|20)\d\d[-_/][01]\d[-_/][0-3]\d(\D|$)|_template\.|[-_/]legacy\.|/\d{4}-[a-z][^/]*$|[-_]0\d{3}\.\w+$|(^|/)(roadmap|news|releases?|release[-_]?notes?|whats[-_]?new|[a-z]{1,3}[ei]p[-_]?\d+)[-_.][^/]*$`)
 	// migrationPath is a page whose code is old unless it is labelled as new.
 	migrationPath = lazy.Regexp(`migrat(ion|ing|e)([-_./]|$)|upgrad(e|ing)|porting|deprecat|breaking|(^|[-_/])changes\.`)
 

@@ -48,11 +48,16 @@ var sourceFolders = []string{"src", "python", "lib"}
 func (p *Project) layoutRoots(folder string) []string {
 	roots := []string{folder}
 	for _, name := range sourceFolders {
-		if p.list(folder)[name]&isFolder != 0 {
+		if p.list(folder)[name]&isFolder != 0 && !p.isRenamedPackage(filepath.Join(folder, name)) {
 			roots = append(roots, filepath.Join(folder, name))
 		}
 	}
 	return roots
+}
+
+// isRenamedPackage reports whether a source folder is itself the package, which its build installs under another name.
+func (p *Project) isRenamedPackage(folder string) bool {
+	return p.IsPackage(folder) && !p.holdsPackage(folder)
 }
 
 // SearchPath returns the folders in which code in a folder finds the project's modules.
