@@ -29,7 +29,7 @@ const (
 )
 
 var (
-	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz)|func|xxx+|(?i:my|your|some|do|example)_\w+|\w+_(my|your)_\w+|([Mm]y|[Yy]our|[Ss]ome|Example)([A-Z]\w*)?)$`)
+	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz|xxx+|yyy+)|func|(?i:my|your|some|do|example)_\w+|\w+_(my|your)_\w+|([Mm]y|[Yy]our|[Ss]ome|Example)([A-Z]\w*)?)$`)
 	printCall   = lazy.Regexp(`\b(print|Print(ln|f)?)\(`)
 	importLine  = lazy.Regexp(`(?m)^[ \t>.]*(from \S+ +)?import `)
 	gap         = lazy.Regexp(`(?m)(#|//|^) *(\.\.\.|…)`)
@@ -46,9 +46,12 @@ func (p *Page) isProgram() bool {
 	return isExplained && !slices.ContainsFunc(p.free, p.isSupplied)
 }
 
+// IsPlaceholder reports whether a name stands for one that the reader chooses.
+func IsPlaceholder(name string) bool { return placeholder().MatchString(name) }
+
 // isSupplied reports whether the reader is plainly meant to bring a name.
 func (p *Page) isSupplied(name Name) bool {
-	return placeholder().MatchString(name.Subject) ||
+	return IsPlaceholder(name.Subject) ||
 		name.Kind == Value && strings.Contains(p.prose(), "`"+name.Subject+"`") ||
 		name.Kind < Own && p.doc.DeclaresElsewhere(name.Subject) ||
 		name.Kind < Usual && !name.Block.Language.IsTranscript() && gap().MatchString(name.Block.Code.Value) ||
@@ -77,10 +80,10 @@ func (p *Page) meansToImport() bool {
 	switch {
 	case len(p.free) > 1 && !isRun && len(p.resolved) < namesPerImport*len(p.free) && all(p.free, isOfNoKnownModule):
 		return false
-	case name.Rule == diag.UsedBeforeBound && name.Kind != Usual && !isRun && bare > 0: // a later example happens to import it
+	case name.Rule == diag.UsedBeforeBound && (name.Kind != Usual || !imports(name.Block)) && !isRun && bare > 0: // a later example happens to import it
 		return false
 	case imports(name.Block):
-		return isRun || pageRuns && !name.InFunction || !slices.ContainsFunc(p.free, isHelper)
+		return runs(name.Block) || pageRuns && !name.InFunction || !slices.ContainsFunc(p.free, isHelper)
 	case p.elides:
 		return false
 	case name.Kind == Usual:

@@ -11,6 +11,7 @@ import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/excerpt"
 	"nbcheck/internal/gocode/stdlib"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 )
 
@@ -75,6 +76,9 @@ func (c *checker) checkBlock(s *Snippet) {
 	}
 }
 
+// namesNoMistake matches what the parser says of any text that is not Go. An unseen character is a mistake.
+var namesNoMistake = lazy.Regexp(`expected |^illegal label|^illegal character U\+00[2-7]`)
+
 // syntaxError reports a block's fault, or leaves that to its page.
 func (c *checker) syntaxError(s *Snippet) {
 	at := s.Block.Code.Locate(s.Syntax.At, s.Syntax.At+1)
@@ -85,7 +89,7 @@ func (c *checker) syntaxError(s *Snippet) {
 		return
 	}
 	fault := excerpt.Fault{Finding: finding, Block: s.Block, Offset: s.Syntax.At}
-	if strings.Contains(s.Syntax.Message, "expected ") {
+	if namesNoMistake().MatchString(s.Syntax.Message) {
 		fault.Distance = excerpt.DistanceOf(s.Block.Code.Value, s.Syntax.At, func(mended string) int {
 			if err := arrange(mended, scan(mended, 0).segments(len(mended))).parse(); err != nil {
 				return err.At
@@ -193,7 +197,7 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 		c.unchecked(finding.Location, "name", s.Block.UncheckedNames)
 	case c.excerpts.Allows(s.Block) && len(c.reported) < maxSuggestions && c.doc.DeclaresElsewhere(r.Name):
 		c.unchecked(finding.Location, "name", "a block in another language may declare it")
-	case c.excerpts.Allows(s.Block) && (!s.Whole() || hasElidingComment(s.Block) || c.excerpts.HasProse() && lacksMany(s)):
+	case c.excerpts.Allows(s.Block) && (!s.Whole() || excerpt.IsPlaceholder(r.Name) || hasElidingComment(s.Block) || c.excerpts.HasProse() && lacksMany(s)):
 		c.excerpts.Add(excerpt.Name{Block: s.Block, Offset: r.At, Finding: finding, Kind: kind})
 	default:
 		c.verdict.Findings = append(c.verdict.Findings, finding)

@@ -15,6 +15,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
+	"nbcheck/internal/excerpt"
 	"nbcheck/internal/gocode/stdlib"
 )
 
@@ -219,6 +220,8 @@ func (d *drift) checkMemberOf(t types.Type, member *ast.Ident, sort string) {
 	case slices.Contains(names, member.Name) || d.shown[member.Name]:
 	case owner == nil || !d.module.owns(owner):
 		d.leaveUnchecked(member, "member", "its Go type is not the module's")
+	case excerpt.IsPlaceholder(member.Name):
+		d.leaveUnchecked(member, "member", "the name is a placeholder")
 	case !complete:
 		d.leaveUnchecked(member, "member", "its Go type embeds another module's, or differs between systems")
 	default:

@@ -51,12 +51,12 @@ func lacksComma(code string, fault *syntaxError) bool {
 }
 
 var (
-	placeholder    = lazy.Regexp(`^(<[\pL][^\n<>]*>|\.\.|\?\?)`)
+	placeholder    = lazy.Regexp(`^(<[\pL][^\n<>]*>|\[?\.\.|\?\?)`)
 	command        = lazy.Regexp(`^\s*(#.*\s+)?(\$ |curl |go [a-z]+ [-.\w]|[a-z][-\w]* [-\w ]+ --\w|(===|---) [A-Z]|(SELECT|INSERT|UPDATE|DELETE) )`)
 	diffLine       = lazy.Regexp(`^[-+]([ \t]|\n)`)
 	commentAsValue = lazy.Regexp(`\w :?= *//`)
 	// A call has nothing after its brackets.
-	signatureLine = lazy.Regexp(`^\s*(\w+\.)?\w+\((\w+( [^"(),]+)?(, )?)*\) +(\([^()]+\)|[*\[\]\w.]+)\s*(//.*)?(\n|$)`)
+	signatureLine = lazy.Regexp(`^\s*(\w+\.)?\w+(\[[^\n()]+\])?\(([\w.*]+( [^"(),]+)?(, )?)*\) +(\([^()]+\)|[*\[\]\w.]+)\s*(//.*)?(\n|$)`)
 )
 
 // elision says why a block that no compiler would take is no mistake on a page, if it is none.
@@ -81,7 +81,7 @@ func elision(code string, tokens lexemes, syntax *syntaxError) string {
 		return "it shows a command, a query or output"
 	case diffLine().MatchString(fromLine):
 		return "it shows a diff"
-	case signatureLine().MatchString(fromLine):
+	case signatureLine().MatchString(fromLine), strings.HasSuffix(code[:fault], " ..."): // as in Each(options ...Option)
 		return signatures
 	}
 	return ""

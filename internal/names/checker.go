@@ -89,6 +89,9 @@ func (d *document) read(block *notebook.Block) *snippet {
 	case c.fault != nil && !d.page.Allows(block) && d.isExercise(block, true):
 		d.unchecked(block.Location(), "block", leftToStudent)
 		c.events = []event{{kind: maybeBindAny, detail: leftToStudent}}
+	case c.hasBlanks():
+		d.unchecked(block.Location(), "block", leftToStudent)
+		c.silent = true
 	case c.fault != nil:
 		d.syntaxError(c)
 	case block.Markers.Fragment:

@@ -38,9 +38,12 @@ func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag
 	ns.page.Add(name)
 }
 
+// namesNoMistake matches what the parser says of any text that is not Python.
+var namesNoMistake = lazy.Regexp(`^(invalid syntax:|invalid character|only single target|expected 'in')`)
+
 // distanceOf says how far a syntax error leaves some code from being Python.
 func distanceOf(code string, err *python.SyntaxError) excerpt.Distance {
-	if !strings.HasPrefix(err.Message, "invalid syntax:") && !strings.HasPrefix(err.Message, "invalid character") {
+	if !namesNoMistake().MatchString(err.Message) {
 		return excerpt.Known
 	}
 	return excerpt.DistanceOf(code, err.Start, func(mended string) int {

@@ -32,7 +32,12 @@ func (d *document) isExercise(block *notebook.Block, isBroken bool) bool {
 			return true
 		}
 	}
-	return isBroken && strings.Contains(strings.ToLower(filepath.Base(d.Path)), "exercise")
+	return (isBroken || isEmpty) && strings.Contains(strings.ToLower(filepath.Base(d.Path)), "exercise")
+}
+
+// hasBlanks reports whether a block has a name to fill in. IPython's own go up to three underscores.
+func (c *snippet) hasBlanks() bool {
+	return slices.ContainsFunc(c.events, func(e event) bool { return len(e.name) > 3 && strings.Trim(e.name, "_") == "" })
 }
 
 // mayAwaitStudent reports whether the answer to an exercise could bind a name in time for a read.

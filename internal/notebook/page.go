@@ -129,7 +129,7 @@ func (r *reader) refuseAnyConflict(page *markdown.Page) {
 	r.applySettings()
 	text := page.Text
 	for region, found := findConflict(text.Value, 0); found; region, found = findConflict(text.Value, region.End) {
-		if fence := page.FenceAt(region.Start); fence == nil || fence.Span.End < region.End {
+		if fence := page.FenceAt(region.Start); fence == nil || fence.Span.End < findLine(text.Value, region.Start, ">>>>>>> ") {
 			r.refuseConflict(text, region)
 			return
 		}

@@ -47,6 +47,7 @@ var fenceCases = []readCase{
 		[]string{`6: python "1" Skip SkipReason=` + fileSkipped, "4:13 unknown-marker: unknown marker `slwo`; did you mean `slow`?"}},
 	{"a conflict", page("<<<<<<< HEAD\n'''py\n1\n'''\n=======\nb\n>>>>>>> b\n"), []string{"1:1 unreadable: the file holds an unresolved merge conflict…"}},
 	{"a conflict in code", page("'''py\n<<<<<<< HEAD\n1\n=======\n2\n>>>>>>> b\n'''\n"), []string{"2:1 unreadable: the file holds an unresolved merge conflict…"}},
+	{"a lesson on two kinds of marker", page("'''text\n<<<<<<< 1\n+++++++ b\n>>>>>>> 1\n'''\n'''text\n<<<<<<< a\n=======\n>>>>>>> b\n'''\n"), nil},
 	{"a lesson on conflicts", page("'''text\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> b\n'''\n'''py notest\n<<<<<<< HEAD\n=======\n>>>>>>> b\n'''\n"), []string{"8: python…"}},
 	{"another encoding", "caf\xe9 au lait\n", []string{"1:4 unreadable: byte 0xE9…"}},
 }

@@ -23,6 +23,7 @@ const (
 	placeholder = "it has a placeholder"
 	items       = "it shows only arguments, parameters or entries"
 	signature   = "it shows a signature"
+	eitherOr    = "it shows alternatives"
 	notCode     = "it shows output, a command or a diff"
 	lesson      = "its comment says that it is wrong"
 )
@@ -56,17 +57,20 @@ func ParseAroundGaps(src string) (*Module, *SyntaxError) {
 }
 
 var (
-	startsOutput    = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|https?://|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cd|export) +[\w.-])`)
+	startsOutput    = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|https?://|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cat|cd|curl|docker|export|git|[a-z]+-[a-z]+) +[\w./-])`)
 	hasPrompt       = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
-	isOutput        = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|\w+Error: |[\x{2190}-\x{2BFF}])`)
+	isOutput        = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|\w+Error: |-{10}|[\x{2190}-\x{2BFF}])`)
 	hasGap          = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.[\[{]\w+[\]}]|\$\{|= +#`)
 	isEntry         = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
 	inAngles        = lazy.Regexp(`^<<?[^\s<=>][^\n]*>`)
 	isSignature     = lazy.Regexp(`^[\s\f]*((async )?def |class )?[\w.]+(\[[^\n]*\])?\(([^()]|\([^()]*\))*\)( *-> *[^\n:]+|( *#.*)?)(\n+\S|\s*$)`)
+	isCallWithColon = lazy.Regexp(`^[\w.]+\(([^()]|\([^()]*\))*\):\s*$`)
 	hasParameter    = lazy.Regexp(`^\s*(async |def |class )|\) *->|[(,]\s*(\*{0,2}\w+ *:|[*/] *[,)])|\[,`)
 	namesFault      = lazy.Regexp(`(?i)#.*(syntax ?error|indentation ?error|invalid syntax)`)
 	admitsFault     = lazy.Regexp(`(?i)#\W*(\w*error|invalid|illegal|wrong|bad|missing)\b`)
 	isDiff          = lazy.Regexp(`(?m)^[ \t]*-.*\n[ \t]*\+`)
+	followsDots     = lazy.Regexp(`(?m)^[ \t]*\.\.\.\s*\n(\s*#.*\n)*[ \t]*\z`)
+	saysOr          = lazy.Regexp(`(?i)^\s*(#\W*or\b|\(?or\)?$)`)
 	announcesOutput = lazy.Regexp(`(?i)\n#+ *(prints|outputs?|returns|results?|gives|shows):?\s*\n[^\n]*$`)
 	// In a transcript, a line that starts with dots may be a remark, whose prompt is blanked by now.
 	isRemark = lazy.Regexp(`^\f+[ \t]*(\pL+ \pL+[^=(\[:]*|=== *=.*)$`)
@@ -89,9 +93,14 @@ func explain(m *Module, fault *SyntaxError) string {
 		return leavesOut
 	case (strings.HasSuffix(before, "..") || strings.HasSuffix(before, "…")) && (!lacksComma || !strings.Contains(lineBefore, "#")):
 		return leavesOut
-	case strings.Trim(line, " \t\f") == ".":
+	case strings.Trim(line, " \t\f") == ".", !lacksComma && followsDots().MatchString(src[:fault.Start]):
 		return leavesOut
-	case strings.HasPrefix(line, ".") && (before == "" || strings.HasSuffix(src[:fault.Start], "\n\n")):
+	case saysOr().MatchString(line), saysOr().MatchString(lineBefore):
+		return eitherOr
+	case strings.HasSuffix(fault.Message, "function definition") && strings.HasPrefix(after, "def "),
+		strings.HasSuffix(fault.Message, "class definition") && strings.HasPrefix(after, "class "):
+		return signature
+	case strings.HasPrefix(line, ".") && (before == "" || strings.HasSuffix(src[:fault.Start], "\n\n") || strings.HasPrefix(lineBefore, "#")):
 		return continues
 	case inAngles().MatchString(after), hasGap().MatchString(line), hasGap().MatchString(lineBefore), strings.HasSuffix(before, "=") && strings.HasPrefix(after, "?"):
 		return placeholder
@@ -101,6 +110,8 @@ func explain(m *Module, fault *SyntaxError) string {
 		return items
 	case isOutput().MatchString(line), announcesOutput().MatchString(src[:fault.Start]):
 		return notCode
+	case isCallWithColon().MatchString(strings.TrimSpace(src)):
+		return signature
 	case !lacksComma || strings.HasPrefix(after, "["):
 		if found := isSignature().FindString(statement); hasParameter().MatchString(found) {
 			return signature
