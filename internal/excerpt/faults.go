@@ -85,6 +85,10 @@ func (p *Page) AddFault(fault Fault) { p.faults = append(p.faults, fault) }
 // judgeFaults reports the syntax errors, or counts their blocks.
 func (p *Page) judgeFaults() (verdict diag.Verdict) {
 	foreign := slices.DeleteFunc(slices.Clone(p.faults), func(fault Fault) bool { return !fault.isForeign() })
+	unexplained := map[string]int{}
+	for _, fault := range p.faults {
+		unexplained[fault.Message]++
+	}
 	for _, fault := range p.faults {
 		reason := ""
 		switch {
@@ -97,6 +101,8 @@ func (p *Page) judgeFaults() (verdict diag.Verdict) {
 		case fault.Distance == Known || !p.HasProse():
 		case fault.isForeign(), len(foreign) > 1: // or the page has that habit
 			reason = notCode
+		case unexplained[fault.Message] >= habit && fault.isWithinLine():
+			reason = "the page writes that in many blocks, so it may be a notation of its own"
 		}
 		if reason == "" {
 			verdict.Checked.Blocks++
@@ -116,6 +122,15 @@ func (f Fault) isForeign() bool {
 		return f.Distance == Far && f.Offset <= strings.Index(f.Block.Code.Value, line)+len(line) && !startsStatement(line)
 	}
 	return false
+}
+
+// habit is how often a page has the same unexpected token before that is no typo.
+const habit = 3
+
+// isWithinLine tells a stray token from one that comes too soon, after a comma that the line above lacks.
+func (f Fault) isWithinLine() bool {
+	before := f.Block.Code.Value[:f.Offset]
+	return strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:]) != ""
 }
 
 const notCode = "it is too far from valid code to be a typo, so it may be another language or output"

@@ -39,7 +39,8 @@ func (d *document) likelyName(at occurrence, bound func() []string) string {
 		return ""
 	}
 	candidates := append(bound(), localsAt(at)...)
-	if len(at.name) > 4 { // there are so many builtins that one is next to most short words
+	// There are so many builtins that one is next to most short words, and few have attributes.
+	if len(at.name) > 4 && !strings.HasPrefix(at.Code.Value[at.end:], ".") {
 		candidates = slices.AppendSeq(candidates, strings.FieldsSeq(builtinNames))
 	}
 	likely, _ := diag.LikelyName(at.name, slices.Values(candidates))

@@ -56,6 +56,9 @@ func ParseAroundGaps(src string) (*Module, *SyntaxError) {
 	return Parse(src, TopLevelAwait|IPython|Fragment|elided)
 }
 
+// inBrackets matches a list of parameters, whose defaults may nest.
+var inBrackets = strings.Repeat(`\((?:[^()]|`, 6) + `\(\)` + strings.Repeat(`)*\)`, 6)
+
 var (
 	startsOutput    = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|https?://|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cat|cd|curl|docker|export|git|[a-z]+-[a-z]+) +[\w./-])`)
 	hasPrompt       = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
@@ -63,8 +66,8 @@ var (
 	hasGap          = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.[\[{]\w+[\]}]|\$\{|= +#`)
 	isEntry         = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
 	inAngles        = lazy.Regexp(`^<<?[^\s<=>][^\n]*>`)
-	isSignature     = lazy.Regexp(`^[\s\f]*((async )?def |class )?[\w.]+(\[[^\n]*\])?\(([^()]|\([^()]*\))*\)( *-> *[^\n:]+|( *#.*)?)(\n+\S|\s*$)`)
-	isCallWithColon = lazy.Regexp(`^[\w.]+\(([^()]|\([^()]*\))*\):\s*$`)
+	isSignature     = lazy.Regexp(`^[\s\f]*((async )?def |class )?[\w.]+(\[[^\n]*\])?` + inBrackets + `( *-> *[^\n:]+|( *#.*)?)(\n+\S|\s*$)`)
+	isCallWithColon = lazy.Regexp(`^[\w.]+` + inBrackets + `:\s*$`)
 	hasParameter    = lazy.Regexp(`^\s*(async |def |class )|\) *->|[(,]\s*(\*{0,2}\w+ *:|[*/] *[,)])|\[,`)
 	namesFault      = lazy.Regexp(`(?i)#.*(syntax ?error|indentation ?error|invalid syntax)`)
 	admitsFault     = lazy.Regexp(`(?i)#\W*(\w*error|invalid|illegal|wrong|bad|missing)\b`)

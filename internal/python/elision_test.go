@@ -18,7 +18,7 @@ func TestElisionIsNoFault(t *testing.T) {
 		continues:   {".where(a)\n.all()", "import a\n\n.where(a)", "import a\n# the rest\n.where(a)", "except E as e:\n    log(e)", "elif a:\n    b()\nelse:\n    c()"},
 		forNotebook: {"!pip install a\nimport a", "%matplotlib inline", "%%time\nf()"},
 		placeholder: {"key = <your key>", "key = <<your key>>", "def f():\n    <<your code>>", "a = ?", "<Lamp object at 0x10>", "def f():\n    {write your code}", "f()\n${imports}", "from a.[kind] import b", "f(a.{kind})", "a =  # your key\nf(a)", "f(\n a=  # your key\n)"},
-		signature:   {"def f(a: int) -> str\ndef g()", "Lamp.light(colour: str, *, dim=False) -> None", "range(stop[, step])", "def f(a):\ndef g(b):\n", "class A(B):\nclass C(B):\n    a = 1", "lamps.Lamp(colour=None,\n  **kwargs):\n"},
+		signature:   {"def f(a: int) -> str\ndef g()", "Lamp.light(colour: str, *, dim=False) -> None", "range(stop[, step])", "class A(b: int = (lambda: f(g()))())", "def f(a):\ndef g(b):\n", "class A(B):\nclass C(B):\n    a = 1", "lamps.Lamp(colour=None,\n  **kwargs):\n"},
 		notCode:     {"ValueError: no such lamp here", "Traceback (most recent call last):", "pip install lamps", "curl --get lamp.test", "lamp-server lamps/a.yml", "https://example.com/lamp.py#L1", "import a\nImportError: no module a", "import a\n>>> a.b\n1", "/usr/bin/lamp", "f(\n -a=1,\n +a=2,\n)", "\f\ff()\n\f\flook at the result ...", "f()\n$ python a.py", "print(a)\n>> 3", "url()\n/a/b", "f()\n# prints\n  wick  oil\n  1  2", "| a | f(b) |\n|--|--|", "Error\n├── Dim(Error)"},
 		eitherOr:    {"a = {\n 'b': 1\n # or\n 'b': 2\n}", "a = 1\n  (or)\na = 2"},
 		lesson:      {"class = 3  # SyntaxError", "2a = 1  # invalid"},
