@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
 )
 
@@ -115,11 +116,17 @@ func (p *Page) judgeFaults() (verdict diag.Verdict) {
 	return verdict
 }
 
-// isForeign reports whether nothing speaks for the block's language: its very first line is far from
-// valid, and starts with none of the words that the language's statements do.
+// showsValue matches code whose last line has a value to show, which the page may go on to paste.
+var showsValue = lazy.Regexp(`(?m)^(print\(.*\)|[\w.]+)\s*\z`)
+
+// isForeign reports whether nothing speaks for a line's language. It opens its block or stands where output
+// would, is far from valid, and starts with none of the words that the language's statements do.
 func (f Fault) isForeign() bool {
+	code := f.Block.Code.Value
+	start := strings.LastIndexByte(code[:f.Offset], '\n') + 1
 	for line := range f.Block.CodeLines() {
-		return f.Distance == Far && f.Offset <= strings.Index(f.Block.Code.Value, line)+len(line) && !startsStatement(line)
+		isFirst := f.Offset <= strings.Index(code, line)+len(line)
+		return f.Distance == Far && (isFirst && !startsStatement(line) || showsValue().MatchString(code[:start]) && !startsStatement(code[start:]))
 	}
 	return false
 }

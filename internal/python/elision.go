@@ -71,7 +71,7 @@ var (
 	hasParameter    = lazy.Regexp(`^\s*(async |def |class )|\) *->|[(,]\s*(\*{0,2}\w+ *:|[*/] *[,)])|\[,`)
 	namesFault      = lazy.Regexp(`(?i)#.*(syntax ?error|indentation ?error|invalid syntax)`)
 	admitsFault     = lazy.Regexp(`(?i)#\W*(\w*error|invalid|illegal|wrong|bad|missing)\b`)
-	isDiff          = lazy.Regexp(`(?m)^[ \t]*-.*\n[ \t]*\+`)
+	isDiff          = lazy.Regexp(`(?m)^[ \t]*-.*\n[ \t]*\+|# \[!code --\]`)
 	followsDots     = lazy.Regexp(`(?m)^[ \t]*\.\.\.\s*\n(\s*#.*\n)*[ \t]*\z`)
 	saysOr          = lazy.Regexp(`(?i)^\s*(#\W*or\b|\(?or\)?$)`)
 	announcesOutput = lazy.Regexp(`(?i)\n#+ *(prints|outputs?|returns|results?|gives|shows):?\s*\n[^\n]*$`)
