@@ -32,6 +32,9 @@ func (p *Project) mayHaveInclude(doc *notebook.Document, name string) string {
 	if !p.Sites.Publishes(p.Rel(doc.Path)) {
 		return "in a file that its site does not publish"
 	}
+	if reason := p.Sites.WhyShownElsewhere(p.Rel(doc.Path)); reason != "" {
+		return reason
+	}
 	var sought []string
 	if doc.Page != nil {
 		sought = doc.Page.Sought[name]

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
@@ -49,7 +50,14 @@ func (p *Project) Load(file File) *notebook.Document {
 	if err == nil {
 		content, err = disk.ReadFile(file.Path, limit)
 	}
+	unread := func(reason string) *notebook.Document {
+		doc := notebook.Read(file.Path, "", options)
+		doc.Problems = diag.Verdict{Unchecked: []diag.Unchecked{{What: "file", Reason: reason, Count: 1, Path: file.Path}}}
+		return doc
+	}
 	switch {
+	case strings.HasPrefix(content, "\x00GITCRYPT\x00"):
+		return unread("git-crypt has encrypted it")
 	case err == nil:
 		if (format.Fenced || format.Script || file.doctest) && notebook.MayHaveExamples(content) {
 			if file.doctest {
@@ -62,9 +70,7 @@ func (p *Project) Load(file File) *notebook.Document {
 		p.excuseBuiltIncludes(doc)
 		return doc
 	case errors.Is(err, disk.ErrTooLarge) && !format.HasReader():
-		doc := notebook.Read(file.Path, "", options)
-		doc.Problems.Unchecked = []diag.Unchecked{{What: "file", Reason: "too large to search for links", Count: 1, Path: file.Path}}
-		return doc
+		return unread("too large to search for links")
 	case errors.Is(err, disk.ErrTooLarge):
 		return notebook.Unreadable(file.Path, fmt.Sprintf("the file is larger than %d MiB, which is nbcheck's limit for its kind; make it smaller or exclude it", limit>>20), options)
 	}

@@ -63,6 +63,27 @@ func TestChangelogs(t *testing.T) {
 	}
 }
 
+func TestAnEncryptedFileIsUnchecked(t *testing.T) {
+	p := open(t, map[string]string{"a.md": "\x00GITCRYPT\x00\x01", "a.ipynb": "\x00GITCRYPT\x00\x01", "b.md": "\x00\x01"})
+	for _, name := range []string{"a.md", "a.ipynb"} {
+		doc := load(t, p, name)
+		expect(t, fmt.Sprint(problems(doc), len(doc.Problems.Unchecked)), "1")
+	}
+	expect(t, problems(load(t, p, "b.md")), "unreadable: the file holds NUL bytes…")
+}
+
+func TestIncludesThatStartElsewhere(t *testing.T) {
+	p := open(t, map[string]string{
+		"doc/conf.py": "extensions = []", "doc/index.rst": ".. include:: ../THANKS.rst\n", "doc/names.txt": "",
+		"THANKS.rst":        ".. include:: names.txt\n\n.. include:: gone.txt\n",
+		"news/template.rst": ".. include:: names.txt\n", "NOTES.rst": ".. include:: names.txt\n",
+	})
+	expect(t, problems(load(t, p, "THANKS.rst")), "")
+	expect(t, problems(load(t, p, "news/template.rst")), "")
+	expect(t, problems(load(t, p, "doc/index.rst")), "missing-include: there is no file gone.txt…")
+	expect(t, problems(load(t, p, "NOTES.rst")), "missing-include: there is no file names.txt…")
+}
+
 func TestFilesThatCannotBeRead(t *testing.T) {
 	p := open(t, nil, "huge.ipynb", "huge.md")
 	for name, size := range map[string]int64{"huge.ipynb": maxNotebookSize + 1, "huge.md": maxTextSize + 1} {

@@ -143,6 +143,17 @@ func (s *Sites) IsWrittenForPages(file, link string) bool {
 	})
 }
 
+// WhyShownElsewhere says why a file of no site is a part or a template, whose includes start elsewhere; or "".
+func (s *Sites) WhyShownElsewhere(file string) string {
+	if s.Of(file) != nil {
+		return ""
+	}
+	if slices.ContainsFunc(s.All(), func(site *Site) bool { return site.Names != nil && site.Names.Includes(file) }) {
+		return "its path starts at the page that the file becomes part of"
+	}
+	return whyShownElsewhere(file)
+}
+
 // IsTheme reports whether a folder holds a site's theme, templates or static files.
 func (s *Sites) IsTheme(dir string) bool {
 	return slices.ContainsFunc(s.near(dir), func(site *Site) bool {
