@@ -21,7 +21,7 @@ const copiedByScript = "a build script puts the target in place"
 type copied struct{ from, to string }
 
 // outputFolders are the usual names of the folder that a site is built into.
-var outputFolders = []string{"site", "_site", "public", "build", "static", "html", "gh-pages"}
+var outputFolders = []string{"site", "_site", "public", "build", "static", "html", "gh-pages", "output"}
 
 // MayWrite reports whether one of the project's build scripts copies a missing file into place, or names it.
 func (s *Sites) MayWrite(file string) bool {
@@ -75,12 +75,15 @@ func (t *Tree) wordsOfScripts(dir string) map[string]bool {
 // copiesIntoOutput reports whether a build script adds an address to a built site.
 func (t *Tree) copiesIntoOutput(address string) bool {
 	return slices.ContainsFunc(t.copies(), func(c copied) bool {
-		parts := strings.Split(c.to, "/")
-		output := slices.IndexFunc(parts, func(name string) bool { return slices.Contains(outputFolders, name) })
-		if output < 0 || output == len(parts)-1 || slices.Contains([]string{"site", "_site", "public"}, c.from) {
-			return false // it moves the whole site, or is not about one
+		if slices.Contains([]string{"site", "_site", "public"}, c.from) {
+			return false // it moves the whole site
 		}
-		return t.supplies(copied{c.from, path.Join(parts[output+1:]...)}, PageStem(address))
+		for name, rest, more := strings.Cut(c.to, "/"); more; name, rest, more = strings.Cut(rest, "/") {
+			if slices.Contains(outputFolders, name) && t.supplies(copied{c.from, rest}, PageStem(address)) {
+				return true
+			}
+		}
+		return false
 	})
 }
 
@@ -94,7 +97,7 @@ func (t *Tree) supplies(c copied, file string) bool {
 // findCopies reads the commands in the project's CI configs and task files.
 func (t *Tree) findCopies() []copied {
 	scripts := []string{".gitlab-ci.yml", ".readthedocs.yaml", ".readthedocs.yml", "netlify.toml", "Makefile", "justfile"}
-	scripts = append(scripts, t.workflows()...)
+	scripts = slices.Concat(scripts, t.workflows(), t.Glob("scripts/*.sh"))
 	var all []copied
 	for _, file := range scripts {
 		for _, code := range t.shellIn(file) {
@@ -202,7 +205,9 @@ func (t *Tree) writtenByCommand(words []string) (all []copied) {
 		return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "" || word[0] == '-' })
 	}
 	if command := slices.IndexFunc(words, func(word string) bool { return slices.Contains(copyCommands, word) }); command >= 0 {
-		if paths := operands(words[command+1:]); len(paths) > 1 {
+		if paths := operands(words[command+1:]); len(paths) > 1 && words[command+1] == "-t" && words[command] != "rsync" {
+			return t.copiesOf(paths[1:], paths[0]+"/")
+		} else if len(paths) > 1 {
 			return t.copiesOf(paths[:len(paths)-1], paths[len(paths)-1])
 		}
 	}

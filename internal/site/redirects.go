@@ -35,6 +35,9 @@ const MaxRedirects = 10
 // RedirectedAway is why a redirected link's anchor is unchecked.
 const RedirectedAway = "a redirect leads to another site, or to an anchor of its own"
 
+// versionAlias matches an address that hosts send on to a numbered version.
+var versionAlias = lazy.Regexp(`(?:^|/)(?:latest|stable)/`)
+
 // Answer tells what a visitor gets at an address: the generator's work, or else the host's.
 func (s *Site) Answer(address string) Target {
 	return s.answers.Get(strings.TrimLeft(address, "/"), s.followRedirects) // hosts take two slashes for one
@@ -67,7 +70,8 @@ func (s *Site) followRedirects(address string) Target {
 			return Target{Unchecked: "the host may serve the page in any case of letters"}
 		}
 		next, understood := rules.next(base + address)
-		if section, _, _ := strings.Cut(address, "/"); next == "" && rules.unreadWords[section] && !s.HasSection(address) {
+		if section, _, _ := strings.Cut(address, "/"); next == "" && (rules.unreadWords[section] && !s.HasSection(address) ||
+			rules.unread != "" && versionAlias().MatchString(address)) {
 			return Target{Unchecked: s.MayRedirect()}
 		} else if !understood || strings.Contains(next, "{{") {
 			return Target{Unchecked: "a redirect with a pattern that nbcheck cannot read may apply"}
