@@ -119,7 +119,7 @@ func (r *reader) startsWithHost(text string) bool {
 	})
 }
 
-var testSource = lazy.Regexp(`^test_|[._-](?:test|spec)\.\w+$|Tests?\.\w+$`)
+var testSource = lazy.Regexp(`(?:^|/)(?:test_[^/]*$|testdata/|fixtures/)|[._-](?:test|spec)\.\w+$|Tests?\.\w+$`)
 
 // addURL resolves the URL in a span, which may end in the sentence's punctuation.
 func (r *reader) addURL(text *source.Text, span diag.Span) {
@@ -139,7 +139,7 @@ func (r *reader) addURL(text *source.Text, span diag.Span) {
 		r.count(text, span, templated)
 		return
 	}
-	if r.isText && testSource().MatchString(path.Base(r.file)) && link.readings[0].Fault != "" {
+	if r.isText && testSource().MatchString(r.file) && link.readings[0].Fault != "" {
 		link.readings[0].Target = site.Target{Unchecked: "in a test, which may make URLs up"}
 	}
 	if more, ok := nextWord(after); ok {

@@ -117,7 +117,7 @@ func (s *Sites) Views(file string) []View {
 	}
 	layout, page, locale := site.Owns(file)
 	own := View{File: file, Locale: locale, Layout: layout, Page: page, files: s.files, site: site, unchecked: site.Unchecked}
-	if !site.Generator.Publishes(file, page) {
+	if isBuilt := locale == layout.Source || slices.Contains(layout.Locales, locale); !isBuilt || !site.Generator.Publishes(file, page) {
 		own.site = nil
 		if IsMarkdown(file) || path.Ext(file) == ".qmd" || path.Ext(file) == ".rst" { // a draft, or a part whose links are meant for the pages that include it
 			own.unchecked = unpublished
