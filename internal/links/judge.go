@@ -132,6 +132,9 @@ func (c *Checker) rule(link pending, at reading) ruling {
 	if reason := cmp.Or(reason, at.AnchorsUnchecked); reason != "" {
 		return unchecked("anchor", reason)
 	}
+	if strings.HasPrefix(link.fragment, "scrollTo=") {
+		return unchecked("anchor", "Colab reads it, as a cell's id")
+	}
 	known := c.anchorsIn(at.File).All()
 	if reason := c.project.Sites.MayAddAnchor(at.File, link.fragment, known); reason != "" {
 		return unchecked("anchor", reason)

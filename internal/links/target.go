@@ -43,6 +43,9 @@ func parseTarget(link outline.Link) (parsed site.Link, fragment, unchecked strin
 		return parsed, "", templated
 	}
 	parsed.Path, fragment = splitURL(target)
+	if link.HTML { // browsers take it for a slash; Markdown would have escaped it
+		parsed.Path = strings.ReplaceAll(parsed.Path, `\`, "/")
+	}
 	if link.BySphinx && parsed.Path == "" && !link.HTML {
 		parsed.Label = strings.Clone(fragment)
 	}

@@ -41,7 +41,19 @@ func (r *reader) mayDefine(label string) bool {
 	resolves := func(s *site.Site) bool { return s != nil && s.Dialect.ResolvesLabels() }
 	return resolves(sites.Of(r.file)) || strings.ContainsAny(label, ".`") && slices.ContainsFunc(sites.All(), resolves) ||
 		r.own != nil && r.own.Unchecked != "" || sites.Views(r.file)[0].Follow(site.Link{}).AnchorsUnchecked != "" ||
-		sites.MayAddAnchor(r.file, label, nil) != ""
+		sites.MayAddAnchor(r.file, label, nil) != "" || r.definesByTemplate()
+}
+
+var templatedDefinition = lazy.Regexp(`(?m)^\[[^\]\n]*\{\{.*\]:`)
+
+// definesByTemplate reports whether a site's page leaves the label of a definition to a template.
+func (r *reader) definesByTemplate() bool {
+	own := r.project.Sites.Of(r.file)
+	if own == nil {
+		return false
+	}
+	text, _ := own.Files.Read(r.file)
+	return templatedDefinition().MatchString(text)
 }
 
 // resolvesOnlyItsOwn reports whether autorefs takes a site's labels from its pages alone: no other

@@ -52,7 +52,9 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 		if link.Image && t.HasName(link.Path) { // generators gather pictures in places of their own
 			return true
 		}
-		return !link.NamesFile() || t.isFoundFromElsewhere(from, link.Path)
+		return !link.NamesFile() || t.isFoundFromElsewhere(from, link.Path) || !link.Image && t.awaitsPages(path.Dir(onHost.Wanted), from)
+	case path.Ext(from) == ".qmd" && !link.Image && path.Ext(link.Path) != "" && t.IsFile("great-docs.yml"):
+		return true // Great Docs renames the pages, and writes more, in a Quarto project of its own
 	case t.saysGenerated(from):
 		return true
 	case path.Ext(from) == ".rst" && !IsReadme(from): // it may be a part, whose paths start at the whole
@@ -66,6 +68,12 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 		return !link.NamesFile() && path.Dir(from) != "."
 	}
 	return !IsReadme(from) && t.IsFile(path.Join(path.Dir(from), link.Path)+".md")
+}
+
+// awaitsPages reports whether a folder holds nothing but an index, and so is left for a build to fill.
+// A link from that index itself shows nothing, since many sites give each page a folder.
+func (t *Tree) awaitsPages(dir, from string) bool {
+	return len(t.list(dir)) == 1 && dir != path.Dir(from) && t.First(WithExtensions(dir+"/index", dir+"/_index")...) != ""
 }
 
 // generatedNotice matches the comment with which a tool starts a page that nobody should edit.

@@ -18,6 +18,7 @@ var (
 	addedContent = lazy.Regexp(`\{%-?\s*include|\{\{\s*[#<%]|@include:|::include\{|<!--\s*include\b|<script|(?m:^#+ .*\{\{)`)
 	templateTag  = lazy.Regexp(`(?s)\{%.*?%\}`)
 	bracketedID  = lazy.Regexp(`(?m)^#+ .+ \[([\w-]+)\]\s*$`)
+	beforeBraces = lazy.Regexp(`(?m)^#+ (.+) \{[^#{}\n]+\}\s*$`) // settings that give no id
 	componentTag = lazy.Regexp(`(?m)^<(?:[A-Z]|[a-z]+-)`)
 )
 
@@ -93,7 +94,8 @@ func MayBeRespelt(file, text, fragment string, known []string) string {
 	if strings.Contains(fragment, "/") {
 		return "a script may read it, as a route or a tab"
 	}
-	if starts && ends {
+	hasSettings := func(heading []string) bool { return WordsOf(heading[1]) == words }
+	if starts && ends || slices.ContainsFunc(beforeBraces().FindAllStringSubmatch(text, -1), hasSettings) {
 		return reworded
 	}
 	return MayBeAdded(file, text, fragment)

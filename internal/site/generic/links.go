@@ -41,10 +41,21 @@ func (g *generator) followFromFile(from site.View, link site.Link) site.Target {
 		address = site.Browse("", strings.TrimLeft(link.Path, "@~/"))
 	}
 	served := g.Serve(address)
-	if link.NamesFile() && !served.Exists() && !g.mayClimbURL(from, link) && !g.namesPages {
+	if link.NamesFile() && !served.Exists() && !g.mayClimbURL(from, link) && !g.namesPages && !g.mayAlias(link) {
 		return byFile
 	}
 	return served
+}
+
+// mayAlias reports whether docsify's config names a page among its aliases, which load it from elsewhere.
+func (g *generator) mayAlias(link site.Link) bool {
+	if g.name != "docsify" {
+		return false
+	}
+	config, _ := g.Files.Read(path.Join(g.Dir, "index.html"))
+	_, aliases, _ := strings.Cut(config, "alias:")
+	aliases, _, _ = strings.Cut(aliases, "}")
+	return strings.Contains(aliases, "/"+site.Stem(path.Base(link.Path)))
 }
 
 // mayClimbURL reports whether an image is found from a URL of another depth than its page's file.

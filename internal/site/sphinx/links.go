@@ -143,6 +143,9 @@ func (g *generator) file(from, target string) site.Target {
 // document resolves the name of a page, which has no suffix.
 func (g *generator) document(from, target string) site.Target {
 	stem := g.fileFrom(from, target)
+	if page, inside := site.Below(g.source, from); inside && strings.HasPrefix(target, "../") { // Sphinx stops at the top
+		stem = path.Join(g.source, path.Join("/", path.Dir(page), target))
+	}
 	name, _ := site.Below(g.source, stem)
 	if file := g.documents()[name]; file != "" {
 		return site.Target{File: file}

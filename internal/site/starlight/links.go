@@ -76,6 +76,9 @@ func (s *generator) Follow(from site.View, link site.Link) site.Target {
 	case link.Image && absolute && s.Files.IsFile(path.Join(s.Dir, link.Path)):
 		return site.Target{}
 	case link.NamesFile() && s.extended: // a plugin may rewrite it
+		if site.IsMarkdown(byFile.Wanted) && s.Files.First(site.WithExtensions(site.Stem(byFile.Wanted))...) != "" {
+			return site.Target{Unchecked: "a plugin may drop the link's extension, which is not the page's"}
+		}
 		return byFile
 	}
 	base := "/" + site.AsPrefix(strings.Trim(s.values.Text("base"), "/"))
