@@ -27,6 +27,7 @@ type term struct {
 	variable  *variable
 	arguments library.Arguments
 	keywords  []diag.Span
+	isSetUp   bool // a call with no arguments, whose result is assigned
 }
 
 type termKind uint8
@@ -250,6 +251,7 @@ func (a *analysis) call(code *names.Code, function *term, n, word *python.Node) 
 		return nil
 	}
 	t := a.ask(code, call, function, word)
+	t.isSetUp = n.First.Next == nil && n.Parent.Kind == python.Assign
 	end := n.First.End
 	for argument := n.First.Next; ; argument = argument.Next {
 		// A comment on a line of its own may stand for arguments that are left out.

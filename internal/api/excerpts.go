@@ -89,7 +89,7 @@ func (d *document) observeUnlabelled() {
 
 const uncheckedPlaceholder = "the name is a placeholder"
 
-var placeholder = lazy.Regexp(`^([mM]y|[yY]our|MY|YOUR)([A-Z_]|module|package|func|class|app|plugin)|^Some[A-Z]|^(?i:x|x{3,}|xyz)$|^Foo$|^(LIB|MODULE|PACKAGE|PLUGIN)_?NAME$`)
+var placeholder = lazy.Regexp(`^([mM]y|[yY]our|MY|YOUR)([A-Z_]|module|package|func|class|app|plugin)|^Some[A-Z]|^(?i:x|x{3,}|xyz)$|^Foo$|spam$|^(old|new)_(sub)?(module|package)$|^(LIB|MODULE|PACKAGE|PLUGIN)_?NAME$`)
 
 // isPlaceholder reports whether a name stands for one that the reader is to choose.
 func isPlaceholder(name string) bool { return placeholder().MatchString(name) }
@@ -114,7 +114,7 @@ func (d *document) mayBeInstance(j *judge, t *term) bool {
 	for t.of != nil && t.of.of != nil { // a submodule may be named like the object's attribute
 		t = t.of
 	}
-	if t.kind != member || t.of.variable == nil || t.of.variable.bound {
+	if t.kind != member || t.of.variable == nil || t.of.variable.bound && t.of.kind != anyImport {
 		return false
 	}
 	implied := j.evaluate(t.of).object
@@ -128,7 +128,7 @@ func (d *document) mayBeInstance(j *judge, t *term) bool {
 			return true
 		}
 	}
-	return isDirect && d.objects.Get(t.of.variable.name, func(name string) bool {
+	return isDirect && !t.of.variable.bound && d.objects.Get(t.of.variable.name, func(name string) bool {
 		return slices.ContainsFunc(d.pages(), func(page project.File) bool {
 			text, _ := disk.ReadFile(page.Path, python.MaxSize) // its own check says if it cannot be read
 			return strings.Contains(text, "\n"+name+" = ")

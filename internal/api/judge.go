@@ -53,6 +53,11 @@ type outcome struct {
 	path  string // a module's dotted name
 }
 
+// isOfClass reports whether the object is a class, or was reached through one.
+func (o *outcome) isOfClass() bool {
+	return o.object.Info().Kind == library.Class || o.owner != nil && o.owner.Info().Kind == library.Class
+}
+
 // fault is a member that is missing, or a call that does not fit.
 type fault struct {
 	owner *outcome

@@ -118,8 +118,29 @@ func (d *document) excuse(j *judge, t *term) string {
 		return "a build writes that module"
 	case d.mayBeInstance(j, t):
 		return "the name may be a variable, and not the package"
+	case t.kind == submodule && d.isReadersModule(t):
+		return "the reader is to write that module"
+	case t.kind == member && j.evaluate(t.of).object.Info().Kind == library.Instance && isQuotedAbove(t):
+		return "the example gives that name as text, which may add it"
+	case t.kind == call && !d.Format.IsDocument() && t.isSetUp && j.evaluate(t.of).isOfClass():
+		return "a docstring's empty brackets may stand for any arguments"
 	}
 	return ""
+}
+
+var importedName = lazy.Regexp(`\A[\w.]* import (\w+)`)
+
+// isReadersModule reports whether a page imports from a module a placeholder, or what it has just defined.
+func (d *document) isReadersModule(t *term) bool {
+	match := importedName().FindStringSubmatch(t.block.Code.Value[t.span.End:])
+	return match != nil && (isPlaceholder(match[1]) || d.onPage && slices.ContainsFunc(d.Blocks, func(block *notebook.Block) bool {
+		return block != t.block && strings.Contains("\n"+block.Code.Value, "\nclass "+match[1]+"(")
+	}))
+}
+
+// isQuotedAbove reports whether a block has a member's name as a string, as in `App(plugins=["name"])`.
+func isQuotedAbove(t *term) bool {
+	return strings.Contains(strings.ReplaceAll(t.block.Code.Value[:t.span.Start], "'", `"`), `"`+t.name+`"`)
 }
 
 // isBuilt reports whether a package would have a module of a name once it is built.

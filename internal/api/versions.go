@@ -16,15 +16,19 @@ import (
 const uncheckedVersion = "it is about another version, or shows what not to do"
 
 var (
-	// datedPath is a page that nobody updates: a post, a release's notes, a copy for an old version, a proposal.
+	// proposalPath is a page that sketches what may be built, and is then kept as a record.
+	proposalPath = lazy.Regexp(`(^|/)(adrs?|rfcs?|designs?([-_]?(docs|notes))?|proposals|plans|\.planning|decisions|[gjknp]eps?)/|^specs/|` +
+		`[-_]0\d{3}\.\w+$|(^|/)(adr|[a-z]{1,3}[ei]p)[-_]?\d+[-_.][^/]*$`)
+	// datedPath is another page that nobody updates: a post, a release's notes, a copy for an old version.
 	datedPath = lazy.Regexp(`(^|/)(_?posts|blogs?|news|releases?|changes|whats[-_]?new|versioned_docs|archived?|legacy|` +
-		`adrs?|rfcs?|designs?|proposals|plans|decisions|(v|version[-_]?)\d+(\.[\dx]+)*|\d+(\.[\dx]+)+)/|` +
-		`(^|\D)(19|20)\d\d[-_/][01]\d[-_/][0-3]\d(\D|$)|_template\.|[-_/]legacy\.|/\d{4}-[a-z][^/]*$|[-_]0\d{3}\.\w+$|(^|/)(roadmap|news|releases?|release[-_]?notes?|whats[-_]?new|[a-z]{1,3}[ei]p[-_]?\d+)[-_.][^/]*$`)
+		`(v|version[-_]?)\d+(\.[\dx]+)*|\d+(\.[\dx]+)+)/|` +
+		`(^|\D)(19|20)\d\d[-_/][01]\d[-_/][0-3]\d(\D|$)|_template\.|[-_/]legacy\.|/\d{4}-[a-z][^/]*$|(^|/)(roadmap|news|releases?|release[-_]?notes?|whats[-_]?new)[-_.][^/]*$`)
 	// migrationPath is a page whose code is old unless it is labelled as new.
 	migrationPath = lazy.Regexp(`migrat(ion|ing|e)([-_./]|$)|upgrad(e|ing)|porting|deprecat|breaking|(^|[-_/])changes\.`)
 
 	oldLabel    = lazy.Regexp(`(?i)^(before|old|previous(ly)?|former(ly)?|legacy|deprecated|removed|instead of|wrong|incorrect|bad|don'?t|do not|avoid|v?\d+\.[\dx]+|v\d+)\b`)
 	newLabel    = lazy.Regexp(`(?i)^(after|new|now|current|correct|good|becomes)\b`)
+	tab         = lazy.Regexp(`^\.\. [\w-]*tab[\w-]*::`)
 	versionNote = lazy.Regexp(`version-?(changed|added|removed)|deprecated`)
 	oldPhrase   = lazy.Regexp(`(?i)❌|\b(previously|formerly|used to (be|write|call|do|use)|no longer|deprecated|(was|were|been) (removed|renamed|replaced)|` +
 		`(before|prior to|until) (version|release|v?\d)|(older|earlier|previous) (version|release)s?|(will|would) (fail|raise)|(not|n't) work)`)
@@ -50,7 +54,12 @@ func (c *Checker) Excuse(doc *notebook.Document) func(*notebook.Block, int) stri
 // isDated reports whether a file's path shows it to be about another version. It may be a page that
 // the document includes.
 func (d *document) isDated(path string) bool {
-	return d.Format.Prose && datedPath().MatchString(strings.ToLower(d.project.Rel(path)))
+	return d.Format.Prose && (datedPath().MatchString(strings.ToLower(d.project.Rel(path))) || d.IsProposal(path))
+}
+
+// IsProposal reports whether a page's path shows it to be a design or a proposal.
+func (c *Checker) IsProposal(path string) bool {
+	return proposalPath().MatchString(strings.ToLower(c.project.Rel(path)))
 }
 
 func (d *document) isMigrationGuide() bool {
@@ -74,7 +83,7 @@ func (d *document) isCodeOfAnotherVersion(block *notebook.Block, offset int) boo
 		return true
 	}
 	for _, line := range introduction(d.Document, block, offset) {
-		words := strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(" \t#*_=:\"!`~()[]{}<>-", c) })
+		words := strings.FieldsFunc(tab().ReplaceAllString(line, ""), func(c rune) bool { return strings.ContainsRune(" \t#*_=:\"!`~()[]{}<>-", c) })
 		label := strings.Join(words, " ")
 		switch {
 		case len(words) <= longestLabel && newLabel().MatchString(label):

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -218,6 +219,9 @@ func (r *reader) info(kind Kind, def *python.Node) Info {
 
 // noteGlobal looks at the bindings that mean something to the import system.
 func (r *reader) noteGlobal(use *python.Use) {
+	if use.Action == python.Annotate { // it tells type checkers of a name that is made some other way
+		r.changes.note(assigns, filepath.Base(r.owner.stem)+"."+use.Symbol.Name)
+	}
 	switch statement := use.Node.Parent; use.Symbol.Name {
 	case "__all__":
 		if use.Action == python.Bind || use.Action == python.Update {

@@ -16,6 +16,9 @@ func (r *reader) idiom(use *python.Use) {
 	}
 	if use.Scope.Kind == python.ModuleScope && n.IsCallee() {
 		r.handedTo = append(r.handedTo, use.Symbol.Name)
+		if method := n.Parent.Parent; method.Kind == python.Attribute && method.IsCallee() {
+			r.handedTo = append(r.handedTo, r.LastWord(method))
+		}
 	}
 	for n.Parent.First == n && (n.Parent.Kind == python.Attribute || n.Parent.Kind == python.Subscript || n.Parent.Kind == python.Call) {
 		if n.Parent.Kind == python.Attribute {
@@ -88,7 +91,7 @@ func (r *reader) mayChange(dictionary *python.Node) bool {
 func (r *reader) attributeIdiom(use *python.Use, object *python.Node) {
 	attribute := object.Parent
 	switch name := r.Text(attribute.Last()); {
-	case attribute.Is(python.Stored):
+	case attribute.Is(python.Stored) && name != "__dict__":
 		r.set(use, object, name)
 	case name == "__dict__" && r.mayChange(attribute):
 		r.set(use, object, r.key(attribute))
