@@ -15,7 +15,7 @@ func startCode(c *Command) pass {
 	documents := eachDocument(func(doc *notebook.Document) diag.Verdict {
 		page, excuse := excerpt.Of(doc), python.Excuse(doc)
 		verdict := python.Check(doc, page)
-		verdict.Merge(gocode.Check(doc, page, excuse))
+		verdict.Merge(gocode.Check(doc, page, excuse, python.IsProposal))
 		verdict.Merge(page.Verdict(excuse))
 		verdict.Merge(notebook.CountUnchecked(doc))
 		if page.HasExcerpts() {

@@ -25,11 +25,12 @@ type Exemption func(block *notebook.Block, offset int) string
 
 // Check reports a document's Go syntax errors, undefined names and misuses of its module. The free names
 // of what may be excerpts go to excerpts instead.
-func Check(doc *notebook.Document, excerpts *excerpt.Page, excuse Exemption) diag.Verdict {
+func Check(doc *notebook.Document, excerpts *excerpt.Page, excuse Exemption, isProposal func(path string) bool) diag.Verdict {
 	if !slices.ContainsFunc(doc.Blocks, func(block *notebook.Block) bool { return block.Language.Checker() == notebook.GoChecker }) {
 		return diag.Verdict{}
 	}
 	c := &checker{doc: doc, page: Read(doc), excerpts: excerpts, excuse: excuse, reported: map[string]bool{}}
+	c.sketches = isProposal(doc.Path)
 	for _, space := range c.page.Spaces {
 		c.all = scope{}
 		for _, s := range space {
@@ -48,6 +49,7 @@ type checker struct {
 	page     *Page
 	excerpts *excerpt.Page
 	excuse   Exemption
+	sketches bool // the page is a proposal
 	all      scope
 	reported map[string]bool
 	verdict  diag.Verdict
@@ -62,6 +64,9 @@ func (c *checker) checkBlock(s *Snippet) {
 	case s.Syntax != nil && c.excerpts.Allows(s.Block) && isCutFromFile(s):
 		c.excerpts.Elide()
 		c.unchecked(s.Block.Location(), "block", "it is part of another file")
+	case s.Syntax != nil && c.excerpts.Allows(s.Block) && c.sketches && !strings.HasPrefix(s.Syntax.Message, "missing ','"):
+		c.excerpts.Elide()
+		c.unchecked(s.Block.Location(), "block", "a proposal only sketches its code")
 	case s.Syntax != nil:
 		c.syntaxError(s)
 	case s.Block.Markers.Fragment:
@@ -132,13 +137,17 @@ func (c *checker) checkMember(s *Snippet, r *Ref) {
 	// Most standard packages share their name with a library or a usual variable: errors, log, path.
 	borrowed := !slices.Contains(strings.Fields("bufio bytes context fmt io maps math os regexp slices sort strconv strings sync time"), path)
 	_, misspelt := diag.LikelyName(r.Member, slices.Values(members))
+	// Two slips are less likely than another package.
+	misspelt = misspelt && !slices.ContainsFunc(selections(s)[r.Name], func(other string) bool { return other != r.Member && !slices.Contains(members, other) })
 	unchecked := func(reason string) { c.unchecked(s.Block.Code.Locate(r.At, r.At), "name", reason) }
 	switch excuse := c.excuse(s.Block, r.At); {
 	case !standard && excuse != "":
 		unchecked(excuse)
+	case !standard && excerpt.IsPlaceholder(r.Member):
+		unchecked("the name is a placeholder")
 	case standard && c.page.Module().IsNewer():
 		unchecked("its module is for a Go that is newer than nbcheck knows")
-	case r.To.Item.Snippet != s && c.hasNamesake(r):
+	case r.To.Item.Snippet != s && c.hasNamesake(r), !s.Whole() && c.excerpts.Allows(s.Block) && c.page.Module().importsForeign(path, r.Name):
 		unchecked("its block does not say which package of that name it means")
 	case standard && r.To.Item.Snippet == nil && borrowed && !misspelt:
 		unchecked(foreign)
@@ -186,7 +195,7 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 		finding.Rule, finding.Notes = diag.UsedBeforeBound, []diag.Note{{Location: at, Message: "declared here"}}
 		finding.Message = fmt.Sprintf("`%s` is used before line %d declares it; move that block up", r.Name, at.Line)
 	case len(c.reported) < maxSuggestions:
-		if likely, misspelt := diag.LikelyName(r.Name, maps.Keys(c.all)); misspelt {
+		if likely, misspelt := diag.LikelyName(r.Name, maps.Keys(c.all)); misspelt && !c.all[likely][0].isDeclaredBy(s, r) {
 			kind = excerpt.Misspelt
 			finding.Message += "; did you mean `" + likely + "`?"
 		}
@@ -197,11 +206,19 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 		c.unchecked(finding.Location, "name", s.Block.UncheckedNames)
 	case c.excerpts.Allows(s.Block) && len(c.reported) < maxSuggestions && c.doc.DeclaresElsewhere(r.Name):
 		c.unchecked(finding.Location, "name", "a block in another language may declare it")
+	case c.excerpts.Allows(s.Block) && !s.Whole() && later < 0 && kind != excerpt.Misspelt && token.IsExported(r.Member):
+		c.excerpts.Elide()
+		c.unchecked(finding.Location, "name", foreign)
 	case c.excerpts.Allows(s.Block) && (!s.Whole() || excerpt.IsPlaceholder(r.Name) || hasElidingComment(s.Block) || c.excerpts.HasProse() && lacksMany(s)):
 		c.excerpts.Add(excerpt.Name{Block: s.Block, Offset: r.At, Finding: finding, Kind: kind})
 	default:
 		c.verdict.Findings = append(c.verdict.Findings, finding)
 	}
+}
+
+// isDeclaredBy reports whether a variable comes from the statement that holds a ref, as in `oven := ovens.New()`.
+func (sym *Symbol) isDeclaredBy(s *Snippet, r *Ref) bool {
+	return sym.Item.Snippet == s && sym.Item.HoldsState() && slices.Contains(sym.Item.Refs, r)
 }
 
 // lacksMany reports whether a block lacks more names than slips would explain.

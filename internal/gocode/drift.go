@@ -9,6 +9,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -130,6 +131,7 @@ func (d *drift) objectOf(pkg *types.Package, r *Ref) types.Object {
 	}
 	if variable, ok := object.(*types.Var); ok { // a copy, since a local is visible only after its place in its own file
 		if !r.Bare && r.To.Item.Snippet != d.snippet && d.mayBePackage(r.Name) {
+			d.unchecked(d.snippet.Block.Code.Locate(r.At, r.At), "name", "it may be a package, and not another block's variable")
 			return nil
 		}
 		return types.NewVar(token.NoPos, pkg, r.Name, variable.Type())
@@ -139,7 +141,8 @@ func (d *drift) objectOf(pkg *types.Package, r *Ref) types.Object {
 
 // mayBePackage reports whether a name that one block gives to a variable may be a package's in another.
 func (d *drift) mayBePackage(name string) bool {
-	return slices.ContainsFunc(d.all[name], func(sym *Symbol) bool { return sym.Item.Kind == token.IMPORT })
+	return slices.ContainsFunc(d.all[name], func(sym *Symbol) bool { return sym.Item.Kind == token.IMPORT }) ||
+		d.module.importsForeign(path.Join(d.module.Path, d.module.pageDir), name)
 }
 
 // isGuess reports whether a name may as well come from another package than the module's that it was

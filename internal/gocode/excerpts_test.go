@@ -20,6 +20,9 @@ func TestElisionOnAPageOfExcerpts(t *testing.T) {
 		"package main\nimport \"os\"":            false,
 		"import (\n+\t\"os\"\n)":                 false,
 		"package main\nlamp := 1":                false,
+		"templ lamp(on bool) {\n\t<b>on</b>\n}":  false,
+		"lamp := import(\"lamp\")":               false,
+		"type {Name}Lamp struct{}":               false,
 
 		"func f() {\n\tg()":                       true,
 		"g.f(a b)":                                true,
@@ -28,7 +31,7 @@ func TestElisionOnAPageOfExcerpts(t *testing.T) {
 	} {
 		doc := page(filepath.Join(t.TempDir(), "page.md"), code)
 		excerpts := excerpt.Of(doc)
-		patient, strict := Check(doc, excerpts, noExemption), Check(doc, nil, noExemption)
+		patient, strict := Check(doc, excerpts, noExemption, noProposal), Check(doc, nil, noExemption, noProposal)
 		patient.Merge(excerpts.Verdict(noExemption))
 		if (len(patient.Findings) > 0) != isFault || len(patient.Findings)+len(patient.Unchecked) != 1 || len(strict.Findings) != 1 {
 			t.Errorf("%q: got %+v, and strictly %+v", code, patient, strict)
@@ -43,8 +46,40 @@ func TestAnUnimportedPackageIsTheModulesOnlyOnItsOwnPage(t *testing.T) {
 	})
 	for name, findings := range map[string]int{"redis.md": 1, "quickstart.md": 0} {
 		doc := page(filepath.Join(root, name), "redis.NewClient()")
-		if verdict := Check(doc, excerpt.Of(doc), func(*notebook.Block, int) string { return "" }); len(verdict.Findings) != findings || len(verdict.Unchecked) != 1-findings {
+		if verdict := Check(doc, excerpt.Of(doc), func(*notebook.Block, int) string { return "" }, noProposal); len(verdict.Findings) != findings || len(verdict.Unchecked) != 1-findings {
 			t.Errorf("%s: %+v", name, verdict)
+		}
+	}
+}
+
+func TestWhatAPageLeavesUnjudged(t *testing.T) {
+	root := testenv.Tree(t, map[string]string{
+		"go.mod":         "module example.com/shop\n",
+		"redis/redis.go": "package redis\ntype Option int\n",
+		"till/till.go":   "package till\nimport (\n\"example.org/meter\"\n\"example.org/till\"\n)\ntype Till struct{}\nfunc Wrap() Till { return Till{} }\n",
+	})
+	const program = "package main\nimport \"example.com/shop/till\"\nfunc main() { till.New() }"
+	for _, test := range []struct {
+		path           string
+		excused, fault []string
+	}{
+		{"proposal.md", []string{"func Sell(int, item string, *Till)"}, []string{"sell(\n\t1\n\t2,\n)"}},
+		{"a.md", []string{"redis.Connect(redis.Options{})"}, []string{"_ = redis.Options{}"}},
+		{"redis.md", []string{"_ = redis.SomeOption{}"}, []string{"_ = redis.Setting{}"}},
+		{"a.md", []string{"import \"example.com/shop/till\"\ntill.New()"}, []string{program}},
+		{"till/a.md", []string{"meter := till.Wrap()", "meter.Read()"}, []string{"drawer := till.Wrap()", "drawer.Read()"}},
+		{"a.md", []string{"cart := carts.New()"}, []string{"cart := 1\nfmt.Println(carts.Size)"}},
+		{"a.md", []string{"till \"example.com/shop/till\"\n\"os\""}, []string{"import (\n\"os\n)"}},
+		{"a.md", []string{"templ hello() {\n<b/>\n}", "package main\nfunc main() { hello() }"}, []string{"package main\nfunc main() { hello() }"}},
+	} {
+		for want, blocks := range [][]string{test.excused, test.fault} {
+			doc := page(filepath.Join(root, test.path), blocks...)
+			excerpts := excerpt.Of(doc)
+			verdict := Check(doc, excerpts, noExemption, func(path string) bool { return filepath.Base(path) == "proposal.md" })
+			verdict.Merge(excerpts.Verdict(noExemption))
+			if len(verdict.Findings) != want || want == 0 && len(verdict.Unchecked) == 0 {
+				t.Errorf("%q: %+v", blocks, verdict)
+			}
 		}
 	}
 }

@@ -148,6 +148,13 @@ func (m *Module) packageWith(name string) string {
 	return ""
 }
 
+// importsForeign reports whether one of the module's packages imports another module's of a name, as an adapter does.
+func (m *Module) importsForeign(importPath, name string) bool {
+	return slices.ContainsFunc(m.library(importPath).imports, func(other string) bool {
+		return stdlib.Name(other) == name && !stdlib.Has(other) && m.library(other).name == ""
+	})
+}
+
 // foldersNamed counts the module's folders of a name. Its root has the name of its package.
 func (m *Module) foldersNamed(name string) int {
 	count := folderNames.Get(m.Dir, countFolders)[name]

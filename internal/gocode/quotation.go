@@ -32,9 +32,9 @@ func quotation(code string, tokens lexemes, fault *syntaxError) string {
 	if clauses > 1 {
 		return "it shows several files"
 	}
-	for _, around := range []string{"type _ struct {\n%s\n}", inInterface, "func _() { switch {\n%s\n}}", "var _ = T{\n%s\n}", "var _ = T{\n%s}", "type _ %s"} {
+	for _, around := range []string{"type _ struct {\n%s\n}", inInterface, "func _() { switch {\n%s\n}}", "var _ = T{\n%s\n}", "var _ = T{\n%s}", "type _ %s", "import (\n%s\n)"} {
 		if parseWithin(around, code) != nil {
-			return "it is part of a type, a switch or a literal"
+			return "it is part of a declaration, a switch or a literal"
 		}
 	}
 	if listsSignatures(code) || isMethod(code) {
@@ -51,7 +51,8 @@ func lacksComma(code string, fault *syntaxError) bool {
 }
 
 var (
-	placeholder    = lazy.Regexp(`^(<[\pL][^\n<>]*>|\[?\.\.|\?\?)`)
+	placeholder    = lazy.Regexp(`^(<[\pL][^\n<>]*>|\{\pL+\}\pL|\[?\. ?\.|\?\?)`)
+	dialect        = lazy.Regexp(`(?m)^(templ|css|script) (\(.*\) )?\w+\(.*\) \{|:= import\("`) // templ and Tengo
 	command        = lazy.Regexp(`^\s*(#.*\s+)?(\$ |curl |go [a-z]+ [-.\w]|[a-z][-\w]* [-\w ]+ --\w|(===|---) [A-Z]|(SELECT|INSERT|UPDATE|DELETE) )`)
 	diffLine       = lazy.Regexp(`^[-+]([ \t]|\n)`)
 	commentAsValue = lazy.Regexp(`\w :?= *//`)
@@ -79,6 +80,8 @@ func elision(code string, tokens lexemes, syntax *syntaxError) string {
 		return "it has a placeholder"
 	case command().MatchString(code), command().MatchString(fromLine):
 		return "it shows a command, a query or output"
+	case dialect().MatchString(code):
+		return "it is in a language that only looks like Go"
 	case diffLine().MatchString(fromLine):
 		return "it shows a diff"
 	case signatureLine().MatchString(fromLine), strings.HasSuffix(code[:fault], " ..."): // as in Each(options ...Option)

@@ -148,7 +148,7 @@ func (s *Snippet) guessItems(l lexemes) {
 				last += 2
 			}
 			grouped := group != token.ILLEGAL && t.depth == 1 && l.is(i-1, token.LPAREN, token.SEMICOLON, token.ELLIPSIS)
-			if grouped || l.is(i-1, token.FUNC, token.CONST, token.TYPE, token.VAR) || l.is(last+1, token.DEFINE) {
+			if grouped || i > 0 && l[i-1].text == "templ" || l.is(i-1, token.FUNC, token.CONST, token.TYPE, token.VAR) || l.is(last+1, token.DEFINE) {
 				for name := i; name <= last; name += 2 {
 					rest.bind(l[name].text, l[name].at)
 				}
