@@ -182,6 +182,23 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+func TestANotebookOfPython2(t *testing.T) {
+	content := ipynb([]string{"print 'lit'", "xrange(wicks)", "[1 2]"})
+	faults := []string{"2 unbound-name `wicks`", "3 syntax-error"}
+	for version, want := range map[string][]string{
+		"2.7.18": append(faults, "unchecked block it is for Python 2", "unchecked name it is for Python 2"),
+		"3.12.1": append([]string{"1 syntax-error", "2 unbound-name `xrange`"}, faults...),
+	} {
+		saved := strings.Replace(content, `"metadata":{},"nbformat"`, `"metadata":{"language_info":{"name":"python","version":"`+version+`"}},"nbformat"`, 1)
+		example{title: version, want: want}.verify(t, check(t.TempDir(), "example.ipynb", saved))
+	}
+}
+
+func TestCodeInAScriptsTextCell(t *testing.T) {
+	script := "# %% [markdown]\n# wick = 1\n\nimport math\n\n# %%\nmath.sqrt(wick)\n"
+	example{want: []string{"2 unbound-name `wick`", "unchecked name code in a text cell"}}.verify(t, check(t.TempDir(), "example.py", script))
+}
+
 func TestUses(t *testing.T) {
 	for code, want := range map[string]string{
 		"a = b + a; import c.d":                "[a c] [b a]",

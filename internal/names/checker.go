@@ -51,6 +51,7 @@ type document struct {
 	page     *excerpt.Page
 
 	afterExercise map[*notebook.Block]bool // from the first one on; nil until asked
+	boundInProse  map[string]bool          // nil until asked
 }
 
 // Check reports syntax errors and every rule on names, in Python blocks and transcripts. The
@@ -89,6 +90,8 @@ func (d *document) read(block *notebook.Block) *snippet {
 	case c.fault != nil && !d.page.Allows(block) && d.isExercise(block, true):
 		d.unchecked(block.Location(), "block", leftToStudent)
 		c.events = []event{{kind: maybeBindAny, detail: leftToStudent}}
+	case c.fault != nil && python2Syntax().MatchString(c.fault.Message) && d.isPython2():
+		d.unchecked(block.Location(), "block", forPython2)
 	case c.hasBlanks():
 		d.unchecked(block.Location(), "block", leftToStudent)
 		c.silent = true

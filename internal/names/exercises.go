@@ -18,6 +18,8 @@ var (
 	asksForCode = lazy.Regexp(`(?i)^#\W*(exercise\b|fill\b.* in\b|.*\b(your (code|solution|answer|turn)|(code|solution|answer)( goes)? here)\b)`)
 	// Finished notebooks have these too, so they count only where code is plainly missing.
 	toDo = lazy.Regexp(`(?i)\bto.?do\b`)
+	// gap is an assignment with no value, perhaps in a comment, or dots under a comment.
+	gap = lazy.Regexp(`(?m)^[ \t#]*\w+ *= *(#.*)?$|#.*\n\s*\.\.\.$`)
 )
 
 // isExercise reports whether a block asks its reader to write code.
@@ -28,9 +30,14 @@ func (d *document) isExercise(block *notebook.Block, isBroken bool) bool {
 		break
 	}
 	for _, comment := range block.CommentedLines() {
-		if asksForCode().MatchString(comment) || (isBroken || isEmpty) && toDo().MatchString(comment) {
+		if asksForCode().MatchString(comment) || toDo().MatchString(comment) && (isBroken || isEmpty || gap().MatchString(block.Code.Value)) {
 			return true
 		}
+	}
+	// One value that is missing may be a slip.
+	hasGap := func(other *notebook.Block) bool { return other != block && gap().MatchString(other.Code.Value) }
+	if isBroken && gap().MatchString(block.Code.Value) && slices.ContainsFunc(d.Blocks, hasGap) {
+		return true
 	}
 	return (isBroken || isEmpty) && strings.Contains(strings.ToLower(filepath.Base(d.Path)), "exercise")
 }

@@ -3,6 +3,7 @@ package names
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -196,6 +197,10 @@ func (ns *namespace) whyUnchecked(at occurrence, v *variable) string {
 		return reason
 	case v.probed && at.is(deferred|conditional):
 		return "the code tests whether it exists"
+	case isPython2Builtin(at.name) && (ns.isPython2() || at.is(conditional) && strings.Contains(at.Code.Value, "version_info")):
+		return forPython2
+	case ns.isBoundInProse(at.name):
+		return "code in a text cell binds it, which runs in the script but not in Jupyter"
 	case ns.mayAwaitStudent(at):
 		return leftToStudent
 	}

@@ -5,7 +5,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tidwall/gjson"
+
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/python"
 )
 
 // builtinNames holds those of every Python from 3.9 to 3.15, on any platform.
@@ -54,6 +58,43 @@ func (d *document) provides(block *notebook.Block, name string) bool {
 		return d.page.Allows(block)
 	}
 	return block.IPython && (isKernelName(name) || isHistoryName(name))
+}
+
+const forPython2 = "it is for Python 2, which nbcheck does not read"
+
+var (
+	isPython2Builtin = wordSet("basestring cmp execfile file long raw_input reduce reload unichr unicode xrange")
+	python2Syntax    = lazy.Regexp(`^(Missing parentheses|leading zeros)`)
+)
+
+// isPython2 reports whether a notebook was saved by a kernel of that version.
+func (d *document) isPython2() bool {
+	saved := gjson.GetManyBytes(d.Metadata(), "language_info.version", "kernelspec.name")
+	return strings.HasPrefix(saved[0].Str, "2.") || saved[1].Str == "python2"
+}
+
+// isBoundInProse reports whether a script binds a name between its code cells.
+func (d *document) isBoundInProse(name string) bool {
+	if !d.Format.Script || d.isGraph() {
+		return false
+	}
+	if d.boundInProse == nil {
+		d.boundInProse = map[string]bool{}
+		end := 0
+		for _, block := range d.Blocks {
+			_, start := block.Start.Origin(0)
+			if tree, fault := python.Parse(d.File.Value[min(end, start):start], 0); fault == nil {
+				for _, use := range tree.Uses {
+					if use.Action == python.Bind && use.Symbol.Variable == nil {
+						d.boundInProse[strings.Clone(use.Symbol.Name)] = true
+					}
+				}
+				tree.Release()
+			}
+			_, end = block.Code.Origin(len(block.Code.Value))
+		}
+	}
+	return d.boundInProse[name]
 }
 
 // wordSet returns a test for the words in a list.
