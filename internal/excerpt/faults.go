@@ -147,10 +147,12 @@ var keywords = strings.Fields("assert async class const def del for from func if
 // startsStatement reports whether a line's first word is one of those keywords, or a slip for one.
 func startsStatement(line string) bool {
 	word := strings.TrimLeft(line, " \t>.")
-	word = word[:len(word)-len(strings.TrimLeftFunc(word, unicode.IsLetter))]
+	word = word[:len(word)-len(strings.TrimLeftFunc(word, isInName))]
 	_, isSlip := diag.LikelyName(word, slices.Values(keywords))
 	return isSlip || slices.Contains(keywords, word)
 }
+
+func isInName(c rune) bool { return c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) }
 
 // isOnlyWords reports whether a text has words, and nothing that code would have.
 func isOnlyWords(text string) bool {

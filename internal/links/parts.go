@@ -7,11 +7,14 @@ import (
 
 // isPart reports whether a link that fails in its own file is meant for a page that includes the
 // file. The files at the project's root, and a site's pages, must work by themselves too; but a
-// label has no spelling that works in both places.
+// label or a bare anchor has no spelling that works in both places.
 func (c *Checker) isPart(link pending) bool {
-	standsAlone := path.Dir(link.document) == "." || c.project.Sites.Of(link.document) != nil
+	standsAlone := path.Dir(link.document) == "." || c.project.Sites.Of(link.document) != nil && link.parsed.Path != ""
 	if isExternal(link.written) {
 		return false
+	}
+	if !standsAlone && c.project.Sites.IsInCrate(link.document) {
+		return true
 	}
 	if !standsAlone && c.project.Sites.IsWrittenForPages(link.document, link.parsed.Path) {
 		return true

@@ -72,11 +72,11 @@ func (r *reader) resolveURL(address string) (pending, bool) {
 var (
 	download  = lazy.Regexp(`(?i)\.(png|jpe?g|gif|svg|webp|mp4|webm|pdf|zip|gz|tgz|whl|exe)$`)
 	installer = lazy.Regexp(`^/(install|get)[-\w]*\.(sh|ps1|py)$`)
-	shortcut  = lazy.Regexp(`^/(chat|discord|donate|forum|github|matrix|newsletter|slack|sponsor|survey|twitter|youtube|zulip)/?$`)
+	shortcut  = lazy.Regexp(`/(helm-)?charts/?$|^/(chat|discord|donate|forum|github|matrix|newsletter|slack|sponsor|survey|twitter|youtube|zulip)/?$`)
 )
 
 // isHostedApart reports whether a missing target is of a kind that hosts serve beside the built site: an
-// installer, a short link to another service, or a picture or a download whose whole folder is missing too.
+// installer, a repository of charts, a short link to another service, or a picture or a download whose whole folder is missing too.
 func (c *Checker) isHostedApart(location string, target site.Target) bool {
 	return target.Fault != "" && (installer().MatchString(location) || shortcut().MatchString(location) ||
 		download().MatchString(target.Wanted) && !disk.IsFolder(c.project.Abs(path.Dir(target.Wanted))))

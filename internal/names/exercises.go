@@ -59,5 +59,17 @@ func (d *document) mayAwaitStudent(at occurrence) bool {
 			d.afterExercise[d.Blocks[i]] = true
 		}
 	}
-	return d.afterExercise[at.Block] || at.is(deferred) && len(d.afterExercise) > 0
+	return d.afterExercise[at.Block] || at.is(deferred) && len(d.afterExercise) > 0 || d.isAskedFor(at)
 }
+
+// exerciseLabel matches the heading or the bold word that starts an exercise in prose.
+var exerciseLabel = lazy.Regexp(`(?i)(\*\*|## )exercise\b`)
+
+// isAskedFor reports whether the text of the last exercise above a read speaks of the function or class that it calls.
+func (d *document) isAskedFor(at occurrence) bool {
+	file, start := at.Block.Code.Origin(0)
+	labels := exerciseLabel().FindAllStringIndex(file.Value[max(start-exerciseReach, 0):start], -1)
+	return at.is(called) && len(labels) > 0 && strings.Contains(file.Value[max(start-exerciseReach, 0)+labels[len(labels)-1][1]:start], at.name)
+}
+
+const exerciseReach = 8 << 10 // bytes

@@ -79,7 +79,7 @@ func (r *reader) readInfoMarkers(m *Markers, in info, opening *source.Text) {
 	for _, word := range in.words {
 		if strings.HasPrefix(word, "ignore[") {
 			r.readBlockMarkers(m, word, opening)
-		} else {
+		} else if isLabel := in.executable && in.language == string(R); !isLabel || r.isMarker(word) {
 			r.readWord(fenceConventions, m, word, opening)
 		}
 	}

@@ -57,6 +57,16 @@ func TestQuartoKernels(t *testing.T) {
 	}
 }
 
+func TestRCellsLabelsAndValues(t *testing.T) {
+	doc := read("a.Rmd", page("'''{python}\nx\n'''\n\n'''{r, ignored}\npy$y <- 1\n'''\n\n'''{python}\ny\n'''\n"))
+	if len(doc.Problems.Findings) > 0 {
+		t.Errorf("a label is no marker: %+v", doc.Problems.Findings)
+	}
+	if doc.Blocks[0].UncheckedNames != "" || doc.Blocks[2].UncheckedNames == "" {
+		t.Errorf("only names below the R cell may be its own: %q, %q", doc.Blocks[0].UncheckedNames, doc.Blocks[2].UncheckedNames)
+	}
+}
+
 func TestDatabricks(t *testing.T) {
 	const next = "\n\n# COMMAND ----------\n\n"
 	script := "# Databricks notebook source\n# MAGIC %md\n# MAGIC # Tea" + next + "# DBTITLE 1,Cups\ncups = 1" + next + "# MAGIC %sql SELECT a\n# MAGIC FROM t" + next + "# MAGIC %pip list\n"

@@ -24,6 +24,7 @@ var (
 	inactiveChunk = lazy.Regexp(`\bactive=["'](?:Rmd)?["']`) // jupytext's raw cell
 	quotedWord    = lazy.Regexp(`["']([^"']*)["']`)
 
+	rSetsPython  = lazy.Regexp(`\bpy\$\w+ *(<-|=[^=])`)
 	rReadsPython = lazy.Regexp(`\bpy\$|reticulate`)
 	pythonReadsR = lazy.Regexp(`(?:^|[^\w.])r[.\[]`)
 )
@@ -127,5 +128,8 @@ func (p *pageReader) noteReticulate(code string, language Language) {
 	if slices.Contains(p.kernels, R) && slices.Contains(p.kernels, Python) &&
 		(language == R && rReadsPython().MatchString(code) || language == Python && pythonReadsR().MatchString(code)) {
 		p.unverifiable = "nbcheck does not pass values between R and Python, as reticulate does"
+	}
+	if language == R && rSetsPython().MatchString(code) {
+		p.unseen = cmp.Or(p.unseen, "an R cell above sets a Python variable")
 	}
 }

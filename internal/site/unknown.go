@@ -23,6 +23,12 @@ func (s *Sites) IsForGenerator(file string) bool {
 	return s.Of(file) == nil && s.files.isForGenerator(file)
 }
 
+// IsInCrate reports whether a page stands among a Rust crate's sources, which take it in for rustdoc.
+func (s *Sites) IsInCrate(file string) bool {
+	crate, _, found := strings.Cut("./"+file, "/src/")
+	return found && !IsReadme(file) && s.Of(file) == nil && s.files.IsFile(path.Join(crate, "Cargo.toml"))
+}
+
 // generatorMarkup matches what no host renders: an admonition, a tab, or a link to an object by its name.
 var generatorMarkup = lazy.Regexp("\n(?:!!! \\w|::: ?\\w|=== \")|`\\]\\[\\w+\\.[\\w.]+\\]")
 

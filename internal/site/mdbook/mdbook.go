@@ -148,6 +148,9 @@ func (b *generator) Serve(address string) site.Target {
 }
 
 func (b *generator) MayAddAnchor(file, fragment string, known []string) string {
+	if !b.isChapter(file) {
+		return "SUMMARY.md does not list the page, so it may be part of a chapter"
+	}
 	text, _ := b.Files.Read(file)
 	reason := anchor.MayBeReworded(file, text, fragment, known)
 	if reason == "" && b.extended {
