@@ -117,6 +117,8 @@ func (d *document) excuseReference(ref notebook.APIReference, result resolution)
 	switch {
 	case isPlaceholder(result.words[result.word]):
 		return uncheckedPlaceholder
+	case strings.Contains(ref.Target, "{"), d.Page != nil && strings.Contains(ref.Target, "`"):
+		return "a template or other markup stands in its name"
 	case d.isDated(d.Path), !ref.Imported && d.isReferenceToAnotherVersion(ref.At):
 		return uncheckedVersion
 	case !ref.Imported && (d.declared()[name] || isIgnoredBySphinx(d.Document, ref.Target)):

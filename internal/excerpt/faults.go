@@ -102,7 +102,7 @@ func (p *Page) judgeFaults() (verdict diag.Verdict) {
 		case fault.Distance == Known || !p.HasProse():
 		case fault.isForeign(), len(foreign) > 1: // or the page has that habit
 			reason = notCode
-		case unexplained[fault.Message] >= habit && fault.isWithinLine():
+		case unexplained[fault.Message] >= habit && fault.Distance == Far && fault.Block.Language.Input() == notebook.Python:
 			reason = "the page writes that in many blocks, so it may be a notation of its own"
 		}
 		if reason == "" {
@@ -133,12 +133,6 @@ func (f Fault) isForeign() bool {
 
 // habit is how often a page has the same unexpected token before that is no typo.
 const habit = 3
-
-// isWithinLine tells a stray token from one that comes too soon, after a comma that the line above lacks.
-func (f Fault) isWithinLine() bool {
-	before := f.Block.Code.Value[:f.Offset]
-	return strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:]) != ""
-}
 
 const notCode = "it is too far from valid code to be a typo, so it may be another language or output"
 

@@ -132,8 +132,8 @@ func (c *Checker) rule(link pending, at reading) ruling {
 	if reason := cmp.Or(reason, at.AnchorsUnchecked); reason != "" {
 		return unchecked("anchor", reason)
 	}
-	if strings.HasPrefix(link.fragment, "scrollTo=") {
-		return unchecked("anchor", "Colab reads it, as a cell's id")
+	if strings.HasPrefix(link.fragment, "scrollTo=") || strings.HasPrefix(link.fragment, "/") {
+		return unchecked("anchor", "Colab reads it, or a script such as a slide show's")
 	}
 	known := c.anchorsIn(at.File).All()
 	if reason := c.project.Sites.MayAddAnchor(at.File, link.fragment, known); reason != "" {

@@ -39,7 +39,7 @@ func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag
 }
 
 // namesNoMistake matches what the parser says of any text that is not Python.
-var namesNoMistake = lazy.Regexp(`^(invalid syntax:|invalid character|only single target|expected 'in')`)
+var namesNoMistake = lazy.Regexp(`^(invalid syntax:|invalid character|only single target|illegal target|expected 'in')`)
 
 // distanceOf says how far a syntax error leaves some code from being Python.
 func distanceOf(code string, err *python.SyntaxError) excerpt.Distance {

@@ -62,8 +62,8 @@ var inBrackets = strings.Repeat(`\((?:[^()]|`, 6) + `\(\)` + strings.Repeat(`)*\
 var (
 	startsOutput    = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|https?://|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cat|cd|curl|docker|export|git|[a-z]+-[a-z]+) +[\w./-])`)
 	hasPrompt       = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
-	isOutput        = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|\w+Error: |-{10}|[\x{2190}-\x{2BFF}])`)
-	hasGap          = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.[\[{]\w+[\]}]|\$\{|= +#`)
+	isOutput        = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|\w+Error: |-{10}|\[[\[\s]*(-?\d*\.\d*\s+-?\d|(-?\d+\s+){3})|[\x{2190}-\x{2BFF}])`)
+	hasGap          = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.[\[{]\w+[\]}]|\$\{|= +#|^\s*def \w+_\*\(`)
 	isEntry         = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
 	inAngles        = lazy.Regexp(`^<<?[^\s<=>][^\n]*>`)
 	isSignature     = lazy.Regexp(`^[\s\f]*((async )?def |class )?[\w.]+(\[[^\n]*\])?` + inBrackets + `( *-> *[^\n:]+|( *#.*)?)(\n+\S|\s*$)`)

@@ -17,9 +17,9 @@ func TestElisionIsNoFault(t *testing.T) {
 		unfinished:  {"a = f(", "a = [\n  1,\n", "a = 1 +", "@route('/')", "try:\n    a()", "a = [\n  ...,\n  # more\n  f(1)\n  # and so on\n"},
 		continues:   {".where(a)\n.all()", "import a\n\n.where(a)", "import a\n# the rest\n.where(a)", "except E as e:\n    log(e)", "elif a:\n    b()\nelse:\n    c()"},
 		forNotebook: {"!pip install a\nimport a", "%matplotlib inline", "%%time\nf()"},
-		placeholder: {"key = <your key>", "key = <<your key>>", "def f():\n    <<your code>>", "a = ?", "<Lamp object at 0x10>", "def f():\n    {write your code}", "f()\n${imports}", "from a.[kind] import b", "f(a.{kind})", "a =  # your key\nf(a)", "f(\n a=  # your key\n)"},
+		placeholder: {"key = <your key>", "def from_*(a):\n    pass", "key = <<your key>>", "def f():\n    <<your code>>", "a = ?", "<Lamp object at 0x10>", "def f():\n    {write your code}", "f()\n${imports}", "from a.[kind] import b", "f(a.{kind})", "a =  # your key\nf(a)", "f(\n a=  # your key\n)"},
 		signature:   {"def f(a: int) -> str\ndef g()", "Lamp.light(colour: str, *, dim=False) -> None", "range(stop[, step])", "class A(b: int = (lambda: f(g()))())", "def f(a):\ndef g(b):\n", "class A(B):\nclass C(B):\n    a = 1", "lamps.Lamp(colour=None,\n  **kwargs):\n"},
-		notCode:     {"ValueError: no such lamp here", "Traceback (most recent call last):", "pip install lamps", "if a: # [!code --]\nif b: # [!code ++]\n    c()", "curl --get lamp.test", "lamp-server lamps/a.yml", "https://example.com/lamp.py#L1", "import a\nImportError: no module a", "import a\n>>> a.b\n1", "/usr/bin/lamp", "f(\n -a=1,\n +a=2,\n)", "\f\ff()\n\f\flook at the result ...", "f()\n$ python a.py", "print(a)\n>> 3", "url()\n/a/b", "f()\n# prints\n  wick  oil\n  1  2", "| a | f(b) |\n|--|--|", "Error\n├── Dim(Error)"},
+		notCode:     {"ValueError: no such lamp here", "Traceback (most recent call last):", "pip install lamps", "[ 0.25  0.75]", "[[1 2 3 4]]", "if a: # [!code --]\nif b: # [!code ++]\n    c()", "curl --get lamp.test", "lamp-server lamps/a.yml", "https://example.com/lamp.py#L1", "import a\nImportError: no module a", "import a\n>>> a.b\n1", "/usr/bin/lamp", "f(\n -a=1,\n +a=2,\n)", "\f\ff()\n\f\flook at the result ...", "f()\n$ python a.py", "print(a)\n>> 3", "url()\n/a/b", "f()\n# prints\n  wick  oil\n  1  2", "| a | f(b) |\n|--|--|", "Error\n├── Dim(Error)"},
 		eitherOr:    {"a = {\n 'b': 1\n # or\n 'b': 2\n}", "a = 1\n  (or)\na = 2"},
 		lesson:      {"class = 3  # SyntaxError", "2a = 1  # invalid"},
 		items:       {"a: int, b: str", "a='b', c='d'", "'a': 1,\n'b': 2,", "# one\n'a': [1]\n\n# or\n'a': 2"},
@@ -38,7 +38,7 @@ func TestElisionHidesNoFault(t *testing.T) {
 		"a = {\n 'b': 1\n ‸'c': 2,\n}", "a = {\n ...,\n 'b': 1\n ‸'c': 2,\n}", "f(a ‸b, ...)", "f(a, ...)\ng(a ‸b)",
 		"def f():\n    # work\ng('a'\n  ‸b=1)", "return f(a ‸b)", "f(a ‸b,\n", "!ls\nf(1 ‸2)", "f(a,  # and so on...\n  b  # more...\n  ‸c)",
 		"print‸(f(a)", "if a:\n‸b()", "‸// ...\na = 1", "‸print 'a'", "def f(a, ‸a): pass", "def f(a)‸\n    return a", "for a in b‸\n    c()",
-		"class A(B)‸\n    # fields\n    a = 1", "class A:\n‸def f(self): pass", "# or\nf(a ‸b)",
+		"class A(B)‸\n    # fields\n    a = 1", "class A:\n‸def f(self): pass", "[1 ‸2]", "# or\nf(a ‸b)",
 	} {
 		at := strings.Index(marked, "‸")
 		_, reason, fault := ParseExcerpt(strings.Replace(marked, "‸", "", 1), TopLevelAwait)

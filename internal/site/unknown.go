@@ -30,13 +30,19 @@ func (s *Sites) IsInCrate(file string) bool {
 }
 
 // generatorMarkup matches what no host renders: an admonition, a tab, or a link to an object by its name.
-var generatorMarkup = lazy.Regexp("\n(?:!!! \\w|::: ?\\w|=== \")|`\\]\\[\\w+\\.[\\w.]+\\]")
+var generatorMarkup = lazy.Regexp("\n(?:!!! \\w|::: ?\\w|=== \")|`\\](\\[\\w+\\.[\\w.]+\\])")
+
+// hasGeneratorMarkup passes over a name that the page defines as an ordinary label.
+func hasGeneratorMarkup(text string) bool {
+	found := generatorMarkup().FindStringSubmatch(text)
+	return found != nil && (found[1] == "" || !strings.Contains(text, "\n"+found[1]+":"))
+}
 
 func (t *Tree) isForGenerator(file string) bool {
 	if path.Ext(file) == ".mdx" || !IsMarkdown(file) {
 		return IsMarkdown(file)
 	}
-	if text, _ := t.Read(file); !IsReadme(file) && generatorMarkup().MatchString(text) {
+	if text, _ := t.Read(file); !IsReadme(file) && hasGeneratorMarkup(text) {
 		return true
 	}
 	// The front matter of a tool's prompts and forms gives them a name.
@@ -73,7 +79,7 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 	case path.Ext(link.Path) == ".html":
 		return !link.NamesFile() && path.Dir(from) != "."
 	}
-	return !IsReadme(from) && t.IsFile(path.Join(path.Dir(from), link.Path)+".md")
+	return !IsReadme(from) && !strings.EqualFold(from, "CONTRIBUTING.md") && t.IsFile(path.Join(path.Dir(from), link.Path)+".md")
 }
 
 // awaitsPages reports whether a folder holds nothing but an index, and so is left for a build to fill.
@@ -121,9 +127,9 @@ func (t *Tree) isFoundFromElsewhere(from, link string) bool {
 	return true
 }
 
-// isForTool reports whether a file is in a hidden folder, other than among those that GitHub shows.
+// isForTool reports whether a file is in a hidden folder, other than among those that GitHub shows, or among a coding agent's plans.
 func isForTool(file string) bool {
-	return file[0] == '.' && !Escapes(file) && path.Dir(file) != ".github" && !IsReadme(file)
+	return (file[0] == '.' && !Escapes(file) && path.Dir(file) != ".github" || path.Base(path.Dir(file)) == "plans") && !IsReadme(file)
 }
 
 var (

@@ -85,7 +85,7 @@ func (v View) Follow(link Link) Target {
 			return Target{Unchecked: ForUnknownGenerator}
 		}
 		if v.unchecked == "" && target.Fault != "" && isForTool(v.File) {
-			return Target{Unchecked: "in a tool's hidden folder, and the tool chooses where paths start"}
+			return Target{Unchecked: "in a tool's own folder, and the tool chooses where paths start"}
 		}
 	default:
 		target = v.site.Generator.Follow(v, link)
