@@ -22,7 +22,7 @@ var (
 	// datedPath is another page that nobody updates: a post, a release's notes, a copy for an old version.
 	datedPath = lazy.Regexp(`(^|/)(_?posts|blogs?|news|releases?|changes|whats[-_]?new|versioned_docs|archived?|legacy|` +
 		`(v|version[-_]?)\d+(\.[\dx]+)*|\d+(\.[\dx]+)+)/|` +
-		`(^|\D)(19|20)\d\d[-_/][01]\d[-_/][0-3]\d(\D|$)|_template\.|[-_/]legacy\.|/\d{4}-[a-z][^/]*$|(^|/)(roadmap|news|releases?|release[-_]?notes?|whats[-_]?new)[-_.][^/]*$`)
+		`(^|\D)(19|20)\d\d[-_/][01]\d[-_/][0-3]\d(\D|$)|_template\.|[-_/]legacy\.|/v?\d+(\.[\dx]+)+\.\w+$|/\d{4}-[a-z][^/]*$|(^|/)(roadmap|news|releases?|release[-_]?notes?|whats[-_]?new)[-_.][^/]*$`)
 	// migrationPath is a page whose code is old unless it is labelled as new.
 	migrationPath = lazy.Regexp(`migrat(ion|ing|e)([-_./]|$)|upgrad(e|ing)|porting|deprecat|breaking|(^|[-_/])changes\.`)
 

@@ -105,7 +105,8 @@ func (p *Page) bareBlocks() (bare int) {
 
 // runs reports whether a block is there to be run, and not only to illustrate its prose.
 func runs(block *notebook.Block) bool {
-	return block.IsChecked() && (printCall().MatchString(block.Code.Value) || strings.Contains(block.Code.Value, "__main__"))
+	return block.IsChecked() && (printCall().MatchString(block.Code.Value) || strings.Contains(block.Code.Value, "__main__") ||
+		strings.Contains("\n"+block.Code.Value, "\nassert "))
 }
 
 // isSlip reports whether a page's only free name is more likely a mistake than a stand-in.

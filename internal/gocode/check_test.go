@@ -86,7 +86,7 @@ func TestCheck(t *testing.T) {
 		"variadic":         {blocks: []string{"func f(a ...int) {\n\tf(a...)\n\t_ = [...]int{1}\n\tx := := 1 // want syntax-error\n}"}},
 		"quotations":       {blocks: []string{"func Open(name string) (*File, error)", "Name string `json:\"name\"`", "case 1:\n\tf()", "A: 1,", "require a.b/c v1.0.0"}, unchecked: 5},
 		"signatures":       {blocks: []string{"r.Int() int64\nr.Get(path string) Result", "fmt.Println(a b) // want syntax-error"}, unchecked: 1},
-		"callback":         {blocks: []string{"Each(func(key string))", "Find(func(key string) bool) (int, error)", "Each(func(key string) {}) // want unbound-name Each"}, unchecked: 2},
+		"callback":         {blocks: []string{"Each(func(key string))", "Find(func(key string) bool) (int, error)", "Render(o *Options) (string, error)", "Each(func(key string) {}) // want unbound-name Each"}, unchecked: 3},
 		"broken binds":     {blocks: []string{"import \"a.b/c\"\nx, y := 1 2 // want syntax-error\nvar (\n\tz int\n)", "c.F(x, y, z)"}},
 		"unclosed":         {blocks: []string{"func f() {\n\tprintln(1) // want syntax-error", "if true {\n\tprintln(1) // want syntax-error"}},
 		"stray brace":      {blocks: []string{"println(1)\n} // want syntax-error"}},

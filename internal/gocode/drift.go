@@ -134,6 +134,13 @@ func (d *drift) objectOf(pkg *types.Package, r *Ref) types.Object {
 			d.unchecked(d.snippet.Block.Code.Locate(r.At, r.At), "name", "it may be a package, and not another block's variable")
 			return nil
 		}
+		differs := func(sym *Symbol) bool {
+			return d.objects[sym] != nil && !types.Identical(d.objects[sym].Type(), variable.Type())
+		}
+		if !r.Bare && r.To.Item.Snippet != d.snippet && slices.ContainsFunc(d.all[r.Name], differs) {
+			d.unchecked(d.snippet.Block.Code.Locate(r.At, r.At), "name", "the blocks above give it different types")
+			return nil
+		}
 		return types.NewVar(token.NoPos, pkg, r.Name, variable.Type())
 	}
 	return object

@@ -51,6 +51,7 @@ func TestDriftFromTheModule(t *testing.T) {
 		"sound":          {blocks: []string{"o := oven.New(oven.Pair())\no.Lock()\no.Bake(\"rye\", \"salt\")\no.Door.Open()\n(*oven.Oven).Bake(o, \"rye\")\n_ = oven.Oven{Watts: 1}"}},
 		"method":         {blocks: []string{"o := oven.New(1, nil)\no.Roast() // want missing-member Roast"}},
 		"later block":    {blocks: []string{"o := New(1, nil)", "o.Door.Shut() // want missing-member Shut"}},
+		"two types":      {blocks: []string{"o := New(1, nil)", "o := New(1, nil).Door\no.Bake() // want missing-member Bake", "o.Bake(\"rye\")"}, unchecked: 1},
 		"whole program":  {blocks: []string{"package main\n\nimport o \"example.com/oven\"\n\nfunc main() {\n\t_ = o.New(1, nil).Wats // want missing-member Wats\n}"}},
 		"parameter":      {blocks: []string{"func use(o *oven.Oven) {\n\to.Bake() // want bad-call Bake\n}"}},
 		"literal":        {blocks: []string{"_ = []*oven.Oven{{Volts: 1}} // want missing-member Volts"}},

@@ -172,10 +172,14 @@ func listsSignatures(code string) bool {
 func isSignature(expr ast.Expr) bool {
 	call, isCall := expr.(*ast.CallExpr)
 	for isCall {
-		if slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { _, isType := arg.(*ast.FuncType); return isType }) {
+		inner, isResults := call.Fun.(*ast.CallExpr) // results in brackets look like a second call
+		if slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
+			_, isType := arg.(*ast.FuncType)
+			return isType || isResults && types.ExprString(arg) == "error"
+		}) {
 			return true
 		}
-		call, isCall = call.Fun.(*ast.CallExpr) // results in brackets look like a second call
+		call, isCall = inner, isResults
 	}
 	return false
 }

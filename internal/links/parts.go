@@ -3,6 +3,7 @@ package links
 import (
 	"path"
 	"slices"
+	"strings"
 )
 
 // isPart reports whether a link that fails in its own file is meant for a page that includes the
@@ -13,10 +14,11 @@ func (c *Checker) isPart(link pending) bool {
 	if isExternal(link.written) {
 		return false
 	}
-	if !standsAlone && c.project.Sites.IsInCrate(link.document) {
+	isOnSite := func(s publishedSite) bool { return s.base != "/" && strings.HasPrefix(link.parsed.Path, s.base) }
+	if !standsAlone && (c.project.Sites.IsInCrate(link.document) || slices.ContainsFunc(c.published(), isOnSite)) {
 		return true
 	}
-	if !standsAlone && c.project.Sites.IsWrittenForPages(link.document, link.parsed.Path) {
+	if (!standsAlone || link.parsed.IsAbsolute() && c.project.Sites.Of(link.document) == nil) && c.project.Sites.IsWrittenForPages(link.document, link.parsed.Path) {
 		return true
 	}
 	return slices.ContainsFunc(c.includers[link.document], func(by includer) bool {

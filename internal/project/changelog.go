@@ -19,7 +19,7 @@ func isChangelog(relative string) bool {
 	folder, name := path.Split(relative)
 	name, _, _ = strings.Cut(name, ".")
 	folded := foldName(name)
-	if isPlainlyChangelog(strings.TrimRight(folded, "v0123456789")) || strings.HasPrefix(name, "changelog_") || strings.HasPrefix(name, "changelog-") && strings.ContainsAny(name, "0123456789") {
+	if isPlainlyChangelog(strings.TrimRight(folded, "v0123456789")) || strings.HasPrefix(name, "changelog_") || folded == "oldchangelog" || strings.HasPrefix(name, "changelog-") && strings.ContainsAny(name, "0123456789") {
 		return true
 	}
 	if slices.Contains(changelogNames, folded) && (folder == "" || name == strings.ToUpper(name)) || strings.HasSuffix(name, "_HISTORY") {

@@ -49,7 +49,7 @@ func TestAnUnknownLanguageIsAConfigError(t *testing.T) {
 func TestChangelogs(t *testing.T) {
 	for name, want := range map[string]bool{
 		"CHANGELOG.md": true, "docs/changelog.es.md": true, "docs/en/release-notes.md": true, "pkg/HISTORY.md": true, "news.md": true,
-		"changelog.d/12.md": true, "docs/changelog/index.md": true, "CHANGELOG-1.2.md": true,
+		"changelog.d/12.md": true, "docs/changelog/index.md": true, "CHANGELOG-1.2.md": true, "docs/old_changelog.md": true, "docs/changelog-tea3.md": true,
 		"docs/history.md": false, "docs/changelog-plugin.md": false, "README.md": false,
 	} {
 		files := map[string]string{name: "```python\n1\n```\n"}

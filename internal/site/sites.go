@@ -133,7 +133,8 @@ func (s *Sites) IsWrittenForPages(file, link string) bool {
 	dir := path.Dir(file)
 	return !IsReadme(file) && link != "" && slices.ContainsFunc(s.near(dir), func(site *Site) bool {
 		if address, absolute := strings.CutPrefix(link, "/"); absolute {
-			return Holds(site.Dir, file) && site.Answer(Browse("", address)).Fault == ""
+			target := site.Answer(Browse("", address))
+			return Holds(site.Dir, file) && target.Fault == "" || dir == "." && target.Exists()
 		}
 		return slices.ContainsFunc(site.Layouts, func(l *Layout) bool {
 			top, _, _ := strings.Cut(dir, "/")

@@ -75,7 +75,7 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 		return IsDocument(from) && builtName().MatchString(link.Path)
 	case link.IsAbsolute():
 		section, _, _ := strings.Cut(link.Path[1:], "/")
-		return !IsReadme(from) && !t.Exists(path.Join(t.repository(), section))
+		return !IsReadme(from) && path.Dir(from) != "." && !t.Exists(path.Join(t.repository(), section))
 	case path.Ext(link.Path) == ".html":
 		return !link.NamesFile() && path.Dir(from) != "."
 	}
@@ -127,9 +127,9 @@ func (t *Tree) isFoundFromElsewhere(from, link string) bool {
 	return true
 }
 
-// isForTool reports whether a file is in a hidden folder, other than among those that GitHub shows, or among a coding agent's plans.
+// isForTool reports whether a file is in a hidden folder, other than among those that GitHub shows.
 func isForTool(file string) bool {
-	return (file[0] == '.' && !Escapes(file) && path.Dir(file) != ".github" || path.Base(path.Dir(file)) == "plans") && !IsReadme(file)
+	return file[0] == '.' && !Escapes(file) && path.Dir(file) != ".github" && !IsReadme(file)
 }
 
 var (

@@ -84,8 +84,8 @@ func (v View) Follow(link Link) Target {
 		if v.unchecked == "" && v.files.isOffHost(v.File, link, target) {
 			return Target{Unchecked: ForUnknownGenerator}
 		}
-		if v.unchecked == "" && target.Fault != "" && isForTool(v.File) {
-			return Target{Unchecked: "in a tool's own folder, and the tool chooses where paths start"}
+		if v.unchecked == "" && target.Fault != "" && isForTool(v.File) && !strings.HasPrefix(link.Path, "../") {
+			return Target{Unchecked: "in a tool's hidden folder, and the tool chooses where paths start"}
 		}
 	default:
 		target = v.site.Generator.Follow(v, link)

@@ -86,7 +86,8 @@ func (g *generator) followURL(from site.View, link string) site.Target {
 		return site.Target{Unchecked: "it names a file of the repository, which the built site may lack"}
 	case g.Files.IsFile(file):
 		return site.Target{File: file, AnchorsUnchecked: "the link is to a page's source"}
-	case path.Ext(file) == ".ipynb" && g.documents()[site.Stem(address)] != "": // one of nbsphinx's custom formats
+	case (path.Ext(file) == ".ipynb" || path.Ext(file) == ".md" && site.IsMarkdown(from.File) && g.conf.Uses("recommonmark")) &&
+		g.documents()[site.Stem(address)] != "": // one of nbsphinx's custom formats; recommonmark drops the suffix
 		return site.Target{}
 	case file == g.source:
 		address = ""

@@ -175,7 +175,7 @@ func (g *generator) fileSupplier(file string) string {
 		return "autosummary may write it"
 	case g.isInGallery(file):
 		return byGallery
-	case derivedName().MatchString(file):
+	case derivedName().MatchString(file), strings.Contains(g.code, "=globals()"): // conf.py hands itself to a tool
 	case g.Files.IsFile(".gitignore") && g.Files.IsFolder(path.Dir(file)) && !g.namesInScript(path.Base(file)):
 		return ""
 	}
