@@ -142,6 +142,8 @@ func (r *reader) argumentIdiom(use *python.Use, object *python.Node) {
 	case (callee == "setattr" || callee == "__setattr__") && call.First.Next == object:
 		key, _ := r.PlainString(object.Next)
 		r.set(use, object, key)
+	case callee == "classmethod" && use.Scope.Node.Kind == python.ClassDef && use.Symbol.Variable == nil: // a function from outside gets the class
+		r.class(use.Scope.Node).open = true
 	case callee == "vars" && r.mayChange(call):
 		r.set(use, object, r.key(call))
 	case use.Scope.Kind == python.ModuleScope && call.Parent.Kind == python.Block && callee != "register":

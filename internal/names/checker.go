@@ -85,6 +85,8 @@ func (d *document) read(block *notebook.Block) *snippet {
 	case block.IsExcused() || block.Markers.Template:
 	case c.fault != nil && block.Expected != nil && strings.Contains(block.Expected.Text.Value, "SyntaxError"):
 		d.unchecked(block.Location(), "block", "its expected output is its syntax error")
+	case c.fault != nil && block.Test != nil && strings.HasPrefix(strings.TrimSpace(block.Code.Value), ">>> ") && !block.Language.IsTranscript():
+		d.unchecked(block.Location(), "block", "it hides a transcript, for a doctest of the whole page")
 	case c.fault != nil && block.StoresError("SyntaxError", "IndentationError", "TabError"):
 		d.unchecked(block.Location(), "block", "it was saved with its syntax error, as a lesson")
 	case c.fault != nil && !d.page.Allows(block) && d.isExercise(block, true):

@@ -10,6 +10,7 @@ import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/site"
 )
 
 // The largest files that are read. A notebook's bulk is outputs, which cost one pass and no copy.
@@ -69,6 +70,8 @@ func (p *Project) Load(file File) *notebook.Document {
 		doc := notebook.Read(file.Path, content, options)
 		p.excuseBuiltIncludes(doc)
 		return doc
+	case errors.Is(err, fs.ErrNotExist) && p.Sites.Files().InEmptySubmodule(relative):
+		return unread("it is " + site.NotCheckedOut)
 	case errors.Is(err, disk.ErrTooLarge) && !format.HasReader():
 		return unread("too large to search for links")
 	case errors.Is(err, disk.ErrTooLarge):

@@ -24,7 +24,7 @@ var (
 	docsFolders    = []string{"doc", "docs", "documentation", "content", "examples", "notebooks", "tutorials"}
 
 	vendorFolder  = lazy.Regexp(`^_?(vendor(ed)?|third[-_]?party|3rd[-_]?party|extern(al)?|deps)$`)
-	archiveFolder = lazy.Regexp(`(^|[-_])(archived?|obsolete|attic)$`)
+	archiveFolder = lazy.Regexp(`(^|[-_])(archived?|obsolete|attic)$|^old[-_](docs?|stuffs?)$`)
 )
 
 const byTool = "written by a tool"

@@ -28,8 +28,6 @@ func (t *Tree) FollowOnHost(from, link string) Target {
 		return Target{Unchecked: "above the repository, as a link to its issues or releases is"}
 	case strings.HasPrefix(link, "/") && !IsMarkdown(from):
 		return Target{Unchecked: "a path from the root of a notebook server"}
-	case t.inEmptySubmodule(file):
-		return Target{Unchecked: "in a submodule that is not checked out"}
 	}
 	return t.Missing(file)
 }
@@ -55,10 +53,23 @@ func (t *Tree) findRepository() string {
 	}
 }
 
-// inEmptySubmodule reports whether a missing file would stand in a submodule that has no files.
-func (t *Tree) inEmptySubmodule(file string) bool {
+// NotCheckedOut is why a file that InEmptySubmodule knows is unchecked.
+const NotCheckedOut = "in a submodule that is not checked out"
+
+// InEmptySubmodule reports whether a missing file would stand in a submodule that has no files, or is a link into one.
+func (t *Tree) InEmptySubmodule(file string) bool {
+	if !t.IsFile(path.Join(t.repository(), ".gitmodules")) {
+		return false
+	}
+	for range MaxRedirects {
+		target, err := disk.Readlink(t.Abs(file))
+		if err != nil {
+			break
+		}
+		file = t.Rel(disk.Resolve(filepath.Dir(t.Abs(file)), target))
+	}
 	for t.kind(file) == absent {
 		file = path.Dir(file)
 	}
-	return t.IsFolder(file) && len(t.list(file)) == 0 && t.IsFile(path.Join(t.repository(), ".gitmodules"))
+	return t.IsFolder(file) && len(t.list(file)) == 0
 }

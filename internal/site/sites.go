@@ -49,6 +49,9 @@ func Discover(cfg *config.Config, folders *disk.Folders, generators Generators) 
 // root first. A site elsewhere is found only through its own pages.
 func (s *Sites) All() []*Site { return s.all() }
 
+// Files returns the project's files.
+func (s *Sites) Files() *Tree { return s.files }
+
 // Of returns the site that holds a file, or nil.
 func (s *Sites) Of(file string) *Site {
 	var overlaid, tentative *Site

@@ -170,6 +170,9 @@ func (t *Tree) frontMatter(file string, dialect *markdown.Dialect) settings.Map 
 
 // Missing is the fault of a link to a file that is not there, with the likeliest cause.
 func (t *Tree) Missing(file string) Target {
+	if t.InEmptySubmodule(file) {
+		return Target{Unchecked: NotCheckedOut}
+	}
 	fault := fmt.Sprintf("`%s` does not exist", file)
 	switch near := t.nearest(file); {
 	case near == "":

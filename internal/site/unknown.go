@@ -129,8 +129,10 @@ func (t *Tree) isFoundFromElsewhere(from, link string) bool {
 
 // isForTool reports whether a file is in a hidden folder, other than among those that GitHub shows.
 func isForTool(file string) bool {
-	return file[0] == '.' && !Escapes(file) && path.Dir(file) != ".github" && !IsReadme(file)
+	return file[0] == '.' && !Escapes(file) && (path.Dir(file) != ".github" || forAgent().MatchString(file)) && !IsReadme(file)
 }
+
+var forAgent = lazy.Regexp(`(?:/AGENTS?|/CLAUDE|instructions)\.md$`)
 
 var (
 	templatePath = lazy.Regexp(`(?i)(?:^|/)[_.]?templates?[/.]|[-_]template[/.]|\.(?:src|in|tm?pl|template)\.\w+$|\{\{`)

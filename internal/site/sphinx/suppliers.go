@@ -171,6 +171,8 @@ func (g *generator) fileSupplier(file string) string {
 		return g.Unchecked
 	case site.Escapes(file):
 		return "files outside the project are not read"
+	case slices.ContainsFunc(append(site.WithExtensions(site.Stem(file)), site.Stem(file), file), g.Files.InEmptySubmodule): // a page's name may have any suffix
+		return site.NotCheckedOut
 	case slices.ContainsFunc(g.index().stubs, isStub):
 		return "autosummary may write it"
 	case g.isInGallery(file):
