@@ -87,8 +87,6 @@ func (d *document) observeUnlabelled() {
 	})
 }
 
-const uncheckedPlaceholder = "the name is a placeholder"
-
 var placeholder = lazy.Regexp(`^([mM]y|[yY]our|MY|YOUR)([A-Z_]|module|package|func|class|app|plugin)|^Some[A-Z]|^(?i:x|x{3,}|xyz)$|^Foo$|spam$|^(old|new)_(sub)?(module|package)$|^(LIB|MODULE|PACKAGE|PLUGIN)_?NAME$`)
 
 // isPlaceholder reports whether a name stands for one that the reader is to choose.

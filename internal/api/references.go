@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/excerpt"
 	"nbcheck/internal/library"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/project"
@@ -116,7 +117,7 @@ func (d *document) excuseReference(ref notebook.APIReference, result resolution)
 	name := strings.Join(result.words, ".")
 	switch {
 	case isPlaceholder(result.words[result.word]):
-		return uncheckedPlaceholder
+		return excerpt.UncheckedPlaceholder
 	case strings.Contains(ref.Target, "{"), d.Page != nil && strings.Contains(ref.Target, "`"):
 		return "a template or other markup stands in its name"
 	case d.isDated(d.Path), !ref.Imported && d.isReferenceToAnotherVersion(ref.At):

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/excerpt"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/library"
 	"nbcheck/internal/names"
@@ -111,7 +112,7 @@ func (d *document) excuse(j *judge, t *term) string {
 	case showsError(t):
 		return uncheckedHandled
 	case t.kind != call && isPlaceholder(t.name):
-		return uncheckedPlaceholder
+		return excerpt.UncheckedPlaceholder
 	case d.isCodeOfAnotherVersion(t.block, t.span.Start):
 		return uncheckedVersion
 	case t.kind != call && d.isBuilt(j.evaluate(t.of).object, t.name):

@@ -86,9 +86,9 @@ func (p *Page) AddFault(fault Fault) { p.faults = append(p.faults, fault) }
 // judgeFaults reports the syntax errors, or counts their blocks.
 func (p *Page) judgeFaults() (verdict diag.Verdict) {
 	foreign := slices.DeleteFunc(slices.Clone(p.faults), func(fault Fault) bool { return !fault.isForeign() })
-	unexplained := map[string]int{}
+	occurrences := map[string]int{}
 	for _, fault := range p.faults {
-		unexplained[fault.Message]++
+		occurrences[fault.Message]++
 	}
 	for _, fault := range p.faults {
 		reason := ""
@@ -102,7 +102,7 @@ func (p *Page) judgeFaults() (verdict diag.Verdict) {
 		case fault.Distance == Known || !p.HasProse():
 		case fault.isForeign(), len(foreign) > 1: // or the page has that habit
 			reason = notCode
-		case unexplained[fault.Message] >= habit && fault.Distance == Far && fault.Block.Language.Input() == notebook.Python:
+		case occurrences[fault.Message] >= habit && fault.Distance == Far && fault.Block.Language.Input() == notebook.Python:
 			reason = "the page writes that in many blocks, so it may be a notation of its own"
 		}
 		if reason == "" {

@@ -46,6 +46,9 @@ func (p *Page) isProgram() bool {
 	return isExplained && !slices.ContainsFunc(p.free, p.isSupplied)
 }
 
+// UncheckedPlaceholder is why a name that the reader chooses is not judged.
+const UncheckedPlaceholder = "the name is a placeholder"
+
 // IsPlaceholder reports whether a name stands for one that the reader chooses.
 func IsPlaceholder(name string) bool { return placeholder().MatchString(name) }
 

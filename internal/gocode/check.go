@@ -144,7 +144,7 @@ func (c *checker) checkMember(s *Snippet, r *Ref) {
 	case !standard && excuse != "":
 		unchecked(excuse)
 	case !standard && excerpt.IsPlaceholder(r.Member):
-		unchecked("the name is a placeholder")
+		unchecked(excerpt.UncheckedPlaceholder)
 	case standard && c.page.Module().IsNewer():
 		unchecked("its module is for a Go that is newer than nbcheck knows")
 	case r.To.Item.Snippet != s && c.hasNamesake(r), !s.Whole() && c.excerpts.Allows(s.Block) && c.page.Module().importsForeign(path, r.Name):

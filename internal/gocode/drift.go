@@ -130,14 +130,15 @@ func (d *drift) objectOf(pkg *types.Package, r *Ref) types.Object {
 		object = imported.Scope().Lookup(r.Name)
 	}
 	if variable, ok := object.(*types.Var); ok { // a copy, since a local is visible only after its place in its own file
-		if !r.Bare && r.To.Item.Snippet != d.snippet && d.mayBePackage(r.Name) {
+		isCarried := !r.Bare && r.To.Item.Snippet != d.snippet
+		if isCarried && d.mayBePackage(r.Name) {
 			d.unchecked(d.snippet.Block.Code.Locate(r.At, r.At), "name", "it may be a package, and not another block's variable")
 			return nil
 		}
 		differs := func(sym *Symbol) bool {
 			return d.objects[sym] != nil && !types.Identical(d.objects[sym].Type(), variable.Type())
 		}
-		if !r.Bare && r.To.Item.Snippet != d.snippet && slices.ContainsFunc(d.all[r.Name], differs) {
+		if isCarried && slices.ContainsFunc(d.all[r.Name], differs) {
 			d.unchecked(d.snippet.Block.Code.Locate(r.At, r.At), "name", "the blocks above give it different types")
 			return nil
 		}
@@ -231,7 +232,7 @@ func (d *drift) checkMemberOf(t types.Type, member *ast.Ident, sort string) {
 	case owner == nil || !d.module.owns(owner):
 		d.leaveUnchecked(member, "member", "its Go type is not the module's")
 	case excerpt.IsPlaceholder(member.Name):
-		d.leaveUnchecked(member, "member", "the name is a placeholder")
+		d.leaveUnchecked(member, "member", excerpt.UncheckedPlaceholder)
 	case !complete:
 		d.leaveUnchecked(member, "member", "its Go type embeds another module's, or differs between systems")
 	default:

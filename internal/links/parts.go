@@ -10,15 +10,16 @@ import (
 // file. The files at the project's root, and a site's pages, must work by themselves too; but a
 // label or a bare anchor has no spelling that works in both places.
 func (c *Checker) isPart(link pending) bool {
-	standsAlone := path.Dir(link.document) == "." || c.project.Sites.Of(link.document) != nil && link.parsed.Path != ""
 	if isExternal(link.written) {
 		return false
 	}
+	own := c.project.Sites.Of(link.document)
+	standsAlone := path.Dir(link.document) == "." || own != nil && link.parsed.Path != ""
 	isOnSite := func(s publishedSite) bool { return s.base != "/" && strings.HasPrefix(link.parsed.Path, s.base) }
 	if !standsAlone && (c.project.Sites.IsInCrate(link.document) || slices.ContainsFunc(c.published(), isOnSite)) {
 		return true
 	}
-	if (!standsAlone || link.parsed.IsAbsolute() && c.project.Sites.Of(link.document) == nil) && c.project.Sites.IsWrittenForPages(link.document, link.parsed.Path) {
+	if (!standsAlone || link.parsed.IsAbsolute() && own == nil) && c.project.Sites.IsWrittenForPages(link.document, link.parsed.Path) {
 		return true
 	}
 	return slices.ContainsFunc(c.includers[link.document], func(by includer) bool {

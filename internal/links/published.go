@@ -10,6 +10,7 @@ import (
 	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/site"
+	"nbcheck/internal/site/settings"
 	"nbcheck/internal/source"
 )
 
@@ -159,5 +160,5 @@ func (r *reader) isSetting(address string) bool {
 }
 
 func (r *reader) isConfig() bool {
-	return slices.Contains([]string{".yml", ".yaml", ".toml", ".json"}, path.Ext(r.file))
+	return slices.Contains(settings.Extensions, path.Ext(r.file))
 }

@@ -67,9 +67,13 @@ var exerciseLabel = lazy.Regexp(`(?i)(\*\*|## )exercise\b`)
 
 // isAskedFor reports whether the text of the last exercise above a read speaks of the function or class that it calls.
 func (d *document) isAskedFor(at occurrence) bool {
+	if !at.is(called) {
+		return false
+	}
 	file, start := at.Code.Origin(0)
-	labels := exerciseLabel().FindAllStringIndex(file.Value[max(start-exerciseReach, 0):start], -1)
-	return at.is(called) && len(labels) > 0 && strings.Contains(file.Value[max(start-exerciseReach, 0)+labels[len(labels)-1][1]:start], at.name)
+	above := file.Value[max(start-exerciseReach, 0):start]
+	labels := exerciseLabel().FindAllStringIndex(above, -1)
+	return len(labels) > 0 && strings.Contains(above[labels[len(labels)-1][1]:], at.name)
 }
 
 const exerciseReach = 8 << 10 // bytes
