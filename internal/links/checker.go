@@ -27,6 +27,7 @@ type Checker struct {
 	project   *project.Project
 	published func() []publishedSite
 	onGitHub  disk.Memo[anchor.Set] // the ids that GitHub gives to sites' pages
+	templated disk.Memo[bool]       // whether a page leaves a label to a template
 
 	mutex     sync.Mutex
 	anchors   map[string]*outline.Anchors // by path from the root

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -140,5 +141,29 @@ func TestWorkGrowsLinearlyWithPages(t *testing.T) {
 	}
 	if small, large := allocations(100), allocations(1000); large > 11*small {
 		t.Errorf("ten times the pages took %.1f times the allocations", large/small)
+	}
+}
+
+func TestPageIsNotReadAgainForEachFault(t *testing.T) {
+	for _, config := range []string{"notes.txt", "mkdocs.yml", "docs/_config.yml", "docs/.vitepress/config.js"} {
+		bytes := func(faults int) uint64 {
+			var page strings.Builder
+			for i := range faults {
+				fmt.Fprintf(&page, "See [the text][label%d], [b](#part%[1]d) and [c](gone%[1]d.md).\n\n", i)
+			}
+			settings := map[string]string{"mkdocs.yml": "site_name: Tea\n", "docs/_config.yml": "theme: minima\n"}
+			root := testenv.Tree(t, map[string]string{config: settings[config], "docs/index.md": page.String()})
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			found := len(check(t, root).Findings)
+			runtime.ReadMemStats(&after)
+			if found != 3*faults {
+				t.Errorf("%s: %d findings, want %d", config, found, 3*faults)
+			}
+			return after.TotalAlloc - before.TotalAlloc
+		}
+		if small, large := bytes(100), bytes(1000); large > 20*small {
+			t.Errorf("%s: ten times the faults took %d times the bytes", config, large/small)
+		}
 	}
 }

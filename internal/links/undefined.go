@@ -41,18 +41,18 @@ func (r *reader) mayDefine(label string) bool {
 	resolves := func(s *site.Site) bool { return s != nil && s.Dialect.ResolvesLabels() }
 	return resolves(sites.Of(r.file)) || strings.ContainsAny(label, ".`") && slices.ContainsFunc(sites.All(), resolves) ||
 		r.own != nil && r.own.Unchecked != "" || sites.Views(r.file)[0].Follow(site.Link{}).AnchorsUnchecked != "" ||
-		sites.MayAddAnchor(r.file, label, nil) != "" || r.definesByTemplate()
+		sites.MayAddAnchor(r.file, label, nil) != "" || r.templated.Get(r.file, r.definesByTemplate)
 }
 
 var templatedDefinition = lazy.Regexp(`(?m)^\[[^\]\n]*\{\{.*\]:`)
 
 // definesByTemplate reports whether a site's page leaves the label of a definition to a template.
-func (r *reader) definesByTemplate() bool {
-	own := r.project.Sites.Of(r.file)
+func (c *Checker) definesByTemplate(file string) bool {
+	own := c.project.Sites.Of(file)
 	if own == nil {
 		return false
 	}
-	text, _ := own.Files.Read(r.file)
+	text, _ := own.Files.Read(file)
 	return templatedDefinition().MatchString(text)
 }
 

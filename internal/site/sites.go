@@ -118,13 +118,13 @@ func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
 		}
 		return site.Generator.MayAddAnchor(file, fragment, known)
 	}
-	text, _ := s.files.Read(file)
-	switch {
+	page := s.files.Page(file)
+	switch text := page.Text; {
 	case strings.Contains(text, "("+fragment+")=") || strings.Contains(text, ":label: "+fragment) || strings.Contains(text, ":name: "+fragment):
 		return "it is a label, if MyST reads the page"
 	case s.files.isForGenerator(file):
-		return anchor.MayBeRespelt(file, text, fragment, known)
-	case IsMarkdown(file) && anchor.EndsHeading(text, fragment):
+		return page.MayBeRespelt(fragment, known)
+	case IsMarkdown(file) && page.EndsHeading(fragment):
 		return anchor.GivenByAttribute
 	}
 	return ""

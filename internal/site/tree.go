@@ -17,6 +17,7 @@ import (
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/markdown"
+	"nbcheck/internal/site/anchor"
 	"nbcheck/internal/site/settings"
 )
 
@@ -29,6 +30,8 @@ type Tree struct {
 	corrections disk.Memo[string]          // by missing path, since many pages share a broken link
 	scriptWords disk.Memo[map[string]bool] // by folder
 	notices     disk.Memo[bool]
+	markups     disk.Memo[bool]
+	pages       disk.Memo[*anchor.Page]
 	matters     disk.Memo[settings.Map]
 
 	names         func() map[string]bool
@@ -146,6 +149,14 @@ func (t *Tree) Glob(pattern string) []string {
 
 // maxReadSize bounds the configs, scripts and pages that this package reads itself.
 const maxReadSize = 16 << 20
+
+// Page returns the source of a page that lacks an anchor, and keeps it for the next.
+func (t *Tree) Page(file string) *anchor.Page {
+	return t.pages.Get(file, func(file string) *anchor.Page {
+		text, _ := t.Read(file)
+		return anchor.NewPage(file, text)
+	})
+}
 
 // Read returns the text of a file.
 func (t *Tree) Read(file string) (string, error) {

@@ -33,7 +33,8 @@ func (s *Sites) IsInCrate(file string) bool {
 var generatorMarkup = lazy.Regexp("\n(?:!!! \\w|::: ?\\w|=== \")|`\\](\\[\\w+\\.[\\w.]+\\])")
 
 // hasGeneratorMarkup passes over a name that the page defines as an ordinary label.
-func hasGeneratorMarkup(text string) bool {
+func (t *Tree) hasGeneratorMarkup(file string) bool {
+	text, _ := t.Read(file)
 	found := generatorMarkup().FindStringSubmatch(text)
 	return found != nil && (found[1] == "" || !strings.Contains(text, "\n"+found[1]+":"))
 }
@@ -42,7 +43,7 @@ func (t *Tree) isForGenerator(file string) bool {
 	if path.Ext(file) == ".mdx" || !IsMarkdown(file) {
 		return IsMarkdown(file)
 	}
-	if text, _ := t.Read(file); !IsReadme(file) && hasGeneratorMarkup(text) {
+	if !IsReadme(file) && t.markups.Get(file, t.hasGeneratorMarkup) {
 		return true
 	}
 	// The front matter of a tool's prompts and forms gives them a name.

@@ -2,8 +2,10 @@ package anchor
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -22,42 +24,72 @@ var (
 	componentTag = lazy.Regexp(`(?m)^<(?:[A-Z]|[a-z]+-)`)
 )
 
+// Page is a page's source. Each pattern is sought in it once, however many of its anchors are missing.
+type Page struct {
+	Text string
+
+	unfenced          func() *Page
+	takesContent      func() bool
+	bracketedIDs      func() []string
+	wordsOfTags       func() []string
+	wordsBeforeBraces func() []string
+}
+
+// NewPage makes the Page of a file's text.
+func NewPage(file, text string) *Page {
+	matches := func(pattern func() *regexp.Regexp, group int, convert func(string) string) func() []string {
+		return sync.OnceValue(func() (all []string) {
+			for _, match := range pattern().FindAllStringSubmatch(text, -1) {
+				all = append(all, convert(match[group]))
+			}
+			return all
+		})
+	}
+	return &Page{
+		Text:     text,
+		unfenced: sync.OnceValue(func() *Page { return NewPage(file, withoutFences(text)) }),
+		takesContent: sync.OnceValue(func() bool {
+			return addedContent().MatchString(text) || path.Ext(file) != ".mdx" && componentTag().MatchString(text)
+		}),
+		bracketedIDs:      matches(bracketedID, 1, strings.Clone),
+		wordsOfTags:       matches(templateTag, 0, WordsOf),
+		wordsBeforeBraces: matches(beforeBraces, 1, WordsOf),
+	}
+}
+
 // MayBeAdded says why such a generator may give a page an id that no heading explains, or returns "".
-func MayBeAdded(file, text, fragment string) string {
-	text = withoutFences(text)
-	switch {
+func (p *Page) MayBeAdded(fragment string) string {
+	switch prose := p.unfenced(); {
 	case fragment == "_top" || strings.HasPrefix(fragment, "fn") || strings.HasPrefix(fragment, "footnote") || fragment == "markdown-toc":
 		return "the site's generator may make such an anchor itself"
-	case strings.HasPrefix(text, "---") && strings.Contains(text, "\n"+strings.ReplaceAll(fragment, "-", "_")+":\n"):
+	case strings.HasPrefix(prose.Text, "---") && strings.Contains(prose.Text, "\n"+strings.ReplaceAll(fragment, "-", "_")+":\n"):
 		return "a layout may make a section of that key in the front matter"
-	case HasAttribute(text, fragment):
+	case prose.HasAttribute(fragment):
 		return GivenByAttribute
-	case addedContent().MatchString(text), isInTag(text, fragment), path.Ext(file) != ".mdx" && componentTag().MatchString(text):
+	case prose.takesContent(), prose.isInTag(fragment):
 		return "an include or a component may add to the page"
 	}
 	return ""
 }
 
 // isInTag reports whether a template's tag is given a fragment's words, and so may make an id of them.
-func isInTag(text, fragment string) bool {
+func (p *Page) isInTag(fragment string) bool {
 	words := WordsOf(fragment)
-	return words != "" && slices.ContainsFunc(templateTag().FindAllString(text, -1), func(tag string) bool { return strings.Contains(WordsOf(tag), words) })
+	return words != "" && slices.ContainsFunc(p.wordsOfTags(), func(tag string) bool { return strings.Contains(tag, words) })
 }
 
 // GivenByAttribute is why an id that HasAttribute finds is unchecked.
 const GivenByAttribute = "an attribute gives the id, if the site's generator reads it"
 
-// HasAttribute reports whether a text has {#id} or a form like it.
-func HasAttribute(text, id string) bool {
+// HasAttribute reports whether a page has {#id} or a form like it.
+func (p *Page) HasAttribute(id string) bool {
 	return slices.ContainsFunc([]string{"#" + id + "}", "#" + id + " }", "#" + id + " .", "{#" + id + " ", "[#" + id + "]"}, func(form string) bool {
-		return strings.Contains(text, form)
-	}) || EndsHeading(text, id)
+		return strings.Contains(p.Text, form)
+	}) || p.EndsHeading(id)
 }
 
 // EndsHeading reports whether a heading ends in [id], which only a generator has a use for.
-func EndsHeading(text, id string) bool {
-	return slices.ContainsFunc(bracketedID().FindAllStringSubmatch(text, -1), func(match []string) bool { return match[1] == id })
-}
+func (p *Page) EndsHeading(id string) bool { return slices.Contains(p.bracketedIDs(), id) }
 
 // withoutFences drops what stands between pairs of fence marks, if they all pair up.
 func withoutFences(text string) string {
@@ -72,18 +104,18 @@ func withoutFences(text string) string {
 }
 
 // MayBeReworded is MayBeAdded for a generator whose ids keep a heading's letters, by a rule of its own.
-func MayBeReworded(file, text, fragment string, known []string) string {
+func (p *Page) MayBeReworded(fragment string, known []string) string {
 	words := WordsOf(fragment)
-	isEntity := func(word string) bool { return strings.Contains(text, " &"+word+"; ") } // which some rules keep by its name
+	isEntity := func(word string) bool { return strings.Contains(p.Text, " &"+word+"; ") } // which some rules keep by its name
 	if slices.ContainsFunc(known, func(id string) bool { return mayBecome(WordsOf(id), words) }) || slices.ContainsFunc(strings.Split(fragment, "-"), isEntity) {
 		return reworded
 	}
-	return MayBeAdded(file, text, fragment)
+	return p.MayBeAdded(fragment)
 }
 
 // MayBeRespelt is MayBeAdded for a generator of which nothing is known. Its id may have a heading's
 // letters with any signs between them, and those of the headings above it first.
-func MayBeRespelt(file, text, fragment string, known []string) string {
+func (p *Page) MayBeRespelt(fragment string, known []string) string {
 	words := WordsOf(fragment)
 	var starts, ends bool
 	for _, id := range known {
@@ -94,11 +126,10 @@ func MayBeRespelt(file, text, fragment string, known []string) string {
 	if strings.Contains(fragment, "/") {
 		return "a script may read it, as a route or a tab"
 	}
-	hasSettings := func(heading []string) bool { return WordsOf(heading[1]) == words }
-	if starts && ends || slices.ContainsFunc(beforeBraces().FindAllStringSubmatch(text, -1), hasSettings) {
+	if starts && ends || slices.Contains(p.wordsBeforeBraces(), words) {
 		return reworded
 	}
-	return MayBeAdded(file, text, fragment)
+	return p.MayBeAdded(fragment)
 }
 
 const reworded = "a heading has those words, and the site's generator joins them by its own rule"

@@ -9,7 +9,6 @@ import (
 	"nbcheck/internal/config"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
-	"nbcheck/internal/site/anchor"
 )
 
 // profile says how to recognise a generator, and the little that is known of it.
@@ -119,9 +118,8 @@ func Unknown(at site.Folder) []*site.Site {
 }
 
 func (g *generator) MayAddAnchor(file, fragment string, known []string) string {
-	text, _ := g.Files.Read(file)
 	if g.anchors == wordAnchors {
-		return anchor.MayBeReworded(file, text, fragment, known)
+		return g.Files.Page(file).MayBeReworded(fragment, known)
 	}
-	return anchor.MayBeAdded(file, text, fragment)
+	return g.Files.Page(file).MayBeAdded(fragment)
 }

@@ -40,10 +40,10 @@ func (h *generator) Publishes(file, page string) bool {
 
 // MayAddAnchor says why a block other than a heading may have an id, or returns "".
 func (h *generator) MayAddAnchor(file, fragment string, _ []string) string {
-	switch text, _ := h.Files.Read(file); {
-	case anchor.HasAttribute(text, fragment):
+	switch page := h.Files.Page(file); {
+	case page.HasAttribute(fragment):
 		return anchor.GivenByAttribute
-	case h.values.Section("markup").Section("goldmark").Section("parser").Flag("autodefinitiontermid", false) && strings.Contains(text, "\n: "):
+	case h.values.Section("markup").Section("goldmark").Section("parser").Flag("autodefinitiontermid", false) && strings.Contains(page.Text, "\n: "):
 		return "Hugo gives ids to the page's definition terms"
 	}
 	return ""

@@ -13,7 +13,6 @@ import (
 
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
-	"nbcheck/internal/site/anchor"
 	"nbcheck/internal/site/settings"
 	"nbcheck/internal/source"
 )
@@ -151,8 +150,7 @@ func (b *generator) MayAddAnchor(file, fragment string, known []string) string {
 	if !b.isChapter(file) {
 		return "SUMMARY.md does not list the page, so it may be part of a chapter"
 	}
-	text, _ := b.Files.Read(file)
-	reason := anchor.MayBeReworded(file, text, fragment, known)
+	reason := b.Files.Page(file).MayBeReworded(fragment, known)
 	if reason == "" && b.extended {
 		return "a preprocessor may add to the page"
 	}

@@ -12,7 +12,6 @@ import (
 
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
-	"nbcheck/internal/site/anchor"
 	"nbcheck/internal/site/settings"
 )
 
@@ -84,8 +83,7 @@ func (s *generator) Publishes(file, page string) bool {
 }
 
 func (s *generator) MayAddAnchor(file, fragment string, known []string) string {
-	text, _ := s.Files.Read(file)
-	return anchor.MayBeReworded(file, text, fragment, known)
+	return s.Files.Page(file).MayBeReworded(fragment, known)
 }
 
 // pair matches pages by their names without an extension.

@@ -16,7 +16,6 @@ import (
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
-	"nbcheck/internal/site/anchor"
 	"nbcheck/internal/site/settings"
 )
 
@@ -135,6 +134,5 @@ func (v *generator) isIgnored(link string) bool {
 }
 
 func (v *generator) MayAddAnchor(file, fragment string, known []string) string {
-	text, _ := v.Files.Read(file)
-	return anchor.MayBeReworded(file, text, fragment, known)
+	return v.Files.Page(file).MayBeReworded(fragment, known)
 }
