@@ -32,7 +32,7 @@ type Checker struct {
 
 	// These come from all the project's pages, and not only those that are checked, so that a hook
 	// and CI agree. They are read only if a document needs them.
-	aliases  func() map[string]string
+	shown    func() shownImports
 	declared func() map[string]bool
 	pages    func() []project.File
 	objects  disk.Memo[bool] // whether a page assigns a name
@@ -45,10 +45,10 @@ func New(p *project.Project, packages *installed.Packages) *Checker {
 		files, _ := p.Find(nil, project.FindOptions{}) // only a path that is named can fail
 		return slices.DeleteFunc(files, func(file project.File) bool { return !notebook.FormatOf(file.Path).Fenced })
 	})
+	shown := sync.OnceValue(func() shownImports { return readImports(pages(), source.Packages()) })
 	return &Checker{
-		project: p, source: source, installed: packages, names: names.New(p.Root, source, p.Config.Python.Preamble),
-		pages:    pages,
-		aliases:  sync.OnceValue(func() map[string]string { return usualAliases(pages(), source.Packages()) }),
+		project: p, source: source, installed: packages, pages: pages, shown: shown,
+		names:    names.New(p.Root, source, p.Config.Python.Preamble, func(name string) names.Import { return shown().fromLibrary(name) }),
 		declared: sync.OnceValue(func() map[string]bool { return declaredObjects(p, pages()) }),
 	}
 }

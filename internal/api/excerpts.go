@@ -4,7 +4,6 @@ package api
 // if it is that package's name, or the alias under which the project's pages import it.
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -51,7 +50,7 @@ func (d *document) impliedModule(name string) *term {
 	if !d.source.HasPackages(d.folder) {
 		return nil
 	}
-	words := strings.Split(d.aliases()[name], ".")
+	words := strings.Split(d.shown().aliased(name), ".")
 	if words[0] == "" || d.ours(words[0]).Object == nil {
 		return nil
 	}
@@ -87,23 +86,10 @@ func (d *document) observeUnlabelled() {
 	})
 }
 
-var placeholder = lazy.Regexp(`^([mM]y|[yY]our|MY|YOUR)([A-Z_]|module|package|func|class|app|plugin)|^Some[A-Z]|^(?i:x|x{3,}|xyz)$|^Foo$|spam$|^(old|new)_(sub)?(module|package)$|^(LIB|MODULE|PACKAGE|PLUGIN)_?NAME$`)
+var placeholder = lazy.Regexp(`^([mM]y|[yY]our|MY|YOUR)([A-Z_]|module|package|func|class|app|plugin|$)|^Some[A-Z]|^(?i:x|x{3,}|xyz)$|^Foo$|spam$|^(old|new)_(sub)?(module|package)$|^(LIB|MODULE|PACKAGE|PLUGIN)_?NAME$`)
 
 // isPlaceholder reports whether a name stands for one that the reader is to choose.
 func isPlaceholder(name string) bool { return placeholder().MatchString(name) }
-
-// importLines iterates over the lines of a text that may be imports.
-func importLines(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for at := strings.Index(text, "import "); at >= 0; at = strings.Index(text, "import ") {
-			var line string
-			line, text, _ = strings.Cut(text[strings.LastIndexByte(text[:at], '\n')+1:], "\n")
-			if !yield(line) {
-				return
-			}
-		}
-	}
-}
 
 // mayBeInstance reports whether a member that an implied package lacks is one of the class that is
 // named like the package, as when `redis` is a Redis; or the project's pages give that name to an object.
@@ -148,48 +134,4 @@ func classNamed(module library.Object, name string) library.Object {
 		}
 	}
 	return nil
-}
-
-var aliasedImport = lazy.Regexp(`^[\s>]*(?:from +([\w.]+) +)?import +([\w.]+) +as +(\w+)`)
-
-// usualAliases returns the module that each alias stands for in nearly all imports on some pages and
-// in the packages' own docstrings, or else by common use.
-func usualAliases(pages []project.File, packages map[string]library.Object) map[string]string {
-	var paths []string
-	for _, page := range pages {
-		paths = append(paths, page.Path)
-	}
-	for _, module := range packages {
-		paths = append(paths, module.Info().Path)
-	}
-	counts := map[string]map[string]int{}
-	for _, path := range paths {
-		text, _ := disk.ReadFile(path, python.MaxSize) // its own check says if it cannot be read
-		for line := range importLines(text) {
-			if !strings.Contains(line, " as ") {
-				continue
-			}
-			if match := aliasedImport().FindStringSubmatch(line); match != nil {
-				alias, module := strings.Clone(match[3]), strings.TrimPrefix(match[1]+"."+match[2], ".")
-				if counts[alias] == nil {
-					counts[alias] = map[string]int{}
-				}
-				counts[alias][module]++
-			}
-		}
-	}
-	aliases := names.UsualAliases()
-	for alias, modules := range counts {
-		total := 0
-		for _, count := range modules {
-			total += count
-		}
-		for module, count := range modules {
-			// A single letter is as often a variable.
-			if 10*count >= 9*total && len(alias) > 1 {
-				aliases[alias] = module
-			}
-		}
-	}
-	return aliases
 }

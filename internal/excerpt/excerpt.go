@@ -31,11 +31,10 @@ type Name struct {
 	Offset       int // in the block
 
 	Kind         Kind
-	Module       string // that would import it, if it is Own or Usual
+	Module       string // that it would be imported from, if that is known
 	IsModule     bool   // it is used as one, and so has an import to itself
 	InDefinition bool   // of a function or a class, which may be shown only for its shape
 	InFunction   bool   // the former
-	Continues    bool   // its block uses what another has bound
 }
 
 // Kind is what a free name seems to be. The later ones are those that an import would bind.

@@ -6,6 +6,7 @@ package excerpt
 // decides is how far the code around the name means to be complete.
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,39 +59,40 @@ func (p *Page) isSupplied(name Name) bool {
 		name.Kind == Value && strings.Contains(p.prose(), "`"+name.Subject+"`") ||
 		name.Kind < Own && p.doc.DeclaresElsewhere(name.Subject) ||
 		name.Kind < Usual && !name.Block.Language.IsTranscript() && gap().MatchString(name.Block.Code.Value) ||
-		(p.doc.Describes(name.Subject) || p.doc.Describes(name.Module)) && (!imports(name.Block) || name.Kind == Own && !runs(name.Block))
+		(p.doc.Describes(name.Subject) || p.doc.Describes(name.Module)) && !imports(name.Block)
 }
 
 // sharesImport reports whether one statement could import all the free names.
 func (p *Page) sharesImport() bool {
-	known := slices.MaxFunc(p.free, func(a, b Name) int { return int(a.Kind - b.Kind) })
+	known := slices.MaxFunc(p.free, func(a, b Name) int { return cmp.Or(int(a.Kind-b.Kind), len(a.Module)-len(b.Module)) })
 	return (len(p.free) <= maxImported || known.Kind == Usual) && all(p.free, func(name Name) bool {
-		isMember := name.Kind >= Importable && (name.Module == known.Module || name.Module == "" && known.Kind == Own)
-		hasOwnImports := name.Block != p.free[0].Block && imports(name.Block) && name.Kind != Usual
-		return isMember && !hasOwnImports && (len(p.free) == 1 || !name.IsModule)
+		isMember := name.Kind >= Importable && (name.Module == known.Module || name.Module == "" && known.Module != "" && known.Kind != Usual)
+		hasOwnImports := name.Block != p.free[0].Block && imports(name.Block) && name.Module == ""
+		return isMember && !hasOwnImports && (len(p.free) == 1 || !name.IsModule || name.Module != "" && name.Module != name.Subject)
 	})
 }
 
 // meansToImport reports whether the block that first lacks an import would be expected to have it.
 func (p *Page) meansToImport() bool {
-	name := p.free[0]
+	name, bare := p.free[0], p.bareBlocks()
+	isKnown := !slices.ContainsFunc(p.free, isOfNoKnownModule)
+	if isKnown && (bare == 1 || slices.ContainsFunc(p.doc.Blocks, imports)) {
+		return true
+	}
 	isFirst := slices.Index(p.doc.Blocks, name.Block) <= slices.IndexFunc(p.doc.Blocks, (*notebook.Block).IsChecked)
 	opensReadme := isFirst && strings.Contains(strings.ToUpper(filepath.Base(p.doc.Path)), "README")
 	showsOutput := name.Block.Language.IsTranscript() && (name.Kind != Own || !name.IsModule) // a project's doctests are often given its package
 	isRun := opensReadme || showsOutput || runs(name.Block)
 	pageRuns := isRun || slices.ContainsFunc(p.doc.Blocks, runs)
-	bare := p.bareBlocks()
 	switch {
 	case len(p.free) > 1 && !isRun && len(p.resolved) < namesPerImport*len(p.free) && all(p.free, isOfNoKnownModule):
-		return false
-	case name.Rule == diag.UsedBeforeBound && (name.Kind != Usual || !imports(name.Block)) && !isRun && bare > 0: // a later example happens to import it
 		return false
 	case imports(name.Block):
 		return runs(name.Block) || pageRuns && !name.InFunction || !slices.ContainsFunc(p.free, isHelper)
 	case p.elides:
 		return false
 	case name.Kind == Usual:
-		return pageRuns || name.Continues || isFirst
+		return pageRuns || isFirst
 	default:
 		return (isRun || pageRuns && len(p.free) == 1 && !name.InDefinition) && bare <= maxBareBlocks
 	}

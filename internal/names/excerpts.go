@@ -32,7 +32,6 @@ func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag
 	// With more free names than this, it no longer matters what each one is.
 	if len(ns.reported) <= maxSuggestions && (m.later.snippet == nil || importedBelow) {
 		name.Kind, name.Module = ns.classify(m.occurrence, importedBelow)
-		name.Continues = ns.continues(m.snippet)
 		name.IsModule = !isCapitalized(m.name) && strings.HasPrefix(m.Code.Value[m.end:], ".")
 	}
 	ns.page.Add(name)
@@ -66,45 +65,26 @@ func (m miss) isPlain() bool {
 		!strings.Contains(m.Code.Value[min(m.start, m.later.start):m.later.start], ".py\n")
 }
 
-// continues reports whether a block reads something that only another one binds.
-func (ns *namespace) continues(c *snippet) bool {
-	own := map[string]bool{}
-	for _, e := range c.events {
-		own[e.name] = own[e.name] || e.kind == bind
-	}
-	for name, isBound := range own {
-		if v := ns.work.variables[name]; !isBound && v != nil && v.ever {
-			return true
-		}
-	}
-	return false
-}
-
 // classify says what a free name seems to be, and which module would import it, if that is known.
 func (ns *namespace) classify(at occurrence, importedBelow bool) (excerpt.Kind, string) {
 	importable := !isTakenForGranted(at.name) && (importedBelow || ns.isImportable(at))
-	own, usual := ns.ownPackageOf(at.name, importable), usualModule(at.name)
+	module := ns.importOf(at).Module()
+	own := ns.ownPackageOf(at.name, module, importable)
 	switch {
 	case own != "":
 		return excerpt.Own, own
-	case usual != "":
-		return excerpt.Usual, usual
+	case UsualImport(at.name).Name != "":
+		return excerpt.Usual, module
 	case isStandardModule(at.name) && strings.HasPrefix(at.Code.Value[at.end:], "."):
 		return excerpt.Usual, at.name
+	case module != "":
+		return excerpt.Importable, module
 	case !importedBelow && isSpeltAlike(at.name, ns.likelyName(at, ns.candidates)):
 		return excerpt.Misspelt, ""
 	case importable && (importedBelow || !readersClass().MatchString(at.Code.Value[at.start:])):
 		return excerpt.Importable, ""
 	}
 	return excerpt.Value, ""
-}
-
-// usualModule returns the module from which a name is most often imported, if it is well known.
-func usualModule(name string) string {
-	if words := strings.Fields(usualImports()[name]); len(words) > 1 {
-		return words[1]
-	}
-	return ""
 }
 
 // isImportable reports whether a name is used as a class, a function or a module is. Most names
@@ -150,10 +130,11 @@ func (d *document) importsModule(module string) bool {
 	return slices.ContainsFunc(d.Blocks, func(block *notebook.Block) bool { return statement.MatchString(block.Code.Value) })
 }
 
-// ownPackageOf returns the project's package of which a name is the name, the usual alias or a member.
-func (d *document) ownPackageOf(name string, mayBeMember bool) string {
-	module, _, _ := strings.Cut(usualModule(name), ".")
+// ownPackageOf returns the project's package of which a name is the name or a member. The module is
+// the one that it is known to be imported from, if any.
+func (d *document) ownPackageOf(name, module string, mayBeMember bool) string {
 	packages := d.packages()
+	module, _, _ = strings.Cut(module, ".")
 	for _, own := range slices.Sorted(maps.Keys(packages)) {
 		if own == name || own == module || module == "" && mayBeMember && slices.Contains(packages[own].Names(false), name) {
 			return own

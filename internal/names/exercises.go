@@ -49,7 +49,7 @@ func (c *snippet) hasBlanks() bool {
 
 // mayAwaitStudent reports whether the answer to an exercise could bind a name in time for a read.
 func (d *document) mayAwaitStudent(at occurrence) bool {
-	if d.page.Allows(at.Block) || usualImports()[at.name] != "" {
+	if d.page.Allows(at.Block) || UsualImport(at.name).Name != "" {
 		return false
 	}
 	if d.afterExercise == nil {

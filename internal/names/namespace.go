@@ -217,7 +217,7 @@ func (ns *namespace) finish() {
 		switch {
 		case ns.reported[m.name] || m.is(deferred|annotation) && ns.servesTypes(m.occurrence):
 		case m.is(deferred) && m.call.snippet == nil && (v.ever || v.lost.event != nil && v.lost.kind == uncatch && v.lost.snippet == m.snippet):
-		case m.is(swallowed) && (v.ever || usualImports()[m.name] == ""):
+		case m.is(swallowed) && (v.ever || UsualImport(m.name).Name == ""):
 			ns.uncheckedName(m.occurrence, "in a `try` that catches every exception")
 		case m.is(deferred) && m.call.snippet == nil:
 			if reason := ns.whyUnchecked(m.occurrence, v); reason != "" {
