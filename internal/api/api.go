@@ -45,12 +45,13 @@ func New(p *project.Project, packages *installed.Packages) *Checker {
 		files, _ := p.Find(nil, project.FindOptions{}) // only a path that is named can fail
 		return slices.DeleteFunc(files, func(file project.File) bool { return !notebook.FormatOf(file.Path).Fenced })
 	})
-	shown := sync.OnceValue(func() shownImports { return readImports(pages(), source.Packages()) })
-	return &Checker{
-		project: p, source: source, installed: packages, pages: pages, shown: shown,
-		names:    names.New(p.Root, source, p.Config.Python.Preamble, func(name string) names.Import { return shown().fromLibrary(name) }),
+	c := &Checker{
+		project: p, source: source, installed: packages, pages: pages,
+		shown:    sync.OnceValue(func() shownImports { return readImports(pages(), source.Packages()) }),
 		declared: sync.OnceValue(func() map[string]bool { return declaredObjects(p, pages()) }),
 	}
+	c.names = names.New(p.Root, source, p.Config.Python.Preamble, c)
+	return c
 }
 
 // document is the state of one check.

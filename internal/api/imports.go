@@ -5,6 +5,7 @@ package api
 import (
 	"iter"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,7 +69,7 @@ func parseImports(line string) (imports []names.Import) {
 	line, _, _ = strings.Cut(strings.TrimLeft(line, " \t>"), "#")
 	head, list, _ := strings.Cut(line, "import ")
 	from, isFrom := strings.CutPrefix(strings.TrimSpace(head), "from ")
-	if from = strings.TrimSpace(from); head != "" && !(isFrom && isDotted(from)) {
+	if from = strings.TrimSpace(from); head != "" && (!isFrom || !isDotted(from)) {
 		return nil
 	}
 	for part := range strings.SplitSeq(strings.Trim(list, padding+","), ",") {
@@ -115,12 +116,42 @@ func (s shownImports) aliased(alias string) string {
 	return strings.TrimPrefix(best.From+"."+best.Name, ".")
 }
 
-// fromLibrary returns the import that most often binds a name, unless it is of the reader's own code.
-func (s shownImports) fromLibrary(name string) names.Import {
-	best, _ := s.commonest(name)
+// ImportOf returns the import that most often binds a name, unless it is of the reader's own code.
+func (c *Checker) ImportOf(name string) names.Import {
+	best, _ := c.shown().commonest(name)
 	top, _, _ := strings.Cut(best.Module(), ".")
 	if isPlaceholder(top) || slices.Contains(readersModules, top) || slices.Contains(commonVariables, top) {
 		return names.Import{}
 	}
 	return best
+}
+
+// neighbours is how many pages on each side of one show its project's habits.
+const neighbours = 20
+
+// Assume reports whether the pages around one that use a name without importing it clearly outnumber those that import it.
+func (c *Checker) Assume(name, page string) bool {
+	pages := c.pages()
+	at, _ := slices.BinarySearchFunc(pages, page, func(file project.File, path string) int { return strings.Compare(file.Path, path) })
+	use, balance := regexp.MustCompile(`[\s(=@]`+regexp.QuoteMeta(name)+`(\.\w|\(|\):)`), 0
+	for _, other := range pages[max(at-neighbours, 0):min(at+neighbours, len(pages))] {
+		text, _ := disk.ReadFile(other.Path, python.MaxSize) // its own check says if it cannot be read
+		switch {
+		case other.Path == page || !strings.Contains(text, name):
+		case importsName(text, name):
+			balance--
+		case use.MatchString(text):
+			balance++
+		}
+	}
+	return balance > 1
+}
+
+func importsName(text, name string) bool {
+	for line := range importLines(text) {
+		if slices.ContainsFunc(parseImports(line), func(each names.Import) bool { return each.Binds() == name }) {
+			return true
+		}
+	}
+	return false
 }

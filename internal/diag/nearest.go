@@ -10,8 +10,11 @@ import (
 )
 
 // Nearest returns the candidate that word is most likely a slip for: the closest one, if at most
-// a third of the word has to change. Ties go to the first in alphabetical order.
+// a third of the word has to change. Ties go to the first in alphabetical order. No number is near another.
 func Nearest(word string, candidates iter.Seq[string]) (string, bool) {
+	if !strings.ContainsFunc(word, unicode.IsLetter) {
+		return "", false
+	}
 	return NearestWithin(word, candidates, (len([]rune(word))+1)/3)
 }
 

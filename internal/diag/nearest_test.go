@@ -8,8 +8,8 @@ import (
 )
 
 func TestNearest(t *testing.T) {
-	candidates := []string{"height", "weight", "Índice", "width"}
-	for word, want := range map[string]string{"heigth": "height", "eight": "height", "índice": "Índice", "WIDTH": "width", "widths": "width", "size": ""} {
+	candidates := []string{"height", "weight", "Índice", "width", "#1493"}
+	for word, want := range map[string]string{"heigth": "height", "eight": "height", "índice": "Índice", "WIDTH": "width", "widths": "width", "size": "", "#1497": ""} {
 		if got, _ := Nearest(word, slices.Values(candidates)); got != want {
 			t.Errorf("%s: got %q, want %q", word, got, want)
 		}

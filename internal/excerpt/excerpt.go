@@ -35,6 +35,8 @@ type Name struct {
 	IsModule     bool   // it is used as one, and so has an import to itself
 	InDefinition bool   // of a function or a class, which may be shown only for its shape
 	InFunction   bool   // the former
+
+	IsAssumed func() bool // the pages around this one take it for granted; set if it has a Module
 }
 
 // Kind is what a free name seems to be. The later ones are those that an import would bind.
@@ -89,7 +91,7 @@ func (p *Page) Verdict(excuse func(*notebook.Block, int) string) diag.Verdict {
 	if p == nil {
 		return diag.Verdict{}
 	}
-	verdict := p.judgeFaults()
+	verdict := p.judgeFaults(excuse)
 	isProgram := len(p.free) == 0 || p.isProgram()
 	p.elides = p.elides || !isProgram
 	for _, name := range p.free {

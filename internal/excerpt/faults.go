@@ -21,6 +21,7 @@ type Fault struct {
 	Block        *notebook.Block
 	Offset       int // in the block
 	Distance     Distance
+	IsOutdated   bool // an earlier version of the language would take it
 }
 
 // Distance is how far a fault leaves its block from being valid.
@@ -84,7 +85,7 @@ func endOfCode(code string) int {
 func (p *Page) AddFault(fault Fault) { p.faults = append(p.faults, fault) }
 
 // judgeFaults reports the syntax errors, or counts their blocks.
-func (p *Page) judgeFaults() (verdict diag.Verdict) {
+func (p *Page) judgeFaults(excuse func(*notebook.Block, int) string) (verdict diag.Verdict) {
 	foreign := slices.DeleteFunc(slices.Clone(p.faults), func(fault Fault) bool { return !fault.isForeign() })
 	occurrences := map[string]int{}
 	for _, fault := range p.faults {
@@ -99,6 +100,8 @@ func (p *Page) judgeFaults() (verdict diag.Verdict) {
 			reason = fromOtherFile
 		case isOnlyWords(fault.Block.Code.Value):
 			reason = notCode
+		case fault.IsOutdated:
+			reason = excuse(fault.Block, fault.Offset)
 		case fault.Distance == Known || !p.HasProse():
 		case fault.isForeign(), len(foreign) > 1: // or the page has that habit
 			reason = notCode

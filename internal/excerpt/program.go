@@ -30,7 +30,7 @@ const (
 )
 
 var (
-	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz|xxx+|yyy+)|func|(?i:my|your|some|do|example)_\w+|\w+_(my|your)_\w+|([Mm]y|[Yy]our|[Ss]ome|Example)([A-Z]\w*)?)$`)
+	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz|xxx+|yyy+)|func|(?i:my|your|some|do|example)_\w+|\w+_(my|your)_\w+|([Mm]y|[Yy]our|[Ss]ome|Example|Dummy)([A-Z]\w*)?)$`)
 	printCall   = lazy.Regexp(`\b(print|Print(ln|f)?)\(`)
 	importLine  = lazy.Regexp(`(?m)^[ \t>.]*(from \S+ +)?import `)
 	gap         = lazy.Regexp(`(?m)(#|//|^) *(\.\.\.|…)`)
@@ -66,7 +66,7 @@ func (p *Page) isSupplied(name Name) bool {
 func (p *Page) sharesImport() bool {
 	known := slices.MaxFunc(p.free, func(a, b Name) int { return cmp.Or(int(a.Kind-b.Kind), len(a.Module)-len(b.Module)) })
 	return (len(p.free) <= maxImported || known.Kind == Usual) && all(p.free, func(name Name) bool {
-		isMember := name.Kind >= Importable && (name.Module == known.Module || name.Module == "" && known.Module != "" && known.Kind != Usual)
+		isMember := name.Kind >= Importable && (name.Module == known.Module || name.Module == "" && known.Kind != Usual)
 		hasOwnImports := name.Block != p.free[0].Block && imports(name.Block) && name.Module == ""
 		return isMember && !hasOwnImports && (len(p.free) == 1 || !name.IsModule || name.Module != "" && name.Module != name.Subject)
 	})
@@ -76,7 +76,8 @@ func (p *Page) sharesImport() bool {
 func (p *Page) meansToImport() bool {
 	name, bare := p.free[0], p.bareBlocks()
 	isKnown := !slices.ContainsFunc(p.free, isOfNoKnownModule)
-	if isKnown && (bare == 1 || slices.ContainsFunc(p.doc.Blocks, imports)) {
+	showsImports := bare == 1 || slices.ContainsFunc(p.doc.Blocks, imports) // or had only the one that is lost
+	if isKnown && (imports(name.Block) || showsImports && !name.IsAssumed()) {
 		return true
 	}
 	isFirst := slices.Index(p.doc.Blocks, name.Block) <= slices.IndexFunc(p.doc.Blocks, (*notebook.Block).IsChecked)

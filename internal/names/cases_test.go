@@ -85,7 +85,7 @@ func marimoFile(cells []string) string {
 func check(root, name, content string) diag.Verdict {
 	doc := notebook.Read(filepath.Join(root, name), content, notebook.Options{})
 	verdict := doc.Problems
-	verdict.Merge(New(root, library.NewProject(root, new(disk.Folders)), "", UsualImport).Check(doc, nil, nil))
+	verdict.Merge(New(root, library.NewProject(root, new(disk.Folders)), "", noPages{}).Check(doc, nil, nil))
 	return verdict
 }
 
@@ -218,3 +218,8 @@ func TestUses(t *testing.T) {
 		}
 	}
 }
+
+type noPages struct{}
+
+func (noPages) ImportOf(string) Import     { return Import{} }
+func (noPages) Assume(string, string) bool { return false }

@@ -23,14 +23,14 @@ type Checker struct {
 	library  *library.Project
 	packages func() map[string]library.Object
 	preamble string
-	shown    func(name string) Import
+	pages    Pages
 	scripts  disk.Memo[*script]
 }
 
 // New returns a Checker for the project at root, whose modules are in a library. The preamble is
-// code that runs before the first block of every page, and shown says how its pages import a name.
-func New(root string, modules *library.Project, preamble string, shown func(name string) Import) *Checker {
-	return &Checker{root: root, library: modules, packages: sync.OnceValue(modules.Packages), preamble: preamble, shown: shown}
+// code that runs before the first block of every page.
+func New(root string, modules *library.Project, preamble string, pages Pages) *Checker {
+	return &Checker{root: root, library: modules, packages: sync.OnceValue(modules.Packages), preamble: preamble, pages: pages}
 }
 
 // snippet is a Python block with what it does.

@@ -32,6 +32,7 @@ func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag
 	// With more free names than this, it no longer matters what each one is.
 	if len(ns.reported) <= maxSuggestions && (m.later.snippet == nil || importedBelow) {
 		name.Kind, name.Module = ns.classify(m.occurrence, importedBelow)
+		name.IsAssumed = func() bool { return ns.pages.Assume(name.Subject, ns.Path) }
 		name.IsModule = !isCapitalized(m.name) && strings.HasPrefix(m.Code.Value[m.end:], ".")
 	}
 	ns.page.Add(name)

@@ -29,13 +29,19 @@ func (i Import) String() string {
 	return statement
 }
 
+// Pages says what all of a project's pages do with a name.
+type Pages interface {
+	ImportOf(name string) Import
+	Assume(name, page string) bool // most of those around a page that use it do not import it
+}
+
 // importOf returns the import that a document would need for a name, if that is known.
 func (d *document) importOf(at occurrence) Import {
 	usual := UsualImport(at.name)
 	if !d.Format.Fenced || isTakenForGranted(at.name) {
 		return usual
 	}
-	shown := d.shown(at.name)
+	shown := d.pages.ImportOf(at.name)
 	if shown.From == "" && !strings.HasPrefix(at.Code.Value[at.end:], ".") { // an object that is named for its module
 		return usual
 	}

@@ -60,7 +60,7 @@ func ParseAroundGaps(src string) (*Module, *SyntaxError) {
 var inBrackets = strings.Repeat(`\((?:[^()]|`, 6) + `\(\)` + strings.Repeat(`)*\)`, 6)
 
 var (
-	startsOutput    = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|https?://|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cat|cd|curl|docker|export|git|[a-z]+-[a-z]+) +[\w./-])`)
+	startsOutput    = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|https?://|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cat|cd|curl|docker|export|git|timeit|[a-z]+-[a-z]+) +[\w./-])`)
 	hasPrompt       = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
 	isOutput        = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|\w+Error: |-{10}|\[[\[\s]*(-?\d*\.\d*\s+-?\d|(-?\d+\s+){3})|[\x{2190}-\x{2BFF}])`)
 	hasGap          = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.[\[{]\w+[\]}]|\$\{|= +#|^\s*def \w+_\*\(`)

@@ -86,9 +86,8 @@ func (g *generator) followURL(from site.View, link string) site.Target {
 		return site.Target{Unchecked: "it names a file of the repository, which the built site may lack"}
 	case g.Files.IsFile(file):
 		return site.Target{File: file, AnchorsUnchecked: "the link is to a page's source"}
-	case (path.Ext(file) == ".ipynb" || path.Ext(file) == ".md" && site.IsMarkdown(from.File) && g.conf.Uses("recommonmark")) &&
-		g.documents()[site.Stem(address)] != "": // one of nbsphinx's custom formats; recommonmark drops the suffix
-		return site.Target{}
+	case g.dropsSuffix(from.File, file) && g.documents()[site.Stem(address)] != "":
+		return site.Target{File: g.documents()[site.Stem(address)], AnchorsUnchecked: "the link is to a page's source"}
 	case file == g.source:
 		address = ""
 	case !inside && (site.IsDocument(file) || path.Ext(file) == ".rst"):
@@ -103,6 +102,13 @@ func (g *generator) followURL(from site.View, link string) site.Target {
 		return site.Target{File: deeper}
 	}
 	return served
+}
+
+// dropsSuffix reports whether a page's link to a file leads to any page of that name, whatever its suffix.
+func (g *generator) dropsSuffix(page, file string) bool {
+	_, isPage := g.nameOf(file)
+	return path.Ext(file) == ".ipynb" || isPage && g.conf.Uses("nbsphinx") ||
+		path.Ext(file) == ".md" && site.IsMarkdown(page) && g.conf.Uses("recommonmark")
 }
 
 func (g *generator) Serve(address string) site.Target {

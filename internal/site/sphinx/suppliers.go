@@ -178,10 +178,16 @@ func (g *generator) fileSupplier(file string) string {
 	case g.isInGallery(file):
 		return byGallery
 	case derivedName().MatchString(file), strings.Contains(g.code, "=globals()"): // conf.py hands itself to a tool
-	case g.Files.IsFile(".gitignore") && g.Files.IsFolder(path.Dir(file)) && !g.namesInScript(path.Base(file)):
+	case g.Files.IsFile(".gitignore") && g.Files.IsFolder(path.Dir(file)) && !g.namesInScript(path.Base(file)) && !g.fillsFolder(path.Dir(file)):
 		return ""
 	}
 	return g.unknown()
+}
+
+// fillsFolder reports whether conf.py names a folder that holds no page yet.
+func (g *generator) fillsFolder(folder string) bool {
+	isPage := func(name string) bool { _, is := g.nameOf(name); return is }
+	return strings.Contains(g.code, path.Base(folder)) && !slices.ContainsFunc(g.Files.Names(folder), isPage)
 }
 
 // derivedName matches the files that extensions make of others: pages for language models, and rst.linker's copies.
