@@ -39,7 +39,7 @@ func Bring(scope *project.Scope, docs []*notebook.Document) {
 	f := &finder{scope: scope, library: library.NewProject(scope.Root, scope.Folders)}
 	for _, doc := range docs {
 		if doc.RST != nil && doc.Format.Fenced && !doc.EveryPrompt && doc.Sphinx.Uses("sphinx.ext.doctest") && scope.Sites.Publishes(scope.Rel(doc.Path)) {
-			doc.BringDocstrings(scope.Config.Markers, (&page{f, doc}).documented)
+			doc.BringDocstrings(scope.Config.Markers, (&page{f, doc, map[string]bool{}}).documented)
 		}
 	}
 }
@@ -56,31 +56,63 @@ func (f *finder) file(path string) *file {
 	})
 }
 
+// named returns a name's first definition that has tests, if any has: a property's getter comes before
+// its setter, and a function after its overloads.
+func (f *file) named(name string) (named notebook.Definition, found bool) {
+	for _, definition := range f.definitions {
+		if definition.Name == name && !named.HasTests() {
+			named, found = definition, true
+		}
+	}
+	return named, found
+}
+
 type page struct {
 	*finder
-	doc *notebook.Document
+	doc        *notebook.Document
+	summarized map[string]bool // what has its generated page already
 }
 
 // target is something that is documented.
 type target struct {
+	name       string         // in full, as a directive reaches it
 	object     library.Object // nil for a property, and whatever else only its owner's source shows
 	definition notebook.Definition
 	path       string
 	isAlias    bool // of a class, for which autodoc only names the original
 }
 
-func (p *page) documented(n *rst.Node) (all []notebook.Definition) {
+// kind takes whatever has no members for a function.
+func (t target) kind() library.Kind {
+	if t.object == nil {
+		return library.Function
+	}
+	return t.object.Info().Kind
+}
+
+func (p *page) documented(n *rst.Node) []notebook.Definition {
+	return p.definitions(n, func(at source.Place) {
+		if n.Name != "autoattribute" && n.Name != "autodata" { // most variables have no docstring
+			p.doc.Problems.Unchecked = append(p.doc.Problems.Unchecked, diag.UncheckedAt(at.Locate(), "docstring", "autodoc takes it from an object that the project's source does not show"))
+		}
+	})
+}
+
+// definitions returns what a directive documents, and gives unknown each name that is not found.
+func (p *page) definitions(n *rst.Node, unknown func(source.Place)) (all []notebook.Definition) {
 	switch {
 	case n.Kind != rst.Directive:
 	case slices.Contains(directives, n.Name):
-		for _, t := range p.resolve(n, n.Argument) {
-			all = p.expand(all, n, t, 0)
+		if t, found := p.resolve(n, n.Argument); found {
+			return p.expand(nil, n, t, 0)
 		}
+		unknown(n.Argument)
 	case n.Name == "autosummary" && n.Has("toctree"):
 		for _, entry := range n.Entries() {
-			for _, t := range p.resolve(n, entry) {
-				t.definition.Group = entry.Value()
-				all = append(all, t.definition)
+			if t, found := p.resolve(n, entry); found {
+				all = append(all, p.generated(n, t)...)
+			} else {
+				unknown(entry)
 			}
 		}
 	}
@@ -88,7 +120,7 @@ func (p *page) documented(n *rst.Node) (all []notebook.Definition) {
 }
 
 // resolve finds what a directive names: by itself, or in the current class or module.
-func (p *page) resolve(n *rst.Node, at source.Place) []target {
+func (p *page) resolve(n *rst.Node, at source.Place) (target, bool) {
 	written, module := notebook.ObjectName(strings.Replace(strings.TrimLeft(at.Value(), "~"), "::", ".", 1)), n.Module
 	if n.Name == "automodule" {
 		module = ""
@@ -103,14 +135,11 @@ func (p *page) resolve(n *rst.Node, at source.Place) []target {
 			t, found = p.member(t, words[i], i < len(words)-1 || n.Name == "automodule")
 		}
 		if found {
-			return []target{t}
+			t.name = strings.Join(words, ".")
+			return t, true
 		}
 	}
-	if n.Name == "autoattribute" || n.Name == "autodata" { // most variables have no docstring
-		return nil
-	}
-	p.doc.Problems.Unchecked = append(p.doc.Problems.Unchecked, diag.UncheckedAt(at.Locate(), "docstring", "autodoc takes it from an object that the project's source does not show"))
-	return nil
+	return target{}, false
 }
 
 func (p *page) targetOf(object library.Object) (t target, found bool) {
@@ -121,7 +150,7 @@ func (p *page) targetOf(object library.Object) (t target, found bool) {
 	t = target{object: object, path: info.Path}
 	for _, definition := range p.file(info.Path).definitions {
 		if definition.Line == info.Line {
-			t.definition = definition
+			t.definition, _ = p.file(info.Path).named(definition.Name)
 		}
 	}
 	return t, true
@@ -139,12 +168,8 @@ func (p *page) member(owner target, name string, preferModule bool) (target, boo
 		t.isAlias = object.Info().Kind == library.Class && !strings.HasSuffix("."+t.definition.Name, "."+name)
 		return t, true
 	}
-	name = strings.TrimPrefix(owner.definition.Name+"."+name, ".")
-	definitions := p.file(owner.path).definitions
-	if i := slices.IndexFunc(definitions, func(d notebook.Definition) bool { return d.Name == name }); i >= 0 {
-		return target{definition: definitions[i], path: owner.path}, true
-	}
-	return target{}, false
+	definition, found := p.file(owner.path).named(strings.TrimPrefix(owner.definition.Name+"."+name, "."))
+	return target{definition: definition, path: owner.path}, found
 }
 
 // option returns a directive's option, or else its default in conf.py, as a list of names.
@@ -167,14 +192,20 @@ func (p *page) expand(all []notebook.Definition, n *rst.Node, t target, depth in
 	if t.isAlias {
 		return all
 	}
-	all = append(all, t.definition)
-	if t.object == nil || t.object.Info().Kind == library.Function || depth == maxDepth {
-		return all
+	if t.kind() == library.Function || n.Name == "autofunction" || depth == maxDepth {
+		return append(all, t.definition)
 	}
-	if content, _ := p.doc.Sphinx.Setting("autoclass_content").Str("class"); content != "class" && t.object.Info().Kind == library.Class {
-		constructor, _ := p.member(t, "__init__", false)
-		all = append(all, constructor.definition)
+	from, _ := p.option(n, "class-doc-from")
+	content, _ := p.doc.Sphinx.Setting("autoclass_content").Str("class")
+	content = cmp.Or(append(from, content)...)
+	var constructor target
+	if content != "class" && t.kind() == library.Class {
+		constructor, _ = p.member(t, "__init__", false)
 	}
+	if content != "init" || !constructor.definition.HasTests() {
+		all = append(all, t.definition)
+	}
+	all = append(all, constructor.definition)
 	for _, member := range p.members(n, t, depth) {
 		all = p.expand(all, n, member, depth+1)
 	}
@@ -183,30 +214,33 @@ func (p *page) expand(all []notebook.Definition, n *rst.Node, t target, depth in
 
 func (p *page) members(n *rst.Node, owner target, depth int) (members []target) {
 	named, wanted := p.option(n, "members")
-	if !wanted {
-		return nil
-	}
-	isModule := owner.object.Info().Kind == library.Module
+	bases, foreign := p.option(n, "inherited-members")
+	wanted = wanted || foreign
 	candidates := owner.object.Names(false)
-	_, foreign := p.option(n, "inherited-members")
-	if isModule {
-		_, foreign = p.option(n, "imported-members")
-	}
-	isListed := depth == 0 && len(named) > 0
-	if isListed {
-		candidates, foreign = named, true
-	} else if isModule && p.file(owner.path).hasAll && !n.Has("ignore-module-all") {
+	if owner.kind() == library.Class { // whose names leave out the special ones
+		for _, definition := range p.file(owner.path).definitions {
+			candidates = append(candidates, definition.Name[strings.LastIndex(definition.Name, ".")+1:])
+		}
+	} else if _, foreign = p.option(n, "imported-members"); p.file(owner.path).hasAll && !n.Has("ignore-module-all") {
 		candidates, _ = owner.object.Exports()
 		foreign = true
 	}
+	isListed := depth == 0 && (len(named) > 0 || !wanted)
+	if isListed {
+		private, _ := p.option(n, "private-members")
+		special, _ := p.option(n, "special-members")
+		candidates, foreign, bases = slices.Concat(named, private, special), true, nil
+	} else if !wanted {
+		return nil
+	}
 	excluded, _ := p.option(n, "exclude-members")
-	for _, name := range slices.Sorted(slices.Values(candidates)) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(candidates))) {
 		if slices.Contains(excluded, name) || !isListed && !p.shows(n, name) {
 			continue
 		}
 		t, found := p.member(owner, name, false)
 		own := t.path == owner.path && t.definition.Name == strings.TrimPrefix(owner.definition.Name+"."+name, ".")
-		if found && (own || foreign) && (t.object == nil || t.object.Info().Kind != library.Module) {
+		if found && (own || foreign && !slices.Contains(bases, strings.TrimSuffix(t.definition.Name, "."+name))) && t.kind() != library.Module {
 			members = append(members, t)
 		}
 	}
