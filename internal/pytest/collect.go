@@ -74,6 +74,12 @@ func (c *Config) ignores(path string, given map[string]bool) bool {
 	return false
 }
 
+// PlusHides reports whether doctestplus passes over a page, even a named one, as generated or partial.
+func (c *Config) PlusHides(path string) bool {
+	return c.Plus() && slices.ContainsFunc([]string{"_*", "docs/_*", "docs/*/_*", "docs/api/*", "docs/*/api/*"},
+		func(pattern string) bool { return matches(pattern, disk.Rel(filepath.Dir(c.Root), path)) })
+}
+
 // Requires returns what doctestplus's doctest_subpackage_requires asks for a file.
 func (c *Config) Requires(path string) (requirements []string) {
 	for _, line := range c.Lines("doctest_subpackage_requires") {

@@ -33,8 +33,11 @@ func uses(block *notebook.Block) (binds, reads []string) {
 	case notebook.GoChecker:
 		return gocode.Uses(block)
 	case notebook.PythonChecker:
+		// Names that a fixture or unread code may supply are not lost when this block fails.
+		own := *block
+		own.UncheckedNames = ""
 		var bindsUnnamed bool
-		binds, reads, bindsUnnamed = names.Uses(block)
+		binds, reads, bindsUnnamed = names.Uses(&own)
 		if bindsUnnamed {
 			binds = append(binds, engine.AnyName)
 		}

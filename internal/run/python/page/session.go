@@ -83,6 +83,9 @@ func (s *session) start(ctx context.Context, block *notebook.Block) (result *out
 	if s.malformed != nil && s.malformed.Block == block {
 		return s.malformed, nil
 	}
+	if doc := s.job.Doc; doc.EveryPrompt && doc.Pytest != nil && doc.Pytest.PlusHides(doc.Path) {
+		return skipped(block, "doctestplus passes over a page that starts with `_`, or is in such a folder or `api` under `docs`"), nil
+	}
 	if s.rest != nil {
 		return &outcome.Result{Block: block, Status: s.rest.Status, Missing: s.rest.Missing, Reason: s.rest.Reason}, nil
 	}
@@ -100,7 +103,7 @@ func (s *session) start(ctx context.Context, block *notebook.Block) (result *out
 		what = "the import of " + open.Module
 	}
 	result, s.opened, err = s.prepare(ctx, block, request{Do: "open", Open: open}, what)
-	if result != nil && result.Error != nil && s.ignores(result.Error) {
+	if result != nil && result.Error != nil && open.Module != "" && s.ignores(result.Error) {
 		result = &outcome.Result{Block: block, Status: outcome.Unverified, Missing: "python", Reason: result.Error.Line()}
 	}
 	if culprit := s.malformedIn(result); culprit != nil {
@@ -115,9 +118,10 @@ func (s *session) start(ctx context.Context, block *notebook.Block) (result *out
 }
 
 // ignores reports whether pytest's settings pass over a module that raises this when it is imported.
+// They never pass over a conftest.py.
 func (s *session) ignores(raised *outcome.Error) bool {
 	isImportError := raised.Type == "ImportError" || slices.Contains(raised.Bases, "ImportError")
-	return isImportError && s.job.Doc.Pytest != nil && s.job.Doc.Pytest.Has("--doctest-ignore-import-errors")
+	return isImportError && !strings.Contains(raised.Detail, "conftest.py") && s.job.Doc.Pytest != nil && s.job.Doc.Pytest.Has("--doctest-ignore-import-errors")
 }
 
 // enter runs `python.setup` and any more code in a space, if that is new.

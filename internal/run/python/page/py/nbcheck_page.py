@@ -134,6 +134,7 @@ class Page:
             self.spaces[kind, name] = self.start(kind, name)
         if is_new or kind == "group":  # as doctest does for each test, and to Sphinx each block is one
             sys.displayhook = sys.__displayhook__
+            recorder.left_by_transcript = None
         self.space = self.spaces[kind, name]
         self.space.number = number
         if self.space.module:

@@ -18,7 +18,7 @@ _ENTRY_COST = 20  # charged for each frame, so that many short writes reach the 
 
 _DESCRIPTORS = {"stdout": 1, "stderr": 2}
 _terminals: dict[str, Any] = {"stdout": sys.stdout, "stderr": sys.stderr}
-_left_by_transcript: Any = None
+left_by_transcript: Any = None
 
 
 class Recorder:
@@ -80,14 +80,14 @@ def _terminal(name: str) -> Any:
 @contextmanager
 def transcript() -> Iterator[None]:
     """As doctest does, give a transcript the real sys.stdout, unless another one has replaced that."""
-    global _left_by_transcript
+    global left_by_transcript
     before = sys.stdout
-    given = sys.stdout = before if before is _left_by_transcript else _terminal("stdout")
+    given = sys.stdout = before if before is left_by_transcript else _terminal("stdout")
     yield
     if sys.stdout is given:
         sys.stdout = before
     else:
-        _left_by_transcript = sys.stdout
+        left_by_transcript = sys.stdout
 
 
 def show_values(tree: ast.AST, lines: list[int]) -> None:
