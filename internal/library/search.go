@@ -158,6 +158,10 @@ func (s *search) exported(from *module, name string) (given value, sure bool) {
 	o := from.outline()
 	switch {
 	case o.all[name]:
+		known, asked := s.members[member{from, name}]
+		if asked && known == (absent{}) { // a circle of `import *` leads back to the module that is asking
+			return known, false
+		}
 		given = s.member(from, name)
 		if given == (absent{}) {
 			return nil, false
