@@ -50,9 +50,9 @@ func (r *reader) readModule() {
 		switch node.Kind {
 		case python.Assign:
 			// A docstring that is copied has no prompt here, so the statement stands for it.
-			target, assigned := strings.CutSuffix(tree.Text(node.First), ".__doc__")
+			target, assigned := strings.CutSuffix("."+tree.Text(node.First), ".__doc__")
 			if assigned && !inFunction && strings.HasSuffix(tree.Text(node.Last()), ".__doc__") {
-				r.addExamples(text.Slice(int(node.Start), int(node.End)), &Docstring{Name: strings.TrimPrefix(name+"."+target, "."), Copied: true}, Markers{})
+				r.addExamples(text.Slice(int(node.Start), int(node.End)), &Docstring{Name: strings.TrimPrefix(name+target, "."), Copied: true}, Markers{})
 			}
 		case python.String:
 			if isDocstring(node) && mayShowCode(tree.Text(node)) {
@@ -130,7 +130,7 @@ func (r *reader) addExamples(code *source.Text, docstring *Docstring, markers Ma
 
 // MayHaveExamples tells quickly that most files have none.
 func MayHaveExamples(content string) bool {
-	return strings.Contains(content, ">>>") || strings.Contains(content, ".__doc__ = ")
+	return strings.Contains(content, ">>>") || strings.Contains(content, "__doc__ = ")
 }
 
 const unrunDocstring = "its examples run only under --docstrings"

@@ -65,7 +65,7 @@ func (r *reader) readPage() {
 	defer r.refuseAnyConflict(page)
 	p.readCellSettings(infos)
 	p.next = p.shared
-	if r.isProseOnly(r.Path) {
+	if r.isProseOnly(r.Path) && !r.EveryPrompt {
 		for _, fence := range page.Fences {
 			r.countUnchecked(page.Text.Locate(fence.Span.Start, fence.Span.Start), "block", inChangelog)
 		}
@@ -78,12 +78,27 @@ func (r *reader) readPage() {
 		part.read()
 	}
 	p.reportUnusedMarker()
+	r.dropOldCode()
 	if r.Format == MarimoMarkdown && p.cell == 0 && isBlank(page.Text.Value[page.Body:]) {
 		r.reportNoCells()
 	}
 }
 
 const inChangelog = "a changelog's code describes old versions"
+
+// dropOldCode leaves a changelog only the transcripts that pytest runs.
+func (r *reader) dropOldCode() {
+	if !r.EveryPrompt || !r.isProseOnly(r.Path) {
+		return
+	}
+	isOld := func(block *Block) bool {
+		if !block.Language.IsTranscript() {
+			r.countUnchecked(block.Location(), "block", inChangelog)
+		}
+		return !block.Language.IsTranscript()
+	}
+	r.Blocks, r.Listings = slices.DeleteFunc(r.Blocks, isOld), slices.DeleteFunc(r.Listings, isOld)
+}
 
 func (r *reader) isProseOnly(path string) bool {
 	return r.options.ProseOnly != nil && r.options.ProseOnly(path)

@@ -33,7 +33,7 @@ func (r *reader) readRST() {
 		r.refuseCellCount()
 		return
 	}
-	p, isChangelog := &pageReader{reader: r}, r.isProseOnly(r.Path)
+	p, isChangelog := &pageReader{reader: r}, r.isProseOnly(r.Path) && !r.EveryPrompt
 	for _, n := range r.RST.Nodes {
 		switch {
 		case !isChangelog:
@@ -43,6 +43,7 @@ func (r *reader) readRST() {
 		}
 	}
 	p.reportUnusedMarker()
+	r.dropOldCode()
 	r.refuseRSTConflict()
 }
 
