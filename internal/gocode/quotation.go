@@ -55,6 +55,7 @@ var (
 	dialect        = lazy.Regexp(`(?m)^(templ|css|script) (\(.*\) )?\w+\(.*\) \{|:= import\("`) // templ and Tengo
 	command        = lazy.Regexp(`^\s*(#.*\s+)?(\$ |curl |go [a-z]+ [-.\w]|[a-z][-\w]* [-\w ]+ --\w|(===|---) [A-Z]|(SELECT|INSERT|UPDATE|DELETE) )`)
 	diffLine       = lazy.Regexp(`^[-+]([ \t]|\n)`)
+	onlyBrackets   = lazy.Regexp(`^\s*\[\pL[^\[\]\n]*\]\s*$`)
 	commentAsValue = lazy.Regexp(`\w :?= *//`)
 	// A call has nothing after its brackets.
 	signatureLine = lazy.Regexp(`^\s*(\w+\.)?\w+(\[[^\n()]+\])?\(([\w.*]+( [^"(),]+)?(, )?)*\) +(\([^()]+\)|[*\[\]\w.]+)\s*(//.*)?(\n|$)`)
@@ -76,7 +77,7 @@ func elision(code string, tokens lexemes, syntax *syntaxError) string {
 	switch {
 	case isOpen && fault >= tokens[last].at, tokens.is(last, token.COMMA) && tokens[last].depth == 0 && !strings.HasPrefix(message, "missing ','"):
 		return "its last line is unfinished"
-	case placeholder().MatchString(code[fault:]), placeholder().MatchString(code[max(fault-1, 0):]), commentAsValue().MatchString(code):
+	case placeholder().MatchString(code[fault:]), placeholder().MatchString(code[max(fault-1, 0):]), commentAsValue().MatchString(code), onlyBrackets().MatchString(code):
 		return "it has a placeholder"
 	case command().MatchString(code), command().MatchString(fromLine):
 		return "it shows a command, a query or output"

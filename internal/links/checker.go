@@ -92,6 +92,7 @@ func (c *Checker) Finish(whole bool) diag.Verdict {
 		for _, s := range c.project.Sites.All() {
 			c.sites[s] = true
 		}
+		maps.DeleteFunc(c.sites, func(s *site.Site, _ bool) bool { return c.project.IsApart(s.Config) })
 	}
 	for _, s := range slices.SortedFunc(maps.Keys(c.sites), func(a, b *site.Site) int { return strings.Compare(a.Config, b.Config) }) {
 		c.verdict.Merge(s.Problems)

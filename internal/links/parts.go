@@ -4,11 +4,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"nbcheck/internal/site"
 )
 
 // isPart reports whether a link that fails in its own file is meant for a page that includes the
-// file. The files at the project's root, and a site's pages, must work by themselves too; but a
-// label or a bare anchor has no spelling that works in both places.
+// file. The project's README, and a site's pages, must work by themselves too; but a label or a bare
+// anchor has no spelling that works in both places.
 func (c *Checker) isPart(link pending) bool {
 	if isExternal(link.written) {
 		return false
@@ -26,7 +28,11 @@ func (c *Checker) isPart(link pending) bool {
 		if by.hasLabels && link.noun != "image" && path.Ext(link.parsed.Path) == "" {
 			return true
 		}
-		return !standsAlone && c.rule(link, reading{Target: c.project.Sites.Views(by.file)[0].Follow(link.parsed)}).rule == ""
+		there := c.rule(link, reading{Target: c.project.Sites.Views(by.file)[0].Follow(link.parsed)})
+		if standsAlone {
+			return there == ruling{} && own == nil && !site.IsReadme(link.document)
+		}
+		return there.rule == ""
 	})
 }
 

@@ -18,6 +18,7 @@ var plainLabel = lazy.Regexp(`^\w+(?:[ -]\w+)*$`)
 
 // readUndefined reports a reference that nothing defines, unless a build may.
 func (r *reader) readUndefined(link outline.Link) {
+	link.Written = strings.Join(strings.Fields(link.Written), " ") // a label may be wrapped
 	target := site.Target{Fault: "nothing defines that reference, so the page shows the brackets; add a line `[" + link.Written + "]: URL`"}
 	own := r.project.Sites.Of(r.file)
 	var headingIn *site.Site

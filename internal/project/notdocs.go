@@ -23,7 +23,7 @@ var (
 	testFolder     = lazy.Regexp(`^_?((\w+[-_])?(tests|fixtures)|tests[-_]\w+|test_\w+|test|e2e)$`)
 	docsFolders    = []string{"doc", "docs", "documentation", "content", "examples", "notebooks", "tutorials"}
 
-	vendorFolder  = lazy.Regexp(`^_?(vendor(ed)?|third[-_]?party|3rd[-_]?party|extern(al)?|deps)$`)
+	vendorFolder  = lazy.Regexp(`^_?(vendor(ed)?|third[-_]?party|3rd[-_]?party|extern(al)?|deps|pods|bower_components)$`)
 	archiveFolder = lazy.Regexp(`(^|[-_])(archived?|obsolete|attic)$|^old[-_](docs?|stuffs?)$`)
 )
 
@@ -47,6 +47,12 @@ func (s *Scope) WhyNotDocs(file File) string {
 		return ""
 	}
 	return "it is " + kind + "; name its folder to check it"
+}
+
+// IsApart reports whether a file, by its path from the root, is in a folder that holds no docs.
+func (p *Project) IsApart(file string) bool {
+	folder, _ := p.folderApart(file)
+	return folder != ""
 }
 
 // folderApart returns the outermost folder around a file that holds no docs, and what it holds instead.

@@ -176,6 +176,9 @@ func PageStem(address string) string {
 // NotServed is the fault of a link to an address that the built site lacks. The source would be
 // the file wanted.
 func (s *Site) NotServed(address, wanted string) Target {
+	if s.Files.InEmptySubmodule(wanted) {
+		return Target{Unchecked: NotCheckedOut}
+	}
 	fault := fmt.Sprintf("the built site has nothing at `/%s`", address)
 	near := cmp.Or(s.Files.First(wanted), s.Files.nearest(wanted))
 	layout, page, _ := s.Owns(wanted)

@@ -35,8 +35,13 @@ var generatorMarkup = lazy.Regexp("\n(?:!!! \\w|::: ?\\w|=== \")|`\\](\\[\\w+\\.
 // hasGeneratorMarkup passes over a name that the page defines as an ordinary label.
 func (t *Tree) hasGeneratorMarkup(file string) bool {
 	text, _ := t.Read(file)
-	found := generatorMarkup().FindStringSubmatch(text)
-	return found != nil && (found[1] == "" || !strings.Contains(text, "\n"+found[1]+":"))
+	defined := map[string]bool{}
+	for line := range strings.Lines(text) {
+		if label, _, found := strings.Cut(line, "]:"); found {
+			defined[label+"]"] = true
+		}
+	}
+	return slices.ContainsFunc(generatorMarkup().FindAllStringSubmatch(text, -1), func(found []string) bool { return !defined[found[1]] })
 }
 
 func (t *Tree) isForGenerator(file string) bool {

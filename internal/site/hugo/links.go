@@ -171,6 +171,9 @@ func (h *generator) Serve(address string) site.Target {
 	case h.unseen && path.Ext(name) != "" && !isContent(name):
 		return site.Target{Unchecked: "a theme that is not in the project may supply the target"}
 	}
+	if moved := h.prefix(h.layout.Source) + address; index.files[site.PageStem(moved)] != "" {
+		return site.Target{Fault: "`defaultContentLanguageInSubdir` puts that page at `/" + moved + "`"}
+	}
 	wanted := site.PageStem(rest)
 	if path.Ext(wanted) == "" {
 		wanted += ".md"

@@ -20,8 +20,8 @@ func (m *generator) isPage(page string) bool {
 	if extension != ".ipynb" && extension != ".py" {
 		return site.IsMarkdown(page) && extension != ".mdx"
 	}
-	if !m.has("mkdocs-jupyter") {
-		return extension == ".ipynb" && m.convertsNotebooks
+	if converted := extension == ".ipynb" && m.convertsNotebooks; converted || !m.has("mkdocs-jupyter") {
+		return converted
 	}
 	matches := func(glob string) bool {
 		return doublestar.MatchUnvalidated("**/"+glob, path.Join(m.docs, page))

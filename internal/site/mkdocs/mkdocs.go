@@ -104,7 +104,7 @@ func load(at site.Folder, file string) (*generator, settings.Map) {
 	for name, options := range named(values["plugins"]) {
 		if settings.Map(options).Flag("enabled", true) || isSwitchedByEnvironment(chain, name) {
 			s.Dialect.Plugins[strings.TrimPrefix(name, "material/")] = options
-			m.convertsNotebooks = m.convertsNotebooks || notebookPlugin().MatchString(name)
+			m.convertsNotebooks = m.convertsNotebooks || name != "mkdocs-jupyter" && notebookPlugin().MatchString(name)
 		}
 	}
 	if m.has("offline") && m.plugin("offline").Flag("enabled", true) {
@@ -139,7 +139,7 @@ func load(at site.Folder, file string) (*generator, settings.Map) {
 	return m, values
 }
 
-var notebookPlugin = lazy.Regexp(`ipynb|notebook|jupyter|nbconvert`)
+var notebookPlugin = lazy.Regexp(`ipynb|notebook|jupyter|nbconvert|^execute$`)
 
 // named reads plugins or markdown_extensions, which are a list of names and one-key mappings, or
 // one mapping.
