@@ -74,16 +74,12 @@ func (p *Page) sharesImport() bool {
 
 // meansToImport reports whether the block that first lacks an import would be expected to have it.
 func (p *Page) meansToImport() bool {
-	name, bare := p.free[0], p.bareBlocks()
-	isKnown := !slices.ContainsFunc(p.free, isOfNoKnownModule)
-	showsImports := bare == 1 || slices.ContainsFunc(p.doc.Blocks, imports) // or had only the one that is lost
-	if isKnown && (imports(name.Block) || showsImports && !name.IsAssumed()) {
+	name := p.free[0]
+	if !slices.ContainsFunc(p.free, isOfNoKnownModule) && (imports(name.Block) || p.showsImports(name.Block) && !name.IsAssumed()) {
 		return true
 	}
 	isFirst := slices.Index(p.doc.Blocks, name.Block) <= slices.IndexFunc(p.doc.Blocks, (*notebook.Block).IsChecked)
-	opensReadme := isFirst && strings.Contains(strings.ToUpper(filepath.Base(p.doc.Path)), "README")
-	showsOutput := name.Block.Language.IsTranscript() && (name.Kind != Own || !name.IsModule) // a project's doctests are often given its package
-	isRun := opensReadme || showsOutput || runs(name.Block)
+	isRun := runs(name.Block) || isFirst && strings.Contains(strings.ToUpper(filepath.Base(p.doc.Path)), "README")
 	pageRuns := isRun || slices.ContainsFunc(p.doc.Blocks, runs)
 	switch {
 	case len(p.free) > 1 && !isRun && len(p.resolved) < namesPerImport*len(p.free) && all(p.free, isOfNoKnownModule):
@@ -93,10 +89,19 @@ func (p *Page) meansToImport() bool {
 	case p.elides:
 		return false
 	case name.Kind == Usual:
-		return pageRuns || isFirst
+		return pageRuns
 	default:
-		return (isRun || pageRuns && len(p.free) == 1 && !name.InDefinition) && bare <= maxBareBlocks
+		return (isRun || pageRuns && len(p.free) == 1 && !name.InDefinition) && p.bareBlocks() <= maxBareBlocks
 	}
+}
+
+// showsImports reports whether a page has other imports than a block's, or no other block.
+// The pages of a Sphinx manual seldom open with theirs, so there only one above counts.
+func (p *Page) showsImports(block *notebook.Block) bool {
+	if p.doc.Sphinx != nil {
+		return slices.ContainsFunc(p.doc.Blocks[:slices.Index(p.doc.Blocks, block)+1], imports)
+	}
+	return p.bareBlocks() == 1 || slices.ContainsFunc(p.doc.Blocks, imports)
 }
 
 // bareBlocks counts the page's blocks that have no import.

@@ -54,7 +54,7 @@ func (d *document) provides(block *notebook.Block, name string) bool {
 		return true
 	case name == "getfixture": // pytest's, for doctests
 		return block.Language.IsTranscript()
-	case name == "reveal_type": // a type checker's builtin
+	case name == "reveal_type", name == "reveal_locals": // a type checker's builtins
 		return d.page.Allows(block)
 	}
 	return block.IPython && (isKernelName(name) || isHistoryName(name))

@@ -19,9 +19,10 @@ import (
 // Tests keep documents that are wrong on purpose. Docs have chapters called "tests" and "fixtures"
 // too, so those names count only outside the docs.
 var (
-	testDataFolder = lazy.Regexp(`^(test[-_]?(data|files|fixtures|inputs|cases)|__(fixtures?|tests?|snapshots|mocks|testfixtures)__)$`)
-	testFolder     = lazy.Regexp(`^_?((\w+[-_])?(tests|fixtures)|tests[-_]\w+|test_\w+|test|e2e)$`)
-	docsFolders    = []string{"doc", "docs", "documentation", "content", "examples", "notebooks", "tutorials"}
+	testDataFolder  = lazy.Regexp(`^(test[-_]?(data|files|fixtures|inputs|cases)|__(fixtures?|tests?|snapshots|mocks|testfixtures)__)$`)
+	testFolder      = lazy.Regexp(`^_?((\w+[-_])?(tests|fixtures)|tests[-_]\w+|test_\w+|test|e2e)$`)
+	benchmarkFolder = lazy.Regexp(`^_?bench(marks?|marking)?$`)
+	docsFolders     = []string{"doc", "docs", "documentation", "content", "examples", "notebooks", "tutorials"}
 
 	vendorFolder  = lazy.Regexp(`^_?(vendor(ed)?|third[-_]?party|3rd[-_]?party|extern(al)?|deps|pods|bower_components)$`)
 	archiveFolder = lazy.Regexp(`(^|[-_])(archived?|obsolete|attic)$|^old[-_](docs?|stuffs?)$`)
@@ -74,6 +75,8 @@ func (p *Project) folderApart(file string) (folder, kind string) {
 			kind = "a form for issues or pull requests"
 		case !inDocs && testFolder().MatchString(part), i > 0 && parts[i-1] == "resources" && strings.HasSuffix(part, "test"):
 			kind = "a test fixture"
+		case !inDocs && i > 0 && benchmarkFolder().MatchString(parts[i-1]) && site.IsMarkdown(file):
+			kind = "a benchmark's input"
 		case i > 0 && vendorFolder().MatchString(parts[i-1]) && p.firstFile(p.Abs(folder), []string{"LICENSE"}) != "":
 			return folder, "a copy of another project's"
 		case !inDocs && vendorFolder().MatchString(part):

@@ -62,7 +62,7 @@ var inBrackets = strings.Repeat(`\((?:[^()]|`, 6) + `\(\)` + strings.Repeat(`)*\
 var (
 	startsOutput    = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|https?://|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cat|cd|curl|docker|export|git|timeit|[a-z]+-[a-z]+) +[\w./-])`)
 	hasPrompt       = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
-	isOutput        = lazy.Regexp(`^\s*([$|] |>>? |[-=]> |/\w|\w+Error: |-{10}|\[[\[\s]*(-?\d*\.\d*\s+-?\d|(-?\d+\s+){3})|[\x{2190}-\x{2BFF}])`)
+	isOutput        = lazy.Regexp(`^\s*([$|] |.* per loop\b|>>? |[-=]> |/\w|\w+Error: |-{10}|\[[\[\s]*(-?\d*\.\d*\s+-?\d|(-?\d+\s+){3})|[\x{2190}-\x{2BFF}])`)
 	hasGap          = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.[\[{]\w+[\]}]|\$\{|= +#|^\s*def \w+_\*\(`)
 	isEntry         = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
 	inAngles        = lazy.Regexp(`^<<?[^\s<=>][^\n]*>`)
@@ -98,6 +98,8 @@ func explain(m *Module, fault *SyntaxError) string {
 		return leavesOut
 	case strings.Trim(line, " \t\f") == ".", !lacksComma && followsDots().MatchString(src[:fault.Start]):
 		return leavesOut
+	case strings.HasPrefix(after, "%%"):
+		return forNotebook
 	case saysOr().MatchString(line), saysOr().MatchString(lineBefore):
 		return eitherOr
 	case strings.HasSuffix(fault.Message, "function definition") && strings.HasPrefix(after, "def "),
