@@ -5,11 +5,11 @@ package api
 import (
 	"iter"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"nbcheck/internal/disk"
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/library"
 	"nbcheck/internal/names"
 	"nbcheck/internal/project"
@@ -131,27 +131,30 @@ const neighbours = 20
 
 // Assume reports whether the pages around one that use a name without importing it clearly outnumber those that import it.
 func (c *Checker) Assume(name, page string) bool {
-	pages := c.pages()
+	pages, balance := c.pages(), 0
 	at, _ := slices.BinarySearchFunc(pages, page, func(file project.File, path string) int { return strings.Compare(file.Path, path) })
-	use, balance := regexp.MustCompile(`[\s(=@]`+regexp.QuoteMeta(name)+`(\.\w|\(|\):)`), 0
 	for _, other := range pages[max(at-neighbours, 0):min(at+neighbours, len(pages))] {
-		text, _ := disk.ReadFile(other.Path, python.MaxSize) // its own check says if it cannot be read
-		switch {
-		case other.Path == page || !strings.Contains(text, name):
-		case importsName(text, name):
-			balance--
-		case use.MatchString(text):
-			balance++
+		if other.Path != page {
+			balance += c.habits.Get(name+" "+other.Path, func(string) int { return habitOf(other.Path, name) })
 		}
 	}
 	return balance > 1
 }
 
-func importsName(text, name string) bool {
+// habitOf is -1 if a page imports a name, 1 if it only uses that as code would, and else 0.
+func habitOf(page, name string) int {
+	text, _ := disk.ReadFile(page, python.MaxSize) // its own check says if it cannot be read
 	for line := range importLines(text) {
-		if slices.ContainsFunc(parseImports(line), func(each names.Import) bool { return each.Binds() == name }) {
-			return true
+		if strings.Contains(line, name) && slices.ContainsFunc(parseImports(line), func(each names.Import) bool { return each.Binds() == name }) {
+			return -1
 		}
 	}
-	return false
+	for before, after, found := strings.Cut(text, name); found; before, after, found = strings.Cut(after, name) {
+		if strings.TrimRight(before, " \t\n(=@") != before && followsName().MatchString(after) {
+			return 1
+		}
+	}
+	return 0
 }
+
+var followsName = lazy.Regexp(`^(\.\w|\(|\):)`)
