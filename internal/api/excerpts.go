@@ -115,7 +115,7 @@ func (d *document) mayBeInstance(j *judge, t *term) bool {
 	return isDirect && !t.of.variable.bound && d.objects.Get(t.of.variable.name, func(name string) bool {
 		return slices.ContainsFunc(d.pages(), func(page project.File) bool {
 			text, _ := disk.ReadFile(page.Path, python.MaxSize) // its own check says if it cannot be read
-			return strings.Contains(text, "\n"+name+" = ")
+			return strings.Contains(text, "\n"+name+" = ") || strings.Contains(text, " "+name+" = ")
 		})
 	})
 }

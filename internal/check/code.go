@@ -13,9 +13,9 @@ import (
 func startCode(c *Command) pass {
 	python := api.New(c.Project, c.installed)
 	documents := eachDocument(func(doc *notebook.Document) diag.Verdict {
-		page, excuse := excerpt.Of(doc), python.Excuse(doc)
+		page, excuse := excerpt.Of(doc, python.IsProposal(doc.Path)), python.Excuse(doc)
 		verdict := python.Check(doc, page)
-		verdict.Merge(gocode.Check(doc, page, excuse, python.IsProposal))
+		verdict.Merge(gocode.Check(doc, page, excuse))
 		verdict.Merge(page.Verdict(excuse))
 		verdict.Merge(notebook.CountUnchecked(doc))
 		if page.HasExcerpts() {

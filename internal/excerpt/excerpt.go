@@ -16,12 +16,13 @@ import (
 
 // Page gathers what one document's blocks show. A nil Page holds all code to be complete.
 type Page struct {
-	doc      *notebook.Document
-	free     []Name
-	faults   []Fault
-	resolved map[string]bool
-	elides   bool
-	prose    func() string
+	doc        *notebook.Document
+	isProposal bool
+	free       []Name
+	faults     []Fault
+	resolved   map[string]bool
+	elides     bool
+	prose      func() string
 }
 
 // Name is a name that a block reads, and that no block above binds.
@@ -52,11 +53,11 @@ const (
 )
 
 // Of returns the Page for a document, which is nil for a notebook or under `excerpts: false`.
-func Of(doc *notebook.Document) *Page {
+func Of(doc *notebook.Document, isProposal bool) *Page {
 	if !doc.Format.Fenced || doc.Settings.Excerpts != nil && !*doc.Settings.Excerpts {
 		return nil
 	}
-	p := &Page{doc: doc, elides: doc.HasUnreadCode}
+	p := &Page{doc: doc, isProposal: isProposal, elides: doc.HasUnreadCode}
 	p.prose = sync.OnceValue(p.readProse)
 	return p
 }

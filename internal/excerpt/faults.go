@@ -21,6 +21,7 @@ type Fault struct {
 	Block        *notebook.Block
 	Offset       int // in the block
 	Distance     Distance
+	LacksComma   bool
 	IsOutdated   bool // an earlier version of the language would take it
 }
 
@@ -100,6 +101,8 @@ func (p *Page) judgeFaults(excuse func(*notebook.Block, int) string) (verdict di
 			reason = fromOtherFile
 		case isOnlyWords(fault.Block.Code.Value):
 			reason = notCode
+		case p.isProposal && !fault.LacksComma:
+			reason = "a proposal only sketches its code"
 		case fault.IsOutdated:
 			reason = excuse(fault.Block, fault.Offset)
 		case fault.Distance == Known || !p.HasProse():

@@ -25,12 +25,11 @@ type Exemption func(block *notebook.Block, offset int) string
 
 // Check reports a document's Go syntax errors, undefined names and misuses of its module. The free names
 // of what may be excerpts go to excerpts instead.
-func Check(doc *notebook.Document, excerpts *excerpt.Page, excuse Exemption, isProposal func(path string) bool) diag.Verdict {
+func Check(doc *notebook.Document, excerpts *excerpt.Page, excuse Exemption) diag.Verdict {
 	if !slices.ContainsFunc(doc.Blocks, func(block *notebook.Block) bool { return block.Language.Checker() == notebook.GoChecker }) {
 		return diag.Verdict{}
 	}
 	c := &checker{doc: doc, page: Read(doc), excerpts: excerpts, excuse: excuse, reported: map[string]bool{}}
-	c.sketches = isProposal(doc.Path)
 	for _, space := range c.page.Spaces {
 		c.all = scope{}
 		for _, s := range space {
@@ -49,7 +48,6 @@ type checker struct {
 	page     *Page
 	excerpts *excerpt.Page
 	excuse   Exemption
-	sketches bool // the page is a proposal
 	all      scope
 	reported map[string]bool
 	verdict  diag.Verdict
@@ -64,9 +62,6 @@ func (c *checker) checkBlock(s *Snippet) {
 	case s.Syntax != nil && c.excerpts.Allows(s.Block) && isCutFromFile(s):
 		c.excerpts.Elide()
 		c.unchecked(s.Block.Location(), "block", "it is part of another file")
-	case s.Syntax != nil && c.excerpts.Allows(s.Block) && c.sketches && !strings.HasPrefix(s.Syntax.Message, "missing ','"):
-		c.excerpts.Elide()
-		c.unchecked(s.Block.Location(), "block", "a proposal only sketches its code")
 	case s.Syntax != nil:
 		c.syntaxError(s)
 	case s.Block.Markers.Fragment:
@@ -93,7 +88,7 @@ func (c *checker) syntaxError(s *Snippet) {
 		c.verdict.Findings = append(c.verdict.Findings, finding)
 		return
 	}
-	fault := excerpt.Fault{Finding: finding, Block: s.Block, Offset: s.Syntax.At}
+	fault := excerpt.Fault{Finding: finding, Block: s.Block, Offset: s.Syntax.At, LacksComma: strings.HasPrefix(s.Syntax.Message, "missing ','")}
 	if namesNoMistake().MatchString(s.Syntax.Message) {
 		fault.Distance = excerpt.DistanceOf(s.Block.Code.Value, s.Syntax.At, func(mended string) int {
 			if err := arrange(mended, scan(mended, 0).segments(len(mended))).parse(); err != nil {

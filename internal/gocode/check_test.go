@@ -33,7 +33,7 @@ func checkWants(t *testing.T, doc *notebook.Document, unchecked int) {
 			want = append(want, fmt.Sprint(i+1, " ", wanted))
 		}
 	}
-	verdict := Check(doc, nil, noExemption, noProposal)
+	verdict := Check(doc, nil, noExemption)
 	for _, f := range verdict.Findings {
 		got = append(got, strings.TrimSpace(fmt.Sprint(f.Line, " ", f.Rule, " ", f.Subject)))
 	}
@@ -141,5 +141,3 @@ func TestUses(t *testing.T) {
 }
 
 func noExemption(*notebook.Block, int) string { return "" }
-
-func noProposal(string) bool { return false }

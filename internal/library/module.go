@@ -95,6 +95,8 @@ func (m *module) whyUnchecked(name string) string {
 		return uncheckedDynamicModule
 	case m.folder == "":
 		return ""
+	case slices.ContainsFunc(o.imports, func(imported string) bool { return strings.HasPrefix(imported, "."+name+".") }):
+		return uncheckedCompiled // the package imports from it, so its build makes it
 	case name == "_version" || name == "version" || strings.Contains(name, "_pb2"):
 		return uncheckedGenerated
 	case m.project.list(m.folder)[name]&hasNotebook != 0:

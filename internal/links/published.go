@@ -122,6 +122,11 @@ func (r *reader) startsWithHost(text string) bool {
 
 var testSource = lazy.Regexp(`(?:^|/)(?:test_[^/]*$|testdata/|fixtures/)|[._-](?:test|spec)\.\w+$|Tests?\.\w+$`)
 
+// namesBase matches the assignment of a URL that a program goes on to extend.
+var namesBase = lazy.Regexp(`(?i)(base|prefix)_?(ur[il])?"? *:?= *["'\x60]$`)
+
+const baseReach = 24 // bytes
+
 // addURL resolves the URL in a span, which may end in the sentence's punctuation.
 func (r *reader) addURL(text *source.Text, span diag.Span) {
 	raw, after := text.Value[span.Start:span.End], text.Value[span.End:]
@@ -136,7 +141,7 @@ func (r *reader) addURL(text *source.Text, span diag.Span) {
 	if r.isSetting(address) {
 		return
 	}
-	if isTemplate(raw, after) {
+	if isTemplate(raw, after) || r.isText && namesBase().MatchString(text.Value[max(span.Start-baseReach, 0):span.Start]) {
 		r.count(text, span, templated)
 		return
 	}

@@ -42,6 +42,8 @@ type Dialect struct {
 	Project string
 	// HeadingIDs is Hugo's autoHeadingIDType: github (or empty), github-ascii or blackfriday.
 	HeadingIDs string
+	// KeepsCase is Docusaurus' anchors.maintainCase.
+	KeepsCase bool
 	// Sphinx is the project, if Sphinx builds the site.
 	Sphinx *rst.Sphinx
 }

@@ -25,7 +25,10 @@ func (d *document) syntaxError(c *snippet) {
 	case c.hasNoqa(at, diag.SyntaxError):
 		d.verdict.Checked.Blocks++
 	case d.page.Allows(c.Block):
-		d.page.AddFault(excerpt.Fault{Finding: finding, Block: c.Block, Offset: at, Distance: c.fault.distance, IsOutdated: python2Syntax().MatchString(message)})
+		d.page.AddFault(excerpt.Fault{
+			Finding: finding, Block: c.Block, Offset: at, Distance: c.fault.distance,
+			LacksComma: strings.HasSuffix(message, "comma?"), IsOutdated: python2Syntax().MatchString(message),
+		})
 	default:
 		d.verdict.Checked.Blocks++
 		d.verdict.Findings = append(d.verdict.Findings, finding)

@@ -152,6 +152,9 @@ func (m *Module) statementStart(offset int) int {
 
 // dotsLength measures the two or more dots that text starts with, if it does.
 func dotsLength(text string) int {
+	if spaced := ". . ."; strings.HasPrefix(text, spaced) {
+		return len(spaced)
+	}
 	if length := len(text) - len(strings.TrimLeft(text, ".…")); length > 1 {
 		return length
 	}

@@ -11,7 +11,7 @@ func TestElisionIsNoFault(t *testing.T) {
 		cutOut: {"return a", "yield 1", "    break", "a = 1\ncontinue"},
 		leavesOut: {
 			"def f():\n    # work\n", "try:\n    # work\nexcept E:\n    pass", "with a as b:", "class A:\n\t# fields\nb = 1",
-			"f(a=1, ...)", "{'a': 1, ...}", "def f(a, ...): pass", "f(.., lazy=True)", "f(…)", "{\n 'a': 1\n ...\n 'b': 2,\n}",
+			"f(a=1, ...)", "a = { . . . }", "for a in b:\n    . . .", "{'a': 1, ...}", "def f(a, ...): pass", "f(.., lazy=True)", "f(…)", "{\n 'a': 1\n ...\n 'b': 2,\n}",
 			"... 'a': b ...", "a: B ...", "(a\n ...\n .b())", "import a\n# ...\n    def f(self): pass", "from a import ...", "a = [\n ...\n # ours\n 'b',\n]", "a = 1\n.\n.\nb = 2", "...\n    # then\n    a = 1",
 		},
 		unfinished:  {"a = f(", "a = [\n  1,\n", "a = 1 +", "@route('/')", "try:\n    a()", "a = [\n  ...,\n  # more\n  f(1)\n  # and so on\n"},

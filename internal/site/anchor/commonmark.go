@@ -37,7 +37,10 @@ func (s *Set) addCommonMark(page *markdown.Page, taken counter) {
 		case markdown.Quarto:
 			s.add(taken.unique(cmp.Or(pandocSlug(text), "section")))
 		default:
-			s.add(taken.unique(GitHubSlug(text)))
+			if !page.Dialect.KeepsCase {
+				text = lower(text)
+			}
+			s.add(taken.unique(casedSlug(text)))
 		}
 	}
 	for _, note := range page.Footnotes {

@@ -30,8 +30,10 @@ func keep(text string, wanted func(rune) bool) string {
 func isASCII(c rune) bool { return c <= unicode.MaxASCII }
 
 // GitHubSlug is the rule of GitHub, and of the github-slugger package.
-func GitHubSlug(text string) string {
-	return strings.ReplaceAll(keep(lower(text), func(c rune) bool {
+func GitHubSlug(text string) string { return casedSlug(lower(text)) }
+
+func casedSlug(text string) string {
+	return strings.ReplaceAll(keep(text, func(c rune) bool {
 		return c == ' ' || c == '-' || unicode.IsLetter(c) || unicode.In(c, unicode.Nd, unicode.Pc, unicode.M, unicode.Nl, unicode.Other_Alphabetic)
 	}), " ", "-")
 }

@@ -42,6 +42,7 @@ func Load(at site.Folder) []*site.Site {
 	d.Generator, d.index, d.categorySlugs = d, sync.OnceValue(d.buildIndex), sync.OnceValue(d.findCategorySlugs)
 	code, values := d.ReadScript()
 	d.Dialect.MDX = cmp.Or(values.Section("markdown").Text("format"), "mdx") == "mdx"
+	d.Dialect.KeepsCase = values.Section("markdown").Section("anchors").Flag("maintainCase", false)
 	d.Output = []string{path.Join(d.Dir, "build"), path.Join(d.Dir, ".docusaurus")}
 	d.Templates = []string{path.Join(d.Dir, "src"), path.Join(d.Dir, "plugins")}
 	if base := values.Text("baseUrl"); base != "" {

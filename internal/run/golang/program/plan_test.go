@@ -14,7 +14,7 @@ func FuzzPage(f *testing.F) {
 	f.Add("package main\nimport f \"fmt\"\nvar a, b = 1, 2\nfunc main() { f.Println(a) }", "func Example() {\n// Output:\n}\nreturn b")
 	f.Fuzz(func(_ *testing.T, first, second string) {
 		doc := notebook.Read("/page.md", "```go\n"+first+"\n```\n```go\n"+second+"\n```\n", notebook.Options{})
-		gocode.Check(doc, nil, func(*notebook.Block, int) string { return "" }, func(string) bool { return false })
+		gocode.Check(doc, nil, func(*notebook.Block, int) string { return "" })
 		blocks := slices.DeleteFunc(slices.Clone(doc.Blocks), func(b *notebook.Block) bool { return b.Language != notebook.Go })
 		Plan(gocode.Read(doc), blocks, func(*notebook.Block) bool { return false })
 	})
