@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/excerpt"
 	"nbcheck/internal/library"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/project"
+	"nbcheck/internal/python"
 )
 
 // resolution is what became of a dotted name. The zero value is for one that is not the project's.
@@ -124,8 +126,16 @@ func (d *document) excuseReference(ref notebook.APIReference, result resolution)
 		return uncheckedVersion
 	case !ref.Imported && (d.declared()[name] || isIgnoredBySphinx(d.Document, ref.Target)):
 		return "the docs describe it by hand, or conf.py ignores it"
+	case !ref.Imported && describesInDocstring(result.owner.object, result.words[result.word]):
+		return "a docstring describes it by hand"
 	}
 	return d.source.WhyUnchecked(d.folder, []string{name}, result.owner.object, result.words[result.word], false)
+}
+
+// describesInDocstring reports whether an object's file has a directive such as `.. attribute:: name`.
+func describesInDocstring(owner library.Object, name string) bool {
+	text, _ := disk.ReadFile(owner.Info().Path, python.MaxSize) // a folder has none
+	return strings.Contains(text, ":: "+name+"\n") || strings.Contains(text, ":: "+name+"(")
 }
 
 func isIgnoredBySphinx(doc *notebook.Document, target string) bool {

@@ -74,8 +74,13 @@ func (p *Page) sharesImport() bool {
 
 // meansToImport reports whether the block that first lacks an import would be expected to have it.
 func (p *Page) meansToImport() bool {
-	name := p.free[0]
-	if !slices.ContainsFunc(p.free, isOfNoKnownModule) && (imports(name.Block) || p.showsImports(name.Block) && !name.IsAssumed()) {
+	name, bare := p.free[0], p.bareBlocks()
+	// The pages of a Sphinx manual seldom open with their imports.
+	if p.doc.Sphinx != nil && !slices.ContainsFunc(p.doc.Blocks[:slices.Index(p.doc.Blocks, name.Block)+1], imports) {
+		return false
+	}
+	showsImports := bare == 1 || slices.ContainsFunc(p.doc.Blocks, imports) // or had only the one that is lost
+	if !slices.ContainsFunc(p.free, isOfNoKnownModule) && (imports(name.Block) || showsImports && !name.IsAssumed()) {
 		return true
 	}
 	isFirst := slices.Index(p.doc.Blocks, name.Block) <= slices.IndexFunc(p.doc.Blocks, (*notebook.Block).IsChecked)
@@ -91,17 +96,8 @@ func (p *Page) meansToImport() bool {
 	case name.Kind == Usual:
 		return pageRuns
 	default:
-		return (isRun || pageRuns && len(p.free) == 1 && !name.InDefinition) && p.bareBlocks() <= maxBareBlocks
+		return (isRun || pageRuns && len(p.free) == 1 && !name.InDefinition) && bare <= maxBareBlocks
 	}
-}
-
-// showsImports reports whether a page has other imports than a block's, or no other block.
-// The pages of a Sphinx manual seldom open with theirs, so there only one above counts.
-func (p *Page) showsImports(block *notebook.Block) bool {
-	if p.doc.Sphinx != nil {
-		return slices.ContainsFunc(p.doc.Blocks[:slices.Index(p.doc.Blocks, block)+1], imports)
-	}
-	return p.bareBlocks() == 1 || slices.ContainsFunc(p.doc.Blocks, imports)
 }
 
 // bareBlocks counts the page's blocks that have no import.

@@ -15,7 +15,7 @@ import (
 const leftToStudent = "an exercise leaves code to the student"
 
 var (
-	asksForCode = lazy.Regexp(`(?i)^#\W*(exercise\b|load \S*solution|fill\b.* in\b|.*\b(your (code|solution|answer|turn)|(code|solution|answer)( goes)? here)\b)`)
+	asksForCode = lazy.Regexp(`(?i)^#\W*(exercise\b|load \S*solution|fill\b.* in\b|.*\b(your (code|solution|answer|turn)|(code|solution|answer)( goes)? here|you (write|fill|implement))\b)`)
 	// Finished notebooks have these too, so they count only where code is plainly missing.
 	toDo = lazy.Regexp(`(?i)\bto.?do\b`)
 	// gap is an assignment with no value, perhaps in a comment, or dots under a comment.

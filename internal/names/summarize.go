@@ -106,6 +106,9 @@ func (s *summarizer) transcript(text string, in setting) {
 		if expectsError(example) {
 			in.traits |= handled | optional | mayMisfit | conditional
 		}
+		if s.mayElide {
+			example.Code = python.WithUnprompted(example, in.mode)
+		}
 		s.code(example.Code, in)
 		if in.is(handled) {
 			s.fault = fault

@@ -53,6 +53,33 @@ func JoinExamples(examples []Example) []Example {
 	return joined
 }
 
+// maxUnprompted bounds the lines that WithUnprompted tries, each with a parse.
+const maxUnprompted = 50
+
+// WithUnprompted returns an example's code. If that leaves a bracket or a string open, it takes the
+// lines that close it from the output, since many pages write no prompt there.
+func WithUnprompted(example Example, mode Mode) string {
+	if !mayBeOpen(example.Code) || Parses(example.Code, mode) {
+		return example.Code
+	}
+	code, count := example.Code, 0
+	for line := range strings.Lines(example.Output) {
+		if code, count = code+line, count+1; count > maxUnprompted {
+			break
+		}
+		if Parses(code, mode) {
+			return code
+		}
+	}
+	return example.Code
+}
+
+// mayBeOpen spares most examples a second parse.
+func mayBeOpen(code string) bool {
+	count := func(text string) int { return strings.Count(code, text) }
+	return count("(")+count("[")+count("{") > count(")")+count("]")+count("}") || (count(`"""`)+count("'''"))%2 == 1
+}
+
 func lineAt(text string, start int) string { return text[start:min(lineEnd(text, start)+1, len(text))] }
 
 // promptSize measures a line's indent, prompt and the space after it; it is 0 without that prompt.

@@ -23,6 +23,7 @@ type profile struct {
 	flavor     markdown.Flavor
 	anchors    anchorRule
 	ids        bool // {#id} ends a heading, though not in its flavor
+	repeats    bool // the site's subfolders may have the marker too
 	namesPages bool // it writes and names the pages that links are meant for, so they need not be files
 }
 
@@ -46,7 +47,7 @@ var profiles = [...]profile{
 	{name: "VuePress", markers: ".vuepress", anchors: wordAnchors},
 	{name: "Astro", markers: "astro.config.mjs astro.config.ts astro.config.js astro.config.mts", pages: "src", routes: "content/docs", output: "dist", anchors: wordAnchors},
 	{name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", anchors: ownAnchors},
-	{name: "docsify", markers: "_sidebar.md", anchors: ownAnchors},
+	{name: "docsify", markers: "_sidebar.md", anchors: ownAnchors, repeats: true},
 	{name: "docsify", markers: "index.html", holding: "$docsify", anchors: ownAnchors},
 	{name: "doc-builder", markers: "_toctree.yml", anchors: ownAnchors},
 	{name: "DocFX", markers: "docfx.json", output: "_site", anchors: ownAnchors},
@@ -71,7 +72,7 @@ func Load(at site.Folder) []*site.Site {
 	}
 	for _, known := range profiles {
 		for name := range strings.FieldsSeq(known.markers) {
-			if !at.Has(name) {
+			if !at.Has(name) || known.repeats && isAbove(at, name) {
 				continue
 			}
 			marker := path.Join(at.Dir, name)
@@ -81,6 +82,16 @@ func Load(at site.Folder) []*site.Site {
 		}
 	}
 	return nil
+}
+
+// isAbove reports whether a folder around one has a file of some name.
+func isAbove(at site.Folder, name string) bool {
+	for dir := at.Dir; dir != "." && !site.Escapes(dir); {
+		if dir = path.Dir(dir); at.Files.IsFile(path.Join(dir, name)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p profile) site(at site.Folder, marker string) *site.Site {
