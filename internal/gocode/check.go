@@ -56,6 +56,9 @@ type checker struct {
 func (c *checker) checkBlock(s *Snippet) {
 	switch {
 	case s.Block.IsExcused(), s.Block.Markers.Template:
+	case s.Syntax != nil && c.excerpts.Allows(s.Block) && excerpt.IsCommand(s.Block):
+		c.verdict.Checked.Blocks++
+		c.verdict.Findings = append(c.verdict.Findings, excerpt.WrongLanguage(s.Block))
 	case s.Syntax != nil && s.Syntax.Elision != "" && c.excerpts.Allows(s.Block):
 		c.excerpts.Elide()
 		c.unchecked(s.Block.Location(), "block", s.Syntax.Elision)

@@ -54,6 +54,7 @@ var profiles = [...]profile{
 	{name: "Documenter", markers: "make.jl", holding: "Documenter", pages: "src", output: "build", anchors: ownAnchors},
 	{name: "GitBook", markers: ".gitbook .gitbook.yaml", anchors: ownAnchors},
 	{name: "Rspress", markers: "rspress.config.ts rspress.config.js", pages: "docs", output: "doc_build", anchors: wordAnchors},
+	{name: "Middleman", markers: "config.rb", holding: "set :markdown", pages: "source", output: "build", anchors: ownAnchors},
 	{name: "Hexo", markers: "_config.yml", holding: "source_dir", pages: "source", setting: "source_dir", output: "public", anchors: wordAnchors},
 	{name: "Jekyll", markers: "_config.yml _config.yaml", output: "_site", ids: true},
 }
