@@ -72,7 +72,7 @@ func readExamples(t *testing.T, name string) (p *project.Project, examples []exa
 // verify checks a document, and returns the cells that have findings.
 func (e example) verify(t *testing.T, c *Checker, doc *notebook.Document) (cells []int) {
 	t.Helper()
-	verdict := c.Check(doc, excerpt.Of(doc, false))
+	verdict := c.Check(doc, excerpt.Of(doc, func(string) bool { return false }))
 	verdict.Merge(c.CheckDocstrings(doc))
 	var got []string
 	for _, f := range verdict.Findings {

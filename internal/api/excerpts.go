@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/library"
 	"nbcheck/internal/names"
@@ -114,7 +113,7 @@ func (d *document) mayBeInstance(j *judge, t *term) bool {
 	}
 	return isDirect && !t.of.variable.bound && d.objects.Get(t.of.variable.name, func(name string) bool {
 		return slices.ContainsFunc(d.pages(), func(page project.File) bool {
-			text, _ := disk.ReadFile(page.Path, python.MaxSize) // its own check says if it cannot be read
+			text := textOf(page.Path)
 			return strings.Contains(text, "\n"+name+" = ") || strings.Contains(text, " "+name+" = ")
 		})
 	})

@@ -14,6 +14,7 @@ import (
 	"nbcheck/internal/names"
 	"nbcheck/internal/project"
 	"nbcheck/internal/python"
+	"nbcheck/internal/source"
 )
 
 // shownImports counts the imports that bind each name.
@@ -23,8 +24,7 @@ type shownImports map[string]map[names.Import]int
 func readImports(pages []project.File, packages map[string]library.Object) shownImports {
 	shown := shownImports{}
 	read := func(path string, onlyAliases bool) {
-		text, _ := disk.ReadFile(path, python.MaxSize) // its own check says if it cannot be read
-		for line := range importLines(text) {
+		for line := range importLines(textOf(path)) {
 			for _, each := range parseImports(strings.Clone(line)) {
 				if onlyAliases && each.As == "" {
 					continue
@@ -45,6 +45,12 @@ func readImports(pages []project.File, packages map[string]library.Object) shown
 	return shown
 }
 
+// textOf is empty for a file that cannot be read, of which its own check tells.
+func textOf(path string) string {
+	text, _ := disk.ReadFile(path, python.MaxSize)
+	return source.WithUnixLines(source.File(path, text)).Value
+}
+
 // importLines iterates over the lines of a text that may be imports. A list in brackets is one line.
 func importLines(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
@@ -62,7 +68,7 @@ func importLines(text string) iter.Seq[string] {
 }
 
 // padding may stand around an imported name: a bracket, or a transcript's prompt.
-const padding = " \t\r\n(."
+const padding = " \t\n(."
 
 // parseImports returns nothing for a line that is not one whole import of Python's.
 func parseImports(line string) (imports []names.Import) {
@@ -129,7 +135,7 @@ func (c *Checker) ImportOf(name string) names.Import {
 // neighbours is how many pages on each side of one show its project's habits.
 const neighbours = 20
 
-// Assume reports whether the pages around one that use a name without importing it clearly outnumber those that import it.
+// Assume reports whether, of the pages around one that use a name, clearly more lack its import than have it.
 func (c *Checker) Assume(name, page string) bool {
 	pages, balance := c.pages(), 0
 	at, _ := slices.BinarySearchFunc(pages, page, func(file project.File, path string) int { return strings.Compare(file.Path, path) })
@@ -143,7 +149,7 @@ func (c *Checker) Assume(name, page string) bool {
 
 // habitOf is -1 if a page imports a name, 1 if it only uses that as code would, and else 0.
 func habitOf(page, name string) int {
-	text, _ := disk.ReadFile(page, python.MaxSize) // its own check says if it cannot be read
+	text := textOf(page)
 	for line := range importLines(text) {
 		if strings.Contains(line, name) && slices.ContainsFunc(parseImports(line), func(each names.Import) bool { return each.Binds() == name }) {
 			return -1

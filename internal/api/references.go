@@ -5,16 +5,15 @@ package api
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	"nbcheck/internal/diag"
-	"nbcheck/internal/disk"
 	"nbcheck/internal/excerpt"
 	"nbcheck/internal/library"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/project"
-	"nbcheck/internal/python"
 )
 
 // resolution is what became of a dotted name. The zero value is for one that is not the project's.
@@ -134,8 +133,7 @@ func (d *document) excuseReference(ref notebook.APIReference, result resolution)
 
 // describesInDocstring reports whether an object's file has a directive such as `.. attribute:: name`.
 func describesInDocstring(owner library.Object, name string) bool {
-	text, _ := disk.ReadFile(owner.Info().Path, python.MaxSize) // a folder has none
-	return strings.Contains(text, ":: "+name+"\n") || strings.Contains(text, ":: "+name+"(")
+	return regexp.MustCompile(`:: ` + regexp.QuoteMeta(name) + `\b`).MatchString(textOf(owner.Info().Path))
 }
 
 func isIgnoredBySphinx(doc *notebook.Document, target string) bool {

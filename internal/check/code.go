@@ -13,7 +13,7 @@ import (
 func startCode(c *Command) pass {
 	python := api.New(c.Project, c.installed)
 	documents := eachDocument(func(doc *notebook.Document) diag.Verdict {
-		page, excuse := excerpt.Of(doc, python.IsProposal(doc.Path)), python.Excuse(doc)
+		page, excuse := excerpt.Of(doc, python.IsProposal), python.Excuse(doc)
 		verdict := python.Check(doc, page)
 		verdict.Merge(gocode.Check(doc, page, excuse))
 		verdict.Merge(page.Verdict(excuse))

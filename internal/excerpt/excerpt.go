@@ -17,7 +17,7 @@ import (
 // Page gathers what one document's blocks show. A nil Page holds all code to be complete.
 type Page struct {
 	doc        *notebook.Document
-	isProposal bool
+	isProposal func(path string) bool
 	free       []Name
 	faults     []Fault
 	resolved   map[string]bool
@@ -53,7 +53,7 @@ const (
 )
 
 // Of returns the Page for a document, which is nil for a notebook or under `excerpts: false`.
-func Of(doc *notebook.Document, isProposal bool) *Page {
+func Of(doc *notebook.Document, isProposal func(path string) bool) *Page {
 	if !doc.Format.Fenced || doc.Settings.Excerpts != nil && !*doc.Settings.Excerpts {
 		return nil
 	}

@@ -101,7 +101,7 @@ func (p *Page) judgeFaults(excuse func(*notebook.Block, int) string) (verdict di
 			reason = fromOtherFile
 		case isOnlyWords(fault.Block.Code.Value):
 			reason = notCode
-		case p.isProposal && !fault.LacksComma:
+		case !fault.LacksComma && p.isProposal(p.doc.Path):
 			reason = "a proposal only sketches its code"
 		case fault.IsOutdated:
 			reason = excuse(fault.Block, fault.Offset)

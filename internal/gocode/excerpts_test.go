@@ -30,7 +30,7 @@ func TestElisionOnAPageOfExcerpts(t *testing.T) {
 		"package main\nfunc main() {}\nlamp := 1": true,
 	} {
 		doc := page(filepath.Join(t.TempDir(), "page.md"), code)
-		excerpts := excerpt.Of(doc, false)
+		excerpts := excerpt.Of(doc, isProposal)
 		patient, strict := Check(doc, excerpts, noExemption), Check(doc, nil, noExemption)
 		patient.Merge(excerpts.Verdict(noExemption))
 		if (len(patient.Findings) > 0) != isFault || len(patient.Findings)+len(patient.Unchecked) != 1 || len(strict.Findings) != 1 {
@@ -46,7 +46,7 @@ func TestAnUnimportedPackageIsTheModulesOnlyOnItsOwnPage(t *testing.T) {
 	})
 	for name, findings := range map[string]int{"redis.md": 1, "quickstart.md": 0} {
 		doc := page(filepath.Join(root, name), "redis.NewClient()")
-		if verdict := Check(doc, excerpt.Of(doc, false), func(*notebook.Block, int) string { return "" }); len(verdict.Findings) != findings || len(verdict.Unchecked) != 1-findings {
+		if verdict := Check(doc, excerpt.Of(doc, isProposal), func(*notebook.Block, int) string { return "" }); len(verdict.Findings) != findings || len(verdict.Unchecked) != 1-findings {
 			t.Errorf("%s: %+v", name, verdict)
 		}
 	}
@@ -74,7 +74,7 @@ func TestWhatAPageLeavesUnjudged(t *testing.T) {
 	} {
 		for want, blocks := range [][]string{test.excused, test.fault} {
 			doc := page(filepath.Join(root, test.path), blocks...)
-			excerpts := excerpt.Of(doc, test.path == "proposal.md")
+			excerpts := excerpt.Of(doc, isProposal)
 			verdict := Check(doc, excerpts, noExemption)
 			verdict.Merge(excerpts.Verdict(noExemption))
 			if len(verdict.Findings) != want || want == 0 && len(verdict.Unchecked) == 0 {
@@ -83,3 +83,5 @@ func TestWhatAPageLeavesUnjudged(t *testing.T) {
 		}
 	}
 }
+
+func isProposal(path string) bool { return filepath.Base(path) == "proposal.md" }

@@ -154,7 +154,7 @@ func shownLanguage(n *rst.Node) string {
 
 func (p *pageReader) readDirective(n *rst.Node) {
 	switch language := shownLanguage(n); {
-	case n.Cramped && !p.options.EveryPrompt,
+	case n.Cramped && !p.options.EveryPrompt, strings.Contains(language, "\n"),
 		n.Content == nil && n.Argument.End > n.At.End && (isTestDirective(n.Name) || slices.Contains(codeDirectives, n.Name)):
 		p.uncheckedCode(n, "Sphinx takes its code for the directive's argument; put a blank line above it")
 	case isTestDirective(n.Name):
