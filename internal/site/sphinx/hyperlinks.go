@@ -31,7 +31,7 @@ func (j *judgement) hyperlinks(inProject bool) {
 	for _, name := range builtInSubstitutions {
 		substitutions[name] = true
 	}
-	for _, part := range append(shared, page) {
+	for _, part := range append(slices.Clip(shared), page) {
 		for _, target := range part.Targets {
 			if target.Kind != rst.Term {
 				names[rst.Normal(target.Name)] = true

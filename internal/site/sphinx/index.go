@@ -132,8 +132,8 @@ func (x *index) addLabel(name string, l label) {
 	}
 }
 
-// sharedParts returns the texts that conf.py adds to every page, and whether those are all.
-func (g *generator) sharedParts() (parts []*rst.Page, complete bool) {
+// readSharedParts returns the texts that conf.py adds to every page, and whether those are all.
+func (g *generator) readSharedParts() (parts []*rst.Page, complete bool) {
 	complete = true
 	for _, setting := range [...]string{"rst_prolog", "rst_epilog"} {
 		text, known := g.conf.Setting(setting).Str("")

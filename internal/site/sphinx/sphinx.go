@@ -32,6 +32,8 @@ type generator struct {
 	unknown      func() string
 	labelsInCode func() map[string]bool
 	holdsPackage func() bool
+	scripts      func() []string
+	sharedParts  func() ([]*rst.Page, bool)
 }
 
 // telltales are settings of which a conf.py that is Sphinx's has one.
@@ -73,6 +75,7 @@ func Load(at site.Folder) []*site.Site {
 	g.findExcluded()
 	g.documents, g.index, g.unknown = sync.OnceValue(g.findDocuments), sync.OnceValue(g.readIndex), sync.OnceValue(g.findUnknown)
 	g.labelsInCode, g.holdsPackage = sync.OnceValue(g.findLabelsInCode), sync.OnceValue(g.findPackage)
+	g.scripts, g.sharedParts = sync.OnceValue(g.readScripts), sync.OnceValues(g.readSharedParts)
 	g.Names = &site.Names{Builds: g.buildsFile, Judge: g.judge, MayWrite: g.fileSupplier}
 	g.Names.Includes = func(file string) bool { return g.index().included[g.Files.Abs(file)] }
 	g.AddLayout(site.PlainLayout(at.Files, g.source))

@@ -199,10 +199,18 @@ func (g *generator) namesInScript(name string) bool {
 	if stem, isPage := g.nameOf(name); isPage {
 		names = append(names, stem+".md", stem+".rst", stem+".ipynb")
 	}
-	return slices.ContainsFunc(slices.Concat(g.Files.Glob(path.Join(g.Dir, "*.py")), g.Files.Glob(path.Join(g.Dir, "*ext*/*.py"))), func(script string) bool {
-		code, _ := g.Files.Read(script)
+	return slices.ContainsFunc(g.scripts(), func(code string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(code, name) })
 	})
+}
+
+// readScripts returns the code of conf.py, and of the scripts and extensions beside it.
+func (g *generator) readScripts() (scripts []string) {
+	for _, file := range slices.Concat(g.Files.Glob(path.Join(g.Dir, "*.py")), g.Files.Glob(path.Join(g.Dir, "*ext*/*.py"))) {
+		code, _ := g.Files.Read(file)
+		scripts = append(scripts, code)
+	}
+	return scripts
 }
 
 // suppresses reports whether conf.py silences a kind of warning, such as "ref.doc".
