@@ -7,6 +7,7 @@ import (
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outline"
 	"nbcheck/internal/project"
+	"nbcheck/internal/site/anchor"
 )
 
 func (c *Checker) anchorsOf(doc *notebook.Document) *outline.Anchors {
@@ -23,6 +24,13 @@ func (c *Checker) anchorsIn(file string) *outline.Anchors {
 		c.anchors[file] = c.anchorsOf(c.project.Load(project.File{Path: c.project.Abs(file)}))
 	}
 	return c.anchors[file]
+}
+
+func (c *Checker) wordsOfIDs(file string) (words []string) {
+	for _, id := range c.anchorsIn(file).All() {
+		words = append(words, anchor.WordsOf(id))
+	}
+	return words
 }
 
 // lookUp searches a page and all that it imports. It says why, if they may have more ids than it saw.

@@ -27,6 +27,7 @@ type Checker struct {
 	project   *project.Project
 	published func() []publishedSite
 	onGitHub  disk.Memo[anchor.Set] // the ids that GitHub gives to sites' pages
+	words     disk.Memo[[]string]   // of the ids of pages that lack an anchor
 	templated disk.Memo[bool]       // whether a page leaves a label to a template
 
 	mutex     sync.Mutex

@@ -135,13 +135,12 @@ func (c *Checker) rule(link pending, at reading) ruling {
 	if strings.HasPrefix(link.fragment, "scrollTo=") || strings.HasPrefix(link.fragment, "/") {
 		return unchecked("anchor", "Colab reads it, or a script such as a slide show's")
 	}
-	known := c.anchorsIn(at.File).All()
-	if reason := c.project.Sites.MayAddAnchor(at.File, link.fragment, known); reason != "" {
+	if reason := c.project.Sites.MayAddAnchor(at.File, link.fragment, c.words.Get(at.File, c.wordsOfIDs)); reason != "" {
 		return unchecked("anchor", reason)
 	}
 	page := "`" + at.File + "`"
 	if at.File == link.document && link.at.Path == c.project.Abs(link.document) {
 		page = "this page"
 	}
-	return ruling{rule: diag.BrokenAnchor, cause: fmt.Sprintf("%s has no anchor `#%s`%s", page, link.fragment, nearestAnchor(link.fragment, known))}
+	return ruling{rule: diag.BrokenAnchor, cause: fmt.Sprintf("%s has no anchor `#%s`%s", page, link.fragment, nearestAnchor(link.fragment, c.anchorsIn(at.File).All()))}
 }

@@ -64,6 +64,7 @@ type Generator interface {
 	// Serve tells what the built site has at an address.
 	Serve(address string) Target
 	// MayAddAnchor says why the build may give a page an id beyond the known ones, or returns "".
+	// Each of those is given as its anchor.WordsOf.
 	MayAddAnchor(file, fragment string, known []string) string
 }
 

@@ -111,6 +111,7 @@ func (s *Sites) IsOutput(absolute string) bool {
 }
 
 // MayAddAnchor says why a site's build may give a page an anchor beyond the known ones, or returns "".
+// Each of those is given as its anchor.WordsOf.
 func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
 	if site := s.Of(file); site != nil {
 		if site.themeWords()[anchor.WordsOf(fragment)] {
@@ -119,8 +120,8 @@ func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
 		return site.Generator.MayAddAnchor(file, fragment, known)
 	}
 	page := s.files.Page(file)
-	switch text := page.Text; {
-	case strings.Contains(text, "("+fragment+")=") || strings.Contains(text, ":label: "+fragment) || strings.Contains(text, ":name: "+fragment):
+	switch {
+	case page.Contains("("+fragment+")=") || page.Contains(":label: "+fragment) || page.Contains(":name: "+fragment):
 		return "it is a label, if MyST reads the page"
 	case s.files.isForGenerator(file):
 		return page.MayBeRespelt(fragment, known)

@@ -1,11 +1,13 @@
 package anchor
 
 import (
+	"index/suffixarray"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -26,7 +28,9 @@ var (
 
 // Page is a page's source. Each pattern is sought in it once, however many of its anchors are missing.
 type Page struct {
-	Text string
+	text     string
+	searches atomic.Int64
+	index    func() *suffixarray.Index
 
 	unfenced          func() *Page
 	takesContent      func() bool
@@ -46,7 +50,8 @@ func NewPage(file, text string) *Page {
 		})
 	}
 	return &Page{
-		Text:     text,
+		text:     text,
+		index:    sync.OnceValue(func() *suffixarray.Index { return suffixarray.New([]byte(text)) }),
 		unfenced: sync.OnceValue(func() *Page { return NewPage(file, withoutFences(text)) }),
 		takesContent: sync.OnceValue(func() bool {
 			return addedContent().MatchString(text) || path.Ext(file) != ".mdx" && componentTag().MatchString(text)
@@ -57,12 +62,23 @@ func NewPage(file, text string) *Page {
 	}
 }
 
+// plainSearches take about as long as making an index does. Most pages lack too few anchors to need one.
+const plainSearches = 500
+
+// Contains reports whether the page's source holds a text, which must not be empty.
+func (p *Page) Contains(part string) bool {
+	if p.searches.Add(1) <= plainSearches {
+		return strings.Contains(p.text, part)
+	}
+	return len(p.index().Lookup([]byte(part), 1)) > 0
+}
+
 // MayBeAdded says why such a generator may give a page an id that no heading explains, or returns "".
 func (p *Page) MayBeAdded(fragment string) string {
 	switch prose := p.unfenced(); {
 	case fragment == "_top" || strings.HasPrefix(fragment, "fn") || strings.HasPrefix(fragment, "footnote") || fragment == "markdown-toc":
 		return "the site's generator may make such an anchor itself"
-	case strings.HasPrefix(prose.Text, "---") && strings.Contains(prose.Text, "\n"+strings.ReplaceAll(fragment, "-", "_")+":\n"):
+	case strings.HasPrefix(prose.text, "---") && prose.Contains("\n"+strings.ReplaceAll(fragment, "-", "_")+":\n"):
 		return "a layout may make a section of that key in the front matter"
 	case prose.HasAttribute(fragment):
 		return GivenByAttribute
@@ -83,9 +99,8 @@ const GivenByAttribute = "an attribute gives the id, if the site's generator rea
 
 // HasAttribute reports whether a page has {#id} or a form like it.
 func (p *Page) HasAttribute(id string) bool {
-	return slices.ContainsFunc([]string{"#" + id + "}", "#" + id + " }", "#" + id + " .", "{#" + id + " ", "[#" + id + "]"}, func(form string) bool {
-		return strings.Contains(p.Text, form)
-	}) || p.EndsHeading(id)
+	forms := []string{"#" + id + "}", "#" + id + " }", "#" + id + " .", "{#" + id + " ", "[#" + id + "]"}
+	return slices.ContainsFunc(forms, p.Contains) || p.EndsHeading(id)
 }
 
 // EndsHeading reports whether a heading ends in [id], which only a generator has a use for.
@@ -104,10 +119,11 @@ func withoutFences(text string) string {
 }
 
 // MayBeReworded is MayBeAdded for a generator whose ids keep a heading's letters, by a rule of its own.
+// known has the WordsOf each of the page's ids.
 func (p *Page) MayBeReworded(fragment string, known []string) string {
 	words := WordsOf(fragment)
-	isEntity := func(word string) bool { return strings.Contains(p.Text, " &"+word+"; ") } // which some rules keep by its name
-	if slices.ContainsFunc(known, func(id string) bool { return mayBecome(WordsOf(id), words) }) || slices.ContainsFunc(strings.Split(fragment, "-"), isEntity) {
+	isEntity := func(word string) bool { return p.Contains(" &" + word + "; ") } // which some rules keep by its name
+	if slices.ContainsFunc(known, func(own string) bool { return mayBecome(own, words) }) || slices.ContainsFunc(strings.Split(fragment, "-"), isEntity) {
 		return reworded
 	}
 	return p.MayBeAdded(fragment)
@@ -118,8 +134,8 @@ func (p *Page) MayBeReworded(fragment string, known []string) string {
 func (p *Page) MayBeRespelt(fragment string, known []string) string {
 	words := WordsOf(fragment)
 	var starts, ends bool
-	for _, id := range known {
-		if own := WordsOf(id); own != "" {
+	for _, own := range known {
+		if own != "" {
 			starts, ends = starts || strings.HasPrefix(words, own), ends || strings.HasSuffix(words, own)
 		}
 	}

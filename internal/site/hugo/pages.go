@@ -43,7 +43,7 @@ func (h *generator) MayAddAnchor(file, fragment string, _ []string) string {
 	switch page := h.Files.Page(file); {
 	case page.HasAttribute(fragment):
 		return anchor.GivenByAttribute
-	case h.values.Section("markup").Section("goldmark").Section("parser").Flag("autodefinitiontermid", false) && strings.Contains(page.Text, "\n: "):
+	case h.values.Section("markup").Section("goldmark").Section("parser").Flag("autodefinitiontermid", false) && page.Contains("\n: "):
 		return "Hugo gives ids to the page's definition terms"
 	}
 	return ""
