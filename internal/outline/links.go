@@ -99,9 +99,7 @@ var templateInclude = lazy.Regexp(`\{%-?\s*include(?:-markdown)?\s+["']([^"'\n]+
 // Unexpanded lists the files that a plugin may put into a page, whose links EachLink does not visit.
 // Plugins differ in where a path starts: at the page, or at the site's config.
 func Unexpanded(doc *notebook.Document) []string {
-	if doc.Page == nil || doc.Page.AnchorsUnchecked == "" && !slices.ContainsFunc(doc.Page.Comments, func(comment markdown.Comment) bool {
-		return strings.HasPrefix(strings.TrimSpace(comment.Text.Value), "include")
-	}) {
+	if doc.Page == nil || doc.Page.AnchorsUnchecked == "" && !slices.ContainsFunc(doc.Page.Comments, isInclude) {
 		return nil
 	}
 	var paths []string
@@ -110,6 +108,10 @@ func Unexpanded(doc *notebook.Document) []string {
 		paths = append(paths, filepath.Join(filepath.Dir(doc.Path), name), filepath.Join(doc.Page.Dialect.Root, name), filepath.Join(doc.Page.Dialect.Project, name))
 	}
 	return paths
+}
+
+func isInclude(comment markdown.Comment) bool {
+	return strings.HasPrefix(strings.TrimSpace(comment.Text.Value), "include")
 }
 
 // Written returns the texts that a document's author wrote, which a notebook's outputs are not.

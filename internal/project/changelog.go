@@ -18,11 +18,14 @@ var changelogNames = []string{"changes", "history", "news"}
 func isChangelog(relative string) bool {
 	folder, name := path.Split(relative)
 	name, _, _ = strings.Cut(name, ".")
-	folded := foldName(name)
-	if isPlainlyChangelog(strings.TrimRight(folded, "v0123456789")) || strings.HasPrefix(name, "changelog_") || folded == "oldchangelog" || strings.HasPrefix(name, "changelog-") && strings.ContainsAny(name, "0123456789") {
+	switch folded := foldName(name); {
+	case isPlainlyChangelog(strings.TrimRight(folded, "v0123456789")), folded == "oldchangelog":
 		return true
-	}
-	if slices.Contains(changelogNames, folded) && (folder == "" || name == strings.ToUpper(name)) || strings.HasSuffix(name, "_HISTORY") {
+	case strings.HasPrefix(name, "changelog_"), strings.HasSuffix(name, "_HISTORY"):
+		return true
+	case strings.HasPrefix(name, "changelog-") && strings.ContainsAny(name, "0123456789"):
+		return true
+	case slices.Contains(changelogNames, folded) && (folder == "" || name == strings.ToUpper(name)):
 		return true
 	}
 	for part := range strings.SplitSeq(folder, "/") {
