@@ -82,16 +82,15 @@ func (r *Runner) lookUp(ctx context.Context, u *unit) []*outcome.Run {
 // describe returns a unit's key, or the reason why no result of it can be reused.
 func (r *Runner) describe(ctx context.Context, plans []*plan) (cache.Unit, error) {
 	o := &r.options
-	workspace := r.workspaceFor(plans)
-	switch {
-	case workspace.Network:
+	switch network, services := r.connections(plans); {
+	case network:
 		return cache.Unit{}, errors.New("it has the network")
-	case len(workspace.Services) > 0:
+	case len(services) > 0:
 		return cache.Unit{}, errors.New("it uses a service")
 	case o.Policy.Keep != "":
 		return cache.Unit{}, errors.New("--keep asks for the files that it writes")
 	}
-	unit := cache.Unit{Name: workspace.Name, Key: map[string]string{}}
+	unit := cache.Unit{Name: r.nameOf(plans), Key: map[string]string{}}
 	var failed error
 	add := func(part string, values ...any) {
 		encoded, err := json.Marshal(values)

@@ -234,24 +234,35 @@ func (r *Runner) runInOrder(ctx context.Context, u *unit, workspace *sandbox.Wor
 	return nil
 }
 
-// workspaceFor opens the network and services only to a unit in which a block that runs asks for them.
+// workspaceFor returns what a unit's workspace must allow.
 func (r *Runner) workspaceFor(plans []*plan) sandbox.WorkspaceOptions {
-	options := sandbox.WorkspaceOptions{Name: r.options.Durations.key(plans[0].doc.Path), Installs: true}
+	options := sandbox.WorkspaceOptions{Name: r.nameOf(plans), Installs: true}
+	options.Network, options.Services = r.connections(plans)
 	for _, p := range plans {
 		for _, job := range p.jobs {
 			options.Read = append(options.Read, job.Reads...)
 			options.Named = append(options.Named, job.Named(r.options.Policy.Project)...)
 			options.Maps = options.Maps || job.Maps()
 			options.Traces = options.Traces || r.options.Policy.Record && job.Traces()
+		}
+	}
+	return options
+}
+
+func (r *Runner) nameOf(plans []*plan) string { return r.options.Durations.key(plans[0].doc.Path) }
+
+// connections opens the network and services only to a unit in which a block that runs asks for them.
+func (r *Runner) connections(plans []*plan) (network bool, services []string) {
+	for _, p := range plans {
+		for _, job := range p.jobs {
 			for _, block := range job.Blocks {
-				options.Network = options.Network || slices.Contains(markersOf(p.doc, block), config.NetworkMarker)
-				options.Services = append(options.Services, r.addresses(p.doc, block)...)
+				network = network || slices.Contains(markersOf(p.doc, block), config.NetworkMarker)
+				services = append(services, r.addresses(p.doc, block)...)
 			}
 		}
 	}
-	slices.Sort(options.Services)
-	options.Services = slices.Compact(options.Services)
-	return options
+	slices.Sort(services)
+	return network, slices.Compact(services)
 }
 
 // runDocument starts all of a document's engines at once; its ledger makes them take turns.
