@@ -78,15 +78,17 @@ func (*Engine) Programs(_ context.Context, job *engine.Job) (paths []string) {
 
 // Prepare opens the programs' installations to the sandbox.
 func (e *Engine) Prepare(ctx context.Context, jobs []*engine.Job) {
-	opened := map[string]bool{}
+	libraries := map[string][]string{} // by command
 	for _, job := range jobs {
-		if command := runnerOf(job).Command; !opened[command] {
-			opened[command] = true
-			for _, path := range e.Programs(ctx, job) {
+		command := runnerOf(job).Command
+		if _, opened := libraries[command]; !opened {
+			programs := e.Programs(ctx, job)
+			for _, path := range programs {
 				e.shared.Box.AllowRead(host.Installation(path)...)
 			}
+			libraries[command], _ = engine.UserLibraries(programs...)
 		}
-		job.Reads, _ = engine.UserLibraries(e.Programs(ctx, job)...)
+		job.Reads = libraries[command]
 	}
 }
 
