@@ -128,7 +128,7 @@ func (r Rules) judgeMismatches(result *outcome.Result) {
 	}
 }
 
-// acceptRewrites passes a block whose only fault is stale output that can be rewritten.
+// mend passes a block whose only fault is stale output that can be rewritten.
 func mend(result *outcome.Result) {
 	unfixable := func(m outcome.Mismatch) bool { return m.Fix == nil }
 	crashed := func(f diag.Finding) bool { return f.Rule == diag.ExecutionFailed }

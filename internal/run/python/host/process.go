@@ -27,9 +27,6 @@ type Process struct {
 	last   *outcome.Result // takes what goes wrong in the background after the last block
 }
 
-// Index is the number by which the Python side knows a block.
-func (p *Process) Index(block *notebook.Block) int { return slices.Index(p.job.Doc.Blocks, block) }
-
 // Run sends a request and waits for the script's reply(). The result holds what was printed
 // meanwhile and what was raised; fields is the rest of the reply, or nil if none came.
 func (p *Process) Run(ctx context.Context, block *notebook.Block, request any) (result *outcome.Result, fields json.RawMessage, err error) {

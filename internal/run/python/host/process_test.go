@@ -68,7 +68,7 @@ func transcript(t *testing.T, h *Host, job *engine.Job) string {
 	}
 	var results []*outcome.Result
 	for _, block := range job.Blocks {
-		result, _, err := process.Run(t.Context(), block, map[string]any{"block": process.Index(block), "code": block.Code.Value})
+		result, _, err := process.Run(t.Context(), block, map[string]any{"block": job.Index(block), "code": block.Code.Value})
 		if err != nil {
 			t.Fatal(err)
 		}

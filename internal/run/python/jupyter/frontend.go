@@ -63,7 +63,7 @@ func (f *frontend) run(ctx context.Context, block *notebook.Block) (*outcome.Res
 	}
 	r := executeRequest(code, block.Inline && f.kernel.python != nil) // IRkernel hides a silent error
 	if f.kernel.python != nil {
-		r.Metadata["nbcheck_block"] = f.kernel.python.Index(block)
+		r.Metadata["nbcheck_block"] = f.job.Index(block)
 		// A script that names no kernel is an editor's, and VS Code and Spyder give it its file name.
 		if doc := f.job.Doc; len(f.cells) == 1 && doc.Format.Script && doc.Kernel == "" {
 			r.Metadata["nbcheck_names"] = object{"__file__": f.job.Workspace.Inside(doc.Path)}
