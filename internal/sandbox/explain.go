@@ -42,10 +42,11 @@ func (w *Workspace) ExplainHidden(text string) string {
 func (w *Workspace) explainNetwork(text string) string {
 	switch {
 	case w.options.Network:
-	case offline.in(text) && w.hiddenCache() != "":
-		return fmt.Sprintf("the sandbox has no network, and hides your home, where %[1]s may hold the download; list %[1]s under `sandbox.read` "+
-			"and pass --trust-config, or mark the document `network` and pass --run-network", w.box.shown(w.hiddenCache()))
 	case offline.in(text):
+		if cache := w.hiddenCache(); cache != "" {
+			return fmt.Sprintf("the sandbox has no network, and hides your home, where %[1]s may hold the download; list %[1]s under `sandbox.read` "+
+				"and pass --trust-config, or mark the document `network` and pass --run-network", w.box.shown(cache))
+		}
 		return "the sandbox has no network; mark the document `network` and pass --run-network"
 	case refused.in(text):
 		return "the sandbox cannot reach this machine's servers; give one an `address` under `requires` in the config, and mark the block `requires NAME`"

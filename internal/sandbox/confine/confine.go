@@ -89,7 +89,7 @@ func addressesOf(services []Service) []netip.AddrPort {
 // Part is a folder of a workspace's own.
 type Part string
 
-// The parts of a workspace. Their names are short because a socket's path has workspace for 104 bytes.
+// The parts of a workspace. Their names are short because a socket's path has room for 104 bytes.
 const (
 	Home     Part = "home"
 	Temp     Part = "tmp"

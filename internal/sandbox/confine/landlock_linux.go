@@ -10,6 +10,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"nbcheck/internal/disk"
 )
 
 // The Landlock backend needs no privilege and no namespace. Landlock decides which files can be
@@ -34,8 +36,8 @@ type landlock struct {
 	abi     int
 	handled uint64 // the rights that are denied unless a rule grants them
 
-	readable sync.Map // grants, by the path that they open
-	kept     sync.Map // rule sets, by their paths, since one has a rule for most entries of /etc
+	readable disk.Memo[[]grant] // by the path that they open
+	kept     sync.Map           // rule sets, by their paths, since one has a rule for most entries of /etc
 }
 
 // landlockABI returns the version of Landlock that the kernel offers, or 0.
@@ -121,8 +123,7 @@ func (l *landlock) ruleset(read, hidden, write []string, sockets string) (*os.Fi
 	ruleset := os.NewFile(descriptor, "ruleset")
 	grants := []grant{{sockets, unix.LANDLOCK_ACCESS_FS_MAKE_SOCK}}
 	for _, path := range read {
-		around, _ := l.readable.LoadOrStore(path, sync.OnceValue(func() []grant { return grantsAround(path, hidden) }))
-		grants = append(grants, around.(func() []grant)()...)
+		grants = append(grants, l.readable.Get(path, func(path string) []grant { return grantsAround(path, hidden) })...)
 	}
 	for _, path := range write {
 		real, _ := filepath.EvalSymlinks(path) // what is missing stays closed
