@@ -73,6 +73,8 @@ type command struct {
 	review     review.Page
 	unverified []*taken // the runs that Update could not record for that reason
 
+	noneReleased bool // the store is known to have no baseline of the first release, and no command adds one
+
 	mu   sync.Mutex
 	rows []Row
 }

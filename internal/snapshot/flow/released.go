@@ -21,14 +21,15 @@ func (s *command) isReleased(m *store.Manifest) bool {
 
 // isNewlyRead is true of a document that the release which made the store's baselines could not read.
 func (s *command) isNewlyRead(doc *notebook.Document) bool {
-	if slices.Contains(releasedExtensions, strings.ToLower(filepath.Ext(doc.Path))) {
+	if s.noneReleased || slices.Contains(releasedExtensions, strings.ToLower(filepath.Ext(doc.Path))) {
 		return false
 	}
 	recorded, _ := s.store.Documents(s.Context) // without them, the baseline is simply missing
-	return slices.ContainsFunc(recorded, func(name string) bool {
+	s.noneReleased = !slices.ContainsFunc(recorded, func(name string) bool {
 		m, _ := s.store.Manifest(s.Context, name)
 		return s.isReleased(m)
 	})
+	return !s.noneReleased
 }
 
 // isNewlySkipped is true of a document that has such a baseline, and that its docs build does not run.
