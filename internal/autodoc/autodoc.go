@@ -13,6 +13,7 @@ import (
 	"nbcheck/internal/library"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/project"
+	"nbcheck/internal/python"
 	"nbcheck/internal/pyvalue"
 	"nbcheck/internal/rst"
 	"nbcheck/internal/source"
@@ -255,7 +256,7 @@ func (p *page) members(n *rst.Node, owner target, depth int) (members []target) 
 // shows reports whether a directive takes a member that it does not name.
 func (p *page) shows(n *rst.Node, name string) bool {
 	option := "private-members"
-	if strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") {
+	if python.IsDunder(name) {
 		option = "special-members"
 	}
 	named, given := p.option(n, option)

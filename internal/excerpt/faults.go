@@ -12,6 +12,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/notebook"
 )
 
@@ -47,9 +48,9 @@ func DistanceOf(code string, at int, firstFault func(string) int) Distance {
 	if len(code) > maxMended {
 		return Near
 	}
-	lineEnd := endOfLine(code, at)
+	lineEnd := scan.LineEnd(code, at)
 	lineStart := strings.LastIndexByte(code[:at], '\n') + 1
-	goal := endOfLine(code, min(lineEnd+1, len(code))) // a second typo may follow, further down
+	goal := scan.LineEnd(code, min(lineEnd+1, len(code))) // a second typo may follow, further down
 	mends := func(start, end int, text string) bool {
 		next := firstFault(code[:start] + text + code[end:])
 		return next < 0 || next > goal+1
@@ -66,11 +67,6 @@ func DistanceOf(code string, at int, firstFault func(string) int) Distance {
 		}
 	}
 	return Far
-}
-
-func endOfLine(code string, at int) int {
-	line, _, _ := strings.Cut(code[at:], "\n")
-	return at + len(line)
 }
 
 // endOfCode returns where some code ends, but for white space and a last comment.

@@ -62,7 +62,7 @@ func (c *checker) checkDrift(space []*Snippet) {
 			continue
 		}
 		d.typeCheck(s)
-		if !s.Compilable() || !s.Block.IsChecked() || s.Block.IsExcused() {
+		if !s.Compilable() || !s.Block.IsChecked() {
 			continue
 		}
 		for node := range ast.Preorder(s.file.tree) {

@@ -54,7 +54,8 @@ func (r *reader) injectParameters() {
 	}
 
 	beside, from, to := first, first, first
-	switch earlier, defaults := tagged(injectedTag), tagged(parametersTag); {
+	earlier, defaults := tagged(injectedTag), tagged(parametersTag)
+	switch {
 	case earlier >= 0:
 		beside, from, to = earlier, earlier, earlier+1
 	case defaults >= 0:
@@ -63,7 +64,7 @@ func (r *reader) injectParameters() {
 		r.Problems.Notes = append(r.Problems.Notes, disk.Rel(r.options.Root, r.Path)+
 			": no cell is tagged `parameters`, so they are assigned before the first, and any cell can overwrite them")
 	}
-	if defaults := tagged(parametersTag); defaults >= 0 {
+	if defaults >= 0 {
 		r.noteUnknownParameters(r.Blocks[defaults])
 	}
 	neighbour := r.Blocks[beside]

@@ -103,7 +103,7 @@ func (p *pageReader) readNode(n *rst.Node) {
 		p.readBareTranscript(n)
 	case n.Kind == rst.Literal:
 		p.readUnnamedCode(n)
-	case p.options.EveryPrompt:
+	case p.EveryPrompt:
 		p.readShown(n, string(PyCon))
 	default:
 		p.uncheckedCode(n, "a transcript needs a blank line above it to be shown as one")
@@ -132,7 +132,7 @@ func (p *pageReader) readRSTComment(n *rst.Node) {
 		p.readFrontMatter(map[string]any{"nbcheck": settings}, n.Content)
 	case n.Content.Value == "doctest-skip-all":
 		p.skipping = "marked doctest-skip-all"
-	case !isMarker && p.options.EveryPrompt && strings.Contains(n.Content.Value, ">>> "):
+	case !isMarker && p.EveryPrompt && strings.Contains(n.Content.Value, ">>> "):
 		block := p.nodeBlock(n, PyCon)
 		block.Markers.Hidden = true
 		p.addNodeBlock(block)
@@ -152,10 +152,17 @@ func shownLanguage(n *rst.Node) string {
 	return language
 }
 
+// lacksBlankLine reports whether a directive's code starts within its argument.
+func (p *pageReader) lacksBlankLine(n *rst.Node) bool {
+	hasPrompt := n.Cramped && !p.EveryPrompt // pytest runs it all the same
+	followsLanguage := strings.Contains(shownLanguage(n), "\n")
+	isAllArgument := n.Content == nil && n.Argument.End > n.At.End && (isTestDirective(n.Name) || slices.Contains(codeDirectives, n.Name))
+	return hasPrompt || followsLanguage || isAllArgument
+}
+
 func (p *pageReader) readDirective(n *rst.Node) {
 	switch language := shownLanguage(n); {
-	case n.Cramped && !p.options.EveryPrompt, strings.Contains(language, "\n"),
-		n.Content == nil && n.Argument.End > n.At.End && (isTestDirective(n.Name) || slices.Contains(codeDirectives, n.Name)):
+	case p.lacksBlankLine(n):
 		p.uncheckedCode(n, "Sphinx takes its code for the directive's argument; put a blank line above it")
 	case isTestDirective(n.Name):
 		p.readTestDirective(n)
@@ -164,7 +171,7 @@ func (p *pageReader) readDirective(n *rst.Node) {
 	case n.Name == "literalinclude" || n.Name == "include":
 		p.readIncluded(n)
 	case n.Content == nil:
-	case p.options.EveryPrompt && rst.IsKnown(n.Name) && promptLine().MatchString(n.Content.Value):
+	case p.EveryPrompt && rst.IsKnown(n.Name) && promptLine().MatchString(n.Content.Value):
 		p.readShown(n, string(PyCon))
 	case slices.Contains(codeDirectives, n.Name):
 		if language == "" {
@@ -188,7 +195,7 @@ func (p *pageReader) readDirective(n *rst.Node) {
 func (p *pageReader) readShown(n *rst.Node, name string) *Block {
 	name = strings.ToLower(name)
 	language := p.languageNamed(name)
-	if language == "" && (name == "default" || p.options.EveryPrompt) && strings.Contains(n.Content.Value, ">>>") {
+	if language == "" && (name == "default" || p.EveryPrompt) && strings.Contains(n.Content.Value, ">>>") {
 		language = PyCon
 	}
 	if language == "" {
@@ -211,7 +218,7 @@ func (p *pageReader) readShown(n *rst.Node, name string) *Block {
 // onlyShown keeps a block from running, unless its author or the project's runner asks for that.
 func (p *pageReader) onlyShown(block *Block, reason string) {
 	m := &block.Markers
-	if !m.Run && !p.Settings.Run && (!p.options.EveryPrompt || block.Language != PyCon) {
+	if !m.Run && !p.Settings.Run && (!p.EveryPrompt || block.Language != PyCon) {
 		m.NoRun, m.SkipReason = true, cmp.Or(m.SkipReason, reason)
 	}
 }
@@ -249,10 +256,10 @@ func (p *pageReader) nodeBlock(n *rst.Node, language Language) *Block {
 }
 
 func (p *pageReader) addNodeBlock(block *Block) {
-	if block.Language == PyCon && p.options.EveryPrompt && block.Test == nil {
+	if block.Language == PyCon && p.EveryPrompt && block.Test == nil {
 		block.Test = &Test{Groups: []string{defaultGroup}}
 	}
-	if p.options.EveryPrompt && block.Code.Locate(0, 0).Path != p.Path && !block.Markers.Run && !p.Settings.Run {
+	if p.EveryPrompt && block.Code.Locate(0, 0).Path != p.Path && !block.Markers.Run && !p.Settings.Run {
 		block.Markers.NoRun, block.Markers.SkipReason = true, "pytest does not follow includes"
 	}
 	if p.options.Excluded {
@@ -261,7 +268,7 @@ func (p *pageReader) addNodeBlock(block *Block) {
 	if block.Test != nil {
 		p.addSetting("doctest_global_setup", "")
 		p.noteTest(block)
-		if p.options.EveryPrompt {
+		if p.EveryPrompt {
 			block.UncheckedNames = "pytest's fixtures may bind it"
 		} else if p.options.Excluded {
 			p.onlyShown(block, "its page is left out by `exclude_patterns` or a like setting in conf.py")

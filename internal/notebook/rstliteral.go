@@ -27,7 +27,7 @@ func (p *pageReader) readUnnamedCode(n *rst.Node) {
 	}
 	mayBePython := name == "" || name == "default" || p.languageNamed(strings.ToLower(name)).Input() == Python
 	switch isMarked := p.waiting != nil; {
-	case startsTranscript(code) || p.options.EveryPrompt && strings.Contains(code, ">>> "):
+	case startsTranscript(code) || p.EveryPrompt && strings.Contains(code, ">>> "):
 		p.readShown(n, string(PyCon))
 	case isMarked && strings.HasPrefix(code, "$ "):
 		p.readShown(n, string(Console))

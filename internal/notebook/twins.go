@@ -59,8 +59,7 @@ func FirstDifference(a, b *Document) (inA, inB diag.Location, differ bool) {
 		if len(lines) == 0 {
 			return diag.FileStart(doc.Path)
 		}
-		at := lines[min(same, len(lines)-1)].at
-		return at.In.Locate(at.Start, at.End)
+		return lines[min(same, len(lines)-1)].at.Locate()
 	}
 	return locate(a, ours), locate(b, theirs), true
 }

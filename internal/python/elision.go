@@ -128,11 +128,7 @@ func explain(m *Module, fault *SyntaxError) string {
 // isListOfItems reports whether code would be valid between the brackets of a call, a def or a dict.
 func isListOfItems(src string) bool {
 	return slices.ContainsFunc([]string{"f(%s\n)", "def f(%s\n): pass", "{%s\n}"}, func(around string) bool {
-		m, fault := Parse(fmt.Sprintf(around, src), TopLevelAwait)
-		if fault == nil {
-			m.Release()
-		}
-		return fault == nil
+		return Parses(fmt.Sprintf(around, src), TopLevelAwait)
 	})
 }
 
