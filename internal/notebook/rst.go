@@ -38,7 +38,7 @@ func (r *reader) readRST() {
 		switch {
 		case !isChangelog:
 			p.readNode(n)
-		case n.Kind == rst.Literal, n.Kind == rst.Doctest, slices.Contains(codeDirectives, n.Name):
+		case n.Kind == rst.Literal, n.Kind == rst.Doctest, slices.Contains(codeDirectives, n.Name), isTestDirective(n.Name):
 			r.countUnchecked(n.At.Locate(), "block", inChangelog)
 		}
 	}
