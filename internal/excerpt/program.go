@@ -30,7 +30,7 @@ const (
 )
 
 var (
-	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz|xxx+|yyy+)|func|(?i:my|your|some|do|example)_\w+|\w+_(my|your)_\w+|([Mm]y|[Yy]our|[Ss]ome|Example|Dummy)([A-Z]\w*)?)$`)
+	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz|xxx+|yyy+)|func|doSome\w+|(?i:my|your|some|do|example)_\w+|\w+_(my|your)_\w+|([Mm]y|[Yy]our|[Ss]ome|Example|Dummy)([A-Z]\w*)?)$`)
 	printCall   = lazy.Regexp(`\b(print|Print(ln|f)?)\(`)
 	importLine  = lazy.Regexp(`(?m)^[ \t>.]*(from \S+ +)?import `)
 	gap         = lazy.Regexp(`(?m)(#|//|^) *(\.\.\.|…)`)
@@ -57,7 +57,7 @@ func IsPlaceholder(name string) bool { return placeholder().MatchString(name) }
 func (p *Page) isSupplied(name Name) bool {
 	return IsPlaceholder(name.Subject) ||
 		name.Kind == Value && strings.Contains(p.prose(), "`"+name.Subject+"`") ||
-		name.Kind < Own && p.doc.DeclaresElsewhere(name.Subject) ||
+		name.Kind < Own && p.doc.DeclaresElsewhere(name.Subject) || p.doc.ImportsElsewhere(name.Subject) ||
 		name.Kind < Usual && !name.Block.Language.IsTranscript() && gap().MatchString(name.Block.Code.Value) ||
 		(p.doc.Describes(name.Subject) || p.doc.Describes(name.Module)) && !imports(name.Block)
 }

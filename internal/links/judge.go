@@ -100,10 +100,12 @@ func (c *Checker) worksOnGitHub(link pending, file string) bool {
 	}).Has(fragment)
 }
 
-// isBuilt reports whether a build writes a missing target. A URL may name a folder or a notebook as well as a page.
+// isBuilt reports whether a build writes a missing target. A URL may name a folder or a notebook as well as
+// a page, and a generated page's front matter may give it any name.
 func (c *Checker) isBuilt(link pending, wanted string) bool {
+	p, stem := c.project, site.Stem(wanted)
 	isURL := site.IsMarkdown(wanted) && !strings.Contains(link.written, path.Ext(wanted))
-	return c.project.IsBuilt(wanted) || isURL && (c.project.IsBuilt(site.Stem(wanted)+"/index.md") || c.project.Sites.MayWrite(site.Stem(wanted)+".ipynb"))
+	return p.IsBuilt(wanted) || isURL && (p.IsBuilt(stem+"/index.md") || p.Sites.MayWrite(stem+".ipynb") || p.IgnoresPagesIn(path.Dir(wanted)))
 }
 
 func unchecked(what, reason string) ruling {

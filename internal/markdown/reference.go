@@ -64,7 +64,8 @@ func (s *scanner) noteUndefined(open opener, i, end int) {
 	written := s.Working[label.Start:label.End]
 	before, _ := utf8.DecodeLastRuneInString(s.Value[:open.at])
 	after := scan.ByteAt(s.Value, end)
-	isIndex := before < utf8.RuneSelf && (scan.IsLetter(byte(before)) || scan.IsDigit(byte(before)) || strings.ContainsRune("])`>\\", before)) || after == '[' || after == '('
+	isIndex := before < utf8.RuneSelf && (scan.IsLetter(byte(before)) || scan.IsDigit(byte(before)) || strings.ContainsRune("])`>\\", before)) ||
+		after == '[' || after == '(' || strings.HasSuffix(s.Value[:open.at], "://")
 	isWord := !strings.ContainsAny(text, " `!\n")
 	isTag := isWord && end < len(s.Value) && !strings.ContainsFunc(s.Value[max(open.at-2, 0):open.at], unicode.IsLetter) && scan.IsSpace(after)
 	isKeys := isWord && end > i+len("][]") && (text == written || len(written) == 1 && !scan.IsDigit(written[0]))

@@ -42,6 +42,11 @@ func (d *document) isExercise(block *notebook.Block, isBroken bool) bool {
 	return (isBroken || isEmpty) && strings.Contains(strings.ToLower(filepath.Base(d.Path)), "exercise")
 }
 
+// endsInGap reports whether a block's syntax error is an assignment with no value.
+func endsInGap(c *snippet) bool {
+	return strings.HasSuffix(strings.TrimRight(c.Code.Value[:min(c.fault.Start, len(c.Code.Value))], " \t"), "=") && gap().MatchString(c.Code.Value)
+}
+
 // hasBlanks reports whether a block has a name to fill in. IPython's own go up to three underscores.
 func (c *snippet) hasBlanks() bool {
 	return slices.ContainsFunc(c.events, func(e event) bool { return len(e.name) > 3 && strings.Trim(e.name, "_") == "" })

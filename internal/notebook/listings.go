@@ -31,6 +31,15 @@ func (p *pageReader) addListing(in info, code, opening *source.Text) {
 	p.Listings = append(p.Listings, listing)
 }
 
+// ImportsElsewhere reports whether a fence with no language has Python's import of a name.
+func (d *Document) ImportsElsewhere(name string) bool {
+	return slices.ContainsFunc(d.Listings, func(listing *Block) bool {
+		code := listing.Code.Value
+		return listing.Written == "" && strings.Contains(code, " "+name) &&
+			regexp.MustCompile(`(?m)^(>>> )?(from \S+ )?import (.* )?`+regexp.QuoteMeta(name)+`\b`).MatchString(code)
+	})
+}
+
 // DeclaresElsewhere reports whether a fence in another language seems to declare a name, as
 // `fn light(` does. A tool may then make it for the page's blocks.
 func (d *Document) DeclaresElsewhere(name string) bool {

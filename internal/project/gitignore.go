@@ -67,6 +67,19 @@ func (p *Project) Ignored(path string) bool {
 	return parent.ignores(path, false)
 }
 
+// IgnoresPagesIn reports whether git ignores a family of Markdown pages in a folder, given from the root.
+func (p *Project) IgnoresPagesIn(dir string) bool {
+	if !filepath.IsLocal(dir) {
+		return false
+	}
+	for f := p.ignoresIn(p.Abs(dir)); f != nil && !f.whole; f = f.parent {
+		if below := disk.Rel(f.folder, p.Abs(dir)); f.patterns.HasWildcardIn(below, ".md") || f.patterns.HasWildcardIn(below, ".mdx") {
+			return true
+		}
+	}
+	return false
+}
+
 // ignoresIn returns the rules that hold within a folder of the project.
 func (p *Project) ignoresIn(folder string) *ignoreFile {
 	return p.ignores.Get(folder, func(folder string) *ignoreFile {

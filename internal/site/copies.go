@@ -1,7 +1,6 @@
 package site
 
 import (
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -28,50 +27,6 @@ func (s *Sites) MayWrite(file string) bool {
 	return s.files.isNamedByScript(file) || slices.ContainsFunc(s.files.copies(), func(c copied) bool { return s.files.supplies(c, file) })
 }
 
-// taskFiles are the files, besides shell scripts, that say how a project is built.
-var taskFiles = []string{
-	".gitlab-ci.yml", ".readthedocs.yaml", ".readthedocs.yml", "netlify.toml", "Makefile", "justfile", "Justfile", "Taskfile.yml",
-	"package.json", "tox.ini", "noxfile.py", "BUILD", "BUILD.bazel", "CMakeLists.txt",
-}
-
-// isNamedByScript reports whether a script in a folder above a page spells out its path from there.
-// Scripts name the files at the root for many reasons, so those do not count.
-func (t *Tree) isNamedByScript(file string) bool {
-	if !fs.ValidPath(file) || !strings.Contains(file, "/") || !IsMarkdown(file) && path.Ext(file) != ".rst" {
-		return false
-	}
-	for dir := file; dir != "."; {
-		dir = path.Dir(dir)
-		if name, _ := Below(dir, file); t.scriptWords.Get(dir, t.wordsOfScripts)[name] {
-			return true
-		}
-	}
-	return false
-}
-
-var pagePath = lazy.Regexp(`[\w./-]+\.(?:mdx?|rst)\b`)
-
-// wordsOfScripts returns the paths of pages in a folder's scripts.
-func (t *Tree) wordsOfScripts(dir string) map[string]bool {
-	scripts := slices.DeleteFunc(t.Names(dir), func(name string) bool { return !slices.Contains(taskFiles, name) && path.Ext(name) != ".sh" })
-	if dir == "." {
-		scripts = slices.Concat(scripts, t.workflows(), t.Glob("scripts/*"))
-	}
-	words := map[string]bool{}
-	for _, script := range scripts {
-		code, _ := t.Read(path.Join(dir, script))
-		for line := range strings.Lines(code) {
-			if strings.Contains(line, ".md") || strings.Contains(line, ".rst") {
-				line, _, _ = strings.Cut(line, "# ")
-				for _, word := range pagePath().FindAllString(line, -1) {
-					words[path.Clean("/" + word)[1:]] = true
-				}
-			}
-		}
-	}
-	return words
-}
-
 // copiesIntoOutput reports whether a build script adds an address to a built site.
 func (t *Tree) copiesIntoOutput(address string) bool {
 	return slices.ContainsFunc(t.copies(), func(c copied) bool {
@@ -94,50 +49,29 @@ func (t *Tree) supplies(c copied, file string) bool {
 	return inside && (c.from == "" || t.kind(c.from) == absent || t.kind(path.Join(c.from, rest)) != absent)
 }
 
-// findCopies reads the commands in the project's CI configs and task files.
-func (t *Tree) findCopies() []copied {
-	scripts := []string{".gitlab-ci.yml", ".readthedocs.yaml", ".readthedocs.yml", "netlify.toml", "Makefile", "justfile"}
-	scripts = slices.Concat(scripts, t.workflows(), t.Glob("scripts/*.sh"))
-	var all []copied
-	for _, file := range scripts {
-		for _, code := range t.shellIn(file) {
+// findCopies reads the commands of the project's build scripts.
+func (t *Tree) findCopies() (all []copied) {
+	for _, script := range t.scripts() {
+		for _, code := range t.shellIn(script) {
 			all = append(all, t.writtenBy(code)...)
 		}
+	}
+	for i, c := range all {
+		all[i].to = t.placeOf(c.to)
 	}
 	return all
 }
 
-func (t *Tree) workflows() []string { return t.Glob(".github/workflows/*") }
-
-// deployInputs name folders of the published site, in the usual actions for GitHub Pages.
-var deployInputs = []string{"target-folder", "destination_dir", "clean-exclude"}
-
-// findDeployedApart lists the folders that a workflow fills or keeps by itself.
-func (t *Tree) findDeployedApart() []string {
-	var folders []string
-	for _, file := range t.workflows() {
-		content, _ := t.Read(file)
-		if !slices.ContainsFunc(deployInputs, func(input string) bool { return strings.Contains(content, input) }) {
-			continue
-		}
-		workflow, _ := settings.Parse(source.File(file, content))
-		for _, job := range workflow.Values.Section("jobs") {
-			for _, step := range settings.AsMap(job).List("steps") {
-				inputs := settings.AsMap(step).Section("with")
-				for _, input := range deployInputs {
-					for line := range strings.Lines(inputs.Text(input)) {
-						folders = append(folders, strings.Trim(line[:strings.IndexAny(line+"*", "$*")], "./ \t\r\n"))
-					}
-				}
+// placeOf maps a path in a scratch copy of the project, such as $TMP/src/docs/v2, to the project's own.
+func (t *Tree) placeOf(file string) string {
+	if strings.HasPrefix(file, "$") {
+		for _, rest, more := strings.Cut(file, "/"); more; _, rest, more = strings.Cut(rest, "/") {
+			if dir := path.Dir(rest); dir != "." && t.IsFolder(dir) && !t.Exists(rest) {
+				return rest
 			}
 		}
 	}
-	return slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
-}
-
-// isDeployedApart reports whether an address is in a folder that a workflow publishes by itself.
-func (t *Tree) isDeployedApart(address string) bool {
-	return slices.ContainsFunc(t.deployedApart(), func(folder string) bool { return Holds(folder, address) })
+	return file
 }
 
 // shellIn returns what may be shell code in a file: each string of a config, or each line of a task file.

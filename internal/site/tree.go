@@ -36,13 +36,14 @@ type Tree struct {
 
 	names         func() map[string]bool
 	repository    func() string
+	scripts       func() []string
 	copies        func() []copied
 	deployedApart func() []string
 }
 
 func newTree(root string, folders *disk.Folders) *Tree {
 	t := &Tree{root: root, folders: folders}
-	t.repository, t.copies = sync.OnceValue(t.findRepository), sync.OnceValue(t.findCopies)
+	t.repository, t.scripts, t.copies = sync.OnceValue(t.findRepository), sync.OnceValue(t.findScripts), sync.OnceValue(t.findCopies)
 	t.deployedApart, t.names = sync.OnceValue(t.findDeployedApart), sync.OnceValue(t.findNames)
 	return t
 }

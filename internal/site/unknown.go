@@ -29,8 +29,8 @@ func (s *Sites) IsInCrate(file string) bool {
 	return found && !IsReadme(file) && s.Of(file) == nil && s.files.IsFile(path.Join(crate, "Cargo.toml"))
 }
 
-// generatorMarkup matches what no host renders: an admonition, a tab, or a link to an object by its name.
-var generatorMarkup = lazy.Regexp("\n(?:!!! \\w|::: ?\\w|=== \")|`\\](\\[\\w+\\.[\\w.]+\\])")
+// generatorMarkup matches what no host renders: a title that may be no YAML, an admonition, a tab, or a link to an object by its name.
+var generatorMarkup = lazy.Regexp("^---\\r?\\ntitle:|\n(?:!!! \\w|::: ?\\w|=== \")|`\\](\\[\\w+\\.[\\w.]+\\])")
 
 // hasGeneratorMarkup passes over a name that the page defines as an ordinary label.
 func (t *Tree) hasGeneratorMarkup(file string) bool {
@@ -85,7 +85,8 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 	case path.Ext(link.Path) == ".html":
 		return !link.NamesFile() && path.Dir(from) != "."
 	}
-	return !IsReadme(from) && !strings.EqualFold(from, "CONTRIBUTING.md") && t.IsFile(path.Join(path.Dir(from), link.Path)+".md")
+	return !IsReadme(from) && !strings.EqualFold(from, "CONTRIBUTING.md") &&
+		(t.IsFile(path.Join(path.Dir(from), link.Path)+".md") || !strings.Contains(link.Path, "/") && t.HasName(link.Path+".md"))
 }
 
 // awaitsPages reports whether a folder holds nothing but an index, and so is left for a build to fill.

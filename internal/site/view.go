@@ -66,6 +66,8 @@ type View struct {
 	site      *Site  // nil outside a site
 	unchecked string // why no link may be called broken here
 	partOf    *Site  // whose pages include File, which it does not publish
+
+	isAssembled func() bool // a site has no folder of pages until it is built
 }
 
 // Follow resolves a link that has no scheme or host.
@@ -83,6 +85,9 @@ func (v View) Follow(link Link) Target {
 		target = v.files.FollowOnHost(v.File, link.Path)
 		if v.unchecked == "" && v.files.isOffHost(v.File, link, target) {
 			return Target{Unchecked: ForUnknownGenerator}
+		}
+		if target.Fault != "" && IsMarkdown(link.Path) && path.Dir(v.File) != "." && v.isAssembled() {
+			return Target{Unchecked: "a script assembles the site, so the page may be built in another place"}
 		}
 		if v.unchecked == "" && target.Fault != "" && isForTool(v.File) && !strings.HasPrefix(link.Path, "../") {
 			return Target{Unchecked: "in a tool's hidden folder, and the tool chooses where paths start"}
@@ -104,19 +109,25 @@ func (s *Sites) isTemplate(file string) bool {
 	})
 }
 
+func (s *Sites) isAssembled() bool {
+	return slices.ContainsFunc(s.All(), func(site *Site) bool {
+		return site.Unchecked != "" && len(site.Layouts) > 0 && !slices.ContainsFunc(site.Layouts, (*Layout).HasFolder)
+	})
+}
+
 // Views returns the ways in which a document is shown: in its own locale, and then in each locale
 // that shows it for want of a translation.
 func (s *Sites) Views(file string) []View {
 	site := s.Of(file)
 	if site == nil {
-		own := View{File: file, files: s.files, unchecked: whyShownElsewhere(file)}
+		own := View{File: file, files: s.files, unchecked: whyShownElsewhere(file), isAssembled: s.isAssembled}
 		if s.isTemplate(file) {
 			own.unchecked = unpublished
 		}
 		return []View{own}
 	}
 	layout, page, locale := site.Owns(file)
-	own := View{File: file, Locale: locale, Layout: layout, Page: page, files: s.files, site: site, unchecked: site.Unchecked}
+	own := View{File: file, Locale: locale, Layout: layout, Page: page, files: s.files, site: site, unchecked: site.Unchecked, isAssembled: s.isAssembled}
 	if isBuilt := locale == layout.Source || slices.Contains(layout.Locales, locale); !isBuilt || !site.Generator.Publishes(file, page) {
 		own.site = nil
 		if IsMarkdown(file) || path.Ext(file) == ".qmd" || path.Ext(file) == ".rst" { // a draft, or a part whose links are meant for the pages that include it

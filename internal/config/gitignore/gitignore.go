@@ -2,6 +2,8 @@
 package gitignore
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -42,6 +44,13 @@ func (patterns Patterns) Match(path string, isFolder bool) (ignored, decided boo
 		}
 	}
 	return false, false
+}
+
+// HasWildcardIn reports whether a pattern such as dir/api-*.md ignores a family of files with some ending, in one folder.
+func (patterns Patterns) HasWildcardIn(dir, ending string) bool {
+	return slices.ContainsFunc(patterns, func(p pattern) bool {
+		return !p.negated && path.Dir(p.glob) == dir && p.prefix != p.glob && strings.HasSuffix(p.suffix, ending)
+	})
 }
 
 func parsePattern(line string) (p pattern, found bool) {

@@ -104,6 +104,9 @@ func (d *generator) layOut(values settings.Map) {
 	d.pages.Optional = true
 }
 
+// partials are what a plugin leaves out, unless it is given an `exclude` of its own.
+var partials = []string{"**/_*", "**/_*/**"}
+
 // add makes the layout of a folder, given the plugin's folder under each locale.
 func (d *generator) add(dir, translated, route string) *site.Layout {
 	layout := site.NewLayout(d.Files, d.source, d.locales, d.localeFolders, func(locale string) []site.Form {
@@ -112,7 +115,7 @@ func (d *generator) add(dir, translated, route string) *site.Layout {
 		}
 		return []site.Form{site.InFolder(path.Join(d.Dir, "i18n", locale, "docusaurus-plugin-content-"+translated))}
 	})
-	layout.Fallback, layout.Route = true, site.AsPrefix(strings.Trim(route, "/"))
+	layout.Fallback, layout.Route, d.excluded[layout] = true, site.AsPrefix(strings.Trim(route, "/")), partials
 	d.AddLayout(layout)
 	return layout
 }
@@ -141,7 +144,12 @@ func (d *generator) addDocs(options settings.Map) {
 			base = given
 		}
 		layout := d.add(dir, plugin+"/"+folder, path.Join(base, route))
-		d.excluded[layout], d.generates = options.Texts("exclude"), d.generates || given.Computes("path")
+		d.generates = d.generates || given.Computes("path")
+		if globs := options.Texts("exclude"); len(globs) > 0 && len(globs) == len(options.List("exclude")) {
+			d.excluded[layout] = globs
+		} else { // what is computed is mostly the default
+			d.excluded[layout] = slices.Concat(globs, partials)
+		}
 		return layout
 	}
 	d.docs = append(d.docs, addVersion(cmp.Or(options.Text("path"), "docs"), "current", "current", "next"))

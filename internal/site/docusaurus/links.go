@@ -28,8 +28,7 @@ func (d *generator) Publishes(file, page string) bool {
 	if slices.ContainsFunc(d.excluded[layout], func(glob string) bool { return doublestar.MatchUnvalidated(glob, page) }) {
 		return false
 	}
-	isPartial := strings.Contains("/"+page, "/_")
-	return site.IsMarkdown(file) && !isPartial && !d.FrontMatter(file).Flag("draft", false)
+	return site.IsMarkdown(file) && !d.FrontMatter(file).Flag("draft", false)
 }
 
 // numberPrefix matches the "02-" that orders a file. A second number makes it a date or a version.
@@ -159,7 +158,7 @@ func (d *generator) Serve(address string) site.Target {
 	}
 	_, rest := d.pages.CutLocale(site.PageStem(address))
 	static := path.Join(d.Dir, "static", rest)
-	if file := d.Files.First(static, static+".html", static+"/index.html"); file != "" || rest == "" || slices.Contains([]string{"search", "sitemap.xml", "404.html"}, rest) {
+	if file := d.Files.First(static, static+".html", static+"/index.html"); file != "" || rest == "" || slices.Contains([]string{"search", "sitemap.xml", "404.html", "sw.js"}, rest) {
 		return site.Target{File: file}
 	}
 	switch parts := "/" + rest + "/"; {
@@ -172,7 +171,7 @@ func (d *generator) Serve(address string) site.Target {
 	}
 	wanted := path.Join(d.Dir, "static", rest)
 	for _, layout := range d.docs {
-		if page, inside := strings.CutPrefix(rest, layout.Route); inside && path.Ext(rest) == "" {
+		if page, inside := strings.CutPrefix(strings.TrimSuffix(rest, ".html"), layout.Route); inside && path.Ext(page) == "" {
 			wanted = layout.Path(page+".md", layout.Source)
 		}
 	}

@@ -94,6 +94,12 @@ func (h *generator) contentOf(locale string) (all []contentFile) {
 // isMountedUnseen reports whether a path among the content would come from a folder that is not there.
 func (h *generator) isMountedUnseen(name string) bool {
 	return slices.ContainsFunc(h.content, func(m contentMount) bool {
-		return (m.imported || m.target != ".") && site.Holds(logicalName(m.target), site.PageStem(name)) && len(h.Files.Names(m.source)) == 0 && !h.Files.IsFile(m.source)
+		return site.Holds(logicalName(m.target), site.PageStem(name)) && h.isUnseen(m)
 	})
+}
+
+const inUnseenMount = "the target may be in a mounted folder that is not there"
+
+func (h *generator) isUnseen(m contentMount) bool {
+	return (m.imported || m.target != ".") && len(h.Files.Names(m.source)) == 0 && !h.Files.IsFile(m.source)
 }

@@ -106,6 +106,9 @@ func (h *generator) followRef(from site.View, link site.Link) site.Target {
 	if reason := h.generatedBy(logicalName(page), locale); reason != "" {
 		return site.Target{Unchecked: reason}
 	}
+	if !strings.Contains(link.Path, "/") && slices.ContainsFunc(h.content, h.isUnseen) { // a name alone is sought everywhere
+		return site.Target{Unchecked: inUnseenMount}
+	}
 	if path.Ext(page) == "" {
 		page += ".md"
 	}
@@ -197,7 +200,7 @@ func (h *generator) generatedBy(address, locale string) string {
 		}
 	}
 	if h.isMountedUnseen(address) {
-		return "the target is in a mounted folder that is not there"
+		return inUnseenMount
 	}
 	if h.Files.IsFile(h.layout.Path(section+"/_content.gotmpl", h.layout.Source)) {
 		return "a content adapter may generate the target"

@@ -39,10 +39,12 @@ func (h *generator) Publishes(file, page string) bool {
 }
 
 // MayAddAnchor says why a block other than a heading may have an id, or returns "".
-func (h *generator) MayAddAnchor(file, fragment string, _ []string) string {
+func (h *generator) MayAddAnchor(file, fragment string, known []string) string {
 	switch page := h.Files.Page(file); {
 	case page.HasAttribute(fragment):
 		return anchor.GivenByAttribute
+	case len(known) == 0 && site.Stem(path.Base(file)) == "_index" && fragment != strings.ToLower(fragment): // as no lost heading's id was
+		return "the section's page has no heading, so its layout may fill it"
 	case h.values.Section("markup").Section("goldmark").Section("parser").Flag("autodefinitiontermid", false) && page.Contains("\n: "):
 		return "Hugo gives ids to the page's definition terms"
 	}

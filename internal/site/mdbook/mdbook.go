@@ -21,6 +21,8 @@ type generator struct {
 	*site.Site
 	src       string
 	redirects settings.Map
+
+	createsMissing bool // chapters
 	// extended says that a preprocessor may add chapters, links or anchors.
 	extended bool
 	chapters func() map[string]bool // by file; empty if SUMMARY.md is yet to be made
@@ -39,6 +41,7 @@ func Load(at site.Folder) []*site.Site {
 	b.Generator, b.chapters = b, sync.OnceValue(b.readSummary)
 	b.src, b.redirects = b.Path(values.Section("book").Text("src"), "src"), values.Section("output").Section("html").Section("redirect")
 	b.Output = []string{b.Path(values.Section("build").Text("build-dir"), "book")}
+	b.createsMissing = values.Section("build").Flag("create-missing", true)
 	b.Dialect.ExplicitIDs, b.Dialect.Includes = true, markdown.MdBookIncludes
 	for name := range values.Section("preprocessor") {
 		b.extended = b.extended || !slices.Contains(plainPreprocessors, name)
@@ -90,6 +93,8 @@ func (b *generator) Follow(from site.View, link site.Link) site.Target {
 	switch {
 	case strings.HasPrefix(link.Path, "/"):
 		return b.Answer(site.Browse("", link.Path[1:])).Unless("a path from the host's root, and the site's URL is not known")
+	case b.createsMissing && b.chapters()[file] && !byFile.Exists() && b.Files.IsFolder(site.Stem(file)):
+		return site.Target{Unchecked: "mdBook makes an empty page to head that folder's chapters"}
 	case !b.isChapter(from.File): // the summary, or a part that a chapter includes
 		if byFile.Exists() || link.NamesFile() {
 			return byFile

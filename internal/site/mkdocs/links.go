@@ -103,6 +103,9 @@ func (m *generator) Follow(from site.View, link site.Link) site.Target {
 		return m.Files.FollowOnHost(from.File, link.Path)
 	}
 	absolute := strings.HasPrefix(link.Path, "/")
+	if !absolute && !site.IsMarkdown(link.Path) && m.isZensical() { // which starts every path at the page's file
+		return m.Visit(m.layout.AddressPrefix(from.Locale)+from.Page, link.Path)
+	}
 	asWritten := m.has("mkdocs-jupyter") && !site.IsMarkdown(from.Page) // it renders a notebook without MkDocs
 	rewritten := !link.HTML && !asWritten && (!absolute || m.absoluteToDocs)
 	var byFile site.Target

@@ -34,6 +34,7 @@ type generator struct {
 	redirects         map[string]string // by the stem of the old page's address
 	navFolders        []string          // nav entries that a plugin fills
 	structure         string            // the i18n plugin's docs_structure; empty without the plugin
+	isZensical        func() bool       // it is built by Zensical, which reads the same config
 	generated         func() []generatedPages
 	pageHooks         func() []pageHook
 	reaches           disk.Memo[[]*reach] // of the hooks, by file
@@ -89,6 +90,9 @@ func load(at site.Folder, file string) (*generator, settings.Map) {
 		drafts:         gitignore.Parse(strings.Join(values.Texts("draft_docs"), "\n")),
 	}
 	s.Generator, m.generated, m.pageHooks = m, sync.OnceValue(m.findGenerated), sync.OnceValue(m.findPageHooks)
+	m.isZensical = sync.OnceValue(func() bool {
+		return s.Files.Runs("zensical build") && !s.Files.Runs("mkdocs build") && !s.Files.Runs("mkdocs gh-deploy")
+	})
 	for _, hook := range values.Texts("hooks") {
 		m.hooks = append(m.hooks, m.readScript(hook))
 	}
