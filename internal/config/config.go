@@ -114,6 +114,6 @@ type Sandbox struct {
 // that cannot, so that a new one counts until it is known not to.
 func (c Config) ForRunning() Config {
 	c.Root, c.Path, c.Exclude, c.Globals, c.Rules, c.Documents = "", "", nil, nil, nil, nil
-	c.Site, c.Translations, c.Snapshot = Site{}, Translations{}, Snapshot{}
+	c.Excerpts, c.Site, c.Translations, c.Snapshot = nil, Site{}, Translations{}, Snapshot{}
 	return c
 }

@@ -73,7 +73,7 @@ func elision(code string, tokens lexemes, syntax *syntaxError) string {
 	}
 	_, below, _ := strings.Cut(code[tokens[last].at:], "\n")
 	fromLine := code[strings.LastIndexByte(code[:fault], '\n')+1:]
-	isOpen := tokens.is(last, token.LBRACE, token.LPAREN, token.COMMA, token.COLON, token.PERIOD) || tokens[last].depth > 0 && strings.TrimSpace(below) != ""
+	isOpen := tokens.is(last, token.LBRACE, token.LPAREN, token.COMMA, token.COLON, token.PERIOD, token.STRUCT, token.INTERFACE) || tokens[last].depth > 0 && strings.TrimSpace(below) != ""
 	switch {
 	case isOpen && fault >= tokens[last].at, tokens.is(last, token.COMMA) && tokens[last].depth == 0 && !strings.HasPrefix(message, "missing ','"):
 		return "its last line is unfinished"

@@ -62,7 +62,7 @@ func (s *scanner) noteUndefined(open opener, i, end int) {
 		label = s.span(open.at+1, i)
 	}
 	written := s.Working[label.Start:label.End]
-	before, _ := utf8.DecodeLastRuneInString(s.Value[:open.at])
+	before, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s.Value[:open.at], "*_"))
 	after := scan.ByteAt(s.Value, end)
 	isIndex := before < utf8.RuneSelf && (scan.IsLetter(byte(before)) || scan.IsDigit(byte(before)) || strings.ContainsRune("])`>\\", before)) ||
 		after == '[' || after == '(' || strings.HasSuffix(s.Value[:open.at], "://")

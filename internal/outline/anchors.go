@@ -62,7 +62,7 @@ var componentExtensions = []string{"", ".js", ".jsx", ".ts", ".tsx", ".astro", "
 // Those of a package, such as tabs, give no ids.
 func (a *Anchors) addImports(doc *notebook.Document) {
 	for _, module := range doc.Page.Imports {
-		name, fromSite := strings.CutPrefix(module, "@site/")
+		name, fromSite := strings.CutPrefix(strings.ReplaceAll(module, `\_`, "_"), "@site/") // formatters escape it
 		isRelative := strings.HasPrefix(name, ".")
 		isAliased := strings.HasPrefix(name, "~") || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "@/") || strings.HasPrefix(name, "@components/")
 		switch extension := path.Ext(name); {

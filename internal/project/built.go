@@ -1,15 +1,20 @@
 package project
 
 import (
+	"path/filepath"
 	"slices"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
+	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
 )
 
-// IsBuilt reports whether a missing file, given from the root, is one that a script creates.
+// IsBuilt reports whether a missing file, given from the root, is one that a script creates, or a symbolic link to one.
 func (p *Project) IsBuilt(file string) bool {
+	if target, err := disk.Readlink(p.Abs(file)); err == nil {
+		file = p.Rel(disk.Resolve(filepath.Dir(p.Abs(file)), target))
+	}
 	return config.Matches(p.Config.Site.Generated, file) || p.Ignored(p.Abs(file)) || p.Sites.MayWrite(file)
 }
 

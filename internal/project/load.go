@@ -72,6 +72,8 @@ func (p *Project) Load(file File) *notebook.Document {
 		return doc
 	case errors.Is(err, fs.ErrNotExist) && p.Sites.Files().InEmptySubmodule(relative):
 		return unread("it is " + site.NotCheckedOut)
+	case errors.Is(err, fs.ErrNotExist) && !file.Explicit && p.IsBuilt(relative):
+		return unread("it is a symbolic link to a file that a build makes")
 	case errors.Is(err, disk.ErrTooLarge) && !format.HasReader():
 		return unread("too large to search for links")
 	case errors.Is(err, disk.ErrTooLarge):

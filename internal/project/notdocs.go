@@ -85,6 +85,8 @@ func (p *Project) folderApart(file string) (folder, kind string) {
 			return folder, "for an earlier release"
 		case part == "revdep" && hasSibling(p.Abs(folder), "DESCRIPTION"): // R's reports on a package's dependents
 			kind = byTool
+		case i > 0 && archiveFolder().MatchString(parts[i-1]) && versionOf("v"+strings.TrimPrefix(part, "v")) != nil:
+			return folder, "for an earlier release"
 		case archiveFolder().MatchString(part):
 			kind = "archived"
 		default:

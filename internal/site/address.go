@@ -132,14 +132,17 @@ func (s *Site) MayRedirect() string {
 }
 
 // isOtherBuild reports whether an address starts as Read the Docs' do, with a language that the site
-// lacks, or with a version in a place or a form of the host's own: docs/latest, dev-v2.
+// lacks, or with a version in a place or a form of the host's own: docs/latest, docs/tea/v2, dev-v2.
 func (s *Site) isOtherBuild(address string) bool {
-	first, rest, _ := strings.Cut(address, "/")
-	second, _, isFolder := strings.Cut(rest, "/")
+	parts := strings.Split(address, "/")
+	first, below := parts[0], parts[1:min(len(parts), 3)]
+	isVersion := func(part string) bool {
+		return versionName().MatchString(part) && strings.Trim(part, "0123456789") != ""
+	}
 	alias, number, _ := strings.Cut(first, "-")
 	isOwn := func(l *Layout) bool { return len(l.Locales) > 0 }
 	return LooksLikeLocale(first) && !slices.ContainsFunc(s.Layouts, isOwn) || first == "projects" && strings.Contains(s.URL.Host, "readthedocs") ||
-		isFolder && versionName().MatchString(second) && strings.Trim(second, "0123456789") != "" || versionName().MatchString(alias) && versionName().MatchString(number)
+		slices.ContainsFunc(below, isVersion) || versionName().MatchString(alias) && versionName().MatchString(number)
 }
 
 // isDownload reports whether an address names a file at the project's root that is no page, such

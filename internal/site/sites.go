@@ -123,8 +123,10 @@ func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
 	switch {
 	case page.Contains("("+fragment+")=") || page.Contains(":label: "+fragment) || page.Contains(":name: "+fragment):
 		return "it is a label, if MyST reads the page"
-	case s.files.isForGenerator(file):
+	case s.files.isForGenerator(file), s.files.saysGenerated(file):
 		return page.MayBeRespelt(fragment, known)
+	case path.Ext(file) == ".ipynb" && fragment == strings.ToLower(fragment) && slices.Contains(known, anchor.WordsOf(fragment)):
+		return anchor.Reworded // Jupyter's own ids keep their case, so the link is meant for a site
 	case IsMarkdown(file) && page.EndsHeading(fragment):
 		return anchor.GivenByAttribute
 	}

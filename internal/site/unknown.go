@@ -60,7 +60,7 @@ func (t *Tree) isForGenerator(file string) bool {
 func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 	switch {
 	case link.Path == "/": // the home page of a site, or of a notebook server
-		return t.isForGenerator(from) || !IsMarkdown(from)
+		return t.isForGenerator(from) || !IsMarkdown(from) || path.Dir(from) != "." && !IsReadme(from)
 	case onHost.Fault == "":
 		return false
 	case (t.isForGenerator(from) || path.Ext(from) == ".qmd") && orderPrefix().MatchString(path.Base(from)) &&
@@ -95,8 +95,8 @@ func (t *Tree) awaitsPages(dir, from string) bool {
 	return len(t.list(dir)) == 1 && dir != path.Dir(from) && t.First(WithExtensions(dir+"/index", dir+"/_index")...) != ""
 }
 
-// generatedNotice matches the comment with which a tool starts a page that nobody should edit.
-var generatedNotice = lazy.Regexp(`(?i)^\s*<!--[^>]{0,80}(auto-?generated|automatically generated|do not edit)`)
+// generatedNotice matches the comment or the quotation with which a tool starts a page that nobody should edit.
+var generatedNotice = lazy.Regexp(`(?i)^\s*(<!--[^>]{0,80}|(>.*\n){0,3}>.{0,80})(auto-?generated|automatically generated|do not edit)`)
 
 // saysGenerated reports whether a tool wrote a page, which is then mostly copied into a site. A
 // README is shown where it stands.

@@ -133,11 +133,14 @@ func (e *expander) locate(name string) (string, error) {
 func (e *expander) candidates(name string) []string {
 	d := e.Dialect
 	var paths []string
-	for _, base := range d.Names(snippets, "base_path", markdown.Option(d, snippets, "base_path", ".")) {
-		if base == markdown.PageFolder {
-			base = filepath.Dir(e.Path())
+	for _, given := range d.Names(snippets, "base_path", markdown.Option(d, snippets, "base_path", ".")) {
+		if given == markdown.PageFolder {
+			given = filepath.Dir(e.Path())
 		}
-		base = disk.Resolve(d.Root, base)
+		base := disk.Resolve(d.Root, given)
+		if !disk.Exists(base) { // it starts where MkDocs is run, which need not be at its config
+			base = disk.Resolve(e.Includes.Project, given)
+		}
 		path := disk.Resolve(base, name)
 		if disk.Resolve(filepath.Dir(base), name) == base && disk.IsFile(base) { // A base path may name one file.
 			path = base

@@ -124,7 +124,7 @@ func (p *Page) MayBeReworded(fragment string, known []string) string {
 	words := WordsOf(fragment)
 	isEntity := func(word string) bool { return p.Contains(" &" + word + "; ") } // which some rules keep by its name
 	if slices.ContainsFunc(known, func(own string) bool { return mayBecome(own, words) }) || slices.ContainsFunc(strings.Split(fragment, "-"), isEntity) {
-		return reworded
+		return Reworded
 	}
 	return p.MayBeAdded(fragment)
 }
@@ -143,12 +143,13 @@ func (p *Page) MayBeRespelt(fragment string, known []string) string {
 		return "a script may read it, as a route or a tab"
 	}
 	if starts && ends || slices.Contains(p.wordsBeforeBraces(), words) {
-		return reworded
+		return Reworded
 	}
 	return p.MayBeAdded(fragment)
 }
 
-const reworded = "a heading has those words, and the site's generator joins them by its own rule"
+// Reworded is why a fragment with a heading's words is unchecked.
+const Reworded = "a heading has those words, and the site's generator joins them by its own rule"
 
 // WordsOf keeps the letters of an id, without case or accents. Digits go too, since rules number repeats.
 func WordsOf(id string) string { return strings.ToLower(keep(norm.NFKD.String(id), unicode.IsLetter)) }

@@ -169,6 +169,9 @@ func (d *generator) Serve(address string) site.Target {
 	case strings.Contains(parts, "/category/") || strings.Contains(parts, "/tags/") || d.generates || d.namedInSidebars(rest):
 		return site.Target{Unchecked: "Docusaurus or a plugin may generate the target"}
 	}
+	if d.extended && path.Ext(rest) == ".md" && d.index().files[site.Stem(key)] != "" {
+		return site.Target{Unchecked: "a plugin may publish a page's text beside it"}
+	}
 	wanted := path.Join(d.Dir, "static", rest)
 	for _, layout := range d.docs {
 		if page, inside := strings.CutPrefix(strings.TrimSuffix(rest, ".html"), layout.Route); inside && path.Ext(page) == "" {

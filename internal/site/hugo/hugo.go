@@ -61,11 +61,7 @@ func Load(at site.Folder) []*site.Site {
 	s := at.NewSite(files[main], markdown.Hugo)
 	h := &generator{Site: s}
 	for _, file := range files {
-		values := lowered(h.ReadConfig(file).Values)
-		if name := path.Base(file); !isConfig(name) && values[site.Stem(name)] == nil {
-			values = settings.Map{site.Stem(name): map[string]any(values)}
-		}
-		h.values = h.values.Merged(values)
+		h.values = h.values.Merged(lowered(placed(path.Base(file), h.ReadConfig(file).Values)))
 	}
 	s.Generator, h.index = h, sync.OnceValue(h.buildIndex)
 	s.Output = []string{s.Path(h.values.Text("publishdir"), "public"), path.Join(dir, "resources", "_gen")}
@@ -85,6 +81,21 @@ func Load(at site.Folder) []*site.Site {
 		return nil // a theme, which has a config and no content
 	}
 	return []*site.Site{s}
+}
+
+// placed puts a file's settings under the keys that its name gives: params.toml, languages.da.toml, menus.da.toml.
+func placed(name string, values settings.Map) settings.Map {
+	under := func(key string, inner settings.Map) settings.Map { return settings.Map{key: map[string]any(inner)} }
+	switch key, locale, _ := strings.Cut(strings.ToLower(site.Stem(name)), "."); {
+	case locale != "" && slices.Contains([]string{"menu", "menus", "params"}, key):
+		return under("languages", under(locale, under(key, values)))
+	case locale != "":
+		return under("languages", under(locale, values))
+	case isConfig(name) || lowered(values)[key] != nil:
+		return values
+	default:
+		return under(key, values)
+	}
 }
 
 // looksLikeHugo tells Hugo's config.toml from any other program's.

@@ -156,7 +156,7 @@ func (m *generator) explainNotebookLink(from site.View, link site.Link, broken s
 // isNavFolder reports whether a link in literate-nav's file names a folder, whose pages it lists.
 func (m *generator) isNavFolder(from site.View, link string) bool {
 	return m.has("literate-nav") && path.Base(from.Page) == cmp.Or(m.plugin("literate-nav").Text("nav_file"), "SUMMARY.md") &&
-		strings.HasSuffix(link, "/") && m.Files.IsFolder(path.Join(path.Dir(from.File), link))
+		strings.HasSuffix(link, "/") && (m.Files.IsFolder(path.Join(path.Dir(from.File), link)) || m.generatedBy(path.Join(path.Dir(from.Page), link, path.Base(from.Page)), false) != "")
 }
 
 // findFrom looks up the page or file that a link names.

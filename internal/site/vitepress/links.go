@@ -98,7 +98,7 @@ func (v *generator) Serve(address string) site.Target {
 		return site.Target{Unchecked: "VitePress or a plugin may generate the target"}
 	}
 	wanted := public
-	if extension := path.Ext(name); extension == "" || strings.Trim(extension, ".0123456789") == "" {
+	if extension := path.Ext(name); strings.Trim(extension, ".0123456789") == "" || strings.Contains(name, "/") && !v.Files.IsFolder(path.Dir(public)) {
 		wanted = v.sourceOf(name + ".md")
 	}
 	return v.NotServed(address, wanted).Unless(v.computed)

@@ -152,7 +152,7 @@ func (g *Gate) holdsRules(name string) bool {
 // running returns the settings that can change what a document's code does.
 func running(cfg *config.Config, document string) []any {
 	own := cfg.For(document)
-	own.Rtol, own.Atol, own.Globals, own.Ignore = nil, nil, nil, nil
+	own.Rtol, own.Atol, own.Globals, own.Ignore, own.Excerpts = nil, nil, nil, nil, nil
 	return []any{own, cfg.ForRunning()}
 }
 

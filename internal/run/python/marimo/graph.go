@@ -82,6 +82,18 @@ func (g *graph) learn(parents map[int][]int, faults map[int]fault) {
 	}
 }
 
+// failToStart fails the first cell that is waiting, and holds up the rest.
+func (g *graph) failToStart(f fault) {
+	waiting := g.waiting()
+	for i, n := range waiting {
+		if i == 0 {
+			n.halted, n.result = true, &outcome.Result{Block: n.block, Error: &outcome.Error{Type: f.Type, Text: f.Text, Fatal: true}}
+		} else {
+			n.parents = waiting[:1]
+		}
+	}
+}
+
 // settled says which cells have a result from an earlier process.
 func (g *graph) settled() []bool {
 	settled := make([]bool, len(g.cells))

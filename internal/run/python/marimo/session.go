@@ -47,6 +47,7 @@ type reply struct {
 
 	// To the opening.
 	Unfit   string
+	Setup   *fault // what `python.setup` raised
 	Parents map[int][]int
 	Faults  map[int]fault
 
@@ -69,6 +70,10 @@ func (s *session) run(ctx context.Context) (again bool, err error) {
 		return false, err
 	}
 	g := s.graph
+	if answer.Setup != nil {
+		g.failToStart(*answer.Setup)
+		return false, nil
+	}
 	g.learn(answer.Parents, answer.Faults)
 	runs, settled := map[int]int{}, g.settled()
 	for answer.Next != nil {

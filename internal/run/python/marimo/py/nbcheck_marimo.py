@@ -26,7 +26,7 @@ def main() -> None:
         # Among the built-ins, its names are in sight of every cell and belong to none.
         exec(compile(request["setup"], "python.setup", "exec"), vars(builtins))
     except Exception as error:
-        host.reply(unfit=f"`python.setup` of the config raised {error!r}; correct it")
+        host.reply(setup={"type": type(error).__name__, "text": f"{error} (in `python.setup` of the config)"})
         next(requests)
     try:
         kernel = notebook.kernel = marimo_kernel.start(request, notebook)
