@@ -55,6 +55,9 @@ func DistanceOf(code string, at int, firstFault func(string) int) Distance {
 		next := firstFault(code[:start] + text + code[end:])
 		return next < 0 || next > goal+1
 	}
+	if comment := strings.Index(code[lineStart:at], " // "); comment > 0 && mends(lineStart+comment, lineEnd, "") { // another language's
+		return Near
+	}
 	for _, place := range []int{at, endOfCode(code[:at]), endOfCode(code[:lineStart]), endOfCode(code[:lineEnd])} {
 		before, after := len(strings.TrimRight(code[:place], operators)), len(code)-len(strings.TrimLeft(code[place:], operators))
 		if before < place && mends(place-1, place, "") || after > place && (mends(place, place+1, "") || mends(place, after, "")) {
@@ -121,11 +124,17 @@ func (p *Page) judgeFaults(excuse func(*notebook.Block, int) string) (verdict di
 // showsValue matches code whose last line has a value to show, which the page may go on to paste.
 var showsValue = lazy.Regexp(`(?m)^(print\(.*\)|[\w.]+)\s*\z`)
 
-// isForeign reports whether nothing speaks for a line's language. It opens its block or stands where output
-// would, is far from valid, and starts with none of the words that the language's statements do.
+// remark matches a sentence, or a mark that points at the line beside it.
+var remark = lazy.Regexp(`^\s*(\p{Lu}\pL*( \pL+){3,}\.?|[\s^~↑↓]+[\pL ]*)$`)
+
+// isForeign reports whether nothing speaks for a line's language. It is a remark, or it opens its block or stands where
+// output would, is far from valid, and starts with none of the words that the language's statements do.
 func (f Fault) isForeign() bool {
 	code := f.Block.Code.Value
 	start := strings.LastIndexByte(code[:f.Offset], '\n') + 1
+	if f.Distance == Far && remark().MatchString(code[start:scan.LineEnd(code, f.Offset)]) {
+		return true
+	}
 	for line := range f.Block.CodeLines() {
 		isFirst := f.Offset <= strings.Index(code, line)+len(line)
 		return f.Distance == Far && (isFirst && !startsStatement(line) || showsValue().MatchString(code[:start]) && !startsStatement(code[start:]))

@@ -98,11 +98,13 @@ func explain(m *Module, fault *SyntaxError) string {
 		return leavesOut
 	case strings.Trim(line, " \t\f") == ".", !lacksComma && followsDots().MatchString(src[:fault.Start]):
 		return leavesOut
+	case strings.HasPrefix(fault.Message, "unterminated triple") && strings.HasSuffix(before, ":") && strings.Count(src, after[:min(len(after), 3)]) == 1:
+		return unfinished // a docstring that is cut short
 	case strings.HasPrefix(after, "%%"):
 		return forNotebook
 	case saysOr().MatchString(line), saysOr().MatchString(lineBefore):
 		return eitherOr
-	case strings.HasSuffix(fault.Message, "function definition") && strings.HasPrefix(after, "def "),
+	case strings.HasSuffix(fault.Message, "function definition") && strings.HasPrefix(strings.TrimPrefix(after, "async "), "def "),
 		strings.HasSuffix(fault.Message, "class definition") && strings.HasPrefix(after, "class "):
 		return signature
 	case strings.HasPrefix(line, ".") && (before == "" || strings.HasSuffix(src[:fault.Start], "\n\n") || strings.HasPrefix(lineBefore, "#")):

@@ -62,7 +62,7 @@ func (s *Site) visitAbsolute(link string) Target {
 }
 
 // versionName matches the folder of one version of a site, as mike and Read the Docs name it.
-var versionName = lazy.Regexp(`^(latest|stable|dev|develop|devel|development|main|master|head|trunk|edge|unstable|next|nightly|prerelease|canary|v?\d+(\.(\d+|x))*([-.]?(a|b|rc|dev|post|alpha|beta)\.?\d*)*)$`)
+var versionName = lazy.Regexp(`^(latest|stable|dev|develop|devel|development|main|master|head|trunk|edge|unstable|next|nightly|prerelease|canary|snapshot|v?\d+(\.(\d+|x))*([-.]?(a|b|rc|dev|post|alpha|beta)\.?\d*)*)$`)
 
 // cutVersion removes a leading version, with the language that Read the Docs puts before it.
 func cutVersion(address string) (language, version, rest string) {

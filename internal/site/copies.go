@@ -27,6 +27,14 @@ func (s *Sites) MayWrite(file string) bool {
 	return s.files.isNamedByScript(file) || slices.ContainsFunc(s.files.copies(), func(c copied) bool { return s.files.supplies(c, file) })
 }
 
+// IsCopiedInto reports whether a build script copies a file's whole folder to below a folder of some name.
+func (t *Tree) IsCopiedInto(file, name string) bool {
+	return slices.ContainsFunc(t.copies(), func(c copied) bool {
+		from := path.Clean("/" + c.from)[1:] // a script may run in its own folder
+		return from != "" && from != file && Holds(from, file) && strings.Contains("/"+c.to, "/"+name+"/")
+	})
+}
+
 // copiesIntoOutput reports whether a build script adds an address to a built site.
 func (t *Tree) copiesIntoOutput(address string) bool {
 	return slices.ContainsFunc(t.copies(), func(c copied) bool {

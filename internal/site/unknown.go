@@ -70,7 +70,8 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 		if link.Image && t.HasName(link.Path) { // generators gather pictures in places of their own
 			return true
 		}
-		return !link.NamesFile() || t.isFoundFromElsewhere(from, link.Path) || !link.Image && t.awaitsPages(path.Dir(onHost.Wanted), from)
+		return !link.NamesFile() || t.isFoundFromElsewhere(from, link.Path) ||
+			!link.Image && (t.awaitsPages(path.Dir(onHost.Wanted), from) || t.isBesideDocs(onHost.Wanted, from))
 	case path.Ext(from) == ".qmd" && !link.Image && path.Ext(link.Path) != "" && t.IsFile("great-docs.yml"):
 		return true // Great Docs renames the pages, and writes more, in a Quarto project of its own
 	case t.saysGenerated(from):
@@ -81,7 +82,7 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 		return IsDocument(from) && builtName().MatchString(link.Path)
 	case link.IsAbsolute():
 		section, _, _ := strings.Cut(link.Path[1:], "/")
-		return !IsReadme(from) && path.Dir(from) != "." && !t.Exists(path.Join(t.repository(), section))
+		return !IsReadme(from) && path.Dir(from) != "." && (!t.Exists(path.Join(t.repository(), section)) || t.HasName(link.Path+".md"))
 	case path.Ext(link.Path) == ".html":
 		return !link.NamesFile() && path.Dir(from) != "."
 	}
@@ -93,6 +94,14 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 // A link from that index itself shows nothing, since many sites give each page a folder.
 func (t *Tree) awaitsPages(dir, from string) bool {
 	return len(t.list(dir)) == 1 && dir != path.Dir(from) && t.First(WithExtensions(dir+"/index", dir+"/_index")...) != ""
+}
+
+// isBesideDocs reports whether a page leaves its docs folder for one at the root that is not there, as when
+// a site takes in the docs of several repositories.
+func (t *Tree) isBesideDocs(wanted, from string) bool {
+	own, _, _ := strings.Cut(from, "/")
+	other, _, isFolder := strings.Cut(wanted, "/")
+	return isDocsFolder(own) && isFolder && !t.Exists(other) && !t.HasName(wanted)
 }
 
 // generatedNotice matches the comment or the quotation with which a tool starts a page that nobody should edit.
@@ -113,7 +122,7 @@ var builtName = lazy.Regexp(`^[a-z]\w*_\w+$|\.(?:rst|html)$`)
 // HasName reports whether a file anywhere in the project has the name that a path ends in, after any number.
 func (t *Tree) HasName(file string) bool { return t.names()[path.Base(file)] }
 
-var orderPrefix = lazy.Regexp(`^\d{1,3}[-_]`)
+var orderPrefix = lazy.Regexp(`^\d{1,3}[-_.]`)
 
 func (t *Tree) findNames() map[string]bool {
 	names := map[string]bool{}

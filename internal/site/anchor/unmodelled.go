@@ -142,7 +142,7 @@ func (p *Page) MayBeRespelt(fragment string, known []string) string {
 	if strings.Contains(fragment, "/") {
 		return "a script may read it, as a route or a tab"
 	}
-	if starts && ends || slices.Contains(p.wordsBeforeBraces(), words) {
+	if starts && ends && !strings.Contains(fragment, "#") || slices.Contains(p.wordsBeforeBraces(), words) {
 		return Reworded
 	}
 	return p.MayBeAdded(fragment)

@@ -27,6 +27,7 @@ type generator struct {
 	redirects     []string // the addresses that plugin-client-redirects is given
 	generates     bool     // a plugin may add routes
 	extended      bool     // it has a plugin from elsewhere, which may add routes beside the docs
+	editsHeadings bool     // a plugin sees each page before its ids are made
 	trailingSlash bool
 	index         func() *pageIndex
 	categorySlugs func() []string
@@ -50,6 +51,7 @@ func Load(at site.Folder) []*site.Site {
 		d.SharedHost = d.SharedHost || d.HasPlaceholderURL()
 	}
 	d.trailingSlash, d.redirects = values.Flag("trailingSlash", false), code.TextsOf("from")
+	d.editsHeadings = code.Mentions("beforeDefaultRemarkPlugins")
 	d.generates = code.Mentions("createRedirects", "addRoute", "openapi", "redocusaurus", "typedoc", "remote-content")
 	for _, options := range optionsOf(values.List("plugins"), "client-redirects") { // they may be in another file
 		for _, item := range options.List("redirects") {
@@ -166,4 +168,9 @@ func (d *generator) addDocs(options settings.Map) {
 	d.generates = d.generates || byVersion.HasMoreKeys() || options.Computes("lastVersion") || options.Computes("versions")
 }
 
-func (d *generator) MayAddAnchor(_, _ string, _ []string) string { return "" }
+func (d *generator) MayAddAnchor(file, fragment string, known []string) string {
+	if d.editsHeadings {
+		return d.Files.Page(file).MayBeReworded(fragment, known)
+	}
+	return ""
+}

@@ -49,9 +49,9 @@ func Load(at site.Folder) []*site.Site {
 	if len(names) > 0 {
 		files = []string{path.Join(dir, slices.MinFunc(names, func(a, b string) int { return cmp.Or(len(site.Stem(a))-len(site.Stem(b)), strings.Compare(a, b)) }))}
 	}
-	for _, name := range at.Files.Names(defaults) {
-		if slices.Contains(settings.Extensions, path.Ext(name)) {
-			files = append(files, path.Join(defaults, name))
+	for _, file := range at.Files.Walk(defaults) {
+		if slices.Contains(settings.Extensions, path.Ext(file)) {
+			files = append(files, file)
 		}
 	}
 	main := slices.IndexFunc(files, func(file string) bool { return isConfig(path.Base(file)) })

@@ -100,7 +100,11 @@ func (m *generator) address(page string) string {
 // and may still work there.
 func (m *generator) Follow(from site.View, link site.Link) site.Target {
 	if !m.isPage(from.Page) { // a download, which is opened elsewhere
-		return m.Files.FollowOnHost(from.File, link.Path)
+		onHost := m.Files.FollowOnHost(from.File, link.Path)
+		if onHost.Fault != "" && m.Visit(m.address(from.Page), link.Path).Fault == "" {
+			return site.Target{Unchecked: "the link is written for a page that a script may make of the notebook"}
+		}
+		return onHost
 	}
 	absolute := strings.HasPrefix(link.Path, "/")
 	if !absolute && !site.IsMarkdown(link.Path) && m.isZensical() { // which starts every path at the page's file
@@ -176,6 +180,8 @@ func (m *generator) findFrom(from site.View, link string) site.Target {
 		return m.Files.Missing(file)
 	case path.Base(file) == ".." || site.Holds(file, m.docs):
 		return site.Target{Unchecked: site.OutsideSite}
+	case m.Files.IsCopiedInto(file, path.Base(m.docs)):
+		return site.Target{Unchecked: "a build script copies the target among the pages"}
 	case strings.HasPrefix(file, site.AsPrefix(m.docs)):
 		return site.Target{Fault: fmt.Sprintf("the path leaves `%s` and comes back, which MkDocs does not follow; go straight to the file", m.docs)}
 	default:
