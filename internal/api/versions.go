@@ -85,6 +85,9 @@ func (d *document) isCodeOfAnotherVersion(block *notebook.Block, offset int) boo
 	for _, line := range introduction(d.Document, block, offset) {
 		words := strings.FieldsFunc(tab().ReplaceAllString(line, ""), func(c rune) bool { return strings.ContainsRune(" \t#*_=:\"!`~()[]{}<>-", c) })
 		label := strings.Join(words, " ")
+		if first, _, explains := strings.Cut(strings.ReplaceAll(line, " — ", ": "), ": "); explains && !strings.Contains(first, " ") {
+			words, label = []string{first}, first // as in "Wrong: it takes no length"
+		}
 		switch {
 		case len(words) <= longestLabel && newLabel().MatchString(label):
 			return false

@@ -51,7 +51,7 @@ func lacksComma(code string, fault *syntaxError) bool {
 }
 
 var (
-	placeholder    = lazy.Regexp(`^(<[\pL][^\n<>]*>|\{\pL+\}\pL|\[?\. ?\.|\?\?)`)
+	placeholder    = lazy.Regexp(`^(«|<[\pL][^\n<>]*>|\{\pL+\}\pL|\[?\. ?\.|\?\?)`)
 	dialect        = lazy.Regexp(`(?m)^(templ|css|script) (\(.*\) )?\w+\(.*\) \{|:= import\("`) // templ and Tengo
 	command        = lazy.Regexp(`^\s*(#.*\s+)?(\$ |curl |go [a-z]+ [-.\w]|[a-z][-\w]* [-\w ]+ --\w|(===|---) [A-Z]|(SELECT|INSERT|UPDATE|DELETE) )`)
 	diffLine       = lazy.Regexp(`^[-+]([ \t]|\n)`)

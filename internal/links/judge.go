@@ -100,6 +100,16 @@ func (c *Checker) worksOnGitHub(link pending, file string) bool {
 	}).Has(fragment)
 }
 
+// isInTranslation reports whether a page such as pots.da.md, of no site, means an anchor of cups.da.md by cups.md.
+func (c *Checker) isInTranslation(link pending, file string) bool {
+	tag := path.Ext(site.Stem(link.document))
+	translation := site.Stem(file) + tag + path.Ext(file)
+	if tag == "" || !site.LooksLikeLocale(tag[1:]) || c.project.Sites.Of(file) != nil || !c.project.Sites.Files().IsFile(translation) {
+		return false
+	}
+	return slices.Contains(c.words.Get(translation, c.wordsOfIDs), anchor.WordsOf(link.fragment)) && translation != file
+}
+
 // isBuilt reports whether a build writes a missing target. A URL may name a folder or a notebook as well as
 // a page, and a generated page's front matter may give it any name.
 func (c *Checker) isBuilt(link pending, wanted string) bool {
@@ -139,6 +149,9 @@ func (c *Checker) rule(link pending, at reading) ruling {
 	}
 	if reason := c.project.Sites.MayAddAnchor(at.File, link.fragment, c.words.Get(at.File, c.wordsOfIDs)); reason != "" {
 		return unchecked("anchor", reason)
+	}
+	if c.isInTranslation(link, at.File) {
+		return unchecked("anchor", "the target's translation has it, and an unknown build may lead there")
 	}
 	page := "`" + at.File + "`"
 	if at.File == link.document && link.at.Path == c.project.Abs(link.document) {

@@ -25,8 +25,12 @@ func (r *reader) readUndefined(link outline.Link) {
 	switch {
 	case strings.Contains(link.Written, "://"):
 		target.Fault = "a URL goes in parentheses, not in brackets"
+	case r.project.IsChangelog(r.project.Abs(r.file)) && !r.project.Sites.Files().Page(r.file).Contains("]: "):
+		target = site.Target{Unchecked: "a changelog with no definitions is a fragment, or means its brackets"}
 	case r.project.Sites.IsForGenerator(r.file):
 		target = site.Target{Unchecked: site.ForUnknownGenerator}
+	case own != nil && own.Tentative && own.Files.Page(r.file).Contains("\n["+link.Written+"]:"):
+		target = site.Target{Unchecked: "the site's Markdown may see a definition where CommonMark does not"}
 	case link.Unchecked == "" && plainLabel().MatchString(link.Written) && resolvesOnlyItsOwn(own):
 		headingIn = own
 	case link.Unchecked != "" || r.mayDefine(link.Written):

@@ -20,7 +20,7 @@ func (s syntax) tagEnd(text string, i int) int {
 	}
 	if s.python {
 		length := strings.IndexAny(text[i:], "<>")
-		if length < 0 || text[i+length] != '>' {
+		if length < 0 || text[i+length] != '>' || (length-len(strings.TrimRight(text[i:i+length], `\`)))%2 == 1 { // or it is escaped
 			return -1
 		}
 		return i + length + 1

@@ -67,7 +67,7 @@ func (s *scanner) noteUndefined(open opener, i, end int) {
 	isIndex := before < utf8.RuneSelf && (scan.IsLetter(byte(before)) || scan.IsDigit(byte(before)) || strings.ContainsRune("])`>\\", before)) ||
 		after == '[' || after == '(' || strings.HasSuffix(s.Value[:open.at], "://")
 	isWord := !strings.ContainsAny(text, " `!\n")
-	isTag := isWord && end < len(s.Value) && !strings.ContainsFunc(s.Value[max(open.at-2, 0):open.at], unicode.IsLetter) && scan.IsSpace(after)
+	isTag := (isWord || strings.Contains(text, " #")) && end < len(s.Value) && !strings.ContainsFunc(s.Value[max(open.at-2, 0):open.at], unicode.IsLetter) && scan.IsSpace(after)
 	isKeys := isWord && end > i+len("][]") && (text == written || len(written) == 1 && !scan.IsDigit(written[0]))
 	isCitations := text != written && strings.TrimRight(text, "0123456789") == strings.TrimRight(written, "0123456789")
 	if isIndex || isTag || isKeys || isCitations || len(text) < 2 || len(text) > maxLabel || !strings.ContainsFunc(text, unicode.IsLetter) ||

@@ -25,7 +25,7 @@ var (
 	docsFolders     = []string{"doc", "docs", "documentation", "content", "examples", "notebooks", "tutorials"}
 
 	vendorFolder  = lazy.Regexp(`^_?(vendor(ed)?|third[-_]?party|3rd[-_]?party|extern(al)?|deps|pods|bower_components)$`)
-	archiveFolder = lazy.Regexp(`(^|[-_])(archived?|obsolete|attic)$|^old[-_](docs?|stuffs?)$`)
+	archiveFolder = lazy.Regexp(`(^|[-_])(archive[ds]?|obsolete|attic)$|^old[-_](docs?|stuffs?)$`)
 )
 
 const byTool = "written by a tool"

@@ -169,7 +169,7 @@ func (d *generator) addDocs(options settings.Map) {
 }
 
 func (d *generator) MayAddAnchor(file, fragment string, known []string) string {
-	if d.editsHeadings {
+	if d.editsHeadings && (d.Dialect.KeepsCase || fragment == strings.ToLower(fragment)) {
 		return d.Files.Page(file).MayBeReworded(fragment, known)
 	}
 	return ""

@@ -24,6 +24,7 @@ type profile struct {
 	anchors    anchorRule
 	ids        bool // {#id} ends a heading, though not in its flavor
 	repeats    bool // the site's subfolders may have the marker too
+	flat       bool // it finds a file by its name alone
 	namesPages bool // it writes and names the pages that links are meant for, so they need not be files
 }
 
@@ -53,6 +54,7 @@ var profiles = [...]profile{
 	{name: "DocFX", markers: "docfx.json", output: "_site", anchors: ownAnchors},
 	{name: "Documenter", markers: "make.jl", holding: "Documenter", pages: "src", output: "build", anchors: ownAnchors},
 	{name: "GitBook", markers: ".gitbook .gitbook.yaml", anchors: ownAnchors},
+	{name: "ExDoc", markers: "mix.exs", holding: "guides/", pages: "guides", output: "doc", anchors: ownAnchors, flat: true},
 	{name: "Rspress", markers: "rspress.config.ts rspress.config.js", pages: "docs", output: "doc_build", anchors: wordAnchors},
 	{name: "Middleman", markers: "config.rb", holding: "set :markdown", pages: "source", output: "build", anchors: ownAnchors},
 	{name: "Hexo", markers: "_config.yml", holding: "source_dir", pages: "source", setting: "source_dir", output: "public", anchors: wordAnchors},
@@ -130,7 +132,7 @@ func Unknown(at site.Folder) []*site.Site {
 }
 
 func (g *generator) MayAddAnchor(file, fragment string, known []string) string {
-	if g.anchors == wordAnchors {
+	if g.anchors == wordAnchors || g.name == "Jekyll" && strings.Contains(fragment, "--") { // kramdown first makes one dash of two
 		return g.Files.Page(file).MayBeReworded(fragment, known)
 	}
 	return g.Files.Page(file).MayBeAdded(fragment)

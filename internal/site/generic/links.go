@@ -26,7 +26,7 @@ func (g *generator) Follow(from site.View, link site.Link) site.Target {
 
 func (g *generator) followFromFile(from site.View, link site.Link) site.Target {
 	byFile := g.Files.FollowOnHost(from.File, link.Path)
-	if byFile.Exists() || byFile.Unchecked != "" && !link.IsAbsolute() {
+	if byFile.Exists() && link.Path != "/" || byFile.Unchecked != "" && !link.IsAbsolute() {
 		return byFile
 	}
 	if fromTop := g.Files.First(path.Join(g.content, link.Path)); fromTop != "" {
@@ -41,7 +41,8 @@ func (g *generator) followFromFile(from site.View, link site.Link) site.Target {
 		address = site.Browse("", strings.TrimLeft(link.Path, "@~/"))
 	}
 	served := g.Serve(address)
-	if link.NamesFile() && !served.Exists() && !g.mayClimbURL(from, link) && !g.namesPages && !g.mayAlias(link) {
+	mayBeElsewhere := g.namesPages || g.flat && g.Files.HasName(link.Path)
+	if link.NamesFile() && !served.Exists() && !g.mayClimbURL(from, link) && !mayBeElsewhere && !g.mayAlias(link) {
 		return byFile
 	}
 	return served

@@ -71,6 +71,9 @@ func (h *generator) Follow(from site.View, link site.Link) site.Target {
 	if link.Image && h.themed && !link.IsAbsolute() && h.Files.HasName(link.Path) {
 		return site.Target{Unchecked: "a theme's render hook may find the picture elsewhere"}
 	}
+	if h.URL != nil && h.URL.Path != "/" && strings.HasPrefix(link.Path, h.URL.Path) && byURL.Fault == "" { // it has the site's path already
+		return byURL
+	}
 	if strings.HasPrefix(link.Path, "/") { // themes put the site's own path before it
 		return h.Answer(site.Browse("", link.Path[1:]))
 	}
@@ -103,7 +106,7 @@ func (h *generator) followRef(from site.View, link site.Link) site.Target {
 	if strings.HasPrefix(link.Path, ".") || !strings.Contains(link.Path, "/") {
 		page = inContent(path.Dir(from.Page), link.Path)
 	}
-	if reason := h.generatedBy(logicalName(page), locale); reason != "" {
+	if reason := cmp.Or(h.generatedBy(logicalName(page), locale), h.generatedBy(logicalName(inContent(".", link.Path)), locale)); reason != "" {
 		return site.Target{Unchecked: reason}
 	}
 	if !strings.Contains(link.Path, "/") && slices.ContainsFunc(h.content, h.isUnseen) { // a name alone is sought everywhere

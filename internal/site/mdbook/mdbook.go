@@ -13,6 +13,7 @@ import (
 
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
+	"nbcheck/internal/site/anchor"
 	"nbcheck/internal/site/settings"
 	"nbcheck/internal/source"
 )
@@ -155,8 +156,11 @@ func (b *generator) MayAddAnchor(file, fragment string, known []string) string {
 	if !b.isChapter(file) {
 		return "SUMMARY.md does not list the page, so it may be part of a chapter"
 	}
-	reason := b.Files.Page(file).MayBeReworded(fragment, known)
-	if reason == "" && b.extended {
+	page := b.Files.Page(file)
+	reason := page.MayBeReworded(fragment, known)
+	// A preprocessor's ids are unlike a heading's, or stand in its own markup: r[tea] gives r-tea. It may define any label.
+	kind, name, _ := strings.Cut(fragment, "-")
+	if reason == "" && b.extended && (known == nil || fragment != anchor.GitHubSlug(fragment) || kind == "admonition" || page.Contains("["+name+"]")) {
 		return "a preprocessor may add to the page"
 	}
 	return reason
