@@ -127,10 +127,15 @@ func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
 		return page.MayBeRespelt(fragment, known)
 	case path.Ext(file) == ".ipynb" && fragment == strings.ToLower(fragment) && slices.Contains(known, anchor.WordsOf(fragment)):
 		return anchor.Reworded // Jupyter's own ids keep their case, so the link is meant for a site
-	case IsMarkdown(file) && page.EndsHeading(fragment):
+	case IsMarkdown(file) && (page.EndsHeading(fragment) || s.mayBeBuilt(file) && page.HasAttribute(fragment)):
 		return anchor.GivenByAttribute
 	}
 	return ""
+}
+
+// mayBeBuilt reports whether a page of no site may be among the project's docs, since no site is known to hold those.
+func (s *Sites) mayBeBuilt(file string) bool {
+	return !IsReadme(file) && path.Dir(file) != "." && (len(s.All()) == 0 || s.isAssembled())
 }
 
 // IsWrittenForPages reports whether a file that is no page has a link that works from a site's pages,

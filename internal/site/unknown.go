@@ -29,8 +29,8 @@ func (s *Sites) IsInCrate(file string) bool {
 	return found && !IsReadme(file) && s.Of(file) == nil && s.files.IsFile(path.Join(crate, "Cargo.toml"))
 }
 
-// generatorMarkup matches what no host renders: a title that is Pandoc's or no valid YAML, an admonition, a tab, or a link to an object by its name.
-var generatorMarkup = lazy.Regexp("^(?:---\\r?\\ntitle:|% \\S)|\n(?:!!! \\w|::: ?\\w|=== \")|`\\](\\[\\w+\\.[\\w.]+\\])")
+// generatorMarkup matches what no host renders: Pandoc's title, an admonition, a tab, or a link to an object by its name.
+var generatorMarkup = lazy.Regexp("^% \\S|\n(?:!!! \\w|::: ?\\w|=== \")|`\\](\\[\\w+\\.[\\w.]+\\])")
 
 // hasGeneratorMarkup passes over a name that the page defines as an ordinary label.
 func (t *Tree) hasGeneratorMarkup(file string) bool {
