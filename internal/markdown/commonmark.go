@@ -116,6 +116,7 @@ func (r *Reader) collect(parent ast.Node) {
 			}
 			lines := r.linesOf(node)
 			r.ReadHTML(r.Join(lines), lines[0].Start)
+			r.countFencesIn(node, lines)
 		case *ast.CodeBlock:
 			r.CountIndented(node.Lines().At(0).Start)
 		case *percentNode:
@@ -127,6 +128,16 @@ func (r *Reader) collect(parent ast.Node) {
 			r.evalDirective(&fence)
 		default:
 			r.collect(node)
+		}
+	}
+}
+
+// countFencesIn accounts for the fences that an HTML block swallows. Those in a comment are hidden on purpose.
+func (r *Reader) countFencesIn(block *ast.HTMLBlock, lines []diag.Span) {
+	for _, line := range lines {
+		text := r.Working[line.Start:line.End]
+		if marks := scan.FenceMarks(text); marks != "" && marks[0] != ':' && text != marks && block.HTMLBlockType != ast.HTMLBlockType2 {
+			r.Unchecked(r.Text.Locate(line.Start, line.Start), "block", "CommonMark takes it for part of the HTML above it; put a blank line between them")
 		}
 	}
 }
@@ -151,7 +162,7 @@ func (r *Reader) readParagraph(lines []diag.Span) {
 	if len(lines) == 0 {
 		return
 	}
-	if r.syntax.mdx && r.readModuleCode(lines) {
+	if r.syntax.mdx && (r.skipTemplate(lines) || r.readModuleCode(lines)) {
 		return
 	}
 	for i := 1; i < len(lines); i++ {

@@ -27,4 +27,17 @@ func (r *Reader) readModuleCode(lines []diag.Span) bool {
 	return true
 }
 
+// skipTemplate takes the paragraphs of a template literal in a tag's attribute, which goes on past blank lines.
+func (r *Reader) skipTemplate(lines []diag.Span) bool {
+	start, end := lines[0].Start, lines[len(lines)-1].End
+	if open := strings.LastIndex(r.Working[start:end], "={`"); open >= 0 && r.Working[start] == '<' && start >= r.templateEnd {
+		from := start + open + len("={`")
+		if length := strings.IndexByte(r.Working[from:], '`'); length >= 0 && scan.ByteAt(r.Working, from+length+1) == '}' {
+			r.templateEnd = from + length
+		}
+		return r.templateEnd > end
+	}
+	return start < r.templateEnd
+}
+
 var importSource = lazy.Regexp(`from\s+['"]([^'"\n]+)`)

@@ -38,6 +38,7 @@ type Reader struct {
 	underlined   ast.Node // the last paragraph that became a heading
 	colons       string   // the marks of the outermost directive of colons that is open
 	openBrackets int      // in MDX's module code
+	templateEnd  int      // of the last template literal in a JSX attribute
 }
 
 // Prose is a run of inline content. It is scanned once every definition is known.

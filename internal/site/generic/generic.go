@@ -24,6 +24,7 @@ type profile struct {
 	anchors    anchorRule
 	ids        bool // {#id} ends a heading, though not in its flavor
 	repeats    bool // the site's subfolders may have the marker too
+	components bool // what stands between its tags is Markdown, as in MDX
 	flat       bool // it finds a file by its name alone
 	namesPages bool // it writes and names the pages that links are meant for, so they need not be files
 }
@@ -47,10 +48,10 @@ var profiles = [...]profile{
 	{name: "pydoc-markdown", markers: "pydoc-markdown.yml pydoc-markdown.yaml", pages: "docs", anchors: ownAnchors, namesPages: true},
 	{name: "VuePress", markers: ".vuepress", anchors: wordAnchors},
 	{name: "Astro", markers: "astro.config.mjs astro.config.ts astro.config.js astro.config.mts", pages: "src", routes: "content/docs", output: "dist", anchors: wordAnchors},
-	{name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", anchors: ownAnchors},
+	{name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", anchors: ownAnchors, components: true},
 	{name: "docsify", markers: "_sidebar.md", anchors: ownAnchors, repeats: true},
 	{name: "docsify", markers: "index.html", holding: "$docsify", anchors: ownAnchors},
-	{name: "doc-builder", markers: "_toctree.yml", anchors: ownAnchors},
+	{name: "doc-builder", markers: "_toctree.yml", anchors: ownAnchors, components: true},
 	{name: "DocFX", markers: "docfx.json", output: "_site", anchors: ownAnchors},
 	{name: "Documenter", markers: "make.jl", holding: "Documenter", pages: "src", output: "build", anchors: ownAnchors},
 	{name: "GitBook", markers: ".gitbook .gitbook.yaml", anchors: ownAnchors},
@@ -99,7 +100,7 @@ func isAbove(at site.Folder, name string) bool {
 
 func (p profile) site(at site.Folder, marker string) *site.Site {
 	g := &generator{Site: at.NewSite(marker, p.flavor), profile: p}
-	g.Generator, g.Dialect.ExplicitIDs, g.Tentative = g, p.ids, true
+	g.Generator, g.Dialect.ExplicitIDs, g.Dialect.MDX, g.Tentative = g, p.ids, p.components, true
 	given := ""
 	if p.setting != "" {
 		values, key := g.ReadConfig(marker).Values, p.setting

@@ -109,6 +109,9 @@ func (h *generator) followRef(from site.View, link site.Link) site.Target {
 	if reason := cmp.Or(h.generatedBy(logicalName(page), locale), h.generatedBy(logicalName(inContent(".", link.Path)), locale)); reason != "" {
 		return site.Target{Unchecked: reason}
 	}
+	if _, found := h.index().names[logicalPath{locale, logicalName(strings.TrimPrefix(link.Path, "/"))}]; found {
+		return site.Target{Unchecked: "some versions of Hugo find a page by its name after a slash"}
+	}
 	if !strings.Contains(link.Path, "/") && slices.ContainsFunc(h.content, h.isUnseen) { // a name alone is sought everywhere
 		return site.Target{Unchecked: inUnseenMount}
 	}
