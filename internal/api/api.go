@@ -132,7 +132,8 @@ func (d *document) ours(name string) library.Answer {
 		return library.Answer{Object: d.source.ModuleAt(d.Path)}
 	}
 	// A package's own typing.py or json.py is not what that name imports.
-	if d.Format.Fenced && slices.Contains(readersModules, name) || names.UsualImport(name).Module() == name && d.source.IsPackage(d.folder) && !d.source.Offers(d.source.Home(d.folder), name) {
+	isNamesake := names.UsualImport(name).Module() == name && d.source.IsPackage(d.folder) && !d.source.Offers(d.source.Home(d.folder), name)
+	if isNamesake || d.Format.Fenced && slices.Contains(readersModules, name) {
 		return library.Answer{}
 	}
 	module := d.source.Locate(d.folder, name)

@@ -125,7 +125,7 @@ func (p *Page) judgeFaults(excuse func(*notebook.Block, int) string) (verdict di
 var showsValue = lazy.Regexp(`(?m)^(print\(.*\)|[\w.]+)\s*\z`)
 
 // remark matches a sentence, or a mark that points at the line beside it.
-var remark = lazy.Regexp(`^\s*(\p{Lu}\pL*( \pL+){3,}\.?|[\s^~↑↓]+[\pL ]*)$`)
+var remark = lazy.Regexp(`^\s*(\p{Lu}\pL*( \pL+){3,}\.?|[\^~↑↓][\^~↑↓\pL ]*)$`)
 
 // isForeign reports whether nothing speaks for a line's language. It is a remark, or it opens its block or stands where
 // output would, is far from valid, and starts with none of the words that the language's statements do.

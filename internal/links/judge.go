@@ -82,7 +82,7 @@ func (c *Checker) isSplit(link pending, own ruling) bool {
 }
 
 // worksOnGitHub reports whether a link that is followed on GitHub finds its anchor there. GitHub has its
-// own ids even for a site's page, tries a fragment in lower case too, finds any element by its name, and calls each page "readme".
+// own ids even for a site's page, tries a fragment in lower case too, and calls each page "readme".
 func (c *Checker) worksOnGitHub(link pending, file string) bool {
 	sites, fragment := c.project.Sites, strings.ToLower(link.fragment)
 	switch {
@@ -90,7 +90,7 @@ func (c *Checker) worksOnGitHub(link pending, file string) bool {
 		return false
 	case sites.Of(file) == nil:
 		found, _ := c.lookUp(file, fragment)
-		return found && !sites.IsForGenerator(file) || fragment == "readme" || sites.Files().Page(file).Contains(` name="`+link.fragment+`"`)
+		return found && !sites.IsForGenerator(file) || fragment == "readme"
 	case sites.Of(link.document) != nil || link.parsed.Path == "": // which a whole URL and a config's entry lack
 		return false
 	}

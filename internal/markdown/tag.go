@@ -85,7 +85,7 @@ func (r *Reader) readAttributes(tag string, start int) {
 		image := key == "src" && name == "img" || key == "poster" && name == "video"
 		switch {
 		case r.syntax.mdx && strings.HasPrefix(value, "{"): // An expression.
-		case key == "id", key == "name" && name == "a":
+		case key == "id", key == "name" && (name == "a" || HeadingLevel(name) > 0 && r.Dialect.Flavor == GitHub):
 			r.AddAnchor(decodeValue(value), !r.InTree || key == "name")
 		case value == "" || slices.Contains(linked, key):
 		case image, key == "href" && name == "a", key == "src" && slices.Contains(embeddingTags, name):

@@ -107,9 +107,6 @@ func (m *generator) Follow(from site.View, link site.Link) site.Target {
 		return onHost
 	}
 	absolute := strings.HasPrefix(link.Path, "/")
-	if !absolute && !site.IsMarkdown(link.Path) && m.isZensical() { // which starts every path at the page's file
-		return m.Visit(m.layout.AddressPrefix(from.Locale)+from.Page, link.Path)
-	}
 	asWritten := m.has("mkdocs-jupyter") && !site.IsMarkdown(from.Page) // it renders a notebook without MkDocs
 	rewritten := !link.HTML && !asWritten && (!absolute || m.absoluteToDocs)
 	var byFile site.Target
@@ -119,7 +116,11 @@ func (m *generator) Follow(from site.View, link site.Link) site.Target {
 			return byFile
 		}
 	}
-	byURL := m.Visit(m.layout.AddressPrefix(from.Locale)+m.address(from.Page), link.Path)
+	start := m.address(from.Page)
+	if !absolute && m.isZensical() { // which starts every path at the page's file
+		start = from.Page
+	}
+	byURL := m.Visit(m.layout.AddressPrefix(from.Locale)+start, link.Path)
 	namesFile := !slices.Contains([]string{"", ".", ".html"}, path.Ext(link.Path))
 	switch {
 	case byURL.Exists():
