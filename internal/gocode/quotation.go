@@ -53,7 +53,7 @@ func lacksComma(code string, fault *syntaxError) bool {
 var (
 	placeholder    = lazy.Regexp(`^(«|<[\pL][^\n<>]*>|\{\pL+\}\pL|\[?\. ?\.|\?\?)`)
 	dialect        = lazy.Regexp(`(?m)^(templ|css|script) (\(.*\) )?\w+\(.*\) \{|:= import\("`) // templ and Tengo
-	command        = lazy.Regexp(`^\s*(#.*\s+)?(\$ |curl |go [a-z]+ [-.\w]|[a-z][-\w]* [-\w ]+ --\w|(===|---) [A-Z]|(SELECT|INSERT|UPDATE|DELETE) )`)
+	command        = lazy.Regexp(`^\s*(#.*\s+)?(\$ |[\x{2190}-\x{2BFF}]|curl |go [a-z]+ [-.\w]|[a-z][-\w]* [-\w ]+ --\w|(===|---) [A-Z]|(SELECT|INSERT|UPDATE|DELETE) )`)
 	diffLine       = lazy.Regexp(`^[-+]([ \t]|\n)`)
 	onlyBrackets   = lazy.Regexp(`^\s*\[\pL[^\[\]\n]*\]\s*$`)
 	commentAsValue = lazy.Regexp(`\w :?= *//`)
