@@ -33,20 +33,22 @@ func (p *pageReader) addListing(in info, code, opening *source.Text) {
 
 // ImportsElsewhere reports whether a fence with no language has Python's import of a name.
 func (d *Document) ImportsElsewhere(name string) bool {
-	return slices.ContainsFunc(d.Listings, func(listing *Block) bool {
-		code := listing.Code.Value
-		return listing.Written == "" && strings.Contains(code, " "+name) &&
-			regexp.MustCompile(`(?m)^(>>> )?(from \S+ )?import (.* )?`+regexp.QuoteMeta(name)+`\b`).MatchString(code)
-	})
+	return d.hasListingLine(false, `(>>> )?(from \S+ )?import (.* )?`, name, `\b`)
 }
 
 // DeclaresElsewhere reports whether a fence in another language seems to declare a name, as
 // `fn light(` does. A tool may then make it for the page's blocks.
 func (d *Document) DeclaresElsewhere(name string) bool {
+	return d.hasListingLine(true, `([a-z]+ )+`, name, ` ?[({<]`)
+}
+
+// hasListingLine looks in the fences that have a language, or in those that have none, for a line
+// that starts with a name between two patterns.
+func (d *Document) hasListingLine(hasLanguage bool, before, name, after string) bool {
 	return slices.ContainsFunc(d.Listings, func(listing *Block) bool {
 		code := listing.Code.Value
-		return listing.Written != "" && strings.Contains(code, " "+name) &&
-			regexp.MustCompile(`(?m)^([a-z]+ )+`+regexp.QuoteMeta(name)+` ?[({<]`).MatchString(code)
+		return (listing.Written != "") == hasLanguage && strings.Contains(code, " "+name) &&
+			regexp.MustCompile(`(?m)^`+before+regexp.QuoteMeta(name)+after).MatchString(code)
 	})
 }
 

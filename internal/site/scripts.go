@@ -77,6 +77,8 @@ func (t *Tree) wordsOfScripts(dir string) map[string]bool {
 	scripts := slices.DeleteFunc(t.Names(dir), func(name string) bool { return !slices.Contains(taskFiles, name) && path.Ext(name) != ".sh" })
 	if dir == "." {
 		scripts = slices.Concat(scripts, t.scripts(), t.filesIn("scripts"))
+		slices.Sort(scripts)
+		scripts = slices.Compact(scripts) // the three lists overlap
 	}
 	words := map[string]bool{}
 	for _, script := range scripts {

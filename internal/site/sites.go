@@ -135,7 +135,7 @@ func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
 
 // mayBeBuilt reports whether a page of no site may be among the project's docs, since no site is known to hold those.
 func (s *Sites) mayBeBuilt(file string) bool {
-	return !IsReadme(file) && path.Dir(file) != "." && (len(s.All()) == 0 || s.isAssembled())
+	return isInnerPage(file) && (len(s.All()) == 0 || s.isAssembled())
 }
 
 // IsWrittenForPages reports whether a file that is no page has a link that works from a site's pages,

@@ -18,6 +18,9 @@ const ForUnknownGenerator = "the page is written for a site generator that nbche
 // IsReadme reports whether a file is one that the repository's host shows with its folder.
 func IsReadme(file string) bool { return strings.HasPrefix(strings.ToUpper(path.Base(file)), "README") }
 
+// isInnerPage reports whether a file is neither at the root nor a README, and so need not be meant for the host.
+func isInnerPage(file string) bool { return path.Dir(file) != "." && !IsReadme(file) }
+
 // IsForGenerator reports whether a file is in no site, and shows that it is written for one.
 func (s *Sites) IsForGenerator(file string) bool {
 	return s.Of(file) == nil && s.files.isForGenerator(file)
@@ -60,7 +63,7 @@ func (t *Tree) isForGenerator(file string) bool {
 func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 	switch {
 	case link.Path == "/": // the home page of a site, or of a notebook server
-		return t.isForGenerator(from) || !IsMarkdown(from) || path.Dir(from) != "." && !IsReadme(from)
+		return t.isForGenerator(from) || !IsMarkdown(from) || isInnerPage(from)
 	case onHost.Fault == "":
 		return false
 	case (t.isForGenerator(from) || path.Ext(from) == ".qmd") && orderPrefix().MatchString(path.Base(from)) &&
@@ -82,7 +85,7 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 		return IsDocument(from) && builtName().MatchString(link.Path)
 	case link.IsAbsolute():
 		section, _, _ := strings.Cut(link.Path[1:], "/")
-		return !IsReadme(from) && path.Dir(from) != "." && (!t.Exists(path.Join(t.repository(), section)) || t.HasName(link.Path+".md"))
+		return isInnerPage(from) && (!t.Exists(path.Join(t.repository(), section)) || t.HasName(link.Path+".md"))
 	case path.Ext(link.Path) == ".html":
 		return !link.NamesFile() && path.Dir(from) != "."
 	}
