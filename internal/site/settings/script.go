@@ -82,6 +82,9 @@ func (sc scope) run(block Script) Map {
 		for statement.startsWith("async") || statement.startsWith("export") && !statement.startsWith("export", "default") {
 			statement = statement[1:]
 		}
+		if len(statement) == 1 && statement[0].text == "(" { // a type's comment needs the brackets
+			statement = statement[0].inner
+		}
 		switch equals := statement.index("="); {
 		case statement.startsWith("return"):
 			names[exported] = sc.value(statement[1:])

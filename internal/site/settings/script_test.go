@@ -10,6 +10,7 @@ import (
 func TestExportedSettings(t *testing.T) {
 	for _, c := range []struct{ name, code, want string }{
 		{"CommonJS", `module.exports = {url: 'a', "b": ["c", true]};`, `{"b":["c",true],"url":"a"}`},
+		{"in brackets", "function f() {}\n/** @type {C} */\n(module.exports = {a: 'b'});", `{"a":"b"}`},
 		{"another object's key", "const author = {url: 'me'}\nexport default {title: 'a'}", `{"title":"a"}`},
 		{"comments", "export default {/* url: 'a', */ b: 'http://c' // d: 'e'\n}", `{"b":"http://c"}`},
 		{"a regular expression", `export default {a: /['}]/, b: 'c'}`, `{"a":"['}]","b":"c"}`},

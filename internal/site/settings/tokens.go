@@ -59,6 +59,11 @@ func (s Script) endsValue() bool {
 	return strings.Contains("{[(", last.text) || !js.IsPunctuator(last.kind) && !js.IsOperator(last.kind) && last.text != "return" && last.text != "default"
 }
 
+// isFunction reports whether a statement declares a function, and so ends with its body.
+func (s Script) isFunction() bool {
+	return (s.startsWith("function") || s.startsWith("async", "function")) && s[len(s)-1].text == "{"
+}
+
 func (s Script) index(text string) int {
 	return slices.IndexFunc(s, func(t token) bool { return t.text == text })
 }
@@ -75,7 +80,7 @@ func (s Script) split(separator string) []Script {
 		switch {
 		case t.text == separator:
 			parts, start = append(parts, s[start:i]), i+1
-		case separator == ";" && t.startsLine && js.IsIdentifierName(t.kind) && s[start:i].endsValue():
+		case separator == ";" && t.startsLine && (js.IsIdentifierName(t.kind) || t.text == "(" && s[start:i].isFunction()) && s[start:i].endsValue():
 			parts, start = append(parts, s[start:i]), i
 		}
 	}
