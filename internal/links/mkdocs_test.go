@@ -22,17 +22,14 @@ func TestLinksAgreeWithAnMkDocsBuild(t *testing.T) {
 		t.Run(options, func(t *testing.T) {
 			t.Parallel()
 			root := testenv.Tree(t, linkedSite(options))
-			reported := map[string]string{}
-			for _, f := range check(t, root).Findings {
-				reported[fmt.Sprintf("%s:%d", f.Path, f.Line)] = f.Message
-			}
+			reported := reportedPlaces(t, root)
 			build := exec.CommandContext(t.Context(), testenv.Python(t), "-m", "mkdocs", "build", "--quiet")
 			build.Dir = root
 			if output, err := build.CombinedOutput(); err != nil {
 				t.Fatalf("%v\n%s", err, output)
 			}
 			counts := map[bool]int{}
-			for _, link := range followBuiltLinks(t, filepath.Join(root, "site")) {
+			for _, link := range followBuiltLinks(t, filepath.Join(root, "site"), "") {
 				counts[link.works]++
 				if message, found := reported[link.place]; found == link.works {
 					t.Errorf("%s leads to %s, which works: %t; reported: %q", link.place, link.target, link.works, message)
@@ -78,13 +75,24 @@ func linkedSite(options string) map[string]string {
 	return files
 }
 
+// reportedPlaces returns the messages of a check, by file and line.
+func reportedPlaces(t *testing.T, root string) map[string]string {
+	t.Helper()
+	reported := map[string]string{}
+	for _, f := range check(t, root).Findings {
+		reported[fmt.Sprintf("%s:%d", f.Path, f.Line)] = f.Message
+	}
+	return reported
+}
+
 type builtLink struct {
 	place, target string
 	works         bool
 }
 
-// followBuiltLinks leaves out the links that leave the site, of which a build knows nothing.
-func followBuiltLinks(t *testing.T, site string) []builtLink {
+// followBuiltLinks leaves out the links that leave the site, of which a build knows nothing. The host
+// may imply an extension.
+func followBuiltLinks(t *testing.T, site, implied string) []builtLink {
 	t.Helper()
 	built := map[string]string{} // by path on the host
 	err := fs.WalkDir(os.DirFS(site), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -110,8 +118,10 @@ func followBuiltLinks(t *testing.T, site string) []builtLink {
 				continue
 			}
 			content, exists := built[target.Path]
-			if !exists {
-				content, exists = built[path.Join(target.Path, "index.html")]
+			for _, other := range []string{target.Path + implied, path.Join(target.Path, "index.html")} {
+				if !exists {
+					content, exists = built[other]
+				}
 			}
 			hasAnchor := target.Fragment == "" || strings.Contains(content, ` id="`+target.Fragment+`"`)
 			found = append(found, builtLink{match[2], target.String(), exists && hasAnchor})

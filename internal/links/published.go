@@ -142,7 +142,7 @@ func (r *reader) addURL(text *source.Text, span diag.Span) {
 		return
 	}
 	if isTemplate(raw, after) || r.isText && namesBase().MatchString(text.Value[max(span.Start-baseReach, 0):span.Start]) {
-		r.count(text, span, templated)
+		r.count(text, span, site.Templated)
 		return
 	}
 	if r.isText && testSource().MatchString(r.file) && link.readings[0].Fault != "" {

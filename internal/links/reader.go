@@ -89,6 +89,10 @@ func (r *reader) readLink(link outline.Link) {
 	if readings[0].Fault != "" && link.Built && !link.Image {
 		readings[0].Target = r.asBuilt(link, parsed, readings[0].Target)
 	}
+	if readings[0].Fault != "" && r.mayFollowReference(link) {
+		r.count(link.Text, link.Span, buildMayDefine)
+		return
+	}
 	noun := "link"
 	if link.Image {
 		noun = "image"

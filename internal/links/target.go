@@ -9,8 +9,6 @@ import (
 	"nbcheck/internal/site"
 )
 
-const templated = "the target is filled in by a template"
-
 // isExternal reports whether a target has a scheme or a host.
 func isExternal(target string) bool {
 	target = strings.TrimSpace(target)
@@ -37,10 +35,12 @@ func parseTarget(link outline.Link) (parsed site.Link, fragment, unchecked strin
 			parsed.Shortcode = true
 			target, parsed.Locale = refArguments(call[1])
 			target += call[2]
+		} else if based := liquidBase().FindStringSubmatch(target); based != nil {
+			parsed.FromBase, target = true, "/"+based[1]+based[2]
 		}
 	}
 	if strings.ContainsAny(target, "{}`|") || isPlaceholder(target) {
-		return parsed, "", templated
+		return parsed, "", site.Templated
 	}
 	parsed.Path, fragment = splitURL(target)
 	if link.HTML { // browsers take it for a slash; Markdown would have escaped it
@@ -87,6 +87,7 @@ func decode(text string) string {
 }
 
 var (
+	liquidBase  = lazy.Regexp(`^(?:\{\{\s*["']([^"'#:]*)["']\s*\|\s*(?:relative|absolute)_url\s*\}\}|(?:\{\{\s*site\.url\s*\}\})?\{\{\s*site\.baseurl\s*\}\}/)(.*)$`)
 	refCall     = lazy.Regexp(`(?s)^\{\{[<%]\s*(?:rel)?ref\s+(.*?)\s*/?[>%]\}\}/?(.*)$`)
 	refArgument = lazy.Regexp("(?:(\\w+)=)?(\"[^\"]*\"|`[^`]*`|\\S+)")
 )

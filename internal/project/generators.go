@@ -5,6 +5,7 @@ import (
 	"nbcheck/internal/site/docusaurus"
 	"nbcheck/internal/site/generic"
 	"nbcheck/internal/site/hugo"
+	"nbcheck/internal/site/jekyll"
 	"nbcheck/internal/site/mdbook"
 	"nbcheck/internal/site/mkdocs"
 	"nbcheck/internal/site/sphinx"
@@ -12,9 +13,9 @@ import (
 	"nbcheck/internal/site/vitepress"
 )
 
-// generators are tried in each folder, in this order. The generic one stays last, since it takes
-// only a folder that the others leave.
+// generators are tried in each folder, in this order. The last two take only a folder that the
+// others leave.
 var generators = site.Generators{
-	Loaders: []site.Loader{mkdocs.Load, hugo.Load, docusaurus.Load, sphinx.Load, mdbook.Load, vitepress.Load, starlight.Load, generic.Load},
+	Loaders: []site.Loader{mkdocs.Load, hugo.Load, docusaurus.Load, sphinx.Load, mdbook.Load, vitepress.Load, starlight.Load, generic.Load, jekyll.Load},
 	Unknown: generic.Unknown,
 }

@@ -163,7 +163,7 @@ func CutBase(location, base string) (string, bool) {
 // HasSection reports whether the first part of an address names some of the site's own sources.
 func (s *Site) HasSection(address string) bool {
 	section, _, _ := strings.Cut(address, "/")
-	return slices.ContainsFunc(s.Layouts, func(l *Layout) bool {
+	return s.Sections != nil && s.Sections(section) || slices.ContainsFunc(s.Layouts, func(l *Layout) bool {
 		return section+"/" == l.Route || s.Files.IsFolder(l.Path(section, l.Source)) || l.Find(section+".md", l.Source) != "" || l.Find(section+".mdx", l.Source) != ""
 	})
 }

@@ -38,6 +38,7 @@ type Site struct {
 	Themes    []string               // folders of its theme, plugins and static files, which hold no docs
 	Included  []string               // the configs of other sites, whose pages it builds as its own
 	Includes  func(file string) bool // whether a page takes in a file; nil if that is not known
+	Sections  func(name string) bool // whether addresses start with a name that no source has; may be nil
 	Entries   []Entry
 	Names     *Names       // nil unless its pages refer to each other by name
 	Problems  diag.Verdict // what is wrong with the config, or cannot be read from it
@@ -48,6 +49,8 @@ type Site struct {
 	SharedHost bool
 	// Tentative says that only a marker file stands for the site, so another may claim its pages.
 	Tentative bool
+	// Liquid says that a link may start with the site's base, written as a Liquid variable or filter.
+	Liquid bool
 
 	hostRules  func() *hostRules
 	themeWords func() map[string]bool

@@ -14,6 +14,7 @@ type Link struct {
 	Path      string // decoded; empty for a link within a page
 	HTML      bool   // from raw HTML, which generators leave as it is
 	Image     bool
+	FromBase  bool   // Liquid puts the site's base before it
 	Shortcode bool   // the argument of Hugo's ref or relref
 	Locale    string // the shortcode's lang
 	Label     string // the fragment of a link without a path, if it may name a label on any page
@@ -79,6 +80,8 @@ func (v View) Follow(link Link) Target {
 	switch {
 	case link.Shortcode && (v.site == nil || v.site.Dialect.Flavor != markdown.Hugo):
 		return Target{Unchecked: cmp.Or(v.unchecked, "Hugo would resolve it, and no site of Hugo's has the page")}
+	case link.FromBase && (v.site == nil || !v.site.Liquid):
+		return Target{Unchecked: cmp.Or(v.unchecked, Templated)}
 	case link.Path == "" && (link.Label == "" || v.site == nil):
 		target = Target{File: v.File}
 	case v.site == nil:
@@ -100,6 +103,9 @@ func (v View) Follow(link Link) Target {
 	}
 	return target.Unless(v.unchecked)
 }
+
+// Templated is why a link with a template's markup is unchecked.
+const Templated = "the target is filled in by a template"
 
 const unpublished = "in a file that its site does not publish"
 

@@ -21,45 +21,34 @@ type profile struct {
 	routes     string // where URLs start, below the pages' folder
 	output     string
 	flavor     markdown.Flavor
-	anchors    anchorRule
-	ids        bool // {#id} ends a heading, though not in its flavor
+	ownAnchors bool // the ids of headings may be anything; else they keep a heading's letters and digits
 	repeats    bool // the site's subfolders may have the marker too
 	components bool // what stands between its tags is Markdown, as in MDX
 	flat       bool // it finds a file by its name alone
 	namesPages bool // it writes and names the pages that links are meant for, so they need not be files
 }
 
-// anchorRule is how much is known of the ids that a generator gives to headings.
-type anchorRule uint8
-
-const (
-	flavorAnchors anchorRule = iota // they are those of its flavor
-	wordAnchors                     // they keep a heading's letters and digits
-	ownAnchors                      // they may be anything
-)
-
 var profiles = [...]profile{
-	{name: "Quarto", markers: "_quarto.yml _quarto.yaml", output: "_site", flavor: markdown.Quarto, anchors: ownAnchors},
-	{name: "Jupyter Book", markers: "_toc.yml", output: "_build", flavor: markdown.MyST, anchors: ownAnchors},
-	{name: "MyST", markers: "myst.yml", output: "_build", flavor: markdown.MyST, anchors: ownAnchors},
-	{name: "Sphinx", markers: "conf.py", holding: "extensions", output: "_build", flavor: markdown.MyST, anchors: ownAnchors},
-	{name: "Zola", markers: "config.toml zola.toml", holding: "base_url", pages: "content", output: "public", anchors: ownAnchors},
-	{name: "Zensical", markers: "zensical.toml", pages: "docs", setting: "project.docs_dir", output: "site", anchors: ownAnchors},
-	{name: "pydoc-markdown", markers: "pydoc-markdown.yml pydoc-markdown.yaml", pages: "docs", anchors: ownAnchors, namesPages: true},
-	{name: "VuePress", markers: ".vuepress", anchors: wordAnchors},
-	{name: "Astro", markers: "astro.config.mjs astro.config.ts astro.config.js astro.config.mts", pages: "src", routes: "content/docs", output: "dist", anchors: wordAnchors},
-	{name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", anchors: ownAnchors, components: true},
-	{name: "docsify", markers: "_sidebar.md", anchors: ownAnchors, repeats: true},
-	{name: "docsify", markers: "index.html", holding: "$docsify", anchors: ownAnchors},
-	{name: "doc-builder", markers: "_toctree.yml", anchors: ownAnchors, components: true},
-	{name: "DocFX", markers: "docfx.json", output: "_site", anchors: ownAnchors},
-	{name: "Documenter", markers: "make.jl", holding: "Documenter", pages: "src", output: "build", anchors: ownAnchors},
-	{name: "GitBook", markers: ".gitbook .gitbook.yaml", anchors: ownAnchors},
-	{name: "ExDoc", markers: "mix.exs", holding: "guides/", pages: "guides", output: "doc", anchors: ownAnchors, flat: true},
-	{name: "Rspress", markers: "rspress.config.ts rspress.config.js", pages: "docs", output: "doc_build", anchors: wordAnchors},
-	{name: "Middleman", markers: "config.rb", holding: "set :markdown", pages: "source", output: "build", anchors: ownAnchors},
-	{name: "Hexo", markers: "_config.yml", holding: "source_dir", pages: "source", setting: "source_dir", output: "public", anchors: wordAnchors},
-	{name: "Jekyll", markers: "_config.yml _config.yaml", output: "_site", ids: true},
+	{name: "Quarto", markers: "_quarto.yml _quarto.yaml", output: "_site", flavor: markdown.Quarto, ownAnchors: true},
+	{name: "Jupyter Book", markers: "_toc.yml", output: "_build", flavor: markdown.MyST, ownAnchors: true},
+	{name: "MyST", markers: "myst.yml", output: "_build", flavor: markdown.MyST, ownAnchors: true},
+	{name: "Sphinx", markers: "conf.py", holding: "extensions", output: "_build", flavor: markdown.MyST, ownAnchors: true},
+	{name: "Zola", markers: "config.toml zola.toml", holding: "base_url", pages: "content", output: "public", ownAnchors: true},
+	{name: "Zensical", markers: "zensical.toml", pages: "docs", setting: "project.docs_dir", output: "site", ownAnchors: true},
+	{name: "pydoc-markdown", markers: "pydoc-markdown.yml pydoc-markdown.yaml", pages: "docs", ownAnchors: true, namesPages: true},
+	{name: "VuePress", markers: ".vuepress"},
+	{name: "Astro", markers: "astro.config.mjs astro.config.ts astro.config.js astro.config.mts", pages: "src", routes: "content/docs", output: "dist"},
+	{name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", ownAnchors: true, components: true},
+	{name: "docsify", markers: "_sidebar.md", ownAnchors: true, repeats: true},
+	{name: "docsify", markers: "index.html", holding: "$docsify", ownAnchors: true},
+	{name: "doc-builder", markers: "_toctree.yml", ownAnchors: true, components: true},
+	{name: "DocFX", markers: "docfx.json", output: "_site", ownAnchors: true},
+	{name: "Documenter", markers: "make.jl", holding: "Documenter", pages: "src", output: "build", ownAnchors: true},
+	{name: "GitBook", markers: ".gitbook .gitbook.yaml", ownAnchors: true},
+	{name: "ExDoc", markers: "mix.exs", holding: "guides/", pages: "guides", output: "doc", ownAnchors: true, flat: true},
+	{name: "Rspress", markers: "rspress.config.ts rspress.config.js", pages: "docs", output: "doc_build"},
+	{name: "Middleman", markers: "config.rb", holding: "set :markdown", pages: "source", output: "build", ownAnchors: true},
+	{name: "Hexo", markers: "_config.yml", holding: "source_dir", pages: "source", setting: "source_dir", output: "public"},
 }
 
 // generator is the site of one of the profiles.
@@ -100,7 +89,7 @@ func isAbove(at site.Folder, name string) bool {
 
 func (p profile) site(at site.Folder, marker string) *site.Site {
 	g := &generator{Site: at.NewSite(marker, p.flavor), profile: p}
-	g.Generator, g.Dialect.ExplicitIDs, g.Dialect.MDX, g.Tentative = g, p.ids, p.components, true
+	g.Generator, g.Dialect.MDX, g.Tentative = g, p.components, true
 	given := ""
 	if p.setting != "" {
 		values, key := g.ReadConfig(marker).Values, p.setting
@@ -110,10 +99,10 @@ func (p profile) site(at site.Folder, marker string) *site.Site {
 		given = values.Text(key)
 	}
 	g.content = g.Path(given, p.pages)
-	if p.anchors == ownAnchors {
+	if p.ownAnchors {
 		g.AnchorsUnchecked = p.name + " makes anchors by its own rule"
 	}
-	g.Themes = []string{path.Join(at.Dir, "_layouts"), path.Join(at.Dir, ".vuepress")}
+	g.Themes = []string{path.Join(at.Dir, ".vuepress")}
 	if p.output != "" {
 		g.Output = []string{path.Join(at.Dir, p.output)}
 	}
@@ -133,8 +122,5 @@ func Unknown(at site.Folder) []*site.Site {
 }
 
 func (g *generator) MayAddAnchor(file, fragment string, known []string) string {
-	if g.anchors == wordAnchors || g.name == "Jekyll" && strings.Contains(fragment, "--") { // kramdown first makes one dash of two
-		return g.Files.Page(file).MayBeReworded(fragment, known)
-	}
-	return g.Files.Page(file).MayBeAdded(fragment)
+	return g.Files.Page(file).MayBeReworded(fragment, known)
 }

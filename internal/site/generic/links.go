@@ -42,7 +42,7 @@ func (g *generator) followFromFile(from site.View, link site.Link) site.Target {
 	}
 	served := g.Serve(address)
 	mayBeElsewhere := g.namesPages || g.flat && g.Files.HasName(link.Path)
-	if link.NamesFile() && !served.Exists() && !g.mayClimbURL(from, link) && !mayBeElsewhere && !g.mayAlias(link) {
+	if link.NamesFile() && !served.Exists() && !mayBeElsewhere && !g.mayAlias(link) {
 		return byFile
 	}
 	return served
@@ -57,12 +57,6 @@ func (g *generator) mayAlias(link site.Link) bool {
 	_, aliases, _ := strings.Cut(config, "alias:")
 	aliases, _, _ = strings.Cut(aliases, "}")
 	return strings.Contains(aliases, "/"+site.Stem(path.Base(link.Path)))
-}
-
-// mayClimbURL reports whether an image is found from a URL of another depth than its page's file.
-// Jekyll leaves its path to the browser, and chooses URLs freely.
-func (g *generator) mayClimbURL(from site.View, link site.Link) bool {
-	return g.name == "Jekyll" && link.Image && g.Files.First(path.Join(g.content, path.Clean("/"+link.Path)), path.Join(site.Stem(from.File), link.Path)) != ""
 }
 
 func (g *generator) Serve(address string) site.Target {
