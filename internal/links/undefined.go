@@ -49,15 +49,15 @@ func (r *reader) mayDefine(label string) bool {
 		sites.MayAddAnchor(r.file, label, nil) != "" || r.templated.Get(r.file, r.definesByTemplate)
 }
 
-// referenceBefore matches what stands before the target in [text][label](target).
-var referenceBefore = lazy.Regexp(`\]\[([^\[\]]+)\]\($`)
+// referenceBefore matches what stands before the target in [text][label](target) or [label][](target).
+var referenceBefore = lazy.Regexp(`(?:\]\[([^\[\]]+)|\[([^\[\]]+)\]\[)\]\($`)
 
 const referenceReach = 100 // bytes
 
 // mayFollowReference reports whether a link is only a remark in parentheses, once a build defines the label before it.
 func (r *reader) mayFollowReference(link outline.Link) bool {
 	match := referenceBefore().FindStringSubmatch(link.Text.Value[max(link.Span.Start-referenceReach, 0):link.Span.Start])
-	return match != nil && r.mayDefine(match[1])
+	return match != nil && r.mayDefine(match[1]+match[2])
 }
 
 var templatedDefinition = lazy.Regexp(`(?m)^\[[^\]\n]*\{\{.*\]:`)

@@ -90,6 +90,8 @@ func (r *Reader) ReadCommonMark() {
 	}
 	if r.Dialect.Flavor == Hugo || r.Dialect.Flavor == Quarto {
 		r.takeShortcodes()
+	} else if r.Dialect.Liquid {
+		r.takeLiquidBlocks()
 	}
 	pc := parser.NewContext()
 	pc.Set(readerKey, r)

@@ -29,6 +29,8 @@ type Dialect struct {
 	MDX        bool
 	// ExplicitIDs makes {#id} end a heading, in a flavor that would show it.
 	ExplicitIDs bool
+	// Liquid says that its tags and variables are filled in before any Markdown is read.
+	Liquid bool
 	// Includes is how a page names the files that its generator puts into it, where those are not expanded here.
 	Includes IncludeSyntax
 	// Root is the folder against which includes resolve: that of the site's config.

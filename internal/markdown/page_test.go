@@ -111,7 +111,7 @@ var pageCases = []struct {
 	{"Quarto divs", quarto, "::: {.callout-note}\n## A {#sec-a}\n'''{python}\nx\n'''\n:::\n", []string{"2: h2 A #sec-a", `3: fence {python} "x\n"`}},
 
 	{"Hugo's ref", hugo, "+++\na = 1\n+++\n[a]({{< ref \"a\" >}}#b) {{</* ref \"c\" */>}}\n", []string{`4: link {{< ref "a" >}}#b`}},
-	{"Hugo's highlight", hugo, "{{< highlight md >}}\n# [a](a.md)\n{{< /highlight >}}\n", nil},
+	{"Hugo's highlight", hugo, "{{< highlight md >}}\n# [a](a.md)\n{{< /highlight >}}\n", []string{"unchecked: code in a `highlight` tag…"}},
 	{"a theme's shortcode", hugo, "{{< steps >}}\n", []string{"generated: a shortcode…"}},
 
 	{"a fence that MkDocs garbles", material, "'''py notest\nx\n'''\n\n<!-- a -->\n'''py\ny\n'''\n",

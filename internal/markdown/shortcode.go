@@ -37,6 +37,7 @@ func (r *Reader) takeShortcodes() {
 			r.Links = append(r.Links, Link{Span: target, Written: written, Target: written})
 		case name == "highlight": // What it encloses is code.
 			if closer := r.Closers.Find(end, "/highlight"); closer >= 0 {
+				r.countHighlighted(at)
 				end = max(closer, r.Closers.Find(closer, "}}")+len("}}"))
 			}
 		case name != "" && name[0] != '/' && (!slices.Contains(plainShortcodes, name) || strings.Contains(text[at:end], " id=")):

@@ -60,8 +60,9 @@ func (t *Tree) supplies(c copied, file string) bool {
 // findCopies reads the commands of the project's build scripts.
 func (t *Tree) findCopies() (all []copied) {
 	for _, script := range t.scripts() {
+		known := variables{}
 		for _, code := range t.shellIn(script) {
-			all = append(all, t.writtenBy(code)...)
+			all = append(all, t.writtenBy(known.expand(code, script))...)
 		}
 	}
 	for i, c := range all {

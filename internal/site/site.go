@@ -49,8 +49,6 @@ type Site struct {
 	SharedHost bool
 	// Tentative says that only a marker file stands for the site, so another may claim its pages.
 	Tentative bool
-	// Liquid says that a link may start with the site's base, written as a Liquid variable or filter.
-	Liquid bool
 
 	hostRules  func() *hostRules
 	themeWords func() map[string]bool

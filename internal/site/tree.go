@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
@@ -213,7 +214,7 @@ func (t *Tree) correct(file string) string {
 			if len(entries) > maxCandidates {
 				return ""
 			}
-			near, found := diag.NearestWithin(name, maps.Keys(entries), (len(Stem(name))+1)/3)
+			near, found := diag.NearestWithin(name, maps.Keys(entries), (utf8.RuneCountInString(Stem(name))+1)/3)
 			if !found {
 				return ""
 			}

@@ -154,7 +154,7 @@ func isForTool(file string) bool {
 var forAgent = lazy.Regexp(`(?:/AGENTS?|/CLAUDE|instructions)\.md$`)
 
 var (
-	templatePath = lazy.Regexp(`(?i)(?:^|/)[_.]?templates?[/.]|[-_]template[/.]|\.(?:src|in|tm?pl|template)\.\w+$|\{\{`)
+	templatePath = lazy.Regexp(`(?i)(?:^|/)[_.]?templates?[/.]|(?:^|/)boilerplate/|[-_]template[/.]|\.(?:src|in|tm?pl|template)\.\w+$|\{\{`)
 	partsFolder  = lazy.Regexp(`^_(?:includes?|partials|shared|snippets|fragments)$|^partials$`)
 )
 

@@ -80,7 +80,7 @@ func (v View) Follow(link Link) Target {
 	switch {
 	case link.Shortcode && (v.site == nil || v.site.Dialect.Flavor != markdown.Hugo):
 		return Target{Unchecked: cmp.Or(v.unchecked, "Hugo would resolve it, and no site of Hugo's has the page")}
-	case link.FromBase && (v.site == nil || !v.site.Liquid):
+	case link.FromBase && (v.site == nil || !v.site.Dialect.Liquid):
 		return Target{Unchecked: cmp.Or(v.unchecked, Templated)}
 	case link.Path == "" && (link.Label == "" || v.site == nil):
 		target = Target{File: v.File}

@@ -23,6 +23,7 @@ var (
 	templateTag  = lazy.Regexp(`(?s)\{%.*?%\}`)
 	bracketedID  = lazy.Regexp(`(?m)^#+ .+ \[([\w-]+)\]\s*$`)
 	beforeBraces = lazy.Regexp(`(?m)^#+ (.+) \{[^#{}\n]+\}\s*$`) // settings that give no id
+	settingOfTag = lazy.Regexp(`\b(?:title|label|name|description|path|query|body|header)=["']([^"\n]+?)["'][\s/>]`)
 	componentTag = lazy.Regexp(`(?m)^<(?:[A-Z]|[a-z]+-)`)
 )
 
@@ -37,6 +38,7 @@ type Page struct {
 	bracketedIDs      func() []string
 	wordsOfTags       func() []string
 	wordsBeforeBraces func() []string
+	wordsOfSettings   func() []string
 }
 
 // NewPage makes the Page of a file's text.
@@ -58,6 +60,7 @@ func NewPage(file, text string) *Page {
 		}),
 		bracketedIDs:      matches(bracketedID, 1, strings.Clone),
 		wordsOfTags:       matches(templateTag, 0, WordsOf),
+		wordsOfSettings:   matches(settingOfTag, 1, WordsOf),
 		wordsBeforeBraces: matches(beforeBraces, 1, WordsOf),
 	}
 }
@@ -92,6 +95,12 @@ func (p *Page) MayBeAdded(fragment string) string {
 func (p *Page) isInTag(fragment string) bool {
 	words := WordsOf(fragment)
 	return words != "" && slices.ContainsFunc(p.wordsOfTags(), func(tag string) bool { return strings.Contains(tag, words) })
+}
+
+// IsGivenToComponent reports whether a fragment ends with the words of a component's title or name.
+func (p *Page) IsGivenToComponent(fragment string) bool {
+	words := WordsOf(fragment)
+	return slices.ContainsFunc(p.wordsOfSettings(), func(own string) bool { return strings.HasSuffix(words, own) && (own != "" || words == "") })
 }
 
 // GivenByAttribute is why an id that HasAttribute finds is unchecked.

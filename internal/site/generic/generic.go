@@ -4,52 +4,14 @@ package generic
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
+	"nbcheck/internal/site/anchor"
 )
-
-// profile says how to recognise a generator, and the little that is known of it.
-type profile struct {
-	name       string
-	markers    string // the files or folders, of which one stands in the site's folder
-	holding    string // what the marker must contain, where its name is too common
-	pages      string // their folder
-	setting    string // the marker's key, or table and key, that names another
-	routes     string // where URLs start, below the pages' folder
-	output     string
-	flavor     markdown.Flavor
-	ownAnchors bool // the ids of headings may be anything; else they keep a heading's letters and digits
-	repeats    bool // the site's subfolders may have the marker too
-	components bool // what stands between its tags is Markdown, as in MDX
-	flat       bool // it finds a file by its name alone
-	namesPages bool // it writes and names the pages that links are meant for, so they need not be files
-}
-
-var profiles = [...]profile{
-	{name: "Quarto", markers: "_quarto.yml _quarto.yaml", output: "_site", flavor: markdown.Quarto, ownAnchors: true},
-	{name: "Jupyter Book", markers: "_toc.yml", output: "_build", flavor: markdown.MyST, ownAnchors: true},
-	{name: "MyST", markers: "myst.yml", output: "_build", flavor: markdown.MyST, ownAnchors: true},
-	{name: "Sphinx", markers: "conf.py", holding: "extensions", output: "_build", flavor: markdown.MyST, ownAnchors: true},
-	{name: "Zola", markers: "config.toml zola.toml", holding: "base_url", pages: "content", output: "public", ownAnchors: true},
-	{name: "Zensical", markers: "zensical.toml", pages: "docs", setting: "project.docs_dir", output: "site", ownAnchors: true},
-	{name: "pydoc-markdown", markers: "pydoc-markdown.yml pydoc-markdown.yaml", pages: "docs", ownAnchors: true, namesPages: true},
-	{name: "VuePress", markers: ".vuepress"},
-	{name: "Astro", markers: "astro.config.mjs astro.config.ts astro.config.js astro.config.mts", pages: "src", routes: "content/docs", output: "dist"},
-	{name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", ownAnchors: true, components: true},
-	{name: "docsify", markers: "_sidebar.md", ownAnchors: true, repeats: true},
-	{name: "docsify", markers: "index.html", holding: "$docsify", ownAnchors: true},
-	{name: "doc-builder", markers: "_toctree.yml", ownAnchors: true, components: true},
-	{name: "DocFX", markers: "docfx.json", output: "_site", ownAnchors: true},
-	{name: "Documenter", markers: "make.jl", holding: "Documenter", pages: "src", output: "build", ownAnchors: true},
-	{name: "GitBook", markers: ".gitbook .gitbook.yaml", ownAnchors: true},
-	{name: "ExDoc", markers: "mix.exs", holding: "guides/", pages: "guides", output: "doc", ownAnchors: true, flat: true},
-	{name: "Rspress", markers: "rspress.config.ts rspress.config.js", pages: "docs", output: "doc_build"},
-	{name: "Middleman", markers: "config.rb", holding: "set :markdown", pages: "source", output: "build", ownAnchors: true},
-	{name: "Hexo", markers: "_config.yml", holding: "source_dir", pages: "source", setting: "source_dir", output: "public"},
-}
 
 // generator is the site of one of the profiles.
 type generator struct {
@@ -122,5 +84,13 @@ func Unknown(at site.Folder) []*site.Site {
 }
 
 func (g *generator) MayAddAnchor(file, fragment string, known []string) string {
-	return g.Files.Page(file).MayBeReworded(fragment, known)
+	page := g.Files.Page(file)
+	hasPart := func(part string) bool { return strings.Contains("#"+fragment, part) }
+	switch {
+	case slices.ContainsFunc(g.ownIDs, hasPart), slices.ContainsFunc(g.includes, page.Contains), g.components && page.IsGivenToComponent(fragment):
+		return g.name + " may make the anchor of something other than a heading"
+	case g.spells != nil && page.MayBeReworded(g.spells.Replace("#"+fragment), known) != "":
+		return anchor.Reworded
+	}
+	return page.MayBeReworded(fragment, known)
 }

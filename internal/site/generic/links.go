@@ -42,10 +42,27 @@ func (g *generator) followFromFile(from site.View, link site.Link) site.Target {
 	}
 	served := g.Serve(address)
 	mayBeElsewhere := g.namesPages || g.flat && g.Files.HasName(link.Path)
+	if !served.Exists() && g.isRouted(from.File, link, beside) {
+		if strings.HasSuffix(link.Path, "/") {
+			return byFile
+		}
+		return g.Files.Missing(beside + path.Ext(from.File))
+	}
 	if link.NamesFile() && !served.Exists() && !mayBeElsewhere && !g.mayAlias(link) {
 		return byFile
 	}
 	return served
+}
+
+// isRouted reports whether a link's target would be a file among the pages. doc-builder's host also has a
+// list of redirects, and shows the English page for one that a language lacks.
+func (g *generator) isRouted(from string, link site.Link, file string) bool {
+	page, inside := site.Below(g.content, file)
+	if !g.routed || !inside || link.IsAbsolute() || link.Image || !site.IsMarkdown(from) || path.Ext(page) != "" {
+		return false
+	}
+	redirects, _ := g.Files.Read(g.Files.First(path.Join(g.Dir, "_redirects.yml"), path.Join(g.Dir, "../_redirects.yml"), path.Join(g.Dir, ".gitbook.yaml")))
+	return !strings.Contains(redirects, page+":") && g.Files.First(site.WithExtensions(path.Join(g.Dir, "../en", page))...) == ""
 }
 
 // mayAlias reports whether docsify's config names a page among its aliases, which load it from elsewhere.

@@ -34,7 +34,7 @@ func Load(at site.Folder) []*site.Site {
 	j := &generator{Site: at.NewSite(config, markdown.GitHub)}
 	parsed, fault := settings.Parse(source.File(config, j.read(config)))
 	j.values, j.isUnread = parsed.Values, fault != nil
-	j.Generator, j.Dialect.ExplicitIDs, j.Tentative, j.Liquid = j, true, true, true
+	j.Generator, j.Dialect.ExplicitIDs, j.Tentative, j.Dialect.Liquid = j, true, true, true
 	j.index, j.plugins = sync.OnceValue(j.buildIndex), sync.OnceValue(j.findPlugins)
 	j.source = j.Path(j.values.Text("source"), ".")
 	j.Output = []string{j.Path(j.values.Text("destination"), "_site")}
