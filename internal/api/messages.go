@@ -38,7 +38,7 @@ func (c *Checker) lacks(owner *outcome, name string, isModule bool) string {
 		return strings.HasPrefix(member, "_") && !strings.HasPrefix(name, "_") && member != "_"+name
 	})
 	slices.Sort(members)
-	next := diag.DidYouMean(name, slices.Values(members))
+	next := diag.LikelyMember(name, members)
 	if info.Kind != library.Module {
 		next = diag.OtherMembers(name, members)
 	}

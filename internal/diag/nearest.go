@@ -76,11 +76,24 @@ func DidYouMean(word string, candidates iter.Seq[string]) string {
 	return ""
 }
 
+// LikelyMember is DidYouMean among a library's names, of which many differ by a word and mean other things.
+// So at most a fifth may change, unless one name holds the other.
+func LikelyMember(word string, members []string) string {
+	return DidYouMean(word, func(yield func(string) bool) {
+		for _, member := range members {
+			_, isClose := NearestWithin(word, slices.Values([]string{member}), max(len(word)/5, 1))
+			if (isClose || strings.Contains(word, member) || strings.Contains(member, word)) && !yield(member) {
+				return
+			}
+		}
+	})
+}
+
 // OtherMembers ends a message about a member that a type lacks: with the nearest, or with all if they are few.
 func OtherMembers(word string, members []string) string {
 	const few = 10
 	members = slices.Compact(slices.Sorted(slices.Values(members)))
-	if near := DidYouMean(word, slices.Values(members)); near != "" || len(members) == 0 || len(members) > few {
+	if near := LikelyMember(word, members); near != "" || len(members) == 0 || len(members) > few {
 		return near
 	}
 	return "; it has `" + strings.Join(members, "`, `") + "`"

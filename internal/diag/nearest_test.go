@@ -33,3 +33,15 @@ func TestLeastEditsIsALowerBound(t *testing.T) {
 		}
 	}
 }
+
+func TestLikelyMemberIsNoOtherWord(t *testing.T) {
+	members := []string{"Round", "drop_schema", "mutable", "Cauchy", "steep"}
+	for word, want := range map[string]string{"Count": "", "move_schema": "", "is_mutable": "mutable", "cauchy": "Cauchy", "stepe": "steep"} {
+		if want != "" {
+			want = "; did you mean `" + want + "`?"
+		}
+		if got := LikelyMember(word, members); got != want {
+			t.Errorf("%s: got %q, want %q", word, got, want)
+		}
+	}
+}

@@ -131,7 +131,7 @@ func (c *checker) checkMember(s *Snippet, r *Ref) {
 	if members == nil || slices.Contains(members, r.Member) {
 		return
 	}
-	name, hint := r.Name+"."+r.Member, diag.DidYouMean(r.Member, slices.Values(members))
+	name, hint := r.Name+"."+r.Member, diag.LikelyMember(r.Member, members)
 	// Most standard packages share their name with a library or a usual variable: errors, log, path.
 	borrowed := !slices.Contains(strings.Fields("bufio bytes context fmt io maps math os regexp slices sort strconv strings sync time"), path)
 	_, misspelt := diag.LikelyName(r.Member, slices.Values(members))

@@ -115,7 +115,14 @@ func (c *Checker) isInTranslation(link pending, file string) bool {
 func (c *Checker) isBuilt(link pending, wanted string) bool {
 	p, stem := c.project, site.Stem(wanted)
 	isURL := site.IsMarkdown(wanted) && !strings.Contains(link.written, path.Ext(wanted))
-	return p.IsBuilt(wanted) || isURL && (p.IsBuilt(stem+"/index.md") || p.Sites.MayWrite(stem+".ipynb") || p.IgnoresPagesIn(path.Dir(wanted)))
+	return p.IsBuilt(wanted) || path.Ext(wanted) == ".ipynb" && c.hasTextNotebook(stem) || isURL && (p.IsBuilt(stem+"/index.md") || p.Sites.MayWrite(stem+".ipynb") || p.IgnoresPagesIn(path.Dir(wanted)))
+}
+
+// hasTextNotebook reports whether jupytext keeps a notebook as text, from which a build makes the .ipynb file.
+func (c *Checker) hasTextNotebook(stem string) bool {
+	return slices.ContainsFunc([]string{".md", ".py", ".Rmd"}, func(extension string) bool {
+		return c.project.Sites.Files().Page(stem + extension).Contains("jupytext:")
+	})
 }
 
 func unchecked(what, reason string) ruling {

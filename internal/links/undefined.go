@@ -31,6 +31,8 @@ func (r *reader) readUndefined(link outline.Link) {
 		target = site.Target{Unchecked: site.ForUnknownGenerator}
 	case own != nil && own.Tentative && own.Files.Page(r.file).Contains("\n["+link.Written+"]:"):
 		target = site.Target{Unchecked: "the site's Markdown may see a definition where CommonMark does not"}
+	case own == nil && r.project.Sites.Files().Page(r.file).Contains("\n["+link.Written+"]:") && !r.mayDefine(link.Written):
+		target.Fault = "its definition is read as text; put a blank line above the definitions, and no bracket within any label"
 	case link.Unchecked == "" && plainLabel().MatchString(link.Written) && resolvesOnlyItsOwn(own):
 		headingIn = own
 	case link.Unchecked != "" || r.mayDefine(link.Written):

@@ -78,7 +78,7 @@ func (ns *namespace) classify(at occurrence, importedBelow bool) (excerpt.Kind, 
 		return excerpt.Usual, module
 	case isStandardModule(at.name) && strings.HasPrefix(at.Code.Value[at.end:], "."):
 		return excerpt.Usual, at.name
-	case module != "":
+	case module != "" && (importedBelow || !readersValue().MatchString(at.Code.Value[at.start:])):
 		return excerpt.Importable, module
 	case !importedBelow && isSpeltAlike(at.name, ns.likelyName(at, ns.candidates)):
 		return excerpt.Misspelt, ""
@@ -111,6 +111,8 @@ var (
 	startsCall = lazy.Regexp(`^[\w.]+\(`)
 	// A class of one word that is queried, and not called, is mostly the reader's model: Lamp.objects.
 	readersClass = lazy.Regexp(`^[A-Z][a-z]+\.[a-z]`)
+	// Another page may import such a class, or a plain value, from one of the reader's own files.
+	readersValue = lazy.Regexp(`^(?:[A-Z][a-z]+\.[a-z]|[a-z_]+[\]),])`)
 )
 
 // isTakenForGranted lists the usual names of the objects that excerpts lean on.
