@@ -6,7 +6,7 @@ import (
 	"nbcheck/internal/notebook"
 )
 
-var startsCommand = lazy.Regexp(`\A(?:\s*#.*\n)*\s*(python3?|pip3?|uvx?|conda|poetry|pytest|cd|curl|docker|git|sudo|apt(?:-get)?|brew|tox|nox|npm|go (?:run|get|install|test|build)) +[\w./"'-]`)
+var startsCommand = lazy.Regexp(`\A(?:\s*#.*\n)*\s*(python3?|pip3?|uvx?|conda|poetry|pytest|uvicorn|gunicorn|jupyter|cd|curl|docker|git|sudo|apt(?:-get)?|brew|tox|nox|npm|go (?:run|get|install|test|build)) +[\w./"'-]`)
 
 // IsCommand reports whether a fence that does not parse opens with a well-known program, and no prompt.
 // That is no excerpt, but a fence with the wrong language.

@@ -96,8 +96,12 @@ func (p *Page) judgeFaults(excuse func(*notebook.Block, int) string) (verdict di
 		switch {
 		case showsError(fault.Block, "SyntaxError", "IndentationError", "TabError"):
 			reason = showsItsError
+		case !fault.LacksComma && speaksOfError(fault.Block, "SyntaxError", "IndentationError"):
+			reason = "the text around it speaks of such an error, so it may be a lesson"
 		case isFromOtherFile(fault.Block):
 			reason = fromOtherFile
+		case hasTemplateFilter().MatchString(fault.Block.Code.Value):
+			reason = "a template fills it in"
 		case isOnlyWords(fault.Block.Code.Value):
 			reason = notCode
 		case !fault.LacksComma && p.isProposal(p.doc.Path):
@@ -141,6 +145,9 @@ func (f Fault) isForeign() bool {
 	}
 	return false
 }
+
+// hasTemplateFilter matches Jinja's and Liquid's {{ value | filter }}.
+var hasTemplateFilter = lazy.Regexp(`\{\{ *[\w.]+ *\| *\w+`)
 
 // habit is how often a page has the same unexpected token before that is no typo.
 const habit = 3
@@ -187,4 +194,11 @@ func showsError(block *notebook.Block, exceptions ...string) bool {
 		}
 	}
 	return false
+}
+
+// speaksOfError reports whether the prose near a block names one of some exceptions.
+func speaksOfError(block *notebook.Block, exceptions ...string) bool {
+	file, start := block.Code.Origin(0)
+	around := file.Value[max(start-errorReach, 0):min(start+len(block.Code.Value)+errorReach, len(file.Value))]
+	return slices.ContainsFunc(exceptions, func(name string) bool { return strings.Contains(around, "`"+name+"`") })
 }

@@ -30,7 +30,7 @@ const (
 )
 
 var (
-	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz|xxx+|yyy+)|func|doSome\w+|(?i:my|your|some|do|example)_\w+|\w+_(my|your)_\w+|([Mm]y|[Yy]our|[Ss]ome|Example|Dummy|Foo)([A-Z]\w*)?)$`)
+	placeholder = lazy.Regexp(`^(self|cls|(?i:foo|bar|baz|xxx+|yyy+)|func|doSome\w+|(?i:my|your|some|another|do|example)_\w+|\w+_(my|your)_\w+|([Mm]y|[Yy]our|[Ss]ome|Other|Another|Example|Dummy|Foo)([A-Z]\w*)?)$`)
 	printCall   = lazy.Regexp(`\b(print|Print(ln|f)?)\(`)
 	importLine  = lazy.Regexp(`(?m)^[ \t>.]*(from \S+ +)?import `)
 	gap         = lazy.Regexp(`(?m)(#|//|^) *(\.\.\.|…)`)
@@ -55,7 +55,7 @@ func IsPlaceholder(name string) bool { return placeholder().MatchString(name) }
 
 // isSupplied reports whether the reader is plainly meant to bring a name.
 func (p *Page) isSupplied(name Name) bool {
-	return IsPlaceholder(name.Subject) ||
+	return IsPlaceholder(name.Subject) || name.Subject == "display" || // which a reader's notebook has
 		name.Kind == Value && strings.Contains(p.prose(), "`"+name.Subject+"`") ||
 		name.Kind < Own && p.doc.DeclaresElsewhere(name.Subject) || p.doc.ImportsElsewhere(name.Subject) ||
 		name.Kind < Usual && !name.Block.Language.IsTranscript() && gap().MatchString(name.Block.Code.Value) ||

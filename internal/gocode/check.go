@@ -149,8 +149,10 @@ func (c *checker) checkMember(s *Snippet, r *Ref) {
 		unchecked("its block does not say which package of that name it means")
 	case standard && r.To.Item.Snippet == nil && borrowed && !misspelt:
 		unchecked(foreign)
-	case !standard && r.To.Item.Snippet == nil && !misspelt && c.excerpts.Allows(s.Block) && !c.isAbout(path):
+	case !standard && r.To.Item.Snippet == nil && !misspelt && c.excerpts.Allows(s.Block) && (!c.isAbout(path) || c.page.Module().library(path).hasMethod(r.Member)):
 		unchecked("no import says that it is the module's package of that name")
+	case !standard && !misspelt && c.excerpts.Allows(s.Block) && len(c.all[r.Member]) > 0 && c.all[r.Member][0].Item.Kind == token.FUNC:
+		unchecked("the page declares it, so it may be building that package")
 	case c.first(s, diag.UnboundName, name):
 		c.verdict.Findings = append(c.verdict.Findings, diag.Findingf(diag.UnboundName, s.Block.Code.Locate(r.At, r.End), name,
 			"package %s has no `%s`%s%s", path, r.Member, release, hint))

@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 
@@ -22,6 +23,7 @@ func TestElisionOnAPageOfExcerpts(t *testing.T) {
 		"package main\nlamp := 1":                false,
 		"templ lamp(on bool) {\n\t<b>on</b>\n}":  false,
 		"lamp := import(\"lamp\")":               false,
+		"type Lamp\n  func New() *Lamp":          false,
 		"type {Name}Lamp struct{}":               false,
 
 		"func f() {\n\tg()":                       true,
@@ -85,3 +87,29 @@ func TestWhatAPageLeavesUnjudged(t *testing.T) {
 }
 
 func isProposal(path string) bool { return filepath.Base(path) == "proposal.md" }
+
+func TestAPackagesNameMayMeanSomethingElse(t *testing.T) {
+	root := testenv.Tree(t, map[string]string{
+		"go.mod":         "module example.com/shop\n",
+		"store/store.go": "package store\ntype Store interface{ Put() }\ntype dir struct{}\nfunc (dir) Get() {}\n",
+	})
+	program := "package main\nimport (\n\"example.org/tea\"\n\"example.org/tea-pot/v2\"\n)\nfunc main() { tea.Brew(%s.New()) }"
+	for _, c := range []struct {
+		blocks   []string
+		findings int
+	}{
+		{[]string{"store.Put()\nstore.Get()"}, 0},
+		{[]string{"store.Remove()"}, 1},
+		{[]string{"store.Remove()", "package store\nfunc Remove() {}"}, 0},
+		{[]string{fmt.Sprintf(program, "pot")}, 0},
+		{[]string{fmt.Sprintf(program, "cup")}, 1},
+	} {
+		doc := page(filepath.Join(root, "store.md"), c.blocks...)
+		excerpts := excerpt.Of(doc, isProposal)
+		verdict := Check(doc, excerpts, noExemption)
+		verdict.Merge(excerpts.Verdict(noExemption))
+		if len(verdict.Findings) != c.findings {
+			t.Errorf("%q: %+v", c.blocks, verdict)
+		}
+	}
+}

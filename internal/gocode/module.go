@@ -193,6 +193,25 @@ type library struct {
 	files   []*ast.File // without their functions' bodies
 }
 
+// hasMethod reports whether one of the package's types or interfaces has a method. A value is often named as its package.
+func (lib library) hasMethod(name string) bool {
+	for _, file := range lib.files {
+		for node := range ast.Preorder(file) {
+			switch node := node.(type) {
+			case *ast.FuncDecl:
+				if node.Recv != nil && node.Name.Name == name {
+					return true
+				}
+			case *ast.InterfaceType:
+				if slices.ContainsFunc(node.Methods.List, func(method *ast.Field) bool { return len(method.Names) > 0 && method.Names[0].Name == name }) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 // Many pages ask about the same few folders.
 var (
 	libraries   disk.Memo[library]

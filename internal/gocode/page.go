@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"nbcheck/internal/gocode/stdlib"
@@ -127,7 +128,7 @@ func (p *Page) resolve(space []*Snippet) {
 	for _, s := range space {
 		own := ownScope(s)
 		for _, it := range s.Items {
-			if it.Kind == token.IMPORT && (it.Binds[0].Name == "." || it.guessed && !stdlib.Has(it.Path) && ns.selected[it.Binds[0].Name] == nil) {
+			if it.Kind == token.IMPORT && (it.Binds[0].Name == "." || it.guessed && !stdlib.Has(it.Path) && (ns.selected[it.Binds[0].Name] == nil || ns.selected[nameAfterDash(it.Path)] != nil)) {
 				ns.open = append(ns.open, it.Binds[0])
 			}
 		}
@@ -284,4 +285,13 @@ func (p *Page) supply(name, path string) *Symbol {
 		p.supplied[path] = (&Item{Kind: token.IMPORT, Path: path}).bind(name, 0)
 	}
 	return p.supplied[path]
+}
+
+// nameAfterDash returns the other name that a package may have, as in example.org/tea-pot/v2; or "".
+func nameAfterDash(importPath string) string {
+	if dash := strings.LastIndex(importPath, stdlib.Name(importPath)+"-"); dash >= 0 {
+		name, _, _ := strings.Cut(importPath[dash+len(stdlib.Name(importPath))+1:], "/")
+		return name
+	}
+	return ""
 }

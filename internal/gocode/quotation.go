@@ -57,6 +57,7 @@ var (
 	diffLine       = lazy.Regexp(`^[-+]([ \t]|\n)`)
 	onlyBrackets   = lazy.Regexp(`^\s*\[\pL[^\[\]\n]*\]\s*$`)
 	commentAsValue = lazy.Regexp(`\w :?= *//`)
+	outline        = lazy.Regexp(`(?m)^type \w+\n[ \t]+func `) // as go doc prints it
 	// A call has nothing after its brackets.
 	signatureLine = lazy.Regexp(`^\s*(\w+\.)?\w+(\[[^\n()]+\])?\(([\w.*]+( [^"(),]+)?(, )?)*\) +(\([^()]+\)|[*\[\]\w.]+)\s*(//.*)?(\n|$)`)
 )
@@ -85,7 +86,7 @@ func elision(code string, tokens lexemes, syntax *syntaxError) string {
 		return "it is in a language that only looks like Go"
 	case diffLine().MatchString(fromLine):
 		return "it shows a diff"
-	case signatureLine().MatchString(fromLine), strings.HasSuffix(code[:fault], " ..."): // as in Each(options ...Option)
+	case outline().MatchString(code), signatureLine().MatchString(fromLine), strings.HasSuffix(code[:fault], " ..."): // as in Each(options ...Option)
 		return signatures
 	}
 	return ""

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/notebook"
 )
 
@@ -45,6 +46,15 @@ func (d *document) isExercise(block *notebook.Block, isBroken bool) bool {
 // endsInGap reports whether a block's syntax error is an assignment with no value.
 func endsInGap(c *snippet) bool {
 	return strings.HasSuffix(strings.TrimRight(c.Code.Value[:min(c.fault.Start, len(c.Code.Value))], " \t"), "=") && gap().MatchString(c.Code.Value)
+}
+
+// answerBlank matches a value or a line such as <YOUR CODE> or <>.
+var answerBlank = lazy.Regexp(`(?im)(?:^|[=(,]|return) *<(?:your [^<>\n]*|fill[^<>\n]*|\.\.\.|)>`)
+
+// awaitsAnswer reports whether the syntax error of a notebook's cell is in a line with such a blank.
+func awaitsAnswer(c *snippet) bool {
+	code, at := c.Code.Value, min(c.fault.Start, len(c.Code.Value))
+	return answerBlank().MatchString(code[strings.LastIndexByte(code[:at], '\n')+1 : scan.LineEnd(code, at)])
 }
 
 // hasBlanks reports whether a block has a name to fill in. IPython's own go up to three underscores.

@@ -41,8 +41,15 @@ func EachLink(doc *notebook.Document, visit func(Link)) {
 	if doc.RST != nil {
 		visitRST(doc, visit)
 	}
+	// Jupyter shows a reference that another cell defines as text, but most generators join the cells first.
+	defines := slices.ContainsFunc(doc.Prose, func(cell *source.Text) bool { return strings.Contains(cell.Value, "]:") })
 	for _, cell := range doc.Prose {
-		visitCell(cell, func(link Link) { visit(acrossCells(link, doc)) })
+		visitCell(cell, func(link Link) {
+			if link.Undefined && defines {
+				link.Unchecked = "another cell may define the reference"
+			}
+			visit(link)
+		})
 	}
 }
 
@@ -68,15 +75,6 @@ func visitPage(page *markdown.Page, path string, visit func(Link)) {
 		}
 		visit(link)
 	}
-}
-
-// acrossCells excuses a reference that another cell defines. Jupyter shows it as text, but most
-// generators join the cells first.
-func acrossCells(link Link, doc *notebook.Document) Link {
-	if link.Undefined && slices.ContainsFunc(doc.Prose, func(cell *source.Text) bool { return strings.Contains(cell.Value, "]:") }) {
-		link.Unchecked = "another cell may define the reference"
-	}
-	return link
 }
 
 func visitCell(cell *source.Text, visit func(Link)) {

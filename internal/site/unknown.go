@@ -32,8 +32,8 @@ func (s *Sites) IsInCrate(file string) bool {
 	return found && !IsReadme(file) && s.Of(file) == nil && s.files.IsFile(path.Join(crate, "Cargo.toml"))
 }
 
-// generatorMarkup matches what no host renders: Pandoc's title, an admonition, a tab, or a link to an object by its name.
-var generatorMarkup = lazy.Regexp("^% \\S|\n(?:!!! \\w|::: ?\\w|=== \")|`\\](\\[\\w+\\.[\\w.]+\\])")
+// generatorMarkup matches what no host renders: Pandoc's or YARD's title, an admonition, a tab, or a link to an object by its name.
+var generatorMarkup = lazy.Regexp("^% \\S|^# @title |\n(?:!!! \\w|::: ?\\w|=== \")|`\\](\\[\\w+\\.[\\w.]+\\])")
 
 // hasGeneratorMarkup passes over a name that the page defines as an ordinary label.
 func (t *Tree) hasGeneratorMarkup(file string) bool {

@@ -78,6 +78,8 @@ func (v View) Follow(link Link) Target {
 	}
 	var target Target
 	switch {
+	case link.Shortcode && v.site != nil && v.site.Dialect.Flavor == markdown.Docusaurus:
+		target = Target{Fault: "that is Hugo's shortcode, which Docusaurus does not read; link to the page's file"}
 	case link.Shortcode && (v.site == nil || v.site.Dialect.Flavor != markdown.Hugo):
 		return Target{Unchecked: cmp.Or(v.unchecked, "Hugo would resolve it, and no site of Hugo's has the page")}
 	case link.FromBase && (v.site == nil || !v.site.Dialect.Liquid):

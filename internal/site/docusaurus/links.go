@@ -93,6 +93,9 @@ func (d *generator) buildIndex() *pageIndex {
 
 func (d *generator) Follow(from site.View, link site.Link) site.Target {
 	name, fromSite := strings.CutPrefix(link.Path, "@site/")
+	if file, isFolder := strings.CutSuffix(name, "/"); isFolder && site.IsMarkdown(file) && d.findFile(from, file, fromSite).Exists() {
+		return site.Target{Unchecked: "only Docusaurus 2 takes a file's path with a slash after it"}
+	}
 	if extension := path.Ext(name); fromSite || !link.HTML && extension != "" && extension != ".html" {
 		if target := d.findFile(from, name, fromSite); target.Exists() || fromSite || link.Image || site.IsMarkdown(name) {
 			return target
