@@ -91,7 +91,7 @@ var placeholder = lazy.Regexp(`^([mM]y|[yY]our|MY|YOUR)([A-Z_]|module|package|fu
 func isPlaceholder(name string) bool { return placeholder().MatchString(name) }
 
 // mayBeInstance reports whether a member that an implied package lacks is one of the class that is
-// named like the package, as when `redis` is a Redis; or the project's pages give that name to an object.
+// named like the package, as when `redis` is a Redis, or of such a module; or the project's pages give that name to an object.
 func (d *document) mayBeInstance(j *judge, t *term) bool {
 	isDirect := t.of != nil && t.of.of == nil
 	for t.of != nil && t.of.of != nil { // a submodule may be named like the object's attribute
@@ -110,6 +110,9 @@ func (d *document) mayBeInstance(j *judge, t *term) bool {
 		if class := classNamed(module, namesake); class != nil && !class.Member(t.name).Missing {
 			return true
 		}
+	}
+	if inner := implied.Submodule(implied.Info().Name).Object; inner != nil && !inner.Member(t.name).Missing { // from tea import tea
+		return true
 	}
 	return isDirect && !t.of.variable.bound && d.objects.Get(t.of.variable.name, func(name string) bool {
 		return slices.ContainsFunc(d.pages(), func(page project.File) bool {

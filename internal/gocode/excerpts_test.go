@@ -3,6 +3,7 @@ package gocode
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"nbcheck/internal/excerpt"
@@ -15,6 +16,7 @@ func TestElisionOnAPageOfExcerpts(t *testing.T) {
 		"func f() {":                             false,
 		"func f() {\n\tg()\n\t// and so on":      false,
 		"db := // your own\nq := New(db)":        false,
+		"var key []byte = /* yours */\n_ = key":   false,
 		"key := <your key>":                      false,
 		"f()\n\n# Try it\ncurl -X POST lamps":    false,
 		"a := f()\na.Get(key any) any // or nil": false,
@@ -103,6 +105,7 @@ func TestAPackagesNameMayMeanSomethingElse(t *testing.T) {
 		{[]string{"store.Remove()", "package store\nfunc Remove() {}"}, 0},
 		{[]string{fmt.Sprintf(program, "pot")}, 0},
 		{[]string{fmt.Sprintf(program, "cup")}, 1},
+		{[]string{strings.Replace(fmt.Sprintf(program, "v2"), "-pot", "", 1)}, 0},
 	} {
 		doc := page(filepath.Join(root, "store.md"), c.blocks...)
 		excerpts := excerpt.Of(doc, isProposal)

@@ -128,7 +128,7 @@ func (p *Page) resolve(space []*Snippet) {
 	for _, s := range space {
 		own := ownScope(s)
 		for _, it := range s.Items {
-			if it.Kind == token.IMPORT && (it.Binds[0].Name == "." || it.guessed && !stdlib.Has(it.Path) && (ns.selected[it.Binds[0].Name] == nil || ns.selected[nameAfterDash(it.Path)] != nil)) {
+			if it.Kind == token.IMPORT && (it.Binds[0].Name == "." || it.guessed && !stdlib.Has(it.Path) && (ns.selected[it.Binds[0].Name] == nil || ns.selected[otherName(it.Path)] != nil)) {
 				ns.open = append(ns.open, it.Binds[0])
 			}
 		}
@@ -287,11 +287,10 @@ func (p *Page) supply(name, path string) *Symbol {
 	return p.supplied[path]
 }
 
-// nameAfterDash returns the other name that a package may have, as in example.org/tea-pot/v2; or "".
-func nameAfterDash(importPath string) string {
-	if dash := strings.LastIndex(importPath, stdlib.Name(importPath)+"-"); dash >= 0 {
-		name, _, _ := strings.Cut(importPath[dash+len(stdlib.Name(importPath))+1:], "/")
-		return name
-	}
-	return ""
+// otherName returns a second name that a package may have: pot for example.org/tea-pot/v2, and v1 for example.org/api/v1.
+func otherName(importPath string) string {
+	first := stdlib.Name(importPath)
+	rest := importPath[strings.LastIndex(importPath, first)+len(first):]
+	name, _, _ := strings.Cut(strings.TrimLeft(rest, "-/"), "/")
+	return name
 }

@@ -56,7 +56,7 @@ var (
 	command        = lazy.Regexp(`^\s*(#.*\s+)?(\$ |[\x{2190}-\x{2BFF}]|curl |go [a-z]+ [-.\w]|[a-z][-\w]* [-\w ]+ --\w|(===|---) [A-Z]|(SELECT|INSERT|UPDATE|DELETE) )`)
 	diffLine       = lazy.Regexp(`^[-+]([ \t]|\n)`)
 	onlyBrackets   = lazy.Regexp(`^\s*\[\pL[^\[\]\n]*\]\s*$`)
-	commentAsValue = lazy.Regexp(`\w :?= *//`)
+	commentAsValue = lazy.Regexp(`\w :?= *(//|/\*.*\*/ *\n)`)
 	outline        = lazy.Regexp(`(?m)^type \w+\n[ \t]+func `) // as go doc prints it
 	// A call has nothing after its brackets.
 	signatureLine = lazy.Regexp(`^\s*(\w+\.)?\w+(\[[^\n()]+\])?\(([\w.*]+( [^"(),]+)?(, )?)*\) +(\([^()]+\)|[*\[\]\w.]+)\s*(//.*)?(\n|$)`)

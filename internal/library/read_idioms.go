@@ -210,7 +210,7 @@ func (r *reader) set(use *python.Use, object *python.Node, name string) {
 	case slices.Contains(copiesState, within) && name == "":
 	case class != nil && name == "" && within == "__init_subclass__":
 		class.fillsSubclasses = true
-	case class != nil && name == "":
+	case class != nil && (name == "" || name == "__class__"):
 		class.open = true
 	case class != nil:
 		class.attributes[name] = true

@@ -66,6 +66,8 @@ func jekyllSite(options string) map[string]string {
 		"moved.md":                         "---\npermalink: /new/place\nredirect_from: [/old/, older.html]\n---\n",
 		"off.md":                           "---\npublished: false\n---\n",
 		"more/page.html":                   empty,
+		"more/old.htm":                     empty,
+		"form.liquid":                      "---\npermalink: /order.html\n---\n",
 		"raw.html":                         "",
 		"cup.png":                          "",
 		"hidden/a.md":                      empty,
@@ -85,7 +87,7 @@ func jekyllSite(options string) map[string]string {
 	}
 	targets := strings.Fields(`tea tea/ tea.html tea.md tea.md#notes-1 tea#salt--pepper tea#salt-pepper tea/#own tea.html#own tea.html#pot Tea.html
 		plain plain/ plain.html notes/ notes/index.html moved.html moved/ new/place new/place/ new/place.html old/ older.html off.html off/
-		more/page.html more/page/ raw.html raw/ cup.png mug.png hidden/a.html hidden/a/ b.draft.html _other/c.html about/ about about.html
+		more/page.html more/page/ more/old.htm order.html raw.html raw/ cup.png mug.png hidden/a.html hidden/a/ b.draft.html _other/c.html about/ about about.html
 		buy/kettle/ shop/kettle.html buy/urn/ pots/clay/red.html pots/clay/red/ pots/old/urn.html pots/ pots/index/ pots/red.png cup/Big-Mug/ cup/big-mug/ lids/tin.html
 		green/hot/2020/01/02/First_Brew.html green/hot/2020/01/02/First_Brew/ green/2020/01/02/First_Brew.html blog/2020/first-brew
 		news/2021/05/06/later.html news/2021/05/06/later/ news/2020/03/04/second.html blog/2021/later blog/2020/later gone.md gone/`)

@@ -1,13 +1,19 @@
 package markdown
 
 import (
+	"strings"
+
 	"github.com/yuin/goldmark/util"
 
 	"nbcheck/internal/markdown/scan"
 )
 
 // takeLiquidBlocks masks what {% highlight %} and {% comment %} enclose, which is not Markdown.
+// Not every file of a site is rendered, so tags that seem to be shown as code are left.
 func (r *Reader) takeLiquidBlocks() {
+	if r.FrontMatter["render_with_liquid"] == false {
+		return
+	}
 	text := r.Text.Value
 	var work []byte
 	for at := scan.IndexFrom(text, r.Body, "{%"); at >= 0; at = scan.IndexFrom(text, at+1, "{%") {
@@ -16,7 +22,7 @@ func (r *Reader) takeLiquidBlocks() {
 			start = scan.SkipSpace(text, start+1)
 		}
 		name := text[start:scan.NameEnd(text, start, "_")]
-		if name != "highlight" && name != "comment" && name != "raw" {
+		if name != "highlight" && name != "comment" && name != "raw" || scan.ByteAt(text, at-1) == '`' && name != "raw" {
 			continue
 		}
 		closer := r.Closers.Find(start, "end"+name)
@@ -26,7 +32,7 @@ func (r *Reader) takeLiquidBlocks() {
 		if name == "highlight" {
 			r.countHighlighted(at)
 		}
-		if name != "raw" { // which shows the tags in it
+		if name == "highlight" || name == "comment" && !strings.Contains(text[at:closer], "```") {
 			if work == nil {
 				work = []byte(text)
 			}

@@ -93,6 +93,8 @@ func (d *document) read(block *notebook.Block) *snippet {
 		d.unchecked(block.Location(), "block", "it hides a transcript, for a doctest of the whole page")
 	case c.fault != nil && block.StoresError("SyntaxError", "IndentationError", "TabError"):
 		d.unchecked(block.Location(), "block", "it was saved with its syntax error, as a lesson")
+	case c.fault != nil && block.IsShellInEditor():
+		d.unchecked(block.Location(), "block", "VS Code saved it as a cell of shell code")
 	case c.fault != nil && (!d.page.Allows(block) || endsInGap(c)) && d.isExercise(block, true), c.fault != nil && !d.Format.Fenced && awaitsAnswer(c):
 		d.unchecked(block.Location(), "block", leftToStudent)
 		c.events = []event{{kind: maybeBindAny, detail: leftToStudent}}

@@ -109,6 +109,11 @@ func cellOf(block *Block) Cell {
 	return cell
 }
 
+// IsShellInEditor reports whether a cell was given the shell's language in VS Code. Its kernel does not know that.
+func (b *Block) IsShellInEditor() bool {
+	return gjson.Get(b.metadata, "vscode.languageId").Str == "shellscript"
+}
+
 func tagsOf(metadata string) []string { return stringsOf(gjson.Get(metadata, "tags")) }
 
 // cellBreak is MyST's line between two Markdown cells, with the next one's metadata.

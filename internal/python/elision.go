@@ -62,7 +62,8 @@ var inBrackets = strings.Repeat(`\((?:[^()]|`, 6) + `\(\)` + strings.Repeat(`)*\
 var (
 	startsOutput    = lazy.Regexp(`\A(\s*#.*\n)*\s*(Traceback \(|File "|[\w.]*(Error|Exception|Warning)\b[^\n=(]*:|[$>❯] |~?/\w|https?://|\w* ?% \w|(python3?|pip3?|uvx?|conda|pytest|cat|cd|curl|docker|export|git|timeit|[a-z]+-[a-z]+) +[\w./-])`)
 	hasPrompt       = lazy.Regexp(`(?m)^[ \t]*(>>>|Traceback \(most|In \[\d*\]:|Out ?\[\d*\]:)`)
-	isOutput        = lazy.Regexp(`^\s*([$|] |.* per loop\b|>>? |[-=]> |/\w|\w+Error: |-{10}|\[[\[\s]*(-?\d*\.\d*\s+-?\d|(-?\d+\s+){3})|[\x{2190}-\x{2BFF}])`)
+	isOutput        = lazy.Regexp(`^\s*([$|] |.* per loop\b|>>? |[-=]> |/\w|\w+Error: |-{10}|(\w+: )?\[[\[\s]*(-?\d*\.\d*\s+-?\d|(-?\d+\s+){3})|[\x{2190}-\x{2BFF}])`)
+	isTableRow      = lazy.Regexp(`^[ \t]*[\w.]+(( {2,}|\t+)[\w.]+)+\s*$`)
 	hasGap          = lazy.Regexp(`^\s*[({\[][\pL-]+( [\pL-]+){2,}[)}\]]$|\w\.[\[{]\w+[\]}]|\$\{|= +#|^\s*def \w+_\*\(`)
 	isEntry         = lazy.Regexp(`^("[^"\n]*"|'[^'\n]*'): *[^\s,][^\n]*\n?(\s*#|\s*$|\n)`)
 	inAngles        = lazy.Regexp(`^<<?[^\s<=>][^\n]*>`)
@@ -88,7 +89,8 @@ func explain(m *Module, fault *SyntaxError) string {
 	lacksComma := strings.HasSuffix(fault.Message, "comma?")
 	statement := src[m.statementStart(fault.Start):]
 	switch {
-	case strings.HasPrefix(after, "//") && !strings.HasSuffix(before, ":"): // another language's comment is a mistake, even before dots
+	case strings.HasPrefix(after, "//") && !strings.HasSuffix(before, ":"), strings.IndexAny(after, "，،、") == 0 && strings.Contains(line, "="):
+		// Another language's comment or comma is a mistake, even before dots.
 		return ""
 	case startsOutput().MatchString(src), hasPrompt().MatchString(src), isDiff().MatchString(src), isRemark().MatchString(line):
 		return notCode
@@ -115,7 +117,7 @@ func explain(m *Module, fault *SyntaxError) string {
 		return lesson
 	case !lacksComma && (strings.Contains(line, ",") && isListOfItems(src) || isEntry().MatchString(statement)):
 		return items
-	case isOutput().MatchString(line), announcesOutput().MatchString(src[:fault.Start]):
+	case isOutput().MatchString(line), !lacksComma && isTableRow().MatchString(line), announcesOutput().MatchString(src[:fault.Start]):
 		return notCode
 	case isCallWithColon().MatchString(strings.TrimSpace(src)):
 		return signature

@@ -44,8 +44,8 @@ var profiles = [...]profile{
 		name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", components: true,
 		includes: []string{"\nopenapi:", "\nasyncapi:", "\nopenapi-schema:", "<Snippet"},
 	},
-	{name: "docsify", markers: "_sidebar.md", repeats: true, includes: []string{":include"}},
-	{name: "docsify", markers: "index.html", holding: "$docsify", includes: []string{":include"}},
+	{name: "docsify", markers: "_sidebar.md", repeats: true, includes: []string{":include"}, spells: docsifySigns},
+	{name: "docsify", markers: "index.html", holding: "$docsify", includes: []string{":include"}, spells: docsifySigns},
 	{
 		name: "doc-builder", markers: "_toctree.yml", components: true,
 		ownIDs: []string{"."}, includes: []string{"<include>"}, routed: true,
@@ -67,3 +67,6 @@ var profiles = [...]profile{
 
 // gitBookSigns are for $, &, |, %, < and >, and for a digit at the start.
 var gitBookSigns = strings.NewReplacer("usd", "", "-and-", "-", "-or-", "-", "percent", "", "less-than", "", "greater-than", "", "#id-", "")
+
+// docsifySigns are the names of HTML's entities.
+var docsifySigns = strings.NewReplacer("-amp-", "-", "quot", "", "-lt-", "-", "-gt-", "-")

@@ -63,8 +63,11 @@ func (j *generator) findURL() {
 	j.SharedHost = j.URL != nil && j.URL.Path == "/"
 }
 
-// plugins says what a site's plugins may do, beyond what is modelled.
-type plugins struct{ addPages, addAnchors bool }
+// plugins says what a site's plugins and layouts may do, beyond what is modelled.
+type plugins struct{ addPages, addAnchors, setsBase bool }
+
+// otherPages are settings by which a build has more pages, often through a plugin that a theme brings.
+var otherPages = []string{"pagination", "autopages", "show_drafts", "unpublished"}
 
 // plainPlugins add no page or anchor that is not modelled. Each may start with "jekyll-".
 var plainPlugins = strings.Fields(`feed sitemap seo-tag redirect-from relative-links optional-front-matter readme-index paginate
@@ -85,10 +88,21 @@ func (j *generator) findPlugins() plugins {
 	for _, match := range pluginGem().FindAllStringSubmatch(j.read(path.Join(j.Dir, "Gemfile")), -1) {
 		names = append(names, match[1])
 	}
+	for key, value := range j.values {
+		if value != false && (strings.HasPrefix(key, "jekyll-") || slices.Contains(otherPages, key)) {
+			names = append(names, key)
+		}
+	}
 	isUnknown := slices.ContainsFunc(names, func(name string) bool {
 		return !slices.Contains(plainPlugins, strings.TrimPrefix(name, "jekyll-")) && !strings.Contains(name, "theme") && name != j.values.Text("theme")
 	})
-	found := plugins{addPages: isUnknown || j.isUnread}
+	found := plugins{addPages: isUnknown || j.isUnread || j.Files.IsFile(path.Join(j.source, ".nojekyll"))}
+	for extension := range strings.SplitSeq(cmp.Or(j.values.Text("markdown_ext"), "md"), ",") {
+		found.addPages = found.addPages || !isRendered("."+strings.TrimSpace(extension))
+	}
+	found.setsBase = slices.ContainsFunc(slices.Concat(j.Files.Walk(j.Themes[0]), j.Files.Walk(j.Templates[0])), func(file string) bool {
+		return path.Ext(file) == ".html" && strings.Contains(j.read(file), "<base href")
+	})
 	for _, file := range j.Files.Walk(path.Join(j.source, cmp.Or(j.values.Text("plugins_dir"), "_plugins"))) {
 		code := j.read(file)
 		found.addPages = found.addPages || writesPages().MatchString(code)

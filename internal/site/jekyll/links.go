@@ -21,21 +21,24 @@ func (j *generator) Follow(from site.View, link site.Link) site.Target {
 		return byFile
 	}
 	here, isPage := j.index().urls[from.File]
-	built := j.visit(here, link.Path)
+	built, isForHost := j.visit(here, link.Path), j.isForHost(from.File)
+	isPart := !isPage && (!isForHost || strings.Contains("/"+from.File, "/_"))
 	switch {
-	case built.Exists() && (isPage || link.IsAbsolute() || !byFile.Exists()):
+	case built.Exists() && (isPage || link.IsAbsolute() || isPart && !byFile.Exists()):
 		return built
-	case byFile.Exists() && link.Path != "/", byFile.Unchecked != "" && !link.IsAbsolute() && (!isPage || j.isForHost(from.File)):
+	case byFile.Exists() && link.Path != "/", byFile.Unchecked != "" && (!isPage || isForHost) && (!link.IsAbsolute() || strings.HasPrefix(link.Path, "/../")):
 		return byFile
-	case link.NamesFile() && byFile.Fault != "" && (site.IsDocument(link.Path) || isPage || j.isForHost(from.File)):
+	case isPage && !link.IsAbsolute() && !site.IsDocument(link.Path) && j.plugins().setsBase:
+		return site.Target{Unchecked: "a layout's <base> tag says where links start"}
+	case link.NamesFile() && byFile.Fault != "" && (site.IsDocument(link.Path) || isPage || isForHost):
 		if readme := path.Join(path.Dir(byFile.Wanted), "README.md"); path.Base(link.Path) == "index.md" && j.Files.IsFile(readme) {
 			return site.Target{File: readme}
 		}
 		return byFile
-	case j.isForHost(from.File) && !link.IsAbsolute() && (built.Fault != "" || !isPage) && path.Ext(link.Path) != ".html":
+	case isForHost && !link.IsAbsolute() && (built.Fault != "" || !isPage) && path.Ext(link.Path) != ".html":
 		return byFile
 	case !isPage && !link.IsAbsolute():
-		return built.Unless("in a file that has no URL of its own")
+		return site.Target{Unchecked: "in a file that has no URL of its own"}
 	}
 	return built
 }
@@ -50,7 +53,7 @@ func (j *generator) isForHost(file string) bool {
 func (j *generator) visit(here, link string) site.Target {
 	section, _, _ := strings.Cut(link[1:], "/")
 	switch isBased := j.URL != nil && strings.HasPrefix(link+"/", j.URL.Path); {
-	case link[0] != '/' || isBased || section == "" || !j.HasSection(section):
+	case link[0] != '/' || isBased || section == "" || section == ".." || !j.HasSection(section):
 		return j.Visit(here, link)
 	case j.URL != nil || strings.Trim(j.values.Text("baseurl"), "/") != "":
 		return site.Target{Unchecked: "it lacks the site's base, which a build or a layout may change"}
@@ -58,11 +61,15 @@ func (j *generator) visit(here, link string) site.Target {
 	return j.Answer(clean(link))
 }
 
-// pagination matches the addresses that jekyll-paginate makes.
-var pagination = lazy.Regexp(`(?:^|/)page/?\d+(?:/|/index\.html)?$`)
+var lastNumber = lazy.Regexp(`\d+(\D*)$`)
+
+// isPaginated reports whether jekyll-paginate may make an address.
+func (j *generator) isPaginated(stem string) bool {
+	return lastNumber().ReplaceAllString(stem, ":num$1") == strings.Trim(cmp.Or(j.values.Text("paginate_path"), "page:num"), "/")
+}
 
 // generatedKinds are the endings of what plugins, converters and templates write.
-var generatedKinds = []string{".xml", ".json", ".txt", ".css", ".js", ".atom", ".rss", ".ics"}
+var generatedKinds = []string{".xml", ".json", ".txt", ".css", ".js", ".atom", ".rss", ".ics", ".webmanifest"}
 
 func (j *generator) Serve(address string) site.Target {
 	if target, found := j.find(address, address+".html", outputPath(site.AsPrefix(strings.TrimSuffix(address, "/")), ".html")); found {
@@ -75,7 +82,7 @@ func (j *generator) Serve(address string) site.Target {
 		return site.Target{Unchecked: "some hosts serve a page both with a final slash and with .html"}
 	case slices.ContainsFunc(index.dynamic, func(start string) bool { return strings.HasPrefix(address, start) }):
 		return site.Target{Unchecked: "a permalink has a part that only a build would tell"}
-	case j.plugins().addPages || address == "" || pagination().MatchString(address) || slices.Contains(generatedKinds, path.Ext(address)):
+	case j.plugins().addPages || address == "" || j.isPaginated(stem) || slices.Contains(generatedKinds, path.Ext(address)):
 		return site.Target{Unchecked: "Jekyll, a plugin or another config may generate the target"}
 	case strings.HasPrefix(address, "assets/") && j.values.Text("theme")+j.values.Text("remote_theme") != "":
 		return site.Target{Unchecked: "the site's theme may supply the target"}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
 	"nbcheck/internal/site/settings"
 	"nbcheck/internal/source"
@@ -44,9 +45,9 @@ func (j *generator) buildIndex() *pageIndex {
 	for _, file := range j.Files.Walk(j.source) {
 		name, _ := site.Below(j.source, file)
 		p, isBuilt := j.classify(name, collections, index.excluded)
-		if isRendered := site.IsMarkdown(file) && path.Ext(file) != ".mdx" || path.Ext(file) == ".html"; !isBuilt || !isRendered && p.collection == "" {
+		if !isBuilt || !isRendered(file) && p.collection == "" {
 			continue
-		} else if isRendered {
+		} else if isRendered(file) {
 			p.matter, p.hasMatter = j.readMatter(file)
 		}
 		own := p.matter
@@ -72,7 +73,7 @@ func (j *generator) buildIndex() *pageIndex {
 	for _, file := range readmes { // it stands in for a folder's index
 		name, _ := site.Below(j.source, file)
 		if folder := site.AsPrefix(path.Dir(name)); index.files[folder+"index.html"] == "" && !j.Files.IsFile(path.Join(j.source, folder, "index.html")) {
-			index.add(folder, file, false)
+			index.add(folder, file, !index.hasMatter[file])
 		}
 	}
 	return index
@@ -85,15 +86,18 @@ func (index *pageIndex) add(address, file string, isOwn bool) {
 		index.dynamic = append(index.dynamic, fixed)
 		return
 	}
-	if file == "" || site.IsMarkdown(file) || path.Ext(file) == ".html" {
-		index.files[outputPath(address, ".html")] = file
-	} else {
-		index.files[address] = file
+	if index.files[address] = file; file == "" || isRendered(file) {
+		index.files[outputPath(address, outputExtension(file))] = file
 	}
 	if isOwn {
 		index.urls[file] = address
 		index.folders[path.Dir(site.PageStem(address))] = path.Dir(file)
 	}
+}
+
+// isRendered reports whether a file's kind is one of which Jekyll makes a page of HTML.
+func isRendered(file string) bool {
+	return slices.Contains(markdown.FileExtensions, path.Ext(file)) || slices.Contains([]string{".mkdown", ".html", ".htm", ".liquid"}, path.Ext(file))
 }
 
 // outputPath is the file that is written for an address.

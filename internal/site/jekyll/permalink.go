@@ -53,10 +53,10 @@ func (j *generator) template(p page, collections settings.Map) string {
 // addresses returns where a page is published, and then where it may be, if a time zone moves its date.
 func (j *generator) addresses(p page, collections settings.Map) []string {
 	template := j.template(p, collections)
-	if p.collection == "" {
-		return []string{fill(template, map[string]string{"path": path.Dir(p.name), "basename": site.Stem(path.Base(p.name)), "output_ext": ".html"})}
-	}
 	name := site.Stem(path.Base(p.name))
+	if p.collection == "" {
+		return []string{fill(template, map[string]string{"path": path.Dir(p.name), "basename": name, "output_ext": outputExtension(p.name)})}
+	}
 	date, slug := "", name
 	if match := postName().FindStringSubmatch(name); match != nil {
 		date, slug = match[1], match[2]
@@ -65,13 +65,17 @@ func (j *generator) addresses(p page, collections settings.Map) []string {
 	_, inner, _ := strings.Cut("/"+p.name, "/_"+p.collection+"/")
 	categories := strings.ToLower(strings.Join(p.categories(), "/"))
 	values := map[string]string{
-		"collection": p.collection, "path": site.Stem(inner), "output_ext": ".html", "categories": categories,
+		"collection": p.collection, "path": site.Stem(inner), "output_ext": outputExtension(p.name), "categories": categories,
 		"title": slugify(notInTitle(), slug), "slug": strings.ToLower(slugify(notInSlug(), slug)), "name": strings.ToLower(slugify(notInSlug(), name)),
 	}
 	if !p.hasMatter && p.collection != "posts" { // it is copied
-		values["name"], values["title"], values["output_ext"] = "", "", ""
+		values["title"], values["output_ext"] = "", ""
 		template = cmp.Or(collections.Section(p.collection).Text("permalink"), "/:collection/:path")
-		return []string{strings.TrimSuffix(fill(template, values), "/") + path.Ext(p.name)}
+		var addresses []string
+		for _, values["name"] = range []string{name, ""} { // under Jekyll 4, and 3
+			addresses = append(addresses, strings.TrimSuffix(fill(template, values), "/")+path.Ext(p.name))
+		}
+		return addresses
 	}
 	written := writtenDate().FindString(date)
 	day, err := time.Parse("2006-1-2", written)
@@ -95,6 +99,13 @@ func (j *generator) addresses(p page, collections settings.Map) []string {
 	return addresses
 }
 
+func outputExtension(file string) string {
+	if path.Ext(file) == ".htm" {
+		return ".htm"
+	}
+	return ".html"
+}
+
 var dateLayouts = map[string]string{
 	"year": "2006", "short_year": "06", "month": "01", "i_month": "1", "short_month": "Jan", "long_month": "January",
 	"day": "02", "i_day": "2", "y_day": "002", "short_day": "Mon", "long_day": "Monday",
@@ -106,10 +117,13 @@ func (p page) categories() (all []string) {
 	named := p.matter.Texts("categories")
 	if text := p.matter.Text("categories"); text != "" {
 		named = strings.Fields(text)
+	} else if len(named) < len(p.matter.List("categories")) { // a number with a point has lost its spelling
+		return []string{unknown}
 	}
+	seen := map[string]bool{}
 	for _, name := range slices.Concat(strings.Split(above, "/"), named, p.matter.Texts("category")) {
-		if !slices.Contains(all, name) {
-			all = append(all, name)
+		if !seen[name] {
+			all, seen[name] = append(all, name), true
 		}
 	}
 	return all
