@@ -69,7 +69,7 @@ func (j *generator) isPaginated(stem string) bool {
 }
 
 // generatedKinds are the endings of what plugins, converters and templates write.
-var generatedKinds = []string{".xml", ".json", ".txt", ".css", ".js", ".atom", ".rss", ".ics", ".webmanifest"}
+var generatedKinds = []string{".xml", ".json", ".txt", ".css", ".js", ".atom", ".rss", ".ics", ".map", ".webmanifest"}
 
 func (j *generator) Serve(address string) site.Target {
 	if target, found := j.find(address, address+".html", outputPath(site.AsPrefix(strings.TrimSuffix(address, "/")), ".html")); found {
