@@ -36,6 +36,7 @@ type Checker struct {
 	declared func() map[string]bool
 	pages    func() []project.File
 	objects  disk.Memo[bool] // whether a page assigns a name
+	pins     disk.Memo[bool] // by notebook
 	habits   disk.Memo[int]  // by a name and a page
 }
 

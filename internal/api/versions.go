@@ -26,6 +26,7 @@ var (
 	// migrationPath is a page whose code is old unless it is labelled as new.
 	migrationPath = lazy.Regexp(`migrat(ion|ing|e)([-_./]|$)|upgrad(e|ing)|porting|deprecat|breaking|(^|[-_/])changes\.`)
 
+	pinned      = lazy.Regexp(`pip install (?:-\S+ )*[\\"']*([\w-]+)(?:\[[\w,-]*\])?==\d`)
 	oldLabel    = lazy.Regexp(`(?i)^(before|old|previous(ly)?|former(ly)?|legacy|deprecated|removed|instead of|wrong|incorrect|bad|don'?t|do not|avoid|v?\d+\.[\dx]+|v\d+)\b`)
 	newLabel    = lazy.Regexp(`(?i)^(after|new|now|current|correct|good|becomes)\b`)
 	tab         = lazy.Regexp(`^\.\. [\w-]*tab[\w-]*::`)
@@ -62,6 +63,18 @@ func (c *Checker) IsProposal(path string) bool {
 	return proposalPath().MatchString(strings.ToLower(c.project.Rel(path)))
 }
 
+// pinsOurs reports whether a notebook installs one release of the project, which need not be today's source.
+func (d *document) pinsOurs() bool {
+	if !d.Format.JSON || d.installed != nil {
+		return false
+	}
+	return d.pins.Get(d.Path, func(string) bool {
+		return slices.ContainsFunc(pinned().FindAllStringSubmatch(d.File.Value, -1), func(match []string) bool {
+			return d.source.Packages()[strings.ReplaceAll(match[1], "-", "_")] != nil
+		})
+	})
+}
+
 func (d *document) isMigrationGuide() bool {
 	folder, name := path.Split(strings.ToLower(d.project.Rel(d.Path)))
 	return d.Format.Prose && migrationPath().MatchString(path.Base(folder)+"/"+name)
@@ -79,7 +92,7 @@ func (d *document) isReferenceToAnotherVersion(at source.Place) bool {
 
 // isCodeOfAnotherVersion reports whether the code at an offset of a block need not fit today's API.
 func (d *document) isCodeOfAnotherVersion(block *notebook.Block, offset int) bool {
-	if d.isDated(d.Path) {
+	if d.isDated(d.Path) || d.pinsOurs() {
 		return true
 	}
 	for _, line := range introduction(d.Document, block, offset) {

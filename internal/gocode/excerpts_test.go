@@ -16,7 +16,7 @@ func TestElisionOnAPageOfExcerpts(t *testing.T) {
 		"func f() {":                             false,
 		"func f() {\n\tg()\n\t// and so on":      false,
 		"db := // your own\nq := New(db)":        false,
-		"var key []byte = /* yours */\n_ = key":   false,
+		"var key []byte = /* yours */\n_ = key":  false,
 		"key := <your key>":                      false,
 		"f()\n\n# Try it\ncurl -X POST lamps":    false,
 		"a := f()\na.Get(key any) any // or nil": false,

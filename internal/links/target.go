@@ -63,7 +63,7 @@ func isPlaceholder(target string) bool {
 
 // These are apart, since a pattern that is anchored is tried once and not at every byte.
 var (
-	placeholderName = lazy.Regexp(`^(?:\.\.\.|…|@|URL|#TODO|##|[A-Z]+(?:_[A-Z]+)+)$`)
+	placeholderName = lazy.Regexp(`^(?:\.\.\.|…|@|URL|#TODO|##|%[a-z][\w-]+%.*|[A-Z]+(?:_[A-Z]+)+)$`)
 	shellVariable   = lazy.Regexp(`^\$|\$[A-Z_]{3}`)
 )
 

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tidwall/gjson"
+
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/excerpt"
@@ -70,7 +72,27 @@ func (c *Checker) Check(doc *notebook.Document, page *excerpt.Page, observer *Ob
 	} else {
 		d.checkSequence()
 	}
+	if d.mayNotBePython() {
+		d.verdict = diag.Verdict{}
+		for _, block := range doc.Blocks {
+			d.unchecked(block.Location(), "block", "its notebook names no language, and much of it is not Python")
+		}
+	}
 	return d.verdict
+}
+
+// manyFaults are more syntax errors than slips would explain.
+const manyFaults = 5
+
+// mayNotBePython reports whether a notebook has lost the name of its kernel, and a third of its cells do not parse.
+func (d *document) mayNotBePython() bool {
+	faults := 0
+	for _, finding := range d.verdict.Findings {
+		if finding.Rule == diag.SyntaxError {
+			faults++
+		}
+	}
+	return faults >= max(manyFaults, len(d.Blocks)/3) && d.Format.JSON && d.Kernel == "" && !gjson.GetBytes(d.Metadata(), "language_info").Exists()
 }
 
 func (d *document) isGraph() bool {

@@ -137,7 +137,7 @@ func (s *Site) readHostRules() *hostRules {
 			return content
 		}
 		rules.addRedirectsFile(read("_redirects"))
-		rules.addRedirectsFile(read("layouts/index.redirects")) // from which Hugo makes that file
+		rules.addRedirectsFile(read("layouts/index.redirects") + "\n" + read("layouts/index.redir")) // from which Hugo makes that file
 		for _, name := range unreadRules {
 			if file := path.Join(dir, name); s.Files.Exists(file) && (path.Ext(name) != ".redirects" || strings.Contains(read(name), "{{")) {
 				rules.unread = file

@@ -38,7 +38,7 @@ var profiles = [...]profile{
 		ownIDs: []string{"#_", "."}, includes: []string{"--8<--", "\n::: ", `=== "`, "{{"},
 	},
 	{name: "pydoc-markdown", markers: "pydoc-markdown.yml pydoc-markdown.yaml", pages: "docs", ownAnchors: true, namesPages: true},
-	{name: "VuePress", markers: ".vuepress"},
+	{name: "VuePress", markers: ".vuepress", includes: []string{":: tab "}},
 	{name: "Astro", markers: "astro.config.mjs astro.config.ts astro.config.js astro.config.mts", pages: "src", routes: "content/docs", output: "dist"},
 	{
 		name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", components: true,
@@ -60,6 +60,10 @@ var profiles = [...]profile{
 		includes: []string{"{% openapi", "{% swagger", "{% tab ", "<summary>"}, spells: gitBookSigns, routed: true,
 	},
 	{name: "ExDoc", markers: "mix.exs", holding: "guides/", pages: "guides", output: "doc", flat: true},
+	{
+		name: "Writerside", markers: "writerside.cfg project.ihp", pages: "topics", flat: true,
+		includes: []string{"<include ", `id="`},
+	},
 	{name: "Rspress", markers: "rspress.config.ts rspress.config.js", pages: "docs", output: "doc_build"},
 	{name: "Middleman", markers: "config.rb", holding: "set :markdown", pages: "source", output: "build", ownAnchors: true},
 	{name: "Hexo", markers: "_config.yml", holding: "source_dir", pages: "source", setting: "source_dir", output: "public"},
