@@ -26,7 +26,7 @@ var (
 	// migrationPath is a page whose code is old unless it is labelled as new.
 	migrationPath = lazy.Regexp(`migrat(ion|ing|e)([-_./]|$)|upgrad(e|ing)|porting|deprecat|breaking|(^|[-_/])changes\.`)
 
-	pinned      = lazy.Regexp(`pip install (?:-\S+ )*[\\"']*([\w-]+)(?:\[[\w,-]*\])?==\d`)
+	pinned      = lazy.Regexp(`pip install (?:-\S+ )*["']?([\w-]+)(?:\[[\w,-]*\])?==\d`)
 	oldLabel    = lazy.Regexp(`(?i)^(before|old|previous(ly)?|former(ly)?|legacy|deprecated|removed|instead of|wrong|incorrect|bad|don'?t|do not|avoid|v?\d+\.[\dx]+|v\d+)\b`)
 	newLabel    = lazy.Regexp(`(?i)^(after|new|now|current|correct|good|becomes)\b`)
 	tab         = lazy.Regexp(`^\.\. [\w-]*tab[\w-]*::`)
@@ -69,9 +69,14 @@ func (d *document) pinsOurs() bool {
 		return false
 	}
 	return d.pins.Get(d.Path, func(string) bool {
-		return slices.ContainsFunc(pinned().FindAllStringSubmatch(d.File.Value, -1), func(match []string) bool {
-			return d.source.Packages()[strings.ReplaceAll(match[1], "-", "_")] != nil
-		})
+		for _, block := range d.Blocks {
+			for _, match := range pinned().FindAllStringSubmatch(block.Code.Value, -1) {
+				if d.source.Packages()[strings.ReplaceAll(match[1], "-", "_")] != nil {
+					return true
+				}
+			}
+		}
+		return false
 	})
 }
 

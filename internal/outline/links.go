@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
@@ -42,10 +43,12 @@ func EachLink(doc *notebook.Document, visit func(Link)) {
 		visitRST(doc, visit)
 	}
 	// Jupyter shows a reference that another cell defines as text, but most generators join the cells first.
-	defines := slices.ContainsFunc(doc.Prose, func(cell *source.Text) bool { return strings.Contains(cell.Value, "]:") })
+	defines := sync.OnceValue(func() bool {
+		return slices.ContainsFunc(doc.Prose, func(cell *source.Text) bool { return strings.Contains(cell.Value, "]:") })
+	})
 	for _, cell := range doc.Prose {
 		visitCell(cell, func(link Link) {
-			if link.Undefined && defines {
+			if link.Undefined && defines() {
 				link.Unchecked = "another cell may define the reference"
 			}
 			visit(link)

@@ -32,19 +32,26 @@ func (s *Sites) IsInCrate(file string) bool {
 	return found && !IsReadme(file) && s.Of(file) == nil && s.files.IsFile(path.Join(crate, "Cargo.toml"))
 }
 
-// generatorMarkup matches what no host renders: Pandoc's or YARD's title, an admonition, a tab, or a link to an object by its name.
-var generatorMarkup = lazy.Regexp("^% \\S|^# @title |\n(?:!!! \\w|::: ?\\w|=== \")|`\\](\\[\\w+\\.[\\w.]+\\])")
+// No host renders these. Each is anchored or starts with plain text, so a long page is not tried at every byte.
+var (
+	generatorTitle = lazy.Regexp(`^(?:% \S|# @title )`)        // Pandoc's and YARD's
+	generatorBlock = lazy.Regexp(`^(?:!!! \w|::: ?\w|=== ")`)  // an admonition or a tab
+	objectLink     = lazy.Regexp("`\\](\\[\\w+\\.[\\w.]+\\])") // to an object, by its name
+)
 
 // hasGeneratorMarkup passes over a name that the page defines as an ordinary label.
 func (t *Tree) hasGeneratorMarkup(file string) bool {
 	text, _ := t.Read(file)
 	defined := map[string]bool{}
 	for line := range strings.Lines(text) {
-		if label, _, found := strings.Cut(line, "]:"); found {
+		if strings.ContainsAny(line[:1], "!:=") && generatorBlock().MatchString(line) {
+			return true
+		} else if label, _, found := strings.Cut(line, "]:"); found {
 			defined[label+"]"] = true
 		}
 	}
-	return slices.ContainsFunc(generatorMarkup().FindAllStringSubmatch(text, -1), func(found []string) bool { return !defined[found[1]] })
+	return generatorTitle().MatchString(text) ||
+		slices.ContainsFunc(objectLink().FindAllStringSubmatch(text, -1), func(found []string) bool { return !defined[found[1]] })
 }
 
 func (t *Tree) isForGenerator(file string) bool {

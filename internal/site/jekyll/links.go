@@ -45,6 +45,9 @@ func (j *generator) Follow(from site.View, link site.Link) site.Target {
 
 // isForHost reports whether a page is written to be read in the repository: it is plain Markdown, or a notebook.
 func (j *generator) isForHost(file string) bool {
+	if hasMatter, isRead := j.index().hasMatter[file]; isRead {
+		return !hasMatter
+	}
 	return path.Ext(file) != ".mdx" && len(j.FrontMatter(file)) == 0
 }
 
@@ -97,7 +100,7 @@ func (j *generator) Serve(address string) site.Target {
 func (j *generator) find(outputs ...string) (site.Target, bool) {
 	index := j.index()
 	for _, output := range outputs {
-		if file, found := index.files[output]; found && (file == "" || j.FrontMatter(file)["redirect_to"] != nil) {
+		if file, found := index.files[output]; found && file == "" {
 			return site.Target{AnchorsUnchecked: site.RedirectedAway}, true
 		} else if found {
 			return site.Target{File: file}, true

@@ -13,7 +13,6 @@ import (
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
 	"nbcheck/internal/site/settings"
-	"nbcheck/internal/source"
 )
 
 // pageIndex holds what the build writes, except the files that it copies where they stand.
@@ -29,6 +28,7 @@ type pageIndex struct {
 
 // page is a file that Jekyll renders.
 type page struct {
+	file       string
 	name       string // its path in the source folder, or below collections_dir
 	collection string // empty for a plain page
 	matter     settings.Map
@@ -41,16 +41,18 @@ func (j *generator) buildIndex() *pageIndex {
 		sections: map[string]bool{}, hasMatter: map[string]bool{}, excluded: j.exclusion(),
 	}
 	collections, defaults := j.collections(), j.defaults()
-	var readmes []string
+	var pages []page
 	for _, file := range j.Files.Walk(j.source) {
 		name, _ := site.Below(j.source, file)
-		p, isBuilt := j.classify(name, collections, index.excluded)
-		if !isBuilt || !isRendered(file) && p.collection == "" {
-			continue
-		} else if isRendered(file) {
-			p.matter, p.hasMatter = j.readMatter(file)
+		if p, isBuilt := j.classify(name, collections, index.excluded); isBuilt && (isRendered(file) || p.collection != "") {
+			p.file = file
+			pages = append(pages, p)
 		}
-		own := p.matter
+	}
+	j.readMatters(pages)
+	var readmes []string
+	for _, p := range pages {
+		file, own := p.file, p.matter
 		if p.matter = defaults.of(p).Merged(own); p.collection != "" { // a plain page is not held back by a default
 			own = p.matter
 		}
@@ -60,6 +62,9 @@ func (j *generator) buildIndex() *pageIndex {
 			continue
 		case p.collection == "" && strings.EqualFold(site.Stem(path.Base(file)), "README"):
 			readmes = append(readmes, file)
+		}
+		if p.matter["redirect_to"] != nil {
+			file = ""
 		}
 		for i, address := range j.addresses(p, collections) {
 			index.add(address, file, i == 0)
@@ -190,19 +195,4 @@ func (d defaults) of(p page) (values settings.Map) {
 		}
 	}
 	return values
-}
-
-var frontMatter = lazy.Regexp(`(?s)^---\s*?\n(.*?\n)??(?:---|\.\.\.)\s*?(?:\n|$)`)
-
-// readMatter takes a repeated key as Ruby does, and tells empty front matter from none.
-func (j *generator) readMatter(file string) (settings.Map, bool) {
-	match := frontMatter().FindStringSubmatch(j.read(file))
-	if match == nil {
-		return nil, false
-	}
-	parsed, fault := settings.Parse(source.File(file, match[1]))
-	if fault != nil && strings.Contains(match[1], "permalink:") {
-		return settings.Map{"permalink": unknown}, true
-	}
-	return parsed.Values, true
 }
