@@ -11,8 +11,11 @@ import (
 // themeCode are the endings of the files in which a site's own theme and plugins are written.
 var themeCode = []string{".html", ".jinja", ".js", ".jsx", ".mjs", ".ts", ".tsx", ".mts", ".vue", ".astro", ".rb"}
 
-// writtenAnchor matches an element's id, or a Markdown heading within a program's string.
-var writtenAnchor = lazy.Regexp(`\bid=["']([\w-]+)["']|(?m:^|\\n|["'\x60])#{2,6} ([\pL -]+)`)
+// These start with plain text, so that a bundled script is not tried at every byte.
+var (
+	writtenID      = lazy.Regexp(`id=["']([\w-]+)["']`)
+	writtenHeading = lazy.Regexp(`## ([\pL -]+)`) // in Markdown, within a program's string
+)
 
 // findThemeWords returns the words of each id and heading that the site's own code spells out. Only
 // running it would tell which pages get them.
@@ -24,8 +27,8 @@ func (s *Site) findThemeWords() map[string]bool {
 				continue
 			}
 			code, _ := s.Files.Read(file)
-			for _, match := range writtenAnchor().FindAllStringSubmatch(code, -1) {
-				words[anchor.WordsOf(match[1]+match[2])] = true
+			for _, match := range slices.Concat(writtenID().FindAllStringSubmatch(code, -1), writtenHeading().FindAllStringSubmatch(code, -1)) {
+				words[anchor.WordsOf(match[1])] = true
 			}
 		}
 	}

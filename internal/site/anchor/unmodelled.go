@@ -18,13 +18,16 @@ import (
 // This file tells which anchors are dead under a generator whose rule for ids is not modelled.
 
 var (
-	// addedContent matches an include, a template's tag or a script.
-	addedContent = lazy.Regexp(`\{%-?\s*include|\{\{\s*[#<%]|@include:|::include\{|<!--\s*include\b|<script|(?m:^#+ .*\{\{)`)
+	// addedContent matches an include, a template's tag or a script. Each starts with plain text, which is quick to find.
+	addedContent = []func() *regexp.Regexp{
+		lazy.Regexp(`\{(?:%-?\s*include|\{\s*[#<%])`), lazy.Regexp(`<(?:!--\s*include\b|script)`),
+		lazy.Regexp(`@include:`), lazy.Regexp(`::include\{`), lazy.Regexp(`\n#+ .*\{\{`),
+	}
 	templateTag  = lazy.Regexp(`(?s)\{%.*?%\}`)
 	bracketedID  = lazy.Regexp(`(?m)^#+ .+ \[([\w-]+)\]\s*$`)
 	beforeBraces = lazy.Regexp(`(?m)^#+ (.+) \{[^#{}\n]+\}\s*$`) // settings that give no id
 	settingOfTag = lazy.Regexp(`\b(?:title|label|name|description|path|query|body|header)=["']([^"\n]+?)["'][\s/>]`)
-	componentTag = lazy.Regexp(`(?m)^<(?:[A-Z]|[a-z]+-)`)
+	componentTag = lazy.Regexp(`\n<(?:[A-Z]|[a-z]+-)`)
 )
 
 // Page is a page's source. Each pattern is sought in it once, however many of its anchors are missing.
@@ -56,7 +59,8 @@ func NewPage(file, text string) *Page {
 		index:    sync.OnceValue(func() *suffixarray.Index { return suffixarray.New([]byte(text)) }),
 		unfenced: sync.OnceValue(func() *Page { return NewPage(file, withoutFences(text)) }),
 		takesContent: sync.OnceValue(func() bool {
-			return addedContent().MatchString(text) || path.Ext(file) != ".mdx" && componentTag().MatchString(text)
+			isIn := func(pattern func() *regexp.Regexp) bool { return pattern().MatchString("\n" + text) }
+			return slices.ContainsFunc(addedContent, isIn) || path.Ext(file) != ".mdx" && isIn(componentTag)
 		}),
 		bracketedIDs:      matches(bracketedID, 1, strings.Clone),
 		wordsOfTags:       matches(templateTag, 0, WordsOf),
