@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
@@ -32,8 +33,11 @@ func Load(at site.Folder) []*site.Site {
 	}
 	config := cmp.Or(at.Files.First(path.Join(at.Dir, "_config.yml")), path.Join(at.Dir, "_config.yaml"))
 	j := &generator{Site: at.NewSite(config, markdown.GitHub)}
-	parsed, fault := settings.Parse(source.File(config, j.read(config)))
+	parsed, fault := settings.Parse(source.File(j.Files.Abs(config), j.read(config)))
 	j.values, j.isUnread = parsed.Values, fault != nil
+	if j.isUnread { // it may be a template, or another tool's
+		j.Problems.Unchecked = append(j.Problems.Unchecked, diag.UncheckedAt(fault.At, "site config", "its URLs are not judged until it parses: "+fault.Cause))
+	}
 	j.Generator, j.Dialect.ExplicitIDs, j.Tentative, j.Dialect.Liquid = j, true, true, true
 	j.index, j.plugins = sync.OnceValue(j.buildIndex), sync.OnceValue(j.findPlugins)
 	j.source = j.Path(j.values.Text("source"), ".")

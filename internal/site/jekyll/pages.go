@@ -102,7 +102,8 @@ func (index *pageIndex) add(address, file string, isOwn bool) {
 
 // isRendered reports whether a file's kind is one of which Jekyll makes a page of HTML.
 func isRendered(file string) bool {
-	return slices.Contains(markdown.FileExtensions, path.Ext(file)) || slices.Contains([]string{".mkdown", ".html", ".htm", ".liquid"}, path.Ext(file))
+	extension := strings.ToLower(path.Ext(file))
+	return slices.Contains(markdown.FileExtensions, extension) || slices.Contains([]string{".mkdown", ".html", ".htm", ".liquid"}, extension)
 }
 
 // outputPath is the file that is written for an address.
