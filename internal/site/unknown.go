@@ -34,9 +34,9 @@ func (s *Sites) IsInCrate(file string) bool {
 
 // No host renders these. Each is anchored or starts with plain text, so a long page is not tried at every byte.
 var (
-	generatorTitle = lazy.Regexp(`^(?:% \S|# @title )`)        // Pandoc's and YARD's
-	generatorBlock = lazy.Regexp(`^(?:!!! \w|::: ?\w|=== ")`)  // an admonition or a tab
-	objectLink     = lazy.Regexp("`\\](\\[\\w+\\.[\\w.]+\\])") // to an object, by its name
+	generatorTitle = lazy.Regexp(`^(?:% \S|# @title |\{%\s*\n)`) // Pandoc's, YARD's and Laika's
+	generatorBlock = lazy.Regexp(`^(?:!!! \w|::: ?\w|=== ")`)    // an admonition or a tab
+	objectLink     = lazy.Regexp("`\\](\\[\\w+\\.[\\w.]+\\])")   // to an object, by its name
 )
 
 // hasGeneratorMarkup passes over a name that the page defines as an ordinary label.
