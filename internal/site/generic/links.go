@@ -55,7 +55,7 @@ func (g *generator) followFromFile(from site.View, link site.Link) site.Target {
 }
 
 // isRouted reports whether a link's target would be a file among the pages. doc-builder's host also has a
-// list of redirects, and shows the English page for one that a language lacks.
+// list of redirects, and may show the English page for one that a language lacks.
 func (g *generator) isRouted(from string, link site.Link, file string) bool {
 	page, inside := site.Below(g.content, file)
 	if !g.routed || !inside || link.IsAbsolute() || link.Image || !site.IsMarkdown(from) || path.Ext(page) != "" {

@@ -21,7 +21,7 @@ type generator struct {
 	*site.Site
 	values   settings.Map
 	source   string // the folder of the pages
-	isUnread bool   // the config does not parse
+	isUnread bool   // the config does not parse, or its pages are elsewhere
 	index    func() *pageIndex
 	plugins  func() plugins
 }
@@ -40,7 +40,9 @@ func Load(at site.Folder) []*site.Site {
 	}
 	j.Generator, j.Dialect.ExplicitIDs, j.Tentative, j.Dialect.Liquid = j, true, true, true
 	j.index, j.plugins = sync.OnceValue(j.buildIndex), sync.OnceValue(j.findPlugins)
-	j.source = j.Path(j.values.Text("source"), ".")
+	if j.source = j.Path(j.values.Text("source"), "."); site.Escapes(j.source) { // a container's path, which is not searched
+		j.source, j.isUnread = j.Dir, true
+	}
 	j.Output = []string{j.Path(j.values.Text("destination"), "_site")}
 	j.Themes = []string{path.Join(j.source, "_layouts")}
 	j.Templates = []string{path.Join(j.source, cmp.Or(j.values.Text("includes_dir"), "_includes"))}
