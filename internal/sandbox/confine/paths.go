@@ -12,10 +12,7 @@ import (
 
 // Within reports whether a clean path is one of the folders, or lies in one.
 func Within(path string, folders ...string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool {
-		_, inside := disk.Within(folder, path)
-		return inside && folder != ""
-	})
+	return slices.ContainsFunc(folders, func(folder string) bool { return folder != "" && disk.Holds(folder, path) })
 }
 
 // RemoveTree removes a folder even if code has left read-only ones in it, as Go's module cache does.
