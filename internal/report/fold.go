@@ -37,7 +37,8 @@ func faultOf(finding diag.Finding) fault {
 func fold(entries []diag.Finding) []diag.Finding {
 	groups := map[fault][]*diag.Finding{}
 	for i, entry := range entries {
-		groups[faultOf(entry)] = append(groups[faultOf(entry)], &entries[i])
+		key := faultOf(entry)
+		groups[key] = append(groups[key], &entries[i])
 	}
 	for _, group := range groups {
 		files := len(slices.CompactFunc(slices.Clone(group), func(a, b *diag.Finding) bool { return a.Path == b.Path }))
