@@ -17,12 +17,14 @@ import (
 type Project struct {
 	root         string
 	roots        func() []string // the folders whose packages any document can import
+	packages     func() map[string]Object
 	folders      *disk.Folders
 	listings     disk.Memo[listing]
 	searchPaths  disk.Memo[[]string]
 	withPackages disk.Memo[bool]
 	homes        disk.Memo[string]
 	modules      disk.Memo[*module]
+	manifests    disk.Memo[string]
 }
 
 // NewProject returns the Project at a root.
@@ -39,6 +41,7 @@ func NewProject(root string, folders *disk.Folders) *Project {
 		}
 		return roots
 	})
+	p.packages = sync.OnceValue(p.findPackages)
 	return p
 }
 
@@ -94,9 +97,14 @@ func (p *Project) HasPackages(folder string) bool {
 // IsDistributed reports whether the manifest at the project's root names a lone module.
 func (p *Project) IsDistributed(name string) bool {
 	return slices.ContainsFunc([]string{"pyproject.toml", "setup.py"}, func(manifest string) bool {
-		text, _ := disk.ReadFile(filepath.Join(p.root, manifest), python.MaxSize) // a project need not have one
-		return strings.Contains(strings.ReplaceAll(text, "'", `"`), `"`+name+`"`)
+		return strings.Contains(p.manifests.Get(filepath.Join(p.root, manifest), readManifest), `"`+name+`"`)
 	})
+}
+
+// readManifest returns a manifest's text with only double quotes.
+func readManifest(path string) string {
+	text, _ := disk.ReadFile(path, python.MaxSize) // a project need not have one
+	return strings.ReplaceAll(text, "'", `"`)
 }
 
 // Home returns the folder from which the modules in a folder are imported: the one that holds their

@@ -8,7 +8,6 @@ package names
 import (
 	"cmp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -23,7 +22,6 @@ import (
 type Checker struct {
 	root     string
 	library  *library.Project
-	packages func() map[string]library.Object
 	preamble string
 	pages    Pages
 	scripts  disk.Memo[*script]
@@ -32,7 +30,7 @@ type Checker struct {
 // New returns a Checker for the project at root, whose modules are in a library. The preamble is
 // code that runs before the first block of every page.
 func New(root string, modules *library.Project, preamble string, pages Pages) *Checker {
-	return &Checker{root: root, library: modules, packages: sync.OnceValue(modules.Packages), preamble: preamble, pages: pages}
+	return &Checker{root: root, library: modules, preamble: preamble, pages: pages}
 }
 
 // snippet is a Python block with what it does.

@@ -136,7 +136,7 @@ func (d *document) importsModule(module string) bool {
 // ownPackageOf returns the project's package of which a name is the name or a member. The module is
 // the one that it is known to be imported from, if any.
 func (d *document) ownPackageOf(name, module string, mayBeMember bool) string {
-	packages := d.packages()
+	packages := d.library.Packages()
 	module, _, _ = strings.Cut(module, ".")
 	for _, own := range slices.Sorted(maps.Keys(packages)) {
 		if own == name || own == module || module == "" && mayBeMember && slices.Contains(packages[own].Names(false), name) {
