@@ -49,7 +49,7 @@ func DistanceOf(code string, at int, firstFault func(string) int) Distance {
 		return Near
 	}
 	lineEnd := scan.LineEnd(code, at)
-	lineStart := strings.LastIndexByte(code[:at], '\n') + 1
+	lineStart := scan.LineStart(code, at)
 	goal := scan.LineEnd(code, min(lineEnd+1, len(code))) // a second typo may follow, further down
 	mends := func(start, end int, text string) bool {
 		next := firstFault(code[:start] + text + code[end:])
@@ -75,7 +75,7 @@ func DistanceOf(code string, at int, firstFault func(string) int) Distance {
 // endOfCode returns where some code ends, but for white space and a last comment.
 func endOfCode(code string) int {
 	code = strings.TrimRight(code, " \t\n\f")
-	start := strings.LastIndexByte(code, '\n') + 1
+	start := scan.LineStart(code, len(code))
 	line, _, _ := strings.Cut(code[start:], " #")
 	line, _, _ = strings.Cut(line, " //")
 	return start + len(strings.TrimRight(line, " \t"))
@@ -135,7 +135,7 @@ var remark = lazy.Regexp(`^\s*(\p{Lu}\pL*( \pL+){3,}\.?|[\^~↑↓][\^~↑↓\pL
 // output would, is far from valid, and starts with none of the words that the language's statements do.
 func (f Fault) isForeign() bool {
 	code := f.Block.Code.Value
-	start := strings.LastIndexByte(code[:f.Offset], '\n') + 1
+	start := scan.LineStart(code, f.Offset)
 	if f.Distance == Far && remark().MatchString(code[start:scan.LineEnd(code, f.Offset)]) {
 		return true
 	}

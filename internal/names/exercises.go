@@ -54,7 +54,7 @@ var answerBlank = lazy.Regexp(`(?im)(?:^|[=(,]|return) *<(?:your [^<>\n]*|fill[^
 // awaitsAnswer reports whether the syntax error of a notebook's cell is in a line with such a blank.
 func awaitsAnswer(c *snippet) bool {
 	code, at := c.Code.Value, min(c.fault.Start, len(c.Code.Value))
-	return answerBlank().MatchString(code[strings.LastIndexByte(code[:at], '\n')+1 : scan.LineEnd(code, at)])
+	return answerBlank().MatchString(code[scan.LineStart(code, at):scan.LineEnd(code, at)])
 }
 
 // hasBlanks reports whether a block has a name to fill in. IPython's own go up to three underscores.

@@ -6,13 +6,14 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/excerpt"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/python"
 )
 
 // syntaxError reports a block's fault, or leaves that to its page.
 func (d *document) syntaxError(c *snippet) {
 	message, code, at := c.fault.Message, c.Code.Value, c.fault.Start
-	line := strings.TrimSpace(code[strings.LastIndexByte(code[:at], '\n')+1:])
+	line := strings.TrimSpace(code[scan.LineStart(code, at):])
 	switch {
 	case !d.Format.Fenced || c.IPython:
 	case strings.IndexAny(line, "!%") == 0:
