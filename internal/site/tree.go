@@ -114,6 +114,14 @@ func (t *Tree) First(files ...string) string {
 	return ""
 }
 
+// ReadmeFor returns the README that stands in for a folder's index.md, or "".
+func (t *Tree) ReadmeFor(file string) string {
+	if path.Base(file) != "index.md" {
+		return ""
+	}
+	return t.First(path.Join(path.Dir(file), "README.md"))
+}
+
 // Walk lists the files at or below a path, in order, without hidden ones. It enters a folder once,
 // however many links lead there.
 func (t *Tree) Walk(top string) []string {
@@ -152,7 +160,7 @@ func (t *Tree) Glob(pattern string) []string {
 // maxReadSize bounds the configs, scripts and pages that this package reads itself.
 const maxReadSize = 16 << 20
 
-// Page returns the source of a page that lacks an anchor, and keeps it for the next.
+// Page returns the source of a file that is searched for what links lack, and keeps it for the next.
 func (t *Tree) Page(file string) *anchor.Page {
 	return t.pages.Get(file, func(file string) *anchor.Page {
 		text, _ := t.Read(file)

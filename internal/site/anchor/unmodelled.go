@@ -59,7 +59,8 @@ func NewPage(file, text string) *Page {
 		index:    sync.OnceValue(func() *suffixarray.Index { return suffixarray.New([]byte(text)) }),
 		unfenced: sync.OnceValue(func() *Page { return NewPage(file, withoutFences(text)) }),
 		takesContent: sync.OnceValue(func() bool {
-			isIn := func(pattern func() *regexp.Regexp) bool { return pattern().MatchString("\n" + text) }
+			lines := "\n" + text
+			isIn := func(pattern func() *regexp.Regexp) bool { return pattern().MatchString(lines) }
 			return slices.ContainsFunc(addedContent, isIn) || path.Ext(file) != ".mdx" && isIn(componentTag)
 		}),
 		bracketedIDs:      matches(bracketedID, 1, strings.Clone),

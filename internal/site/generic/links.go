@@ -33,7 +33,7 @@ func (g *generator) followFromFile(from site.View, link site.Link) site.Target {
 		return site.Target{File: fromTop}
 	}
 	beside := path.Join(path.Dir(from.File), link.Path)
-	if readme := path.Join(path.Dir(beside), "README.md"); path.Base(beside) == "index.md" && g.Files.IsFile(readme) {
+	if readme := g.Files.ReadmeFor(beside); readme != "" {
 		return site.Target{File: readme}
 	}
 	address, _ := site.Below(g.content, beside)
@@ -61,8 +61,8 @@ func (g *generator) isRouted(from string, link site.Link, file string) bool {
 	if !g.routed || !inside || link.IsAbsolute() || link.Image || !site.IsMarkdown(from) || path.Ext(page) != "" {
 		return false
 	}
-	redirects, _ := g.Files.Read(g.Files.First(path.Join(g.Dir, "_redirects.yml"), path.Join(g.Dir, "../_redirects.yml"), path.Join(g.Dir, ".gitbook.yaml")))
-	return !strings.Contains(redirects, page+":") && g.Files.First(site.WithExtensions(path.Join(g.Dir, "../en", page))...) == ""
+	redirects := g.Files.First(path.Join(g.Dir, "_redirects.yml"), path.Join(g.Dir, "../_redirects.yml"), path.Join(g.Dir, ".gitbook.yaml"))
+	return !g.Files.Page(redirects).Contains(page+":") && g.Files.First(site.WithExtensions(path.Join(g.Dir, "../en", page))...) == ""
 }
 
 // mayAlias reports whether docsify's config names a page among its aliases, which load it from elsewhere.

@@ -31,7 +31,7 @@ func (j *generator) Follow(from site.View, link site.Link) site.Target {
 	case isPage && !link.IsAbsolute() && !site.IsDocument(link.Path) && j.plugins().setsBase:
 		return site.Target{Unchecked: "a layout's <base> tag says where links start"}
 	case link.NamesFile() && byFile.Fault != "" && (site.IsDocument(link.Path) || isPage || isForHost):
-		if readme := path.Join(path.Dir(byFile.Wanted), "README.md"); path.Base(link.Path) == "index.md" && j.Files.IsFile(readme) {
+		if readme := j.Files.ReadmeFor(byFile.Wanted); readme != "" {
 			return site.Target{File: readme}
 		}
 		return byFile

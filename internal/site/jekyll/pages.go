@@ -40,7 +40,7 @@ func (j *generator) buildIndex() *pageIndex {
 		urls: map[string]string{}, files: map[string]string{}, folders: map[string]string{},
 		sections: map[string]bool{}, hasMatter: map[string]bool{}, excluded: j.exclusion(),
 	}
-	collections, defaults := j.collections(), j.defaults()
+	collections, defaults := j.values.Section("collections"), j.defaults() // a mere list of collections writes none
 	var pages []page
 	for _, file := range j.Files.Walk(j.source) {
 		name, _ := site.Below(j.source, file)
@@ -127,11 +127,6 @@ func (j *generator) classify(name string, collections settings.Map, excluded fun
 		return page{name: inner, collection: label}, collections.Section(label).Flag("output", false) && !excluded(rest)
 	}
 	return page{name: name}, !excluded(name)
-}
-
-// collections returns the settings of each, by its label. A list of labels writes none of them.
-func (j *generator) collections() settings.Map {
-	return settings.Map{"posts": map[string]any{}}.Merged(j.values.Section("collections"))
 }
 
 // exclusion returns a test for the paths that the build passes over.
