@@ -3,8 +3,6 @@ package markdown
 import (
 	"strings"
 
-	"github.com/yuin/goldmark/util"
-
 	"nbcheck/internal/markdown/scan"
 )
 
@@ -15,7 +13,7 @@ func (r *Reader) takeLiquidBlocks() {
 		return
 	}
 	text := r.Text.Value
-	var work []byte
+	work := scan.Masker{Text: text}
 	for at := scan.IndexFrom(text, r.Body, "{%"); at >= 0; at = scan.IndexFrom(text, at+1, "{%") {
 		start := scan.SkipSpace(text, at+len("{%"))
 		if scan.ByteAt(text, start) == '-' {
@@ -33,16 +31,11 @@ func (r *Reader) takeLiquidBlocks() {
 			r.countHighlighted(at)
 		}
 		if name == "highlight" || name == "comment" && !strings.Contains(text[at:closer], "```") {
-			if work == nil {
-				work = []byte(text)
-			}
-			scan.Mask(work[at:max(closer, r.Closers.Find(closer, "%}")+len("%}"))])
+			work.Mask(at, max(closer, r.Closers.Find(closer, "%}")+len("%}")))
 		}
 		at = closer
 	}
-	if work != nil {
-		r.Working = util.BytesToReadOnlyString(work)
-	}
+	r.Working = work.Finish()
 }
 
 func (r *Reader) countHighlighted(at int) {

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/util"
-
 	"nbcheck/internal/diag"
 	"nbcheck/internal/markdown/scan"
 )
@@ -20,7 +18,7 @@ var plainShortcodes = []string{
 // even in code. Calls of ref and relref are listed as links.
 func (r *Reader) takeShortcodes() {
 	text := r.Text.Value
-	var work []byte
+	work := scan.Masker{Text: text}
 	for at := scan.IndexFrom(text, r.Body, "{{"); at >= 0; at = scan.IndexFrom(text, at, "{{") {
 		end := r.shortcodeEnd(at)
 		if end < 0 {
@@ -43,15 +41,10 @@ func (r *Reader) takeShortcodes() {
 		case name != "" && name[0] != '/' && (!slices.Contains(plainShortcodes, name) || strings.Contains(text[at:end], " id=")):
 			r.NoteGenerated("a shortcode may add to the page")
 		}
-		if work == nil {
-			work = []byte(text)
-		}
-		scan.Mask(work[at:end])
+		work.Mask(at, end)
 		at = end
 	}
-	if work != nil {
-		r.Working = util.BytesToReadOnlyString(work)
-	}
+	r.Working = work.Finish()
 }
 
 // shortcodeEnd returns the end of the call at an offset, or -1. {{</* this */>}} is shown, not called.

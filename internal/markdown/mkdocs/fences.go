@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/yuin/goldmark/util"
-
 	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
@@ -17,7 +15,7 @@ import (
 // by exactly the marks that opened it.
 func (m *reader) takeFences() {
 	text := m.Working
-	var work []byte
+	work := scan.Masker{Text: text}
 	var code []markdown.CodeLine // reused from fence to fence
 	unclosed := map[string]bool{}
 	for at := m.nextMarks(m.Body); at < len(text); at = m.nextMarks(scan.LineEnd(text, at) + 1) {
@@ -56,14 +54,9 @@ func (m *reader) takeFences() {
 			grows := m.on.includes && strings.Contains(text[start:closer.End], "{!") || m.on.templates && strings.Contains(text[start:closer.End], "{%")
 			m.Listings = append(m.Listings, markdown.Listing{ID: header.id, FirstLine: header.firstLine, Lines: len(code), Grows: grows})
 		}
-		if work == nil {
-			work = []byte(text)
-		}
-		scan.Mask(work[start:closer.End])
+		work.Mask(start, closer.End)
 	}
-	if work != nil {
-		m.Working = util.BytesToReadOnlyString(work)
-	}
+	m.Working = work.Finish()
 }
 
 // nextMarks returns the start of the first line, from one that starts at an offset, with a fence's marks.

@@ -4,6 +4,8 @@ package scan
 import (
 	"strings"
 
+	"github.com/yuin/goldmark/util"
+
 	"nbcheck/internal/diag"
 )
 
@@ -132,11 +134,29 @@ func NameEnd(text string, i int, others string) int {
 // Masked stands in the working copy for each byte of something that was already dealt with.
 const Masked = '\x02'
 
-// Mask fills text by doubling, which is many times faster than a byte at a time.
-func Mask(text []byte) {
-	for done := copy(text, string(Masked)); done < len(text); {
-		done += copy(text[done:], text[:done])
+// Masker makes a text's working copy. A text with nothing to mask is not copied.
+type Masker struct {
+	Text string
+	work []byte
+}
+
+// Mask fills a span by doubling, which is many times faster than a byte at a time.
+func (m *Masker) Mask(start, end int) {
+	if m.work == nil {
+		m.work = []byte(m.Text)
 	}
+	span := m.work[start:end]
+	for done := copy(span, string(Masked)); done < len(span); {
+		done += copy(span[done:], span[:done])
+	}
+}
+
+// Finish returns the masked text. That shares the Masker's bytes, so no Mask may follow.
+func (m *Masker) Finish() string {
+	if m.work == nil {
+		return m.Text
+	}
+	return util.BytesToReadOnlyString(m.work)
 }
 
 // FenceMarks returns the run of three or more backticks, tildes or colons that starts a line.
