@@ -27,17 +27,14 @@ func (s *scanner) closeBracket(i int) int {
 		end = s.reference(open, i)
 		if end < 0 {
 			end = LabelEnd(s.Value, i+1)
-			if end > 0 {
-				s.noteUndefined(open, i, end)
-			}
-			if end < 0 || !s.syntax.autorefs || open.image {
+			if end < 0 {
 				return i + 1
 			}
-			label := s.span(i+2, end-1)
-			if label.Start == label.End {
-				label = s.span(open.at+1, i)
+			s.noteUndefined(open, i, end)
+			if !s.syntax.autorefs || open.image {
+				return i + 1
 			}
-			s.Referenced = append(s.Referenced, label)
+			s.Referenced = append(s.Referenced, s.labelOf(open, i, end))
 		}
 	}
 	if !open.image {

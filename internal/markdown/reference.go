@@ -50,6 +50,14 @@ func (s *scanner) reference(open opener, i int) int {
 	return end
 }
 
+// labelOf returns the label of the [text][label] or [label][] from open to end, whose first "]" is at i.
+func (s *scanner) labelOf(open opener, i, end int) diag.Span {
+	if end == i+len("][]") {
+		return s.span(open.at+1, i)
+	}
+	return s.span(i+2, end-1)
+}
+
 // notALabel matches what else stands in pairs of brackets: a class of characters, a key, a number,
 // a placeholder, or a path in Rust.
 var notALabel = lazy.Regexp(`^\^|\b(?:a-[fz]|A-[FZ]|[01]-9)|^['"-]|[\\<>{}=|]|::|\.\.\.|^[^\pL\pN]*$`)
@@ -57,10 +65,7 @@ var notALabel = lazy.Regexp(`^\^|\b(?:a-[fz]|A-[FZ]|[01]-9)|^['"-]|[\\<>{}=|]|::
 // noteUndefined records the [text][label] or [label][] from open to end, unless the brackets are
 // more likely meant as they stand: matrix[i][j], [Note 1][Note 2], [Ctrl][C], or the tags in "[Docs][Fix] A title".
 func (s *scanner) noteUndefined(open opener, i, end int) {
-	text, label := s.Value[open.at+1:i], s.span(i+2, end-1)
-	if label.Start == label.End {
-		label = s.span(open.at+1, i)
-	}
+	text, label := s.Value[open.at+1:i], s.labelOf(open, i, end)
 	written := s.Working[label.Start:label.End]
 	before, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s.Value[:open.at], "*_"))
 	after := scan.ByteAt(s.Value, end)
