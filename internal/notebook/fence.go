@@ -6,6 +6,7 @@ import (
 
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/source"
 )
 
@@ -14,7 +15,7 @@ var rustEdition = lazy.Regexp(`\bedition\d{4}\b`)
 // fenceBlock returns the block that a fence holds, with the markers of its info string and
 // options added to the given ones. It returns nil for a fence that is not code.
 func (p *pageReader) fenceBlock(fence *markdown.Fence, in info, markers Markers) *Block {
-	opening := p.Page.Text.Slice(fence.Span.Start, endOfLine(p.Page.Text.Value, fence.Span.Start))
+	opening := p.Page.Text.Slice(fence.Span.Start, scan.LineEnd(p.Page.Text.Value, fence.Span.Start))
 	// The name on a MyST cell only chooses its colours, if the page has a kernel.
 	if in.jupytext != nil || in.directive == "code-cell" && (in.language == "" || p.Kernel != "" && p.languageNamed(in.language) != p.Language) {
 		in.language = string(p.Language)

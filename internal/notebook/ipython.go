@@ -10,6 +10,7 @@ import (
 
 	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/python"
 	"nbcheck/internal/pyvalue"
 	"nbcheck/internal/rst"
@@ -124,7 +125,7 @@ func statementLines(code string) map[int]bool {
 	defer tree.Release()
 	starts := map[int]bool{}
 	for statement := range tree.Body.Children() {
-		starts[strings.LastIndexByte(code[:statement.Start], '\n')+1] = true
+		starts[scan.LineStart(code, int(statement.Start))] = true
 	}
 	return starts
 }

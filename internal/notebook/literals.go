@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/python"
 )
 
@@ -49,7 +50,7 @@ func literalAt(code string, start int, language Language) (found literal, ok boo
 	found.Span = diag.Span{Start: start, End: start + 1}
 	switch c := code[start]; {
 	case c == '#' || (c == '/' || c == '-') && start+1 < len(code) && code[start+1] == c:
-		found.comment, found.End = true, endOfLine(code, start)
+		found.comment, found.End = true, scan.LineEnd(code, start)
 	case c == '`':
 		found.End = start + 2 + strings.IndexByte(code[start+1:], '`')
 	case (c == '"' || c == '\'') && language == Python:
@@ -60,10 +61,6 @@ func literalAt(code string, start int, language Language) (found literal, ok boo
 		return found, false
 	}
 	return found, true
-}
-
-func endOfLine(text string, offset int) int {
-	return len(strings.TrimSuffix(text[:nextLine(text, offset)], "\n"))
 }
 
 // comments yields the line comments of code, each with its sign.
@@ -187,7 +184,7 @@ func skipField(code string, at int, quote string, depth int) int {
 			at, _ = skipPythonString(code, at, depth)
 			at--
 		case '#':
-			at = endOfLine(code, at)
+			at = scan.LineEnd(code, at)
 		case '(', '[', '{':
 			open++
 		case ')', ']':
@@ -243,7 +240,7 @@ func logicalLine(code string, at int) (end int, closed bool) {
 			end, ok := skipPythonString(code, at, 0)
 			at, closed = end-1, closed && ok
 		case '#':
-			at = endOfLine(code, at) - 1
+			at = scan.LineEnd(code, at) - 1
 		case '(', '[', '{':
 			open++
 		default:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/diag"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/source"
 )
 
@@ -184,7 +185,7 @@ func (m *marimoReader) cellBody(block *Block, def statement, parameters string) 
 func (m *marimoReader) body(s statement, end int) *source.Text {
 	code := m.text.Value
 	if s.shallow > 0 {
-		m.report(diag.SyntaxError, m.text.Locate(s.shallow, endOfLine(code, s.shallow)), "", "unindent does not match any outer indentation level")
+		m.report(diag.SyntaxError, m.text.Locate(s.shallow, scan.LineEnd(code, s.shallow)), "", "unindent does not match any outer indentation level")
 	}
 	if s.indent > 0 {
 		return dedentPython(m.text, trimmed(code, diag.Span{Start: s.headEnd, End: end}), s.indent)

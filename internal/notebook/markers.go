@@ -180,7 +180,7 @@ func (p *markerParser) ignore() bool {
 	if !found || isBlank(list) {
 		return p.badMarker(p.where, "ignore", "`ignore` needs its rules in brackets, as in `ignore[unbound-name]`; `skip` passes over the whole block")
 	}
-	for name := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
+	for _, name := range splitList(list) {
 		if _, exists := diag.Rule(name).Info(); !exists {
 			p.badMarker(p.where, name, "there is no rule `%s` to ignore%s", name, diag.DidYouMean(name, slices.Values(diag.RuleNames())))
 			continue

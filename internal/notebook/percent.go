@@ -10,6 +10,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/source"
 )
 
@@ -71,7 +72,7 @@ func (p *percentReader) readCells(body int, marks []int) bool {
 	}
 	for i, mark := range marks[:len(marks)-1] {
 		span := trimmed(text.Value, diag.Span{Start: nextLine(text.Value, mark), End: marks[i+1]})
-		p.readCell(text.Slice(mark, endOfLine(text.Value, mark)), span)
+		p.readCell(text.Slice(mark, scan.LineEnd(text.Value, mark)), span)
 	}
 	return true
 }
