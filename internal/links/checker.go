@@ -36,7 +36,7 @@ type Checker struct {
 	verdict   diag.Verdict
 	sites     map[*site.Site]bool     // those that were met; true if their config was among the documents
 	includers map[string][]includer   // for each file whose text stands in other pages, those pages
-	pages     map[*site.Site][]string // listed when a label is first looked for
+	indexes   map[*site.Site]*idIndex // begun when a label is first looked for
 }
 
 // pending is a link that is broken, or whose anchor is still to be looked up.
@@ -63,7 +63,7 @@ type reading struct {
 func New(p *project.Project) *Checker {
 	c := &Checker{
 		project: p, anchors: map[string]*outline.Anchors{},
-		sites: map[*site.Site]bool{}, includers: map[string][]includer{}, pages: map[*site.Site][]string{},
+		sites: map[*site.Site]bool{}, includers: map[string][]includer{}, indexes: map[*site.Site]*idIndex{},
 	}
 	c.published = sync.OnceValue(c.findPublished)
 	return c

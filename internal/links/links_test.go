@@ -144,6 +144,24 @@ func TestWorkGrowsLinearlyWithPages(t *testing.T) {
 	}
 }
 
+func TestWorkGrowsLinearlyWithLabelsOfOtherPages(t *testing.T) {
+	allocations := func(pages int) float64 {
+		files := map[string]string{"mkdocs.yml": "site_name: Tea\nplugins: [autorefs]\n"}
+		for i := range pages {
+			files[fmt.Sprintf("docs/p%d.md", i)] = fmt.Sprintf("## Part %d\n\nSee [the next][Part %d] and [the first][part-0].\n", i, (i+1)%pages)
+		}
+		root := testenv.Tree(t, files)
+		return testing.AllocsPerRun(1, func() {
+			if verdict := check(t, root); len(verdict.Findings) > 0 || verdict.Checked.Links != 2*pages {
+				t.Errorf("%d findings and %d links in %d pages", len(verdict.Findings), verdict.Checked.Links, pages)
+			}
+		})
+	}
+	if small, large := allocations(100), allocations(1000); large > 11*small {
+		t.Errorf("ten times the pages took %.1f times the allocations", large/small)
+	}
+}
+
 func TestPageIsNotReadAgainForEachFault(t *testing.T) {
 	for _, config := range []string{"notes.txt", "mkdocs.yml", "docs/_config.yml", "docs/.vitepress/config.js"} {
 		bytes := func(faults int) uint64 {

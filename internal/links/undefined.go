@@ -92,7 +92,11 @@ func resolvesOnlyItsOwn(s *site.Site) bool {
 func (c *Checker) ruleOnHeading(link pending, fault string) ruling {
 	ruled := ruling{rule: diag.BrokenLink, cause: fault}
 	slug := strings.ToLower(strings.ReplaceAll(link.written, " ", "-"))
-	for _, file := range c.pagesOf(link.headingIn) {
+	index := c.indexOf(link.headingIn)
+	if index.lists(link.written, slug, c.anchorsIn) {
+		return ruling{}
+	}
+	for _, file := range index.pages { // a page may have ids that it does not list
 		for _, id := range [...]string{link.written, slug} {
 			found, reason := c.lookUp(file, id)
 			if found {
@@ -106,11 +110,33 @@ func (c *Checker) ruleOnHeading(link pending, fault string) ruling {
 	return ruled
 }
 
-func (c *Checker) pagesOf(s *site.Site) []string {
-	if c.pages[s] == nil {
+// idIndex gathers a site's ids, so that a label that works costs no search of every page.
+type idIndex struct {
+	pages []string
+	read  int // how many of them are in ids
+	ids   map[string]bool
+}
+
+func (c *Checker) indexOf(s *site.Site) *idIndex {
+	if c.indexes[s] == nil {
+		index := &idIndex{ids: map[string]bool{}}
 		for _, layout := range s.Layouts {
-			c.pages[s] = append(c.pages[s], slices.DeleteFunc(layout.Files(layout.Source), func(file string) bool { return !site.IsMarkdown(file) })...)
+			index.pages = append(index.pages, slices.DeleteFunc(layout.Files(layout.Source), func(file string) bool { return !site.IsMarkdown(file) })...)
+		}
+		c.indexes[s] = index
+	}
+	return c.indexes[s]
+}
+
+// lists reports whether a page lists a label or its slug. It reads no further than it must, since a check may be of one file.
+func (x *idIndex) lists(label, slug string, anchorsIn func(file string) *outline.Anchors) bool {
+	for ; !x.ids[label] && !x.ids[slug]; x.read++ {
+		if x.read == len(x.pages) {
+			return false
+		}
+		for _, id := range anchorsIn(x.pages[x.read]).All() {
+			x.ids[id] = true
 		}
 	}
-	return c.pages[s]
+	return true
 }
