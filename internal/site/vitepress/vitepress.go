@@ -26,6 +26,7 @@ type generator struct {
 	rewrites []func(string) (string, bool)
 	computed string // why a URL that seems to lead nowhere may still work
 	index    func() *pageIndex
+	ignored  func() []func(link string) bool
 }
 
 // Load reads the site in a folder.
@@ -42,7 +43,7 @@ func Load(at site.Folder) []*site.Site {
 	if config != "" {
 		_, v.values = v.ReadScript()
 	}
-	v.Generator, v.index = v, sync.OnceValue(v.buildIndex)
+	v.Generator, v.index, v.ignored = v, sync.OnceValue(v.buildIndex), sync.OnceValue(v.readIgnored)
 	v.src = v.Path(v.values.Text("srcDir"), ".")
 	v.Output = []string{v.Path(v.values.Text("outDir"), ".vitepress/dist")}
 	v.Themes = []string{path.Join(at.Dir, ".vitepress")}
@@ -124,13 +125,20 @@ func (v *generator) findIncluded() map[string]bool {
 
 // isIgnored reports whether ignoreDeadLinks names a link, which its author then knows to lead elsewhere.
 func (v *generator) isIgnored(link string) bool {
-	return slices.ContainsFunc(v.values.List("ignoreDeadLinks"), func(item any) bool {
+	return slices.ContainsFunc(v.ignored(), func(matches func(string) bool) bool { return matches(link) })
+}
+
+// readIgnored makes a test of each item of ignoreDeadLinks. One that cannot be read may name any link.
+func (v *generator) readIgnored() (tests []func(link string) bool) {
+	for _, item := range v.values.List("ignoreDeadLinks") {
 		if pattern, isPattern := item.(settings.Pattern); isPattern {
-			matched, err := regexp.MatchString(string(pattern), link)
-			return matched || err != nil
+			compiled, err := regexp.Compile(string(pattern))
+			tests = append(tests, func(link string) bool { return err != nil || compiled.MatchString(link) })
+		} else {
+			tests = append(tests, func(link string) bool { return item == settings.Computed{} || settings.AsText(item) == link })
 		}
-		return item == settings.Computed{} || settings.AsText(item) == link
-	})
+	}
+	return tests
 }
 
 func (v *generator) MayAddAnchor(file, fragment string, known []string) string {
