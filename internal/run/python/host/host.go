@@ -25,6 +25,7 @@ type Host struct {
 	asked      atomic.Bool            // it has been asked for its paths
 
 	interpreters disk.FallibleMemo[*Interpreter]
+	digests      disk.Memo[string] // of inline environments, since each reads all of its local dependencies
 
 	mu    sync.Mutex
 	pools map[poolKey]*pool

@@ -47,7 +47,8 @@ func (h *Host) inlineInterpreter(ctx context.Context, doc *notebook.Document, ba
 	if err != nil {
 		return nil, Lacks("dependencies", "its inline `script` metadata cannot be read (%v); correct it", err)
 	}
-	cache := "environments/" + wanted.digest()
+	key := fmt.Sprintf("%q %q %q", base.Path, wanted.script, wanted.env)
+	cache := "environments/" + h.digests.Get(key, func(string) string { return wanted.digest() })
 	return h.inspectOnce(ctx, cache, func() (choice, error) {
 		folder := h.Box.Cache(cache)
 		built := choice{filepath.Join(folder, "env", "bin", "python"), "its inline dependencies"}
