@@ -78,6 +78,15 @@ type Error struct {
 // Line is the error as the last line of a traceback has it.
 func (e *Error) Line() string { return strings.Trim(e.Type+": "+e.Text, ": ") }
 
+// UndefinedName returns the name that Python's NameError is about. The error may be nil.
+func (e *Error) UndefinedName() (name string, isNameError bool) {
+	if e == nil || e.Type != "NameError" {
+		return "", false
+	}
+	name, _, _ = strings.Cut(strings.TrimPrefix(e.Text, "name '"), "'")
+	return name, true
+}
+
 // Mismatch is output that differs from what the page shows.
 type Mismatch struct {
 	At        diag.Location

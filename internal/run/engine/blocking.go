@@ -6,7 +6,6 @@ package engine
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outcome"
@@ -31,10 +30,10 @@ func (l *Ledger) obstacle(job *Job, block *notebook.Block) *outcome.Result {
 // unnamedObstacle returns the result of a block that failed for want of a name which an earlier one,
 // such as an `import *` that did not run to its end, may have been meant to bind. Otherwise it is nil.
 func (l *Ledger) unnamedObstacle(result *outcome.Result) *outcome.Result {
-	if !l.lacking || result.Status != outcome.Failed || result.Error == nil || result.Error.Type != "NameError" {
+	name, isNameError := result.Error.UndefinedName()
+	if !l.lacking || result.Status != outcome.Failed || !isNameError {
 		return nil
 	}
-	name, _, _ := strings.Cut(strings.TrimPrefix(result.Error.Text, "name '"), "'")
 	own := l.index[result.Block]
 	for _, i := range slices.Backward(l.names().binders[binding{l.namespaces[own], AnyName}]) {
 		if binder := l.run.Results[i]; i < own && binder != nil && l.withheld(binder) {

@@ -168,10 +168,10 @@ func (s *session) rulesFor(block *notebook.Block) rules {
 
 // excusedName explains a NameError for a name that nbcheck did not supply, and another runner may.
 func (s *session) excusedName(result *outcome.Result) string {
-	if result.Error == nil || result.Error.Type != "NameError" {
+	name, isNameError := result.Error.UndefinedName()
+	if !isNameError {
 		return ""
 	}
-	name, _, _ := strings.Cut(strings.TrimPrefix(result.Error.Text, "name '"), "'")
 	block, doc := result.Block, s.job.Doc
 	if slices.Contains(block.Markers.Fixtures, name) {
 		return fmt.Sprintf("it needs the pytest fixture `%s`; bind that name in `python.preamble`", name)
