@@ -152,10 +152,13 @@ type warmUp struct {
 // warmSuites gives the largest suites warm processes of their own, and returns the other jobs. Under
 // coverage there are none, since the lines that run at import must be measured.
 func (e *Engine) warmSuites(ctx context.Context, jobs []*engine.Job) (others []*engine.Job) {
+	if e.host.Coverage != nil || e.host.Cold {
+		return jobs
+	}
 	bySettings := map[string]*warmUp{}
 	for _, job := range jobs {
 		w := &warmUp{Suite: e.suiteOf(job, func(path string) string { return path })}
-		if w.Suite == nil || e.host.Coverage != nil || e.host.Cold {
+		if w.Suite == nil {
 			continue
 		}
 		if job.Doc.Docstrings != nil {
