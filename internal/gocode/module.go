@@ -32,9 +32,9 @@ type Module struct {
 	peers     []*Module // those of its workspace
 }
 
-// findModule returns the nearest module at or above dir. Between the modules of a workspace, it
+// FindModule returns the nearest module at or above dir. Between the modules of a workspace, it
 // returns the first of them, which can import the others. Elsewhere it returns nil.
-func findModule(dir string) *Module {
+func FindModule(dir string) *Module {
 	m := readModule(dir, dir)
 	for root := dir; m == nil && root != filepath.Dir(root); root = filepath.Dir(root) {
 		m = readModule(filepath.Dir(root), dir)

@@ -26,7 +26,7 @@ type Page struct {
 // Read parses a document's Go blocks and resolves their names.
 func Read(doc *notebook.Document) *Page {
 	p := &Page{
-		Module:   sync.OnceValue(func() *Module { return findModule(filepath.Dir(doc.Path)) }),
+		Module:   sync.OnceValue(func() *Module { return FindModule(filepath.Dir(doc.Path)) }),
 		snippets: map[*notebook.Block]*Snippet{},
 		supplied: map[string]*Symbol{},
 	}

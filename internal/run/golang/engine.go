@@ -6,6 +6,7 @@ package golang
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -133,7 +134,7 @@ func (e *Engine) Installed(context.Context, *engine.Job) outcome.Versions {
 func (e *Engine) Programs(_ context.Context, job *engine.Job) []string {
 	root, _ := e.goRoot() // without one, its folder is empty
 	programs := []string{root.dir, root.version}
-	if module := gocode.Read(job.Doc).Module(); module != nil {
+	if module := gocode.FindModule(filepath.Dir(job.Doc.Path)); module != nil {
 		programs = append(programs, module.Dir)
 	}
 	return programs
