@@ -26,6 +26,7 @@ func TestElisionOnAPageOfExcerpts(t *testing.T) {
 		"templ lamp(on bool) {\n\t<b>on</b>\n}":  false,
 		"lamp := import(\"lamp\")":               false,
 		"type Lamp\n  func New() *Lamp":          false,
+		"type Lamp\n  // On.\n  func On()":       false,
 		"type {Name}Lamp struct{}":               false,
 
 		"func f() {\n\tg()":                       true,

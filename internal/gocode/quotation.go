@@ -57,7 +57,7 @@ var (
 	diffLine       = lazy.Regexp(`^[-+]([ \t]|\n)`)
 	onlyBrackets   = lazy.Regexp(`^\s*\[\pL[^\[\]\n]*\]\s*$`)
 	commentAsValue = lazy.Regexp(`\w :?= *(//|/\*.*\*/ *\n)`)
-	outline        = lazy.Regexp(`(?m)^type \w+\n[ \t]+func `) // as go doc prints it
+	outline        = lazy.Regexp(`(?m)^type \w+\n([ \t]+//.*\n)*[ \t]+func `) // as go doc prints it
 	// A call has nothing after its brackets.
 	signatureLine = lazy.Regexp(`^\s*(\w+\.)?\w+(\[[^\n()]+\])?\(([\w.*]+( [^"(),]+)?(, )?)*\) +(\([^()]+\)|[*\[\]\w.]+)\s*(//.*)?(\n|$)`)
 )
