@@ -73,7 +73,7 @@ type command struct {
 	review     review.Page
 	unverified []*taken // the runs that Update could not record for that reason
 
-	noneReleased bool // the store is known to have no baseline of the first release, and no command adds one
+	hadReleased func() bool // the first answer of findReleased
 
 	mu   sync.Mutex
 	rows []Row
@@ -82,6 +82,7 @@ type command struct {
 // Run returns the command's result and, if it was asked for, the review page.
 func Run(runs *executor.Executor, options Options) (result *executor.Result, reviewPage []byte, err error) {
 	s := &command{Executor: runs, options: options, inputs: snapshot.NewInputs(runs.Config)}
+	s.hadReleased = sync.OnceValue(s.findReleased)
 	if s.builder, err = snapshot.NewBuilder(s.Config, s.Secrets); err != nil {
 		return nil, nil, err
 	}

@@ -21,15 +21,16 @@ func (s *command) isReleased(m *store.Manifest) bool {
 
 // isNewlyRead is true of a document that the release which made the store's baselines could not read.
 func (s *command) isNewlyRead(doc *notebook.Document) bool {
-	if s.noneReleased || slices.Contains(releasedExtensions, strings.ToLower(filepath.Ext(doc.Path))) {
-		return false
-	}
+	return !slices.Contains(releasedExtensions, strings.ToLower(filepath.Ext(doc.Path))) && s.hadReleased()
+}
+
+// findReleased reports whether the store has a baseline of the first release.
+func (s *command) findReleased() bool {
 	recorded, _ := s.store.Documents(s.Context) // without them, the baseline is simply missing
-	s.noneReleased = !slices.ContainsFunc(recorded, func(name string) bool {
+	return slices.ContainsFunc(recorded, func(name string) bool {
 		m, _ := s.store.Manifest(s.Context, name)
 		return s.isReleased(m)
 	})
-	return !s.noneReleased
 }
 
 // isNewlySkipped is true of a document that has such a baseline, and that its docs build does not run.

@@ -30,6 +30,7 @@ func (s *command) update(found *documents) error {
 	case err != nil:
 		return err
 	case !s.options.executes():
+		s.hadReleased() // asked before the last such baseline is replaced
 		err = s.replayEach(found.docs, s.recordReplayed)
 	default:
 		err = s.runTwice(found.docs)
