@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"maps"
 	"path"
 	"path/filepath"
@@ -124,14 +125,17 @@ func (t *Tree) ReadmeFor(file string) string {
 
 // Walk lists the files at or below a path, in order, without hidden ones. It enters a folder once,
 // however many links lead there.
-func (t *Tree) Walk(top string) []string {
+func (t *Tree) Walk(top string) []string { return t.walk(top, math.MaxInt) }
+
+// walk enters at most so many levels of folders below the top.
+func (t *Tree) walk(top string, levels int) []string {
 	if t.IsFile(top) {
 		return []string{top}
 	}
 	var files []string
 	entered := map[string]bool{}
-	var enter func(dir string)
-	enter = func(dir string) {
+	var enter func(dir string, levels int)
+	enter = func(dir string, levels int) {
 		resolved, _ := disk.RealPath(t.Abs(dir))
 		if entered[resolved] {
 			return
@@ -140,21 +144,25 @@ func (t *Tree) Walk(top string) []string {
 		for _, name := range t.Names(dir) {
 			switch file := path.Join(dir, name); {
 			case name[0] == '.' || name == "node_modules":
-			case t.IsFolder(file):
-				enter(file)
-			default:
+			case !t.IsFolder(file):
 				files = append(files, file)
+			case levels > 0:
+				enter(file, levels-1)
 			}
 		}
 	}
-	enter(top)
+	enter(top, levels)
 	return files
 }
 
 // Glob lists the paths that match a pattern, without hidden ones.
 func (t *Tree) Glob(pattern string) []string {
-	top, _ := doublestar.SplitPattern(pattern)
-	return slices.DeleteFunc(t.Walk(top), func(file string) bool { return !doublestar.MatchUnvalidated(pattern, file) })
+	top, rest := doublestar.SplitPattern(pattern)
+	levels := strings.Count(rest, "/")
+	if strings.Contains(rest, "**") {
+		levels = math.MaxInt
+	}
+	return slices.DeleteFunc(t.walk(top, levels), func(file string) bool { return !doublestar.MatchUnvalidated(pattern, file) })
 }
 
 // maxReadSize bounds the configs, scripts and pages that this package reads itself.
