@@ -7,6 +7,7 @@ package links
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -78,6 +79,10 @@ func (c *Checker) Add(doc *notebook.Document, aliases ...string) {
 			page := c.read(c.project.Load(project.File{Path: alias}))
 			page.includes = append(page.includes, doc.Path)
 			page.commit()
+		} else if shown := c.project.Rel(alias); isPage(doc) && shown == path.Base(shown) { // the repository's front page
+			c.mutex.Lock()
+			c.includers[r.file] = append(c.includers[r.file], includer{file: shown})
+			c.mutex.Unlock()
 		}
 	}
 	for _, text := range outline.Written(doc) {

@@ -115,7 +115,7 @@ func (c *Checker) isInTranslation(link pending, file string) bool {
 func (c *Checker) isBuilt(link pending, wanted string) bool {
 	p, stem := c.project, site.Stem(wanted)
 	isURL := site.IsMarkdown(wanted) && !strings.Contains(link.written, path.Ext(wanted))
-	return p.IsBuilt(wanted) || path.Ext(wanted) == ".ipynb" && c.hasTextNotebook(stem) || isURL && (p.IsBuilt(stem+"/index.md") || p.Sites.MayWrite(stem+".ipynb") || p.IgnoresPagesIn(path.Dir(wanted)))
+	return p.IsBuilt(wanted) || path.Ext(wanted) == ".ipynb" && c.hasTextNotebook(stem) || isURL && (p.IsBuilt(stem+"/index.md") || p.Sites.MayWrite(stem+"/_index.md") || p.Sites.MayWrite(stem+".ipynb") || p.IgnoresPagesIn(path.Dir(wanted)))
 }
 
 // hasTextNotebook reports whether jupytext keeps a notebook as text, from which a build makes the .ipynb file.
@@ -135,7 +135,7 @@ func (c *Checker) rule(link pending, at reading) ruling {
 		return c.ruleOnHeading(link, at.Fault)
 	case at.Unchecked != "":
 		return unchecked("link", at.Unchecked)
-	case at.Fault != "" && at.Wanted != "" && c.isBuilt(link, at.Wanted):
+	case at.Fault != "" && (at.Wanted != "" && c.isBuilt(link, at.Wanted) || at.Shadowing != "" && c.isBuilt(link, at.Shadowing)):
 		return unchecked("link", "the target is generated, by `site.generated`, .gitignore or a build script")
 	case at.Fault != "":
 		return ruling{rule: diag.BrokenLink, cause: at.Fault + schemeHint(link.written)}

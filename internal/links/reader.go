@@ -9,6 +9,7 @@ import (
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/outline"
 	"nbcheck/internal/site"
@@ -69,6 +70,9 @@ func (r *reader) readLink(link outline.Link) {
 		r.count(link.Text, link.Span, unchecked)
 		return
 	}
+	if parsed.Shortcode && isInComment(link) { // Hugo still wants the page, but nobody can follow the link
+		fragment = ""
+	}
 	if parsed.Path == "" && r.own != nil && !r.own.Has(fragment) && isOrnament(link) {
 		r.count(link.Text, link.Span, "it may be there only for its tooltip or its picture")
 		return
@@ -98,6 +102,11 @@ func (r *reader) readLink(link outline.Link) {
 		noun = "image"
 	}
 	r.keep(pending{noun: noun, written: link.Written, parsed: parsed, fragment: fragment, readings: readings}, link.Text, link.Span)
+}
+
+func isInComment(link outline.Link) bool {
+	before := link.Text.Value[scan.LineStart(link.Text.Value, link.Span.Start):link.Span.Start]
+	return strings.LastIndex(before, "<!--") > strings.LastIndex(before, "-->")
 }
 
 // ornament matches the rest of an <a> tag that is there for its tooltip or its picture.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"nbcheck/internal/diag"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/notebook"
 	"nbcheck/internal/site/anchor"
@@ -25,7 +26,7 @@ type Anchors struct {
 func AnchorsOf(doc *notebook.Document) *Anchors {
 	a := &Anchors{Set: anchor.Of(pagesOf(doc, markdown.MayAnchor)...)}
 	switch {
-	case doc.IsUnreadable():
+	case doc.IsUnreadable(), slices.ContainsFunc(doc.Problems.Unchecked, func(u diag.Unchecked) bool { return u.What == "file" }):
 		a.Unchecked = "the page cannot be read"
 	case doc.Format.Visibility == notebook.Graph:
 		a.Unchecked = "marimo makes anchors as its cells run"

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -12,8 +13,11 @@ import (
 
 // IsBuilt reports whether a missing file, given from the root, is one that a script creates, or a symbolic link to one.
 func (p *Project) IsBuilt(file string) bool {
-	if target, err := disk.Readlink(p.Abs(file)); err == nil {
-		file = p.Rel(disk.Resolve(filepath.Dir(p.Abs(file)), target))
+	for link := file; link != "." && filepath.IsLocal(link); link = path.Dir(link) {
+		if target, err := disk.Readlink(p.Abs(link)); err == nil {
+			file = p.Rel(disk.Resolve(filepath.Dir(p.Abs(link)), target)) + file[len(link):]
+			break
+		}
 	}
 	return config.Matches(p.Config.Site.Generated, file) || p.Ignored(p.Abs(file)) || p.Sites.MayWrite(file)
 }

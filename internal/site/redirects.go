@@ -88,6 +88,8 @@ func (s *Site) followRedirects(address string) Target {
 		target = s.Generator.Serve(address)
 		if hasAnchor && target.Exists() {
 			return Target{AnchorsUnchecked: RedirectedAway}
+		} else if target.Fault != "" {
+			target.Shadowing = direct.Wanted
 		}
 	}
 	return target

@@ -36,6 +36,7 @@ type Site struct {
 	Output    []string               // folders that the build writes
 	Templates []string               // folders whose Markdown is only ever part of other pages
 	Themes    []string               // folders of its theme, plugins and static files, which hold no docs
+	Scripts   []string               // the files that it adds to every page
 	Included  []string               // the configs of other sites, whose pages it builds as its own
 	Includes  func(file string) bool // whether a page takes in a file; nil if that is not known
 	Sections  func(name string) bool // whether addresses start with a name that no source has; may be nil

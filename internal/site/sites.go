@@ -125,12 +125,17 @@ func (s *Sites) MayAddAnchor(file, fragment string, known []string) string {
 		return "it is a label, if MyST reads the page"
 	case s.files.isForGenerator(file), s.files.saysGenerated(file):
 		return page.MayBeRespelt(fragment, known)
-	case path.Ext(file) == ".ipynb" && fragment == strings.ToLower(fragment) && slices.Contains(known, anchor.WordsOf(fragment)):
-		return anchor.Reworded // Jupyter's own ids keep their case, so the link is meant for a site
+	case path.Ext(file) == ".ipynb" && isSlug(fragment) && slices.Contains(known, anchor.WordsOf(fragment)):
+		return anchor.Reworded // Jupyter's own ids keep their case and signs, so the link is meant for a site
 	case IsMarkdown(file) && (page.EndsHeading(fragment) || s.mayBeBuilt(file) && page.HasAttribute(fragment)):
 		return anchor.GivenByAttribute
 	}
 	return ""
+}
+
+func isSlug(fragment string) bool {
+	fragment = strings.ReplaceAll(fragment, ".", "")
+	return fragment == anchor.GitHubSlug(fragment)
 }
 
 // mayBeBuilt reports whether a page of no site may be among the project's docs, since no site is known to hold those.

@@ -2,6 +2,7 @@ package site
 
 import (
 	"path"
+	"regexp"
 	"slices"
 
 	"nbcheck/internal/lazy"
@@ -14,21 +15,24 @@ var themeCode = []string{".html", ".jinja", ".js", ".jsx", ".mjs", ".ts", ".tsx"
 // These start with plain text, so that a bundled script is not tried at every byte.
 var (
 	writtenID      = lazy.Regexp(`id=["']([\w-]+)["']`)
-	writtenHeading = lazy.Regexp(`## ([\pL -]+)`) // in Markdown, within a program's string
+	movedID        = lazy.Regexp(`/#([\w-]+)["']\s*:`) // a key in a script's table of redirects
+	writtenHeading = lazy.Regexp(`## ([\pL -]+)`)      // in Markdown, within a program's string
 )
 
 // findThemeWords returns the words of each id and heading that the site's own code spells out. Only
 // running it would tell which pages get them.
 func (s *Site) findThemeWords() map[string]bool {
 	words := map[string]bool{}
-	for _, dir := range slices.Concat(s.Themes, s.Templates) {
+	for _, dir := range slices.Concat(s.Themes, s.Templates, s.Scripts) {
 		for _, file := range s.Files.Walk(dir) {
 			if !slices.Contains(themeCode, path.Ext(file)) || slices.ContainsFunc(s.Output, func(built string) bool { return Holds(built, file) }) {
 				continue
 			}
 			code, _ := s.Files.Read(file)
-			for _, match := range slices.Concat(writtenID().FindAllStringSubmatch(code, -1), writtenHeading().FindAllStringSubmatch(code, -1)) {
-				words[anchor.WordsOf(match[1])] = true
+			for _, pattern := range [...]*regexp.Regexp{writtenID(), movedID(), writtenHeading()} {
+				for _, match := range pattern.FindAllStringSubmatch(code, -1) {
+					words[anchor.WordsOf(match[1])] = true
+				}
 			}
 		}
 	}

@@ -92,7 +92,7 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 		return IsDocument(from) && builtName().MatchString(link.Path)
 	case link.IsAbsolute():
 		section, _, _ := strings.Cut(link.Path[1:], "/")
-		return isInnerPage(from) && (!t.Exists(path.Join(t.repository(), section)) || t.HasName(link.Path+".md"))
+		return isInnerPage(from) && (!t.Exists(path.Join(t.repository(), section)) || t.hasPageNamed(link.Path))
 	case path.Ext(link.Path) == ".html":
 		return !link.NamesFile() && path.Dir(from) != "."
 	}
@@ -132,6 +132,12 @@ var builtName = lazy.Regexp(`^[a-z]\w*_\w+$|\.(?:rst|html)$`)
 // HasName reports whether a file anywhere in the project has the name that a path ends in, after any number.
 func (t *Tree) HasName(file string) bool { return t.names()[path.Base(file)] }
 
+// hasPageNamed reports whether a URL ends in the name of any page, as generators spell that.
+func (t *Tree) hasPageNamed(address string) bool {
+	name := path.Base(address) + ".md"
+	return t.HasName(name) || t.HasName(strings.ReplaceAll(name, "-", "_"))
+}
+
 var orderPrefix = lazy.Regexp(`^\d{1,3}[-_.]`)
 
 func (t *Tree) findNames() map[string]bool {
@@ -143,10 +149,10 @@ func (t *Tree) findNames() map[string]bool {
 }
 
 // isFoundFromElsewhere reports whether a path leads to a file from where generators start it: at the
-// page itself, whose URL is a folder, or at the top of the pages, which may be any folder above.
+// page itself, whose URL is a folder, or, unless it starts with ./, at the top of the pages, which may be any folder above.
 func (t *Tree) isFoundFromElsewhere(from, link string) bool {
 	for start := Stem(from); !t.IsFile(path.Join(start, link)); start = path.Dir(start) {
-		if start == "." || Escapes(start) {
+		if start == "." || Escapes(start) || strings.HasPrefix(link, "./") {
 			return false
 		}
 	}

@@ -36,6 +36,7 @@ type Target struct {
 
 	Fault     string // why the link is broken, as the rest of a message
 	Wanted    string // with a Fault: the file whose existence would mend it, if one would
+	Shadowing string // and the one that would be served in place of a redirect
 	Unchecked string // why it cannot be judged
 }
 

@@ -124,8 +124,8 @@ var (
 	// superfences is laxer about the shape of the whole than about each option, so it takes a stray quote mark.
 	anyOptions = lazy.Regexp(`^(?:[a-zA-Z]\w*(?:=".*"|='.*')?(?:[ \t]+|$))+$`)
 	oneOption  = lazy.Regexp(`[a-zA-Z]\w*(?:="[^"]*"|='[^']*')?`)
-	// Outside braces, it takes these three options and no other.
-	highlightOption = lazy.Regexp(`^(?:title(?:=.*)?|linenums=.\d.*|hl_lines=.\d+(?:-\d+)?(?:[ \t]+\d+(?:-\d+)?)*["'])$`)
+	// Outside braces, it takes these options and no other. Sites that have tab= pin a release before 8.
+	highlightOption = lazy.Regexp(`^(?:title(?:=.*)?|tab=.*|linenums=.\d.*|hl_lines=.\d+(?:-\d+)?(?:[ \t]+\d+(?:-\d+)?)*["'])$`)
 )
 
 // parseHeader reports whether an info string lets its line open a fence.

@@ -37,10 +37,7 @@ func (s *Set) addCommonMark(page *markdown.Page, taken counter) {
 		case markdown.Quarto:
 			s.add(taken.unique(cmp.Or(pandocSlug(text), "section")))
 		default:
-			if !page.Dialect.KeepsCase {
-				text = lower(text)
-			}
-			s.add(taken.unique(casedSlug(text)))
+			s.add(taken.unique(slugOf(text, page.Dialect)))
 		}
 	}
 	for _, note := range page.Footnotes {

@@ -7,6 +7,8 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
+
+	"nbcheck/internal/markdown"
 )
 
 // lower follows Unicode's full mapping, as Python, Ruby and JavaScript do. Go's differs in two letters.
@@ -56,4 +58,30 @@ func hugoSlug(text, rule string) string {
 func pandocSlug(text string) string {
 	text = keep(lower(text), func(c rune) bool { return isAlphanumeric(c) || unicode.IsSpace(c) || strings.ContainsRune("_-.", c) })
 	return strings.TrimLeftFunc(strings.Join(strings.Fields(text), "-"), func(c rune) bool { return !unicode.IsLetter(c) })
+}
+
+// VueRule is the HeadingIDs of VitePress and VuePress.
+const VueRule = "mdit-vue"
+
+// vueSlug joins a heading's words with one hyphen, where ASCII's signs or curly quotes part them.
+func vueSlug(text string) string {
+	text = keep(norm.NFKD.String(text), func(c rune) bool { return c >= ' ' && (c < 0x300 || c > 0x36f) })
+	slug := lower(strings.Join(strings.FieldsFunc(text, func(c rune) bool {
+		return isASCII(c) && !isAlphanumeric(c) || unicode.IsSpace(c) || strings.ContainsRune("“”‘’", c)
+	}), "-"))
+	if slug != "" && '0' <= slug[0] && slug[0] <= '9' {
+		return "_" + slug
+	}
+	return slug
+}
+
+// slugOf follows GitHub's rule, unless a dialect has another.
+func slugOf(text string, d *markdown.Dialect) string {
+	switch {
+	case d.HeadingIDs == VueRule:
+		return vueSlug(text)
+	case d.KeepsCase:
+		return casedSlug(text)
+	}
+	return GitHubSlug(text)
 }

@@ -28,6 +28,11 @@ var (
 	beforeBraces = lazy.Regexp(`(?m)^#+ (.+) \{[^#{}\n]+\}\s*$`) // settings that give no id
 	settingOfTag = lazy.Regexp(`\b(?:title|label|name|description|path|query|body|header)=["']([^"\n]+?)["'][\s/>]`)
 	componentTag = lazy.Regexp(`\n<(?:[A-Z]|[a-z]+-)`)
+	headingLine  = lazy.Regexp(`(?m)^[ \t>]*#+ (.+)`)
+	// ornament matches what generators and their versions read differently in a heading: a badge or other tag,
+	// an expression, an emoji's name, an entity, a note, maths, typographic signs, or a sign that stands last.
+	ornament   = lazy.Regexp(`<\w[^<>]*>[^<>]*</\w+>|<[^<>]+>|\{[^#{}][^{}]*\}|:[\w+-]+:|&\w+;|\[\^?\w+\](?:[^(\[]|$)|\$.+\$|--|\.\.\.| [^\pL\pN\s]+\s*$`)
+	sourcePage = lazy.Regexp(`\n(?:ref|source|include|import|extends|from): *["']?\S+\.mdx?\b`) // in front matter
 )
 
 // Page is a page's source. Each pattern is sought in it once, however many of its anchors are missing.
@@ -38,6 +43,8 @@ type Page struct {
 
 	unfenced          func() *Page
 	takesContent      func() bool
+	hasComponent      func() bool
+	wordsOfOrnamented func() []string
 	bracketedIDs      func() []string
 	wordsOfTags       func() []string
 	wordsBeforeBraces func() []string
@@ -60,8 +67,18 @@ func NewPage(file, text string) *Page {
 		unfenced: sync.OnceValue(func() *Page { return NewPage(file, withoutFences(text)) }),
 		takesContent: sync.OnceValue(func() bool {
 			lines := "\n" + text
-			isIn := func(pattern func() *regexp.Regexp) bool { return pattern().MatchString(lines) }
-			return slices.ContainsFunc(addedContent, isIn) || path.Ext(file) != ".mdx" && isIn(componentTag)
+			matter, _, _ := strings.Cut(text, "\n---")
+			return slices.ContainsFunc(addedContent, func(pattern func() *regexp.Regexp) bool { return pattern().MatchString(lines) }) ||
+				strings.HasPrefix(text, "---") && sourcePage().MatchString(matter)
+		}),
+		hasComponent: sync.OnceValue(func() bool { return path.Ext(file) != ".mdx" && componentTag().MatchString("\n"+text) }),
+		wordsOfOrnamented: sync.OnceValue(func() (all []string) {
+			for _, heading := range matches(headingLine, 1, strings.Clone)() {
+				if bare := ornament().ReplaceAllString(heading, ""); bare != heading {
+					all = append(all, WordsOf(heading), WordsOf(bare))
+				}
+			}
+			return all
 		}),
 		bracketedIDs:      matches(bracketedID, 1, strings.Clone),
 		wordsOfTags:       matches(templateTag, 0, WordsOf),
@@ -81,8 +98,8 @@ func (p *Page) Contains(part string) bool {
 	return len(p.index().Lookup([]byte(part), 1)) > 0
 }
 
-// MayBeAdded says why such a generator may give a page an id that no heading explains, or returns "".
-func (p *Page) MayBeAdded(fragment string) string {
+// MayBeIncluded says why such a generator may give a page an id that no heading explains, or returns "".
+func (p *Page) MayBeIncluded(fragment string) string {
 	switch prose := p.unfenced(); {
 	case fragment == "_top" || strings.HasPrefix(fragment, "fn") || strings.HasPrefix(fragment, "footnote") || fragment == "markdown-toc":
 		return "the site's generator may make such an anchor itself"
@@ -91,9 +108,19 @@ func (p *Page) MayBeAdded(fragment string) string {
 	case prose.HasAttribute(fragment):
 		return GivenByAttribute
 	case prose.takesContent(), prose.isInTag(fragment):
-		return "an include or a component may add to the page"
+		return byComponent
 	}
 	return ""
+}
+
+const byComponent = "an include or a component may add to the page"
+
+// MayBeAdded is MayBeIncluded for a generator in whose Markdown any component may make ids.
+func (p *Page) MayBeAdded(fragment string) string {
+	if p.unfenced().hasComponent() {
+		return byComponent
+	}
+	return p.MayBeIncluded(fragment)
 }
 
 // isInTag reports whether a template's tag is given a fragment's words, and so may make an id of them.
@@ -132,16 +159,34 @@ func withoutFences(text string) string {
 	return strings.Join(parts, "")
 }
 
-// MayBeReworded is MayBeAdded for a generator whose ids keep a heading's letters, by a rule of its own.
-// known has the WordsOf each of the page's ids.
-func (p *Page) MayBeReworded(fragment string, known []string) string {
+// MayBeOrnamented says why a fragment may be a heading's id under a rule that is known for plain headings, or returns "".
+func (p *Page) MayBeOrnamented(fragment string) string {
 	words := WordsOf(fragment)
-	isEntity := func(word string) bool { return p.Contains(" &" + word + "; ") } // which some rules keep by its name
-	if slices.ContainsFunc(known, func(own string) bool { return mayBecome(own, words) }) || slices.ContainsFunc(strings.Split(fragment, "-"), isEntity) {
+	if slices.ContainsFunc(p.unfenced().wordsOfOrnamented(), func(own string) bool { return strings.Contains(own, words) }) {
 		return Reworded
 	}
-	return p.MayBeAdded(fragment)
+	return ""
 }
+
+// MayBeReworded is MayBeOrnamented for a rule of which it is known only that it keeps a heading's letters.
+// known has the WordsOf each of the page's ids.
+func (p *Page) MayBeReworded(fragment string, known []string) string {
+	if slices.Contains(known, WordsOf(fragment)) {
+		return Reworded
+	}
+	return p.MayBeOrnamented(fragment)
+}
+
+// MayBeInASCII says why a rule that drops other scripts, or spells them in ASCII, may make a fragment, or returns "".
+func MayBeInASCII(fragment string, known []string) string {
+	if IsASCII(fragment) && slices.ContainsFunc(known, func(own string) bool { return !IsASCII(own) }) {
+		return Reworded
+	}
+	return ""
+}
+
+// IsASCII reports whether a text has no other character.
+func IsASCII(text string) bool { return keep(text, isASCII) == text }
 
 // MayBeRespelt is MayBeAdded for a generator of which nothing is known. Its id may have a heading's
 // letters with any signs between them, and those of the headings above it first.
@@ -167,10 +212,3 @@ const Reworded = "a heading has those words, and the site's generator joins them
 
 // WordsOf keeps the letters of an id, without case or accents. Digits go too, since rules number repeats.
 func WordsOf(id string) string { return strings.ToLower(keep(norm.NFKD.String(id), unicode.IsLetter)) }
-
-// mayBecome reports whether a rule can make one id's letters of another's. It may drop an emoji's
-// name or a badge at either end, or spell another script in ASCII.
-func mayBecome(from, to string) bool {
-	isNonASCII := func(c rune) bool { return c > unicode.MaxASCII }
-	return strings.HasPrefix(from, to) || strings.HasSuffix(from, to) || strings.ContainsFunc(from, isNonASCII) && !strings.ContainsFunc(to, isNonASCII)
-}

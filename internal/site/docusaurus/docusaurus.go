@@ -28,6 +28,7 @@ type generator struct {
 	generates     bool     // a plugin may add routes
 	extended      bool     // it has a plugin from elsewhere, which may add routes beside the docs
 	editsHeadings bool     // a plugin sees each page before its ids are made
+	editsLinks    bool     // a plugin may define the name of an object as a label
 	trailingSlash bool
 	index         func() *pageIndex
 	categorySlugs func() []string
@@ -51,7 +52,7 @@ func Load(at site.Folder) []*site.Site {
 		d.SharedHost = d.SharedHost || d.HasPlaceholderURL()
 	}
 	d.trailingSlash, d.redirects = values.Flag("trailingSlash", false), code.TextsOf("from")
-	d.editsHeadings = code.Mentions("beforeDefaultRemarkPlugins")
+	d.editsHeadings, d.editsLinks = code.Mentions("beforeDefaultRemarkPlugins"), code.Mentions("remarkPlugins")
 	d.generates = code.Mentions("createRedirects", "addRoute", "openapi", "redocusaurus", "typedoc", "remote-content")
 	for _, options := range optionsOf(values.List("plugins"), "client-redirects") { // they may be in another file
 		for _, item := range options.List("redirects") {
@@ -169,8 +170,12 @@ func (d *generator) addDocs(options settings.Map) {
 }
 
 func (d *generator) MayAddAnchor(file, fragment string, known []string) string {
+	if d.editsLinks && known == nil && strings.Contains(fragment, ".") {
+		return "a plugin may resolve it"
+	}
 	if d.editsHeadings && (d.Dialect.KeepsCase || fragment == strings.ToLower(fragment)) {
-		return d.Files.Page(file).MayBeReworded(fragment, known)
+		page := d.Files.Page(file)
+		return cmp.Or(page.MayBeReworded(fragment, known), page.MayBeIncluded(fragment))
 	}
 	return ""
 }

@@ -208,6 +208,9 @@ func (d *generator) findCategorySlugs() []string {
 		content, _ := d.Files.Read(file)
 		if parsed, fault := settings.Parse(source.File(file, content)); fault == nil {
 			slugs = append(slugs, parsed.Values.Section("link").Texts("slug")...)
+			if path.Dir(file) == d.Dir { // sidebars in a form of the site's own
+				slugs = append(slugs, slices.DeleteFunc(settings.AllTexts(map[string]any(parsed.Values)), func(text string) bool { return !path.IsAbs(text) })...)
+			}
 		}
 		slugs = append(slugs, settings.Lex(content).TextsOf("slug")...)
 	}

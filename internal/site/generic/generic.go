@@ -51,7 +51,7 @@ func isAbove(at site.Folder, name string) bool {
 
 func (p profile) site(at site.Folder, marker string) *site.Site {
 	g := &generator{Site: at.NewSite(marker, p.flavor), profile: p}
-	g.Generator, g.Dialect.MDX, g.Tentative = g, p.components, true
+	g.Generator, g.Dialect.MDX, g.Dialect.HeadingIDs, g.Tentative = g, p.components, p.rule, true
 	given := ""
 	if p.setting != "" {
 		values, key := g.ReadConfig(marker).Values, p.setting
@@ -89,8 +89,13 @@ func (g *generator) MayAddAnchor(file, fragment string, known []string) string {
 	switch {
 	case slices.ContainsFunc(g.ownIDs, hasPart), slices.ContainsFunc(g.includes, page.Contains), g.components && page.IsGivenToComponent(fragment):
 		return g.name + " may make the anchor of something other than a heading"
-	case g.spells != nil && page.MayBeReworded(g.spells.Replace("#"+fragment), known) != "":
+	case !g.keepsCase && fragment != strings.ToLower(fragment): // no heading's id is so
+	case page.MayBeReworded(fragment, known) != "", g.spells != nil && page.MayBeReworded(g.spells.Replace("#"+fragment), known) != "",
+		g.ascii && anchor.MayBeInASCII(fragment, known) != "":
 		return anchor.Reworded
 	}
-	return page.MayBeReworded(fragment, known)
+	if g.components {
+		return page.MayBeIncluded(fragment)
+	}
+	return page.MayBeAdded(fragment)
 }

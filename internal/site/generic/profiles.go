@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"nbcheck/internal/markdown"
+	"nbcheck/internal/site/anchor"
 )
 
 // profile says how to recognise a generator, and the little that is known of it.
@@ -17,6 +18,9 @@ type profile struct {
 	output     string
 	flavor     markdown.Flavor
 	ownAnchors bool              // the ids of headings may be anything; else they keep a heading's letters and digits
+	rule       string            // for those ids, if it is nearer than GitHub's
+	keepsCase  bool              // they may have capitals, or its pages are read on GitHub too
+	ascii      bool              // they drop other scripts, or spell them in ASCII
 	ownIDs     []string          // parts of the ids that no heading explains; # stands for the start
 	includes   []string          // markup that adds to a page
 	spells     *strings.Replacer // drops the words that it puts into ids for signs
@@ -32,20 +36,20 @@ var profiles = [...]profile{
 	{name: "Jupyter Book", markers: "_toc.yml", output: "_build", flavor: markdown.MyST, ownAnchors: true},
 	{name: "MyST", markers: "myst.yml", output: "_build", flavor: markdown.MyST, ownAnchors: true},
 	{name: "Sphinx", markers: "conf.py", holding: "extensions", output: "_build", flavor: markdown.MyST, ownAnchors: true},
-	{name: "Zola", markers: "config.toml zola.toml", holding: "base_url", pages: "content", output: "public", includes: []string{"{{", "{%"}},
+	{name: "Zola", markers: "config.toml zola.toml", holding: "base_url", pages: "content", output: "public", ascii: true, includes: []string{"{{", "{%"}},
 	{
 		name: "Zensical", markers: "zensical.toml", pages: "docs", setting: "project.docs_dir", output: "site",
-		ownIDs: []string{"#_", "."}, includes: []string{"--8<--", "\n::: ", `=== "`, "{{"},
+		ascii: true, keepsCase: true, ownIDs: []string{"#_", "."}, includes: []string{"--8<--", "\n::: ", `=== "`, "{{"},
 	},
 	{name: "pydoc-markdown", markers: "pydoc-markdown.yml pydoc-markdown.yaml", pages: "docs", ownAnchors: true, namesPages: true},
-	{name: "VuePress", markers: ".vuepress", includes: []string{":: tab "}},
+	{name: "VuePress", markers: ".vuepress", rule: anchor.VueRule, includes: []string{":: tab "}},
 	{name: "Astro", markers: "astro.config.mjs astro.config.ts astro.config.js astro.config.mts", pages: "src", routes: "content/docs", output: "dist"},
 	{
 		name: "Mintlify", markers: "docs.json mint.json", holding: "navigation", components: true,
 		includes: []string{"\nopenapi:", "\nasyncapi:", "\nopenapi-schema:", "<Snippet"},
 	},
-	{name: "docsify", markers: "_sidebar.md", repeats: true, includes: []string{":include"}, spells: docsifySigns},
-	{name: "docsify", markers: "index.html", holding: "$docsify", includes: []string{":include"}, spells: docsifySigns},
+	{name: "docsify", markers: "_sidebar.md", repeats: true, keepsCase: true, includes: []string{":include"}, spells: docsifySigns},
+	{name: "docsify", markers: "index.html", holding: "$docsify", keepsCase: true, includes: []string{":include"}, spells: docsifySigns},
 	{
 		name: "doc-builder", markers: "_toctree.yml", components: true,
 		ownIDs: []string{"."}, includes: []string{"<include>"}, routed: true,
@@ -56,17 +60,17 @@ var profiles = [...]profile{
 	},
 	{name: "Documenter", markers: "make.jl", holding: "Documenter", pages: "src", output: "build", ownAnchors: true},
 	{
-		name: "GitBook", markers: ".gitbook .gitbook.yaml",
+		name: "GitBook", markers: ".gitbook .gitbook.yaml", ascii: true,
 		includes: []string{"{% openapi", "{% swagger", "{% tab ", "<summary>"}, spells: gitBookSigns, routed: true,
 	},
 	{name: "ExDoc", markers: "mix.exs", holding: "guides/", pages: "guides", output: "doc", flat: true},
 	{
-		name: "Writerside", markers: "writerside.cfg project.ihp", pages: "topics", flat: true,
+		name: "Writerside", markers: "writerside.cfg project.ihp", pages: "topics", flat: true, keepsCase: true,
 		includes: []string{"<include ", `id="`},
 	},
 	{name: "Rspress", markers: "rspress.config.ts rspress.config.js", pages: "docs", output: "doc_build"},
 	{name: "Middleman", markers: "config.rb", holding: "set :markdown", pages: "source", output: "build", ownAnchors: true},
-	{name: "Hexo", markers: "_config.yml", holding: "source_dir", pages: "source", setting: "source_dir", output: "public"},
+	{name: "Hexo", markers: "_config.yml", holding: "source_dir", pages: "source", setting: "source_dir", output: "public", keepsCase: true},
 }
 
 // gitBookSigns are for $, &, |, %, < and >, and for a digit at the start.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"nbcheck/internal/lazy"
 	"nbcheck/internal/site"
 	"nbcheck/internal/site/anchor"
 	"nbcheck/internal/site/settings"
@@ -45,10 +46,23 @@ func (h *generator) MayAddAnchor(file, fragment string, known []string) string {
 		return anchor.GivenByAttribute
 	case len(known) == 0 && site.Stem(path.Base(file)) == "_index" && fragment != strings.ToLower(fragment): // as no lost heading's id was
 		return "the section's page has no heading, so its layout may fill it"
+	case h.hasLayoutWithIDs(file):
+		return "the page's own layout makes ids"
 	case h.values.Section("markup").Section("goldmark").Section("parser").Flag("autodefinitiontermid", false) && page.Contains("\n: "):
 		return "Hugo gives ids to the page's definition terms"
 	}
 	return ""
+}
+
+var computedID = lazy.Regexp(`<h\d[^<>]* id=["']?\{\{`)
+
+// hasLayoutWithIDs reports whether a page names a type or a layout whose template gives ids to headings.
+func (h *generator) hasLayoutWithIDs(file string) bool {
+	kind, layout := h.matter(file).Text("type"), h.matter(file).Text("layout")
+	return kind+layout != "" && slices.ContainsFunc(h.Files.Glob(path.Join(h.Templates[0], cmp.Or(kind, "**"), cmp.Or(layout, "*")+".html")), func(template string) bool {
+		code, _ := h.Files.Read(template)
+		return computedID().MatchString(code)
+	})
 }
 
 // cascaded returns the front matter that a section or the config gives to a page below it.

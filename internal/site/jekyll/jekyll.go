@@ -13,6 +13,7 @@ import (
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
+	"nbcheck/internal/site/anchor"
 	"nbcheck/internal/site/settings"
 	"nbcheck/internal/source"
 )
@@ -130,8 +131,10 @@ func (j *generator) MayAddAnchor(file, fragment string, known []string) string {
 	switch {
 	case j.plugins().addAnchors && known != nil:
 		return "the site's own plugin may add it"
-	case strings.Contains(fragment, "--"), strings.EqualFold(j.values.Section("kramdown").Text("input"), "kramdown"): // it first makes one dash of two
-		return page.MayBeReworded(fragment, known)
+	case strings.EqualFold(j.values.Section("kramdown").Text("input"), "kramdown"):
+		return cmp.Or(page.MayBeReworded(fragment, known), anchor.MayBeInASCII(fragment, known), page.MayBeAdded(fragment))
+	case strings.Contains(fragment, "--"): // it first makes one dash of two
+		return cmp.Or(page.MayBeOrnamented(fragment), page.MayBeAdded(fragment))
 	}
 	return page.MayBeAdded(fragment)
 }

@@ -157,10 +157,13 @@ func (b *generator) MayAddAnchor(file, fragment string, known []string) string {
 		return "SUMMARY.md does not list the page, so it may be part of a chapter"
 	}
 	page := b.Files.Page(file)
-	reason := page.MayBeReworded(fragment, known)
+	reason := cmp.Or(page.MayBeOrnamented(fragment), page.MayBeAdded(fragment))
+	if !anchor.IsASCII(fragment) { // its versions differ in the case and the marks of other scripts
+		reason = cmp.Or(reason, page.MayBeReworded(fragment, known))
+	}
 	// A preprocessor's ids are unlike a heading's, or stand in its own markup: r[tea] gives r-tea. It may define any label.
 	kind, name, _ := strings.Cut(fragment, "-")
-	if reason == "" && b.extended && (known == nil || fragment != anchor.GitHubSlug(fragment) || kind == "admonition" || page.Contains("["+name+"]")) {
+	if reason == "" && b.extended && (known == nil || fragment != anchor.GitHubSlug(fragment) || kind == "admonition" || name != "" && page.Contains("["+name+"]")) {
 		return "a preprocessor may add to the page"
 	}
 	return reason

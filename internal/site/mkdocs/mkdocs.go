@@ -104,6 +104,9 @@ func load(at site.Folder, file string) (*generator, settings.Map) {
 		m.themeDir = s.Path(custom, "")
 		s.Themes = []string{m.themeDir}
 	}
+	for _, script := range values.Texts("extra_javascript") {
+		s.Scripts = append(s.Scripts, path.Join(m.docs, script))
+	}
 	s.Dialect.Plugins = map[string]map[string]any{}
 	for name, options := range named(values["plugins"]) {
 		if settings.Map(options).Flag("enabled", true) || isSwitchedByEnvironment(chain, name) {

@@ -82,8 +82,9 @@ func (s *generator) Publishes(file, page string) bool {
 	return slices.Contains(pageExtensions, path.Ext(file)) && !isPartial && !s.FrontMatter(file).Flag("draft", false)
 }
 
-func (s *generator) MayAddAnchor(file, fragment string, known []string) string {
-	return s.Files.Page(file).MayBeReworded(fragment, known)
+func (s *generator) MayAddAnchor(file, fragment string, _ []string) string {
+	page := s.Files.Page(file)
+	return cmp.Or(page.MayBeOrnamented(fragment), page.MayBeAdded(fragment))
 }
 
 // pair matches pages by their names without an extension.

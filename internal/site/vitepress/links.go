@@ -38,13 +38,15 @@ func (v *generator) buildIndex() *pageIndex {
 	return index
 }
 
+var playedFiles = []string{".mp4", ".webm", ".mov", ".mp3", ".ogg", ".wav"}
+
 func (v *generator) Follow(from site.View, link site.Link) site.Target {
 	absolute := strings.HasPrefix(link.Path, "/")
 	byFile := v.Files.FollowOnHost(from.File, link.Path)
 	switch {
 	case link.IsAbsolute() && !absolute:
 		return site.Target{Unchecked: "an alias of the bundler's"}
-	case link.Image && !absolute: // the bundler imports it
+	case !absolute && (link.Image || link.HTML && slices.Contains(playedFiles, path.Ext(link.Path))): // the bundler imports it
 		return byFile
 	case link.Image && v.Files.IsFile(path.Join(v.src, link.Path)):
 		return site.Target{}

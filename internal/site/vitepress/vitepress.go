@@ -16,17 +16,19 @@ import (
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
+	"nbcheck/internal/site/anchor"
 	"nbcheck/internal/site/settings"
 )
 
 type generator struct {
 	*site.Site
-	src      string
-	values   settings.Map
-	rewrites []func(string) (string, bool)
-	computed string // why a URL that seems to lead nowhere may still work
-	index    func() *pageIndex
-	ignored  func() []func(link string) bool
+	src       string
+	values    settings.Map
+	rewrites  []func(string) (string, bool)
+	computed  string // why a URL that seems to lead nowhere may still work
+	index     func() *pageIndex
+	ignored   func() []func(link string) bool
+	hasOwnIDs func() bool
 }
 
 // Load reads the site in a folder.
@@ -48,6 +50,7 @@ func Load(at site.Folder) []*site.Site {
 	v.Output = []string{v.Path(v.values.Text("outDir"), ".vitepress/dist")}
 	v.Themes = []string{path.Join(at.Dir, ".vitepress")}
 	v.Dialect.ExplicitIDs, v.Dialect.Includes, v.Dialect.Root = true, markdown.VitePressIncludes, v.Files.Abs(v.src)
+	v.Dialect.HeadingIDs, v.hasOwnIDs = anchor.VueRule, sync.OnceValue(v.findOwnIDs)
 	included := sync.OnceValue(v.findIncluded)
 	v.Includes = func(file string) bool { return included()[file] }
 	v.readRewrites()
@@ -142,5 +145,25 @@ func (v *generator) readIgnored() (tests []func(link string) bool) {
 }
 
 func (v *generator) MayAddAnchor(file, fragment string, known []string) string {
-	return v.Files.Page(file).MayBeReworded(fragment, known)
+	page := v.Files.Page(file)
+	reason := cmp.Or(page.MayBeOrnamented(fragment), page.MayBeAdded(fragment))
+	if v.hasOwnIDs() {
+		return cmp.Or(page.MayBeReworded(fragment, known), anchor.MayBeInASCII(fragment, known), reason)
+	} else if !v.isVersion1() { // later ones put a link's anchor through the rule too
+		return cmp.Or(page.MayBeReworded(fragment, known), reason)
+	}
+	return reason
+}
+
+func (v *generator) isVersion1() bool {
+	return slices.ContainsFunc([]string{path.Join(v.Dir, "package.json"), "package.json"}, func(manifest string) bool {
+		return v.Files.Page(manifest).Contains(`"vitepress": "^1.`) || v.Files.Page(manifest).Contains(`"vitepress": "1.`)
+	})
+}
+
+// findOwnIDs reports whether the config, in any of its files, may replace the rule for ids.
+func (v *generator) findOwnIDs() bool {
+	return slices.ContainsFunc(v.Files.Glob(path.Join(v.Dir, ".vitepress/{*,config*/*}.{js,ts,mjs,mts}")), func(file string) bool {
+		return v.Files.Page(file).Contains("slugify") || v.Files.Page(file).Contains("anchor:")
+	})
 }
