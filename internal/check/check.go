@@ -108,7 +108,7 @@ func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
 func (c *Command) spareOldVersions(verdict diag.Verdict) diag.Verdict {
 	verdict.Findings = slices.DeleteFunc(verdict.Findings, func(f diag.Finding) bool {
 		info, _ := f.Rule.Info()
-		spared := (info.Group == "names" || f.Rule == diag.SyntaxError || f.Rule == diag.InvalidData) && c.IsOldVersion(f.Path)
+		spared := (info.Group == "names" && f.Rule != diag.SyntaxError || f.Rule == diag.InvalidData) && c.IsOldVersion(f.Path)
 		if spared {
 			verdict.Unchecked = append(verdict.Unchecked, diag.UncheckedAt(f.Location, "fault", "in the docs of an earlier release"))
 		}

@@ -25,7 +25,7 @@ var (
 	docsFolders     = []string{"doc", "docs", "documentation", "content", "examples", "notebooks", "tutorials"}
 
 	vendorFolder  = lazy.Regexp(`^_?(vendor(ed)?|third[-_]?party|3rd[-_]?party|extern(al)?|deps|pods|bower_components)$`)
-	archiveFolder = lazy.Regexp(`(^|[-_])(archive[ds]?|obsolete|attic)$|^old[-_](docs?|stuffs?)$`)
+	archiveFolder = lazy.Regexp(`(^|[-_])(archive[ds]?|obsolete|attic)$|^old[-_](docs?|stuffs?|(web)?site)$`)
 )
 
 const byTool = "written by a tool"
@@ -81,12 +81,10 @@ func (p *Project) folderApart(file string) (folder, kind string) {
 			return folder, "a copy of another project's"
 		case !inDocs && vendorFolder().MatchString(part):
 			kind = "a copy of another project's"
-		case p.isSuperseded(folder) && !strings.HasSuffix(path.Dir(folder), "versioned_docs"): // Docusaurus builds those
-			return folder, "for an earlier release"
+		case p.isSuperseded(folder) && p.Sites.Of(file) != nil:
+			kind = "for an earlier release"
 		case part == "revdep" && hasSibling(p.Abs(folder), "DESCRIPTION"): // R's reports on a package's dependents
 			kind = byTool
-		case i > 0 && archiveFolder().MatchString(parts[i-1]) && versionOf("v"+strings.TrimPrefix(part, "v")) != nil:
-			return folder, "for an earlier release"
 		case archiveFolder().MatchString(part):
 			kind = "archived"
 		default:
@@ -123,9 +121,15 @@ func versionOf(name string) (numbers []int) {
 	return numbers
 }
 
-// IsOldVersion reports whether the file at an absolute path is in a site's copy of its docs for an earlier release.
+// IsOldVersion reports whether the file at an absolute path is in a copy of the docs for an earlier release.
 func (p *Project) IsOldVersion(file string) bool {
 	file = p.Rel(file)
+	for dir := path.Dir(file); dir != "." && filepath.IsLocal(dir); dir = path.Dir(dir) {
+		isArchived := archiveFolder().MatchString(path.Base(path.Dir(dir))) && versionOf("v"+strings.TrimPrefix(path.Base(dir), "v")) != nil
+		if isArchived || p.isSuperseded(dir) {
+			return true
+		}
+	}
 	site := p.Sites.Of(file)
 	if site == nil {
 		return false
