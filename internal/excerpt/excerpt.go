@@ -36,6 +36,7 @@ type Name struct {
 	IsModule     bool   // it is used as one, and so has an import to itself
 	InDefinition bool   // of a function or a class, which may be shown only for its shape
 	InFunction   bool   // the former
+	IsEvident    bool   // its own block shows what was meant
 
 	IsAssumed func() bool // the pages around this one take it for granted; set if it has a Module
 }
@@ -98,7 +99,7 @@ func (p *Page) Verdict(excuse func(*notebook.Block, int) string) diag.Verdict {
 	for _, name := range p.free {
 		var reason string
 		switch {
-		case !isProgram:
+		case !isProgram && (!name.IsEvident || IsPlaceholder(name.Subject)):
 			reason = inExcerpts
 		case isFromOtherFile(name.Block):
 			reason = fromOtherFile

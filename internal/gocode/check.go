@@ -54,11 +54,12 @@ type checker struct {
 }
 
 func (c *checker) checkBlock(s *Snippet) {
+	fenceFault := c.excerpts.FenceFault(s.Block, s.Syntax != nil || s.Excerpt != "")
 	switch {
 	case s.Block.IsExcused(), s.Block.Markers.Template:
-	case s.Syntax != nil && c.excerpts.Allows(s.Block) && excerpt.IsCommand(s.Block):
+	case fenceFault != nil:
 		c.verdict.Checked.Blocks++
-		c.verdict.Findings = append(c.verdict.Findings, excerpt.WrongLanguage(s.Block))
+		c.verdict.Findings = append(c.verdict.Findings, *fenceFault)
 	case s.Syntax != nil && s.Syntax.Elision != "" && c.excerpts.Allows(s.Block):
 		c.excerpts.Elide()
 		c.unchecked(s.Block.Location(), "block", s.Syntax.Elision)

@@ -102,11 +102,12 @@ func (d *document) read(block *notebook.Block) *snippet {
 	d.work.mayElide = d.page.Allows(block)
 	c := d.work.snippets.Next()
 	*c = snippet{Block: block, summary: d.work.block(block), silent: block.IsExcused() || block.Markers.Fragment}
+	fenceFault := d.page.FenceFault(block, c.fault != nil || c.elision != "")
 	switch {
 	case block.IsExcused() || block.Markers.Template:
-	case (c.fault != nil || c.elision != "") && d.page.Allows(block) && excerpt.IsCommand(block) && !c.hasNoqa(0, diag.SyntaxError):
+	case fenceFault != nil && !c.hasNoqa(0, diag.SyntaxError):
 		d.verdict.Checked.Blocks++
-		d.verdict.Findings = append(d.verdict.Findings, excerpt.WrongLanguage(block))
+		d.verdict.Findings = append(d.verdict.Findings, *fenceFault)
 	case c.fault != nil && block.Expected != nil && strings.Contains(block.Expected.Text.Value, "SyntaxError"):
 		d.unchecked(block.Location(), "block", "its expected output is its syntax error")
 	case c.fault != nil && block.Test != nil && strings.HasPrefix(strings.TrimSpace(block.Code.Value), ">>> ") && !block.Language.IsTranscript():

@@ -35,6 +35,12 @@ func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag
 		name.IsAssumed = func() bool { return ns.pages.Assume(name.Subject, ns.Path) }
 		name.IsModule = !isCapitalized(m.name) && strings.HasPrefix(m.Code.Value[m.end:], ".")
 	}
+	if len(ns.reported) <= maxSuggestions && m.lost.snippet == nil {
+		if meant := ns.meant(m); meant != "" {
+			problem, _, _ := strings.Cut(name.Message, ";")
+			name.IsEvident, name.Message = true, problem+"; did you mean `"+meant+"`?"
+		}
+	}
 	ns.page.Add(name)
 }
 

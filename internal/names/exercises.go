@@ -19,8 +19,8 @@ var (
 	asksForCode = lazy.Regexp(`(?i)^#\W*(exercise\b|load \S*solution|fill\b.* in\b|.*\b(your (code|solution|answer|turn)|(code|solution|answer)( goes)? here|you (write|fill|implement))\b)`)
 	// Finished notebooks have these too, so they count only where code is plainly missing.
 	toDo = lazy.Regexp(`(?i)\bto.?do\b`)
-	// gap is an assignment with no value, perhaps in a comment, or dots under a comment.
-	gap = lazy.Regexp(`(?m)^[ \t#]*\w+ *= *(#.*)?$|#.*\n\s*\.\.\.$`)
+	// gap is an assignment or an argument with no value, perhaps in a comment, or dots under a comment.
+	gap = lazy.Regexp(`(?m)^[ \t#]*\w+ *= *(#.*)?$|\w *= *[,)]|#.*\n\s*\.\.\.$`)
 )
 
 // isExercise reports whether a block asks its reader to write code.
@@ -48,8 +48,8 @@ func endsInGap(c *snippet) bool {
 	return strings.HasSuffix(strings.TrimRight(c.Code.Value[:min(c.fault.Start, len(c.Code.Value))], " \t"), "=") && gap().MatchString(c.Code.Value)
 }
 
-// answerBlank matches a value or a line such as <YOUR CODE> or <>.
-var answerBlank = lazy.Regexp(`(?im)(?:^|[=(,]|return) *<(?:your [^<>\n]*|fill[^<>\n]*|\.\.\.|)>`)
+// answerBlank matches a value or a line such as <YOUR CODE>, <a few words> or <>.
+var answerBlank = lazy.Regexp(`(?im)(?:^|[=(,]|return) *< *(?:your [^<>\n]*|fill[^<>\n]*|\pL+ \pL+ [^<>\n=]*|\.\.\.|)>`)
 
 // awaitsAnswer reports whether the syntax error of a notebook's cell is in a line with such a blank.
 func awaitsAnswer(c *snippet) bool {
@@ -66,6 +66,9 @@ func (c *snippet) hasBlanks() bool {
 func (d *document) mayAwaitStudent(at occurrence) bool {
 	if d.page.Allows(at.Block) || UsualImport(at.name).Name != "" {
 		return false
+	}
+	if strings.HasPrefix(strings.ToLower(at.name), "your_") && !d.Format.Fenced {
+		return true
 	}
 	if d.afterExercise == nil {
 		d.afterExercise = map[*notebook.Block]bool{}

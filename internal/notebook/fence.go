@@ -77,8 +77,11 @@ func (p *pageReader) reportOtherLanguage(in info, opening *source.Text) {
 }
 
 func (r *reader) readInfoMarkers(m *Markers, in info, opening *source.Text) {
+	isTitle := len(in.words) > 1 && 'A' <= in.words[0][0] && in.words[0][0] <= 'Z' // as Mintlify takes one
 	for _, word := range in.words {
-		if strings.HasPrefix(word, "ignore[") {
+		if isTitle && !r.isMarker(word) && !strings.ContainsAny(word, "[:") {
+			r.follow(fenceConventions, m, word, opening)
+		} else if strings.HasPrefix(word, "ignore[") {
 			r.readBlockMarkers(m, word, opening)
 		} else if isLabel := in.executable && in.language == string(R); !isLabel || r.isMarker(word) {
 			r.readWord(fenceConventions, m, word, opening)

@@ -138,8 +138,10 @@ func isMyST(content string) bool {
 	})
 }
 
+var speaksOfConflicts = lazy.Regexp(`(?i)merge conflict|conflict marker`)
+
 // refuseAnyConflict refuses a page with a merge conflict. One within a fence may be an example,
-// so it counts only in Python or Go that is checked.
+// so it counts only in Python or Go that is checked, on a page that does not speak of conflicts.
 func (r *reader) refuseAnyConflict(page *markdown.Page) {
 	r.applySettings()
 	text := page.Text
@@ -153,7 +155,7 @@ func (r *reader) refuseAnyConflict(page *markdown.Page) {
 		if block.IsExcused() || block.Language.Checker() == "" || block.Language.IsTranscript() {
 			continue
 		}
-		if region, found := findConflict(block.Code.Value, 0); found {
+		if region, found := findConflict(block.Code.Value, 0); found && !speaksOfConflicts().MatchString(text.Value) {
 			r.refuseConflict(block.Code, region)
 			return
 		}
