@@ -117,6 +117,8 @@ func TestPairs(t *testing.T) {
 		{name: "orphans", files: tree{"nbcheck.yaml": "translations: {locales: [es], exempt: [docs/new, docs/brewing.md, docs/cup.md]}"},
 			pages: "docs/new/pot.md docs/pot.es.md docs/brewing.md docs/cup.md docs/brewng.es.md docs/xyz.es.md",
 			want:  []string{"if it translates `docs/brewing.md`, rename it to `docs/brewing.es.md`", "if it translates `docs/new/pot.md`", "`docs/xyz.md` does not exist; delete it"}},
+		{name: "the project's README", files: tree{"mkdocs.yml": plugin + "      docs_structure: folder\n"}, pages: "README.md docs/en/a.md docs/es/a.md docs/es/README.md",
+			want: []string{"1 unchecked: its source may be the project's README", "es 1/1"}},
 		{name: "a page is no notebook's translation", files: tree{"nbcheck.yaml": inSpanish, "docs/n.ipynb": fmt.Sprintf(notebook, "A")}, pages: "docs/tea.es.md",
 			want: []string{"create `docs/n.es.ipynb`", "does not exist; delete it", "es 0/1"}},
 		{name: "hidden folders hold no pages", files: tree{"nbcheck.yaml": inSpanish}, pages: "README.md .github/PULL_REQUEST_TEMPLATE.md",

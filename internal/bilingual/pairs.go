@@ -87,6 +87,10 @@ func (c *Checker) judgeOrphan(v version) {
 		c.count(v.file, "translation", "its source is generated")
 		return
 	}
+	if name := path.Base(v.file); site.IsReadme(name) && c.project.Sites.Files().IsFile(name) {
+		c.count(v.file, "translation", "its source may be the project's README")
+		return
+	}
 	advice := "; delete it, restore the source, or list it under `translations.exempt`"
 	if page, found := c.probableSource(v); found {
 		advice = "; if it translates `" + v.layout.Find(page, v.layout.Source) + "`, rename it to `" + v.layout.Path(page, v.locale) + "`"

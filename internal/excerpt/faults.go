@@ -154,7 +154,7 @@ const habit = 3
 
 const notCode = "it is too far from valid code to be a typo, so it may be another language or output"
 
-var keywords = strings.Fields("assert async class const def del for from func if import package print raise return try type var while with")
+var keywords = strings.Fields("assert async class const def del for from func if import package print raise return struct try type var while with")
 
 // startsStatement reports whether a line's first word is one of those keywords, or a slip for one.
 func startsStatement(line string) bool {

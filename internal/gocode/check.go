@@ -195,6 +195,8 @@ func (c *checker) unbound(s *Snippet, r *Ref) {
 		at := sym.Item.Snippet.Block.Code.Locate(sym.At, sym.At+len(sym.Name))
 		finding.Rule, finding.Notes = diag.UsedBeforeBound, []diag.Note{{Location: at, Message: "declared here"}}
 		finding.Message = fmt.Sprintf("`%s` is used before line %d declares it; move that block up", r.Name, at.Line)
+	case s.Whole() && len(c.all[r.Name]) > 0 && c.all[r.Name][0].Item.Snippet != s:
+		finding.Message = fmt.Sprintf("`%s` is declared only in another block, and this one is a whole program; declare it here", r.Name)
 	case len(c.reported) < maxSuggestions:
 		if likely, misspelt := diag.LikelyName(r.Name, maps.Keys(c.all)); misspelt && !c.all[likely][0].isDeclaredBy(s, r) {
 			kind = excerpt.Misspelt

@@ -44,6 +44,9 @@ func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag
 	ns.page.Add(name)
 }
 
+// elidedLines matches dots that stand for lines of a function.
+var elidedLines = lazy.Regexp(`(?m)^[ \t]+(?:# *)?\.\.\.[ \t]*\n(?:[ \t].*\n|\n)*[ \t].*\z`)
+
 // namesNoMistake matches what the parser says of any text that is not Python.
 var namesNoMistake = lazy.Regexp(`^(invalid syntax:|invalid character|only single target|illegal target|expected 'in')`)
 

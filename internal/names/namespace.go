@@ -99,6 +99,10 @@ func (ns *namespace) run(c *snippet) {
 				ns.resets, ns.lastReset = ns.resets+1, at
 			}
 		case unboundLocal:
+			if ns.page.Allows(at.Block) && elidedLines().MatchString(at.Code.Value[:at.start]) {
+				ns.uncheckedName(at, "the code that is left out above it may bind it")
+				break
+			}
 			ns.report(at, diag.UsedBeforeBound, at.name, fmt.Sprintf("`%s` %s", at.name, at.detail))
 		}
 	}

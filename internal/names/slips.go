@@ -47,8 +47,8 @@ func (ns *namespace) asMember(m miss) string {
 	return ""
 }
 
-// unreadNamesake returns a variable that a block sets above a read and never uses, if the two differ only by a
-// word at one end or by a plural.
+// unreadNamesake returns a variable that a block sets above a read and never uses, if the two differ only by
+// words at the start or by a plural.
 func unreadNamesake(at occurrence) string {
 	var unread []string
 	for _, e := range at.events {
@@ -71,5 +71,5 @@ func areNamesakes(a, b string) bool {
 	if len(a) > len(b) {
 		a, b = b, a
 	}
-	return b == a+"s" || strings.HasPrefix(b, a+"_") || strings.HasSuffix(b, "_"+a)
+	return b == a+"s" || strings.HasSuffix(b, "_"+a)
 }

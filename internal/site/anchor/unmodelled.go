@@ -210,5 +210,8 @@ func (p *Page) MayBeRespelt(fragment string, known []string) string {
 // Reworded is why a fragment with a heading's words is unchecked.
 const Reworded = "a heading has those words, and the site's generator joins them by its own rule"
 
-// WordsOf keeps the letters of an id, without case or accents. Digits go too, since rules number repeats.
-func WordsOf(id string) string { return strings.ToLower(keep(norm.NFKD.String(id), unicode.IsLetter)) }
+// WordsOf keeps the letters of an id, without case or accents, and the digits between them. Rules drop
+// a heading's number, and number repeats.
+func WordsOf(id string) string {
+	return strings.ToLower(strings.TrimFunc(keep(norm.NFKD.String(id), isAlphanumeric), unicode.IsNumber))
+}

@@ -77,4 +77,4 @@ var profiles = [...]profile{
 var gitBookSigns = strings.NewReplacer("usd", "", "-and-", "-", "-or-", "-", "percent", "", "less-than", "", "greater-than", "", "#id-", "")
 
 // docsifySigns are the names of HTML's entities.
-var docsifySigns = strings.NewReplacer("-amp-", "-", "quot", "", "-lt-", "-", "-gt-", "-")
+var docsifySigns = strings.NewReplacer("-amp-", "-", "quot", "", "39", "", "-lt-", "-", "-gt-", "-")

@@ -158,7 +158,8 @@ func (b *generator) MayAddAnchor(file, fragment string, known []string) string {
 	}
 	page := b.Files.Page(file)
 	reason := cmp.Or(page.MayBeOrnamented(fragment), page.MayBeAdded(fragment))
-	if !anchor.IsASCII(fragment) { // its versions differ in the case and the marks of other scripts
+	// Its versions differ in the case and the marks of other scripts. With no summary, another generator may have taken over.
+	if !anchor.IsASCII(fragment) || len(b.chapters()) == 0 {
 		reason = cmp.Or(reason, page.MayBeReworded(fragment, known))
 	}
 	// A preprocessor's ids are unlike a heading's, or stand in its own markup: r[tea] gives r-tea. It may define any label.
