@@ -64,7 +64,16 @@ func readModule(root, dir string) *Module {
 	if err != nil {
 		return nil
 	}
-	m := &Module{Dir: root, Path: modfile.ModulePath([]byte(content)), pageDir: disk.Rel(root, dir)}
+	m := goMods.Get(content, parseGoMod)
+	m.Dir, m.pageDir = root, disk.Rel(root, dir)
+	return &m
+}
+
+// goMods is by a file's content, since every page of a workspace needs all of them.
+var goMods disk.Memo[Module]
+
+func parseGoMod(content string) Module {
+	m := Module{Path: modfile.ModulePath([]byte(content))}
 	// What is wrong with a go.mod is for the go command to say.
 	if file, err := modfile.ParseLax("go.mod", []byte(content), nil); err == nil {
 		if file.Go != nil {

@@ -5,6 +5,7 @@ package outline
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -94,8 +95,11 @@ func visitCell(cell *source.Text, visit func(Link)) {
 	}
 }
 
-// templateInclude matches {% include "a.md" %}, {% include-markdown "a.md" %}, {! a.md !} and a hook's <!-- include: a.md -->.
-var templateInclude = lazy.Regexp(`\{%-?\s*include(?:-markdown)?\s+["']([^"'\n]+)["']|\{!>?\s*(\S+\.md)\s*!\}|<!--\s*include:?\s+(\S+\.md)\b`)
+// templateIncludes match {% include "a.md" %}, {% include-markdown "a.md" %}, {! a.md !} and a hook's <!-- include: a.md -->.
+// Each starts with plain text, which is quick to find.
+var templateIncludes = []func() *regexp.Regexp{
+	lazy.Regexp(`\{%-?\s*include(?:-markdown)?\s+["']([^"'\n]+)["']`), lazy.Regexp(`\{!>?\s*(\S+\.md)\s*!\}`), lazy.Regexp(`<!--\s*include:?\s+(\S+\.md)\b`),
+}
 
 // Unexpanded lists the files that a plugin may put into a page, whose links EachLink does not visit.
 // Plugins differ in where a path starts: at the page, or at the site's config.
@@ -104,9 +108,10 @@ func Unexpanded(doc *notebook.Document) []string {
 		return nil
 	}
 	var paths []string
-	for _, match := range templateInclude().FindAllStringSubmatch(doc.Page.Text.Value, -1) {
-		name := match[1] + match[2] + match[3]
-		paths = append(paths, filepath.Join(filepath.Dir(doc.Path), name), filepath.Join(doc.Page.Dialect.Root, name), filepath.Join(doc.Page.Dialect.Project, name))
+	for _, pattern := range templateIncludes {
+		for _, match := range pattern().FindAllStringSubmatch(doc.Page.Text.Value, -1) {
+			paths = append(paths, filepath.Join(filepath.Dir(doc.Path), match[1]), filepath.Join(doc.Page.Dialect.Root, match[1]), filepath.Join(doc.Page.Dialect.Project, match[1]))
+		}
 	}
 	return paths
 }

@@ -14,12 +14,20 @@ import (
 // IsBuilt reports whether a missing file, given from the root, is one that a script creates, or a symbolic link to one.
 func (p *Project) IsBuilt(file string) bool {
 	for link := file; link != "." && filepath.IsLocal(link); link = path.Dir(link) {
-		if target, err := disk.Readlink(p.Abs(link)); err == nil {
-			file = p.Rel(disk.Resolve(filepath.Dir(p.Abs(link)), target)) + file[len(link):]
+		if target := p.targets.Get(link, p.targetOf); target != "" {
+			file = target + file[len(link):]
 			break
 		}
 	}
 	return config.Matches(p.Config.Site.Generated, file) || p.Ignored(p.Abs(file)) || p.Sites.MayWrite(file)
+}
+
+func (p *Project) targetOf(link string) string {
+	target, err := disk.Readlink(p.Abs(link))
+	if err != nil {
+		return ""
+	}
+	return p.Rel(disk.Resolve(filepath.Dir(p.Abs(link)), target))
 }
 
 // excuseBuiltIncludes counts as unchecked each include of a file that only a build has.

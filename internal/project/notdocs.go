@@ -100,7 +100,9 @@ func (p *Project) folderApart(file string) (folder, kind string) {
 var versionFolder = lazy.Regexp(`^(?:docs?[-_])?(?:v|version[-_]?v?)(\d+)\.(\d+)(?:\.(\d+))?\b`)
 
 // isSuperseded reports whether a folder is named for a version, and stands beside the current docs or a later version.
-func (p *Project) isSuperseded(folder string) bool {
+func (p *Project) isSuperseded(folder string) bool { return p.superseded.Get(folder, p.findSuperseded) }
+
+func (p *Project) findSuperseded(folder string) bool {
 	own := versionOf(path.Base(folder))
 	if own == nil {
 		return false

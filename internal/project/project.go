@@ -25,14 +25,16 @@ type Project struct {
 	Sites   *site.Sites
 	Folders *disk.Folders
 
-	pytest    *pytest.Configs
-	generated func() gitignore.Patterns // by .gitattributes
-	store     string                    // the snapshots' folder
-	runners   notebook.Runners
-	builds    disk.Memo[[]docsbuild.Source]  // by folder
-	pairings  disk.Memo[pairingConfig]       // by folder
-	sessions  disk.Memo[map[string][]string] // the pages that have each, by the folder of their site
-	ignores   disk.Memo[*ignoreFile]         // by folder
+	pytest     *pytest.Configs
+	generated  func() gitignore.Patterns // by .gitattributes
+	store      string                    // the snapshots' folder
+	runners    notebook.Runners
+	builds     disk.Memo[[]docsbuild.Source]  // by folder
+	pairings   disk.Memo[pairingConfig]       // by folder
+	sessions   disk.Memo[map[string][]string] // the pages that have each, by the folder of their site
+	superseded disk.Memo[bool]                // by folder
+	targets    disk.Memo[string]              // of symbolic links; empty for another path
+	ignores    disk.Memo[*ignoreFile]         // by folder
 }
 
 // Open prepares the project that a config belongs to. It walks nothing.

@@ -29,6 +29,7 @@ type Tree struct {
 	root        string
 	folders     *disk.Folders
 	listings    disk.Memo[map[string]kind]
+	linked      sync.Map                   // the listed folders that are symbolic links
 	corrections disk.Memo[string]          // by missing path, since many pages share a broken link
 	scriptWords disk.Memo[map[string]bool] // by folder
 	notices     disk.Memo[bool]
@@ -77,8 +78,11 @@ func (t *Tree) kindsIn(dir string) map[string]kind {
 		switch mode, linked := entry.Type(), entry.Type()&fs.ModeSymlink != 0; {
 		case mode.IsRegular() || linked && disk.IsFile(t.Abs(path.Join(dir, entry.Name()))):
 			kinds[entry.Name()] = regular
-		case mode.IsDir() || linked && disk.IsFolder(t.Abs(path.Join(dir, entry.Name()))):
+		case mode.IsDir():
 			kinds[entry.Name()] = folder
+		case linked && disk.IsFolder(t.Abs(path.Join(dir, entry.Name()))):
+			kinds[entry.Name()] = folder
+			t.linked.Store(path.Join(dir, entry.Name()), true)
 		}
 	}
 	return kinds
@@ -134,9 +138,11 @@ func (t *Tree) walk(top string, levels int) []string {
 	}
 	var files []string
 	entered := map[string]bool{}
-	var enter func(dir string, levels int)
-	enter = func(dir string, levels int) {
-		resolved, _ := disk.RealPath(t.Abs(dir))
+	var enter func(dir, resolved string, levels int)
+	enter = func(dir, resolved string, levels int) {
+		if _, isLink := t.linked.Load(dir); isLink || dir == top {
+			resolved, _ = disk.RealPath(t.Abs(dir))
+		}
 		if entered[resolved] {
 			return
 		}
@@ -147,11 +153,11 @@ func (t *Tree) walk(top string, levels int) []string {
 			case !t.IsFolder(file):
 				files = append(files, file)
 			case levels > 0:
-				enter(file, levels-1)
+				enter(file, filepath.Join(resolved, name), levels-1)
 			}
 		}
 	}
-	enter(top, levels)
+	enter(top, "", levels)
 	return files
 }
 

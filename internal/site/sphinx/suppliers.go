@@ -113,8 +113,14 @@ const glossary = "glossary::"
 // labelInCode matches a label of reStructuredText's or MyST's, the name of a figure or a table, a citation, or a glossary.
 var labelInCode = lazy.Regexp(`\.\. +_\x60?([^\n\x60]+?)\x60? ?:(?:\s|\\n|$)|\(([\w.:-]+)\)=\s|:(?:name|label): +(\S+)|\.\. +\[(\S+)\]|\.\. +(glossary::)`)
 
-// titleInCode matches an underlined title, in a string or in a comment.
-var titleInCode = lazy.Regexp(`(?m)^[ \t#]*(?:r?"""|r?''')?(\S.*)\n[ \t#]*[-=~^*+#"'.:_]{3,}\r?$`)
+// titleInCode matches the line of a title, in a string or in a comment.
+var titleInCode = lazy.Regexp(`^[ \t#]*(?:r?"""|r?''')?(\S.*)`)
+
+func isUnderline(line string) bool {
+	line = strings.TrimRight(line, "\r\n")
+	above := strings.TrimRight(line, `-=~^*+#"'.:_`)
+	return len(line)-len(above) >= 3 && strings.TrimLeft(above, " \t#") == ""
+}
 
 // docstringFiles are the endings of the files in which docstrings and galleries are written.
 var docstringFiles = []string{".py", ".pyi", ".pyx", ".pxi", ".c", ".cc", ".cpp", ".h", ".rs", ".rst", ".txt", ".md"}
@@ -132,13 +138,15 @@ func (g *generator) findLabelsInCode() map[string]bool {
 			continue
 		}
 		code, _ := g.Files.Read(file)
+		above := ""
 		for line := range strings.Lines(code) {
 			if slices.ContainsFunc([]string{".. _", ".. [", ")=", ":name:", ":label:", glossary}, func(sign string) bool { return strings.Contains(line, sign) }) {
 				add(labelInCode(), line)
 			}
-		}
-		if labelsTitles {
-			add(titleInCode(), strings.ReplaceAll(code, "`", ""))
+			if labelsTitles && isUnderline(line) {
+				add(titleInCode(), strings.ReplaceAll(above, "`", ""))
+			}
+			above = line
 		}
 	}
 	return labels
