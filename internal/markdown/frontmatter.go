@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 	"gopkg.in/yaml.v3"
@@ -16,10 +17,16 @@ import (
 // maxFrontMatter bounds what is decoded, as the YAML library is quadratic in a mapping's keys.
 const maxFrontMatter = 256 << 10
 
-// FrontMatter returns a page's front matter without reading its body.
+// decoded has what FrontMatter has returned, by its text. Its callers keep that anyway, and the page is mostly parsed soon after.
+var decoded sync.Map
+
+// FrontMatter returns a page's front matter, which is shared, without reading its body.
 func FrontMatter(content string, d *Dialect) map[string]any {
 	page := Page{Text: source.WithUnixLines(source.File("", content)), Dialect: cmp.Or(d, &Dialect{})}
 	page.readFrontMatter()
+	if page.FrontMatter != nil && strings.HasPrefix(content, "---") && len(page.Problems.Findings)+len(page.Problems.Unchecked) == 0 {
+		decoded.LoadOrStore(strings.Clone(page.Text.Value[:page.Body]), page.FrontMatter)
+	}
 	return page.FrontMatter
 }
 
@@ -57,6 +64,10 @@ func (p *Page) readDelimited(start int, marks, language string, decode func([]by
 		}
 		// The opening line's end is kept, so that an error counts lines as the file does.
 		matter, body := text[start:end+1], min(scan.LineEnd(text, end+1)+1, len(text))
+		if known, found := decoded.Load(text[:body]); found {
+			p.FrontMatter, p.Body = known.(map[string]any), body
+			return
+		}
 		_, _, keyed := cutKey(strings.TrimSpace(matter))
 		if len(matter) > maxFrontMatter {
 			if keyed {

@@ -37,17 +37,40 @@ var (
 	}
 )
 
+func (s *includeSyntax) mayBeIn(text string) bool {
+	return slices.ContainsFunc(s.signs, func(sign string) bool { return strings.Contains(text, sign) })
+}
+
+// findAll tries the pattern only on the paragraphs that have a sign, since it has no plain start.
+func (s *includeSyntax) findAll(text string) (matches [][]int) {
+	start := 0
+	for paragraph := range strings.SplitAfterSeq(text, "\n\n") {
+		if s.mayBeIn(paragraph) {
+			for _, match := range s.pattern().FindAllStringSubmatchIndex(paragraph, -1) {
+				for i := range match {
+					if match[i] >= 0 {
+						match[i] += start
+					}
+				}
+				matches = append(matches, match)
+			}
+		}
+		start += len(paragraph)
+	}
+	return matches
+}
+
 var partStart = lazy.Regexp(`ANCHOR:\s*([\w-]+)`)
 
 // findIncluded accounts for each included file that is missing, or lacks the part that is asked for.
 func (p *Page) findIncluded() {
 	syntax := p.Dialect.Includes
-	if syntax == nil || !slices.ContainsFunc(syntax.signs, func(sign string) bool { return strings.Contains(p.Text.Value, sign) }) {
+	if syntax == nil || !syntax.mayBeIn(p.Text.Value) {
 		return
 	}
 	p.Sought = map[string][]string{}
 	includes := include.Reader{Project: p.Dialect.Project, Problems: &p.Problems, Sought: p.Sought}
-	for _, match := range syntax.pattern().FindAllStringSubmatchIndex(p.Text.Value, -1) {
+	for _, match := range syntax.findAll(p.Text.Value) {
 		if match[2] < 0 || includes.Exhausted() || !syntax.inFences && p.FenceAt(match[2]) != nil { // it is only shown
 			continue
 		}

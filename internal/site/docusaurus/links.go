@@ -64,6 +64,7 @@ func docAddress(page string, matter settings.Map) string {
 }
 
 func (d *generator) buildIndex() *pageIndex {
+	d.ReadAllFrontMatter(d.docs...)
 	index := &pageIndex{map[string]string{}, map[shownFile]string{}}
 	for _, layout := range append(slices.Clone(d.docs), d.pages) {
 		for _, original := range layout.Files(layout.Source) {

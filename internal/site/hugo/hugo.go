@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"nbcheck/internal/disk"
 	"nbcheck/internal/markdown"
 	"nbcheck/internal/site"
 	"nbcheck/internal/site/settings"
@@ -17,6 +18,7 @@ import (
 
 type generator struct {
 	*site.Site
+	matters disk.Memo[settings.Map]
 	layout  *site.Layout
 	values  settings.Map
 	mounts  []mount // of static files and assets
@@ -128,7 +130,9 @@ func lowerKeys(values settings.Map, depth int) settings.Map {
 	return result
 }
 
-func (h *generator) matter(file string) settings.Map { return lowerKeys(h.FrontMatter(file), 2) }
+func (h *generator) matter(file string) settings.Map {
+	return h.matters.Get(file, func(file string) settings.Map { return lowerKeys(h.FrontMatter(file), 2) })
+}
 
 // layOut finds each language's content: a folder of its own, or a suffix in any content folder.
 func (h *generator) layOut() {

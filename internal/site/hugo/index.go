@@ -83,6 +83,7 @@ func (h *generator) permalinks(locale string) map[string]string {
 }
 
 func (h *generator) buildIndex() *pageIndex {
+	h.ReadAllFrontMatter(h.layout)
 	index := &pageIndex{map[string]string{}, map[string]string{}, map[logicalPath]string{}, map[logicalPath]string{}, map[logicalPath]string{}}
 	add := func(address, file string) {
 		if key := site.PageStem(address); index.files[key] == "" {

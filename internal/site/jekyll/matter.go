@@ -1,11 +1,10 @@
 package jekyll
 
 import (
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
+	"nbcheck/internal/site"
 	"nbcheck/internal/site/settings"
 	"nbcheck/internal/source"
 )
@@ -14,17 +13,11 @@ import (
 var placingKeys = []string{"permalink", "published", "redirect_from", "redirect_to", "date", "slug", "category", "categories"}
 
 func (j *generator) readMatters(pages []page) {
-	var readers sync.WaitGroup
-	for share := range slices.Chunk(pages, len(pages)/runtime.GOMAXPROCS(0)+1) {
-		readers.Go(func() {
-			for i, p := range share {
-				if isRendered(p.file) {
-					share[i].matter, share[i].hasMatter = placingMatter(p.file, j.read(p.file))
-				}
-			}
-		})
-	}
-	readers.Wait()
+	site.InParallel(len(pages), func(i int) {
+		if p := &pages[i]; isRendered(p.file) {
+			p.matter, p.hasMatter = placingMatter(p.file, j.read(p.file))
+		}
+	})
 }
 
 // placingMatter takes a repeated key as Ruby does, and tells empty front matter from none.

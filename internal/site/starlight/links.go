@@ -34,6 +34,7 @@ func (s *generator) addressOf(file, page, locale string) string {
 }
 
 func (s *generator) buildIndex() *pageIndex {
+	s.ReadAllFrontMatter(s.layout)
 	index := &pageIndex{files: map[string]string{}}
 	add := func(address, file string) {
 		if fixed, _, hasParameter := strings.Cut(address, "["); hasParameter {
