@@ -148,6 +148,9 @@ func (r *reader) addURL(text *source.Text, span diag.Span) {
 	if r.isText && testSource().MatchString(r.file) && link.readings[0].Fault != "" {
 		link.readings[0].Target = site.Target{Unchecked: "in a test, which may make URLs up"}
 	}
+	if path.Base(r.file) == "llms-full.txt" {
+		link.readings[0].Target = site.Target{Unchecked: "a tool copies the site's pages into that file"}
+	}
 	if more, ok := nextWord(after); ok && !strings.Contains(more, "://") {
 		if joined, _ := r.resolveURL(trimPunctuation("", raw+more)); joined.readings != nil && joined.readings[0].Fault == "" && joined.written != address {
 			link.joined = &joined

@@ -17,7 +17,10 @@ var (
 // meant returns what a block should have in place of a free name, or "".
 func (ns *namespace) meant(m miss) string {
 	if literal := foreignLiterals[m.name]; literal != "" {
-		if slices.ContainsFunc(m.events, func(e event) bool { return foreignLiterals[e.name] == "" }) { // else it may be JSON
+		// Alone in its block it may be JSON, and outside brackets a line of some config.
+		above := m.Code.Value[:m.start]
+		isInBrackets := strings.Count(above, "(")+strings.Count(above, "{") > strings.Count(above, ")")+strings.Count(above, "}")
+		if isInBrackets && slices.ContainsFunc(m.events, func(e event) bool { return foreignLiterals[e.name] == "" }) {
 			return literal
 		}
 		return ""
@@ -26,6 +29,10 @@ func (ns *namespace) meant(m miss) string {
 		return member
 	}
 	return unreadNamesake(m.occurrence)
+}
+
+func isDefinition(code string, at int) bool {
+	return strings.HasSuffix(code[:at], "def ") || strings.HasSuffix(code[:at], "class ")
 }
 
 // asMember returns a name as the member of a module that its block imports, if it is known to be one.
@@ -52,7 +59,8 @@ func (ns *namespace) asMember(m miss) string {
 func unreadNamesake(at occurrence) string {
 	var unread []string
 	for _, e := range at.events {
-		if e.kind == bind && e.start < at.start && !e.is(imported|callable|inClass) && strings.Contains(at.Code.Value[e.start:at.start], "\n") && areNamesakes(e.name, at.name) {
+		if e.kind == bind && e.start < at.start && !e.is(imported|inClass) && areNamesakes(e.name, at.name) &&
+			strings.Contains(at.Code.Value[e.start:at.start], "\n") && !isDefinition(at.Code.Value, int(e.start)) {
 			unread = append(unread, e.name)
 		} else if e.kind == read {
 			unread = slices.DeleteFunc(unread, func(name string) bool { return name == e.name })

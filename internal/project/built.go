@@ -4,11 +4,13 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"nbcheck/internal/config"
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/site"
 )
 
 // IsBuilt reports whether a missing file, given from the root, is one that a script creates, or a symbolic link to one.
@@ -46,6 +48,9 @@ func (p *Project) excuseBuiltIncludes(doc *notebook.Document) {
 
 // mayHaveInclude says why a missing file that a document includes may leave no hole in the built site.
 func (p *Project) mayHaveInclude(doc *notebook.Document, name string) string {
+	if strings.Contains(name, "{{") {
+		return site.Templated
+	}
 	if !p.Sites.Publishes(p.Rel(doc.Path)) {
 		return "in a file that its site does not publish"
 	}

@@ -33,7 +33,8 @@ func (l *lexer) magic() {
 	case len(l.tokens) == 0 && (isCell || switchesLanguage(line)):
 		l.emit(tCellMagic, len(l.src)-l.pos)
 		l.elision = forNotebook
-	case isCell:
+	// Further down, IPython only raises an error as it runs, which some notebooks catch on purpose.
+	case isCell && !strings.HasSuffix(strings.TrimSpace(l.src[:l.pos]), "try:"):
 		fail(l.pos, l.pos+WordEnd(line, 2), "a cell magic must be on the first line of its cell")
 	default:
 		l.escape()

@@ -147,6 +147,9 @@ func (s *Sites) mayBeBuilt(file string) bool {
 // as in a draft, a part that a component shows, or a folder that a script copies among them.
 func (s *Sites) IsWrittenForPages(file, link string) bool {
 	dir := path.Dir(file)
+	if address, absolute := strings.CutPrefix(link, "/"); absolute && IsReadme(file) && dir != "." { // as a package's is
+		return slices.ContainsFunc(s.All(), func(site *Site) bool { return !Holds(dir, site.Dir) && site.Answer(Browse("", address)).Exists() })
+	}
 	return !IsReadme(file) && link != "" && slices.ContainsFunc(s.near(dir), func(site *Site) bool {
 		if address, absolute := strings.CutPrefix(link, "/"); absolute {
 			target := site.Answer(Browse("", address))

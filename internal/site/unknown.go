@@ -167,8 +167,9 @@ func isForTool(file string) bool {
 var forAgent = lazy.Regexp(`(?:/AGENTS?|/CLAUDE|instructions)\.md$`)
 
 var (
-	templatePath = lazy.Regexp(`(?i)(?:^|/)[_.]?templates?[/.]|(?:^|/)boilerplate/|[-_]template[/.]|\.(?:src|in|tm?pl|template)\.\w+$|\{\{`)
-	partsFolder  = lazy.Regexp(`^_(?:includes?|partials|shared|snippets|fragments)$|^partials$`)
+	templatePath       = lazy.Regexp(`(?i)(?:^|/)[_.]?templates?[/.]|(?:^|/)boilerplate/|[-_]template[/.]|\.(?:src|in|tm?pl|template)\.\w+$|\{\{`)
+	chapterOnTemplates = lazy.Regexp(`(?:^|/)docs/(?:[^/]+/)?templates/`)
+	partsFolder        = lazy.Regexp(`^_(?:includes?|partials|shared|snippets|fragments)$|^partials$`)
 )
 
 // whyShownElsewhere says why a file's links are not meant for the place where it stands, or returns "".
@@ -180,7 +181,7 @@ func whyShownElsewhere(file string) string {
 		return "in a translation that an unknown build lays over its sources"
 	case slices.ContainsFunc(parts, partsFolder().MatchString) && !IsReadme(file):
 		return "in a part that is meant for the pages that include it"
-	case templatePath().MatchString(file) && !Holds("docs/templates", file):
+	case templatePath().MatchString(file) && !chapterOnTemplates().MatchString(file):
 		return "in a template, whose links are meant for what is made from it"
 	}
 	return ""

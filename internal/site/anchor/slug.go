@@ -60,8 +60,11 @@ func pandocSlug(text string) string {
 	return strings.TrimLeftFunc(strings.Join(strings.Fields(text), "-"), func(c rune) bool { return !unicode.IsLetter(c) })
 }
 
-// VueRule is the HeadingIDs of VitePress and VuePress.
-const VueRule = "mdit-vue"
+// More values of a dialect's HeadingIDs.
+const (
+	VueRule        = "mdit-vue"    // of VitePress and VuePress
+	DocBuilderRule = "doc-builder" // takes the id that ends a heading in double brackets
+)
 
 // vueSlug joins a heading's words with one hyphen, where ASCII's signs or curly quotes part them.
 func vueSlug(text string) string {
@@ -80,6 +83,8 @@ func slugOf(text string, d *markdown.Dialect) string {
 	switch {
 	case d.HeadingIDs == VueRule:
 		return vueSlug(text)
+	case d.HeadingIDs == DocBuilderRule && strings.HasSuffix(text, "]]") && strings.Contains(text, "[["):
+		return strings.Trim(text[strings.LastIndex(text, "[["):], "[] ")
 	case d.KeepsCase:
 		return casedSlug(text)
 	}

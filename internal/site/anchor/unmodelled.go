@@ -198,8 +198,8 @@ func (p *Page) MayBeRespelt(fragment string, known []string) string {
 			starts, ends = starts || strings.HasPrefix(words, own), ends || strings.HasSuffix(words, own)
 		}
 	}
-	if strings.Contains(fragment, "/") {
-		return "a script may read it, as a route or a tab"
+	if strings.Contains(fragment, "/") || words == "" {
+		return "a script may read it, as a route, a tab or a step"
 	}
 	if starts && ends && !strings.Contains(fragment, "#") || slices.Contains(p.wordsBeforeBraces(), words) {
 		return Reworded

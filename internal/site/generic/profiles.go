@@ -51,7 +51,7 @@ var profiles = [...]profile{
 	{name: "docsify", markers: "_sidebar.md", repeats: true, keepsCase: true, includes: []string{":include"}, spells: docsifySigns},
 	{name: "docsify", markers: "index.html", holding: "$docsify", keepsCase: true, includes: []string{":include"}, spells: docsifySigns},
 	{
-		name: "doc-builder", markers: "_toctree.yml", components: true,
+		name: "doc-builder", markers: "_toctree.yml", components: true, rule: anchor.DocBuilderRule,
 		ownIDs: []string{"."}, includes: []string{"<include>"}, routed: true,
 	},
 	{
