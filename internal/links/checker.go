@@ -29,6 +29,7 @@ type Checker struct {
 	published func() []publishedSite
 	onGitHub  disk.Memo[anchor.Set] // the ids that GitHub gives to sites' pages
 	words     disk.Memo[[]string]   // of the ids of pages that lack an anchor
+	defining  disk.Memo[bool]       // whether a changelog defines a label
 	templated disk.Memo[bool]       // whether a page leaves a label to a template
 
 	mutex     sync.Mutex

@@ -97,11 +97,22 @@ func (r *reader) readLink(link outline.Link) {
 		r.count(link.Text, link.Span, buildMayDefine)
 		return
 	}
+	if readings[0].Fault != "" && link.Included != "" && r.mayBeRebased(link, parsed) {
+		r.count(link.Text, link.Span, "it works in its own file, and the site's generator may start it there")
+		return
+	}
 	noun := "link"
 	if link.Image {
 		noun = "image"
 	}
 	r.keep(pending{noun: noun, written: link.Written, parsed: parsed, fragment: fragment, readings: readings}, link.Text, link.Span)
+}
+
+// mayBeRebased reports whether an included link is sound where it is written, in a site that is not modelled.
+func (r *reader) mayBeRebased(link outline.Link, parsed site.Link) bool {
+	sites, part := r.project.Sites, r.project.Rel(link.Included)
+	own := sites.Of(r.file)
+	return own != nil && own.Tentative && sites.Publishes(part) && sites.Views(part)[0].Follow(parsed).Exists()
 }
 
 func isInComment(link outline.Link) bool {

@@ -25,7 +25,7 @@ func (r *reader) readUndefined(link outline.Link) {
 	switch {
 	case strings.Contains(link.Written, "://"):
 		target.Fault = "a URL goes in parentheses, not in brackets"
-	case r.project.IsChangelog(r.project.Abs(r.file)) && !r.project.Sites.Files().Page(r.file).Contains("]: "):
+	case r.project.IsChangelog(r.project.Abs(r.file)) && !r.defining.Get(r.file, r.definesAny):
 		target = site.Target{Unchecked: "a changelog with no definitions is a fragment, or means its brackets"}
 	case r.project.Sites.IsForGenerator(r.file):
 		target = site.Target{Unchecked: site.ForUnknownGenerator}
@@ -62,6 +62,13 @@ func (r *reader) mayFollowReference(link outline.Link) bool {
 	return match != nil && r.mayDefine(match[1]+match[2])
 }
 
+var definition = lazy.Regexp(`(?m)^ {0,3}\[[^\[\]\n]+\]: `)
+
+func (c *Checker) definesAny(file string) bool {
+	text, _ := c.project.Sites.Files().Read(file)
+	return definition().MatchString(text)
+}
+
 var templatedDefinition = lazy.Regexp(`(?m)^\[[^\]\n]*\{\{.*\]:`)
 
 // definesByTemplate reports whether a site's page leaves the label of a definition to a template.
@@ -96,7 +103,10 @@ func (c *Checker) ruleOnHeading(link pending, fault string) ruling {
 	if index.lists(link.written, slug, c.anchorsIn) {
 		return ruling{}
 	}
-	for _, file := range index.pages { // a page may have ids that it does not list
+	if index.open == nil {
+		index.open = c.openPages(index.pages)
+	}
+	for _, file := range index.open {
 		for _, id := range [...]string{link.written, slug} {
 			found, reason := c.lookUp(file, id)
 			if found {
@@ -110,11 +120,22 @@ func (c *Checker) ruleOnHeading(link pending, fault string) ruling {
 	return ruled
 }
 
+// openPages returns those that may have ids which they do not list, and the first, for what a theme adds to any.
+func (c *Checker) openPages(pages []string) (open []string) {
+	for i, file := range pages {
+		if a := c.anchorsIn(file); i == 0 || a.Unchecked != "" || a.Partials != nil || c.project.Sites.MayAddAnchor(file, "", nil) != "" {
+			open = append(open, file)
+		}
+	}
+	return open
+}
+
 // idIndex gathers a site's ids, so that a label that works costs no search of every page.
 type idIndex struct {
 	pages []string
 	read  int // how many of them are in ids
 	ids   map[string]bool
+	open  []string // found when a label is first in no page
 }
 
 func (c *Checker) indexOf(s *site.Site) *idIndex {

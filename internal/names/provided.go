@@ -70,7 +70,7 @@ var (
 // isPython2 reports whether a notebook was saved by a kernel of that version.
 func (d *document) isPython2() bool {
 	saved := gjson.GetManyBytes(d.Metadata(), "language_info.version", "kernelspec.name")
-	return strings.HasPrefix(saved[0].Str, "2.") || saved[1].Str == "python2"
+	return strings.HasPrefix(saved[0].Str, "2.") || saved[1].Str == "python2" || len(d.Blocks) > 0 && d.Blocks[0].IsOfVersion3()
 }
 
 // isBoundInProse reports whether a script binds a name between its code cells.

@@ -21,6 +21,9 @@ type storedRun struct {
 // Metadata returns the metadata of an .ipynb file: a JSON object, empty for other formats.
 func (d *Document) Metadata() json.RawMessage { return json.RawMessage(cmp.Or(d.metadata, "{}")) }
 
+// IsOfVersion3 reports whether the cell is from a notebook in that format, which names no version of Python.
+func (b *Block) IsOfVersion3() bool { return b.stored.version3 }
+
 // ExecutionCount returns the count that an .ipynb file has saved for the cell, if it has one.
 func (b *Block) ExecutionCount() (int, bool) {
 	count, err := strconv.Atoi(b.stored.count)

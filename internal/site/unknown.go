@@ -80,7 +80,8 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 		if link.Image && t.HasName(link.Path) { // generators gather pictures in places of their own
 			return true
 		}
-		return !link.NamesFile() || t.isFoundFromElsewhere(from, link.Path) ||
+		isFolder := IsMarkdown(link.Path) && t.IsFile(Stem(onHost.Wanted)+"/README.md") // which has the same URL
+		return !link.NamesFile() || isFolder || t.isFoundFromElsewhere(from, link.Path) ||
 			!link.Image && (t.awaitsPages(path.Dir(onHost.Wanted), from) || t.isBesideDocs(onHost.Wanted, from))
 	case path.Ext(from) == ".qmd" && !link.Image && path.Ext(link.Path) != "" && t.IsFile("great-docs.yml"):
 		return true // Great Docs renames the pages, and writes more, in a Quarto project of its own
@@ -89,7 +90,8 @@ func (t *Tree) isOffHost(from string, link Link, onHost Target) bool {
 	case path.Ext(from) == ".rst" && !IsReadme(from): // it may be a part, whose paths start at the whole
 		return path.Ext(link.Path) == ".html" || t.isFoundFromElsewhere(from, link.Path)
 	case !IsMarkdown(from):
-		return IsDocument(from) && builtName().MatchString(link.Path)
+		isConverted := IsMarkdown(link.Path) && t.IsFile(Stem(onHost.Wanted)+path.Ext(from)) // as this one then is
+		return isConverted || IsDocument(from) && builtName().MatchString(link.Path)
 	case link.IsAbsolute():
 		section, _, _ := strings.Cut(link.Path[1:], "/")
 		return isInnerPage(from) && (!t.Exists(path.Join(t.repository(), section)) || t.hasPageNamed(link.Path))

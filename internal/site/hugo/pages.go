@@ -46,6 +46,8 @@ func (h *generator) MayAddAnchor(file, fragment string, known []string) string {
 		return anchor.GivenByAttribute
 	case len(known) == 0 && site.Stem(path.Base(file)) == "_index" && fragment != strings.ToLower(fragment): // as no lost heading's id was
 		return "the section's page has no heading, so its layout may fill it"
+	case h.values.Section("markup").Section("goldmark").Section("extensions")["typographer"] != nil && strings.Contains(fragment, "--"):
+		return page.MayBeOrnamented(fragment) // the config may keep two hyphens apart
 	case h.hasLayoutWithIDs(file):
 		return "the page's own layout makes ids"
 	case h.values.Section("markup").Section("goldmark").Section("parser").Flag("autodefinitiontermid", false) && page.Contains("\n: "):

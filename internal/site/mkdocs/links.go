@@ -127,7 +127,7 @@ func (m *generator) Follow(from site.View, link site.Link) site.Target {
 		return byURL
 	case m.isNavFolder(from, link.Path):
 		return site.Target{}
-	case rewritten && m.has("autolinks", "ezlinks", "roamlinks", "wikilinks", "obsidian-bridge", "alias", "abs-to-rel", "site-urls"):
+	case rewritten && m.has("autolinks", "ezlinks", "roamlinks", "wikilinks", "obsidian-bridge", "alias", "abs-to-rel", "site-urls"), m.rewritesURLs:
 		return site.Target{Unchecked: "a plugin rewrites links"}
 	case rewritten && m.has("codeinclude") && !site.IsMarkdown(link.Path) && m.Files.FollowOnHost(from.File, link.Path).Exists():
 		return site.Target{Unchecked: "the codeinclude plugin may put the file into the page"}

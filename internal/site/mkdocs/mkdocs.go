@@ -27,6 +27,7 @@ type generator struct {
 	isOverlay         bool // it only restates the config of the site that its pages are laid over
 	includesUnseen    bool // the monorepo plugin adds pages that the layout lacks
 	directoryURLs     bool
+	rewritesURLs      bool // by a plugin's name
 	convertsNotebooks bool // a plugin turns them into Markdown, as mknotebooks and mkdocs-ipynb do
 	absoluteToDocs    bool // a link from / starts at docs_dir
 	excluded          gitignore.Patterns
@@ -111,6 +112,7 @@ func load(at site.Folder, file string) (*generator, settings.Map) {
 	for name, options := range named(values["plugins"]) {
 		if settings.Map(options).Flag("enabled", true) || isSwitchedByEnvironment(chain, name) {
 			s.Dialect.Plugins[strings.TrimPrefix(name, "material/")] = options
+			m.rewritesURLs = m.rewritesURLs || urlPlugin().MatchString(name)
 			m.convertsNotebooks = m.convertsNotebooks || name != "mkdocs-jupyter" && notebookPlugin().MatchString(name)
 		}
 	}
@@ -177,3 +179,5 @@ func (m *generator) plugin(name string) settings.Map { return m.Dialect.Plugins[
 func (m *generator) has(plugins ...string) bool {
 	return slices.ContainsFunc(plugins, func(name string) bool { return m.plugin(name) != nil })
 }
+
+var urlPlugin = lazy.Regexp(`(?:replace|rewrite|fix).?(?:url|link)|(?:url|link)s?.?(?:replace|rewrite)`)
