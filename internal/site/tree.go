@@ -29,7 +29,8 @@ type Tree struct {
 	root        string
 	folders     *disk.Folders
 	listings    disk.Memo[map[string]kind]
-	linked      sync.Map                   // the listed folders that are symbolic links
+	linked      sync.Map // the listed folders that are symbolic links
+	walks       disk.Memo[[]string]
 	corrections disk.Memo[string]          // by missing path, since many pages share a broken link
 	scriptWords disk.Memo[map[string]bool] // by folder
 	notices     disk.Memo[bool]
@@ -129,7 +130,9 @@ func (t *Tree) ReadmeFor(file string) string {
 
 // Walk lists the files at or below a path, in order, without hidden ones. It enters a folder once,
 // however many links lead there.
-func (t *Tree) Walk(top string) []string { return t.walk(top, math.MaxInt) }
+func (t *Tree) Walk(top string) []string {
+	return slices.Clone(t.walks.Get(top, func(top string) []string { return t.walk(top, math.MaxInt) }))
+}
 
 // walk enters at most so many levels of folders below the top.
 func (t *Tree) walk(top string, levels int) []string {

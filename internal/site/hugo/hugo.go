@@ -18,11 +18,12 @@ import (
 
 type generator struct {
 	*site.Site
-	matters disk.Memo[settings.Map]
-	layout  *site.Layout
-	values  settings.Map
-	mounts  []mount // of static files and assets
-	content []contentMount
+	matters   disk.Memo[settings.Map]
+	published disk.Memo[bool] // by file and page
+	layout    *site.Layout
+	values    settings.Map
+	mounts    []mount // of static files and assets
+	content   []contentMount
 	// unseen says that a theme or a module may add files, and that they are not in the project.
 	unseen bool
 	themed bool // it has a theme, or a render hook of its own

@@ -19,8 +19,12 @@ import (
 )
 
 func (h *generator) Publishes(file, page string) bool {
+	return isContent(file) && h.published.Get(file+"\x00"+page, func(string) bool { return h.isRendered(file, page) })
+}
+
+func (h *generator) isRendered(file, page string) bool {
 	isIgnored := func(pattern *regexp.Regexp) bool { return pattern.MatchString(filepath.ToSlash(h.Files.Abs(file))) }
-	if !isContent(file) || slices.ContainsFunc(h.ignored, isIgnored) {
+	if slices.ContainsFunc(h.ignored, isIgnored) {
 		return false
 	}
 	_, locale, _ := h.layout.Split(file)
