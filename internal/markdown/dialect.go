@@ -42,7 +42,7 @@ type Dialect struct {
 	Plugins map[string]map[string]any
 	// Project is the folder that no include may leave. Empty means Root.
 	Project string
-	// HeadingIDs names the rule for ids: github (or empty), mdit-vue, doc-builder, or Hugo's github-ascii or blackfriday.
+	// HeadingIDs names the rule for ids: github (or empty), one of package anchor's, or Hugo's github-ascii or blackfriday.
 	HeadingIDs string
 	// KeepsCase is Docusaurus' anchors.maintainCase.
 	KeepsCase bool

@@ -62,7 +62,8 @@ func pandocSlug(text string) string {
 
 // More values of a dialect's HeadingIDs.
 const (
-	VueRule        = "mdit-vue"    // of VitePress and VuePress
+	VueRule        = "mdit-vue" // of VitePress and VuePress
+	MdBookRule     = "mdbook"
 	DocBuilderRule = "doc-builder" // takes the id that ends a heading in double brackets
 )
 
@@ -85,8 +86,23 @@ func slugOf(text string, d *markdown.Dialect) string {
 		return vueSlug(text)
 	case d.HeadingIDs == DocBuilderRule && strings.HasSuffix(text, "]]") && strings.Contains(text, "[["):
 		return strings.Trim(text[strings.LastIndex(text, "[["):], "[] ")
+	case d.HeadingIDs == MdBookRule:
+		return mdBookSlug(text)
 	case d.KeepsCase:
 		return casedSlug(text)
 	}
 	return GitHubSlug(text)
+}
+
+// mdBookSlug drops the marks that GitHub keeps, such as the one that makes a sign an emoji.
+func mdBookSlug(text string) string {
+	return strings.Map(func(c rune) rune {
+		switch {
+		case unicode.IsSpace(c):
+			return '-'
+		case isAlphanumeric(c) || c == '-' || c == '_' || unicode.Is(unicode.Other_Alphabetic, c):
+			return c
+		}
+		return -1
+	}, lower(strings.TrimSpace(text)))
 }

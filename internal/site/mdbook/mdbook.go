@@ -43,7 +43,7 @@ func Load(at site.Folder) []*site.Site {
 	b.src, b.redirects = b.Path(values.Section("book").Text("src"), "src"), values.Section("output").Section("html").Section("redirect")
 	b.Output = []string{b.Path(values.Section("build").Text("build-dir"), "book")}
 	b.createsMissing = values.Section("build").Flag("create-missing", true)
-	b.Dialect.ExplicitIDs, b.Dialect.Includes = true, markdown.MdBookIncludes
+	b.Dialect.ExplicitIDs, b.Dialect.HeadingIDs, b.Dialect.Includes = true, anchor.MdBookRule, markdown.MdBookIncludes
 	for name := range values.Section("preprocessor") {
 		b.extended = b.extended || !slices.Contains(plainPreprocessors, name)
 	}
@@ -158,7 +158,7 @@ func (b *generator) MayAddAnchor(file, fragment string, known []string) string {
 	}
 	page := b.Files.Page(file)
 	reason := cmp.Or(page.MayBeOrnamented(fragment), page.MayBeAdded(fragment))
-	// Its versions differ in the case and the marks of other scripts. With no summary, another generator may have taken over.
+	// Its versions differ in the case of other scripts. With no summary, another generator may have taken over.
 	if !anchor.IsASCII(fragment) || len(b.chapters()) == 0 {
 		reason = cmp.Or(reason, page.MayBeReworded(fragment, known))
 	}
