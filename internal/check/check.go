@@ -104,11 +104,11 @@ func (c *Command) inspect() ([]project.File, diag.Verdict, error) {
 	return files, c.spareOldVersions(all.Verdict()), nil
 }
 
-// spareOldVersions counts the faults in docs that nobody updates, but for dead links and anchors, which their site's build reports.
+// spareOldVersions counts the faults of names and data in docs for an earlier release, whose library and formats were others.
 func (c *Command) spareOldVersions(verdict diag.Verdict) diag.Verdict {
 	verdict.Findings = slices.DeleteFunc(verdict.Findings, func(f diag.Finding) bool {
 		info, _ := f.Rule.Info()
-		spared := (info.Group == "names" && f.Rule != diag.SyntaxError || f.Rule == diag.InvalidData) && c.IsOldVersion(f.Path)
+		spared := (info.Group == "names" && f.Rule != diag.SyntaxError || f.Rule == diag.InvalidData) && c.IsOldVersion(f.Path) && !c.NamesOldVersion(f.Path)
 		if spared {
 			verdict.Unchecked = append(verdict.Unchecked, diag.UncheckedAt(f.Location, "fault", "in the docs of an earlier release"))
 		}

@@ -1,8 +1,6 @@
 package excerpt
 
 import (
-	"strings"
-
 	"nbcheck/internal/diag"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/notebook"
@@ -10,12 +8,12 @@ import (
 
 var (
 	startsCommand = lazy.Regexp(`\A(?:\s*#.*\n)*\s*(python3?|pip3?|uvx?|conda|poetry|pytest|uvicorn|gunicorn|jupyter|cd|curl|docker|git|sudo|apt(?:-get)?|brew|tox|nox|npm|go (?:run|get|install|test|build|generate|mod|vet)) +[\w./"'-]`)
-	fenceMarks    = lazy.Regexp("(?m)^[ \t]*(```+)[ \t]*(.*)")
+	fenceMarks    = lazy.Regexp("(?m)^[ \t]*(```+)[ \t]*$")
 )
 
 // FenceFault returns the finding for a block that does not parse because of its fence, and so is no excerpt:
 // it opens with a well-known program and no prompt, or it runs on past the marks that were to close it.
-func (p *Page) FenceFault(block *notebook.Block, isBroken bool) *diag.Finding {
+func (p *Page) FenceFault(block *notebook.Block, isBroken bool, firstFault func(string) int) *diag.Finding {
 	if !isBroken || !p.Allows(block) || block.IPython || block.Markers.Fragment || block.Language.IsTranscript() {
 		return nil
 	}
@@ -23,13 +21,8 @@ func (p *Page) FenceFault(block *notebook.Block, isBroken bool) *diag.Finding {
 	if at := startsCommand().FindStringSubmatchIndex(code.Value); at != nil {
 		return new(diag.Findingf(diag.SyntaxError, code.Locate(at[2], at[3]), "", "this is a shell command; change the block's language to `sh`"))
 	}
-	if at := fenceMarks().FindStringSubmatchIndex(code.Value); at != nil && at[4] == at[5] && !isFromOtherFile(block) && endsOutsideString(code.Value[:at[0]]) {
+	if at := fenceMarks().FindStringSubmatchIndex(code.Value); at != nil && at[0] > 0 && !isFromOtherFile(block) && firstFault(code.Value[:at[0]]) < 0 {
 		return new(diag.Findingf(diag.SyntaxError, code.Locate(at[2], at[3]), "", "these marks do not close the fence; give them its length and its indentation"))
 	}
 	return nil
-}
-
-// endsOutsideString reports whether there is code, and it closes each string that could span lines.
-func endsOutsideString(code string) bool {
-	return strings.TrimSpace(code) != "" && (strings.Count(code, `"""`)+strings.Count(code, "'''")+strings.Count(code, "`"))%2 == 0
 }

@@ -54,7 +54,7 @@ type checker struct {
 }
 
 func (c *checker) checkBlock(s *Snippet) {
-	fenceFault := c.excerpts.FenceFault(s.Block, s.Syntax != nil || s.Excerpt != "")
+	fenceFault := c.excerpts.FenceFault(s.Block, s.Syntax != nil || s.Excerpt != "", firstFault)
 	switch {
 	case s.Block.IsExcused(), s.Block.Markers.Template:
 	case fenceFault != nil:
@@ -94,14 +94,16 @@ func (c *checker) syntaxError(s *Snippet) {
 	}
 	fault := excerpt.Fault{Finding: finding, Block: s.Block, Offset: s.Syntax.At, LacksComma: strings.HasPrefix(s.Syntax.Message, "missing ','")}
 	if namesNoMistake().MatchString(s.Syntax.Message) {
-		fault.Distance = excerpt.DistanceOf(s.Block.Code.Value, s.Syntax.At, func(mended string) int {
-			if err := arrange(mended, scan(mended, 0).segments(len(mended))).parse(); err != nil {
-				return err.At
-			}
-			return -1
-		})
+		fault.Distance = excerpt.DistanceOf(s.Block.Code.Value, s.Syntax.At, firstFault)
 	}
 	c.excerpts.AddFault(fault)
+}
+
+func firstFault(code string) int {
+	if err := arrange(code, scan(code, 0).segments(len(code))).parse(); err != nil {
+		return err.At
+	}
+	return -1
 }
 
 // isCutFromFile reports whether a block's syntax error is in lines that it takes from a Go file, and not all of them.

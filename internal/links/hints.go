@@ -2,6 +2,7 @@ package links
 
 import (
 	"math"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -26,8 +27,8 @@ func nearestAnchor(fragment string, ids []string) string {
 	if len(fragment) > maxFragmentLength || len(ids) > maxAnchors {
 		return "; correct the link or add the anchor"
 	}
-	if slices.ContainsFunc(ids, func(id string) bool { return norm.NFC.String(id) == norm.NFC.String(fragment) }) {
-		return "; one looks the same, but its accents are composed differently; save both in Unicode's form NFC"
+	if i := slices.IndexFunc(ids, func(id string) bool { return norm.NFC.String(id) == norm.NFC.String(fragment) }); i >= 0 {
+		return "; one looks the same, but its accents are composed differently; write `#" + url.PathEscape(ids[i]) + "`"
 	}
 	if i := slices.IndexFunc(ids, func(id string) bool { return strings.EqualFold(id, fragment) }); i >= 0 {
 		return "; case must match, and the nearest is `#" + ids[i] + "`"

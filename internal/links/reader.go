@@ -117,7 +117,8 @@ func (r *reader) mayBeRebased(link outline.Link, parsed site.Link) bool {
 
 func isInComment(link outline.Link) bool {
 	before := link.Text.Value[scan.LineStart(link.Text.Value, link.Span.Start):link.Span.Start]
-	return strings.LastIndex(before, "<!--") > strings.LastIndex(before, "-->")
+	open := strings.LastIndex(before, "<!--")
+	return open > strings.LastIndex(before, "-->") && strings.Count(before[:open], "`")%2 == 0
 }
 
 // ornament matches the rest of an <a> tag that is there for its tooltip or its picture.

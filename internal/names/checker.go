@@ -102,7 +102,7 @@ func (d *document) read(block *notebook.Block) *snippet {
 	d.work.mayElide = d.page.Allows(block)
 	c := d.work.snippets.Next()
 	*c = snippet{Block: block, summary: d.work.block(block), silent: block.IsExcused() || block.Markers.Fragment}
-	fenceFault := d.page.FenceFault(block, c.fault != nil || c.elision != "")
+	fenceFault := d.page.FenceFault(block, c.fault != nil || c.elision != "", firstFault)
 	switch {
 	case block.IsExcused() || block.Markers.Template:
 	case fenceFault != nil && !c.hasNoqa(0, diag.SyntaxError):

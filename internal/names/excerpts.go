@@ -47,6 +47,8 @@ func (ns *namespace) free(m miss, rule diag.Rule, explain func() (string, []diag
 // elidedLines matches dots that stand for lines of a function.
 var elidedLines = lazy.Regexp(`(?m)^[ \t]+(?:# *)?\.\.\.[ \t]*\n(?:[ \t].*\n|\n)*[ \t].*\z`)
 
+const elisionReach = 1 << 10 // bytes
+
 // namesNoMistake matches what the parser says of any text that is not Python.
 var namesNoMistake = lazy.Regexp(`^(invalid syntax:|invalid character|only single target|illegal target|expected 'in')`)
 
@@ -55,14 +57,16 @@ func distanceOf(code string, err *python.SyntaxError) excerpt.Distance {
 	if !namesNoMistake().MatchString(err.Message) {
 		return excerpt.Known
 	}
-	return excerpt.DistanceOf(code, err.Start, func(mended string) int {
-		module, err := python.ParseAroundGaps(mended)
-		if err != nil {
-			return err.Start
-		}
-		module.Release()
-		return -1
-	})
+	return excerpt.DistanceOf(code, err.Start, firstFault)
+}
+
+func firstFault(code string) int {
+	module, err := python.ParseAroundGaps(code)
+	if err != nil {
+		return err.Start
+	}
+	module.Release()
+	return -1
 }
 
 // isPlain reports whether a miss's own block deletes the name above, or imports it below. No reader

@@ -99,7 +99,7 @@ func (ns *namespace) run(c *snippet) {
 				ns.resets, ns.lastReset = ns.resets+1, at
 			}
 		case unboundLocal:
-			if ns.page.Allows(at.Block) && elidedLines().MatchString(at.Code.Value[:at.start]) {
+			if ns.page.Allows(at.Block) && elidedLines().MatchString(at.Code.Value[max(at.start-elisionReach, 0):at.start]) {
 				ns.uncheckedName(at, "the code that is left out above it may bind it")
 				break
 			}

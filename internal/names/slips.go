@@ -3,10 +3,12 @@ package names
 // Some free names are mistakes whatever the rest of their page leaves out, since their own block shows what was meant.
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"nbcheck/internal/lazy"
+	"nbcheck/internal/notebook"
 )
 
 var (
@@ -16,23 +18,18 @@ var (
 
 // meant returns what a block should have in place of a free name, or "".
 func (ns *namespace) meant(m miss) string {
-	if literal := foreignLiterals[m.name]; literal != "" {
-		// Alone in its block it may be JSON, and outside brackets a line of some config.
-		above := m.Code.Value[:m.start]
-		isInBrackets := strings.Count(above, "(")+strings.Count(above, "{") > strings.Count(above, ")")+strings.Count(above, "}")
-		if isInBrackets && slices.ContainsFunc(m.events, func(e event) bool { return foreignLiterals[e.name] == "" }) {
-			return literal
-		}
-		return ""
+	if literal := foreignLiterals[m.name]; literal != "" && isArgument(m.occurrence) {
+		return literal
 	}
-	if member := ns.asMember(m); member != "" {
-		return member
-	}
-	return unreadNamesake(m.occurrence)
+	return ns.asMember(m)
 }
 
-func isDefinition(code string, at int) bool {
-	return strings.HasSuffix(code[:at], "def ") || strings.HasSuffix(code[:at], "class ")
+// isArgument reports whether a value stands in the brackets of some code. Alone in its block it may be JSON, and
+// outside brackets a line of some config.
+func isArgument(at occurrence) bool {
+	above := at.Code.Value[:at.start]
+	return strings.Count(above, "(")+strings.Count(above, "{") > strings.Count(above, ")")+strings.Count(above, "}") &&
+		!at.is(called) && slices.ContainsFunc(at.events, func(e event) bool { return foreignLiterals[e.name] == "" })
 }
 
 // asMember returns a name as the member of a module that its block imports, if it is known to be one.
@@ -41,43 +38,13 @@ func (ns *namespace) asMember(m miss) string {
 		return ""
 	}
 	for _, match := range moduleImport().FindAllStringSubmatch(m.Code.Value, -1) {
-		module, alias := match[1], match[1]
-		if match[2] != "" {
-			alias = match[2]
+		member, own := cmp.Or(match[2], match[1])+"."+m.name, ns.library.Packages()[match[1]]
+		isUsed := func(block *notebook.Block) bool {
+			return strings.Contains(block.Code.Value, member+"(") || strings.Contains(block.Code.Value, "@"+member+"\n")
 		}
-		member, own := alias+"."+m.name, ns.library.Packages()[module]
-		isMember := own != nil && slices.Contains(own.Names(false), m.name) || strings.Contains(ns.File.Value, member+"(") || strings.Contains(ns.File.Value, "@"+member+"\n")
-		if isMember && !strings.Contains(ns.File.Value, "from "+module) {
+		if (own != nil && slices.Contains(own.Names(false), m.name) || slices.ContainsFunc(ns.Blocks, isUsed)) && !strings.Contains(ns.File.Value, "from "+match[1]) {
 			return member
 		}
 	}
 	return ""
-}
-
-// unreadNamesake returns a variable that a block sets above a read and never uses, if the two differ only by
-// words at the start or by a plural.
-func unreadNamesake(at occurrence) string {
-	var unread []string
-	for _, e := range at.events {
-		if e.kind == bind && e.start < at.start && !e.is(imported|inClass) && areNamesakes(e.name, at.name) &&
-			strings.Contains(at.Code.Value[e.start:at.start], "\n") && !isDefinition(at.Code.Value, int(e.start)) {
-			unread = append(unread, e.name)
-		} else if e.kind == read {
-			unread = slices.DeleteFunc(unread, func(name string) bool { return name == e.name })
-		}
-		if e.start == at.start && len(unread) == 0 { // what is bound from here on is the read's own statement, or later
-			return ""
-		}
-	}
-	if len(unread) == 0 {
-		return ""
-	}
-	return unread[0]
-}
-
-func areNamesakes(a, b string) bool {
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	return b == a+"s" || strings.HasSuffix(b, "_"+a)
 }

@@ -138,10 +138,14 @@ func isMyST(content string) bool {
 	})
 }
 
-var speaksOfConflicts = lazy.Regexp(`(?i)merge conflict|conflict marker`)
+func isShownAsConflict(block *Block) bool {
+	const reach = 400 // bytes
+	file, start := block.Code.Origin(0)
+	return strings.Contains(strings.ToLower(file.Value[max(start-reach, 0):start]), "conflict")
+}
 
 // refuseAnyConflict refuses a page with a merge conflict. One within a fence may be an example,
-// so it counts only in Python or Go that is checked, on a page that does not speak of conflicts.
+// so it counts only in Python or Go that is checked, unless the text just above speaks of conflicts.
 func (r *reader) refuseAnyConflict(page *markdown.Page) {
 	r.applySettings()
 	text := page.Text
@@ -155,7 +159,7 @@ func (r *reader) refuseAnyConflict(page *markdown.Page) {
 		if block.IsExcused() || block.Language.Checker() == "" || block.Language.IsTranscript() {
 			continue
 		}
-		if region, found := findConflict(block.Code.Value, 0); found && !speaksOfConflicts().MatchString(text.Value) {
+		if region, found := findConflict(block.Code.Value, 0); found && !isShownAsConflict(block) {
 			r.refuseConflict(block.Code, region)
 			return
 		}

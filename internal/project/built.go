@@ -15,13 +15,16 @@ import (
 
 // IsBuilt reports whether a missing file, given from the root, is one that a script creates, or a symbolic link to one.
 func (p *Project) IsBuilt(file string) bool {
+	if config.Matches(p.Config.Site.Generated, file) || p.Sites.MayWrite(file) {
+		return true
+	}
 	for link := file; link != "." && filepath.IsLocal(link); link = path.Dir(link) {
 		if target := p.targets.Get(link, p.targetOf); target != "" {
-			file = target + file[len(link):]
-			break
+			target += file[len(link):]
+			return config.Matches(p.Config.Site.Generated, target) || p.Sites.MayWrite(target) || p.Ignored(p.Abs(target)) || link != file && p.Ignored(p.Abs(file))
 		}
 	}
-	return config.Matches(p.Config.Site.Generated, file) || p.Ignored(p.Abs(file)) || p.Sites.MayWrite(file)
+	return p.Ignored(p.Abs(file))
 }
 
 func (p *Project) targetOf(link string) string {

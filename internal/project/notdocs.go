@@ -140,6 +140,13 @@ func (p *Project) IsOldVersion(file string) bool {
 	return layout != nil && layout.Old
 }
 
+// NamesOldVersion reports whether the user has asked for a file by its name, or by that of an earlier release's folder.
+func (s *Scope) NamesOldVersion(file string) bool {
+	return !s.ForceExclude && slices.ContainsFunc(s.Paths, func(given string) bool {
+		return disk.Holds(s.Absolute(given), file) && s.IsOldVersion(filepath.Join(s.Absolute(given), filepath.Base(file)))
+	})
+}
+
 // isWrittenByTool reports whether .gitattributes says so of a Markdown file outside any site.
 // Projects mark notebooks so only to keep them out of diffs.
 func (p *Project) isWrittenByTool(file string) bool {

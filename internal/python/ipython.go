@@ -34,7 +34,7 @@ func (l *lexer) magic() {
 		l.emit(tCellMagic, len(l.src)-l.pos)
 		l.elision = forNotebook
 	// Further down, IPython only raises an error as it runs, which some notebooks catch on purpose.
-	case isCell && !strings.HasSuffix(strings.TrimSpace(l.src[:l.pos]), "try:"):
+	case isCell && !strings.HasSuffix("\n"+strings.TrimSpace(l.src[:l.pos]), "\ntry:"):
 		fail(l.pos, l.pos+WordEnd(line, 2), "a cell magic must be on the first line of its cell")
 	default:
 		l.escape()

@@ -28,7 +28,8 @@ var (
 	beforeBraces = lazy.Regexp(`(?m)^#+ (.+) \{[^#{}\n]+\}\s*$`) // settings that give no id
 	settingOfTag = lazy.Regexp(`\b(?:title|label|name|description|path|query|body|header)=["']([^"\n]+?)["'][\s/>]`)
 	componentTag = lazy.Regexp(`\n<(?:[A-Z]|[a-z]+-)`)
-	headingLine  = lazy.Regexp(`(?m)^[ \t>]*#+ (.+)`)
+	headingLine  = lazy.Regexp(`(?m)^[ \t>*\d.)+-]*#+ .+|^.+\n[ \t>]*(?:=+|-+)[ \t\r]*$`)
+	linkTarget   = lazy.Regexp(`\]\([^()]*\)`)
 	// ornament matches what generators and their versions read differently in a heading: a badge or other tag,
 	// an expression, an emoji's name, an entity, a note, maths, typographic signs, or a sign that stands last.
 	ornament   = lazy.Regexp(`<\w[^<>]*>[^<>]*</\w+>|<[^<>]+>|\{[^#{}][^{}]*\}|:[\w+-]+:|&\w+;|\[\^?\w+\](?:[^(\[]|$)|\$.+\$|--|\.\.\.| [^\pL\pN\s]+\s*$`)
@@ -73,7 +74,8 @@ func NewPage(file, text string) *Page {
 		}),
 		hasComponent: sync.OnceValue(func() bool { return path.Ext(file) != ".mdx" && componentTag().MatchString("\n"+text) }),
 		wordsOfOrnamented: sync.OnceValue(func() (all []string) {
-			for _, heading := range matches(headingLine, 1, strings.Clone)() {
+			for _, heading := range headingLine().FindAllString(text, -1) {
+				heading, _, _ = strings.Cut(linkTarget().ReplaceAllString(heading, ""), "\n")
 				if bare := ornament().ReplaceAllString(heading, ""); bare != heading {
 					all = append(all, WordsOf(heading), WordsOf(bare))
 				}
@@ -140,7 +142,7 @@ const GivenByAttribute = "an attribute gives the id, if the site's generator rea
 
 // HasAttribute reports whether a page has {#id} or a form like it.
 func (p *Page) HasAttribute(id string) bool {
-	forms := []string{"#" + id + "}", "#" + id + " }", "#" + id + " .", "{#" + id + " ", "[#" + id + "]"}
+	forms := []string{"#" + id + "}", "#" + id + " }", "#" + id + " .", "{#" + id + " ", "[#" + id + "]", " :id=" + id}
 	return slices.ContainsFunc(forms, p.Contains) || p.EndsHeading(id)
 }
 
