@@ -11,6 +11,7 @@ import (
 	"nbcheck/internal/disk"
 	"nbcheck/internal/lazy"
 	"nbcheck/internal/library"
+	"nbcheck/internal/markdown/scan"
 	"nbcheck/internal/names"
 	"nbcheck/internal/project"
 	"nbcheck/internal/python"
@@ -59,7 +60,7 @@ func importLines(text string) iter.Seq[string] {
 			if strings.HasPrefix(text[at:], "import (") {
 				end = ")"
 			}
-			line, text, _ = strings.Cut(text[strings.LastIndexByte(text[:at], '\n')+1:], end)
+			line, text, _ = strings.Cut(text[scan.LineStart(text, at):], end)
 			if !yield(line) {
 				return
 			}

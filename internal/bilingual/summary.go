@@ -34,7 +34,7 @@ func summarise(doc *notebook.Document, drift bool) *summary {
 		structure := outline.StructureOf(doc)
 		s.headings, s.blocks, s.stamp = structure.Headings, structure.Blocks, stampOf(structure.FrontMatter)
 		s.wordy = slices.ContainsFunc(structure.Prose, isSentence)
-		s.prose = sha256.Sum256([]byte(strings.Join(strings.Fields(strings.Join(structure.Prose, " ")), " ")))
+		s.prose = sha256.Sum256([]byte(oneLine(strings.Join(structure.Prose, " "))))
 	}
 	return s
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"nbcheck/internal/disk"
+	"nbcheck/internal/parallel"
 	"nbcheck/internal/sandbox"
 )
 
@@ -111,16 +111,7 @@ func (f *files) forget() {
 }
 
 func (f *files) observe(inputs []*input) {
-	var workers sync.WaitGroup
-	count := runtime.GOMAXPROCS(0)
-	for first := range count {
-		workers.Go(func() {
-			for i := first; i < len(inputs); i += count {
-				inputs[i].once.Do(func() { f.look(inputs[i]) })
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Each(len(inputs), func(i int) { inputs[i].once.Do(func() { f.look(inputs[i]) }) })
 }
 
 func (in *input) path() string { return in.key[strings.IndexByte(in.key, 0)+1:] }

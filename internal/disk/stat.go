@@ -41,3 +41,10 @@ func Glob(pattern string) []string {
 	paths, _ := filepath.Glob(pattern)
 	return paths
 }
+
+// SameFile reports whether two paths lead to one file.
+func SameFile(a, b string) bool {
+	first, _ := os.Stat(a) // os.SameFile is false of nil
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
+}

@@ -49,18 +49,12 @@ func (f *Folder) Check(docs []*notebook.Document) error {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return err
-		case notebook.ExecutedFrom(gjson.GetBytes(content, "metadata").Raw) == "" || isSameFile(target, doc.Path):
+		case notebook.ExecutedFrom(gjson.GetBytes(content, "metadata").Raw) == "" || disk.SameFile(target, doc.Path):
 			return fmt.Errorf("%s exists and is no executed copy of nbcheck's, so it is not replaced; name another folder", target)
 		}
 		sources[name] = source
 	}
 	return nil
-}
-
-func isSameFile(a, b string) bool {
-	first, _ := os.Stat(a) // SameFile is false of nil
-	second, _ := os.Stat(b)
-	return os.SameFile(first, second)
 }
 
 // Add makes the notebook of a run, if its document is one.

@@ -1,7 +1,6 @@
 package links
 
 import (
-	"net/url"
 	"strings"
 
 	"nbcheck/internal/lazy"
@@ -75,15 +74,7 @@ func splitURL(target string) (location, fragment string) {
 	if strings.Contains(query, "plain=1") {       // GitHub shows the source, where fragments are lines
 		fragment = ""
 	}
-	return decode(location), decode(fragment)
-}
-
-// decode undoes percent-encoding. A browser leaves a stray % as it is.
-func decode(text string) string {
-	if decoded, err := url.PathUnescape(text); err == nil {
-		return decoded
-	}
-	return text
+	return site.Decode(location), site.Decode(fragment)
 }
 
 var (

@@ -55,7 +55,7 @@ func (p *Project) mayHaveInclude(doc *notebook.Document, name string) string {
 		return site.Templated
 	}
 	if !p.Sites.Publishes(p.Rel(doc.Path)) {
-		return "in a file that its site does not publish"
+		return site.Unpublished
 	}
 	if reason := p.Sites.WhyShownElsewhere(p.Rel(doc.Path)); reason != "" {
 		return reason

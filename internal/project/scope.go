@@ -5,13 +5,12 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strings"
-	"sync"
-	"sync/atomic"
 
 	"nbcheck/internal/diag"
 	"nbcheck/internal/disk"
 	"nbcheck/internal/notebook"
+	"nbcheck/internal/parallel"
+	"nbcheck/internal/site"
 )
 
 // Scope is the part of a project that one command covers.
@@ -91,16 +90,7 @@ func (s *Scope) Each(files []File, visit func(int, *notebook.Document)) diag.Ver
 		s.Loaded(doc)
 		visit(i, doc)
 	}
-	var taken atomic.Int64
-	var workers sync.WaitGroup
-	for range min(s.Jobs, len(files)) {
-		workers.Go(func() {
-			for count := int(taken.Add(1)); count <= len(files); count = int(taken.Add(1)) {
-				read(count - 1)
-			}
-		})
-	}
-	workers.Wait()
+	parallel.EachWith(s.Jobs, len(files), read)
 	return verdict.Verdict()
 }
 
@@ -108,7 +98,7 @@ func (s *Scope) Each(files []File, visit func(int, *notebook.Document)) diag.Ver
 // that has been saved under another name is somebody's own work.
 func (p *Project) isExecutedCopy(doc *notebook.Document) bool {
 	source := notebook.ExecutedFrom(string(doc.Metadata()))
-	name := strings.TrimSuffix(path.Base(source), path.Ext(source)) + ".ipynb"
+	name := site.Stem(path.Base(source)) + ".ipynb"
 	return source != "" && name == filepath.Base(doc.Path) && source != p.Rel(doc.Path) && disk.IsFile(p.Abs(source))
 }
 

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -65,4 +66,12 @@ func WithExtensions(stems ...string) []string {
 		}
 	}
 	return files
+}
+
+// Decode undoes percent-encoding. A browser leaves a stray % as it is.
+func Decode(text string) string {
+	if decoded, err := url.PathUnescape(text); err == nil {
+		return decoded
+	}
+	return text
 }

@@ -163,12 +163,17 @@ func (s *Sites) IsWrittenForPages(file, link string) bool {
 	})
 }
 
+// IsIncluded reports whether a page of a Sphinx site takes in a file.
+func (s *Sites) IsIncluded(file string) bool {
+	return slices.ContainsFunc(s.All(), func(site *Site) bool { return site.Names != nil && site.Names.Includes(file) })
+}
+
 // WhyShownElsewhere says why a file of no site is a part or a template, whose includes start elsewhere; or "".
 func (s *Sites) WhyShownElsewhere(file string) string {
 	if s.Of(file) != nil {
 		return ""
 	}
-	if slices.ContainsFunc(s.All(), func(site *Site) bool { return site.Names != nil && site.Names.Includes(file) }) {
+	if s.IsIncluded(file) {
 		return "its path starts at the page that the file becomes part of"
 	}
 	return whyShownElsewhere(file)

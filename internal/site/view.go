@@ -110,7 +110,8 @@ func (v View) Follow(link Link) Target {
 // Templated is why a link with a template's markup is unchecked.
 const Templated = "the target is filled in by a template"
 
-const unpublished = "in a file that its site does not publish"
+// Unpublished is why the links and includes of a draft or a part are unchecked.
+const Unpublished = "in a file that its site does not publish"
 
 func (s *Sites) isTemplate(file string) bool {
 	return slices.ContainsFunc(s.near(path.Dir(file)), func(site *Site) bool {
@@ -131,7 +132,7 @@ func (s *Sites) Views(file string) []View {
 	if site == nil {
 		own := View{File: file, files: s.files, unchecked: whyShownElsewhere(file), isAssembled: s.isAssembled}
 		if s.isTemplate(file) {
-			own.unchecked = unpublished
+			own.unchecked = Unpublished
 		}
 		return []View{own}
 	}
@@ -140,7 +141,7 @@ func (s *Sites) Views(file string) []View {
 	if isBuilt := locale == layout.Source || slices.Contains(layout.Locales, locale); !isBuilt || !site.Generator.Publishes(file, page) {
 		own.site = nil
 		if IsMarkdown(file) || path.Ext(file) == ".qmd" || path.Ext(file) == ".rst" { // a draft, or a part whose links are meant for the pages that include it
-			own.unchecked = unpublished
+			own.unchecked = Unpublished
 		}
 		if site.Includes != nil && site.Includes(file) {
 			own.partOf = site

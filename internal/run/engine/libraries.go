@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"nbcheck/internal/disk"
 )
 
 // Some languages keep their packages or compilers in the user's home, which code does not see. This
@@ -60,7 +62,5 @@ func UserLibraries(programs ...string) (folders, env []string) {
 
 // isRustup reports whether a program is one of the names under which rustup stands in for a toolchain.
 func isRustup(path string) bool {
-	program, err := os.Stat(path)
-	rustup, missing := os.Stat(filepath.Join(filepath.Dir(path), "rustup"))
-	return err == nil && missing == nil && os.SameFile(program, rustup)
+	return disk.SameFile(path, filepath.Join(filepath.Dir(path), "rustup"))
 }

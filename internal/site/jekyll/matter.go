@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"nbcheck/internal/site"
+	"nbcheck/internal/parallel"
 	"nbcheck/internal/site/settings"
 	"nbcheck/internal/source"
 )
@@ -13,7 +13,7 @@ import (
 var placingKeys = []string{"permalink", "published", "redirect_from", "redirect_to", "date", "slug", "category", "categories"}
 
 func (j *generator) readMatters(pages []page) {
-	site.InParallel(len(pages), func(i int) {
+	parallel.Each(len(pages), func(i int) {
 		if p := &pages[i]; isRendered(p.file) {
 			p.matter, p.hasMatter = placingMatter(p.file, j.read(p.file))
 		}

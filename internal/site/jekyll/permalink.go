@@ -3,7 +3,6 @@ package jekyll
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -151,8 +150,5 @@ func fill(template string, values map[string]string) string {
 
 // clean makes an address of a permalink.
 func clean(permalink string) string {
-	if decoded, err := url.PathUnescape(permalink); err == nil {
-		permalink = decoded
-	}
-	return site.Browse("/", permalink)[1:]
+	return site.Browse("/", site.Decode(permalink))[1:]
 }

@@ -5,7 +5,6 @@ package mdbook
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -73,11 +72,7 @@ func (b *generator) readSummary() map[string]bool {
 	chapters := map[string]bool{}
 	summary, _ := b.Files.Read(path.Join(b.src, "SUMMARY.md"))
 	for _, link := range markdown.Parse(source.File("SUMMARY.md", summary), nil).Links {
-		name, err := url.PathUnescape(link.Target)
-		if err != nil {
-			name = link.Target
-		}
-		chapters[path.Join(b.src, name)] = true
+		chapters[path.Join(b.src, site.Decode(link.Target))] = true
 	}
 	return chapters
 }
@@ -100,7 +95,7 @@ func (b *generator) Follow(from site.View, link site.Link) site.Target {
 		if byFile.Exists() || link.NamesFile() {
 			return byFile
 		}
-		return b.Answer(address).Unless("in a file that its site does not publish")
+		return b.Answer(address).Unless(site.Unpublished)
 	case !inside && byFile.Fault != "" && b.Files.IsFile(path.Join(b.src, path.Clean("/"+address))): // it climbs too far
 		return byFile
 	case !inside:

@@ -118,7 +118,7 @@ func (j *judgement) substitutionSupplier() string {
 func (j *judgement) sharedWithPage(inProject bool) (parts []*rst.Page, supplier string) {
 	switch {
 	case j.generator == nil && inProject:
-		return nil, "in a file that its site does not publish"
+		return nil, site.Unpublished
 	case j.generator == nil && len(j.verdict.Unchecked) > 0: // it has Sphinx's own markup
 		return nil, outsideSphinx
 	case j.generator == nil:
@@ -187,7 +187,5 @@ func (c *Checker) Finish() (verdict diag.Verdict) {
 
 // isPart knows a part whose page was not among the documents, and a fragment of a changelog.
 func (c *Checker) isPart(file string) bool {
-	return c.IsChangelog(file) || slices.ContainsFunc(c.Sites.All(), func(s *site.Site) bool {
-		return s.Names != nil && s.Names.Includes(c.Rel(file))
-	})
+	return c.IsChangelog(file) || c.Sites.IsIncluded(c.Rel(file))
 }
