@@ -43,6 +43,9 @@ type Checker struct {
 // New returns a Checker. The packages may be nil.
 func New(p *project.Project, packages *installed.Packages) *Checker {
 	source := library.NewProject(p.Root, p.Folders)
+	if packages != nil { // so that a module which both reach is read once
+		source = packages.Source()
+	}
 	pages := sync.OnceValue(func() []project.File {
 		files, _ := p.Find(nil, project.FindOptions{}) // only a path that is named can fail
 		return slices.DeleteFunc(files, func(file project.File) bool { return !notebook.FormatOf(file.Path).Fenced })

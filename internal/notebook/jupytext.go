@@ -88,7 +88,7 @@ func (p *percentReader) readLight(body int, markers string) {
 	}
 	for rest := scriptLines(p.text.Value, body); len(rest) > 0; {
 		first, length := rest[0], 1
-		switch comments := commentedLines(rest); {
+		switch {
 		case p.cells > maxCells:
 			p.refuseCellCount()
 			return
@@ -101,8 +101,8 @@ func (p *percentReader) readLight(body int, markers string) {
 			if length < len(rest) && !opens(rest[length]) {
 				length++
 			}
-		case comments > 0:
-			length = comments
+		case commentedLines(rest) > 0:
+			length = commentedLines(rest)
 			p.cells++
 			p.addMarkdown(uncommented(p.text, p.between(first.Start, rest[length-1].End)))
 		default:

@@ -150,7 +150,10 @@ func (p *Project) whyConverted(doc *notebook.Document) string {
 func (p *Project) nbdevSource(dir string) []docsbuild.Source {
 	for _, name := range []string{"pyproject.toml", "settings.ini"} {
 		path := p.firstFile(dir, []string{name})
-		content, _ := disk.ReadFile(path, maxTextSize) // most folders have neither
+		if path == "" {
+			continue
+		}
+		content, _ := disk.ReadFile(path, maxTextSize) // one that cannot be read has no settings
 		var values settings.Map
 		if strings.Contains(content, "[tool.nbdev]") {
 			values = readSettings(path).Section("tool").Section("nbdev")

@@ -14,7 +14,7 @@ import (
 
 // unmetHeader says why a document's Python is not what a header asks for, or returns "". Without
 // any Python, it is for the engine to say so.
-func (r *Runner) unmetHeader(ctx context.Context, doc *notebook.Document, text string) string {
+func (r *Runner) unmetHeader(ctx context.Context, doc *notebook.Document, text string, versions func() outcome.Versions) string {
 	if text == "" {
 		return ""
 	}
@@ -22,7 +22,7 @@ func (r *Runner) unmetHeader(ctx context.Context, doc *notebook.Document, text s
 	if err != nil {
 		return fmt.Sprintf("its inline `script` metadata cannot be read (%v); correct it", err)
 	}
-	installed := r.Installed(ctx, doc)
+	installed := versions()
 	if installed["Python"] == "" {
 		return ""
 	}
@@ -47,13 +47,14 @@ func (r *Runner) unmetHeader(ctx context.Context, doc *notebook.Document, text s
 
 // inlineExclusion leaves out the Python of a document whose inline dependencies are not met.
 func (r *Runner) inlineExclusion(ctx context.Context, doc *notebook.Document) func(*notebook.Block) *outcome.Result {
-	whole := sync.OnceValue(func() string { return r.unmetHeader(ctx, doc, requirement.HeaderOf(doc)) })
+	versions := sync.OnceValue(func() outcome.Versions { return r.Installed(ctx, doc) })
+	whole := sync.OnceValue(func() string { return r.unmetHeader(ctx, doc, requirement.HeaderOf(doc), versions) })
 	return func(block *notebook.Block) *outcome.Result {
 		reason := ""
 		if !doc.Format.Fenced {
 			reason = whole()
 		} else if block.Language == notebook.Python { // each example has its own
-			reason = r.unmetHeader(ctx, doc, requirement.HeaderText(block.Code.Value))
+			reason = r.unmetHeader(ctx, doc, requirement.HeaderText(block.Code.Value), versions)
 		}
 		if reason == "" {
 			return nil

@@ -137,6 +137,9 @@ func (c *Comparison) ignores(mime string) bool {
 }
 
 func (c *Comparison) ignoredImages(entry *Entry) (count int) {
+	if c.settings.Images != config.IgnoreImages {
+		return 0
+	}
 	for _, output := range c.compared(entry) {
 		_, names := c.Objects.Split(output.Text)
 		if c.ignores(output.Type) {

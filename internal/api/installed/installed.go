@@ -44,6 +44,9 @@ type Packages struct {
 	answers disk.Memo[library.Answer] // by path
 }
 
+// Source returns the project's own modules.
+func (p *Packages) Source() *library.Project { return p.source }
+
 // Open finds the project's Python, on whose path the project's own packages will come last.
 func Open(ctx context.Context, python *host.Host, source *library.Project) (*Packages, error) {
 	interpreter, err := python.Interpreter(ctx)

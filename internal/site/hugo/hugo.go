@@ -20,6 +20,7 @@ type generator struct {
 	*site.Site
 	matters   disk.Memo[settings.Map]
 	published disk.Memo[bool] // by file and page
+	makesIDs  disk.Memo[bool] // by a pattern of templates
 	layout    *site.Layout
 	values    settings.Map
 	mounts    []mount // of static files and assets

@@ -65,7 +65,11 @@ var computedID = lazy.Regexp(`<h\d[^<>]* id=["']?\{\{`)
 // hasLayoutWithIDs reports whether a page names a type or a layout whose template gives ids to headings.
 func (h *generator) hasLayoutWithIDs(file string) bool {
 	kind, layout := h.matter(file).Text("type"), h.matter(file).Text("layout")
-	return kind+layout != "" && slices.ContainsFunc(h.Files.Glob(path.Join(h.Templates[0], cmp.Or(kind, "**"), cmp.Or(layout, "*")+".html")), func(template string) bool {
+	return kind+layout != "" && h.makesIDs.Get(path.Join(h.Templates[0], cmp.Or(kind, "**"), cmp.Or(layout, "*")+".html"), h.findComputedIDs)
+}
+
+func (h *generator) findComputedIDs(templates string) bool {
+	return slices.ContainsFunc(h.Files.Glob(templates), func(template string) bool {
 		code, _ := h.Files.Read(template)
 		return computedID().MatchString(code)
 	})

@@ -146,13 +146,13 @@ func (v *generator) readIgnored() (tests []func(link string) bool) {
 
 func (v *generator) MayAddAnchor(file, fragment string, known []string) string {
 	page := v.Files.Page(file)
-	reason := cmp.Or(page.MayBeOrnamented(fragment), page.MayBeAdded(fragment))
-	if v.hasOwnIDs() {
-		return cmp.Or(page.MayBeReworded(fragment, known), anchor.MayBeInASCII(fragment, known), reason)
-	} else if !v.isVersion1() { // later ones put a link's anchor through the rule too
-		return cmp.Or(page.MayBeReworded(fragment, known), reason)
+	switch {
+	case v.hasOwnIDs():
+		return cmp.Or(page.MayBeReworded(fragment, known), anchor.MayBeInASCII(fragment, known), page.MayBeAdded(fragment))
+	case !v.isVersion1(): // later ones put a link's anchor through the rule too
+		return cmp.Or(page.MayBeReworded(fragment, known), page.MayBeAdded(fragment))
 	}
-	return reason
+	return cmp.Or(page.MayBeOrnamented(fragment), page.MayBeAdded(fragment))
 }
 
 func (v *generator) isVersion1() bool {
